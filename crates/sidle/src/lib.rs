@@ -1,0 +1,4 @@
+//! A data-driven enemy-movement engine.
+
+mod motion;
+mod space;

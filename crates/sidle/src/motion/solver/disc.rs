@@ -1,0 +1,97 @@
+//! What goes into the body solver, and what comes out.
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+use sidle_format::TagSet;
+
+/// How a body stands on the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    /// A cylinder, 1 tall, that never tips.
+    Upright,
+    /// A solid sphere.
+    Ball,
+}
+
+/// What a body is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Physique {
+    /// Cylinder or sphere.
+    pub form: Form,
+    /// In cells, above 0.
+    pub radius: f32,
+    /// Above 0.
+    pub mass: f32,
+    /// Coulomb friction against the ground.
+    pub friction: f32,
+    /// The share of its speed that it keeps in an impact, 0 to 1.
+    pub bounce: f32,
+    /// The rate at which a ball's speed decays, per second.
+    pub drag: f32,
+    /// Downward acceleration, in cells a second squared. With 0 it flies.
+    pub gravity: f32,
+    /// The tallest rise that it walks up.
+    pub climb: f32,
+}
+
+impl Physique {
+    /// From its feet to its top.
+    pub fn tallness(&self) -> f32 {
+        match self.form {
+            Form::Upright => 1.0,
+            Form::Ball => 2.0 * self.radius,
+        }
+    }
+}
+
+/// How a body is moving.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Momentum {
+    /// Along the ground, in cells a second.
+    pub velocity: Vec2,
+    /// Upward, in cells a second.
+    pub rise: f32,
+    /// A ball's spin, as the velocity at which that spin would roll it.
+    pub spin: Vec2,
+}
+
+/// What pushes a disc along during a tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Drive {
+    Stand,
+    Velocity(Vec2),
+    /// `max_speed` is infinite where there is none.
+    Force {
+        force: Vec2,
+        max_speed: f32,
+    },
+    /// Goes this far whatever is in the way, and can't be pushed: a segment, or a host's own body.
+    Carried(Vec2),
+}
+
+/// A body or one of its segments.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Disc {
+    pub at: Vec2,
+    pub height: f32,
+    pub momentum: Momentum,
+    pub physique: Physique,
+    pub drive: Drive,
+    pub tags: TagSet,
+    pub blocked_by: TagSet,
+    /// Meetings with things that have one of these tags are reported.
+    pub partners: TagSet,
+    /// Discs with one owner never meet: a body and its segments.
+    pub owner: u32,
+}
+
+/// Something that a disc came up against, or passed through, during a tick. Discs go by index.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meeting {
+    /// Two discs, one of which has a tag among the other's `partners`.
+    Discs(u32, u32),
+    /// A cell whose occupants have a tag among the disc's `partners`.
+    Occupants(u32, IVec2),
+    /// A tile that stopped the disc, and has a tag among its `partners`.
+    Tile(u32, IVec2),
+}

@@ -1,0 +1,167 @@
+//! The tile map, and the geometry of its cells.
+
+use glam::{IVec2, Vec2};
+
+use crate::{Number, TagSet};
+
+/// A kind of ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tile {
+    /// The character that stands for it.
+    pub glyph: char,
+    /// What it is, to actors. It stops those that are `blocked_by` one of these.
+    pub tags: TagSet,
+    /// How far its top lies above plain floor.
+    pub height: f32,
+    /// Scales the speed of whoever is on it.
+    pub speed: Number,
+}
+
+impl Tile {
+    /// Plain floor.
+    pub const FLOOR: Self =
+        Self { glyph: '.', tags: TagSet::NONE, height: 0.0, speed: Number::ONE };
+    /// A wall.
+    pub const WALL: Self = Self { glyph: '#', tags: TagSet::WALL, ..Self::FLOOR };
+
+    /// How much a rise may exceed `climb`, so that rounding doesn't decide who gets up.
+    pub const SLACK: f32 = 1e-4;
+
+    /// Whether it stops an actor with these `blocked_by` tags that can get up to `reach`.
+    #[inline]
+    pub fn stops(&self, blocked_by: TagSet, reach: f32) -> bool {
+        self.tags.meets(blocked_by) || self.height > reach + Self::SLACK
+    }
+}
+
+/// A rectangle of tiles, or open floor with no tiles at all.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Map {
+    size: IVec2,
+    kinds: Vec<Tile>,
+    cells: Vec<u16>,
+    wrap: bool,
+    flat: bool,
+}
+
+impl Map {
+    /// How far open floor stretches from the origin, in cells.
+    pub const OPEN_REACH: i32 = 32_000;
+
+    /// Plain floor in every direction, for a game that has no tile map.
+    pub fn open() -> Self {
+        Self { size: IVec2::ZERO, kinds: Vec::new(), cells: Vec::new(), wrap: false, flat: true }
+    }
+
+    /// A map whose `cells`, in reading order, are indexes into `kinds`. `None` if they
+    /// don't fill whole rows of `width`, name no kind, or exceed 4096 a side.
+    pub fn new(width: usize, kinds: Vec<Tile>, cells: Vec<u16>, wrap: bool) -> Option<Self> {
+        let height = cells.len().checked_div(width)?;
+        let sound = width * height == cells.len()
+            && [width, height].iter().all(|side| (1..=4096).contains(side))
+            && cells.iter().max().is_some_and(|&kind| usize::from(kind) < kinds.len());
+        let flat = kinds.iter().all(|kind| kind.height == 0.0);
+        let size = IVec2::new(width as i32, height as i32);
+        sound.then_some(Self { size, kinds, cells, wrap, flat })
+    }
+
+    /// Columns and rows; zero for open floor.
+    #[inline]
+    pub fn size(&self) -> IVec2 {
+        self.size
+    }
+
+    /// Whether this is [`Map::open`].
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    /// Whether every tile is at height 0.
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        self.flat
+    }
+
+    /// Whether Cell actors step across opposite edges.
+    #[inline]
+    pub fn wraps(&self) -> bool {
+        self.wrap
+    }
+
+    /// The kinds of tile that the map may hold.
+    pub fn kinds(&self) -> &[Tile] {
+        &self.kinds
+    }
+
+    /// Each cell's index into [`Map::kinds`], in reading order.
+    pub fn cells(&self) -> &[u16] {
+        &self.cells
+    }
+
+    /// The cell's place in reading order, if it has a tile.
+    #[inline]
+    pub fn index(&self, cell: IVec2) -> Option<usize> {
+        let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
+        inside.then(|| (cell.y * self.size.x + cell.x) as usize)
+    }
+
+    /// The tile in a cell, or `None` beyond the edge.
+    #[inline]
+    pub fn tile(&self, cell: IVec2) -> Option<&Tile> {
+        match self.index(cell) {
+            Some(index) => Some(&self.kinds[usize::from(self.cells[index])]),
+            None => (self.is_open() && self.clamp(cell) == cell).then_some(&Tile::FLOOR),
+        }
+    }
+
+    /// The height of the ground in a cell; 0 beyond the edge.
+    #[inline]
+    pub fn height(&self, cell: IVec2) -> f32 {
+        if self.flat { 0.0 } else { self.tile(cell).map_or(0.0, |tile| tile.height) }
+    }
+
+    /// The first and the last cell.
+    #[inline]
+    pub fn corners(&self) -> (IVec2, IVec2) {
+        match self.is_open() {
+            true => (IVec2::splat(-Self::OPEN_REACH), IVec2::splat(Self::OPEN_REACH)),
+            false => (IVec2::ZERO, self.size - 1),
+        }
+    }
+
+    /// The nearest cell that is on the map.
+    #[inline]
+    pub fn clamp(&self, cell: IVec2) -> IVec2 {
+        let (first, last) = self.corners();
+        cell.clamp(first, last)
+    }
+
+    /// Where a step into `cell` lands: across the map if it wraps, or else there.
+    #[inline]
+    pub fn wrapped(&self, cell: IVec2) -> IVec2 {
+        if self.wrap && self.index(cell).is_none() { cell.rem_euclid(self.size) } else { cell }
+    }
+}
+
+/// The cell that holds a point. Cell `(3, 2)` is centred on `(3.0, 2.0)`.
+#[inline]
+pub fn cell_of(point: Vec2) -> IVec2 {
+    // `floor` is a library call on baseline x86-64; this is not.
+    let shifted = (point + 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
+    let cut = shifted.as_ivec2();
+    cut - IVec2::from(cut.as_vec2().cmpgt(shifted))
+}
+
+/// The cells that a disc overlaps, in reading order. One that it merely rests against is left out.
+pub fn cells_under(centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
+    const GRAZE: f32 = 1e-3;
+    let reach = (radius - GRAZE).max(radius / 2.0);
+    let (first, last) = (cell_of(centre - reach), cell_of(centre + reach));
+    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).filter(
+        move |cell| {
+            let gap = ((centre - cell.as_vec2()).abs() - 0.5).max(Vec2::ZERO);
+            gap.length_squared() <= reach * reach
+        },
+    )
+}
