@@ -53,6 +53,9 @@ pub struct Momentum {
     pub rise: f32,
     /// A ball's spin, as the velocity at which that spin would roll it.
     pub spin: Vec2,
+    /// The part of its position that is too fine for an `f32`, so that a slow body far from the
+    /// origin still moves at its speed.
+    pub remainder: Vec2,
 }
 
 /// What pushes a disc along during a tick.
@@ -83,6 +86,21 @@ pub(crate) struct Disc {
     pub partners: TagSet,
     /// Discs with one owner never meet: a body and its segments.
     pub owner: u32,
+}
+
+impl Disc {
+    #[inline]
+    pub fn is_carried(&self) -> bool {
+        matches!(self.drive, Drive::Carried(_))
+    }
+
+    /// Moves it by `shift`, which includes the old remainder, and keeps what rounding leaves over.
+    #[inline]
+    pub(super) fn displace(&mut self, shift: Vec2) {
+        let at = self.at + shift;
+        self.momentum.remainder = shift - (at - self.at);
+        self.at = at;
+    }
 }
 
 /// Something that a disc came up against, or passed through, during a tick. Discs go by index.

@@ -1,0 +1,95 @@
+//! The map and its Cell actors, as one disc finds them during one step.
+//!
+//! Points and cells here count from the cell in which the disc began the step, so they are as
+//! precise in the far corner of a map as at its origin.
+
+use glam::{IVec2, Vec2};
+use sidle_format::{Map, cell_of};
+
+use super::Disc;
+use super::vertical::ground_under;
+use crate::space::occupancy::Occupancy;
+
+/// Things this close are touching, and things that overlap by no more are only touching.
+pub(super) const SKIN: f32 = 1e-3;
+
+/// What stays put while bodies move.
+#[derive(Clone, Copy)]
+pub(super) struct Scenery<'a> {
+    pub map: &'a Map,
+    pub occupancy: &'a Occupancy,
+}
+
+pub(super) struct Terrain<'a> {
+    pub scenery: Scenery<'a>,
+    pub disc: &'a Disc,
+    pub origin: IVec2,
+    /// Where the disc began the step.
+    pub start: Vec2,
+    /// The height of its feet, which goes up as it climbs.
+    pub feet: f32,
+}
+
+impl<'a> Terrain<'a> {
+    #[inline]
+    pub fn new(scenery: Scenery<'a>, disc: &'a Disc) -> Self {
+        let origin = cell_of(disc.at);
+        Self { scenery, disc, origin, start: disc.at - origin.as_vec2(), feet: disc.height }
+    }
+
+    /// Whether the edge, a tile or a Cell actor keeps the disc out of a cell.
+    #[inline]
+    pub fn is_solid(&self, cell: IVec2) -> bool {
+        self.is_wall(cell) || self.is_taken(cell)
+    }
+
+    #[inline]
+    pub fn is_wall(&self, cell: IVec2) -> bool {
+        let reach = self.feet + self.disc.physique.climb;
+        let tile = self.scenery.map.tile(self.origin + cell);
+        tile.is_none_or(|tile| tile.stops(self.disc.blocked_by, reach))
+    }
+
+    /// A Cell actor that stepped onto the disc doesn't count, or it would throw the disc out.
+    #[inline]
+    fn is_taken(&self, cell: IVec2) -> bool {
+        self.scenery.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
+            && self.is_level_with_occupants(cell)
+            && from_cell(self.start, cell).length() > inner_radius(self.disc.physique.radius)
+    }
+
+    pub fn is_level_with_occupants(&self, cell: IVec2) -> bool {
+        let floor = self.scenery.map.height(self.origin + cell);
+        self.feet < floor + 1.0 - SKIN && floor < self.feet + self.disc.physique.tallness() - SKIN
+    }
+
+    /// Lifts its feet onto any rise that it has walked up.
+    #[inline]
+    pub fn climb_to(&mut self, point: Vec2) {
+        let Disc { physique, blocked_by, .. } = self.disc;
+        if physique.climb > 0.0 {
+            let at = self.origin.as_vec2() + point;
+            let ground = ground_under(self.scenery.map, at, self.feet, physique, *blocked_by);
+            self.feet = if ground > self.feet { ground } else { self.feet };
+        }
+    }
+}
+
+/// What a disc must be nearer than to overlap something, rather than graze it.
+#[inline]
+pub(super) fn inner_radius(radius: f32) -> f32 {
+    (radius - SKIN).max(radius / 2.0)
+}
+
+/// From the nearest point of a cell to `point`.
+#[inline]
+pub(super) fn from_cell(point: Vec2, cell: IVec2) -> Vec2 {
+    let offset = point - cell.as_vec2();
+    offset - offset.clamp(Vec2::splat(-0.5), Vec2::splat(0.5))
+}
+
+/// The cells that a box touches, in reading order.
+pub(super) fn cells_between(low: Vec2, high: Vec2) -> impl Iterator<Item = IVec2> {
+    let (first, last) = (cell_of(low), cell_of(high));
+    (first.y..last.y + 1).flat_map(move |y| (first.x..last.x + 1).map(move |x| IVec2::new(x, y)))
+}
