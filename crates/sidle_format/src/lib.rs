@@ -1,9 +1,38 @@
-//! Sidle's files: reading, checking and diagnostics.
+//! Sidle's three kinds of file: behaviours, levels and replays.
+//!
+//! A [`Loader`] reads a file and all that it uses, checks them, and gives either a [`Level`] or a
+//! [`Replay`] that is ready to run, or [`Diagnostics`] that say where and why not.
+//! This crate knows nothing of the ECS.
 
+mod compass;
+mod diagnostic;
+mod input;
+mod language;
+mod level;
+pub mod limits;
+mod link;
+mod loader;
 mod map;
 mod number;
+mod random;
+mod replay;
 mod tags;
+mod text;
 
+pub use compass::Compass;
+pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, printable, suggestion};
+pub use input::Input;
+pub use language::{
+    Action, ActorName, BehaviourId, Body, ButtonId, Call, CallId, CallKind, Color, Condition, Edge,
+    EdgeId, Heading, Look, Move, Param, Quantity, Range, Ref, SignalId, StateId, StemId, Target,
+    TemplateId, Turn, Value,
+};
+pub use level::{Level, Point, Start, Template};
+pub use link::{Behaviour, Catalog, ParamSpec, Probe, Rule, Stage, State, Uses, Watch};
+pub use loader::Loader;
 pub use map::{Map, Tile, cell_of, cells_under};
-pub use number::Number;
+pub use number::{Number, exact};
+pub use random::Stream;
+pub use replay::{Claim, Expectation, Outcome, Replay, When};
 pub use tags::TagSet;
+pub use text::{Disk, FileKind, Files, MemoryFiles, Place, Source, Table};

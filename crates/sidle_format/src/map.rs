@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use crate::{Number, TagSet};
+use crate::{Number, TagSet, limits};
 
 /// A kind of ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +58,7 @@ impl Map {
     pub fn new(width: usize, kinds: Vec<Tile>, cells: Vec<u16>, wrap: bool) -> Option<Self> {
         let height = cells.len().checked_div(width)?;
         let sound = width * height == cells.len()
-            && [width, height].iter().all(|side| (1..=4096).contains(side))
+            && [width, height].iter().all(|side| (1..=limits::MAP_SIDE).contains(side))
             && cells.iter().max().is_some_and(|&kind| usize::from(kind) < kinds.len());
         let flat = kinds.iter().all(|kind| kind.height == 0.0);
         let size = IVec2::new(width as i32, height as i32);

@@ -1,0 +1,183 @@
+//! What is wrong with a file, and where.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::Source;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The file can't be used.
+    Error,
+    /// The file runs, but perhaps not as its author meant.
+    Warning,
+}
+
+/// A line and a column, both counted from 1. Columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+/// One fault in one file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// The file at fault.
+    pub path: PathBuf,
+    /// The cause.
+    pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+    excerpt: Option<Box<Excerpt>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Excerpt {
+    position: Position,
+    line: String,
+    marked: Range<usize>,
+}
+
+impl Diagnostic {
+    /// An error about a whole file, such as one that can't be read.
+    pub fn about(path: &Path, message: impl Into<String>) -> Self {
+        let (path, message) = (path.to_owned(), message.into());
+        Self { severity: Severity::Error, path, message, hint: None, excerpt: None }
+    }
+
+    pub(crate) fn at(source: &Source, span: Range<usize>, message: impl Into<String>) -> Self {
+        // A generated level may be one line of many megabytes.
+        const MARGIN: usize = 120;
+        let text = source.text();
+        let line_start = text[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
+        let from = text.ceil_char_boundary(line_start.max(span.start.saturating_sub(MARGIN)));
+        let rest = &text[span.start..text.floor_char_boundary(span.start + MARGIN)];
+        let to = span.start + rest.find(['\r', '\n']).unwrap_or(rest.len());
+        let excerpt = Excerpt {
+            position: source.position(span.start),
+            line: text[from..to].to_owned(),
+            marked: span.start - from..span.end.min(to) - from,
+        };
+        Self { excerpt: Some(Box::new(excerpt)), ..Self::about(source.path(), message) }
+    }
+
+    /// Where in the file it is, unless it is about all of it.
+    pub fn position(&self) -> Option<Position> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.position)
+    }
+
+    /// Adds a remedy.
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Adds the valid word nearest to `found` as the remedy, or a list if none is near.
+    pub fn suggest<'a>(self, found: &str, valid: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { hint: suggestion(found, valid).or(self.hint), ..self }
+    }
+}
+
+/// "did you mean …" for the valid word nearest to `found`, or a list if none is near.
+pub fn suggestion<'a>(found: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    const LISTED: usize = 40;
+    let valid: Vec<&str> = valid.into_iter().collect();
+    let found = found.chars().take(100).collect::<String>().to_lowercase();
+    let likeness = |word: &str| {
+        let word = word.to_lowercase();
+        let shares_start =
+            found.len() > 2 && (word.starts_with(&found) || found.starts_with(&word));
+        strsim::normalized_damerau_levenshtein(&found, &word).max(if shares_start {
+            0.6
+        } else {
+            0.0
+        })
+    };
+    let scored = valid.iter().rev().map(|&word| (likeness(word), word));
+    let (likeness, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    if likeness >= 0.5 {
+        return Some(format!("did you mean `{nearest}`?"));
+    }
+    let listed: Vec<_> = valid.iter().take(LISTED).map(|word| format!("`{word}`")).collect();
+    let more = if valid.len() > LISTED { ", …" } else { "" };
+    Some(format!("the choices are {}{more}", listed.join(", ")))
+}
+
+/// A user's text with its control characters spelt out, so that it can't drive a terminal.
+pub fn printable(text: &str) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spell).collect()
+}
+
+/// `file:line:column: error: cause`, then the line, then the remedy.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", printable(&self.path.to_string_lossy()))?;
+        if let Some(Position { line, column }) = self.position() {
+            write!(f, ":{line}:{column}")?;
+        }
+        let severity = match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        };
+        write!(f, ": {severity}: {}", printable(&self.message))?;
+        if let Some(excerpt) = &self.excerpt {
+            let snippet = Snippet::source(&excerpt.line)
+                .line_start(excerpt.position.line)
+                .annotation(AnnotationKind::Primary.span(excerpt.marked.clone()));
+            let drawn =
+                Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
+            drawn.lines().try_for_each(|line| write!(f, "\n{}", printable(line)))?;
+        }
+        self.hint.iter().try_for_each(|hint| write!(f, "\n  hint: {}", printable(hint)))
+    }
+}
+
+/// Everything that is wrong with a file and those that it uses. Never empty.
+#[derive(Clone, PartialEq)]
+pub struct Diagnostics(pub(crate) Vec<Diagnostic>);
+
+impl Diagnostics {
+    /// Each fault, in the order found.
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter()
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+/// The same as `Display`, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Diagnostics {}

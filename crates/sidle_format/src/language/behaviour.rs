@@ -1,0 +1,122 @@
+//! A behaviour file, before `extends` is resolved.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Error};
+use serde::{Deserialize, Deserializer};
+
+use super::{Action, Body, Condition, Move, Ref, StateId, Value};
+use crate::text::{Renamed, Version, parse_with};
+use crate::{Diagnostic, Number, Source, Table, TagSet};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename = "Behaviour", default, deny_unknown_fields)]
+pub(crate) struct BehaviourFile {
+    #[serde(rename = "version")]
+    _version: Version,
+    pub extends: Option<String>,
+    pub params: Table<String, Number>,
+    pub shared: Table<String, Number>,
+    pub body: Option<Body>,
+    pub tags: Option<Vec<Ref<TagSet>>>,
+    pub blocked_by: Option<Vec<Ref<TagSet>>>,
+    pub climb: Option<Value>,
+    pub tail: Option<Value>,
+    #[serde(rename = "move")]
+    pub movement: Option<Move>,
+    pub script: Option<Vec<StageFile>>,
+    pub rules: Vec<RuleFile>,
+    pub states: Table<String, StateFile>,
+    pub look: Option<Look>,
+    pub custom: Vec<String>,
+}
+
+impl BehaviourFile {
+    pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
+        struct Spelt(&'static str);
+
+        impl<'de> DeserializeSeed<'de> for Spelt {
+            type Value = BehaviourFile;
+
+            fn deserialize<D: Deserializer<'de>>(
+                self,
+                deserializer: D,
+            ) -> Result<BehaviourFile, D::Error> {
+                BehaviourFile::deserialize(Renamed(deserializer, self.0))
+            }
+        }
+
+        parse_with(
+            source,
+            Spelt(if source.starts_with("Behavior") { "Behavior" } else { "Behaviour" }),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename = "State", default, deny_unknown_fields)]
+pub(crate) struct StateFile {
+    #[serde(rename = "move")]
+    pub movement: Option<Move>,
+    pub script: Option<Vec<StageFile>>,
+    pub rules: Option<Vec<RuleFile>>,
+    pub enter: Option<Vec<Action>>,
+    pub tags: Option<Vec<Ref<TagSet>>>,
+    pub blocked_by: Option<Vec<Ref<TagSet>>>,
+    pub look: Option<Look>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename = "Stage", default, deny_unknown_fields)]
+pub(crate) struct StageFile {
+    #[serde(rename = "do")]
+    pub actions: Vec<Action>,
+    #[serde(rename = "move")]
+    pub movement: Option<Move>,
+    pub until: Option<Condition>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename = "Rule", deny_unknown_fields)]
+pub(crate) struct RuleFile {
+    pub when: Condition,
+    #[serde(rename = "do", default)]
+    pub actions: Vec<Action>,
+    pub goto: Option<Ref<StateId>>,
+}
+
+/// How viewers draw an actor. It has no effect on play.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Look {
+    /// Its character.
+    pub glyph: Option<char>,
+    /// Its colour.
+    #[serde(alias = "colour")]
+    pub color: Option<Color>,
+}
+
+/// Red, green and blue, typed as `"#c04040"` or `"#c44"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Color(pub [u8; 3]);
+
+impl<'de> Deserialize<'de> for Color {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let digit = |c: char| c.to_digit(16).map(|digit| digit as u8);
+        let digits: Option<Vec<u8>> =
+            text.strip_prefix('#').and_then(|hex| hex.chars().map(digit).collect());
+        match digits.as_deref() {
+            Some(&[r, g, b]) => Ok(Self([r * 17, g * 17, b * 17])),
+            Some(&[r, r2, g, g2, b, b2]) => Ok(Self([r * 16 + r2, g * 16 + g2, b * 16 + b2])),
+            _ => Err(D::Error::custom(format!("\"{text}\" is not a color such as \"#c04040\""))),
+        }
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}

@@ -1,0 +1,32 @@
+//! The behaviour language, word for word as files spell it.
+//!
+//! Linking fills in each name's index in place, so the engine runs these same types.
+
+mod action;
+mod behaviour;
+mod condition;
+mod heading;
+mod moves;
+mod name;
+mod value;
+
+pub use action::{Action, Turn};
+pub(crate) use behaviour::{BehaviourFile, RuleFile, StageFile, StateFile};
+pub use behaviour::{Color, Look};
+pub use condition::{Condition, Edge, Quantity};
+pub use heading::{Call, CallKind, Heading, Target};
+pub use moves::{Body, Move};
+pub use name::*;
+pub use value::{Range, Value};
+
+/// Lets the enum's struct variants leave out their `()`. Goes with `#[serde(remote = "Self")]`.
+macro_rules! allow_bare_variants {
+    ($name:ident) => {
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $name::deserialize(crate::text::Bare(deserializer))
+            }
+        }
+    };
+}
+use allow_bare_variants;

@@ -1,0 +1,125 @@
+//! Names in files, and the indexes that they come to stand for.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// A name as typed, with what it stands for once it is linked.
+/// Two are equal when their text is, so that they compare across reloads.
+#[derive(Clone, Debug, Default)]
+pub struct Ref<Id> {
+    /// As typed.
+    pub text: Box<str>,
+    /// What it stands for.
+    pub id: Id,
+}
+
+impl<Id: Default> From<&str> for Ref<Id> {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), id: Id::default() }
+    }
+}
+
+impl<'de, Id: Default> Deserialize<'de> for Ref<Id> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self { text: Deserialize::deserialize(deserializer)?, id: Id::default() })
+    }
+}
+
+impl<Id> PartialEq for Ref<Id> {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl<Id> Eq for Ref<Id> {}
+
+impl<Id> Hash for Ref<Id> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+impl<Id> fmt::Display for Ref<Id> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(u32);
+
+        impl $name {
+            /// The id with this index.
+            pub const fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            /// Its place in its table.
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// One of a catalog's behaviours.
+    BehaviourId,
+    /// One of a behaviour's states.
+    StateId,
+    /// One of a behaviour's `Becomes` conditions.
+    EdgeId,
+    /// One of a behaviour's `Custom` calls.
+    CallId,
+    /// One of a catalog's signals.
+    SignalId,
+    /// One of a catalog's buttons.
+    ButtonId,
+    /// The part of an actor's name before its `#`.
+    StemId,
+    /// One of a level's templates.
+    TemplateId,
+}
+
+/// Where a param's value is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Param {
+    /// With each actor, by its place in the behaviour's `params`.
+    Own(usize),
+    /// With the level, by its place in the catalog's shared params.
+    Shared(usize),
+}
+
+impl Default for Param {
+    fn default() -> Self {
+        Self::Own(0)
+    }
+}
+
+/// An actor's name: `zombie` is the first of its stem, and `zombie#2` the second.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct ActorName {
+    /// The part before the `#`.
+    pub stem: StemId,
+    /// Counted from 1.
+    pub ordinal: u32,
+}
+
+impl ActorName {
+    /// Splits a name into its stem and its ordinal.
+    pub(crate) fn split(name: &str) -> (&str, u32) {
+        let numbered = name.rsplit_once('#').and_then(|(stem, digits)| {
+            let ordinal = digits.parse().ok().filter(|&n| (2..1 << 30).contains(&n))?;
+            (!digits.starts_with(['0', '+'])).then_some((stem, ordinal))
+        });
+        numbered.unwrap_or((name, 1))
+    }
+}

@@ -1,0 +1,96 @@
+//! A level file, as typed.
+
+use glam::Vec2;
+use serde::Deserialize;
+
+use crate::language::BehaviourFile;
+use crate::text::{Version, whole};
+use crate::{BehaviourId, Compass, Number, Param, Ref, StateId, Table, TagSet, Target};
+
+#[derive(Deserialize)]
+#[serde(rename = "Level", deny_unknown_fields)]
+pub(super) struct LevelFile {
+    #[serde(rename = "version", default)]
+    _version: Version,
+    pub map: Vec<String>,
+    #[serde(default)]
+    pub tiles: Table<char, TileFile>,
+    #[serde(default)]
+    pub legend: Table<char, ActorFile>,
+    #[serde(default)]
+    pub actors: Vec<ActorFile>,
+    #[serde(default, alias = "behaviors")]
+    pub behaviours: Table<String, BehaviourFile>,
+    pub tick_rate: Option<Number>,
+    #[serde(default, deserialize_with = "whole")]
+    pub seed: u64,
+    #[serde(default)]
+    pub shared: Table<String, Number>,
+    #[serde(default)]
+    pub wrap: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Tile", deny_unknown_fields)]
+pub(super) struct TileFile {
+    #[serde(default)]
+    pub tags: Vec<Ref<TagSet>>,
+    #[serde(default)]
+    pub height: Number,
+    pub speed: Option<Number>,
+}
+
+/// An entry of `actors` or of `legend`.
+#[derive(Deserialize)]
+#[serde(rename = "Actor", deny_unknown_fields)]
+pub(super) struct ActorFile {
+    #[serde(alias = "behavior")]
+    pub behaviour: Ref<BehaviourId>,
+    pub at: Option<Point>,
+    pub name: Option<Box<str>>,
+    #[serde(default)]
+    pub facing: Compass,
+    #[serde(default)]
+    pub params: Table<Ref<Param>, Number>,
+    #[serde(default)]
+    pub route: Vec<Point>,
+    pub state: Option<Ref<StateId>>,
+    pub player: Option<Box<Target>>,
+    pub velocity: Option<Point>,
+    pub count: Option<Number>,
+    pub area: Option<Box<(Point, Point)>>,
+    pub tile: Option<char>,
+}
+
+/// `(x, y)`, exactly as typed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "(Number, Number)")]
+pub struct Point {
+    /// The column.
+    pub x: Number,
+    /// The row.
+    pub y: Number,
+}
+
+impl From<(Number, Number)> for Point {
+    fn from((x, y): (Number, Number)) -> Self {
+        Self { x, y }
+    }
+}
+
+impl Point {
+    /// The nearest vector.
+    pub fn to_vec2(self) -> Vec2 {
+        Vec2::new(self.x.to_f32(), self.y.to_f32())
+    }
+
+    pub(super) fn is_whole(self) -> bool {
+        self.x.is_whole() && self.y.is_whole()
+    }
+}
+
+impl std::fmt::Display for Point {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
+    }
+}

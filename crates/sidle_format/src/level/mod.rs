@@ -1,0 +1,218 @@
+//! A level: its map, its behaviours, and where each actor starts.
+
+mod cast;
+mod file;
+mod footprint;
+mod rows;
+mod scatter;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use self::cast::{Cast, Origins};
+use self::file::LevelFile;
+pub use self::file::Point;
+use crate::link::{Faults, Shelf};
+use crate::text::parse;
+use crate::{
+    ActorName, BehaviourId, Catalog, Compass, Diagnostics, Loader, Map, Number, Param, ParamSpec,
+    Place, Ref, Source, StateId, Table, Target, TemplateId, limits,
+};
+
+/// A level that has been checked and is ready to run. Cheap to clone.
+#[derive(Clone)]
+pub struct Level {
+    place: Place,
+    map: Arc<Map>,
+    catalog: Arc<Catalog>,
+    seed: u64,
+    templates: Arc<[Template]>,
+    starts: Arc<[Start]>,
+    origins: Arc<Origins>,
+}
+
+/// All that a level says about an actor but its name and place. Actors that are alike share one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Template {
+    /// What it is.
+    pub behaviour: Ref<BehaviourId>,
+    /// The way that it faces at first.
+    pub facing: Compass,
+    /// Its overrides of the behaviour's params.
+    pub params: Table<Ref<Param>, Number>,
+    /// Its waypoints.
+    pub route: Vec<Point>,
+    /// The state that it starts in, if not the first.
+    pub state: Option<Ref<StateId>>,
+    /// What `Player` means to it.
+    pub player: Option<Box<Target>>,
+    /// How a body is thrown.
+    pub velocity: Option<Point>,
+    /// Whether the level gives it a name.
+    pub named: bool,
+}
+
+impl Template {
+    /// The value of each of its behaviour's own params.
+    pub fn param_values(&self, catalog: &Catalog) -> Vec<Number> {
+        let mut values: Vec<_> =
+            catalog[self.behaviour.id].params.iter().map(|param| param.value).collect();
+        for (param, value) in self.params.iter() {
+            if let Param::Own(index) = param.id {
+                values[index] = *value;
+            }
+        }
+        values
+    }
+
+    /// The state that it starts in.
+    pub fn first_state(&self) -> StateId {
+        self.state.as_ref().map_or_else(StateId::default, |state| state.id)
+    }
+}
+
+/// One actor at tick 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Start {
+    /// Where it is.
+    pub at: Vec2,
+    /// What it is.
+    pub template: TemplateId,
+    /// What it is called.
+    pub name: ActorName,
+}
+
+impl Level {
+    /// Ticks a second, where a level doesn't say.
+    pub const TICK_RATE: u32 = 50;
+
+    pub(crate) fn read(
+        source: &Source,
+        loader: &Loader,
+        seed: Option<u64>,
+    ) -> Result<Self, Diagnostics> {
+        let mut file: LevelFile = parse(source)?;
+        let (top, mut faults) = (Place::top(source), Faults::default());
+        let mut catalog = catalog(&mut file, &top, loader, &mut faults)?;
+        let drawing = rows::read(&file, &top, &mut catalog, &mut faults);
+        let seed = seed.unwrap_or(file.seed);
+        let mut cast = Cast::link(file.actors, file.legend, &top, &mut catalog, &mut faults);
+        catalog.settle(&mut faults);
+        faults.check()?;
+        cast.link_players(&mut catalog, &mut faults);
+        catalog.check_shared_are_known(&top.field("shared"), &mut faults);
+        let Some((map, marks)) = drawing else {
+            return Err(top.field("map").error("this map can't be used").into());
+        };
+        let (templates, starts, origins) = cast.place(&map, &marks, seed, &catalog, &mut faults)?;
+        let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
+        let level = Self { place: top, map, catalog, seed, templates, starts, origins };
+        footprint::check(&level, &mut faults);
+        faults.check().map(|()| level)
+    }
+
+    pub(crate) fn empty(shelf: Shelf, tick_rate: u32) -> Self {
+        Self {
+            place: Place::top(&Source::new("", "")),
+            map: Arc::new(Map::open()),
+            catalog: Arc::new(Catalog::new(
+                shelf,
+                tick_rate.clamp(1, limits::TICK_RATE),
+                Vec::new(),
+            )),
+            seed: 0,
+            templates: Arc::default(),
+            starts: Arc::default(),
+            origins: Arc::default(),
+        }
+    }
+
+    /// The level's file.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// The ground.
+    pub fn map(&self) -> &Arc<Map> {
+        &self.map
+    }
+
+    /// The same level on other ground, such as a host's own tile map.
+    pub fn with_map(self, map: Map) -> Self {
+        Self { map: Arc::new(map), ..self }
+    }
+
+    /// Its behaviours and names.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// Its behaviours and names, to add to.
+    pub fn catalog_mut(&mut self) -> &mut Catalog {
+        Arc::make_mut(&mut self.catalog)
+    }
+
+    /// Ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.catalog.tick_rate()
+    }
+
+    /// What scattering and every random stream start from.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The kinds of actor that it places, in the order of [`TemplateId`].
+    pub fn templates(&self) -> &[Template] {
+        &self.templates
+    }
+
+    /// Its actors, in actor order.
+    pub fn starts(&self) -> &[Start] {
+        &self.starts
+    }
+
+    /// Where the file places one of [`Self::starts`].
+    pub fn place_of(&self, start: usize) -> Place {
+        self.origins.place_of(
+            start,
+            self.starts.get(start).map_or(Vec2::ZERO, |start| start.at),
+            &self.place,
+        )
+    }
+}
+
+fn catalog(
+    file: &mut LevelFile,
+    top: &Place,
+    loader: &Loader,
+    faults: &mut Faults,
+) -> Result<Catalog, Diagnostics> {
+    let tick_rate = file.tick_rate.unwrap_or(Number::whole(Level::TICK_RATE as i32));
+    if !tick_rate.is_whole() || !(1..=i64::from(limits::TICK_RATE)).contains(&tick_rate.truncated())
+    {
+        let message = format!(
+            "{tick_rate} is out of range: tick_rate is a whole number from 1 to {}",
+            limits::TICK_RATE
+        );
+        return Err(top.field("tick_rate").error(message).into());
+    }
+    let mut shelf = Shelf::beside(top.source().path(), loader);
+    let mut written = Vec::new();
+    for (index, (name, behaviour)) in std::mem::take(&mut file.behaviours.0).into_iter().enumerate()
+    {
+        let place = top.field("behaviours").item(index);
+        shelf.put(name.clone(), behaviour, place.clone());
+        written.push((name, place));
+    }
+    let share = |(index, (name, value)): (usize, &(String, Number))| {
+        ParamSpec::new(name, *value, top.field("shared").item(index))
+    };
+    let shared = file.shared.iter().enumerate().map(share).collect();
+    let mut catalog = Catalog::new(shelf, tick_rate.truncated() as u32, shared);
+    for (name, place) in written {
+        catalog.declare(&name, &place, faults);
+    }
+    Ok(catalog)
+}

@@ -1,0 +1,125 @@
+//! A behaviour that has been checked, with its parents merged in.
+
+use super::ParamSpec;
+use crate::{Action, Body, Call, Condition, Look, Move, Place, StateId, TagSet, Value};
+
+/// How one kind of actor moves and reacts.
+#[derive(Clone, Debug)]
+pub struct Behaviour {
+    /// As levels ask for it.
+    pub name: Box<str>,
+    /// Where it is written.
+    pub place: Place,
+    /// Its own params, in the order of [`Param::Own`](crate::Param::Own).
+    pub params: Vec<ParamSpec>,
+    /// What it is made of.
+    pub body: Body,
+    /// The tallest rise that it walks up.
+    pub climb: Value,
+    /// The segments that it starts with.
+    pub tail: Value,
+    /// Checked in every state, before the state's own.
+    pub rules: Vec<Rule>,
+    /// At least one. The first is the start.
+    pub states: Vec<State>,
+    /// What it needs from the engine.
+    pub uses: Uses,
+}
+
+impl Behaviour {
+    /// The state with this name.
+    pub fn state_named(&self, name: &str) -> Option<StateId> {
+        self.states.iter().position(|state| &*state.name == name).map(StateId::new)
+    }
+
+    /// The index of the own param with this name.
+    pub fn param_named(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|param| &*param.name == name)
+    }
+}
+
+/// One state, with the behaviour's defaults filled in.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// As `goto` asks for it.
+    pub name: Box<str>,
+    /// Where it is written.
+    pub place: Place,
+    /// What it is, to others.
+    pub tags: TagSet,
+    /// What stops it.
+    pub blocked_by: TagSet,
+    /// How viewers draw it.
+    pub look: Look,
+    /// Run on entering.
+    pub enter: Vec<Action>,
+    /// Its own rules.
+    pub rules: Vec<Rule>,
+    /// Its script. A plain `move` is one stage that never ends.
+    pub stages: Vec<Stage>,
+}
+
+/// One stage of a script.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// Where it is written.
+    pub place: Place,
+    /// Run on starting.
+    pub enter: Vec<Action>,
+    /// How the actor moves meanwhile.
+    pub movement: Move,
+    /// When it ends, if ever.
+    pub until: Option<Condition>,
+}
+
+/// `(when:, do:, goto:)`.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Where it is written.
+    pub place: Place,
+    /// When it fires.
+    pub when: Condition,
+    /// What it does.
+    pub actions: Vec<Action>,
+    /// The state that it leads to.
+    pub goto: Option<StateId>,
+    /// It uses `Cleared`, and so is judged once the tick's other actions have taken effect.
+    pub late: bool,
+}
+
+/// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    /// It keeps something from tick to tick: a clock, a draw, a place, a press.
+    pub memory: bool,
+    /// It has `Set` or `Add` on a param of its own.
+    pub writes_params: bool,
+    /// It has `Grow`.
+    pub grows: bool,
+    /// The tags that its `Touches` ask about.
+    pub feels: TagSet,
+    /// Its `Becomes` conditions, inner ones first, in the order of [`EdgeId`](crate::EdgeId).
+    pub watches: Vec<Watch>,
+    /// Its `Custom` calls, in the order of [`CallId`](crate::CallId).
+    pub calls: Vec<Call>,
+}
+
+/// The inside of a `Becomes`. It is read on every tick, whether or not its rule is reached.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    /// What is watched.
+    pub condition: Condition,
+    /// It uses `Cleared`.
+    pub late: bool,
+    /// It counts time or steps, which start again with each state.
+    pub timed: bool,
+}
+
+/// A condition that is asked about an actor from outside its behaviour, as a replay does.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// What is asked.
+    pub condition: Condition,
+    /// Its own `Becomes` conditions.
+    pub watches: Vec<Watch>,
+}

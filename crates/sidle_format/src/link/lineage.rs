@@ -1,0 +1,270 @@
+//! Merges a behaviour with those that it `extends`.
+//!
+//! Each piece is picked before it is checked, so that an error points into the file that has it,
+//! and a piece that a child replaces is not held against the child.
+
+use super::shelf::{Shelf, Written};
+use super::{Behaviour, ParamSpec, Rule, Scope, Stage, State, Uses};
+use crate::language::{BehaviourFile, RuleFile, StageFile, StateFile};
+use crate::{
+    Body, Condition, Diagnostic, Look, Move, Number, Place, Range, Ref, Table, TagSet, Value,
+    limits,
+};
+
+const MAIN: &str = "main";
+
+/// A behaviour, then its parent, and so on.
+#[derive(Clone)]
+pub(crate) struct Lineage(Vec<Written>);
+
+/// One file's say about a behaviour or a state, nearest first.
+struct Layers<'a, T>(Vec<(&'a T, Place)>);
+
+impl<'a, T> Layers<'a, T> {
+    fn pick<F>(
+        &self,
+        name: &'static str,
+        field: impl Fn(&'a T) -> &'a Option<F>,
+    ) -> Option<(&'a F, Place)> {
+        self.0.iter().find_map(|(layer, place)| Some((field(layer).as_ref()?, place.field(name))))
+    }
+}
+
+/// A layer's `move` and `script`, of which a nearer layer replaces both.
+type Drive<'a> = (&'a Option<Move>, &'a Option<Vec<StageFile>>, &'a Place);
+
+impl Lineage {
+    pub fn find(shelf: &mut Shelf, name: &str, asked: &Place) -> Result<Self, Diagnostic> {
+        let mut names = vec![name.to_owned()];
+        let mut layers = vec![shelf.find(name, asked)?];
+        while let Some((parent, child)) =
+            layers.last().and_then(|last| Some((last.file.extends.clone()?, last)))
+        {
+            let place = child.place.field("extends");
+            if names.contains(&parent) {
+                let error =
+                    place.error(format!("a cycle of `extends`: {} → {parent}", names.join(" → ")));
+                return Err(error.hint("a behaviour needs a name that none of its parents has"));
+            }
+            if layers.len() > limits::NESTING {
+                return Err(place.error(crate::text::too_deep()));
+            }
+            layers.push(shelf.find(&parent, &place)?);
+            names.push(parent);
+        }
+        Ok(Self(layers))
+    }
+
+    fn merged(
+        &self,
+        name: &'static str,
+        table: impl Fn(&BehaviourFile) -> &Table<String, Number>,
+    ) -> Vec<ParamSpec> {
+        let mut merged = indexmap::IndexMap::new();
+        for layer in self.0.iter().rev() {
+            for (index, (key, value)) in table(&layer.file).iter().enumerate() {
+                merged
+                    .insert(key, ParamSpec::new(key, *value, layer.place.field(name).item(index)));
+            }
+        }
+        merged.into_values().collect()
+    }
+
+    pub fn shared(&self) -> Vec<ParamSpec> {
+        self.merged("shared", |file| &file.shared)
+    }
+
+    pub fn custom(&self) -> Vec<String> {
+        self.0.iter().flat_map(|layer| layer.file.custom.iter().cloned()).collect()
+    }
+
+    /// The names of its params and states, which is all that others need in order to refer to it.
+    pub fn outline(&self, name: &str) -> Behaviour {
+        let place = self.0[0].place.clone();
+        let blank = |name: &str| State {
+            name: name.into(),
+            place: place.clone(),
+            tags: TagSet::ENEMY,
+            blocked_by: TagSet::WALL | TagSet::ENEMY | TagSet::TAIL,
+            look: Look::default(),
+            enter: Vec::new(),
+            rules: Vec::new(),
+            stages: Vec::new(),
+        };
+        Behaviour {
+            name: name.into(),
+            params: self.merged("params", |file| &file.params),
+            body: Body::Cell,
+            climb: Value::default(),
+            tail: Value::default(),
+            rules: Vec::new(),
+            states: self.state_names().into_iter().map(blank).collect(),
+            uses: Uses::default(),
+            place,
+        }
+    }
+
+    fn state_names(&self) -> indexmap::IndexSet<&str> {
+        let files = || self.0.iter().rev().map(|layer| &*layer.file);
+        let states = || files().flat_map(|file| file.states.iter());
+        let mut names: indexmap::IndexSet<&str> = states().map(|(name, _)| name.as_str()).collect();
+        // A parent without states has "main". It stays the start only for a child that speaks of it.
+        let in_states = states().flat_map(|(_, state)| state.rules.iter().flatten());
+        let mut gotos =
+            files().flat_map(|file| &file.rules).chain(in_states).flat_map(|rule| &rule.goto);
+        let spoken_of = names.contains(MAIN) || gotos.any(|state| &*state.text == MAIN);
+        if names.is_empty()
+            || (spoken_of && files().next().is_some_and(|root| root.states.is_empty()))
+        {
+            names.shift_insert(0, MAIN);
+        }
+        names
+    }
+
+    /// Fills in the outline.
+    pub fn link(&self, mut behaviour: Behaviour, scope: &mut Scope) -> Behaviour {
+        let layers =
+            Layers(self.0.iter().map(|layer| (&*layer.file, layer.place.clone())).collect());
+        if let Some((body, place)) = layers.pick("body", |file| &file.body) {
+            behaviour.body = body.clone();
+            scope.body(&mut behaviour.body, &place);
+        }
+        let mut number = |picked: Option<(&Value, Place)>, range| {
+            picked.map_or_else(Value::default, |(value, place)| {
+                let mut value = value.clone();
+                scope.value(&mut value, range, &place);
+                value
+            })
+        };
+        behaviour.climb = number(layers.pick("climb", |file| &file.climb), Range::NotNegative);
+        behaviour.tail = number(layers.pick("tail", |file| &file.tail), Range::Count);
+        for (file, place) in &layers.0 {
+            behaviour.rules.extend(rules(&file.rules, &place.field("rules"), scope));
+        }
+        let mut usual = behaviour.states[0].clone();
+        dress(
+            &mut usual,
+            layers.pick("tags", |file| &file.tags),
+            layers.pick("blocked_by", |file| &file.blocked_by),
+            layers.pick("look", |file| &file.look),
+            scope,
+        );
+        let drives = layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place));
+        let stand = Stage {
+            place: usual.place.clone(),
+            enter: Vec::new(),
+            movement: Move::default(),
+            until: None,
+        };
+        usual.stages = stages(drives, scope).unwrap_or(vec![stand]);
+        for state in &mut behaviour.states {
+            *state = self.link_state(State { name: state.name.clone(), ..usual.clone() }, scope);
+        }
+        scope.uses.memory |= behaviour.states.len() > 1;
+        behaviour
+    }
+
+    fn link_state<'a>(&'a self, mut state: State, scope: &mut Scope) -> State {
+        let written = |layer: &'a Written| -> Option<(&'a StateFile, Place)> {
+            let index = layer.file.states.iter().position(|(name, _)| **name == *state.name)?;
+            Some((&layer.file.states[index].1, layer.place.field("states").item(index)))
+        };
+        let layers = Layers(self.0.iter().filter_map(written).collect());
+        if let Some((_, place)) = layers.0.first() {
+            state.place = place.clone();
+        }
+        dress(
+            &mut state,
+            layers.pick("tags", |file| &file.tags),
+            layers.pick("blocked_by", |file| &file.blocked_by),
+            layers.pick("look", |file| &file.look),
+            scope,
+        );
+        if let Some((actions, place)) = layers.pick("enter", |file| &file.enter) {
+            state.enter = scope.actions(actions, &place);
+        }
+        if let Some((written, place)) = layers.pick("rules", |file| &file.rules) {
+            state.rules = rules(written, &place, scope);
+        }
+        if let Some(own) = stages(
+            layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place)),
+            scope,
+        ) {
+            state.stages = own;
+        }
+        state
+    }
+}
+
+type TagList<'a> = Option<(&'a Vec<Ref<TagSet>>, Place)>;
+
+fn dress(
+    state: &mut State,
+    tags: TagList,
+    blocked_by: TagList,
+    look: Option<(&Look, Place)>,
+    scope: &mut Scope,
+) {
+    for (set, list) in [(&mut state.tags, tags), (&mut state.blocked_by, blocked_by)] {
+        if let Some((list, place)) = list {
+            *set = scope.catalog.tag_set(list, &place, scope.faults);
+        }
+    }
+    if let Some((look, place)) = look {
+        if look.glyph.is_some_and(char::is_control) {
+            scope.faults.add(|| {
+                place.field("glyph").error("a glyph must be a character that can be printed")
+            });
+        }
+        state.look =
+            Look { glyph: look.glyph.or(state.look.glyph), color: look.color.or(state.look.color) };
+    }
+}
+
+fn rules(written: &[RuleFile], place: &Place, scope: &mut Scope) -> Vec<Rule> {
+    let link = |(index, rule): (usize, &RuleFile)| {
+        let (place, mut when) = (place.item(index), rule.when.clone());
+        let late = scope.condition(&mut when, &place.field("when")).late;
+        let actions = scope.actions(&rule.actions, &place.field("do"));
+        let goto = rule.goto.as_ref().map(|state| scope.state(&state.text, &place.field("goto")));
+        Rule { place, when, actions, goto, late }
+    };
+    written.iter().enumerate().map(link).collect()
+}
+
+fn stages<'a>(
+    mut drives: impl Iterator<Item = Drive<'a>>,
+    scope: &mut Scope,
+) -> Option<Vec<Stage>> {
+    let (movement, script, place) =
+        drives.find(|(movement, script, _)| movement.is_some() || script.is_some())?;
+    let Some(script) = script else {
+        let place = place.field("move");
+        let movement = scope.movement(movement.as_ref()?, &place);
+        return Some(vec![Stage { place, enter: Vec::new(), movement, until: None }]);
+    };
+    let place = place.field("script");
+    if movement.is_some() {
+        scope
+            .faults
+            .add(|| place.error("`script` takes the place of `move`").hint("keep one of the two"));
+    }
+    if script.is_empty() {
+        scope.faults.add(|| place.error("a script needs at least one stage"));
+    }
+    scope.uses.memory = true;
+    let link = |(index, stage): (usize, &StageFile)| {
+        let place = place.item(index);
+        // A stage that only does something has nothing to wait for.
+        let mut until =
+            stage.until.clone().or(stage.movement.is_none().then_some(Condition::Always));
+        if let Some(until) = &mut until {
+            scope.condition(until, &place.field("until"));
+        }
+        let enter = scope.actions(&stage.actions, &place.field("do"));
+        let movement =
+            stage.movement.as_ref().map(|movement| scope.movement(movement, &place.field("move")));
+        Stage { place, enter, movement: movement.unwrap_or_default(), until }
+    };
+    Some(script.iter().enumerate().map(link).collect())
+}

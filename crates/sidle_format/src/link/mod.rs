@@ -1,0 +1,17 @@
+//! Checks behaviours and turns their names into indexes.
+
+mod behaviour;
+mod catalog;
+mod faults;
+mod lineage;
+mod params;
+mod scope;
+mod shelf;
+mod terms;
+
+pub use behaviour::{Behaviour, Probe, Rule, Stage, State, Uses, Watch};
+pub use catalog::Catalog;
+pub(crate) use faults::Faults;
+pub use params::ParamSpec;
+pub(crate) use scope::Scope;
+pub(crate) use shelf::Shelf;

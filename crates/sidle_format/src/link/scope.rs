@@ -1,0 +1,146 @@
+//! What names mean inside one behaviour.
+
+use super::{Catalog, Faults, Uses};
+use crate::{
+    BehaviourId, Call, CallId, CallKind, Param, Place, Range, Ref, StateId, TagSet, Value, limits,
+};
+
+pub(crate) struct Scope<'a> {
+    pub catalog: &'a mut Catalog,
+    pub faults: &'a mut Faults,
+    pub uses: Uses,
+    /// The names that the behaviour lists under `custom`.
+    pub custom: Vec<String>,
+    /// Whether what is being linked drives a Cell actor; `None` if either kind will do.
+    pub(super) on_grid: Option<bool>,
+    behaviour: BehaviourId,
+    depth: usize,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(catalog: &'a mut Catalog, behaviour: BehaviourId, faults: &'a mut Faults) -> Self {
+        let on_grid = Some(catalog[behaviour].body.is_cell());
+        Self {
+            catalog,
+            faults,
+            uses: Uses::default(),
+            custom: Vec::new(),
+            on_grid,
+            behaviour,
+            depth: 0,
+        }
+    }
+
+    pub fn value(&mut self, value: &mut Value, range: Range, place: &Place) {
+        match value {
+            Value::Number(number) => {
+                if let Some(demand) = range.demand(*number, self.catalog.tick_rate) {
+                    self.faults.add(|| {
+                        place.error(format!("{number} is out of range: it must be {demand}"))
+                    });
+                }
+            }
+            Value::Param(param, held) => {
+                *held = range;
+                self.param(param, range, place);
+            }
+        }
+    }
+
+    pub(super) fn param(&mut self, param: &mut Ref<Param>, range: Range, place: &Place) {
+        let catalog = &mut *self.catalog;
+        let behaviour = &mut catalog.behaviours[self.behaviour.index()];
+        let visible = || {
+            catalog.declared[self.behaviour.index()]
+                .iter()
+                .copied()
+                .chain(0..catalog.shared_by_level)
+        };
+        if let Some(index) = behaviour.param_named(&param.text) {
+            param.id = Param::Own(index);
+            behaviour.params[index].use_as(range);
+        } else if let Some(index) =
+            visible().find(|&index| catalog.shared[index].name == param.text)
+        {
+            param.id = Param::Shared(index);
+            catalog.shared[index].use_as(range);
+        } else {
+            self.faults.add(|| {
+                let known =
+                    behaviour.params.iter().chain(visible().map(|index| &catalog.shared[index]));
+                let error = place.error(format!("unknown param `{param}`"));
+                match param.text.parse::<f64>() {
+                    Ok(_) => error.hint("a number goes without quotes"),
+                    Err(_) => (error.hint(format!("declare it: `params: {{ \"{param}\": 1 }}`")))
+                        .suggest(&param.text, known.map(|param| &*param.name)),
+                }
+            });
+        }
+    }
+
+    pub fn state(&mut self, name: &str, place: &Place) -> StateId {
+        let behaviour = &self.catalog[self.behaviour];
+        behaviour.state_named(name).unwrap_or_else(|| {
+            let known = behaviour.states.iter().map(|state| &*state.name);
+            self.faults.add(|| place.error(format!("unknown state `{name}`")).suggest(name, known));
+            StateId::default()
+        })
+    }
+
+    pub(super) fn tag(&mut self, tag: &mut Ref<TagSet>, place: &Place) {
+        tag.id = self.catalog.tag(&tag.text, place, self.faults);
+    }
+
+    pub(super) fn call(
+        &mut self,
+        kind: CallKind,
+        name: &mut Ref<CallId>,
+        args: &mut [Value],
+        place: &Place,
+    ) {
+        if !self.custom.iter().any(|listed| **listed == *name.text) {
+            self.faults.add(|| {
+                let error =
+                    place.field("name").error(format!("`{name}` is not listed under `custom`"));
+                let error = error.hint(format!("add `custom: [\"{name}\"]` to the behaviour"));
+                error.suggest(&name.text, self.custom.iter().map(String::as_str))
+            });
+        }
+        for (index, arg) in args.iter_mut().enumerate() {
+            self.value(arg, Range::Any, &place.field("args").item(index));
+        }
+        name.id = CallId::new(self.uses.calls.len());
+        let (name, args, place) = (name.text.clone(), args.to_vec(), place.field("name"));
+        self.uses.calls.push(Call { kind, name, args, place });
+    }
+
+    /// Refuses a word that is for Cell actors alone, or for bodies alone, in the other kind.
+    pub(super) fn only_for(&mut self, cells: bool, word: &str, instead: &str, place: &Place) {
+        if self.on_grid == Some(!cells) {
+            self.faults.add(|| match cells {
+                true => (place.error(format!("`{word}` is only for a `Cell` body")))
+                    .hint(format!("use {instead}, or leave out `body`")),
+                false => (place.error(format!(
+                    "`{word}` needs an `Upright` or `Ball` body, and this is a `Cell`"
+                )))
+                .hint(format!("use {instead}, or add `body: Upright`")),
+            });
+        }
+    }
+
+    /// Links what is inside a term, unless that is too deep.
+    pub(super) fn nested<T: Default>(
+        &mut self,
+        place: &Place,
+        link: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if self.depth == limits::NESTING {
+            self.faults.add(|| place.error(crate::text::too_deep()));
+            return T::default();
+        }
+        self.depth += 1;
+        let linked = link(self);
+        self.depth -= 1;
+        linked
+    }
+}

@@ -1,0 +1,118 @@
+//! Finds a behaviour by name: in the level, in the project's folder, then among the built-in ones.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::language::BehaviourFile;
+use crate::{Diagnostic, Loader, Place, Source};
+
+/// A behaviour as written, and where.
+#[derive(Clone)]
+pub(crate) struct Written {
+    pub file: Arc<BehaviourFile>,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct Shelf {
+    loader: Loader,
+    folder: Option<PathBuf>,
+    found: BTreeMap<String, Written>,
+    /// The behaviours that came from the project's folder.
+    pub on_file: BTreeMap<String, PathBuf>,
+}
+
+impl Shelf {
+    /// The shelf that a file at `path` looks in.
+    pub fn beside(path: &Path, loader: &Loader) -> Self {
+        let above = loader.files().folders_above(path);
+        let mut folders =
+            above.iter().flat_map(|above| ["behaviours", "behaviors"].map(|name| above.join(name)));
+        let folder = folders.find(|folder| {
+            loader.note(folder);
+            loader.files().list(folder).is_some()
+        });
+        Self { loader: loader.clone(), folder, found: BTreeMap::new(), on_file: BTreeMap::new() }
+    }
+
+    /// Puts a behaviour ahead of any file of that name.
+    pub fn put(&mut self, name: String, file: BehaviourFile, place: Place) {
+        self.found.insert(name, Written { file: Arc::new(file), place });
+    }
+
+    /// The name under which this shelf would find the file at `path`.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let holder = self.loader.files().folders_above(path).into_iter().next()?;
+        let inside = holder.strip_prefix(self.folder.as_ref()?).ok()?.join(path.file_stem()?);
+        Some(inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+    }
+
+    /// `asked` is where the name stands.
+    pub fn find(&mut self, name: &str, asked: &Place) -> Result<Written, Diagnostic> {
+        if let Some(written) = self.found.get(name) {
+            return Ok(written.clone());
+        }
+        let built_in = || {
+            let (_, text) = sidle_behaviours::FILES.iter().find(|(known, _)| *known == name)?;
+            Some(Source::new(format!("<built-in>/{name}.ron"), *text))
+        };
+        let Some(source) = self.read(name)?.or_else(built_in) else {
+            let names = self.names();
+            let filed = names.iter().find(|known| known.rsplit('/').next() == Some(name));
+            let error = asked.error(format!("unknown behaviour `{name}`"));
+            return Err(
+                error.suggest(filed.map_or(name, |name| name), names.iter().map(String::as_str))
+            );
+        };
+        let written =
+            Written { file: Arc::new(BehaviourFile::parse(&source)?), place: Place::top(&source) };
+        self.found.insert(name.to_owned(), written.clone());
+        Ok(written)
+    }
+
+    fn read(&mut self, name: &str) -> Result<Option<Source>, Diagnostic> {
+        let stays_inside =
+            |part: &str| !matches!(part, "" | "." | "..") && !part.contains(['\\', ':', '\0']);
+        let folder = self.folder.as_ref().filter(|_| name.split('/').all(stays_inside));
+        if let Some(path) = folder.map(|folder| folder.join(format!("{name}.ron"))) {
+            match self.loader.bytes(&path) {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                read => {
+                    let source = Loader::decode(&path, read)?;
+                    self.on_file.insert(name.to_owned(), path);
+                    return Ok(Some(source));
+                }
+            }
+        }
+        // An editor may delete a file on the way to saving it. The built-in one must not step in.
+        match self.loader.relied_on(name) {
+            Some(path) => self.loader.source(path).map(|source| {
+                self.on_file.insert(name.to_owned(), path.to_owned());
+                Some(source)
+            }),
+            None => Ok(None),
+        }
+    }
+
+    fn names(&self) -> Vec<String> {
+        const DEEPEST: usize = 4;
+        let mut names: Vec<String> = self.found.keys().cloned().collect();
+        let mut folders: Vec<_> = self.folder.iter().map(|folder| (folder.clone(), 0)).collect();
+        while let Some((folder, depth)) = folders.pop() {
+            for path in self.loader.files().list(&folder).unwrap_or_default() {
+                if path.extension().is_some_and(|extension| extension == "ron") {
+                    names.extend(self.name_of(&path));
+                } else if depth < DEEPEST {
+                    folders.push((path, depth + 1));
+                }
+            }
+        }
+        names.extend(sidle_behaviours::FILES.iter().map(|(name, _)| (*name).to_owned()));
+        names.sort();
+        names.dedup();
+        names
+    }
+}

@@ -1,0 +1,155 @@
+//! The way in: paths to checked levels, replays and behaviours.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::language::BehaviourFile;
+use crate::link::{Faults, Shelf};
+use crate::{
+    Catalog, Diagnostic, Diagnostics, Disk, FileKind, Files, Level, Place, Replay, Source, limits,
+};
+
+/// Reads and checks files.
+///
+/// ```
+/// use sidle_format::{Loader, MemoryFiles};
+///
+/// let text = r#"(map: ["p.."], legend: { 'p': (behaviour: "ping_pong") })"#;
+/// let level = Loader::new(MemoryFiles::default().with("hall.ron", text)).level("hall.ron")?;
+/// assert_eq!(level.starts().len(), 1);
+/// # Ok::<(), sidle_format::Diagnostics>(())
+/// ```
+#[derive(Clone)]
+pub struct Loader {
+    files: Arc<dyn Files>,
+    seed: Option<u64>,
+    relied_on: Arc<BTreeMap<String, PathBuf>>,
+    consulted: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
+
+/// Reads from the disk.
+impl Default for Loader {
+    fn default() -> Self {
+        Self::new(Disk)
+    }
+}
+
+impl Loader {
+    /// Reads from any store of files.
+    pub fn new(files: impl Files) -> Self {
+        Self {
+            files: Arc::new(files),
+            seed: None,
+            relied_on: Arc::default(),
+            consulted: Arc::default(),
+        }
+    }
+
+    /// Overrides the seed of every level and replay, if one is given.
+    pub fn with_seed(self, seed: Option<u64>) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// A loader for the next version of `level`. A behaviour's file that has gone missing
+    /// is then an error, where a first load would take the built-in behaviour of that name.
+    pub fn after(&self, level: &Level) -> Self {
+        let files = level.catalog().files().map(|(name, path)| (name.to_owned(), path.to_owned()));
+        Self { relied_on: Arc::new(files.collect()), consulted: Arc::default(), ..self.clone() }
+    }
+
+    /// Every path that loading has looked at, found or not. A change to one may change the result.
+    pub fn consulted(&self) -> Vec<PathBuf> {
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    /// A level, with the behaviours that it uses.
+    pub fn level(&self, path: impl AsRef<Path>) -> Result<Level, Diagnostics> {
+        let source = self.source(path.as_ref())?;
+        match source.kind() {
+            FileKind::Level => self.level_from(&source),
+            other => Err(wrong_kind(&source, other, "a level").into()),
+        }
+    }
+
+    /// A level from text in hand. Its path says where to look for behaviours.
+    pub fn level_from(&self, source: &Source) -> Result<Level, Diagnostics> {
+        Level::read(source, self, self.seed)
+    }
+
+    /// Open floor with no actors, for a game that places its own.
+    /// Behaviours are looked up from `folder`, as a level there would.
+    pub fn empty_level(&self, folder: impl AsRef<Path>, tick_rate: u32) -> Level {
+        Level::empty(Shelf::beside(&folder.as_ref().join("level.ron"), self), tick_rate)
+    }
+
+    /// A replay with its level, or a level on its own as [`Replay::of`] makes it.
+    pub fn replay(&self, path: impl AsRef<Path>) -> Result<Replay, Diagnostics> {
+        self.replay_from(&self.source(path.as_ref())?)
+    }
+
+    /// [`Self::replay`], from text in hand.
+    pub fn replay_from(&self, source: &Source) -> Result<Replay, Diagnostics> {
+        match source.kind() {
+            FileKind::Replay => Replay::read(source, self, self.seed),
+            FileKind::Level => self.level_from(source).map(Replay::of),
+            other => Err(wrong_kind(source, other, "a level or a replay").into()),
+        }
+    }
+
+    /// A behaviour on its own, as the first of a catalog that also has those it spawns.
+    pub fn behaviour_from(&self, source: &Source) -> Result<Catalog, Diagnostics> {
+        let (mut shelf, top) = (Shelf::beside(source.path(), self), Place::top(source));
+        let name =
+            shelf.name_of(source.path()).unwrap_or_else(|| source.path().display().to_string());
+        shelf.put(name.clone(), BehaviourFile::parse(source)?, top.clone());
+        // Any level might use it, so only a speed that none allows is an error here.
+        let (mut catalog, mut faults) =
+            (Catalog::new(shelf, limits::TICK_RATE, Vec::new()), Faults::default());
+        catalog.declare(&name, &top, &mut faults);
+        catalog.settle(&mut faults);
+        faults.check().map(|()| catalog)
+    }
+
+    /// A file's text.
+    pub fn source(&self, path: &Path) -> Result<Source, Diagnostic> {
+        Self::decode(path, self.bytes(path))
+    }
+
+    pub(crate) fn decode(path: &Path, read: io::Result<Vec<u8>>) -> Result<Source, Diagnostic> {
+        Source::decode(
+            path,
+            &read.map_err(|error| {
+                Diagnostic::about(path, format!("can't read this file: {error}"))
+            })?,
+        )
+    }
+
+    pub(crate) fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.note(path);
+        self.files.read(path)
+    }
+
+    pub(crate) fn note(&self, path: &Path) {
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+    }
+
+    pub(crate) fn files(&self) -> &dyn Files {
+        &*self.files
+    }
+
+    pub(crate) fn relied_on(&self, behaviour: &str) -> Option<&Path> {
+        self.relied_on.get(behaviour).map(PathBuf::as_path)
+    }
+}
+
+fn wrong_kind(source: &Source, kind: FileKind, wanted: &str) -> Diagnostic {
+    let (found, hint) = match kind {
+        FileKind::Behaviour => {
+            ("a behaviour", "a level places actors that have it, in its `legend` or `actors`")
+        }
+        _ => ("a replay", "give the file that its `level` names"),
+    };
+    Place::top(source).error(format!("expected {wanted}, and this is {found}")).hint(hint)
+}

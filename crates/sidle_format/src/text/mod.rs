@@ -1,0 +1,16 @@
+//! From bytes to typed values, and from a value back to its place in the text.
+
+mod adapters;
+mod files;
+mod outline;
+mod parse;
+mod place;
+mod source;
+mod table;
+
+pub(crate) use adapters::{Bare, Renamed};
+pub use files::{Disk, Files, MemoryFiles};
+pub(crate) use parse::{Version, parse, parse_with, too_deep, whole};
+pub use place::Place;
+pub use source::{FileKind, Source};
+pub use table::Table;

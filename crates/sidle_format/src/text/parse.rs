@@ -1,0 +1,216 @@
+//! The one call to `ron`, and its errors in the words of a file's author.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use ron::error::{Error, SpannedError};
+use ron::extensions::Extensions;
+use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer};
+
+use super::outline::{self, Tokens};
+use crate::{Diagnostic, Position, Source, limits};
+
+/// `ron` counts up to this many levels for each one that a designer sees.
+const RON_LEVELS_PER_NESTING: usize = 7;
+
+pub(crate) fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
+    parse_with(source, PhantomData)
+}
+
+pub(crate) fn parse_with<'a, S: DeserializeSeed<'a>>(
+    source: &'a Source,
+    seed: S,
+) -> Result<S::Value, Diagnostic> {
+    let options = ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit((limits::NESTING + 4) * RON_LEVELS_PER_NESTING);
+    let parsed = options.from_str_seed(source.text(), seed);
+    // A file of a newer version may trip on something new before its `version` is read.
+    parsed.map_err(|error| newer_version(source).unwrap_or_else(|| explain(source, error)))
+}
+
+fn newer_version(source: &Source) -> Option<Diagnostic> {
+    let text = source.text();
+    let mut fields = outline::items(text, 0);
+    let field = fields.find(|item| item.key.clone().is_some_and(|key| &text[key] == "version"))?;
+    let refusal = Version::check(text[field.value.clone()].parse().ok()?).err()?;
+    Some(Diagnostic::at(source, field.value, refusal))
+}
+
+fn explain(source: &Source, error: SpannedError) -> Diagnostic {
+    let text = source.text();
+    let stop = source.offset(Position { line: error.span.end.line, column: error.span.end.col });
+    let read = Tokens::new(text, 0).take_while(|token| token.start < stop).last();
+    let next = Tokens::new(text, read.as_ref().map_or(0, |token| token.end)).next();
+    let read = read.unwrap_or(0..0);
+    let at = |span: &Range<usize>, message: String| Diagnostic::at(source, span.clone(), message);
+    let of = |outer: Option<String>| outer.map_or_else(String::new, |name| format!(" in `{name}`"));
+    match error.code {
+        Error::NoSuchStructField { expected, found, outer } => {
+            at(&read, format!("unknown field `{found}`{}", of(outer)))
+                .suggest(&found, usual(expected))
+        }
+        Error::NoSuchEnumVariant { expected, found, outer } => {
+            let kind = outer.map_or("word".into(), |name| name.to_lowercase());
+            at(&read, format!("unknown {kind} `{found}`")).suggest(&found, usual(expected))
+        }
+        Error::MissingStructField { field, outer } => at(
+            &unclosed(text, stop).unwrap_or(read),
+            format!("missing field `{field}`{}", of(outer)),
+        ),
+        Error::DuplicateStructField { field, .. } => {
+            at(&read, format!("duplicate field `{field}`")).hint("keep one of the two")
+        }
+        Error::ExceededRecursionLimit => at(&read, too_deep()),
+        Error::Message(message) => at(&read, message),
+        code @ (Error::InvalidValueForType { .. }
+        | Error::ExpectedDifferentLength { .. }
+        | Error::ExpectedDifferentStructName { .. }
+        | Error::InvalidEscape(_)) => at(&read, uncapitalised(&code)),
+        Error::ExpectedStringEnd => {
+            at(&read, "this string never ends".into()).hint("close it with `\"`")
+        }
+        Error::ExpectedChar if read.end > stop => {
+            at(&read, "expected one character between single quotes".into())
+        }
+        code => match (next, unclosed(text, text.len())) {
+            (Some(next), _) => unexpected(source, &code, read, next),
+            (None, Some(open)) if code != Error::UnclosedBlockComment => {
+                at(&open, format!("the file ends before this `{}` is closed", &text[open.clone()]))
+            }
+            (None, _) if read.is_empty() => at(&read, "the file is empty".into()),
+            (None, _) => at(&read, uncapitalised(&code)),
+        },
+    }
+}
+
+fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usize>) -> Diagnostic {
+    let found: String = source.text()[next.clone()].chars().take(40).collect();
+    let wanted = match code {
+        Error::ExpectedComma => "expected `,`".into(),
+        Error::ExpectedMapColon => "expected `:`".into(),
+        Error::ExpectedString => "expected text in double quotes".into(),
+        Error::ExpectedChar => "expected one character in single quotes".into(),
+        Error::ExpectedIdentifier => "expected a word".into(),
+        Error::ExpectedBoolean => "expected `true` or `false`".into(),
+        Error::TrailingCharacters => "expected the end of the file".into(),
+        Error::UnexpectedChar(_) => "expected a value".into(),
+        other => uncapitalised(other),
+    };
+    let error = Diagnostic::at(source, next, format!("{wanted}, found `{found}`"));
+    let before = &source.text()[read];
+    match (code, found.chars().next()) {
+        (_, Some('“' | '”' | '‘' | '’')) => {
+            error.hint("use straight quotes, not curly ones")
+        }
+        (_, Some('#')) => error.hint("a comment starts with `//`"),
+        (_, Some(c)) if !c.is_ascii() && !c.is_alphabetic() => {
+            error.hint(format!("the character U+{:04X} has no meaning here", u32::from(c)))
+        }
+        (Error::ExpectedComma, Some('(')) if before.starts_with(char::is_uppercase) => {
+            error.hint(format!("`{before}` takes no arguments"))
+        }
+        (Error::ExpectedComma, _) => {
+            error.hint(format!("add a comma or a closing bracket after `{before}`"))
+        }
+        (Error::ExpectedString, Some(c)) if c.is_alphabetic() => {
+            error.hint(format!("write \"{found}\""))
+        }
+        (Error::ExpectedIdentifier, Some('"')) => error.hint("leave out the quotes"),
+        (Error::ExpectedArray, _) => {
+            error.hint("a list goes in square brackets, even with one item")
+        }
+        _ => error,
+    }
+}
+
+/// The innermost bracket that is still open at `stop`.
+fn unclosed(text: &str, stop: usize) -> Option<Range<usize>> {
+    let mut open = Vec::new();
+    for token in Tokens::new(text, 0).take_while(|token| token.start < stop) {
+        match &text[token.clone()] {
+            "(" | "[" | "{" => open.push(token),
+            ")" | "]" | "}" => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open.pop()
+}
+
+/// Leaves out the second spellings, which are accepted but not taught.
+fn usual(words: &'static [&'static str]) -> impl Iterator<Item = &'static str> {
+    words.iter().copied().filter(|word| !word.starts_with("behavior"))
+}
+
+fn uncapitalised(code: &Error) -> String {
+    let mut message =
+        code.to_string().replace(" instead", "").replace("a unit value", "a bare word");
+    message.get_mut(..1).map(str::make_ascii_lowercase);
+    message
+}
+
+pub(crate) fn too_deep() -> String {
+    format!("nesting is deeper than the limit of {}", limits::NESTING)
+}
+
+/// A file's optional `version` field. Reading it refuses a newer one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Version;
+
+impl Version {
+    const CURRENT: f64 = 1.0;
+
+    fn check(version: f64) -> Result<Self, String> {
+        let current = Self::CURRENT;
+        if version == current {
+            Ok(Self)
+        } else if version > current {
+            Err(format!(
+                "version {version} is newer than this program, which reads version {current}"
+            ))
+        } else {
+            Err(format!("there is no version {version}; the first is 1"))
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Version {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::check(crate::Number::deserialize(deserializer)?.to_f64()).map_err(de::Error::custom)
+    }
+}
+
+/// Reads a whole number from 0 up, typed as `6` or as `6.0`.
+pub(crate) fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    struct Whole;
+
+    impl de::Visitor<'_> for Whole {
+        type Value = u64;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("a whole number")
+        }
+
+        fn visit_u64<E: de::Error>(self, value: u64) -> Result<u64, E> {
+            Ok(value)
+        }
+
+        fn visit_i64<E: de::Error>(self, value: i64) -> Result<u64, E> {
+            value.try_into().or_else(|_| self.visit_f64(value as f64))
+        }
+
+        fn visit_f64<E: de::Error>(self, value: f64) -> Result<u64, E> {
+            let exact = value.fract() == 0.0 && (0.0..9e15).contains(&value);
+            let refusal = || {
+                E::custom(format!("{value} is out of range: expected a whole number, 0 or more"))
+            };
+            exact.then_some(value as u64).ok_or_else(refusal)
+        }
+    }
+
+    let value = deserializer.deserialize_any(Whole)?;
+    T::try_from(value)
+        .map_err(|_| de::Error::custom(format!("{value} is out of range: it is too large")))
+}

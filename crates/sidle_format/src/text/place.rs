@@ -1,0 +1,135 @@
+//! The way from the top of a file to one of its values.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::outline::{self, Tokens};
+use crate::{Diagnostic, Position, Severity, Source};
+
+/// A value in a file. Its line and column are worked out only when asked for.
+#[derive(Clone)]
+pub struct Place(Arc<Link>);
+
+enum Link {
+    Top(Source),
+    Inside(Place, Step),
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Field(&'static str),
+    Item(usize),
+    Key(usize),
+    Character(usize),
+}
+
+impl Place {
+    /// The whole of a file.
+    pub fn top(source: &Source) -> Self {
+        Self(Arc::new(Link::Top(source.clone())))
+    }
+
+    fn inside(&self, step: Step) -> Self {
+        Self(Arc::new(Link::Inside(self.clone(), step)))
+    }
+
+    /// The value of one of this value's fields; this value itself if the field is left out.
+    pub fn field(&self, name: &'static str) -> Self {
+        self.inside(Step::Field(name))
+    }
+
+    /// An item of this list, tuple or variant, or a value of this map, counted from 0.
+    pub fn item(&self, index: usize) -> Self {
+        self.inside(Step::Item(index))
+    }
+
+    /// A key of this map, counted from 0.
+    pub fn key(&self, index: usize) -> Self {
+        self.inside(Step::Key(index))
+    }
+
+    /// A character of this string, counted from 0.
+    pub fn character(&self, index: usize) -> Self {
+        self.inside(Step::Character(index))
+    }
+
+    /// The file.
+    pub fn source(&self) -> &Source {
+        match &*self.0 {
+            Link::Top(source) => source,
+            Link::Inside(outer, _) => outer.source(),
+        }
+    }
+
+    /// The line and column.
+    pub fn position(&self) -> Position {
+        self.source().position(self.span().start)
+    }
+
+    /// An error here.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::at(self.source(), self.span(), message)
+    }
+
+    /// A warning here.
+    pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
+        let mut warning = self.error(message);
+        warning.severity = Severity::Warning;
+        warning
+    }
+
+    /// The value's first token.
+    fn span(&self) -> Range<usize> {
+        let text = self.source().text();
+        let Link::Inside(outer, step) = &*self.0 else {
+            return Tokens::new(text, 0).next().unwrap_or(0..0);
+        };
+        let outer = outer.span();
+        let mut items = outline::items(text, outer.start);
+        let found = match *step {
+            Step::Field(name) => {
+                let spelt =
+                    |key: &str| key.trim_start_matches("r#").replace("behavior", "behaviour");
+                let named = |key: &Range<usize>| spelt(&text[key.clone()]) == name;
+                items.find(|item| item.key.as_ref().is_some_and(named)).map(|item| item.value)
+            }
+            Step::Item(index) => items.nth(index).map(|item| item.value),
+            Step::Key(index) => items.nth(index).and_then(|item| item.key),
+            Step::Character(index) => character(text, outer.clone(), index),
+        };
+        found.unwrap_or(outer)
+    }
+}
+
+fn character(text: &str, string: Range<usize>, index: usize) -> Option<Range<usize>> {
+    let raw = text[string.clone()].starts_with('r');
+    let mut at = string.start + text[string.clone()].find('"')? + 1;
+    let length_at = |at: usize| {
+        let rest = text.get(at..string.end)?;
+        match rest.as_bytes() {
+            [b'\\', b'u', ..] if !raw => Some(rest.find('}')? + 1),
+            [b'\\', b'x', ..] if !raw => Some(4),
+            [b'\\', ..] if !raw => Some(2),
+            _ => rest.chars().next().map(char::len_utf8),
+        }
+    };
+    for _ in 0..index {
+        at += length_at(at)?;
+    }
+    Some(at..at + length_at(at)?)
+}
+
+/// `file:line:column`.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Position { line, column } = self.position();
+        write!(f, "{}:{line}:{column}", self.source().path().display())
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

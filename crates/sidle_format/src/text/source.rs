@@ -1,0 +1,98 @@
+//! The text of one file.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::outline;
+use crate::{Diagnostic, Position};
+
+/// A file's path and text. Cheap to clone.
+#[derive(Clone, PartialEq)]
+pub struct Source(Arc<(PathBuf, String)>);
+
+/// The three kinds of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// How one kind of actor moves and reacts.
+    Behaviour,
+    /// A map and its actors.
+    Level,
+    /// A level, inputs and expectations.
+    Replay,
+}
+
+impl Source {
+    /// Text that messages will say came from `path`.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self(Arc::new((path.into(), text.into())))
+    }
+
+    /// Reads UTF-8, or UTF-16 with a byte-order mark.
+    pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(path, text);
+        match source.text().find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
+            Some(at) => Err(Diagnostic::at(
+                &source,
+                at..at,
+                format!("this is not {} text", encoding.name()),
+            )
+            .hint("save the file as UTF-8")),
+            None => Ok(source),
+        }
+    }
+
+    /// Where it came from.
+    pub fn path(&self) -> &Path {
+        &self.0.0
+    }
+
+    /// What it says.
+    pub fn text(&self) -> &str {
+        &self.0.1
+    }
+
+    /// Which kind of file this is, by its name, its leading type name or its fields.
+    pub fn kind(&self) -> FileKind {
+        if self.path().to_string_lossy().to_lowercase().ends_with(".replay.ron") {
+            return FileKind::Replay;
+        }
+        let told = outline::top_words(self.text()).find_map(|word| match word {
+            "Replay" | "level" | "ticks" | "inputs" | "expect" => Some(FileKind::Replay),
+            "Level" | "map" | "import" | "tiles" | "legend" | "actors" | "tick_rate" => {
+                Some(FileKind::Level)
+            }
+            "Behaviour" | "Behavior" | "extends" | "params" | "body" | "tags" | "blocked_by"
+            | "move" | "script" | "rules" | "states" | "look" => Some(FileKind::Behaviour),
+            _ => None,
+        });
+        let shelved = self.path().iter().any(|part| part == "behaviours" || part == "behaviors");
+        told.unwrap_or(if shelved { FileKind::Behaviour } else { FileKind::Level })
+    }
+
+    /// Whether this word leads the file, comments aside.
+    pub(crate) fn starts_with(&self, word: &str) -> bool {
+        outline::top_words(self.text()).next() == Some(word)
+    }
+
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        let before = &self.text()[..offset];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
+        Position { line, column: before[line_start..].chars().count() + 1 }
+    }
+
+    pub(crate) fn offset(&self, position: Position) -> usize {
+        let lines = self.text().split_inclusive('\n');
+        let line_start: usize = lines.take(position.line - 1).map(str::len).sum();
+        let line = self.text()[line_start..].chars();
+        line_start + line.take(position.column - 1).map(char::len_utf8).sum::<usize>()
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.path().fmt(f)
+    }
+}
