@@ -94,6 +94,26 @@ impl Disc {
         matches!(self.drive, Drive::Carried(_))
     }
 
+    /// Whether its velocity outlasts a step, rather than being set by its drive.
+    #[inline]
+    pub(super) fn keeps_momentum(&self) -> bool {
+        let rolls = matches!(self.drive, Drive::Stand) & (self.physique.form == Form::Ball);
+        matches!(self.drive, Drive::Force { .. }) | rolls
+    }
+
+    /// Whether it is no wider than a cell, and a wall does nothing but stop it.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        let Physique { radius, bounce, climb, .. } = self.physique;
+        radius <= 0.5 && bounce == 0.0 && climb == 0.0 && !self.is_carried()
+    }
+
+    /// Whether either of the two wants to hear of meeting the other.
+    #[inline]
+    pub(super) fn watches(&self, other: &Self) -> bool {
+        self.partners.meets(other.tags) | other.partners.meets(self.tags)
+    }
+
     /// Moves it by `shift`, which includes the old remainder, and keeps what rounding leaves over.
     #[inline]
     pub(super) fn displace(&mut self, shift: Vec2) {

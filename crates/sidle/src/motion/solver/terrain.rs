@@ -1,7 +1,7 @@
 //! The map and its Cell actors, as one disc finds them during one step.
 //!
-//! Points and cells here count from the cell in which the disc began the step, so they are as
-//! precise in the far corner of a map as at its origin.
+//! Points and cells here count from the cell in which the disc began the step, and shifts from the
+//! disc itself, so they are as precise in the far corner of a map as at its origin.
 
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, cell_of};
@@ -58,6 +58,12 @@ impl<'a> Terrain<'a> {
             && from_cell(self.start, cell).length() > inner_radius(self.disc.physique.radius)
     }
 
+    /// Whether nothing solid is within `range` of a shift, along either axis.
+    pub fn is_clear(&self, shift: Vec2, range: f32) -> bool {
+        let point = self.start + shift;
+        !cells_between(point - range, point + range).any(|cell| self.is_solid(cell))
+    }
+
     pub fn is_level_with_occupants(&self, cell: IVec2) -> bool {
         let floor = self.scenery.map.height(self.origin + cell);
         self.feet < floor + 1.0 - SKIN && floor < self.feet + self.disc.physique.tallness() - SKIN
@@ -65,10 +71,10 @@ impl<'a> Terrain<'a> {
 
     /// Lifts its feet onto any rise that it has walked up.
     #[inline]
-    pub fn climb_to(&mut self, point: Vec2) {
+    pub fn climb_to(&mut self, shift: Vec2) {
         let Disc { physique, blocked_by, .. } = self.disc;
         if physique.climb > 0.0 {
-            let at = self.origin.as_vec2() + point;
+            let at = self.disc.at + shift;
             let ground = ground_under(self.scenery.map, at, self.feet, physique, *blocked_by);
             self.feet = if ground > self.feet { ground } else { self.feet };
         }

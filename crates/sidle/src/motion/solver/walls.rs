@@ -2,11 +2,14 @@
 //!
 //! Invariant: a centre moves in hops too short to cross a cell, and never enters a solid one.
 
-use glam::{IVec2, Vec2};
-use sidle_format::cell_of;
+use glam::Vec2;
 
+use super::Momentum;
+use super::lanes::{larger, smaller};
 use super::terrain::{SKIN, Terrain, cells_between, from_cell};
 
+/// Short enough to start and end among the same four cells.
+pub(super) const SHORTEST_HOP: f32 = 0.25;
 /// Bounds the work for a very fast body that rattles between walls.
 const MOST_REBOUNDS: u32 = 32;
 /// How far a buried body looks for a way out, in cells.
@@ -19,93 +22,69 @@ pub(super) type Normals = [Vec2; 2];
 #[inline]
 pub(super) fn deflect(vector: Vec2, normals: Normals, bounce: f32) -> Vec2 {
     normals.into_iter().fold(vector, |vector, normal| {
-        let along = vector.dot(normal);
-        vector - normal * (if along < 0.0 { along * (1.0 + bounce) } else { 0.0 })
+        vector - normal * (smaller(vector.dot(normal), 0.0) * (1.0 + bounce))
     })
 }
 
+impl Momentum {
+    /// Spin turns with velocity, or it would undo a bounce.
+    #[inline]
+    pub(super) fn deflect(&mut self, normals: Normals, bounce: f32) {
+        self.velocity = deflect(self.velocity, normals, bounce);
+        self.spin = deflect(self.spin, normals, bounce);
+    }
+}
+
+/// One piece of a slide, between two shifts.
+pub(super) struct Hop {
+    pub from: Vec2,
+    pub to: Vec2,
+    pub walls: Normals,
+    /// The part of the slide's time that has passed at its end.
+    pub progress: f32,
+}
+
 impl Terrain<'_> {
-    /// Slides the disc along `way`, and gives where it ends. `from` and the result count from the
-    /// disc's start. `on_hop` hears of each hop's two ends and of the walls that it met.
+    /// Slides the disc along `way`, and gives the shift that it ends at. `on_hop` answers each hop
+    /// with how much the disc bounces.
     #[inline]
     pub fn slide(
         &mut self,
         mut from: Vec2,
         mut way: Vec2,
-        bounce: f32,
-        mut on_hop: impl FnMut(&Self, Vec2, Vec2, Normals),
+        mut on_hop: impl FnMut(&Self, Hop) -> f32,
     ) -> Vec2 {
-        let longest = (self.disc.physique.radius * 0.5).max(0.25);
-        let (mut point, mut done, mut rebounds) = (self.start + from, 0.0, 0);
+        let radius = self.disc.physique.radius;
+        let longest = larger(radius * 0.5, SHORTEST_HOP);
+        let (mut shift, mut hops, mut time_left, mut rebounds) = (from, 0.0, 1.0, 0);
         loop {
             // Hops are measured from the last wall, so that a free flight gathers no rounding.
-            let length = way.length();
-            let last = length <= done + longest;
-            done += longest;
-            let shift = from + if last { way } else { way * (done / length) };
-            let aim = self.start + shift;
-            let (end, normals) = self.hop(point, aim);
-            self.climb_to(end);
-            on_hop(self, point, end, normals);
-            point = end;
-            if end != aim {
-                let rest = from + way - shift;
-                (from, way, done) = (end - self.start, deflect(rest, normals, bounce), 0.0);
-                rebounds += u32::from(way.length_squared() < rest.length_squared() * 0.99);
-                rebounds += u32::from(bounce > 0.0);
-                if last || rebounds > MOST_REBOUNDS {
-                    return from;
-                }
-            } else if last {
+            hops += 1.0;
+            let part = smaller(hops * longest / way.length(), 1.0);
+            let aim = from + way * part;
+            let (to, walls) = match radius <= 0.5 {
+                true => self.nook(aim).hold(shift, aim, radius),
+                false => self.hold_wide(shift, aim),
+            };
+            self.climb_to(to);
+            let progress = 1.0 - time_left * (1.0 - part);
+            let bounce = on_hop(self, Hop { from: shift, to, walls, progress });
+            shift = to;
+            if part == 1.0 || rebounds > MOST_REBOUNDS {
                 return shift;
             }
-        }
-    }
-
-    #[inline]
-    fn hop(&self, from: Vec2, to: Vec2) -> (Vec2, Normals) {
-        match self.disc.physique.radius <= 0.5 {
-            true => self.hop_small(from, to),
-            false => self.hop_large(from, to),
-        }
-    }
-
-    /// A disc no wider than a cell can touch only the three cells round its nearest corner.
-    #[inline]
-    fn hop_small(&self, from: Vec2, to: Vec2) -> (Vec2, Normals) {
-        let radius = self.disc.physique.radius;
-        let (mut cell, next) = (cell_of(from), cell_of(to));
-        if next.x != cell.x && !self.is_solid(cell.with_x(next.x)) {
-            cell.x = next.x;
-        }
-        if next.y != cell.y && !self.is_solid(cell.with_y(next.y)) {
-            cell.y = next.y;
-        }
-        let offset = to - cell.as_vec2();
-        let side = IVec2::select(offset.cmplt(Vec2::ZERO), IVec2::NEG_ONE, IVec2::ONE);
-        let (toward, gap) = (side.as_vec2(), 0.5 - offset.abs());
-        let beside = [side.with_y(0), side.with_x(0)].map(|side| self.is_solid(cell + side));
-        let (mut end, mut normals) = (to, [Vec2::ZERO; 2]);
-        for axis in 0..2 {
-            if beside[axis] && gap[axis] < radius {
-                end[axis] = cell[axis] as f32 + toward[axis] * (0.5 - radius);
-                normals[axis][axis] = -toward[axis];
+            if walls != Normals::default() {
+                let rest = deflect(way * (1.0 - part), walls, bounce);
+                rebounds += u32::from(rest.dot(way) < 0.99 * rest.length() * way.length());
+                (from, way, hops, time_left) = (to, rest, 0.0, 1.0 - progress);
             }
         }
-        // Beside a wall the corner is a seam, and a seam has no normal of its own.
-        if beside == [false; 2] && gap.length_squared() < radius * radius {
-            if self.is_solid(cell + side) {
-                let normal = -toward * gap.abs().normalize_or(Vec2::ONE.normalize());
-                (end, normals[0]) = (cell.as_vec2() + toward * 0.5 + normal * radius, normal);
-            }
-        }
-        (end, normals)
     }
 
     /// Leaves the nearest cell first: once clear of a wall's face, it is clear of its seams.
-    fn hop_large(&self, from: Vec2, to: Vec2) -> (Vec2, Normals) {
+    fn hold_wide(&self, from: Vec2, to: Vec2) -> (Vec2, Normals) {
         let radius = self.disc.physique.radius;
-        let (mut end, mut normals) = (to, [Vec2::ZERO; 2]);
+        let (mut end, mut normals) = (to, Normals::default());
         for _ in 0..8 {
             let away = self.away_from_solid(end);
             let distance = away.length();
@@ -114,21 +93,21 @@ impl Terrain<'_> {
             }
             normals = [away.normalize_or_zero(), normals[0]];
             end += normals[0] * (radius - distance);
-            if distance == 0.0 || end.distance(from) > radius {
+            if distance == 0.0 || end.distance(from) > radius * 2.0 {
                 break;
             }
         }
         // A gap too narrow for it. One that began wedged may go wherever it is no worse off.
         let room = self.away_from_solid(from).length();
         match room < radius - SKIN && self.away_from_solid(to).length() >= room && room > 0.0 {
-            true => (to, [Vec2::ZERO; 2]),
+            true => (to, Normals::default()),
             false => (from, [(from - to).normalize_or_zero(), Vec2::ZERO]),
         }
     }
 
-    /// From the nearest solid point to `point`, or a radius long if none is nearer.
-    fn away_from_solid(&self, point: Vec2) -> Vec2 {
-        let radius = self.disc.physique.radius;
+    /// From the nearest solid point to the disc, or a radius long if none is nearer.
+    fn away_from_solid(&self, shift: Vec2) -> Vec2 {
+        let (point, radius) = (self.start + shift, self.disc.physique.radius);
         cells_between(point - radius, point + radius).fold(Vec2::X * radius, |nearest, cell| {
             let away = from_cell(point, cell);
             let nearer = away.length_squared() < nearest.length_squared() && self.is_solid(cell);

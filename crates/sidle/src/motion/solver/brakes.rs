@@ -1,0 +1,94 @@
+//! Stops discs at one another when they are too fast for substeps to catch them.
+
+use glam::{IVec2, Vec2};
+
+use super::Disc;
+use super::contacts::STRIDE;
+use super::lanes::{larger, smaller};
+use super::meetings::closest_approach;
+use super::mover::{Mover, Step};
+use super::terrain::Terrain;
+
+/// Stopping one disc can put it in the way of another. After this many rounds of that, those still
+/// in each other's way are left where they were, which ends it sooner.
+const EXACT_ROUNDS: u32 = 4;
+const MOST_ROUNDS: u32 = 16;
+
+#[derive(Default)]
+pub(super) struct Brakes {
+    /// By disc: its shifts at the two ends of the substep, walls allowed for.
+    ways: Vec<[Vec2; 2]>,
+}
+
+impl Brakes {
+    /// Cuts short each move, from an anchor to its mover's shift, that would end in or beyond
+    /// another disc.
+    pub fn apply(
+        &mut self,
+        anchors: impl Iterator<Item = (u32, Vec2)>,
+        pairs: &[[u32; 2]],
+        discs: &[Disc],
+        movers: &mut [Mover],
+        step: &mut Step,
+    ) {
+        self.ways.resize(discs.len(), [Vec2::ZERO; 2]);
+        for (index, anchor) in anchors {
+            let mover = &movers[index as usize];
+            let mut terrain = Terrain::new(step.scenery, &discs[index as usize]);
+            self.ways[index as usize] = match mover.is_carried() || terrain.is_wall(IVec2::ZERO) {
+                true => [mover.shift; 2],
+                false => [anchor, terrain.slide(anchor, mover.shift - anchor, |_, _| 0.0)],
+            };
+        }
+        for round in 0..MOST_ROUNDS {
+            let mut clear = true;
+            for &pair in pairs {
+                let [a, b] = pair.map(|index| index as usize);
+                let ends = [0, 1].map(|end| self.ways[b][end] - self.ways[a][end]);
+                let Some((part, normal)) = impact(&movers[a], &movers[b], ends) else { continue };
+                clear = false;
+                step.log.discs_met(pair, discs);
+                let Ok([one, other]) = movers.get_disjoint_mut([a, b]) else { continue };
+                strike(one, other, normal);
+                for (mover, index) in [(one, a), (other, b)] {
+                    let [from, to] = &mut self.ways[index];
+                    *to = *from + (*to - *from) * if round < EXACT_ROUNDS { part } else { 0.0 };
+                    mover.shift = *to;
+                }
+            }
+            if clear {
+                return;
+            }
+        }
+    }
+}
+
+/// If two would sink deep into each other while the difference of their shifts goes between
+/// `ends`: the part of the way at which they touch, and the normal there.
+#[inline]
+fn impact(one: &Mover, other: &Mover, ends: [Vec2; 2]) -> Option<(f32, Vec2)> {
+    let [from, to] = ends.map(|end| other.start - one.start + end);
+    let (span, allowed) =
+        (one.radius + other.radius, smaller(one.radius, other.radius) * STRIDE / 4.0);
+    if closest_approach(from, to) >= smaller(span, from.length()) - allowed {
+        return None;
+    }
+    // Measured from the line's nearest point, which stays precise however long the line is.
+    let length = from.distance(to);
+    let direction = (to - from) / length;
+    let aside = direction.perp_dot(from);
+    let early = larger(span * span - aside * aside, 0.0).sqrt();
+    let run = -from.dot(direction) - early;
+    Some(match run > 0.0 {
+        true => (run / length, (direction.perp() * aside - direction * early).normalize_or_zero()),
+        false => (0.0, from.normalize_or_zero()),
+    })
+}
+
+fn strike(one: &mut Mover, other: &mut Mover, normal: Vec2) {
+    let closing = larger((one.pace - other.pace).dot(normal), 0.0);
+    let change = normal * (closing * (1.0 + larger(one.bounce, other.bounce)));
+    let share = one.give / (one.give + other.give);
+    one.pace -= change * share;
+    other.pace += change * (1.0 - share);
+}

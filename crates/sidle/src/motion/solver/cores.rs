@@ -1,0 +1,66 @@
+//! A hard core inside each disc, for the few places where a crowd's weight comes to a point.
+
+use glam::Vec2;
+
+use super::lanes::{larger, smaller};
+use super::mover::Mover;
+
+/// Overlaps are in radii of the smaller disc. Past this one, cores are in each other.
+const CORE: f32 = 0.3;
+/// Near enough to [`CORE`] to stop at.
+const TOLERATED: f32 = 0.32;
+/// Pairs past this overlap are likely to be pressed to the core when a neighbour is eased.
+pub(super) const STRAINED: f32 = 0.2;
+
+#[derive(Default)]
+pub(super) struct Cores {
+    strained: Vec<[u32; 2]>,
+}
+
+impl Cores {
+    /// Lists the strained pairs and marks their movers with a load. Whether any needs easing.
+    pub fn find(&mut self, pairs: &[[u32; 2]], movers: &mut [Mover]) -> bool {
+        self.strained.clear();
+        let mut worst = 0.0;
+        for &pair in pairs {
+            let [one, other] = pair.map(|disc| &movers[disc as usize]);
+            let radius = smaller(one.radius, other.radius);
+            let near = one.radius + other.radius - STRAINED * radius;
+            if apart(one, other).length_squared() < near * near {
+                worst = larger(worst, STRAINED + (near - apart(one, other).length()) / radius);
+                self.strained.push(pair);
+                pair.into_iter().for_each(|disc| movers[disc as usize].load = 1.0);
+            }
+        }
+        worst > TOLERATED
+    }
+
+    pub fn len(&self) -> usize {
+        self.strained.len()
+    }
+
+    /// Parts each strained pair's cores once, whatever the two weigh. Whether any needed it.
+    pub fn ease(&self, movers: &mut [Mover]) -> bool {
+        let mut needed = false;
+        for pair in &self.strained {
+            let Ok([one, other]) = movers.get_disjoint_mut(pair.map(|disc| disc as usize)) else {
+                continue;
+            };
+            let (apart, radius) = (apart(one, other), smaller(one.radius, other.radius));
+            let depth = one.radius + other.radius - CORE * radius - apart.length();
+            if depth > 0.0 {
+                let [own, others] = [&one, &other].map(|mover| f32::from(!mover.is_carried()));
+                let push = apart.normalize_or_zero() * (depth / (own + others));
+                one.shift -= push * own;
+                other.shift += push * others;
+                needed |= depth > (TOLERATED - CORE) * radius;
+            }
+        }
+        needed
+    }
+}
+
+#[inline]
+fn apart(one: &Mover, other: &Mover) -> Vec2 {
+    (other.start - one.start) + (other.shift - one.shift)
+}
