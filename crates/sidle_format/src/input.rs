@@ -3,13 +3,13 @@
 use std::fmt;
 
 use glam::Vec2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Compass, Number};
 
 /// One thing that the player does. A direction points the stick until the next one, and counts as a press.
 #[allow(missing_docs)]
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Input {
     North,
     NorthEast,

@@ -42,6 +42,7 @@ pub struct Map {
     cells: Vec<u16>,
     wrap: bool,
     flat: bool,
+    tags: TagSet,
 }
 
 impl Map {
@@ -50,7 +51,14 @@ impl Map {
 
     /// Plain floor in every direction, for a game that has no tile map.
     pub fn open() -> Self {
-        Self { size: IVec2::ZERO, kinds: Vec::new(), cells: Vec::new(), wrap: false, flat: true }
+        Self {
+            size: IVec2::ZERO,
+            kinds: Vec::new(),
+            cells: Vec::new(),
+            wrap: false,
+            flat: true,
+            tags: TagSet::NONE,
+        }
     }
 
     /// A map whose `cells`, in reading order, are indexes into `kinds`. `None` if they
@@ -62,7 +70,8 @@ impl Map {
             && cells.iter().max().is_some_and(|&kind| usize::from(kind) < kinds.len());
         let flat = kinds.iter().all(|kind| kind.height == 0.0);
         let size = IVec2::new(width as i32, height as i32);
-        sound.then_some(Self { size, kinds, cells, wrap, flat })
+        let tags = kinds.iter().map(|kind| kind.tags).collect();
+        sound.then_some(Self { size, kinds, cells, wrap, flat, tags })
     }
 
     /// Columns and rows; zero for open floor.
@@ -104,6 +113,19 @@ impl Map {
     pub fn index(&self, cell: IVec2) -> Option<usize> {
         let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
         inside.then(|| (cell.y * self.size.x + cell.x) as usize)
+    }
+
+    /// The cell at a place in reading order.
+    #[inline]
+    pub fn cell(&self, index: usize) -> IVec2 {
+        let width = self.size.x.max(1);
+        IVec2::new(index as i32 % width, index as i32 / width)
+    }
+
+    /// Every tag that some kind of tile has.
+    #[inline]
+    pub fn tags(&self) -> TagSet {
+        self.tags
     }
 
     /// The tile in a cell, or `None` beyond the edge.

@@ -1,1 +1,16 @@
+//! Move: the two built-in motors. Neither says whether an actor was blocked; Observe finds that out.
+
+pub(crate) mod bodies;
+pub(crate) mod grid;
+mod obstacles;
+mod order;
 pub(crate) mod solver;
+
+use bevy_ecs::prelude::*;
+
+/// Scratch space.
+#[derive(Resource, Default)]
+pub(crate) struct Motors {
+    cells: order::Order,
+    bodies: bodies::Scratch,
+}

@@ -1,1 +1,73 @@
+//! Indexes of where things are.
+//!
+//! Invariant: all of these are caches. Each can be rebuilt from components, and no answer
+//! depends on what one happens to hold.
+
+pub(crate) mod neighbours;
 pub(crate) mod occupancy;
+pub(crate) mod paths;
+pub(crate) mod room;
+pub(crate) mod shadows;
+pub(crate) mod sight;
+pub(crate) mod things;
+pub(crate) mod walker;
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+
+use self::neighbours::Neighbours;
+use self::occupancy::Occupancy;
+use self::paths::Paths;
+use self::shadows::Shadows;
+use crate::actor::{Segment, Tail};
+use crate::library::{Library, Mode};
+
+#[derive(Resource)]
+pub(crate) struct Space {
+    pub occupancy: Occupancy,
+    pub shadows: Shadows,
+    pub neighbours: Neighbours,
+    pub paths: Paths,
+}
+
+impl Space {
+    pub fn new(library: &Library) -> Self {
+        let occupancy = Occupancy::new(library.map(), library.tables.palette.clone());
+        Self {
+            occupancy,
+            shadows: Shadows::default(),
+            neighbours: Neighbours::default(),
+            paths: Paths::default(),
+        }
+    }
+
+    /// Things have moved, so the indexes that are built on demand must be built again.
+    pub fn expire(&mut self) {
+        self.shadows.expire();
+        self.neighbours.expire();
+    }
+
+    /// Puts a Cell actor and its segments on the grid.
+    pub fn put(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        self.occupancy.put(cell, mode.stamp);
+        for segment in tail.into_iter().flat_map(Tail::segments) {
+            self.occupancy.put(segment.cell(), library.tables.segment);
+        }
+    }
+
+    /// Moves a Cell actor's tail up behind a head that has just left `left`.
+    pub fn drag(&mut self, library: &Library, tail: &mut Tail, left: Segment) {
+        if let Some(last) = tail.step(left) {
+            self.occupancy.lift(last.cell(), library.tables.segment);
+            self.occupancy.put(left.cell(), library.tables.segment);
+        }
+    }
+
+    /// Takes a Cell actor and its segments off the grid.
+    pub fn lift(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        self.occupancy.lift(cell, mode.stamp);
+        for segment in tail.into_iter().flat_map(Tail::segments) {
+            self.occupancy.lift(segment.cell(), library.tables.segment);
+        }
+    }
+}

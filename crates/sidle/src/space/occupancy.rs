@@ -85,6 +85,12 @@ impl Occupancy {
         }
     }
 
+    /// The same, but `None` for a cell that has no tile.
+    #[inline]
+    pub fn look(&self, cell: IVec2) -> Option<TagSet> {
+        (self.index(cell) < self.codes.len()).then(|| self.tags(cell))
+    }
+
     #[cold]
     fn crowd_tags(&self, cell: IVec2) -> TagSet {
         self.crowds.get(&cell).into_iter().flatten().map(|(stamp, _)| stamp.tags).collect()

@@ -75,6 +75,17 @@ pub enum Heading {
 allow_bare_variants!(Heading);
 
 impl Heading {
+    /// The `queue` of the first `Steer` in it, if it has one.
+    pub fn steering(&self) -> Option<&Value> {
+        match self {
+            Self::Steer { queue } => Some(queue),
+            Self::FirstFree(headings) => headings.iter().find_map(Self::steering),
+            Self::If(_, then, otherwise) => then.steering().or(otherwise.steering()),
+            Self::Blend(parts) => parts.iter().find_map(|(_, heading)| heading.steering()),
+            _ => None,
+        }
+    }
+
     /// The direction that a plain heading such as `Left` or `North` means to an actor with this facing.
     pub fn plain(&self, facing: Compass) -> Option<Compass> {
         self.eighths_from_facing().map(|eighths| facing.turned(eighths)).or(self.absolute())

@@ -27,6 +27,11 @@ pub struct Behaviour {
 }
 
 impl Behaviour {
+    /// Whether its actors may ever have segments.
+    pub fn has_tail(&self) -> bool {
+        self.uses.grows || self.tail != Value::default()
+    }
+
     /// The state with this name.
     pub fn state_named(&self, name: &str) -> Option<StateId> {
         self.states.iter().position(|state| &*state.name == name).map(StateId::new)
@@ -92,6 +97,10 @@ pub struct Rule {
 pub struct Uses {
     /// It keeps something from tick to tick: a clock, a draw, a place, a press.
     pub memory: bool,
+    /// It counts the time or the steps that it spends in a state.
+    pub timed: bool,
+    /// It has `Cleared`.
+    pub late: bool,
     /// It has `Set` or `Add` on a param of its own.
     pub writes_params: bool,
     /// It has `Grow`.
@@ -113,6 +122,8 @@ pub struct Watch {
     pub late: bool,
     /// It counts time or steps, which start again with each state.
     pub timed: bool,
+    /// It is part of an `until`, and so counts from the start of the stage.
+    pub in_until: bool,
 }
 
 /// A condition that is asked about an actor from outside its behaviour, as a replay does.

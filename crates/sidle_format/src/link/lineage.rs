@@ -259,7 +259,9 @@ fn stages<'a>(
         let mut until =
             stage.until.clone().or(stage.movement.is_none().then_some(Condition::Always));
         if let Some(until) = &mut until {
+            let earlier = scope.uses.watches.len();
             scope.condition(until, &place.field("until"));
+            scope.uses.watches[earlier..].iter_mut().for_each(|watch| watch.in_until = true);
         }
         let enter = scope.actions(&stage.actions, &place.field("do"));
         let movement =

@@ -176,6 +176,7 @@ impl Scope<'_> {
         use Condition::*;
         let (first, mut timing) = (place.item(0), Timing::default());
         timing.timed = matches!(condition, After(_) | Every(_) | Steps(_));
+        self.uses.timed |= timing.timed;
         self.uses.memory |= timing.timed || matches!(condition, Chance(_) | Becomes(_));
         match condition {
             Blocked | Moved | Arrived | Finished | Ledge | Always => {}
@@ -219,7 +220,7 @@ impl Scope<'_> {
             }
             Cleared(tag) => {
                 self.tag(tag, &first);
-                timing.late = true;
+                (timing.late, self.uses.late) = (true, true);
             }
             AtLeast(a, b) => {
                 for (quantity, place) in [(a, first), (b, place.item(1))] {
@@ -241,7 +242,12 @@ impl Scope<'_> {
                 timing = self.nested(place, |scope| scope.condition(&mut edge.condition, &first));
                 edge.id = EdgeId::new(self.uses.watches.len());
                 let Timing { late, timed } = timing;
-                self.uses.watches.push(Watch { condition: (*edge.condition).clone(), late, timed });
+                self.uses.watches.push(Watch {
+                    condition: (*edge.condition).clone(),
+                    late,
+                    timed,
+                    in_until: false,
+                });
             }
             Custom { name, args } => self.call(CallKind::Condition, name, args, place),
         }

@@ -1,0 +1,5 @@
+//! Looking at a run from outside, without changing it.
+
+pub(crate) mod journal;
+pub(crate) mod questions;
+pub(crate) mod view;

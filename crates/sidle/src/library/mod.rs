@@ -1,0 +1,171 @@
+//! A level's behaviours, compiled to tables.
+//!
+//! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
+
+mod breed;
+mod mode;
+mod reflex;
+
+use std::sync::{Arc, OnceLock};
+
+use bevy_ecs::prelude::*;
+use rustc_hash::FxHashMap;
+use sidle_format::{
+    ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Stage, Start, State, StateId,
+    TagSet, Template,
+};
+
+pub(crate) use self::breed::{Breed, BreedId, physique};
+pub(crate) use self::mode::{Mode, ModeId, step_rate};
+pub(crate) use self::reflex::Reaction;
+use crate::actor::{ActorId, Facts};
+use crate::space::occupancy::{Palette, Stamp};
+
+/// The running level and its behaviours.
+#[derive(Resource, Clone)]
+pub struct Library {
+    pub(crate) level: Level,
+    pub(crate) tables: Arc<Tables>,
+}
+
+pub(crate) struct Tables {
+    pub modes: Vec<Mode>,
+    pub breeds: Vec<Breed>,
+    of_template: Vec<BreedId>,
+    /// For each behaviour, the breed with its default params and the one whose actors have their own.
+    of_behaviour: Vec<[BreedId; 2]>,
+    pub palette: Palette,
+    pub segment: Stamp,
+    pub kin: mode::Kin,
+    /// The tags of the host's own entities that this was compiled for.
+    pub guests: TagSet,
+    /// Whether any Cell actor can be stopped by a body.
+    pub shadowed: bool,
+    /// The facts that make some mode read its rules, and those that make one turn by reflex.
+    pub consult_on: Facts,
+    pub turn_on: Facts,
+    placed: OnceLock<FxHashMap<ActorName, ActorId>>,
+}
+
+impl Library {
+    /// `guests` are the tags of the host's own entities.
+    pub(crate) fn compile(level: Level, guests: TagSet) -> Self {
+        let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
+        let (mut palette, kin) = (Palette::default(), mode::Kin::of(level.catalog(), guests));
+        let segment = palette.stamp(TagSet::TAIL);
+        let mut modes = Vec::new();
+        for (index, breed) in breeds.iter_mut().enumerate() {
+            mode::compile(BreedId(index as u32), breed, &level, &kin, &mut palette, &mut modes);
+        }
+        let wakers = |wanted: fn(Reaction) -> bool| {
+            modes
+                .iter()
+                .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
+        };
+        let tables = Tables {
+            consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
+            turn_on: wakers(|reaction| reaction.eighths() != 0),
+            shadowed: modes.iter().any(|mode| mode.shadowed),
+            kin,
+            guests,
+            placed: OnceLock::new(),
+            modes,
+            breeds,
+            of_template,
+            of_behaviour,
+            palette,
+            segment,
+        };
+        Self { level, tables: Arc::new(tables) }
+    }
+
+    /// The level, as it was loaded.
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// Its behaviours and names.
+    pub fn catalog(&self) -> &Catalog {
+        self.level.catalog()
+    }
+
+    /// Its ground.
+    #[inline]
+    pub fn map(&self) -> &Map {
+        self.level.map()
+    }
+
+    /// How long a tick lasts.
+    pub fn tick_seconds(&self) -> f32 {
+        1.0 / self.level.tick_rate() as f32
+    }
+
+    #[inline]
+    pub(crate) fn mode(&self, mode: ModeId) -> &Mode {
+        &self.tables.modes[mode.index()]
+    }
+
+    #[inline]
+    pub(crate) fn breed(&self, mode: &Mode) -> &Breed {
+        &self.tables.breeds[mode.breed.index()]
+    }
+
+    #[inline]
+    pub(crate) fn behaviour(&self, mode: &Mode) -> &Behaviour {
+        &self.catalog()[mode.behaviour]
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, mode: &Mode) -> &State {
+        &self.behaviour(mode).states[mode.state.index()]
+    }
+
+    #[inline]
+    pub(crate) fn stage(&self, mode: &Mode) -> &Stage {
+        &self.state(mode).stages[mode.stage as usize]
+    }
+
+    pub(crate) fn mode_id(&self, breed: BreedId, state: StateId, stage: usize) -> ModeId {
+        ModeId::new(self.tables.breeds[breed.index()].first_modes[state.index()].index() + stage)
+    }
+
+    /// What the level says of an actor, unless it was spawned.
+    #[inline]
+    pub(crate) fn start(&self, id: ActorId) -> Option<(&Start, &Template)> {
+        let start = self.level.starts().get(id.index())?;
+        Some((start, &self.level.templates()[start.template.index()]))
+    }
+
+    pub(crate) fn breed_of_start(&self, start: &Start) -> BreedId {
+        self.tables.of_template[start.template.index()]
+    }
+
+    pub(crate) fn breed_of_spawn(&self, behaviour: BehaviourId, own_params: bool) -> BreedId {
+        self.tables.of_behaviour[behaviour.index()][usize::from(own_params)]
+    }
+
+    pub(crate) fn placed(&self, name: ActorName) -> Option<ActorId> {
+        let by_name = || {
+            self.level
+                .starts()
+                .iter()
+                .zip(0..)
+                .map(|(start, id)| (start.name, ActorId(id)))
+                .collect()
+        };
+        self.tables.placed.get_or_init(by_name).get(&name).copied()
+    }
+
+    /// Every tag that an actor, a segment or a guest may have.
+    pub(crate) fn all_tags(&self) -> TagSet {
+        self.tables.modes.iter().map(|mode| mode.stamp.tags).collect::<TagSet>()
+            | TagSet::TAIL
+            | self.tables.guests
+    }
+
+    /// An actor's own params: those in its memory, or else its breed's.
+    #[inline]
+    pub(crate) fn params<'a>(&'a self, mode: &Mode, own: &'a [Number]) -> &'a [Number] {
+        if own.is_empty() { &self.breed(mode).params } else { own }
+    }
+}

@@ -1,0 +1,207 @@
+//! The body motor: hands every body, segment and guest to the solver in actor order, and takes the results back.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::{TagSet, Tile};
+use smallvec::SmallVec;
+
+use super::Motors;
+use super::order::Order;
+use super::solver::{self, Disc, Drive, Form, Meeting, Momentum, Physique, Solver};
+use crate::actor::{Actor, Body, Facts, HostMotor, Intent, Pose, Radius, Tags, Tail};
+use crate::library::{Library, Mode};
+use crate::observe::{Contact, Contacts};
+use crate::space::Space;
+use crate::space::shadows::Shadow;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    order: Order,
+    solver: Solver,
+    /// Bodies, then guests, then segments. A disc's `owner` is the index of its body or guest.
+    discs: Vec<Disc>,
+    segments: Vec<Disc>,
+    entities: Vec<Entity>,
+    guests: Vec<Shadow>,
+    meetings: Vec<Meeting>,
+}
+
+type Mover = (
+    Entity,
+    &'static Actor,
+    &'static Facts,
+    &'static Intent,
+    &'static mut Body,
+    &'static mut Pose,
+    Option<&'static Tail>,
+    Has<HostMotor>,
+);
+type Guest = (Entity, &'static Tags, &'static Pose, Option<&'static Radius>);
+
+pub(crate) fn move_bodies(
+    library: Res<Library>,
+    space: Res<Space>,
+    mut motors: ResMut<Motors>,
+    mut contacts: ResMut<Contacts>,
+    mut movers: Query<Mover>,
+    guests: Query<Guest, Without<Actor>>,
+) {
+    let mut tables: SmallVec<[_; 16]> =
+        movers.contiguous_iter_mut().into_iter().flatten().collect();
+    if tables.is_empty() && guests.is_empty() {
+        return;
+    }
+    let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings } =
+        &mut motors.bodies;
+    let stretches = order.through(tables.iter().map(|table| table.1));
+    discs.clear();
+    entities.clear();
+    for stretch in stretches {
+        let (table_entities, actors, facts, intents, bodies, poses, tails, hosted) =
+            &tables[stretch.table];
+        entities.extend_from_slice(&table_entities[stretch.rows.clone()]);
+        for row in stretch.rows.clone() {
+            let mut head =
+                disc(library.mode(actors[row].mode), &poses[row], &bodies[row], intents[row]);
+            head.owner = discs.len() as u32;
+            head.partners =
+                if facts[row].has(Facts::FOLLOWED) { TagSet::ALL } else { head.partners };
+            head.drive = if *hosted { Drive::Carried(Vec2::ZERO) } else { head.drive };
+            discs.push(head);
+            if let Some(tails) = tails {
+                let segment = Disc {
+                    tags: TagSet::TAIL,
+                    partners: library.tables.kin.felt_by(TagSet::TAIL),
+                    ..fixed(head.at, head.height, head.physique, head.owner)
+                };
+                segments.extend(tails[row].segments().map(|at| Disc {
+                    at: at.at,
+                    height: at.height,
+                    ..segment
+                }));
+            }
+        }
+    }
+    visitors.clear();
+    visitors.extend(
+        guests.iter().filter_map(|(entity, tags, pose, radius)| {
+            Shadow::of_guest(entity, tags, pose, radius)
+        }),
+    );
+    // Guests have no place in actor order, and query order must not count.
+    visitors.sort_unstable_by_key(|guest| {
+        [guest.at.x, guest.at.y, guest.height, guest.radius].map(f32::to_bits)
+    });
+    for guest in visitors.iter() {
+        let physique = Physique {
+            form: Form::Upright,
+            radius: guest.radius,
+            mass: 1.0,
+            friction: 0.0,
+            bounce: 0.0,
+            drag: 0.0,
+            gravity: 0.0,
+            climb: 0.0,
+        };
+        let partners = library.tables.kin.felt_by(guest.tags);
+        discs.push(Disc {
+            tags: guest.tags,
+            partners,
+            ..fixed(guest.at, guest.height, physique, discs.len() as u32)
+        });
+        entities.push(guest.entity);
+    }
+    discs.append(segments);
+
+    solver.advance(discs, library.map(), &space.occupancy, library.tick_seconds(), meetings);
+
+    let mut moved = discs.iter();
+    for stretch in stretches {
+        let (.., bodies, poses, _, false) = &mut tables[stretch.table] else {
+            moved.nth(stretch.rows.len() - 1);
+            continue;
+        };
+        let rows = bodies.bypass_change_detection()[stretch.rows.clone()]
+            .iter_mut()
+            .zip(&mut poses.bypass_change_detection()[stretch.rows.clone()]);
+        for ((body, pose), disc) in rows.zip(&mut moved) {
+            (body.momentum, pose.at, pose.height) = (disc.momentum, disc.at, disc.height);
+        }
+    }
+    for (.., bodies, poses, _, _) in tables.iter_mut().filter(|table| !table.7) {
+        bodies.mark_all_as_changed();
+        poses.mark_all_as_changed();
+    }
+
+    // Segments have no rules, so only their tag counts.
+    let whole = |index: u32| entities.get(index as usize).copied();
+    contacts.found.extend(meetings.drain(..).filter_map(|meeting| match meeting {
+        Meeting::Discs(a, b) => match (whole(a), whole(b)) {
+            (Some(a), Some(b)) => Some(Contact::Pair(a, b)),
+            (a, b) => Some(Contact::Scenery(a.or(b)?, TagSet::TAIL)),
+        },
+        Meeting::Occupants(index, cell) => Some(Contact::Occupants(whole(index), cell)),
+        Meeting::Tile(index, cell) => Some(Contact::Scenery(
+            whole(index)?,
+            library.map().tile(cell).unwrap_or(&Tile::FLOOR).tags,
+        )),
+    }));
+}
+
+fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
+    Disc {
+        drive: match intent {
+            Intent::Stand => Drive::Stand,
+            Intent::Velocity(velocity) => Drive::Velocity(velocity),
+            Intent::Force { force, max_speed } => Drive::Force { force, max_speed },
+        },
+        momentum: body.momentum,
+        tags: mode.stamp.tags,
+        blocked_by: mode.blocked_by,
+        partners: mode.partners,
+        ..fixed(pose.at, pose.height, body.physique, 0)
+    }
+}
+
+fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
+    let (momentum, drive, none) = (Momentum::default(), Drive::Carried(Vec2::ZERO), TagSet::NONE);
+    Disc {
+        at,
+        height,
+        momentum,
+        physique,
+        drive,
+        tags: none,
+        blocked_by: none,
+        partners: none,
+        owner,
+    }
+}
+
+/// How far an intent would take a body in one tick with nothing in its way; zero if it isn't trying.
+#[inline]
+pub(crate) fn unhindered(
+    library: &Library,
+    mode: &Mode,
+    pose: &Pose,
+    body: &Body,
+    intent: Intent,
+) -> Vec2 {
+    match intent {
+        Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => Vec2::ZERO,
+        _ => {
+            let ground = solver::ground_under(
+                library.map(),
+                pose.at,
+                pose.height,
+                &body.physique,
+                mode.blocked_by,
+            );
+            solver::unhindered(
+                &disc(mode, pose, body, intent),
+                pose.height <= ground,
+                library.tick_seconds(),
+            )
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Who touched what, as far as any rule asks.
+//!
+//! The grid holds tags and no identities. So this first finds the few cells where something of
+//! interest happened, and only on a tick that has any does it look for who was there.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use glam::IVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sidle_format::TagSet;
+
+use super::{Contact, Contacts};
+use crate::actor::{Actor, ActorId, Facts, Stride, Tags, Tail};
+use crate::library::Library;
+use crate::space::Space;
+use crate::space::occupancy::Crowd;
+
+/// An actor met something.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// The actor.
+    pub actor: Entity,
+    /// What it met, unless that was a tile or a segment.
+    pub other: Option<Entity>,
+    /// The tags of what it met.
+    pub tags: TagSet,
+}
+
+/// The touches of the latest Observe.
+#[derive(Resource, Default)]
+pub(crate) struct Touches {
+    felt: FxHashMap<Entity, TagSet>,
+    pub all: Vec<Touch>,
+}
+
+impl Touches {
+    pub fn felt_by(&self, actor: Entity) -> TagSet {
+        self.felt.get(&actor).copied().unwrap_or_default()
+    }
+
+    pub fn set_felt(&mut self, actor: Entity, tags: TagSet) {
+        if tags != TagSet::NONE {
+            *self.felt.entry(actor).or_default() |= tags;
+        }
+    }
+}
+
+/// A Cell actor or a segment that was in a cell of interest, before Move or after.
+#[derive(Clone, Copy)]
+struct Visitor {
+    cell: IVec2,
+    id: ActorId,
+    /// For a segment, its owner.
+    entity: Entity,
+    is_segment: bool,
+    tags: TagSet,
+    from: IVec2,
+    to: IVec2,
+}
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    cells: FxHashSet<IVec2>,
+    visitors: Vec<Visitor>,
+    samples: Vec<Visitor>,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Feelers<'w, 's> {
+    library: Res<'w, Library>,
+    space: Res<'w, Space>,
+    contacts: ResMut<'w, Contacts>,
+    touches: ResMut<'w, Touches>,
+    steppers: Query<
+        'w,
+        's,
+        (Entity, &'static Actor, &'static Stride, &'static Tags, Option<&'static Tail>),
+    >,
+    actors: Query<'w, 's, (&'static Actor, &'static mut Facts)>,
+    tags: Query<'w, 's, &'static Tags>,
+    scratch: Local<'s, Scratch>,
+}
+
+pub(super) fn find_touches(mut feelers: Feelers) {
+    feelers.touches.felt.clear();
+    feelers.touches.all.clear();
+    let (mut contacts, mut scratch) =
+        (std::mem::take(&mut *feelers.contacts), std::mem::take(&mut *feelers.scratch));
+    feelers.find_visitors(&contacts, &mut scratch);
+    let visitors_of = |cell: IVec2| {
+        let rest = &scratch.visitors[scratch
+            .visitors
+            .partition_point(|visitor| visitor.cell.to_array() < cell.to_array())..];
+        &rest[..rest.partition_point(|visitor| visitor.cell == cell)]
+    };
+    for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
+        feelers.meet_in_cell(group, &mut scratch.samples);
+    }
+    for bump in contacts.bumps.drain(..) {
+        let blocked_by = feelers
+            .actors
+            .get(bump.entity)
+            .map_or(TagSet::NONE, |(actor, _)| feelers.library.mode(actor.mode).blocked_by);
+        // Those before it in actor order had already moved.
+        let was_there =
+            |other: &&Visitor| bump.cell == if other.id < bump.id { other.to } else { other.from };
+        for other in visitors_of(bump.cell)
+            .iter()
+            .filter(was_there)
+            .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
+        {
+            feelers.pair(bump.entity, other.entity);
+        }
+    }
+    for contact in contacts.found.drain(..) {
+        match contact {
+            Contact::Pair(a, b) => feelers.pair(a, b),
+            Contact::Scenery(actor, tags) => feelers.note(actor, None, tags),
+            Contact::Occupants(body, cell) => {
+                for other in visitors_of(cell).iter().filter(|other| other.to == cell) {
+                    match (body, other.is_segment) {
+                        (Some(body), false) => feelers.pair(body, other.entity),
+                        (Some(body), true) => feelers.note(body, None, TagSet::TAIL),
+                        (None, false) => feelers.note(other.entity, None, TagSet::TAIL),
+                        (None, true) => {}
+                    }
+                }
+            }
+        }
+    }
+    contacts.cells.clear();
+    (*feelers.contacts, *feelers.scratch) = (contacts, scratch);
+}
+
+impl Feelers<'_, '_> {
+    fn find_visitors(&self, contacts: &Contacts, Scratch { cells, visitors, .. }: &mut Scratch) {
+        let kin = &self.library.tables.kin;
+        let matters = |crowd: &Crowd| {
+            let others = |me: TagSet| {
+                crowd.iter().filter(move |(stamp, count)| stamp.tags != me || *count > 1)
+            };
+            crowd.iter().any(|(me, _)| {
+                others(me.tags).any(|(other, _)| kin.feels(me.tags).meets(other.tags))
+            })
+        };
+        let reached = contacts.found.iter().filter_map(|contact| {
+            if let Contact::Occupants(_, cell) = contact { Some(*cell) } else { None }
+        });
+        visitors.clear();
+        cells.clear();
+        cells.extend(
+            self.space.occupancy.crowds().filter(|(_, crowd)| matters(crowd)).map(|(cell, _)| cell),
+        );
+        cells.extend(
+            contacts
+                .cells
+                .iter()
+                .copied()
+                .chain(contacts.bumps.iter().map(|bump| bump.cell))
+                .chain(reached),
+        );
+        if cells.is_empty() {
+            return;
+        }
+        let (least, most) = cells.iter().fold((IVec2::MAX, IVec2::MIN), |(least, most), &cell| {
+            (least.min(cell), most.max(cell))
+        });
+        let counts =
+            |cell: IVec2| (cell.cmpge(least) & cell.cmple(most)).all() && cells.contains(&cell);
+        for (entity, &Actor { id, .. }, stride, &Tags(tags), tail) in &self.steppers {
+            let (from, to) = (stride.previous_cell(), stride.cell());
+            if counts(to) || counts(from) {
+                let from = if self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved()) {
+                    from
+                } else {
+                    to
+                };
+                let been = [to, from]
+                    .into_iter()
+                    .take(if from == to { 1 } else { 2 })
+                    .filter(|&cell| counts(cell));
+                visitors.extend(been.map(|cell| Visitor {
+                    cell,
+                    id,
+                    entity,
+                    is_segment: false,
+                    tags,
+                    from,
+                    to,
+                }));
+            }
+            let under = tail
+                .into_iter()
+                .flat_map(Tail::segments)
+                .map(|segment| segment.cell())
+                .filter(|&cell| counts(cell));
+            visitors.extend(under.map(|cell| Visitor {
+                cell,
+                id,
+                entity,
+                is_segment: true,
+                tags: TagSet::TAIL,
+                from: cell,
+                to: cell,
+            }));
+        }
+        visitors.sort_unstable_by_key(|visitor| {
+            (visitor.cell.to_array(), visitor.id, visitor.is_segment)
+        });
+    }
+
+    /// Those who share the cell, or who swapped it for a neighbour.
+    fn meet_in_cell(&mut self, group: &[Visitor], samples: &mut Vec<Visitor>) {
+        // Two of each kind are enough for everyone to meet one that isn't itself, however many are stacked here.
+        samples.clear();
+        for visitor in group {
+            let kind =
+                |visitor: &Visitor| (visitor.tags, visitor.from, visitor.to, visitor.is_segment);
+            let mut alike = samples.iter().filter(|sample| kind(sample) == kind(visitor));
+            if alike
+                .next()
+                .is_none_or(|first| first.entity != visitor.entity && alike.next().is_none())
+            {
+                samples.push(*visitor);
+            }
+        }
+        for me in group.iter().filter(|me| !me.is_segment) {
+            for other in samples.iter().filter(|other| other.entity != me.entity) {
+                if (me.to == me.cell && other.to == me.cell)
+                    || (me.to == other.from && me.from == other.to)
+                {
+                    self.note(me.entity, (!other.is_segment).then_some(other.entity), other.tags);
+                }
+            }
+        }
+    }
+
+    fn pair(&mut self, a: Entity, b: Entity) {
+        for (actor, other) in [(a, b), (b, a)] {
+            self.note(actor, Some(other), self.tags.get(other).map_or(TagSet::NONE, |tags| tags.0));
+        }
+    }
+
+    fn note(&mut self, entity: Entity, other: Option<Entity>, tags: TagSet) {
+        if let Ok((actor, mut facts)) = self.actors.get_mut(entity)
+            && (tags.meets(self.library.mode(actor.mode).feels) || facts.has(Facts::FOLLOWED))
+        {
+            *facts |= Facts::TOUCHED;
+            self.touches.set_felt(entity, tags);
+            self.touches.all.push(Touch { actor: entity, other, tags });
+        }
+    }
+}

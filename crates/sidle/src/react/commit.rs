@@ -1,0 +1,77 @@
+//! Writes what actions have done to components, once all of them have found their targets.
+
+use bevy_ecs::prelude::*;
+
+use crate::actor::{Actor, Body, Memory, Pose, PreviousPose, Stride, Tags};
+use crate::library::{Library, ModeId};
+use crate::state::Run;
+use crate::state::record::Record;
+use crate::state::roster::Roster;
+
+/// The grid and the counts already show it.
+pub(super) enum Change {
+    Update { entity: Entity, mode: ModeId, pose: Pose, jump: Option<f32>, teleported: bool },
+    Spawn(Box<Record>),
+    Despawn(Entity),
+}
+
+type Parts = (
+    &'static mut Actor,
+    &'static mut Pose,
+    &'static mut Tags,
+    Option<&'static mut Stride>,
+    Option<(&'static mut Body, &'static mut PreviousPose)>,
+);
+
+pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
+    if changes.is_empty() {
+        return;
+    }
+    let library = world.resource::<Library>().clone();
+    let spawns = changes.iter().any(|change| matches!(change, Change::Spawn(_)));
+    let shared = if spawns { world.resource::<Run>().shared.clone() } else { Vec::new() };
+    for change in changes.drain(..) {
+        match change {
+            Change::Update { entity, mode, pose, jump, teleported } => {
+                let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
+                let Ok((mut actor, mut old_pose, mut tags, stride, body)) =
+                    entity.get_components_mut::<Parts>()
+                else {
+                    continue;
+                };
+                if actor.mode != mode {
+                    actor.mode = mode;
+                    tags.set_if_neq(Tags(library.state(library.mode(mode)).tags));
+                }
+                old_pose.set_if_neq(pose);
+                if let Some(mut stride) = stride {
+                    *stride = Stride {
+                        from: if teleported { Stride::at_pose(&pose).at } else { stride.from },
+                        ..Stride::at_pose(&pose)
+                    };
+                }
+                if let Some((mut body, mut previous)) = body {
+                    if teleported {
+                        (body.momentum.rise, previous.0) = (0.0, pose);
+                    }
+                    body.momentum.rise = jump.unwrap_or(body.momentum.rise);
+                }
+            }
+            Change::Spawn(record) => {
+                let (id, name, mut entity) = (record.id, record.spawned_as(), world.spawn_empty());
+                record.write(&mut entity, &library, &shared);
+                let entity = entity.id();
+                world.resource_mut::<Roster>().seat(id, entity, name);
+            }
+            Change::Despawn(entity) => {
+                let Some(&Actor { id, .. }) = world.get(entity) else { continue };
+                let name = world
+                    .get::<Memory>(entity)
+                    .and_then(|memory| memory.birth)
+                    .map(|birth| birth.name);
+                world.resource_mut::<Roster>().unseat(id, name);
+                world.despawn(entity);
+            }
+        }
+    }
+}

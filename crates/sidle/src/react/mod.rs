@@ -1,0 +1,106 @@
+//! React: every actor's rules read the world as Move left it, and then the actions take effect in actor order.
+//!
+//! Invariant: no pose changes until every action has found its target.
+
+mod actions;
+mod commit;
+mod placing;
+mod rules;
+
+use bevy_ecs::change_detection::ContiguousMut;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
+
+use self::commit::Change;
+use self::rules::{Deed, Due, Postponed};
+use crate::actor::{Actor, ActorId, Facts, Memory, Pose, Rows, Stride};
+use crate::host::catch_up;
+use crate::inspect::journal::Journal;
+use crate::library::Library;
+use crate::senses::Senses;
+
+type Turner = (&'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
+
+#[derive(SystemParam)]
+pub(crate) struct Reactors<'w, 's> {
+    senses: Senses<'w, 's>,
+    actors: Query<'w, 's, (Entity, &'static Actor, &'static Facts, Option<&'static mut Memory>)>,
+    journal: ResMut<'w, Journal>,
+}
+
+/// What one tick's rules have set in motion.
+#[derive(Default)]
+pub(crate) struct Agenda {
+    due: Vec<Due>,
+    postponed: Vec<Postponed>,
+    changes: Vec<Change>,
+}
+
+pub(crate) fn react(
+    world: &mut World,
+    state: &mut SystemState<Reactors>,
+    reflexes: &mut SystemState<(Res<Library>, Query<Turner>)>,
+    mut agenda: Local<Agenda>,
+) {
+    if let Ok(mut reactors) = state.get_mut(world) {
+        rules::read(&mut reactors, &mut agenda);
+        actions::perform(&mut reactors, &mut agenda);
+    }
+    if let Ok((library, mut turners)) = reflexes.get_mut(world) {
+        turn_by_reflex(&library, &mut turners);
+    }
+    commit::apply(world, &mut agenda.changes);
+    if !agenda.postponed.is_empty()
+        && let Ok(mut reactors) = state.get_mut(world)
+    {
+        rules::read_late(&mut reactors, &mut agenda);
+        actions::perform(&mut reactors, &mut agenda);
+        commit::apply(world, &mut agenda.changes);
+    }
+    catch_up::mark_caught_up(world);
+}
+
+/// Runs the `enter` actions of actors that have just appeared.
+pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = ActorId>) {
+    let (mut state, mut agenda) = (SystemState::<Reactors>::new(world), Agenda::default());
+    if let Ok(mut reactors) = state.get_mut(world) {
+        let senses = reactors.senses.open();
+        senses.space.expire();
+        for entity in ids.filter_map(|id| senses.roster.entity(id)) {
+            let Ok((_, &actor, ..)) = reactors.actors.get(entity) else { continue };
+            let mode = senses.library.mode(actor.mode);
+            if !senses.library.state(mode).enter.is_empty()
+                || !senses.library.stage(mode).enter.is_empty()
+            {
+                agenda.due.push(Due { entity, actor, deed: Deed::Begin });
+            }
+        }
+        actions::perform(&mut reactors, &mut agenda);
+    }
+    commit::apply(world, &mut agenda.changes);
+    catch_up::mark_caught_up(world);
+}
+
+/// The turns that the mode's row gives without any rule being read.
+fn turn_by_reflex(library: &Library, turners: &mut Query<Turner>) {
+    let modes = &library.tables.modes[..];
+    for (actors, facts, mut strides, poses) in turners.contiguous_iter_mut().into_iter().flatten() {
+        let (strides, (poses, mut ticks)) = (
+            strides.bypass_change_detection(),
+            ContiguousMut::bypass_change_detection_split(poses),
+        );
+        let (now, changed, mut rows) = (
+            ticks.this_run(),
+            ticks.changed_mut(),
+            Rows::with(library.tables.turn_on, 0..facts.len()),
+        );
+        while let Some(row) = rows.next(facts) {
+            let eighths = modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();
+            strides[row].facing = strides[row].facing.turned(eighths);
+            poses[row].facing = strides[row].facing.unit();
+            changed[row] = if eighths == 0 { changed[row] } else { now };
+        }
+        // Rows were marked one by one, which leaves the table's summary to mark.
+        ticks.slice(0..0).mark_all_as_changed();
+    }
+}

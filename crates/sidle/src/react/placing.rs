@@ -1,0 +1,140 @@
+//! Actions that change where an actor is or how much room it takes. Each finds the grid as earlier ones left it.
+
+use bevy_ecs::prelude::*;
+use glam::{IVec2, Vec2};
+use sidle_format::{TagSet, cell_of};
+
+use super::actions::Doer;
+use crate::library::physique;
+use crate::senses::Surroundings;
+use crate::space::room::Newcomer;
+use crate::space::shadows::Shadow;
+use crate::state::record::Record;
+
+/// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
+pub(super) fn admit(world: &mut Surroundings, record: &mut Record) {
+    let (library, newcomer) = (
+        world.library,
+        Newcomer::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
+    );
+    let (map, mode) = (library.map(), library.mode(record.mode(library)));
+    if map.tile(cell_of(record.pose.at)).is_none_or(|tile| tile.tags.meets(mode.blocked_by)) {
+        world.space.shadows.refresh(world.things, library);
+        let found = newcomer.nearest_room(record.pose.at, map, world.space);
+        found.into_iter().for_each(|at| record.relocate(at, map.height(cell_of(at))));
+    }
+    record.enrol(library, world.run, world.roster, world.space);
+    if let Some(physique) =
+        physique(library.behaviour(mode), |value| record.number(value, library, &world.run.shared))
+    {
+        let head = Shadow::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
+        head.with_segments(record.tail.as_deref())
+            .for_each(|shadow| world.space.shadows.cast(shadow));
+    }
+}
+
+impl Doer<'_, '_, '_, '_, '_> {
+    /// Takes it out of the counts and off the grid.
+    pub(super) fn withdraw(&mut self) {
+        self.tally(-1);
+    }
+
+    /// Makes a change to its place, tags or tail, and keeps the indexes true if it `matters` to them.
+    pub(super) fn change_presence(&mut self, matters: bool, change: impl FnOnce(&mut Self)) {
+        matters.then(|| self.tally(-1));
+        change(self);
+        matters.then(|| self.tally(1));
+    }
+
+    fn tally(&mut self, change: i32) {
+        let (physique, cell, tail) = (self.mind.physique(), self.mind.cell(), self.tail.as_deref());
+        let (world, mode) = (&mut *self.mind.world, self.mind.mode);
+        let tags = world.library.state(mode).tags;
+        world.roster.tally(tags, tail, change);
+        world.run.note_tags(tags, tail);
+        match physique {
+            None if change > 0 => world.space.put(world.library, mode, cell, tail),
+            None => world.space.lift(world.library, mode, cell, tail),
+            Some(physique) => {
+                for shadow in Shadow::of_body(self.mind.entity, mode, &self.mind.pose, &physique)
+                    .with_segments(tail)
+                {
+                    if change > 0 {
+                        world.space.shadows.cast(shadow)
+                    } else {
+                        world.space.shadows.lift(shadow)
+                    }
+                }
+            }
+        }
+    }
+
+    /// Touches only the segments that come or go, since a tail may be very long.
+    pub(super) fn resize_tail(&mut self, count: i64) {
+        let (Some(tail), world) = (self.tail.as_deref_mut(), &mut *self.mind.world) else { return };
+        let (before, on_grid) =
+            (tail.segments.len(), world.library.behaviour(self.mind.mode).body.is_cell());
+        let (after, stamp) =
+            ((before as i64 + count).max(0) as usize, world.library.tables.segment);
+        world.roster.tally(TagSet::NONE, Some(tail), -1);
+        for segment in tail.segments.iter().skip(after).filter(|_| on_grid) {
+            world.space.occupancy.lift(segment.cell(), stamp);
+        }
+        tail.resize(after, self.mind.pose.into());
+        for segment in tail.segments.iter().skip(before).filter(|_| on_grid) {
+            world.space.occupancy.put(segment.cell(), stamp);
+        }
+        world.roster.tally(TagSet::NONE, Some(tail), 1);
+        world.run.note_tags(TagSet::NONE, Some(tail));
+    }
+
+    fn newcomer(&mut self) -> Newcomer {
+        let mind = &mut self.mind;
+        mind.world.space.shadows.refresh(mind.world.things, mind.world.library);
+        Newcomer {
+            entity: mind.entity,
+            physique: mind.physique(),
+            tags: mind.mode.stamp.tags,
+            blocked_by: mind.mode.blocked_by,
+        }
+    }
+
+    fn relocate(&mut self, at: Vec2) {
+        (self.mind.pose.at, self.mind.pose.height) =
+            (at, self.mind.world.library.map().height(cell_of(at)));
+        self.tail.iter_mut().for_each(|tail| tail.restack(self.mind.pose.into()));
+        self.teleported = true;
+    }
+
+    pub(super) fn teleport(&mut self, to: Vec2) {
+        self.change_presence(true, |doer| {
+            let found = doer.newcomer().nearest_room(
+                to,
+                doer.mind.world.library.map(),
+                doer.mind.world.space,
+            );
+            found.into_iter().for_each(|at| doer.relocate(at));
+        });
+    }
+
+    pub(super) fn respawn(&mut self) {
+        /// With no map, "anywhere" is within so many cells of where it is.
+        const NEARBY: i32 = 16;
+        let (newcomer, map, here) =
+            (self.newcomer(), self.mind.world.library.map(), self.mind.cell());
+        let corners: (IVec2, IVec2) = if map.is_open() {
+            (map.clamp(here - NEARBY), map.clamp(here + NEARBY))
+        } else {
+            map.corners()
+        };
+        match newcomer.random_empty_cell(
+            corners,
+            map,
+            self.mind.world.space,
+            &mut self.mind.memory.stream,
+        ) {
+            Some(cell) => self.change_presence(true, |doer| doer.relocate(cell.as_vec2())),
+            None => self.despawned = true,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Reads each actor's rules, and lists those that fire.
+
+use bevy_ecs::prelude::*;
+use sidle_format::Rule;
+
+use super::{Agenda, Reactors};
+use crate::actor::{Actor, Facts, Memory, Rows};
+use crate::library::{Library, Mode, Reaction};
+use crate::senses::Mind;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Deed {
+    /// Its first state starts.
+    Begin,
+    /// One of [`rules_of`] fires.
+    Rule(usize),
+    /// The stage of its script has ended.
+    NextStage,
+}
+
+/// Something for an actor to do. `actor` has the mode in which its rules were read.
+#[derive(Clone, Copy)]
+pub(super) struct Due {
+    pub entity: Entity,
+    pub actor: Actor,
+    pub deed: Deed,
+}
+
+/// An actor with rules that use `Cleared`, and how many of its rules came before any `goto`.
+pub(super) struct Postponed {
+    entity: Entity,
+    actor: Actor,
+    reached: usize,
+    finished: bool,
+}
+
+/// The behaviour's rules, then the state's.
+pub(super) fn rules_of<'a>(
+    library: &'a Library,
+    mode: &Mode,
+) -> impl Iterator<Item = &'a Rule> + use<'a> {
+    library.behaviour(mode).rules.iter().chain(&library.state(mode).rules)
+}
+
+pub(super) fn read(reactors: &mut Reactors, agenda: &mut Agenda) {
+    let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
+    let library = world.library;
+    world.space.expire();
+    for (entities, actors, facts, mut memories) in
+        reactors.actors.contiguous_iter_mut().into_iter().flatten()
+    {
+        let mut rows = Rows::with(library.tables.consult_on, 0..facts.len());
+        while let Some(row) = rows.next(facts) {
+            let (entity, actor) = (entities[row], actors[row]);
+            if library.mode(actor.mode).reactions[facts[row].case()] == Reaction::CONSULT {
+                let memory = memories
+                    .as_mut()
+                    .map_or(&mut blank, |memories| &mut memories.bypass_change_detection()[row]);
+                consult(
+                    world.mind(entity, actor, world.pose(entity), facts[row], memory),
+                    actor,
+                    agenda,
+                );
+            }
+        }
+    }
+}
+
+fn consult(mut mind: Mind, actor: Actor, agenda: &mut Agenda) {
+    let (library, entity) = (mind.world.library, mind.entity);
+    let (uses, stages) = (&library.behaviour(mind.mode).uses, &library.state(mind.mode).stages);
+    if uses.timed {
+        mind.memory.age(mind.facts.has(Facts::STEPPING));
+    }
+    mind.watch(&uses.watches, false);
+    // Before the rules, so that `Finished` can lead away before the script starts again.
+    mind.in_until = true;
+    let ended = library.stage(mind.mode).until.as_ref().is_some_and(|until| mind.holds(until));
+    (mind.in_until, mind.finished) = (false, ended && mind.mode.stage as usize + 1 == stages.len());
+
+    let left_at = fire(&mut mind, actor, usize::MAX, false, &mut agenda.due);
+    if ended && left_at.is_none() {
+        agenda.due.push(Due { entity, actor, deed: Deed::NextStage });
+    }
+    if uses.late {
+        agenda.postponed.push(Postponed {
+            entity,
+            actor,
+            reached: left_at.unwrap_or(usize::MAX),
+            finished: mind.finished,
+        });
+    }
+}
+
+/// Reads the rules that use `Cleared`, now that the tick's other actions have taken effect.
+pub(super) fn read_late(reactors: &mut Reactors, agenda: &mut Agenda) {
+    let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
+    world.space.expire();
+    for Postponed { entity, actor, reached, finished } in agenda.postponed.drain(..) {
+        let Ok((_, &now, &facts, memory)) = reactors.actors.get_mut(entity) else { continue };
+        let mut mind = world.mind(
+            entity,
+            now,
+            world.pose(entity),
+            facts,
+            memory.map_or(&mut blank, Mut::into_inner),
+        );
+        mind.finished = finished;
+        mind.watch(&mind.world.library.behaviour(mind.mode).uses.watches, true);
+        fire(&mut mind, actor, reached, true, &mut agenda.due);
+    }
+}
+
+/// Lists each of the first `reached` rules that holds, up to the first with a `goto`, whose index it gives.
+fn fire(
+    mind: &mut Mind,
+    actor: Actor,
+    reached: usize,
+    late: bool,
+    due: &mut Vec<Due>,
+) -> Option<usize> {
+    let library = mind.world.library;
+    let top_level = library.behaviour(mind.mode).rules.len();
+    for (index, rule) in rules_of(library, library.mode(actor.mode)).enumerate().take(reached) {
+        let skipped =
+            rule.late != late || (index < top_level && rule.goto == Some(mind.mode.state));
+        if !skipped && mind.holds(&rule.when) {
+            due.push(Due { entity: mind.entity, actor, deed: Deed::Rule(index) });
+            if rule.goto.is_some() {
+                return Some(index);
+            }
+        }
+    }
+    None
+}

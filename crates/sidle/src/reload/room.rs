@@ -1,0 +1,65 @@
+//! Gets actors out of walls that an edit has put on them.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemState;
+use sidle_format::{TagSet, cell_of};
+
+use crate::actor::{ActorId, Pose, Stride, Tail};
+use crate::library::Library;
+use crate::space::Space;
+use crate::space::room::Newcomer;
+use crate::space::shadows::Shadow;
+use crate::space::things::Things;
+use crate::state::roster::Roster;
+use crate::state::snapshot;
+
+/// Moves each actor that a new wall covers, or that has started again where another now stands, to the nearest free cell.
+pub(super) fn make_room(world: &mut World, library: &Library, fresh: &[ActorId]) {
+    let (map, now) = (library.map(), snapshot::save(world));
+    let mut state =
+        SystemState::<(Things, ResMut<Space>, Res<Roster>, Query<&mut Stride>)>::new(world);
+    let Ok((mut things, mut space, roster, mut strides)) = state.get_mut(world) else { return };
+    for mut record in now.actors {
+        let Some(entity) = roster.entity(record.id) else { continue };
+        let (newcomer, mode) = (
+            Newcomer::of_record(&record, entity, library, &now.run.shared),
+            library.mode(record.mode(library)),
+        );
+        let (on_grid, Pose { at, height, .. }) = (newcomer.physique.is_none(), record.pose);
+        let walled = !newcomer.fits_tiles(at, height.max(map.height(cell_of(at))), map);
+        let tail_walled = record.tail.iter().flat_map(|tail| tail.segments()).any(|segment| {
+            map.tile(cell_of(segment.at))
+                .is_none_or(|tile| tile.tags.meets(mode.blocked_by & TagSet::WALL))
+        });
+        let crowded = on_grid
+            && fresh.binary_search(&record.id).is_ok()
+            && space.occupancy.contents(cell_of(at)).iter().map(|(_, count)| count).sum::<u32>()
+                > 1;
+        if !(walled || tail_walled || crowded) {
+            continue;
+        }
+        let tail: Option<&Tail> = record.tail.as_deref();
+        on_grid.then(|| space.lift(library, mode, cell_of(at), tail));
+        space.shadows.refresh(&things, library);
+        let found =
+            newcomer.nearest_room(at, map, &space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
+        record.relocate(found, map.height(cell_of(found)));
+        match newcomer.physique {
+            None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
+            Some(physique) => {
+                space.shadows.cast(Shadow::of_body(entity, mode, &record.pose, &physique))
+            }
+        }
+        things.poses.get_mut(entity).into_iter().for_each(|mut pose| *pose = record.pose);
+        strides
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|mut stride| *stride = Stride::at_pose(&record.pose));
+        things
+            .tails
+            .get_mut(entity)
+            .into_iter()
+            .zip(record.tail)
+            .for_each(|((.., mut slot), tail)| *slot = *tail);
+    }
+}

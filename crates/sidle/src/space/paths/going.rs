@@ -1,0 +1,99 @@
+//! Which steps between tiles an actor can take.
+
+use glam::IVec2;
+use sidle_format::{Compass, Map, TagSet};
+
+/// All that makes one actor's ways differ from another's. Those with equal ones share fields.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Going {
+    blocked_by: TagSet,
+    climb_bits: u32,
+    diagonal: bool,
+    wraps: bool,
+}
+
+impl Going {
+    /// 577 / 408 is √2 to six figures, and sums of integers don't depend on their order.
+    pub const STRAIGHT: u32 = 408;
+    pub const DIAGONAL: u32 = 577;
+
+    pub fn new(map: &Map, blocked_by: TagSet, climb: f32, diagonal: bool, on_grid: bool) -> Self {
+        Self {
+            blocked_by: blocked_by & map.tags(),
+            climb_bits: if map.is_flat() { 0 } else { climb.to_bits() },
+            diagonal,
+            wraps: on_grid && map.wraps(),
+        }
+    }
+
+    #[inline]
+    pub fn cost(way: Compass) -> u32 {
+        if way.is_diagonal() { Self::DIAGONAL } else { Self::STRAIGHT }
+    }
+
+    #[inline]
+    pub fn ways(self) -> impl Iterator<Item = Compass> {
+        Compass::TIE_ORDER[..if self.diagonal { 8 } else { 4 }].iter().copied()
+    }
+
+    /// The length of the shortest way across open floor.
+    pub(super) fn open_distance(self, gap: IVec2) -> u32 {
+        let gap = gap.min(IVec2::splat(1 << 20)).as_uvec2();
+        let corner = if self.diagonal { Self::DIAGONAL } else { 2 * Self::STRAIGHT };
+        gap.min_element() * corner + gap.x.abs_diff(gap.y) * Self::STRAIGHT
+    }
+
+    #[inline]
+    pub(super) fn neighbour(self, map: &Map, cell: IVec2, way: Compass) -> IVec2 {
+        if self.wraps { map.wrapped(cell + way.offset()) } else { cell + way.offset() }
+    }
+
+    /// Whether it can be in a cell at all.
+    #[inline]
+    pub(super) fn admits(self, map: &Map, cell: IVec2) -> bool {
+        map.tile(cell).is_some_and(|tile| !tile.tags.meets(self.blocked_by))
+    }
+
+    /// Whether it can get into `cell` from ground at the height of `from`.
+    #[inline]
+    pub(super) fn admits_from(self, map: &Map, from: IVec2, cell: IVec2) -> bool {
+        let reach = map.height(from) + f32::from_bits(self.climb_bits);
+        map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach))
+    }
+
+    /// Where a step leads, if the tiles allow it. It cuts no corner.
+    #[inline]
+    pub(super) fn step(self, map: &Map, from: IVec2, way: Compass) -> Option<IVec2> {
+        let open = |way| self.admits_from(map, from, self.neighbour(map, from, way));
+        let allowed =
+            open(way) && (!way.is_diagonal() || (open(way.turned(1)) && open(way.turned(7))));
+        allowed.then(|| self.neighbour(map, from, way))
+    }
+
+    /// A number for each cell, such that no way joins two cells whose numbers differ.
+    pub(super) fn regions(self, map: &Map) -> Vec<u32> {
+        let (mut regions, mut open) = (vec![0; map.cells().len()], Vec::new());
+        for first in 0..regions.len() {
+            let cell = map.cell(first);
+            if regions[first] != 0 || !self.admits(map, cell) {
+                continue;
+            }
+            regions[first] = first as u32 + 1;
+            open.push(cell);
+            while let Some(cell) = open.pop() {
+                for next in
+                    Compass::TIE_ORDER[..4].iter().map(|&way| self.neighbour(map, cell, way))
+                {
+                    if let Some(index) = map
+                        .index(next)
+                        .filter(|&index| regions[index] == 0 && self.admits(map, next))
+                    {
+                        regions[index] = first as u32 + 1;
+                        open.push(next);
+                    }
+                }
+            }
+        }
+        regions
+    }
+}

@@ -1,0 +1,64 @@
+//! Turns a way from cell to cell into one that a body can take in straight lines.
+
+use glam::{IVec2, Vec2};
+use sidle_format::{Compass, Map, cell_of};
+
+use super::{Going, Paths};
+use crate::space::sight::crossings;
+
+/// How many cells of the way ahead a body considers.
+const LOOKAHEAD: usize = 24;
+
+impl Paths {
+    /// The furthest point on the way to `goal` that a disc can go straight to.
+    pub fn aim(
+        &mut self,
+        map: &Map,
+        going: Going,
+        from: Vec2,
+        radius: f32,
+        goal: Vec2,
+    ) -> Option<Vec2> {
+        let (mut cell, end) = (cell_of(from), cell_of(goal));
+        if cell == end || map.is_open() {
+            return Some(goal);
+        }
+        let (field, mut distance) = self.search(map, going, cell, end)?;
+        // Where the way is no longer than on open floor, nothing need be in between.
+        if distance == going.open_distance((end - cell).abs())
+            && is_open(map, going, from, radius, goal)
+        {
+            return Some(goal);
+        }
+        let mut aim = None;
+        for _ in 0..LOOKAHEAD {
+            let shortens = |way: Compass| {
+                let next = going.step(map, cell, way)?;
+                (field.distance(map, next).saturating_add(Going::cost(way)) == distance)
+                    .then_some(next)
+            };
+            let nearness = |next: &IVec2| (next.distance_squared(end), next.y, next.x);
+            let Some(next) = going.ways().filter_map(shortens).min_by_key(nearness) else { break };
+            (cell, distance) = (next, field.distance(map, next));
+            let point = if cell == end { goal } else { cell.as_vec2() };
+            if aim.is_some() && !is_open(map, going, from, radius, point) {
+                break;
+            }
+            aim = Some(point);
+        }
+        aim
+    }
+}
+
+/// Whether a disc's centre and both its sides get from one point to another.
+fn is_open(map: &Map, going: Going, from: Vec2, radius: f32, to: Vec2) -> bool {
+    // A body that slides along a wall must not count as scraping it.
+    let side = (to - from).normalize_or_zero().perp() * radius.min(0.5) * 0.98;
+    [Vec2::ZERO, side, -side].into_iter().all(|side| {
+        crossings(from + side, to + side).all(|(left, cell)| {
+            let beside = [IVec2::new(left.x, cell.y), IVec2::new(cell.x, left.y)];
+            going.admits_from(map, left, cell)
+                && beside.iter().all(|&cell| going.admits_from(map, left, cell))
+        })
+    })
+}

@@ -1,0 +1,87 @@
+//! Whether a cell lets an actor in. Steps and the `Free` condition both ask here.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use sidle_format::{Compass, Map, TagSet};
+
+use super::Space;
+use super::shadows::Shadow;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Walker {
+    pub entity: Entity,
+    pub cell: IVec2,
+    pub blocked_by: TagSet,
+    /// The height of the tallest tile that it can step onto, where the map isn't flat.
+    pub reach: Option<f32>,
+    /// The cell that its last segment will leave.
+    pub vacating: Option<IVec2>,
+    /// Whether to look for bodies, whose shadows must then be fresh.
+    pub shadowed: bool,
+    pub wraps: bool,
+    pub may_go_diagonally: bool,
+}
+
+/// What a walker finds in one direction.
+#[derive(Clone, Copy)]
+pub(crate) struct Prospect {
+    pub cell: IVec2,
+    /// The tags of whatever is there.
+    pub tags: TagSet,
+    pub free: bool,
+}
+
+impl Walker {
+    #[inline(always)]
+    pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> Prospect {
+        let mut prospect = self.look_at(self.cell + direction.offset(), map, space);
+        if self.may_go_diagonally && direction.is_diagonal() {
+            prospect.free &= direction
+                .parts()
+                .all(|side| self.look_at(self.cell + side.offset(), map, space).free);
+        }
+        prospect
+    }
+
+    #[inline(always)]
+    pub fn look_at(&self, cell: IVec2, map: &Map, space: &Space) -> Prospect {
+        let cell = if self.wraps { map.wrapped(cell) } else { cell };
+        let (mut tags, on_map) = match space.occupancy.look(cell) {
+            Some(tags) => (tags, true),
+            None => (space.occupancy.tags(cell), map.tile(cell).is_some()),
+        };
+        if self.vacating == Some(cell) {
+            let stays = space
+                .occupancy
+                .contents(cell)
+                .into_iter()
+                .filter(|&(stamp, count)| stamp.tags != TagSet::TAIL || count > 1);
+            tags = stays.map(|(stamp, _)| stamp.tags).collect();
+        }
+        if self.shadowed {
+            tags |= self.bodies(cell, map, space).map(|shadow| shadow.tags).collect();
+        }
+        let low_enough = self.reach.is_none_or(|reach| {
+            map.tile(cell).is_some_and(|tile| !tile.stops(TagSet::NONE, reach))
+        });
+        Prospect { cell, tags, free: on_map & low_enough & !tags.meets(self.blocked_by) }
+    }
+
+    /// The bodies in the way in a cell. One that it overlaps already doesn't keep it from leaving.
+    pub fn bodies<'a>(
+        &self,
+        cell: IVec2,
+        map: &Map,
+        space: &'a Space,
+    ) -> impl Iterator<Item = &'a Shadow> {
+        let (me, here, height) = (self.entity, self.cell, map.height(cell));
+        space.shadows.over(cell).filter(move |shadow| {
+            let parting = || {
+                shadow.at.distance_squared(cell.as_vec2())
+                    >= shadow.at.distance_squared(here.as_vec2())
+                    && space.shadows.over(here).any(|other| other == *shadow)
+            };
+            shadow.entity != me && shadow.reaches(height, 1.0) && !parting()
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The whole state of a run as plain data, and the one way to put such a state into a world.
+
+use bevy_ecs::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use sidle_format::Level;
+
+use super::Run;
+use super::record::Record;
+use super::roster::Roster;
+use crate::actor::{Actor, ActorId, Stride, Tail};
+use crate::host::catch_up;
+use crate::library::Library;
+use crate::observe::Touches;
+use crate::space::Space;
+use crate::{Phase, react};
+
+/// All that play has changed since the level was loaded. It shares the map and the behaviours.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub(crate) run: Run,
+    /// How many actor ids have been given out.
+    pub(crate) ids: usize,
+    /// In actor order.
+    pub(crate) actors: Vec<Record>,
+}
+
+impl Snapshot {
+    /// The tick on which it was taken.
+    pub fn tick(&self) -> u32 {
+        self.run.tick
+    }
+}
+
+/// Puts a level into a world at tick 0, in place of any that is there.
+pub(crate) fn start(world: &mut World, level: Level) {
+    Phase::prepare(world);
+    let library = Library::compile(level, catch_up::guest_tags(world));
+    let run = Run::new(&library.level);
+    let (starts, shared) = (library.level.starts(), run.shared.clone());
+    let records = || {
+        starts
+            .iter()
+            .zip(0..starts.len() as u32)
+            .map(|(start, id)| Record::placed(&library, ActorId(id), start, &shared))
+    };
+    for entity in withdraw(world) {
+        world.despawn(entity);
+    }
+    world.insert_resource(Space::new(&library));
+    install(world, &library, run, starts.len(), records().map(|record| (record, None)));
+    react::enter_first_states(world, (0..starts.len() as u32).map(ActorId));
+}
+
+pub(crate) fn save(world: &World) -> Snapshot {
+    let (library, roster, touches) =
+        (world.resource(), world.resource::<Roster>(), world.resource());
+    let read = |entity| Record::read(world.get_entity(entity).ok()?, library, touches);
+    Snapshot {
+        run: world.resource::<Run>().clone(),
+        ids: roster.ids(),
+        actors: roster.entities().filter_map(read).collect(),
+    }
+}
+
+/// An actor that is in both the world and the snapshot keeps its entity.
+pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) {
+    let (library, roster) = (world.resource::<Library>().clone(), world.resource::<Roster>());
+    let entity = |record: &Record| {
+        roster.entity(
+            record.spawned_as().map_or(Some(record.id), |name| roster.named(name, &library))?,
+        )
+    };
+    let actors: Vec<_> =
+        snapshot.actors.iter().map(|record| (record.clone(), entity(record))).collect();
+    replace(world, &library, snapshot.run.clone(), snapshot.ids, actors, false);
+}
+
+/// Makes these the world's actors: each in the entity given, or a new one. Other actors are despawned.
+pub(crate) fn replace(
+    world: &mut World,
+    library: &Library,
+    run: Run,
+    ids: usize,
+    actors: Vec<(Record, Option<Entity>)>,
+    new_ground: bool,
+) {
+    let kept: FxHashSet<Entity> = actors.iter().filter_map(|(_, entity)| *entity).collect();
+    for entity in withdraw(world).into_iter().filter(|entity| !kept.contains(entity)) {
+        world.despawn(entity);
+    }
+    if new_ground {
+        world.insert_resource(Space::new(library));
+    }
+    install(world, library, run, ids, actors.into_iter());
+}
+
+/// Takes every actor off the grid and out of the roster, and gives their entities.
+fn withdraw(world: &mut World) -> Vec<Entity> {
+    let Some(library) = world.get_resource::<Library>().cloned() else { return Vec::new() };
+    let entities: Vec<_> = world.resource::<Roster>().entities().collect();
+    world.insert_resource(Roster::with_ids(0));
+    world.resource_scope(|world, mut space: Mut<Space>| {
+        for entity in entities.iter().filter_map(|&entity| world.get_entity(entity).ok()) {
+            if let Some((actor, stride)) = entity.get::<Actor>().zip(entity.get::<Stride>()) {
+                space.lift(&library, library.mode(actor.mode), stride.cell(), entity.get::<Tail>());
+            }
+        }
+    });
+    entities
+}
+
+fn install(
+    world: &mut World,
+    library: &Library,
+    mut run: Run,
+    ids: usize,
+    actors: impl ExactSizeIterator<Item = (Record, Option<Entity>)>,
+) {
+    let (mut roster, mut touches) = (Roster::with_ids(ids), Touches::default());
+    let (mut simple, mut simple_ids, room) = (Vec::new(), Vec::new(), actors.len());
+    world.resource_scope(|world, mut space: Mut<Space>| {
+        for (record, entity) in actors {
+            record.enrol(library, &mut run, &mut roster, &mut space);
+            let (id, name, touched) = (record.id, record.spawned_as(), record.touched);
+            if let Some(bundle) = record.as_simple_cell(library).filter(|_| entity.is_none()) {
+                simple.reserve_exact(if simple.is_empty() { room } else { 0 });
+                simple.push(bundle);
+                simple_ids.push((id, touched));
+                continue;
+            }
+            let entity = entity.unwrap_or_else(|| world.spawn_empty().id());
+            record.write(&mut world.entity_mut(entity), library, &run.shared);
+            roster.seat(id, entity, name);
+            touches.set_felt(entity, touched);
+        }
+    });
+    // In one batch, so that their table is sized once and exactly.
+    for (entity, (id, touched)) in world.spawn_batch(simple).zip(simple_ids) {
+        roster.seat(id, entity, None);
+        touches.set_felt(entity, touched);
+    }
+    world.insert_resource(library.clone());
+    world.insert_resource(run);
+    world.insert_resource(roster);
+    world.insert_resource(touches);
+    catch_up::mark_caught_up(world);
+}
+
+/// Rebuilds every cache from components. No result may change.
+pub(crate) fn drop_caches(world: &mut World) {
+    let (library, snapshot) = (world.resource::<Library>().clone(), save(world));
+    let entities: Vec<_> = world.resource::<Roster>().entities().map(Some).collect();
+    Phase::prepare(world);
+    replace(
+        world,
+        &library,
+        snapshot.run,
+        snapshot.ids,
+        snapshot.actors.into_iter().zip(entities).collect(),
+        true,
+    );
+}
