@@ -57,11 +57,12 @@ impl Crowd {
         batch: Batch,
         discs: &mut [Disc],
         movers: &mut [Mover],
+        nooks: &[Option<Nook>],
         step: &mut Step,
     ) {
         self.members.clear();
         self.members.extend(batch.discs.iter().map(|&index| {
-            Member::new(index, &discs[index as usize], &movers[index as usize], step)
+            Member::new(index, &discs[index as usize], &movers[index as usize], nooks[index as usize])
         }));
         self.contacts.gather(batch.pairs, movers);
 
@@ -140,17 +141,17 @@ impl Crowd {
 
 impl Member {
     #[inline]
-    fn new(index: u32, disc: &Disc, mover: &Mover, step: &Step) -> Self {
+    fn new(index: u32, disc: &Disc, mover: &Mover, nook: Option<Nook>) -> Self {
         Self {
             disc: index,
             anchor: mover.shift,
             gain: disc.momentum.velocity - mover.pace,
-            nook: surroundings(disc, mover, mover.shift, step),
+            nook: nook.filter(|_| disc.partners == TagSet::NONE || !mover.is_fast()),
             walls: Normals::default(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep_out_of_walls(&mut self, discs: &mut [Disc], mover: &mut Mover, step: &mut Step) {
         match self.nook {
             Some(nook) if nook.covers(mover.shift) && nook.is_clear() => {
@@ -182,7 +183,7 @@ impl Member {
         } else {
             mover.shift = self.anchor;
             self.walls = mover.slide(self.disc, disc, way, step);
-            self.nook = self.nook.and_then(|_| surroundings(disc, mover, mover.shift, step));
+            self.nook = self.nook.and_then(|_| mover.surroundings(disc, Vec2::ZERO, step.scenery));
         }
     }
 
@@ -211,16 +212,3 @@ fn press_on(mover: &mut Mover, substep: f32) {
     mover.load = 0.0;
 }
 
-/// What a disc needs to know of the walls for as long as it stays near `shift`.
-#[inline(always)]
-fn surroundings(disc: &Disc, mover: &Mover, shift: Vec2, step: &Step) -> Option<Nook> {
-    let terrain = Terrain::new(step.scenery, disc);
-    if disc.partners != TagSet::NONE && mover.is_fast() {
-        None
-    } else if disc.is_plain() {
-        Some(terrain.nook(shift)).filter(|nook| !nook.buries(shift))
-    } else {
-        (mover.is_carried() || terrain.is_clear(shift, mover.radius + 0.5))
-            .then(|| Nook::clear_round(shift))
-    }
-}

@@ -68,7 +68,7 @@ pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Steps) -> Vec2 {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push(disc: &mut Disc, force: Vec2, max_speed: f32, supported: bool, seconds: f32) -> Vec2 {
     let Disc { physique, momentum, .. } = disc;
     let before = capped(momentum.velocity, TOP_SPEED);

@@ -8,11 +8,14 @@ use std::ops::Range;
 use glam::{IVec2, Vec2, Vec4};
 
 use super::buckets::Buckets;
-use super::lanes::larger;
+use super::lanes::{larger, rounded};
 use super::pairs::Pairs;
 
 /// Up to this many circles are quicker to search one by one.
 pub(super) const FEW: usize = 12;
+
+/// The last cell on each side takes in everything beyond it.
+const FARTHEST: Vec2 = Vec2::splat(4e6);
 
 /// All that a disc can cover during a step.
 #[derive(Clone, Copy, Default)]
@@ -68,10 +71,9 @@ impl Grid {
         copy_column(items, |bound| bound.disc, &mut self.discs);
     }
 
-    /// Rounding toward zero doubles the cells along the axes, which does no harm.
     #[inline]
     fn cell(&self, at: Vec2) -> IVec2 {
-        (at * self.cells_per_unit).as_ivec2()
+        rounded((at * self.cells_per_unit).clamp(-FARTHEST, FARTHEST)).0
     }
 
     #[inline]

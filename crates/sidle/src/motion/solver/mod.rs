@@ -41,12 +41,15 @@ use islands::Islands;
 use links::Links;
 use meetings::{Bend, Log};
 use mover::{Mover, Step};
+use nook::Nook;
 use terrain::Scenery;
 
 /// Scratch space for moving bodies. No answer depends on what it holds.
 #[derive(Default)]
 pub(crate) struct Solver {
     movers: Vec<Mover>,
+    /// By disc. Looked up in a pass of their own, in which no lookup waits for another.
+    nooks: Vec<Option<Nook>>,
     links: Links,
     islands: Islands,
     crowd: Crowd,
@@ -66,19 +69,21 @@ impl Solver {
         let (steps, scenery) = (Steps::of(seconds), Scenery { map, occupancy });
         let log = Log { meetings, bends: &mut self.bends, is_watching: false };
         let mut step = Step { scenery, seconds: steps.seconds, log };
-        let Self { movers, links, islands, crowd, .. } = self;
+        let Self { movers, nooks, links, islands, crowd, .. } = self;
         for _ in 0..steps.count {
             movers.clear();
             movers.extend(discs.iter_mut().map(|disc| Mover::launch(disc, scenery, steps)));
             links.find(discs, movers);
+            nooks.clear();
+            nooks.extend(discs.iter().zip(&*movers).map(|(disc, mover)| mover.surroundings(disc, mover.pace * steps.seconds, scenery)));
             step.log.is_watching = !links.watching.is_empty();
             if !links.colliding.is_empty() {
                 islands.sort(&links.colliding, movers);
-                islands.batches().for_each(|batch| crowd.solve(batch, discs, movers, &mut step));
+                islands.batches().for_each(|batch| crowd.solve(batch, discs, movers, nooks, &mut step));
             }
             for (index, (disc, mover)) in discs.iter_mut().zip(&mut *movers).enumerate() {
                 if mover.substeps == 0 {
-                    mover.travel_alone(index as u32, disc, &mut step);
+                    mover.travel_alone(index as u32, disc, nooks[index], &mut step);
                 }
                 mover.land(disc, &step);
             }

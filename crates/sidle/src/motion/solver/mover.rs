@@ -7,6 +7,7 @@ use super::Disc;
 use super::drive::{Steps, TOP_SPEED, capped, drive};
 use super::lanes::{larger, smaller};
 use super::meetings::Log;
+use super::nook::Nook;
 use super::terrain::{Scenery, Terrain};
 use super::vertical::{SLOWEST_BOUNCE, fall, is_supported};
 use super::walls::{Normals, SHORTEST_HOP, deflect};
@@ -119,23 +120,36 @@ impl Mover {
         self.reach = smaller(self.reach, reach);
     }
 
+    /// All the walls that matter for moves that end near `way` from here, if that is so simple.
+    #[inline(always)]
+    pub fn surroundings(&self, disc: &Disc, way: Vec2, scenery: Scenery) -> Option<Nook> {
+        let terrain = Terrain::new(scenery, disc);
+        if disc.is_plain() {
+            let way = if way.length_squared() <= SHORTEST_HOP * SHORTEST_HOP { way } else { Vec2::ZERO };
+            Some(terrain.nook(self.shift + way)).filter(|nook| !nook.buries(self.shift))
+        } else {
+            let clear = self.is_carried() || terrain.is_clear(self.shift, self.radius + 0.5);
+            clear.then(|| Nook::clear_round(self.shift))
+        }
+    }
+
     /// Makes the whole step of a disc that has nobody to push.
     #[inline]
-    pub fn travel_alone(&mut self, index: u32, disc: &mut Disc, step: &mut Step) {
-        let aim = self.shift + self.pace * step.seconds;
-        if self.travel <= SHORTEST_HOP && disc.is_plain() && disc.partners == TagSet::NONE {
-            // Nearly every slide is this: one hop, with nothing to report.
-            let terrain = Terrain::new(step.scenery, disc);
-            let (nook, from) = (terrain.nook(aim), self.shift);
-            if nook.is_clear() {
-                return self.shift = aim;
-            } else if !nook.buries(from) {
-                let (end, walls) = nook.hold(from, aim, self.radius);
-                disc.momentum.deflect(walls, 0.0);
-                return self.shift = end;
-            }
+    pub fn travel_alone(&mut self, index: u32, disc: &mut Disc, nook: Option<Nook>, step: &mut Step) {
+        let (from, way) = (self.shift, self.pace * step.seconds);
+        let Some(nook) = nook.filter(|nook| nook.covers(from + way)) else {
+            self.slide(index, disc, way, step);
+            return;
+        };
+        self.shift += way;
+        if !nook.is_clear() {
+            let (end, walls) = nook.hold(from, self.shift, self.radius);
+            self.shift = end;
+            disc.momentum.deflect(walls, 0.0);
         }
-        self.slide(index, disc, self.pace * step.seconds, step);
+        if disc.partners != TagSet::NONE {
+            Terrain::new(step.scenery, disc).notice(index, from, self.shift, &mut step.log);
+        }
     }
 
     /// Moves it along `way` as far as the terrain allows, and reports what it meets. Gives the

@@ -1,9 +1,9 @@
 //! The four cells round a corner, which are all that a disc no wider than a cell can touch.
 
-use glam::{BVec2, IVec2, Vec2};
-use sidle_format::cell_of;
+use glam::{BVec2, IVec2, Vec2, Vec4};
 
-use super::terrain::Terrain;
+use super::lanes::{each_larger, rounded};
+use super::terrain::{Scenery, Terrain, inner_radius};
 use super::walls::Normals;
 
 const CELLS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
@@ -22,23 +22,26 @@ impl Terrain<'_> {
     /// The nook round the corner that is nearest to `shift`.
     #[inline(always)]
     pub fn nook(&self, shift: Vec2) -> Nook {
-        let first = cell_of(self.start + shift - 0.5);
-        let solid = self.walls_alone(self.origin + first).unwrap_or_else(|| self.solids(first));
-        Nook { corner: first.as_vec2() + 0.5 - self.start, solid }
+        let (first, centre) = rounded(self.start + shift - 0.5);
+        let solid = self.tagged(first, centre).unwrap_or_else(|| self.solids(first));
+        Nook { corner: centre + 0.5 - self.start, solid }
     }
 
-    /// The solid cells in the usual case: inside a flat map, with no Cell actor in the way.
+    /// In the usual case, tags alone say what is solid: the disc stands inside a flat map, and
+    /// overlaps nothing that blocks it.
     #[inline(always)]
-    fn walls_alone(&self, first: IVec2) -> Option<u32> {
-        let (map, blocked_by) = (self.scenery.map, self.disc.blocked_by);
-        let (index, _) = map.index(first).zip(map.index(first + 1))?;
-        if !map.is_flat() || self.feet < 0.0 {
+    fn tagged(&self, first: IVec2, centre: Vec2) -> Option<u32> {
+        let (Scenery { map, occupancy }, place) = (self.scenery, self.origin + first);
+        let inside = map.index(place).is_some() && map.index(place + 1).is_some();
+        if !(inside && map.is_flat() && self.feet == 0.0) {
             return None;
         }
-        let taken = bits(|cell| self.scenery.occupancy.tags(first + cell).meets(blocked_by));
-        let kind = |cell: IVec2| map.cells()[index + (cell.y * map.size().x + cell.x) as usize];
-        let is_wall = |cell| map.kinds()[usize::from(kind(cell))].tags.meets(blocked_by);
-        (taken == 0 || taken == bits(is_wall)).then_some(taken)
+        let tagged = bits(|cell| occupancy.tags(place + cell).meets(self.disc.blocked_by));
+        let gaps = |offset: f32, cells| each_larger((Vec4::from(cells) - offset).abs() - 0.5, Vec4::ZERO);
+        let offset = self.start - centre;
+        let (x, y) = (gaps(offset.x, [0.0, 1.0, 0.0, 1.0]), gaps(offset.y, [0.0, 0.0, 1.0, 1.0]));
+        let inner = Vec4::splat(inner_radius(self.disc.physique.radius));
+        ((x * x + y * y).cmple(inner * inner).bitmask() & tagged == 0).then_some(tagged)
     }
 
     #[inline(never)]

@@ -7,6 +7,7 @@ use glam::{IVec2, Vec2};
 use sidle_format::{Map, cell_of};
 
 use super::Disc;
+use super::lanes::{larger, rounded};
 use super::vertical::ground_under;
 use crate::space::occupancy::Occupancy;
 
@@ -33,8 +34,8 @@ pub(super) struct Terrain<'a> {
 impl<'a> Terrain<'a> {
     #[inline]
     pub fn new(scenery: Scenery<'a>, disc: &'a Disc) -> Self {
-        let origin = cell_of(disc.at);
-        Self { scenery, disc, origin, start: disc.at - origin.as_vec2(), feet: disc.height }
+        let (origin, centre) = rounded(disc.at);
+        Self { scenery, disc, origin, start: disc.at - centre, feet: disc.height }
     }
 
     /// Whether the edge, a tile or a Cell actor keeps the disc out of a cell.
@@ -84,7 +85,7 @@ impl<'a> Terrain<'a> {
 /// What a disc must be nearer than to overlap something, rather than graze it.
 #[inline]
 pub(super) fn inner_radius(radius: f32) -> f32 {
-    (radius - SKIN).max(radius / 2.0)
+    larger(radius - SKIN, radius * 0.5)
 }
 
 /// From the nearest point of a cell to `point`.
