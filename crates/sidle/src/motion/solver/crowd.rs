@@ -62,7 +62,12 @@ impl Crowd {
     ) {
         self.members.clear();
         self.members.extend(batch.discs.iter().map(|&index| {
-            Member::new(index, &discs[index as usize], &movers[index as usize], nooks[index as usize])
+            Member::new(
+                index,
+                &discs[index as usize],
+                &movers[index as usize],
+                nooks[index as usize],
+            )
         }));
         self.contacts.gather(batch.pairs, movers);
 
@@ -211,4 +216,3 @@ fn press_on(mover: &mut Mover, substep: f32) {
     mover.shift = capped(mover.shift + mover.pace * substep, mover.reach);
     mover.load = 0.0;
 }
-

@@ -135,20 +135,21 @@ impl Grid {
         }
     }
 
-    /// Visits, once each, a set of circles that includes all that overlap `bound`.
+    /// Visits, once each, a set of circles that includes all that overlap `bound`, but no
+    /// more than `patience` from a row of cells.
     #[inline]
-    pub fn search(&self, bound: &Bound, mut visit: impl FnMut(&Bound)) {
+    pub fn search(&self, bound: &Bound, patience: usize, mut visit: impl FnMut(&Bound)) {
         let range = bound.radius + self.widest + 0.004;
         let (first, last) = (self.cell(bound.at - range), self.cell(bound.at + range));
         let [columns, rows] =
             [0, 1].map(|axis| (last[axis].abs_diff(first[axis]) as usize).saturating_add(1));
         let items = self.buckets.items();
         if columns > self.stride || rows > self.count / self.stride {
-            return items.iter().for_each(visit);
+            return items.iter().take(patience).for_each(visit);
         }
         for y in first.y..=last.y {
             let key = self.key(first.with_y(y));
-            self.spans(key, columns, |span| items[span].iter().for_each(&mut visit));
+            self.spans(key, columns, |span| items[span].iter().take(patience).for_each(&mut visit));
         }
     }
 

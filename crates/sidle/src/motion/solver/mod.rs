@@ -75,11 +75,15 @@ impl Solver {
             movers.extend(discs.iter_mut().map(|disc| Mover::launch(disc, scenery, steps)));
             links.find(discs, movers);
             nooks.clear();
-            nooks.extend(discs.iter().zip(&*movers).map(|(disc, mover)| mover.surroundings(disc, mover.pace * steps.seconds, scenery)));
+            nooks.extend(discs.iter().zip(&*movers).map(|(disc, mover)| {
+                mover.surroundings(disc, mover.pace * steps.seconds, scenery)
+            }));
             step.log.is_watching = !links.watching.is_empty();
             if !links.colliding.is_empty() {
                 islands.sort(&links.colliding, movers);
-                islands.batches().for_each(|batch| crowd.solve(batch, discs, movers, nooks, &mut step));
+                islands
+                    .batches()
+                    .for_each(|batch| crowd.solve(batch, discs, movers, nooks, &mut step));
             }
             for (index, (disc, mover)) in discs.iter_mut().zip(&mut *movers).enumerate() {
                 if mover.substeps == 0 {

@@ -125,7 +125,8 @@ impl Mover {
     pub fn surroundings(&self, disc: &Disc, way: Vec2, scenery: Scenery) -> Option<Nook> {
         let terrain = Terrain::new(scenery, disc);
         if disc.is_plain() {
-            let way = if way.length_squared() <= SHORTEST_HOP * SHORTEST_HOP { way } else { Vec2::ZERO };
+            let way =
+                if way.length_squared() <= SHORTEST_HOP * SHORTEST_HOP { way } else { Vec2::ZERO };
             Some(terrain.nook(self.shift + way)).filter(|nook| !nook.buries(self.shift))
         } else {
             let clear = self.is_carried() || terrain.is_clear(self.shift, self.radius + 0.5);
@@ -135,7 +136,13 @@ impl Mover {
 
     /// Makes the whole step of a disc that has nobody to push.
     #[inline]
-    pub fn travel_alone(&mut self, index: u32, disc: &mut Disc, nook: Option<Nook>, step: &mut Step) {
+    pub fn travel_alone(
+        &mut self,
+        index: u32,
+        disc: &mut Disc,
+        nook: Option<Nook>,
+        step: &mut Step,
+    ) {
         let (from, way) = (self.shift, self.pace * step.seconds);
         let Some(nook) = nook.filter(|nook| nook.covers(from + way)) else {
             self.slide(index, disc, way, step);

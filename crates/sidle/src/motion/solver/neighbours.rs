@@ -106,10 +106,14 @@ impl Neighbours {
             for other in layers[..index].iter().filter(|other| other.kind.concerns(one.kind)) {
                 let cost =
                     |a: &Layer, b: &Layer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);
-                let (seekers, sought) =
-                    if cost(one, other) < cost(other, one) { (one, other) } else { (other, one) };
+                let one_seeks = match patience {
+                    usize::MAX => cost(one, other) < cost(other, one),
+                    // A large seeker would lose patience with most of those that it does overlap.
+                    _ => one.size < other.size,
+                };
+                let (seekers, sought) = if one_seeks { (one, other) } else { (other, one) };
                 for seeker in &seekers.bounds {
-                    sought.grid.search(seeker, |found| {
+                    sought.grid.search(seeker, patience, |found| {
                         if seeker.overlaps(found) {
                             pairs.push([seeker.disc, found.disc]);
                         }
@@ -129,7 +133,7 @@ impl Neighbours {
         let (old, own) = self.placed[disc as usize];
         let kind = self.layers[own as usize].kind;
         for layer in self.layers[..self.used].iter().filter(|layer| layer.kind.concerns(kind)) {
-            layer.grid.search(&new, |found| {
+            layer.grid.search(&new, usize::MAX, |found| {
                 let (found, _) = &self.placed[found.disc as usize];
                 if new.overlaps(found) && !old.overlaps(found) {
                     self.pairs.push([disc, found.disc]);

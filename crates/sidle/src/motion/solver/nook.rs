@@ -37,7 +37,8 @@ impl Terrain<'_> {
             return None;
         }
         let tagged = bits(|cell| occupancy.tags(place + cell).meets(self.disc.blocked_by));
-        let gaps = |offset: f32, cells| each_larger((Vec4::from(cells) - offset).abs() - 0.5, Vec4::ZERO);
+        let gaps =
+            |offset: f32, cells| each_larger((Vec4::from(cells) - offset).abs() - 0.5, Vec4::ZERO);
         let offset = self.start - centre;
         let (x, y) = (gaps(offset.x, [0.0, 1.0, 0.0, 1.0]), gaps(offset.y, [0.0, 0.0, 1.0, 1.0]));
         let inner = Vec4::splat(inner_radius(self.disc.physique.radius));
@@ -92,7 +93,7 @@ impl Nook {
     #[inline(always)]
     pub fn hold(&self, from: Vec2, to: Vec2, radius: f32) -> (Vec2, Normals) {
         // One axis at a time, so that even a speck can't slip between cells that share a corner.
-        let cell = [1, 2].into_iter().fold(self.cell(from), |cell, axis| {
+        let cell = [1, 2, 1].into_iter().fold(self.cell(from), |cell, axis| {
             let next = cell ^ ((cell ^ self.cell(to)) & axis);
             if self.is_solid(next) { cell } else { next }
         });

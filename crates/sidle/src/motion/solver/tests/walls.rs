@@ -32,6 +32,13 @@ fn a_speck_cannot_slip_between_walls_that_share_a_corner() {
 }
 
 #[test]
+fn a_small_body_that_cuts_a_corner_ends_clear_of_it() {
+    let mut scene = Scene::drawn("#. ..", [upright(0.55, 0.42).sized(0.05).walking(-7.2, 4.5)]);
+    let disc = scene.run(1).discs[0];
+    assert_near(scene.depth_in_walls(&disc), 0.0, 1e-6);
+}
+
+#[test]
 fn sliding_along_a_wall_loses_nothing_at_the_seams() {
     for radius in [0.05, 0.4, 0.5, 1.3] {
         let picture = "############ ............ ............ ............";
