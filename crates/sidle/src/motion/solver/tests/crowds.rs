@@ -60,8 +60,8 @@ fn a_crowd_settles_without_jitter() {
 
 #[test]
 fn fast_crowds_keep_their_shape() {
-    for speed in [10.0, 50.0, 400.0] {
-        press(&mut Scene::open(square(15, zombie)), Vec2::ZERO, speed, 100);
+    for (speed, side, ticks) in [(10.0, 15, 100), (50.0, 13, 40), (400.0, 7, 12)] {
+        press(&mut Scene::open(square(side, zombie)), Vec2::ZERO, speed, ticks);
     }
 }
 

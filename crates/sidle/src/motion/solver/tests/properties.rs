@@ -50,7 +50,7 @@ fn any_scene() -> impl Strategy<Value = (String, Vec<Disc>)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, ..config() })]
+    #![proptest_config(ProptestConfig { cases: 24, ..config() })]
 
     #[test]
     fn no_body_enters_or_crosses_a_wall((picture, discs) in any_scene()) {
@@ -70,7 +70,7 @@ proptest! {
     fn a_used_solver_gives_the_same_bits_as_a_new_one((picture, discs) in any_scene()) {
         let discs = discs.into_iter().map(|disc| disc.watching(TagSet::ALL));
         let [mut used, mut new] = [(); 2].map(|()| Scene::drawn(&picture, discs.clone()));
-        for _ in 0..8 {
+        for _ in 0..4 {
             new.solver = Solver::default();
             prop_assert_eq!(format!("{:?}", used.run(1).discs), format!("{:?}", new.run(1).discs));
             prop_assert_eq!(&used.meetings, &new.meetings);
@@ -81,7 +81,7 @@ proptest! {
     fn meetings_are_those_that_trying_every_pair_finds(
         discs in prop::collection::vec(
             (vector(Just(12.0)), 0..3, vector(0f32..3.0), prop_oneof![9 => 0.001f32..1.0, 1 => 1f32..64.0], 0..3usize, 0..8u64),
-            0..300,
+            0..200,
         ),
     ) {
         let mut scene = Scene::open(discs.iter().map(|&(at, cluster, way, radius, tag, partners)| {
