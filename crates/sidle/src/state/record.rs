@@ -248,7 +248,7 @@ impl Record {
                 entity.insert((self.core(library), body)).remove::<(Stride, Clock)>();
             }
             (Motion::Cell(stride, clock), _) => {
-                drop(entity.insert((self.core(library), stride, clock)).remove::<BodyParts>())
+                entity.insert((self.core(library), stride, clock)).remove::<BodyParts>();
             }
             (Motion::Body(_), None) => {}
         }

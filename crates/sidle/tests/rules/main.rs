@@ -1,0 +1,14 @@
+//! The rules of motion, each as a small level and what must come of it.
+
+mod actions;
+mod bodies;
+mod conditions;
+mod generated;
+mod headings;
+mod properties;
+mod reload;
+mod scene;
+mod snake;
+mod states;
+mod steps;
+mod touches;

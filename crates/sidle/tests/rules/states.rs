@@ -1,0 +1,105 @@
+//! Rules, states, scripts, params and `extends`.
+
+use sidle::Compass;
+
+use crate::scene::Scene;
+
+#[test]
+fn rules_fire_in_order_up_to_the_first_goto_and_then_enter_runs() {
+    let behaviour = r#"(
+        params: {"n": 0},
+        rules: [(when: InState(["one"]), do: [Set("n", 1)])],
+        states: {
+            "one": (rules: [(when: Always, do: [Add("n", 10)], goto: "two"), (when: Always, do: [Add("n", 100)])]),
+            "two": (enter: [Add("n", 1000)], rules: [(when: Always, do: [Set("n", 7)])]),
+        },
+    )"#;
+    let mut scene = Scene::new("a", &[('a', behaviour)]);
+    assert_eq!((scene.run(1).count("a"), scene.state("a")), (1011.0, "two"));
+    assert_eq!(scene.run(1).count("a"), 7.0);
+}
+
+#[test]
+fn a_top_level_goto_to_the_current_state_is_skipped_and_a_states_own_enters_it_again() {
+    let behaviour = r#"(
+        params: {"n": 0},
+        rules: [(when: Always, do: [Add("n", 100)], goto: "one")],
+        states: {"one": (enter: [Add("n", 1)], rules: [(when: After(0.2), goto: "one")])},
+    )"#;
+    let mut scene = Scene::new("a", &[('a', behaviour)]);
+    assert_eq!(scene.count("a"), 1.0);
+    assert_eq!((scene.ticks_counted("a", 6), scene.count("a")), (vec![2, 4, 6], 4.0));
+}
+
+#[test]
+fn a_state_overrides_tags_and_a_level_picks_where_to_start() {
+    let gate = r#"(states: {"open": (tags: []), "shut": (rules: [(when: After(0.3), goto: "open")])}); state: "shut""#;
+    let mut scene = Scene::new("ag.", &[('a', "(move: Step(speed: 10))"), ('g', gate)]);
+    assert_eq!(scene.walk("a", 5), [(0, 0), (0, 0), (0, 0), (1, 0), (2, 0)]);
+}
+
+#[test]
+fn the_shipped_sentry_takes_its_stages_round_and_round() {
+    let mut scene = Scene::new(". . a", &[('a', r#""sentry""#)]);
+    assert_eq!((scene.run(10).cell("a"), scene.facing("a")), ((0, 0), Compass::East));
+    assert_eq!(scene.run(14).cell("a"), (0, 0));
+    assert_eq!(scene.run(6).cell("a"), (0, 2));
+    assert_eq!(scene.run(10).cell("a"), (0, 0));
+}
+
+#[test]
+fn finished_leads_away_before_the_script_starts_again() {
+    let behaviour = r#"(params: {"n": 0}, states: {
+        "act": (script: [(do: [Add("n", 1)], until: After(0.2)), (until: After(0.1))], rules: [(when: Finished, goto: "rest")]),
+        "rest": (),
+    })"#;
+    let mut scene = Scene::new("a", &[('a', behaviour)]);
+    assert_eq!(scene.run(2).state("a"), "act");
+    assert_eq!((scene.run(1).count("a"), scene.state("a")), (1.0, "rest"));
+}
+
+#[test]
+fn params_add_up_exactly_and_each_actor_has_its_own() {
+    let adder = r#"(params: {"n": 0, "by": 0.1}, rules: [(when: Not(AtLeast("n", 0.8)), do: [Add("n", "by")])])"#;
+    let mut scene = Scene::new("ab", &[('a', adder), ('b', r#""a"; params: {"by": 0.5}"#)]);
+    assert_eq!((scene.run(20).count("a"), scene.count("b")), (0.8, 1.0));
+}
+
+#[test]
+fn a_shared_param_is_one_value_that_the_level_may_set() {
+    let scorer = r#"(shared: {"score": 0}, rules: [(when: Always, do: [Add("score", 1)])])"#;
+    let mut scene = Scene::with("aa", &[('a', scorer)], r#"shared: {"score": 100}"#);
+    assert_eq!(
+        scene.run(3).sim.shared().map(|(_, value)| value.to_f64()).collect::<Vec<_>>(),
+        [106.0]
+    );
+}
+
+#[test]
+fn a_child_puts_its_rules_first_and_merges_states_field_by_field() {
+    let parent = r#"(
+        params: {"n": 0, "v": 1},
+        rules: [(when: Always, do: [Add("n", 1)])],
+        states: {"go": (move: Step(speed: "v"), rules: [(when: Steps(2), goto: "stop")]), "stop": ()},
+    )"#;
+    let child = r#"(
+        extends: "p", params: {"v": 10},
+        rules: [(when: Always, do: [Set("n", 50)])],
+        states: {"extra": (), "go": (enter: [Turn(Right)])},
+    )"#;
+    let mut scene = Scene::new("c . . .", &[('p', parent), ('c', child)]);
+    assert_eq!(
+        (scene.run(5).cell("c"), scene.count("c"), scene.state("c")),
+        ((0, 2), 51.0, "stop")
+    );
+}
+
+#[test]
+fn a_child_starts_in_a_stateless_parents_main_only_if_it_speaks_of_it() {
+    let state_of = |states: &str| {
+        let child = format!(r#"(extends: "ping_pong", states: {states})"#);
+        Scene::new("a", &[('a', &child)]).state("a").to_owned()
+    };
+    assert_eq!(state_of(r#"{"walk": ()}"#), "walk");
+    assert_eq!(state_of(r#"{"dazed": (rules: [(when: After(1), goto: "main")])}"#), "main");
+}
