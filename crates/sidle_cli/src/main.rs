@@ -1,0 +1,45 @@
+//! The `sidle` program: arguments in, text out. The work is done in the harness and the engine.
+
+mod check;
+mod console;
+mod exit;
+mod run;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Runs, plays and tests enemy movement that is written in RON files.
+#[derive(Parser)]
+#[command(
+    name = "sidle",
+    version,
+    after_help = "\
+Examples:
+  sidle new game                     Start a project
+  sidle run levels/tour.ron          See where everything goes in ten seconds
+  sidle play levels/tour.ron         Play it, and edit its files as you do
+  sidle test                         Run every replay under this folder
+
+Exit status: 0 done (a lost game too), 1 a failed test, 2 bad input or usage."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Test(test::Test),
+    Check(check::Check),
+}
+
+fn main() -> ExitCode {
+    exit::conclude(match Arguments::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Test(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+    })
+}

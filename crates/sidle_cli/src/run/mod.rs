@@ -1,0 +1,111 @@
+//! `sidle run`.
+
+mod picture;
+mod summary;
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use sidle::format::Replay;
+use sidle::{Loader, Sim};
+use sidle_harness::{Session, write_json_line};
+
+use self::picture::Picture;
+use crate::console::Progress;
+use crate::exit::{Interrupt, Result, Status};
+
+/// Run a level or a replay as fast as possible, and show what happened
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sidle run levels/tour.ron                      The map with paths, and a summary
+  sidle run levels/tour.ron --watch              The same again on each save
+  sidle run levels/tour.ron --explain zombie     Why one actor did what it did
+  sidle run levels/tour.ron --json --every 50    Every actor, once a second")]
+pub struct Run {
+    /// A level, or a replay with its inputs
+    #[arg(value_name = "LEVEL_OR_REPLAY")]
+    file: PathBuf,
+    /// Stop after N ticks, if not won or lost before [default: a replay's own, or 10 seconds]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Use this seed in place of the file's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print a line of JSON for each tick
+    #[arg(long, conflicts_with = "quiet")]
+    json: bool,
+    /// With --json, print only tick 0, every Kth tick and the last
+    #[arg(long, value_name = "K", requires = "json")]
+    every: Option<NonZeroU32>,
+    /// Print only the summary's last line: tick, outcome, hash
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+impl Run {
+    pub fn execute(self) -> Result {
+        let replay = Loader::default().with_seed(self.seed).replay(&self.file)?;
+        let interrupt = Interrupt::catch()?;
+        self.once(&replay, &|| interrupt.status().is_some())?;
+        Ok(interrupt.status().unwrap_or(Status::Done))
+    }
+
+    /// Runs to the end, or until `stop` says so, and prints what was asked for.
+    fn once(&self, replay: &Replay, stop: &dyn Fn() -> bool) -> Result<()> {
+        let ticks = self.ticks.unwrap_or(replay.ticks);
+        let course = Course { session: Session::replaying(replay)?, ticks, stop };
+        if self.json {
+            return print_json(course, self.every.map_or(1, NonZeroU32::get));
+        }
+        let mut out = anstream::stdout().lock();
+        let mut picture = (!self.quiet).then(|| Picture::start(course.session.sim()));
+        let session = course.finish(true, |sim| {
+            picture.iter_mut().for_each(|picture| picture.record(sim));
+            Ok(())
+        })?;
+        if let Some(picture) = picture {
+            writeln!(out, "{}", picture.draw(session.sim()))?;
+            writeln!(out, "{}", summary::actors(session.sim()))?;
+        }
+        Ok(writeln!(out, "{}", summary::last_line(session.sim()))?)
+    }
+}
+
+/// A run, and what ends it.
+struct Course<'a> {
+    session: Session,
+    ticks: u32,
+    stop: &'a dyn Fn() -> bool,
+}
+
+impl Course<'_> {
+    fn finish(
+        mut self,
+        show_progress: bool,
+        mut after_tick: impl FnMut(&mut Sim) -> io::Result<()>,
+    ) -> Result<Session> {
+        let progress = Progress::new(self.ticks.into(), "ticks").filter(|_| show_progress);
+        while self.session.is_short_of(self.ticks) && !(self.stop)() {
+            self.session.tick()?;
+            after_tick(self.session.sim_mut())?;
+            progress.iter().for_each(Progress::advance);
+        }
+        Ok(self.session)
+    }
+}
+
+fn print_json(course: Course, every: u32) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let is_due = |sim: &Sim| sim.run().tick().is_multiple_of(every);
+    write_json_line(course.session.sim(), &mut out)?;
+    let session = course.finish(!io::stdout().is_terminal(), |sim| match is_due(sim) {
+        true => write_json_line(sim, &mut out),
+        false => Ok(()),
+    })?;
+    if !is_due(session.sim()) {
+        write_json_line(session.sim(), &mut out)?;
+    }
+    Ok(out.flush()?)
+}

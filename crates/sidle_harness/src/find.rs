@@ -1,0 +1,70 @@
+//! Turns the paths that a user names into files.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use sidle::format::Diagnostic;
+use walkdir::{DirEntry, WalkDir};
+
+/// What to look for in folders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// `*.replay.ron`.
+    Replays,
+    /// `*.ron`.
+    Everything,
+}
+
+impl Wanted {
+    fn ending(self) -> &'static str {
+        match self {
+            Self::Replays => ".replay.ron",
+            Self::Everything => ".ron",
+        }
+    }
+}
+
+/// Each named file, and the wanted files in each named folder in order of name, once each.
+/// Hidden files and folders, and `target`, are passed over. A path that can't be searched gives
+/// an error in its turn, and so does finding nothing at all.
+pub fn find_files(paths: &[PathBuf], wanted: Wanted) -> Vec<Result<PathBuf, Diagnostic>> {
+    let mut found = IndexMap::new();
+    for root in paths {
+        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(|entry| !is_passed_over(entry)) {
+            let (path, fault) = match entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) if entry.depth() > 0 && !is(wanted, entry.path()) => continue,
+                Ok(entry) => (entry.into_path(), None),
+                Err(error) => {
+                    // A link back to a folder above leads to nothing new.
+                    let Some(cause) = error.io_error() else { continue };
+                    let path = error.path().unwrap_or(root);
+                    if error.depth() > 0 && !path.is_dir() && !is(wanted, path) {
+                        continue;
+                    }
+                    (path.to_owned(), Some(format!("can't read this path: {cause}")))
+                }
+            };
+            let plain = path.strip_prefix(".").unwrap_or(&path);
+            found.entry(path.canonicalize().unwrap_or(path.clone())).or_insert(match fault {
+                Some(fault) => Err(Diagnostic::about(plain, fault)),
+                None => Ok(plain.to_owned()),
+            });
+        }
+    }
+    if found.is_empty() {
+        let nothing = format!("found no `*{}` files in this folder", wanted.ending());
+        return paths.iter().map(|path| Err(Diagnostic::about(path, &nothing))).collect();
+    }
+    found.into_values().collect()
+}
+
+fn is(wanted: Wanted, path: &Path) -> bool {
+    path.to_string_lossy().to_lowercase().ends_with(wanted.ending())
+}
+
+fn is_passed_over(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    entry.depth() > 0 && (name.starts_with('.') || name == "target")
+}

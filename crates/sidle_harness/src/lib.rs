@@ -1,0 +1,25 @@
+//! Plays, records, checks and explains Sidle runs. It knows nothing of how they are shown.
+//!
+//! ```
+//! use sidle::format::{Loader, MemoryFiles};
+//!
+//! let files = MemoryFiles::default()
+//!     .with("hall.ron", r#"(map: ["p..#"], legend: { 'p': (behaviour: "ping_pong") })"#)
+//!     .with("hall.replay.ron", r#"(level: "hall.ron", expect: [(actor: "ping_pong", eventually: Blocked)])"#);
+//! let verdict = sidle_harness::verify(&Loader::new(files).replay("hall.replay.ron")?)?;
+//! assert!(verdict.failures.is_empty());
+//! # Ok::<(), sidle::Diagnostics>(())
+//! ```
+
+mod check;
+mod find;
+mod session;
+mod trace;
+mod verify;
+pub mod words;
+
+pub use check::{check_file, distinct};
+pub use find::{Wanted, find_files};
+pub use session::Session;
+pub use trace::write_json_line;
+pub use verify::{Failure, Verdict, verify, verify_file};

@@ -1,0 +1,82 @@
+//! A level being played, from a replay's inputs, a player's, or both.
+//!
+//! Invariant: the inputs that a session holds, given to its level from tick 0, lead to where it
+//! is now. Only [`Session::reload`] breaks that, until the next restart.
+
+use sidle::format::Replay;
+use sidle::{Diagnostics, Input, Level, Outcome, Sim};
+
+/// A [`Sim`] with the inputs that it has had, and those still to come.
+pub struct Session {
+    sim: Sim,
+    inputs: Vec<(u32, Input)>,
+    /// How many of the inputs have arrived.
+    arrived: usize,
+}
+
+impl Session {
+    /// A level at tick 0, with no input yet.
+    pub fn new(level: Level) -> Result<Self, Diagnostics> {
+        Ok(Self { sim: Sim::new(level)?, inputs: Vec::new(), arrived: 0 })
+    }
+
+    /// A replay's level at tick 0, with its inputs to come.
+    pub fn replaying(replay: &Replay) -> Result<Self, Diagnostics> {
+        Ok(Self { inputs: replay.inputs.clone(), ..Self::new(replay.level.clone())? })
+    }
+
+    /// The engine, to look at.
+    pub fn sim(&self) -> &Sim {
+        &self.sim
+    }
+
+    /// The engine, to ask questions of or to follow an actor in.
+    pub fn sim_mut(&mut self) -> &mut Sim {
+        &mut self.sim
+    }
+
+    /// How many ticks have run.
+    pub fn now(&self) -> u32 {
+        self.sim.run().tick()
+    }
+
+    /// Whether a run of so many ticks has further to go.
+    pub fn is_short_of(&self, ticks: u32) -> bool {
+        self.now() < ticks && self.sim.run().outcome() == Outcome::Running
+    }
+
+    /// Every input and its tick, earliest first.
+    pub fn inputs(&self) -> &[(u32, Input)] {
+        &self.inputs
+    }
+
+    /// Gives the player's input for the next tick. It takes over from a replay's later inputs.
+    pub fn send(&mut self, input: impl Into<Input>) {
+        let next = self.now().saturating_add(1);
+        self.inputs.truncate(self.inputs.partition_point(|(tick, _)| *tick <= next));
+        self.inputs.push((next, input.into()));
+    }
+
+    /// Runs one tick with its inputs, unless the run is over.
+    pub fn tick(&mut self) -> Result<Outcome, Diagnostics> {
+        if self.is_short_of(u32::MAX) {
+            let next = self.now() + 1;
+            for (_, input) in self.inputs[self.arrived..].iter().take_while(|(at, _)| *at <= next) {
+                self.sim.send(input.clone());
+                self.arrived += 1;
+            }
+        }
+        self.sim.tick()
+    }
+
+    /// Carries on under a new version of the level. An error changes nothing.
+    pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
+        self.sim.reload(level)
+    }
+
+    /// Goes back to tick 0 of the level as it is now, and forgets the inputs.
+    pub fn restart(&mut self) -> Result<(), Diagnostics> {
+        *self = Self::new(self.sim.level().clone())?;
+        Ok(())
+    }
+}

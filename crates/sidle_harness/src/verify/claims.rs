@@ -1,0 +1,79 @@
+//! What each kind of claim says, and what the engine has to say against it.
+
+use sidle::format::{Claim, Number, suggestion};
+use sidle::{Compass, Sim, Vec2};
+
+use super::Asked;
+use crate::words::{self, number};
+
+pub(super) fn expected(claim: &Claim) -> String {
+    match claim {
+        Claim::At { at, within } => format!("at ({}, {}), within {within}", at.x, at.y),
+        Claim::Height { height, within } => format!("height {height}, within {within}"),
+        Claim::Facing(facing) => format!("facing {facing:?}"),
+        Claim::State(state) => format!("state \"{state}\""),
+        Claim::Tail(tail) => format!("tail {tail}"),
+        Claim::Holds(_) => "the condition holds".into(),
+        Claim::Gone(true) => "gone".into(),
+        Claim::Gone(false) => "still there".into(),
+        Claim::Outcome(outcome) => format!("{outcome:?}"),
+    }
+}
+
+/// What is so instead, unless the claim is true now.
+pub(super) fn contradiction(asked: &Asked, sim: &Sim) -> Option<String> {
+    let (name, outcome) = (asked.actor(), sim.run().outcome());
+    match (&asked.expectation.claim, sim.actor(name)) {
+        (Claim::Outcome(wanted), _) => (*wanted != outcome).then(|| format!("{outcome:?}")),
+        (Claim::Gone(true), None) if sim.has_had(name) => None,
+        (_, None) => Some(absence(name, sim)),
+        (Claim::Gone(gone), Some(actor)) => {
+            gone.then(|| format!("still there, at {}", words::point(actor.pose().at)))
+        }
+        (Claim::At { at, within }, Some(actor)) => {
+            let (wanted, at) = (Vec2::new(at.x.to_f32(), at.y.to_f32()), actor.pose().at);
+            let (x, y, gap) = (number(at.x), number(at.y), at.distance(wanted));
+            (!is_within(gap, *within, at.abs().max_element()))
+                .then(|| format!("at ({x}, {y}), which is {} away", number(gap)))
+        }
+        (Claim::Height { height, within }, Some(actor)) => {
+            let feet = actor.pose().height;
+            (!is_within((feet - height.to_f32()).abs(), *within, feet.abs()))
+                .then(|| format!("height {}", number(feet)))
+        }
+        (Claim::Facing(wanted), Some(actor)) => {
+            let facing = actor.pose().facing;
+            (Compass::nearest(facing) != Some(*wanted))
+                .then(|| format!("facing {}", words::facing(facing)))
+        }
+        (Claim::State(wanted), Some(actor)) => {
+            (actor.state().name != *wanted).then(|| format!("state \"{}\"", actor.state().name))
+        }
+        (Claim::Tail(wanted), Some(actor)) => {
+            let tail = actor.tail().count();
+            (tail != *wanted as usize).then(|| format!("tail {tail}"))
+        }
+        (Claim::Holds(_), Some(actor)) => (asked.answer(sim) != Some(true))
+            .then(|| format!("it doesn't hold, at {}", words::point(actor.pose().at))),
+    }
+}
+
+/// A gap of exactly `within`, as typed, passes however numbers of this size round to `f32`.
+fn is_within(gap: f32, within: Number, size: f32) -> bool {
+    gap <= within.to_f32() + (size + within.to_f32()) * f32::EPSILON
+}
+
+/// Why an actor isn't there.
+pub(super) fn absence(name: &str, sim: &Sim) -> String {
+    if sim.has_had(name) {
+        return format!("`{name}` is gone");
+    }
+    let hint = suggestion(
+        name,
+        words::actor_names(sim.level()).iter().map(String::as_str).filter(|known| *known != name),
+    );
+    format!(
+        "there has been no actor `{name}`{}",
+        hint.map_or(String::new(), |hint| format!("; {hint}"))
+    )
+}

@@ -1,0 +1,148 @@
+//! Runs a replay and judges its expectations.
+//!
+//! Invariant: an expectation that couldn't be asked fails. None passes by default.
+
+mod claims;
+mod spans;
+
+use std::fmt;
+use std::path::Path;
+
+use sidle::format::{Claim, Expectation, FileKind, Place, Replay, When, printable};
+use sidle::{Diagnostics, Loader, Outcome, QuestionId, Sim};
+
+use self::spans::Span;
+use crate::{Session, words};
+
+/// What came of a replay.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// The last tick that ran.
+    pub ticks: u32,
+    /// How the run stood then.
+    pub outcome: Outcome,
+    /// The expectations that weren't met, in the file's order. With none, the replay passes.
+    pub failures: Vec<Failure>,
+}
+
+/// An expectation that wasn't met.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// Where it is written.
+    pub place: Place,
+    /// The tick on which it was found wrong.
+    pub tick: u32,
+    /// Whom and when it is about.
+    pub subject: String,
+    /// What the replay says.
+    pub expected: String,
+    /// What happened.
+    pub actual: String,
+}
+
+/// `file:line:column` and the line, then what was expected and what happened.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}", self.place.error(format!("failed expectation about {}", self.subject)))?;
+        writeln!(f, "  expected: {}", printable(&self.expected))?;
+        write!(f, "    actual: {}", printable(&self.actual))
+    }
+}
+
+/// An expectation, with the question that the engine answers for it if it is about a condition.
+#[derive(Clone, Copy)]
+struct Asked<'a> {
+    index: usize,
+    expectation: &'a Expectation,
+    question: Option<QuestionId>,
+}
+
+impl<'a> Asked<'a> {
+    fn new(index: usize, expectation: &'a Expectation, sim: &mut Sim) -> Self {
+        let question = match (&expectation.actor, &expectation.claim) {
+            (Some(actor), Claim::Holds(Some(probe))) => Some(sim.ask(actor, probe.clone())),
+            _ => None,
+        };
+        Self { index, expectation, question }
+    }
+
+    fn actor(&self) -> &'a str {
+        self.expectation.actor.as_deref().unwrap_or_default()
+    }
+
+    fn answer(&self, sim: &Sim) -> Option<bool> {
+        sim.answer(self.question?)
+    }
+
+    fn failure(&self, tick: u32, when: &str, expected: String, actual: String) -> (usize, Failure) {
+        let subject = match &self.expectation.actor {
+            Some(actor) => format!("`{actor}` {when}"),
+            None => format!("the outcome {when}"),
+        };
+        let place = self.expectation.place.clone();
+        (self.index, Failure { place, tick, subject, expected, actual })
+    }
+
+    /// Judges a claim about one tick, when the run has reached it or has ended short of it.
+    fn judge(&self, tick: u32, sim: &Sim) -> Option<(usize, Failure)> {
+        let now = sim.run().tick();
+        let actual = if tick > now { ended(sim) } else { claims::contradiction(self, sim)? };
+        let expected = claims::expected(&self.expectation.claim);
+        Some(self.failure(now, &format!("on tick {tick}"), expected, actual))
+    }
+}
+
+/// Loads a replay and [`verify`]s it. Any other kind of file is an error, since it expects nothing.
+pub fn verify_file(loader: &Loader, path: &Path) -> Result<Verdict, Diagnostics> {
+    let source = loader.source(path)?;
+    if source.kind() != FileKind::Replay {
+        let error = Place::top(&source).error("expected a replay, and this isn't one");
+        return Err(error.hint("a replay names a `level`, and says what to `expect` of it").into());
+    }
+    verify(&loader.replay_from(&source)?)
+}
+
+/// Runs a replay to its end, and judges every expectation.
+///
+/// # Errors
+/// When the level can't start, or play goes over a limit.
+pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
+    let mut session = Session::replaying(replay)?;
+    let (mut timed, mut last, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, expectation) in replay.expect.iter().enumerate() {
+        let asked = Asked::new(index, expectation, session.sim_mut());
+        match expectation.when {
+            When::At(Some(tick)) => timed.push((tick, asked)),
+            When::At(None) => last.push(asked),
+            When::Never { from, to } => spans.push(Span::new(asked, false, from, to)),
+            When::Eventually { from, to } => spans.push(Span::new(asked, true, from, to)),
+        }
+    }
+    timed.sort_by_key(|(tick, _)| *tick);
+    let (mut timed, mut failures) = (timed.into_iter().peekable(), Vec::new());
+    loop {
+        while let Some((tick, asked)) = timed.next_if(|(tick, _)| *tick == session.now()) {
+            failures.extend(asked.judge(tick, session.sim()));
+        }
+        spans.iter_mut().for_each(|span| span.observe(session.sim()));
+        if !session.is_short_of(replay.ticks) {
+            break;
+        }
+        session.tick()?;
+    }
+    let (sim, ticks) = (session.sim(), session.now());
+    let remaining = timed.chain(last.into_iter().map(|asked| (ticks, asked)));
+    failures.extend(remaining.filter_map(|(tick, asked)| asked.judge(tick, sim)));
+    failures.extend(spans.iter().filter_map(|span| span.judge(sim)));
+    failures.sort_by_key(|(index, _)| *index);
+    let failures = failures.into_iter().map(|(_, failure)| failure).collect();
+    Ok(Verdict { ticks, outcome: sim.run().outcome(), failures })
+}
+
+/// Why a later tick was never reached.
+fn ended(sim: &Sim) -> String {
+    match (sim.run().outcome(), sim.run().tick()) {
+        (Outcome::Running, tick) => format!("the replay's `ticks` ended the run on tick {tick}"),
+        (outcome, tick) => format!("the run ended on tick {tick}, {}", words::outcome(outcome)),
+    }
+}

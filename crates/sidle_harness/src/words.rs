@@ -1,0 +1,44 @@
+//! Values as reports spell them.
+
+use sidle::{Compass, Level, Outcome, Vec2};
+
+/// A number to four decimals at most, which is finer than an expectation's default `within`.
+pub fn number(value: f32) -> String {
+    rounded(value, 4)
+}
+
+/// A number with no trailing zeros and no `-0`.
+pub fn rounded(value: f32, decimals: usize) -> String {
+    let fixed = format!("{value:.decimals$}");
+    (fixed.parse::<f64>().unwrap_or_default() + 0.0).to_string()
+}
+
+/// `(x, y)`, to two decimals at most.
+pub fn point(at: Vec2) -> String {
+    format!("({}, {})", rounded(at.x, 2), rounded(at.y, 2))
+}
+
+/// The nearest of the eight directions.
+pub fn facing(facing: Vec2) -> String {
+    Compass::nearest(facing).map_or("nowhere".into(), |compass| format!("{compass:?}"))
+}
+
+/// `running`, `won` or `lost`.
+pub fn outcome(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Running => "running",
+        Outcome::Won => "won",
+        Outcome::Lost => "lost",
+    }
+}
+
+/// `1 tick`, `2 ticks`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Names to offer for a misspelt one: those that the level gives, and the first few that it numbers.
+pub(crate) fn actor_names(level: &Level) -> Vec<String> {
+    let names = level.starts().iter().map(|start| start.name).filter(|name| name.ordinal <= 9);
+    names.take(10_000).map(|name| level.catalog().actor_name(name).to_string()).collect()
+}

@@ -1,0 +1,80 @@
+//! The colours and characters of things whose files don't say.
+
+use sidle::format::{Behaviour, Catalog, Color, Move, Tile};
+use sidle::{ActorView, TagSet};
+
+pub(crate) const FLOOR: Color = Color([28, 28, 28]);
+const WALL: Color = Color([95, 95, 135]);
+const HIGH: Color = Color([150, 150, 150]);
+const LOW: Color = Color([0, 0, 0]);
+const PLAYER: Color = Color([95, 215, 95]);
+const ENEMIES: [Color; 8] = [
+    Color([255, 95, 95]),
+    Color([95, 175, 255]),
+    Color([255, 175, 95]),
+    Color([215, 135, 255]),
+    Color([95, 215, 215]),
+    Color([255, 135, 175]),
+    Color([175, 175, 255]),
+    Color([215, 175, 135]),
+];
+const OTHERS: [Color; 3] = [Color([255, 215, 0]), Color([255, 255, 175]), Color([215, 215, 95])];
+const GROUNDS: [Color; 5] = [
+    Color([0, 55, 95]),
+    Color([95, 55, 0]),
+    Color([0, 85, 40]),
+    Color([85, 0, 85]),
+    Color([0, 95, 95]),
+];
+
+/// How to draw an actor: its `look`, with what that leaves out chosen by its tags and its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Appearance {
+    /// Its character.
+    pub glyph: char,
+    /// Its colour.
+    pub color: Color,
+}
+
+impl Appearance {
+    /// How an actor looks in the state that it is in.
+    pub fn of(actor: ActorView, catalog: &Catalog) -> Self {
+        let (behaviour, state) = (actor.behaviour(), actor.state());
+        let index = catalog.behaviour_named(&behaviour.name).unwrap_or_default().index();
+        let initial = behaviour.name.rsplit('/').next().and_then(|name| name.chars().next());
+        let initial = initial.unwrap_or('?');
+        let (glyph, color) = if state.tags.meets(TagSet::PLAYER) {
+            ('@', PLAYER)
+        } else if state.tags.meets(TagSet::ENEMY) {
+            (initial.to_ascii_uppercase(), ENEMIES[index % ENEMIES.len()])
+        } else {
+            (if can_move(behaviour) { initial } else { '*' }, OTHERS[index % OTHERS.len()])
+        };
+        Self { glyph: state.look.glyph.unwrap_or(glyph), color: state.look.color.unwrap_or(color) }
+    }
+}
+
+/// Whether it has a move of its own, or a body that can be pushed.
+pub(crate) fn can_move(behaviour: &Behaviour) -> bool {
+    let mut stages = behaviour.states.iter().flat_map(|state| &state.stages);
+    !behaviour.body.is_cell() || stages.any(|stage| !matches!(stage.movement, Move::Stand { .. }))
+}
+
+/// Tags give a tile its hue, and it is paler the higher it is.
+pub(crate) fn tile_color(tile: &Tile) -> Color {
+    let ground = match tile.tags.indexes().next() {
+        _ if tile.tags.meets(TagSet::WALL) => WALL,
+        Some(tag) => GROUNDS[tag % GROUNDS.len()],
+        None if tile.speed != Tile::FLOOR.speed => GROUNDS[1],
+        None => FLOOR,
+    };
+    let share = tile.height.abs() / (tile.height.abs() + 2.0);
+    mix(ground, if tile.height < 0.0 { LOW } else { HIGH }, share)
+}
+
+/// `share` of the way from one colour to another.
+pub(crate) fn mix(from: Color, to: Color, share: f32) -> Color {
+    let channel =
+        |index: usize| f32::from(from.0[index]) * (1.0 - share) + f32::from(to.0[index]) * share;
+    Color([0, 1, 2].map(|index| channel(index).round() as u8))
+}

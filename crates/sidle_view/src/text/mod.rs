@@ -1,0 +1,125 @@
+//! A scene in characters.
+//!
+//! Invariant: every mark takes exactly one cell's width, whatever glyph a file asks for.
+
+mod strokes;
+
+use std::fmt;
+
+use sidle::format::{Color, Tile, cell_of};
+use sidle::{Compass, TagSet};
+use unicode_width::UnicodeWidthChar;
+
+use crate::looks::mix;
+use crate::{Figure, Patch, Scene, Shape, Viewport};
+
+/// How many columns of a terminal a cell takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellWidth {
+    /// One, to fit more in.
+    Narrow = 1,
+    /// Two, which looks square.
+    Square = 2,
+}
+
+/// What stands in one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    first: char,
+    second: Option<char>,
+    /// The colour of its characters.
+    pub ink: Color,
+    /// The colour behind them.
+    pub paper: Color,
+}
+
+impl Mark {
+    /// A glyph, and another beside it if there is room. One that can't be shown in line is a `?`.
+    pub fn new([first, second]: [char; 2], ink: Color, paper: Color, width: CellWidth) -> Self {
+        let (first, second) = match (first.width(), width) {
+            (Some(2), CellWidth::Square) => (first, None),
+            (Some(1), _) => (first, Some(second)),
+            _ => ('?', Some(' ')),
+        };
+        Self { first, second: second.filter(|_| width == CellWidth::Square), ink, paper }
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        [self.first].iter().chain(&self.second).try_for_each(|glyph| glyph.fmt(f))
+    }
+}
+
+/// A mark for each cell of a scene.
+#[derive(Clone, Debug)]
+pub struct TextPicture {
+    viewport: Viewport,
+    width: CellWidth,
+    marks: Vec<Mark>,
+}
+
+impl TextPicture {
+    /// Draws the ground, then paths, then tails, then actors.
+    pub fn of(scene: &Scene, width: CellWidth) -> Self {
+        let marks = scene.patches.iter().map(|patch| ground(patch, width)).collect();
+        let mut picture = Self { viewport: scene.viewport, width, marks };
+        for (index, glyphs, color) in strokes::of(scene, width) {
+            picture.put(Some(index), glyphs, mix(color, scene.patches[index].color, 0.3));
+        }
+        let index = |at| scene.viewport.index(cell_of(at));
+        for figure in &scene.figures {
+            for segment in &figure.tail {
+                picture.put(index(segment.at), ['o', ' '], figure.appearance.color);
+            }
+        }
+        for figure in &scene.figures {
+            let glyphs = [figure.appearance.glyph, pointer(figure)];
+            picture.put(index(figure.pose.at), glyphs, figure.appearance.color);
+        }
+        picture
+    }
+
+    /// The marks of each row, from the top.
+    pub fn rows(&self) -> impl Iterator<Item = &[Mark]> {
+        self.marks.chunks(self.viewport.size.x.max(1) as usize)
+    }
+
+    fn put(&mut self, index: Option<usize>, glyphs: [char; 2], ink: Color) {
+        if let Some(mark) = index.and_then(|index| self.marks.get_mut(index)) {
+            *mark = Mark::new(glyphs, ink, mark.paper, self.width);
+        }
+    }
+}
+
+/// Without colour.
+impl fmt::Display for TextPicture {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.rows().try_for_each(|row| {
+            row.iter().try_for_each(|mark| mark.fmt(f))?;
+            writeln!(f)
+        })
+    }
+}
+
+/// Tiles keep the level's own characters, so that the picture reads without colour too.
+fn ground(&Patch { tile, color, .. }: &Patch, width: CellWidth) -> Mark {
+    const WHITE: Color = Color([255; 3]);
+    let (glyphs, contrast) = match tile.glyph {
+        glyph if tile.tags.meets(TagSet::WALL) => {
+            ([glyph; 2], if glyph == '#' { 0.0 } else { 0.3 })
+        }
+        glyph if tile == Tile { glyph, ..Tile::FLOOR } && ". ".contains(glyph) => ([' '; 2], 0.0),
+        glyph => ([glyph, ' '], 0.2),
+    };
+    Mark::new(glyphs, mix(color, WHITE, contrast), color, width)
+}
+
+/// A ball has no front, and nor has what never moves.
+fn pointer(figure: &Figure) -> char {
+    const ARROWS: [char; 8] = ['↑', '↗', '→', '↘', '↓', '↙', '←', '↖'];
+    let has_front = figure.mobile && !matches!(figure.shape, Shape::Ball(_));
+    Compass::nearest(figure.pose.facing)
+        .filter(|_| has_front)
+        .map_or(' ', |way| ARROWS[way as usize])
+}
