@@ -4,13 +4,13 @@ use ron::value::RawValue;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{ButtonId, CallId, EdgeId, Heading, Ref, SignalId, StateId, Target, Value};
+use super::{ButtonId, CallId, EdgeId, Heading, Ref, SignalId, StateId, Target, Value, term};
 use crate::TagSet;
 
 /// Holds or doesn't, for one actor on one tick. One about a missing target doesn't.
 #[allow(missing_docs)]
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub enum Condition {
     /// It tried to move, and its position shows that it didn't.
     Blocked,
@@ -94,6 +94,7 @@ pub enum Condition {
         args: Vec<Value>,
     },
 }
+term!(Condition);
 
 /// The inside of a `Becomes`.
 #[derive(Clone, Debug, Deserialize)]

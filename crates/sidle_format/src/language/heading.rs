@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{ActorName, CallId, Condition, Ref, SignalId, Value, allow_bare_variants};
+use super::{ActorName, CallId, Condition, Ref, SignalId, Value, term};
 use crate::{Compass, TagSet};
 
 /// For `Step`, an ordered list of directions to try. For a body, one direction along the ground.
@@ -72,7 +72,7 @@ pub enum Heading {
         args: Vec<Value>,
     },
 }
-allow_bare_variants!(Heading);
+term!(Heading);
 
 impl Heading {
     /// The `queue` of the first `Steer` in it, if it has one.
@@ -121,7 +121,7 @@ impl Heading {
 /// An actor or a place. It may be missing.
 #[allow(missing_docs)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub enum Target {
     /// The nearest other actor tagged `"player"`, unless the level names another target.
     #[default]
@@ -147,6 +147,7 @@ pub enum Target {
     /// One target reflected through another.
     Mirror { of: Box<Target>, through: Box<Target> },
 }
+term!(Target);
 
 /// One use of `Custom` in a behaviour.
 #[derive(Clone, Debug)]

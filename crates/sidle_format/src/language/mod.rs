@@ -19,14 +19,14 @@ pub use moves::{Body, Move};
 pub use name::*;
 pub use value::{Range, Value};
 
-/// Lets the enum's struct variants leave out their `()`. Goes with `#[serde(remote = "Self")]`.
-macro_rules! allow_bare_variants {
+/// Reads an enum as one term of the language. Goes with `#[serde(remote = "Self")]`.
+macro_rules! term {
     ($name:ident) => {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $name::deserialize(crate::text::Bare(deserializer))
+                crate::text::one_deeper(|| $name::deserialize(crate::text::Bare(deserializer)))
             }
         }
     };
 }
-use allow_bare_variants;
+use term;

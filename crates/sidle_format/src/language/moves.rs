@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Heading, Value, allow_bare_variants};
+use super::{Heading, Value, term};
 
 /// The `body` field.
 #[allow(missing_docs)]
@@ -41,7 +41,7 @@ pub enum Body {
         gravity: Value,
     },
 }
-allow_bare_variants!(Body);
+term!(Body);
 
 impl Body {
     /// Its radius, unless it is a `Cell`.
@@ -92,7 +92,7 @@ pub enum Move {
         face: Option<Heading>,
     },
 }
-allow_bare_variants!(Move);
+term!(Move);
 
 impl Default for Move {
     fn default() -> Self {

@@ -10,7 +10,7 @@ mod table;
 
 pub(crate) use adapters::{Bare, Renamed};
 pub use files::{Disk, Files, MemoryFiles};
-pub(crate) use parse::{Version, parse, parse_with, too_deep, whole};
+pub(crate) use parse::{Version, one_deeper, parse, parse_with, too_deep, whole};
 pub use place::Place;
 pub use source::{FileKind, Source};
 pub use table::Table;

@@ -1,5 +1,6 @@
 //! The one call to `ron`, and its errors in the words of a file's author.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -147,6 +148,18 @@ fn uncapitalised(code: &Error) -> String {
         code.to_string().replace(" instead", "").replace("a unit value", "a bare word");
     message.get_mut(..1).map(str::make_ascii_lowercase);
     message
+}
+
+/// Reads a term inside those being read, unless that could overflow the stack. `ron`'s own limit
+/// can't see to that: it counts some terms three times as deep as others.
+pub(crate) fn one_deeper<T, E: de::Error>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    /// The move outside and the words at the bottom don't count as nesting.
+    const DEEPEST: usize = limits::NESTING + 4;
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let depth = DEPTH.replace(DEPTH.get() + 1);
+    let term = if depth < DEEPEST { read() } else { Err(E::custom(too_deep())) };
+    DEPTH.set(depth);
+    term
 }
 
 pub(crate) fn too_deep() -> String {

@@ -1,0 +1,298 @@
+//! Each kind of mistake gets its place, its cause and a remedy.
+//!
+//! In these files a `¦` marks where the error must point.
+
+use sidle_format::{Loader, MemoryFiles, Position};
+
+const LEVEL: &str = r#"(map: ["a."], legend: {'a': (behaviour: "a")})"#;
+
+/// Loads the first file, and expects its first error to be at the mark and to say all of `words`.
+#[track_caller]
+fn refuses(files: &[(&str, &str)], words: &[&str]) {
+    let store = files.iter().fold(MemoryFiles::default(), |store, (path, text)| {
+        store.with(path, text.replace('¦', ""))
+    });
+    let Err(errors) = Loader::new(store).replay(files[0].0) else {
+        panic!("no error in {files:?}")
+    };
+    let (error, (path, text)) =
+        (errors.iter().next().unwrap(), files.iter().find(|file| file.1.contains('¦')).unwrap());
+    let before = &text[..text.find('¦').unwrap()];
+    let line = before.split('\n').count();
+    let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+    assert_eq!(
+        (error.path.to_str().unwrap(), error.position()),
+        (*path, Some(Position { line, column })),
+        "{errors}"
+    );
+    for word in words {
+        assert!(error.to_string().contains(word), "no {word:?} in:\n{errors}");
+    }
+}
+
+#[track_caller]
+fn behaviour(text: &str, words: &[&str]) {
+    refuses(&[("level.ron", LEVEL), ("behaviours/a.ron", text)], words);
+}
+
+#[track_caller]
+fn level(text: &str, words: &[&str]) {
+    refuses(&[("level.ron", text)], words);
+}
+
+#[track_caller]
+fn actors(list: &str, words: &[&str]) {
+    level(&format!("(\n  map: [\"..#\", \"...\"],\n  actors: [{list}],\n)"), words);
+}
+
+#[track_caller]
+fn replay(fields: &str, words: &[&str]) {
+    let level = r#"(map: ["s."], legend: {'s': (behaviour: "snake")})"#;
+    refuses(
+        &[
+            ("tests/t.replay.ron", &format!("(level: \"../level.ron\", {fields})")),
+            ("level.ron", level),
+        ],
+        words,
+    );
+}
+
+#[test]
+fn an_error_shows_its_place_its_line_and_a_remedy() {
+    let files = MemoryFiles::default()
+        .with("level.ron", LEVEL)
+        .with("behaviours/a.ron", "(\n    move: Step(sped: 3),\n)");
+    let errors = Loader::new(files).level("level.ron").err().unwrap();
+    let expected = [
+        "behaviours/a.ron:2:16: error: unknown field `sped` in `Step`",
+        "  |",
+        "2 |     move: Step(sped: 3),",
+        "  |                ^^^^",
+        "  hint: did you mean `speed`?",
+    ];
+    assert_eq!(errors.to_string(), expected.join("\n"));
+}
+
+#[test]
+fn misspelt_words() {
+    behaviour(
+        "(rules: [(when: ¦Blokced)])",
+        &["unknown condition `Blokced`", "did you mean `Blocked`"],
+    );
+    behaviour("(move: Step(speed: 1, heading: ¦north))", &["did you mean `North`"]);
+    behaviour("(body: ¦Sphere)", &["`Cell`, `Upright`, `Ball`"]);
+    behaviour("(body: Ball(¦raduis: 1))", &["did you mean `radius`"]);
+    behaviour(
+        r#"(params: {"speed": 1}, move: Step(speed: ¦"sped"))"#,
+        &["unknown param `sped`", "did you mean `speed`"],
+    );
+    behaviour(
+        r#"(states: {"chase": (rules: [(when: Moved, goto: ¦"chaze")])})"#,
+        &["unknown state", "did you mean `chase`"],
+    );
+    behaviour(
+        r#"(rules: [(when: Any([Moved, InState(["main", ¦"x"])]))])"#,
+        &["unknown state `x`"],
+    );
+    behaviour(r#"(rules: [(when: AtLeast(1, Cuont("x"¦)))])"#, &["Count"]);
+    actors(
+        r#"(behavior: ¦"zombi", at: (0, 0))"#,
+        &["unknown behaviour `zombi`", "did you mean `zombie`"],
+    );
+    actors(r#"(behaviour: "zombie", at: (0, 0), params: {¦"sped": 1})"#, &["did you mean `speed`"]);
+    actors(r#"(behaviour: "guard", at: (0, 0), state: ¦"patrl")"#, &["did you mean `patrol`"]);
+    level(r#"(map: ["."], shared: {¦"score": 1})"#, &["unknown shared param `score`"]);
+}
+
+#[test]
+fn slips_of_syntax() {
+    behaviour("(\n  tail: 1\n  ¦climb: 2)", &["expected `,`"]);
+    behaviour("(tags: ¦\"food\")", &["square brackets"]);
+    behaviour("(tags: [¦food])", &["write \"food\""]);
+    behaviour("(tags: [¦“food”])", &["straight quotes"]);
+    behaviour("(tags: [¦\"food])", &["never ends"]);
+    behaviour("(rules: ¦[", &["ends before this `[` is closed"]);
+    behaviour("¦// nothing\n", &["empty"]);
+    behaviour("() ¦)", &["end of the file"]);
+    behaviour("(rules: [¦(do: [Win])])", &["missing field `when`"]);
+    behaviour("(move: Step(speed: ¦fast))", &["param's name in quotes"]);
+}
+
+#[test]
+fn things_given_twice() {
+    behaviour("(tail: 1, ¦tail: 2)", &["duplicate field `tail`"]);
+    behaviour(r#"(params: {"v": 1, ¦"v": 2})"#, &["duplicate key `v`"]);
+    level(
+        r#"(map: ["."], legend: {'a': (behaviour: "food"), ¦'a': (behaviour: "food")})"#,
+        &["duplicate key `a`"],
+    );
+    level(
+        r#"(map: ["."], tiles: {'a': ()}, legend: {¦'a': (behaviour: "food")})"#,
+        &["both `tiles` and `legend`"],
+    );
+    actors(
+        r#"(behaviour: "food", name: "x", at: (0, 0)), (behaviour: "food", name: ¦"x", at: (1, 0))"#,
+        &["duplicate name `x`"],
+    );
+    behaviour("(move: Stand, script: ¦[(until: Always)])", &["takes the place of `move`"]);
+}
+
+#[test]
+fn numbers_out_of_range() {
+    behaviour("(move: Step(speed: ¦NaN))", &["NaN"]);
+    behaviour("(move: Step(speed: ¦inf))", &["out of range"]);
+    behaviour("(move: Step(speed: ¦-1))", &["0 or more"]);
+    behaviour("(move: Step(every: ¦0))", &["above 0"]);
+    behaviour("(move: Step(speed: ¦51))", &["at most 50", "one step a tick"]);
+    behaviour("(body: Ball(mass: ¦0))", &["above 0"]);
+    behaviour("(tail: ¦1.5)", &["whole number"]);
+    behaviour("(rules: [(when: Chance(¦2))])", &["from 0 to 1"]);
+    behaviour(
+        r#"(params: {"a": 1, "v": ¦-2}, move: Step(speed: "v"))"#,
+        &["param `v`", "0 or more"],
+    );
+    behaviour(
+        r#"(rules: [(when: Moved, do: [Spawn(behaviour: "straight", params: {"speed": ¦99})])])"#,
+        &["at most 50"],
+    );
+    actors(r#"(behaviour: "zombie", at: (0, 0), params: {"speed": ¦-1})"#, &["0 or more"]);
+    level(r#"(map: ["."], tick_rate: ¦1001)"#, &["1 to 1000"]);
+    level(r#"(map: ["."], seed: ¦-1)"#, &["0 or more"]);
+    level(r#"(map: ["."], tiles: {'~': (speed: ¦0)})"#, &["above 0"]);
+}
+
+#[test]
+fn moves_that_a_body_cannot_make() {
+    behaviour("(move: ¦Velocity(speed: 1))", &["needs an `Upright` or `Ball`"]);
+    behaviour("(body: Ball, move: ¦Step(speed: 1))", &["only for a `Cell`"]);
+    behaviour(
+        "(move: Step(speed: 1, heading: If(Moved, North, ¦Orbit(Player))))",
+        &["`Orbit` needs"],
+    );
+    behaviour("(move: ¦Step)", &["either `speed` or `every`"]);
+    actors(r#"(behaviour: "food", at: (0, 0), velocity: ¦(1, 0))"#, &["throws a body"]);
+}
+
+#[test]
+fn an_error_in_a_parent_points_into_the_parent() {
+    let files = [
+        ("level.ron", LEVEL),
+        ("behaviours/a.ron", r#"(extends: "b", body: Ball)"#),
+        ("behaviours/b.ron", "(move: ¦Step(speed: 1))"),
+    ];
+    refuses(&files, &["only for a `Cell`"]);
+}
+
+#[test]
+fn a_cycle_of_extends() {
+    refuses(
+        &[
+            ("level.ron", LEVEL),
+            ("behaviours/a.ron", r#"(extends: "b")"#),
+            ("behaviours/b.ron", r#"(extends: ¦"a")"#),
+        ],
+        &["cycle", "a → b → a"],
+    );
+}
+
+#[test]
+fn behaviours_that_disagree_on_a_shared_param() {
+    level(
+        r#"(map: ["."], behaviours: {"a": (shared: {"s": 1}), "b": (shared: {"s": ¦2})})"#,
+        &["2 here, but 1 at level.ron:1:"],
+    );
+}
+
+#[test]
+fn faulty_maps() {
+    level("(map: [\n¦\"..\",\n\"...\",\n\"...\"])", &["2 cells long", "other rows are 3"]);
+    level(r#"(map: ["é\u{2e}¦?"], tiles: {'é': ()})"#, &["unknown map character '?'"]);
+    level(r#"(map: [r".¦S"], legend: {'s': (behaviour: "snake")})"#, &["did you mean 's'"]);
+    level("(map: ¦[])", &["empty"]);
+    level(&format!("(map: ¦[\"{}\"])", ".".repeat(4097)), &["4096"]);
+}
+
+#[test]
+fn actors_with_nowhere_to_start() {
+    actors(r#"(behaviour: "food", at: ¦(3, 0))"#, &["outside the map", "(2, 1)"]);
+    actors(r#"(behaviour: "food", at: ¦(0.5, 0))"#, &["not a cell"]);
+    actors(
+        r#"(behaviour: "food", count: 2), (behaviour: "food", at: ¦(2, 0))"#,
+        &["`food#3` starts in the wall"],
+    );
+    actors(r#"(behaviour: "zombie", at: ¦(1.3, 0))"#, &["in the wall at (2, 0)"]);
+    actors(
+        r#"(behaviour: "straight", at: (0, 0)), (behaviour: "zombie", at: ¦(0.7, 0))"#,
+        &["`zombie` starts in `straight`"],
+    );
+    actors(
+        r#"(behaviour: "zombie", at: (0, 0)), (behaviour: "zombie", at: ¦(0.3, 0))"#,
+        &["starts in `zombie`"],
+    );
+    actors(r#"(behaviour: "food", count: ¦6)"#, &["only 5 of these 6"]);
+    actors(r#"¦(behaviour: "food")"#, &["missing field `at`"]);
+    actors(r#"(behaviour: "guard", at: (0, 0), route: [(0, 0), ¦(0, 9)])"#, &["outside the map"]);
+}
+
+#[test]
+fn limits_are_refused_by_name() {
+    actors(r#"(behaviour: "food", count: ¦2000001)"#, &["2,000,000"]);
+    actors(r#"¦(behaviour: "snake", at: (0, 0), params: {"tail": 9e9})"#, &["2,000,000"]);
+    let tags: String = (0..60).map(|n| format!("\"t{n}\",")).collect();
+    behaviour(&format!("(tags: [{tags} ¦\"last\"])"), &["64 tags"]);
+    behaviour(
+        &format!("(rules: [(when: {}¦Not(Moved){})])", "All([".repeat(64), "])".repeat(64)),
+        &["nesting", "64"],
+    );
+    level(r#"(version: ¦2, map: ["."])"#, &["version 2 is newer"]);
+    level(r#"(novelty: 1, version: ¦3)"#, &["version 3 is newer"]);
+}
+
+#[test]
+fn nesting_without_end_is_an_error_and_not_a_crash() {
+    for opener in ["Not(", "All([", "Becomes(", "AtLeast((", "Within(range: ((", "Free(If("] {
+        let text = format!(
+            "(map: [\".\"], behaviours: {{\"a\": (rules: [(when: {}",
+            opener.repeat(100_000)
+        );
+        assert!(Loader::new(MemoryFiles::default().with("l.ron", text)).level("l.ron").is_err());
+    }
+}
+
+#[test]
+fn expectations_that_would_check_nothing() {
+    replay(r#"expect: [¦(actor: "snake")]"#, &["expects nothing"]);
+    replay("expect: [(at: ¦(1, 0))]", &["needs an `actor`"]);
+    replay(r#"expect: [(actor: "snake", tail: 2, from: ¦3)]"#, &["goes with `never`"]);
+    replay(r#"expect: [(actor: "snake", never: Moved, from: 3, to: ¦2)]"#, &["before `from`"]);
+    replay(r#"expect: [(actor: "snake", state: ¦"mian")]"#, &["did you mean `main`"]);
+    replay(r#"expect: [(actor: "snake", holds: After(¦"x"))]"#, &["unknown param"]);
+    refuses(&[("t.replay.ron", r#"(level: ¦"gone.ron")"#)], &["can't read the level"]);
+}
+
+#[test]
+fn a_users_text_cannot_drive_the_terminal() {
+    let text = "(map: [\".\"], actors: [(behaviour: \"\u{1b}[2J\u{9b}\", at: (0, 0))])";
+    let errors =
+        Loader::new(MemoryFiles::default().with("l.ron", text)).level("l.ron").err().unwrap();
+    assert!(!errors.to_string().contains(['\u{1b}', '\u{9b}']), "{errors}");
+}
+
+#[test]
+fn no_cut_and_no_missing_character_of_a_sound_file_causes_a_panic() {
+    let text = r#"Level(/* é */ map: ["S.é"], tiles: {'é': (height: 1)}, legend: {'S': (behaviour: "a")},
+        behaviours: {"a": (extends: "guard", rules: [(when: AtLeast(Count("x"), 'a'), do: [Turn(Left)])])})"#;
+    let mut refused = 0;
+    for (at, character) in text.char_indices() {
+        for broken in [
+            text[..at].to_owned(),
+            format!("{}{}", &text[..at], &text[at + character.len_utf8()..]),
+        ] {
+            let loaded = Loader::new(MemoryFiles::default().with("l.ron", broken)).level("l.ron");
+            refused += loaded
+                .err()
+                .map_or(0, |errors| usize::from(errors.to_string().starts_with("l.ron:")));
+        }
+    }
+    assert_eq!(refused, 2 * text.chars().count());
+}
