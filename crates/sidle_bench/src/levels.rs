@@ -1,0 +1,78 @@
+//! Generated levels, loaded from text as a user's are.
+
+use glam::IVec2;
+use sidle::format::{MemoryFiles, Stream};
+use sidle::{Loader, Sim};
+
+/// A walled square with walls scattered inside, and floor at its centre.
+pub struct Arena {
+    pub side: i32,
+    /// In reading order.
+    pub walls: Vec<bool>,
+}
+
+impl Arena {
+    /// Sized so that `actors` stand on about `occupied` of its floor.
+    pub fn new(actors: usize, occupied: f64, wall_percent: usize) -> Self {
+        let cells = actors as f64 / occupied / (1.0 - wall_percent as f64 / 100.0);
+        let mut arena = Self { side: cells.sqrt().ceil() as i32 + 2, walls: Vec::new() };
+        let mut random = Stream::new(0, "arena", 0);
+        let is_wall = |cell: IVec2| {
+            let on_border = cell.min_element() == 0 || cell.max_element() == arena.side - 1;
+            on_border || (random.below(100) < wall_percent && cell != arena.centre())
+        };
+        arena.walls = arena.cells().map(is_wall).collect();
+        arena
+    }
+
+    pub fn centre(&self) -> IVec2 {
+        IVec2::splat(self.side / 2)
+    }
+
+    /// In reading order.
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
+        let side = self.side;
+        (0..side * side).map(move |index| IVec2::new(index % side, index / side))
+    }
+
+    /// Starts a level with this map and these other fields.
+    pub fn start(&self, fields: &str) -> Sim {
+        let glyph = |&wall: &bool| if wall { '#' } else { '.' };
+        let rows = self.walls.chunks(self.side as usize).map(|row| row.iter().map(glyph).collect());
+        let text = format!("(map: {:?}, {fields})", rows.collect::<Vec<String>>());
+        let level = Loader::new(MemoryFiles::default().with("race.ron", text)).level("race.ron");
+        level.and_then(Sim::new).unwrap_or_else(|errors| panic!("{errors}"))
+    }
+}
+
+/// The three patrols, in the order in which [`patrols`] lists them.
+pub const PATROLS: [&str; 3] = ["ping_pong", "patrol_clockwise", "patrol_counterclockwise"];
+
+/// An arena of 20% walls, with room for `count` patrols on 10% of its floor.
+pub fn patrol_arena(count: usize) -> Arena {
+    Arena::new(count, 0.1, 20)
+}
+
+/// Equal numbers of each patrol and each facing, scattered.
+pub fn patrols(arena: &Arena, count: usize, speed: u32) -> Sim {
+    let kinds =
+        PATROLS.iter().flat_map(|name| ["North", "East", "South", "West"].map(|to| (name, to)));
+    let entries = kinds.enumerate().map(|(index, (name, facing))| {
+        let count = (count + index) / 12;
+        format!(r#"(behaviour: "{name}", count: {count}, facing: {facing}, params: {{ "speed": {speed} }}),"#)
+    });
+    arena.start(&format!("actors: [{}]", entries.collect::<String>()))
+}
+
+/// A still player at the centre, and then equal numbers of zombies and boulders, scattered.
+pub fn chasers(arena: &Arena, count: usize) -> Sim {
+    let (IVec2 { x, y }, half) = (arena.centre(), count / 2);
+    arena.start(&format!(
+        r#"behaviours: {{ "bait": (tags: ["player"]) }},
+        actors: [
+            (behaviour: "bait", at: ({x}, {y})),
+            (behaviour: "zombie", count: {half}),
+            (behaviour: "boulder", count: {half}),
+        ]"#
+    ))
+}

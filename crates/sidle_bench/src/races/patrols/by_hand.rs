@@ -1,0 +1,165 @@
+//! The three patrols as three ordinary systems.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
+use glam::IVec2;
+use sidle::Sim;
+
+use super::TICK_RATE;
+use crate::levels::{Arena, PATROLS};
+use crate::timing::Runner;
+
+/// Whether a wall or an enemy is in each cell. The border is all wall, so nobody steps off it.
+#[derive(Resource)]
+struct Grid {
+    side: i32,
+    taken: Vec<bool>,
+}
+
+impl Grid {
+    fn at(&mut self, cell: IVec2) -> &mut bool {
+        &mut self.taken[(cell.y * self.side + cell.x) as usize]
+    }
+}
+
+#[derive(Component)]
+struct Cell(IVec2);
+
+#[derive(Component)]
+struct Facing(IVec2);
+
+/// In microseconds. Lighter than Bevy's own `Timer`.
+#[derive(Component)]
+struct StepTimer {
+    elapsed: u32,
+    period: u32,
+}
+
+impl StepTimer {
+    fn tick(&mut self) -> bool {
+        self.elapsed += 1_000_000 / TICK_RATE;
+        let due = self.elapsed >= self.period;
+        if due {
+            self.elapsed -= self.period;
+        }
+        due
+    }
+}
+
+trait Patrol: Component {
+    fn turn(facing: IVec2) -> IVec2;
+}
+
+#[derive(Component)]
+struct PingPong;
+
+impl Patrol for PingPong {
+    fn turn(facing: IVec2) -> IVec2 {
+        -facing
+    }
+}
+
+#[derive(Component)]
+struct Clockwise;
+
+impl Patrol for Clockwise {
+    fn turn(facing: IVec2) -> IVec2 {
+        facing.perp()
+    }
+}
+
+#[derive(Component)]
+struct Counterclockwise;
+
+impl Patrol for Counterclockwise {
+    fn turn(facing: IVec2) -> IVec2 {
+        -facing.perp()
+    }
+}
+
+#[inline]
+fn step<P: Patrol>(grid: &mut Grid, mut cell: Mut<Cell>, mut facing: Mut<Facing>) {
+    let next = cell.0 + facing.0;
+    if *grid.at(next) {
+        facing.0 = P::turn(facing.0);
+    } else {
+        *grid.at(cell.0) = false;
+        *grid.at(next) = true;
+        cell.0 = next;
+    }
+}
+
+fn every_tick<P: Patrol>(
+    mut grid: ResMut<Grid>,
+    mut patrols: Query<(&mut Cell, &mut Facing), With<P>>,
+) {
+    let grid = &mut *grid;
+    patrols.iter_mut().for_each(|(cell, facing)| step::<P>(grid, cell, facing));
+}
+
+fn when_due<P: Patrol>(
+    mut grid: ResMut<Grid>,
+    mut patrols: Query<(&mut StepTimer, &mut Cell, &mut Facing), With<P>>,
+) {
+    let grid = &mut *grid;
+    patrols.iter_mut().for_each(|(mut timer, cell, facing)| {
+        if timer.tick() {
+            step::<P>(grid, cell, facing);
+        }
+    });
+}
+
+pub struct ByHand {
+    world: World,
+    schedule: Schedule,
+    entities: Vec<Entity>,
+}
+
+impl ByHand {
+    /// Starts with the same enemies as `sim`.
+    pub fn new(arena: &Arena, sim: &Sim, speed: u32) -> Self {
+        let (mut world, mut schedule) = (World::new(), Schedule::default());
+        let mut grid = Grid { side: arena.side, taken: arena.walls.clone() };
+        let entities = Vec::from_iter(sim.actors().map(|actor| {
+            let (cell, facing) = (actor.pose().at.as_ivec2(), actor.pose().facing.as_ivec2());
+            *grid.at(cell) = true;
+            let mut enemy = world.spawn((Cell(cell), Facing(facing)));
+            match PATROLS.iter().position(|&name| name == &*actor.behaviour().name) {
+                Some(0) => enemy.insert(PingPong),
+                Some(1) => enemy.insert(Clockwise),
+                _ => enemy.insert(Counterclockwise),
+            };
+            if speed < TICK_RATE {
+                enemy.insert(StepTimer { elapsed: 0, period: 1_000_000 / speed });
+            }
+            enemy.id()
+        }));
+        world.insert_resource(grid);
+        schedule.set_executor(SingleThreadedExecutor::new());
+        if speed < TICK_RATE {
+            schedule.add_systems(
+                (when_due::<PingPong>, when_due::<Clockwise>, when_due::<Counterclockwise>).chain(),
+            );
+        } else {
+            schedule.add_systems(
+                (every_tick::<PingPong>, every_tick::<Clockwise>, every_tick::<Counterclockwise>)
+                    .chain(),
+            );
+        }
+        Self { world, schedule, entities }
+    }
+
+    /// Each enemy's cell and facing, in the order in which they were spawned.
+    pub fn poses(&self) -> impl Iterator<Item = [IVec2; 2]> {
+        self.entities.iter().map(|&entity| {
+            let (cell, facing) = self.world.entity(entity).components::<(&Cell, &Facing)>();
+            [cell.0, facing.0]
+        })
+    }
+}
+
+impl Runner for ByHand {
+    fn tick(&mut self) {
+        self.schedule.run(&mut self.world);
+    }
+}

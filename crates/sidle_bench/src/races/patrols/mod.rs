@@ -1,0 +1,77 @@
+//! The three patrols against the same enemies written by hand.
+
+mod by_hand;
+
+use glam::IVec2;
+use sidle::Sim;
+
+use crate::levels;
+use crate::table::{Table, ratio, time};
+use crate::timing;
+use by_hand::ByHand;
+
+const TICK_RATE: u32 = 50;
+
+pub fn busy() -> Table {
+    run(TICK_RATE, 5)
+}
+
+/// A round is half a second, so that each has the same number of steps in it.
+pub fn idle() -> Table {
+    run(4, TICK_RATE / 2)
+}
+
+fn run(speed: u32, ticks_a_round: u32) -> Table {
+    let mut table = Table::new(&["actors", "Sidle", "by hand", "ratio", "both checksums"]);
+    for (count, laps) in [(1_000, 100), (100_000, 2), (1_000_000, 1)] {
+        let (mut sim, mut by_hand) = contestants(count, speed);
+        let times = timing::race(&mut [&mut sim, &mut by_hand], 12, ticks_a_round * laps);
+        let sum = sim_checksum(&sim);
+        assert_eq!(sum, checksum(by_hand.poses()), "the two did different work");
+        table.row([
+            count.to_string(),
+            time(times[0]),
+            time(times[1]),
+            ratio(times[1], times[0]),
+            format!("{sum:016x}"),
+        ]);
+    }
+    table
+}
+
+fn contestants(count: usize, speed: u32) -> (Sim, ByHand) {
+    let arena = levels::patrol_arena(count);
+    let sim = levels::patrols(&arena, count, speed);
+    let by_hand = ByHand::new(&arena, &sim, speed);
+    (sim, by_hand)
+}
+
+fn sim_checksum(sim: &Sim) -> u64 {
+    checksum(sim.actors().map(|actor| [actor.pose().at.as_ivec2(), actor.pose().facing.as_ivec2()]))
+}
+
+/// Of every actor's cell and facing, in order.
+fn checksum(poses: impl Iterator<Item = [IVec2; 2]>) -> u64 {
+    let numbers = poses.flatten().flat_map(|vector| vector.to_array());
+    numbers.fold(0, |sum: u64, number| sum.wrapping_mul(1_000_003).wrapping_add(number as u64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::timing::Runner;
+
+    #[test]
+    fn the_peer_does_the_same_work_at_both_speeds() {
+        for speed in [TICK_RATE, 4] {
+            let (mut sim, mut by_hand) = contestants(200, speed);
+            let start = sim_checksum(&sim);
+            for _ in 0..100 {
+                sim.run_ticks(1);
+                by_hand.tick();
+                assert_eq!(sim_checksum(&sim), checksum(by_hand.poses()));
+            }
+            assert_ne!(sim_checksum(&sim), start);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Times several runners on the same ticks.
+
+use std::time::Instant;
+
+use sidle::{Outcome, Sim};
+
+/// A world that can be raced.
+pub trait Runner {
+    fn tick(&mut self);
+
+    fn run_ticks(&mut self, ticks: u32) {
+        (0..ticks).for_each(|_| self.tick());
+    }
+}
+
+impl Runner for Sim {
+    fn tick(&mut self) {
+        let outcome = Sim::tick(self).expect("a race stays within the limits");
+        assert_eq!(outcome, Outcome::Running, "a finished run would tick for free");
+    }
+}
+
+/// Each runner's seconds a tick, in its quickest round.
+///
+/// The runners take turns, so that a busy spell on the machine falls on all of them.
+pub fn race(runners: &mut [&mut dyn Runner], rounds: u32, ticks_a_round: u32) -> Vec<f64> {
+    let mut best = vec![f64::INFINITY; runners.len()];
+    for _ in 0..rounds {
+        for (runner, best) in runners.iter_mut().zip(&mut best) {
+            let start = Instant::now();
+            runner.run_ticks(ticks_a_round);
+            *best = best.min(start.elapsed().as_secs_f64() / f64::from(ticks_a_round));
+        }
+    }
+    best
+}
