@@ -87,7 +87,7 @@ fn impact(one: &Mover, other: &Mover, ends: [Vec2; 2]) -> Option<(f32, Vec2)> {
 
 fn strike(one: &mut Mover, other: &mut Mover, normal: Vec2) {
     let closing = larger((one.pace - other.pace).dot(normal), 0.0);
-    let change = normal * (closing * (1.0 + larger(one.bounce, other.bounce)));
+    let change = normal * (closing * (1.0 + one.bounce_with(other)));
     let share = one.give / (one.give + other.give);
     one.pace -= change * share;
     other.pace += change * (1.0 - share);

@@ -3,7 +3,7 @@
 //! Invariant: a contact never adds energy. Overlap is taken out of positions alone, and paces
 //! change only by impulses that stop an approach.
 
-use glam::{Vec2, Vec4};
+use glam::{BVec4A, Vec2, Vec4, Vec4Swizzles};
 
 use super::islands::scramble;
 use super::lanes::{each_larger, each_smaller, larger, smaller, transposed};
@@ -75,10 +75,11 @@ impl Contacts {
 
 #[inline]
 fn are_disjoint(pairs: [[u32; 2]; 4]) -> bool {
-    let discs = pairs.as_flattened();
-    let clash =
-        |turn: usize| (0..8).fold(false, |clash, i| clash | (discs[i] == discs[(i + turn) % 8]));
-    !(clash(1) | clash(2) | clash(3) | clash(4))
+    // As floats, which are exact this far, so that four are compared at once.
+    let [a, b] = [0, 1].map(|end| Vec4::from(pairs.map(|pair| pair[end] as i32 as f32)));
+    let (a1, a2, b1, b2) = (a.yzwx(), a.zwxy(), b.yzwx(), b.zwxy());
+    let clashes = [(a, a1), (a, a2), (b, b1), (b, b2), (a, b1), (a, b2), (b, a1)];
+    !clashes.into_iter().fold(BVec4A::FALSE, |any, (one, other)| any | one.cmpeq(other)).any()
 }
 
 impl Bundle {
@@ -98,7 +99,10 @@ impl Bundle {
         }
         let share = give / (give + other_give);
         let both_give = give.cmpgt(Vec4::ZERO) & other_give.cmpgt(Vec4::ZERO);
-        let bounces = |movers: [&Mover; 4]| Vec4::from(movers.map(|mover| mover.bounce));
+        let mut bounce = Vec4::ZERO;
+        if ones.iter().chain(&others).any(|mover| mover.bounce > 0.0) {
+            bounce = [0, 1, 2, 3].map(|lane| ones[lane].bounce_with(others[lane])).into();
+        }
         Self {
             first,
             second,
@@ -107,7 +111,7 @@ impl Bundle {
             scale: 1.0 / each_smaller(radius, other_radius),
             share,
             even_share: Vec4::select(both_give, Vec4::splat(0.5), share),
-            bounce: each_larger(bounces(ones), bounces(others)),
+            bounce,
             pushed: 0,
         }
     }
@@ -118,13 +122,14 @@ impl Bundle {
         let others = self.second.map(|disc| movers[disc as usize].motion());
         let [x, y, pace_x, pace_y] = transposed([0, 1, 2, 3].map(|lane| others[lane] - ones[lane]));
         let (x, y) = (self.apart[0] + x, self.apart[1] + y);
-        let distance = (x * x + y * y).sqrt();
-        let inverse = 1.0 / (distance + 1e-12);
-        let (normal_x, normal_y) = (x * inverse, y * inverse);
+        // The division doesn't wait for the square root, which shortens the longest chain.
+        let square = x * x + y * y;
+        let (distance, over_square) = (square.sqrt(), 1.0 / (square + 1e-24));
+        let inverse = distance * over_square;
         let depth = each_larger(self.span - distance, Vec4::ZERO);
         let gap = each_larger(distance - self.span, Vec4::ZERO);
 
-        let closing = -(pace_x * normal_x + pace_y * normal_y);
+        let closing = -(pace_x * x + pace_y * y) * inverse;
         let excess = closing - gap * rate;
         // From farther off, a fast disc that is going to miss would look as if it were going to hit.
         let strikes = excess.cmpgt(Vec4::ZERO) & (gap * self.scale).cmple(Vec4::splat(STRIDE));
@@ -137,12 +142,8 @@ impl Bundle {
         let evenness = each_smaller(sunk * (1.0 / (SUNK[1] - SUNK[0])), Vec4::ONE);
         let share = self.share + (self.even_share - self.share) * evenness;
 
-        let pushes = transposed([
-            normal_x * depth,
-            normal_y * depth,
-            normal_x * impulse,
-            normal_y * impulse,
-        ]);
+        let (push, kick) = (depth * inverse, impulse * inverse);
+        let pushes = transposed([x * push, y * push, x * kick, y * kick]);
         let (load, rest) = (depth * self.scale, 1.0 - share);
         let (own_load, other_load) = (load * share, load * rest);
         for lane in 0..4 {

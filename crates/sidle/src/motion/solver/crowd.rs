@@ -61,14 +61,9 @@ impl Crowd {
         step: &mut Step,
     ) {
         self.members.clear();
-        self.members.extend(batch.discs.iter().map(|&index| {
-            Member::new(
-                index,
-                &discs[index as usize],
-                &movers[index as usize],
-                nooks[index as usize],
-            )
-        }));
+        let indexes = batch.discs.iter().map(|&disc| disc as usize);
+        self.members
+            .extend(indexes.map(|i| Member::new(i as u32, &discs[i], &movers[i], nooks[i])));
         self.contacts.gather(batch.pairs, movers);
 
         let substep = step.seconds / f32::from(batch.substeps);
@@ -86,12 +81,9 @@ impl Crowd {
                 member.keep_out_of_walls(discs, &mut movers[member.disc as usize], step);
             }
             if step.log.is_watching {
+                let progress = f32::from(done) / f32::from(batch.substeps);
                 for member in self.members.iter().filter(|m| movers[m.disc as usize].is_fast()) {
-                    step.log.bend(
-                        member.disc,
-                        f32::from(done) / f32::from(batch.substeps),
-                        member.anchor,
-                    );
+                    step.log.bend(member.disc, progress, member.anchor);
                 }
             }
         }
@@ -100,17 +92,15 @@ impl Crowd {
         }
 
         for member in &self.members {
-            member.finish(
-                &mut discs[member.disc as usize],
-                &mut movers[member.disc as usize],
-                step,
-            );
+            let index = member.disc as usize;
+            member.finish(&mut discs[index], &movers[index], step);
         }
         if step.log.is_watching {
             self.contacts.pushes().for_each(|pair| step.log.discs_met(pair, discs));
         }
     }
 
+    /// Works on the strained pairs alone, and then looks for others that this has strained.
     fn part_cores(
         &mut self,
         pairs: &[[u32; 2]],
@@ -193,15 +183,14 @@ impl Member {
     }
 
     #[inline]
-    fn finish(&self, disc: &mut Disc, mover: &mut Mover, step: &mut Step) {
+    fn finish(&self, disc: &mut Disc, mover: &Mover, step: &mut Step) {
         let from = if mover.is_carried() { Vec2::ZERO } else { disc.momentum.remainder };
         if disc.partners != TagSet::NONE && !mover.is_fast() {
             Terrain::new(step.scenery, disc).notice(self.disc, from, mover.shift, &mut step.log);
         }
         if !mover.is_carried() {
             let achieved = (mover.shift - from) * (1.0 / step.seconds);
-            disc.momentum.velocity =
-                if disc.keeps_momentum() { mover.pace + self.gain } else { achieved };
+            disc.momentum.velocity = if mover.coasts { mover.pace + self.gain } else { achieved };
             disc.momentum.deflect(self.walls, 0.0);
         }
     }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::lanes::{larger, smaller};
 use super::vertical::{fall, is_supported};
 use super::{Disc, Drive, Form};
 
@@ -72,17 +73,17 @@ pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Steps) -> Vec2 {
 fn push(disc: &mut Disc, force: Vec2, max_speed: f32, supported: bool, seconds: f32) -> Vec2 {
     let Disc { physique, momentum, .. } = disc;
     let before = capped(momentum.velocity, TOP_SPEED);
-    let gain = capped(force * (seconds / physique.mass.max(1e-20)), TOP_SPEED);
+    let gain = capped(force * (seconds / larger(physique.mass, 1e-20)), TOP_SPEED);
     let grip = if supported { physique.friction * physique.gravity * seconds } else { 0.0 };
     let rub = |velocity| with_friction(physique.form, velocity, momentum.spin, grip);
 
     let (mut velocity, mut spin) = rub(before + gain);
-    let max_speed = max_speed.min(TOP_SPEED);
+    let max_speed = smaller(max_speed, TOP_SPEED);
     if velocity.length_squared() > max_speed * max_speed {
         // Speed that came from a throw or a blow is not the drive's to take away.
-        let limit = max_speed.max(rub(before).0.length());
+        let limit = larger(max_speed, rub(before).0.length());
         velocity = capped(velocity, limit);
-        spin = capped(spin, limit.max(momentum.spin.length()));
+        spin = capped(spin, larger(limit, momentum.spin.length()));
     }
     if physique.drag > 0.0 {
         let kept = libm::expf(-physique.drag * seconds);

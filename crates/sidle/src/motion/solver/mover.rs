@@ -40,6 +40,8 @@ pub(super) struct Mover {
     pub feet: f32,
     /// The height of its top then.
     pub top: f32,
+    /// See [`Disc::keeps_momentum`].
+    pub coasts: bool,
     /// How many substeps it moves in; 0 if it has nobody to push.
     pub substeps: u8,
 }
@@ -80,6 +82,7 @@ impl Mover {
             reach,
             feet: disc.height,
             top: disc.top(),
+            coasts: disc.keeps_momentum(),
             substeps: 0,
         }
     }
@@ -93,6 +96,12 @@ impl Mover {
     #[inline]
     pub fn is_fast(&self) -> bool {
         self.reach > self.radius
+    }
+
+    /// Two whose drives set their velocities don't bounce, or they would never rest on each other.
+    #[inline]
+    pub fn bounce_with(&self, other: &Self) -> f32 {
+        larger(self.bounce, other.bounce) * f32::from(self.coasts | other.coasts)
     }
 
     /// Its shift and its pace.
@@ -172,7 +181,7 @@ impl Mover {
             self.shift = capped(terrain.way_out(), ESCAPE_SPEED * step.seconds);
             (self.pace, momentum.velocity) = (Vec2::ZERO, Vec2::ZERO);
         } else {
-            let bounce = if disc.keeps_momentum() { self.bounce } else { 0.0 };
+            let bounce = if self.coasts { self.bounce } else { 0.0 };
             self.shift = terrain.slide(self.shift, way, |terrain, hop| {
                 terrain.notice(index, hop.from, hop.to, log);
                 walls = hop.walls;

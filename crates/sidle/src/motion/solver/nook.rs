@@ -39,7 +39,7 @@ impl Terrain<'_> {
         let tagged = bits(|cell| occupancy.tags(place + cell).meets(self.disc.blocked_by));
         let gaps =
             |offset: f32, cells| each_larger((Vec4::from(cells) - offset).abs() - 0.5, Vec4::ZERO);
-        let offset = self.start - centre;
+        let offset = self.exact_start() - centre;
         let (x, y) = (gaps(offset.x, [0.0, 1.0, 0.0, 1.0]), gaps(offset.y, [0.0, 0.0, 1.0, 1.0]));
         let inner = Vec4::splat(inner_radius(self.disc.physique.radius));
         ((x * x + y * y).cmple(inner * inner).bitmask() & tagged == 0).then_some(tagged)

@@ -56,7 +56,14 @@ impl<'a> Terrain<'a> {
     fn is_taken(&self, cell: IVec2) -> bool {
         self.scenery.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
             && self.is_level_with_occupants(cell)
-            && from_cell(self.start, cell).length() > inner_radius(self.disc.physique.radius)
+            && from_cell(self.exact_start(), cell).length()
+                > inner_radius(self.disc.physique.radius)
+    }
+
+    /// Far from the origin, `start` alone can round into what the disc is resting against.
+    #[inline]
+    pub fn exact_start(&self) -> Vec2 {
+        self.start + self.disc.momentum.remainder
     }
 
     /// Whether nothing solid is within `range` of a shift, along either axis.

@@ -5,6 +5,7 @@
 use glam::Vec2;
 
 use super::Momentum;
+use super::drive::capped;
 use super::lanes::{larger, smaller};
 use super::terrain::{SKIN, Terrain, cells_between, from_cell};
 
@@ -97,10 +98,11 @@ impl Terrain<'_> {
                 break;
             }
         }
-        // A gap too narrow for it. One that began wedged may go wherever it is no worse off.
+        // A gap too narrow for it. One that began wedged may creep wherever it is no worse off.
         let room = self.away_from_solid(from).length();
-        match room < radius - SKIN && self.away_from_solid(to).length() >= room && room > 0.0 {
-            true => (to, Normals::default()),
+        let crept = from + capped(to - from, room);
+        match room < radius - SKIN && self.away_from_solid(crept).length() >= room && room > 0.0 {
+            true => (crept, Normals::default()),
             false => (from, [(from - to).normalize_or_zero(), Vec2::ZERO]),
         }
     }

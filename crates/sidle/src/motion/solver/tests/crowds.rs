@@ -41,6 +41,7 @@ fn one_zombie_rests_on_its_target() {
     let chaser = zombie(0, 3.0, 1.3);
     for mut scene in [
         Scene::open([chaser]),
+        Scene::open([chaser.bouncy(0.9), upright(0.0, 0.0).carried(0.0, 0.0)]),
         Scene::open([chaser]).with_cell_actor(TagSet::PLAYER, 0, 0),
         Scene::open([chaser, upright(0.0, 0.0).carried(0.0, 0.0)]),
     ] {

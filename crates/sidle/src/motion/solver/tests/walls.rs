@@ -100,3 +100,12 @@ fn a_body_that_a_cell_actor_steps_onto_stays_put_and_may_leave() {
     scene.discs[0].drive = Drive::Velocity(vec2(-2.0, 0.0));
     assert_at(&scene.run(50).discs[0], 0.8, 0.0);
 }
+
+#[test]
+fn a_cell_actor_holds_where_positions_are_coarse() {
+    for radius in [0.3, 0.35, 0.4, 0.45] {
+        let walker = upright(30_000.0, 0.0).sized(radius).walking(5.0, 0.0);
+        let mut scene = Scene::open([walker]).with_cell_actor(TagSet::PLAYER, 30_002, 0);
+        assert_near(scene.run(50).discs[0].at.x, 30_001.5 - radius, 0.004);
+    }
+}
