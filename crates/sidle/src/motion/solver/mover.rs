@@ -153,7 +153,10 @@ impl Mover {
         step: &mut Step,
     ) {
         let (from, way) = (self.shift, self.pace * step.seconds);
-        let Some(nook) = nook.filter(|nook| nook.covers(from + way)) else {
+        let is_one_hop = |nook: &Nook| {
+            nook.covers(from + way) && (self.travel <= SHORTEST_HOP || nook.is_clear())
+        };
+        let Some(nook) = nook.filter(is_one_hop) else {
             self.slide(index, disc, way, step);
             return;
         };

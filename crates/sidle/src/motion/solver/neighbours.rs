@@ -61,7 +61,7 @@ impl Neighbours {
         for (disc, bound) in discs.iter().zip(bounds) {
             let kind = Kind::of(disc);
             // A step up for every fourfold growth, from the exponent of the radius.
-            let size = ((bound.radius.to_bits() >> 23) + 1) / 2;
+            let size = (bound.radius.to_bits() >> 23).div_ceil(2);
             let layer = match discs.len() <= FEW {
                 true => self.layer(Kind::ANY, 0),
                 false => self.layer(if kind.concerns(kind) { Kind::ANY } else { kind }, size),

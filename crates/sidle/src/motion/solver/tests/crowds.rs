@@ -67,6 +67,15 @@ fn fast_crowds_keep_their_shape() {
 }
 
 #[test]
+fn a_crowd_keeps_its_shape_at_any_tick_rate() {
+    for (seconds, ticks) in [(1.0, 4), (0.1, 30), (0.001, 600)] {
+        let mut scene = Scene::open(square(9, zombie)).with_cell_actor(TagSet::PLAYER, 0, 0);
+        scene.seconds = seconds;
+        press(&mut scene, Vec2::ZERO, 5.0, ticks);
+    }
+}
+
+#[test]
 fn the_heavy_do_not_crush_the_light() {
     let mixed =
         |index, x, y| zombie(index, x, y).weighing(if index % 3 == 0 { 1000.0 } else { 1.0 });
