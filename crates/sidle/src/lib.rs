@@ -40,6 +40,8 @@ pub use library::Library;
 pub use motion::solver::{Form, Momentum, Physique};
 pub use observe::Touch;
 pub use phase::{Phase, systems};
+#[cfg(feature = "watch")]
+pub use reload::watcher::Watcher;
 pub use sidle_format as format;
 pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Outcome, TagSet};
 pub use sim::Sim;

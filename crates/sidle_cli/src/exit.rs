@@ -1,5 +1,6 @@
 //! The ways that the program ends.
 
+use std::ffi::c_int;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -24,6 +25,7 @@ pub enum Status {
 pub enum Error {
     Files(Diagnostics),
     Output(io::Error),
+    Usage(&'static str),
 }
 
 pub type Result<T = Status> = std::result::Result<T, Error>;
@@ -51,6 +53,7 @@ impl fmt::Display for Error {
         match self {
             Self::Files(faults) => faults.fmt(f),
             Self::Output(error) => write!(f, "error: can't write the output: {error}"),
+            Self::Usage(message) => write!(f, "error: {message}"),
         }
     }
 }
@@ -77,18 +80,29 @@ pub fn conclude(result: Result) -> ExitCode {
 pub struct Interrupt(Arc<AtomicUsize>);
 
 impl Interrupt {
-    /// A second Ctrl-C ends the program at once.
+    /// Catches Ctrl-C. A second one ends the program at once.
     pub fn catch() -> io::Result<Self> {
-        let (caught, asked) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+        let asked = Arc::new(AtomicBool::new(false));
         flag::register_conditional_default(consts::SIGINT, asked.clone())?;
         flag::register(consts::SIGINT, asked)?;
-        let signals = [
+        Self::by(&[consts::SIGINT])
+    }
+
+    /// Catches each signal that asks a program to end, for a command that must tidy up.
+    pub fn catch_all() -> io::Result<Self> {
+        Self::by(&[
             consts::SIGINT,
             consts::SIGTERM,
             #[cfg(unix)]
             consts::SIGHUP,
-        ];
-        for signal in signals {
+            #[cfg(unix)]
+            consts::SIGQUIT,
+        ])
+    }
+
+    fn by(signals: &[c_int]) -> io::Result<Self> {
+        let caught = Arc::new(AtomicUsize::new(0));
+        for &signal in signals {
             flag::register_usize(signal, caught.clone(), signal as usize)?;
         }
         Ok(Self(caught))

@@ -3,6 +3,8 @@
 mod check;
 mod console;
 mod exit;
+mod new;
+mod play;
 mod run;
 mod test;
 
@@ -32,13 +34,17 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Play(play::Play),
     Test(test::Test),
     Check(check::Check),
+    New(new::New),
 }
 
 fn main() -> ExitCode {
     exit::conclude(match Arguments::parse().command {
         Command::Run(command) => command.execute(),
+        Command::Play(command) => command.execute(),
+        Command::New(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Check(command) => command.execute(),
     })

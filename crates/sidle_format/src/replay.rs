@@ -208,6 +208,12 @@ impl Replay {
     }
 }
 
+impl AsRef<Level> for Replay {
+    fn as_ref(&self) -> &Level {
+        &self.level
+    }
+}
+
 impl ExpectFile {
     /// Refuses a field that would have no effect, since a test would then pass without asking it.
     fn check(&self, place: &Place, faults: &mut Faults) {

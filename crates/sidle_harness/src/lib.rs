@@ -12,14 +12,22 @@
 //! ```
 
 mod check;
+mod explain;
+mod files;
 mod find;
+mod game;
+mod recording;
 mod session;
 mod trace;
 mod verify;
 pub mod words;
 
 pub use check::{check_file, distinct};
+pub use explain::{Event, Explainer};
+pub use files::{try_writing, write_file, write_new_file};
 pub use find::{Wanted, find_files};
+pub use game::{Game, Pace};
+pub use recording::Recording;
 pub use session::Session;
 pub use trace::write_json_line;
 pub use verify::{Failure, Verdict, verify, verify_file};

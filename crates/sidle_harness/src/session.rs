@@ -1,7 +1,7 @@
 //! A level being played, from a replay's inputs, a player's, or both.
 //!
 //! Invariant: the inputs that a session holds, given to its level from tick 0, lead to where it
-//! is now. Only [`Session::reload`] breaks that, until the next restart.
+//! is now. Only [`Session::reload`] breaks that.
 
 use sidle::format::Replay;
 use sidle::{Diagnostics, Input, Level, Outcome, Sim};
@@ -72,11 +72,5 @@ impl Session {
     /// Carries on under a new version of the level. An error changes nothing.
     pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
         self.sim.reload(level)
-    }
-
-    /// Goes back to tick 0 of the level as it is now, and forgets the inputs.
-    pub fn restart(&mut self) -> Result<(), Diagnostics> {
-        *self = Self::new(self.sim.level().clone())?;
-        Ok(())
     }
 }

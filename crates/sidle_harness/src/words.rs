@@ -1,5 +1,6 @@
 //! Values as reports spell them.
 
+use sidle::format::suggestion;
 use sidle::{Compass, Level, Outcome, Vec2};
 
 /// A number to four decimals at most, which is finer than an expectation's default `within`.
@@ -37,8 +38,15 @@ pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Names to offer for a misspelt one: those that the level gives, and the first few that it numbers.
-pub(crate) fn actor_names(level: &Level) -> Vec<String> {
-    let names = level.starts().iter().map(|start| start.name).filter(|name| name.ordinal <= 9);
-    names.take(10_000).map(|name| level.catalog().actor_name(name).to_string()).collect()
+/// A hint for a name that no actor has. Of those that the level numbers, the first few stand for all.
+pub(crate) fn nearest_actor(name: &str, level: &Level) -> Option<String> {
+    let keys = level.starts().iter().map(|start| start.name).filter(|key| key.ordinal <= 9);
+    let mut names: Vec<_> =
+        keys.take(10_000).map(|key| level.catalog().actor_name(key).to_string()).collect();
+    let unplaced = level
+        .catalog()
+        .behaviours()
+        .filter(|(id, _)| level.templates().iter().all(|template| template.behaviour.id != *id));
+    names.extend(unplaced.map(|(_, behaviour)| behaviour.name.to_string()));
+    suggestion(name, names.iter().map(String::as_str).filter(|known| *known != name))
 }

@@ -14,14 +14,16 @@
 //! # Ok::<(), sidle::Diagnostics>(())
 //! ```
 
+mod camera;
 mod looks;
 mod scene;
 mod text;
 mod trails;
 mod viewport;
 
+pub use camera::Camera;
 pub use looks::Appearance;
 pub use scene::{Figure, Patch, Path, Scene, Shape};
 pub use text::{CellWidth, Mark, TextPicture};
 pub use trails::Trails;
-pub use viewport::{Viewport, focus};
+pub use viewport::Viewport;

@@ -1,6 +1,6 @@
 //! The colours and characters of things whose files don't say.
 
-use sidle::format::{Behaviour, Catalog, Color, Move, Tile};
+use sidle::format::{Catalog, Color, Tile};
 use sidle::{ActorView, TagSet};
 
 pub(crate) const FLOOR: Color = Color([28, 28, 28]);
@@ -48,16 +48,10 @@ impl Appearance {
         } else if state.tags.meets(TagSet::ENEMY) {
             (initial.to_ascii_uppercase(), ENEMIES[index % ENEMIES.len()])
         } else {
-            (if can_move(behaviour) { initial } else { '*' }, OTHERS[index % OTHERS.len()])
+            (if behaviour.can_move() { initial } else { '*' }, OTHERS[index % OTHERS.len()])
         };
         Self { glyph: state.look.glyph.unwrap_or(glyph), color: state.look.color.unwrap_or(color) }
     }
-}
-
-/// Whether it has a move of its own, or a body that can be pushed.
-pub(crate) fn can_move(behaviour: &Behaviour) -> bool {
-    let mut stages = behaviour.states.iter().flat_map(|state| &state.stages);
-    !behaviour.body.is_cell() || stages.any(|stage| !matches!(stage.movement, Move::Stand { .. }))
 }
 
 /// Tags give a tile its hue, and it is paler the higher it is.

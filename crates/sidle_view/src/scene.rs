@@ -98,7 +98,7 @@ impl Scene {
             pose: pose(actor),
             shape: shape(actor),
             appearance: Appearance::of(actor, library.catalog()),
-            mobile: looks::can_move(actor.behaviour()),
+            mobile: actor.behaviour().can_move(),
             tail: actor.tail().collect(),
         };
         Self {
@@ -127,7 +127,7 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
     let mut actors: Vec<_> =
         shown.into_iter().filter_map(|entity| ActorView::of(world, entity)).collect();
     actors.sort_by_cached_key(|actor| {
-        (actor.state().tags.meets(TagSet::PLAYER), looks::can_move(actor.behaviour()), actor.key())
+        (actor.state().tags.meets(TagSet::PLAYER), actor.behaviour().can_move(), actor.key())
     });
     actors.dedup_by_key(|actor| actor.entity());
     actors

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use bevy_ecs::prelude::*;
 use sidle::{ActorView, Library, Vec2};
 
-use crate::{Appearance, Path, Viewport, looks, scene};
+use crate::{Appearance, Path, Viewport, scene};
 
 /// How many actors are followed.
 const ACTORS: usize = 256;
@@ -50,7 +50,7 @@ impl Trails {
             let movers = scene::actors_in(world, self.viewport).into_iter().rev();
             let newcomers = movers
                 .filter(|actor| {
-                    looks::can_move(actor.behaviour()) && self.followed.insert(actor.entity())
+                    actor.behaviour().can_move() && self.followed.insert(actor.entity())
                 })
                 .map(|actor| Trail {
                     entity: Some(actor.entity()),

@@ -1,7 +1,7 @@
 //! The part of a map that is looked at.
 
 use sidle::format::{Map, cell_of};
-use sidle::{ActorView, IVec2, Sim, TagSet, Vec2};
+use sidle::{IVec2, Vec2};
 
 /// A rectangle of cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,13 +59,4 @@ impl Viewport {
         at.cmpgt(self.first.as_vec2() - reach).all()
             && at.cmplt(self.last().as_vec2() + reach).all()
     }
-}
-
-/// Whom a view should keep in sight: the first player, or else the first actor.
-pub fn focus(sim: &Sim) -> Option<ActorView<'_>> {
-    let mut states =
-        sim.level().catalog().behaviours().flat_map(|(_, behaviour)| &behaviour.states);
-    let has_players = states.any(|state| state.tags.meets(TagSet::PLAYER));
-    let player = || sim.actors().find(|actor| actor.state().tags.meets(TagSet::PLAYER));
-    has_players.then(player).flatten().or_else(|| sim.actors().next())
 }

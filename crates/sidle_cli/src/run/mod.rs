@@ -6,14 +6,15 @@ mod summary;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use sidle::format::Replay;
-use sidle::{Loader, Sim};
-use sidle_harness::{Session, write_json_line};
+use sidle::{Loader, Sim, Watcher};
+use sidle_harness::{Event, Explainer, Session, write_json_line};
 
 use self::picture::Picture;
-use crate::console::Progress;
-use crate::exit::{Interrupt, Result, Status};
+use crate::console::{self, FAINT, Progress, styled};
+use crate::exit::{Error, Interrupt, Result, Status};
 
 /// Run a level or a replay as fast as possible, and show what happened
 #[derive(clap::Args)]
@@ -42,14 +43,49 @@ pub struct Run {
     /// Print only the summary's last line: tick, outcome, hash
     #[arg(long, short)]
     quiet: bool,
+    /// Tell what this actor tried, what stopped it and which rules fired
+    #[arg(long, value_name = "ACTOR", conflicts_with = "json")]
+    explain: Option<String>,
+    /// Run again on each save of a file that it uses, until Ctrl-C
+    #[arg(long, short)]
+    watch: bool,
 }
 
 impl Run {
     pub fn execute(self) -> Result {
+        if self.watch {
+            return self.on_each_save();
+        }
         let replay = Loader::default().with_seed(self.seed).replay(&self.file)?;
         let interrupt = Interrupt::catch()?;
         self.once(&replay, &|| interrupt.status().is_some())?;
         Ok(interrupt.status().unwrap_or(Status::Done))
+    }
+
+    /// A save during a run cuts it short. An error in the files is shown, and waited out.
+    fn on_each_save(&self) -> Result {
+        const NAP: Duration = Duration::from_millis(50);
+        const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+        let (file, seed, interrupt) = (self.file.clone(), self.seed, Interrupt::catch()?);
+        let (watcher, first) = Watcher::new(move |loader| loader.with_seed(seed).replay(&file))?;
+        let stop = || interrupt.status().is_some() || watcher.has_news();
+        let mut saved = Some(first);
+        loop {
+            if let Some(version) = saved {
+                if version.is_ok() && io::stdout().is_terminal() {
+                    write!(io::stdout(), "{CLEAR_SCREEN}")?;
+                }
+                match version.map_err(Error::Files).and_then(|replay| self.once(&replay, &stop)) {
+                    Err(Error::Files(faults)) => console::complain(faults),
+                    ran => ran?,
+                }
+                console::complain(styled(FAINT, "Watching for saves. Ctrl-C ends.\n"));
+            }
+            if let Some(status) = interrupt.status() {
+                return Ok(status);
+            }
+            saved = watcher.wait(NAP);
+        }
     }
 
     /// Runs to the end, or until `stop` says so, and prints what was asked for.
@@ -58,6 +94,9 @@ impl Run {
         let course = Course { session: Session::replaying(replay)?, ticks, stop };
         if self.json {
             return print_json(course, self.every.map_or(1, NonZeroU32::get));
+        }
+        if let Some(actor) = &self.explain {
+            return print_explanation(course, actor);
         }
         let mut out = anstream::stdout().lock();
         let mut picture = (!self.quiet).then(|| Picture::start(course.session.sim()));
@@ -108,4 +147,15 @@ fn print_json(course: Course, every: u32) -> Result<()> {
         write_json_line(session.sim(), &mut out)?;
     }
     Ok(out.flush()?)
+}
+
+fn print_explanation(mut course: Course, actor: &str) -> Result<()> {
+    let mut explainer = Explainer::new(course.session.sim(), actor)?;
+    let print =
+        |events: Vec<Event>| events.iter().try_for_each(|event| writeln!(io::stdout(), "{event}"));
+    print(explainer.observe(course.session.sim_mut()))?;
+    let session =
+        course.finish(!io::stdout().is_terminal(), |sim| print(explainer.observe(sim)))?;
+    print(explainer.finish(session.sim())?)?;
+    Ok(writeln!(anstream::stdout(), "\n{}", summary::last_line(session.sim()))?)
 }

@@ -1,8 +1,8 @@
 //! The map with the actors' paths, cut to a size that can be read.
 
 use anstyle::Style;
-use sidle::{IVec2, Sim, Vec2};
-use sidle_view::{CellWidth, Mark, Scene, TextPicture, Trails, Viewport, focus};
+use sidle::{IVec2, Sim};
+use sidle_view::{Camera, CellWidth, Mark, Scene, TextPicture, Trails, Viewport};
 
 use crate::console::{self, FAINT, styled};
 
@@ -24,8 +24,7 @@ impl Picture {
             (terminal.map_or(COLUMNS, |(width, _)| width.0.into()), sim.level().map());
         let fits_only_narrow = (columns / 2 + 1..=columns).contains(&map.size().x);
         let width = if fits_only_narrow { CellWidth::Narrow } else { CellWidth::Square };
-        let centre = focus(sim).map_or(Vec2::ZERO, |actor| actor.pose().at);
-        let viewport = Viewport::around(centre, IVec2::new(columns / width as i32, ROWS), map);
+        let viewport = Camera::default().follow(sim, IVec2::new(columns / width as i32, ROWS));
         Self { viewport, width, trails: Trails::new(sim.world(), viewport) }
     }
 
@@ -54,6 +53,6 @@ impl Picture {
     }
 }
 
-pub fn style(mark: &Mark) -> Style {
+fn style(mark: &Mark) -> Style {
     console::indexed(mark.ink).on(console::indexed(mark.paper))
 }

@@ -118,7 +118,7 @@ fn row(actor: ActorView, catalog: &Catalog) -> Row {
     let notes = [
         (catalog.stem(actor.key().stem) != &*behaviour.name).then(|| behaviour.name.to_string()),
         (behaviour.states.len() > 1).then(|| format!("in \"{}\"", actor.state().name)),
-        Some(format!("facing {}", words::facing(pose.facing))),
+        behaviour.can_move().then(|| format!("facing {}", words::facing(pose.facing))),
         (speed != "0").then(|| format!("speed {speed}")),
         (pose.height != 0.0).then(|| format!("height {}", words::rounded(pose.height, 2))),
         (tail > 0).then(|| format!("tail {tail}")),

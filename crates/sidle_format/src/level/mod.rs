@@ -183,6 +183,12 @@ impl Level {
     }
 }
 
+impl AsRef<Level> for Level {
+    fn as_ref(&self) -> &Level {
+        self
+    }
+}
+
 fn catalog(
     file: &mut LevelFile,
     top: &Place,

@@ -32,6 +32,12 @@ impl Behaviour {
         self.uses.grows || self.tail != Value::default()
     }
 
+    /// Whether it has a move other than `Stand`, or a body that can be pushed.
+    pub fn can_move(&self) -> bool {
+        let mut stages = self.states.iter().flat_map(|state| &state.stages);
+        !self.body.is_cell() || stages.any(|stage| !matches!(stage.movement, Move::Stand { .. }))
+    }
+
     /// The state with this name.
     pub fn state_named(&self, name: &str) -> Option<StateId> {
         self.states.iter().position(|state| &*state.name == name).map(StateId::new)

@@ -62,6 +62,11 @@ impl Place {
         }
     }
 
+    /// Whether the two are clones of one place, which is far quicker to tell than where they are.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The line and column.
     pub fn position(&self) -> Position {
         self.source().position(self.span().start)

@@ -1,6 +1,6 @@
 //! What each kind of claim says, and what the engine has to say against it.
 
-use sidle::format::{Claim, Number, suggestion};
+use sidle::format::{Claim, Number};
 use sidle::{Compass, Sim, Vec2};
 
 use super::Asked;
@@ -68,10 +68,7 @@ pub(super) fn absence(name: &str, sim: &Sim) -> String {
     if sim.has_had(name) {
         return format!("`{name}` is gone");
     }
-    let hint = suggestion(
-        name,
-        words::actor_names(sim.level()).iter().map(String::as_str).filter(|known| *known != name),
-    );
+    let hint = words::nearest_actor(name, sim.level());
     format!(
         "there has been no actor `{name}`{}",
         hint.map_or(String::new(), |hint| format!("; {hint}"))

@@ -1,0 +1,109 @@
+//! The disk, with a note of what one load found there.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use rustc_hash::FxBuildHasher;
+use sidle_format::{Disk, Files};
+
+use super::Alarm;
+
+#[derive(Clone)]
+pub(super) struct Witness {
+    /// Relative paths start here, even once the current folder has been replaced by another.
+    home: PathBuf,
+    alarm: Sender<Alarm>,
+    notes: Arc<Mutex<Notes>>,
+}
+
+#[derive(Default)]
+struct Notes {
+    found: BTreeMap<PathBuf, Found>,
+    /// The load is over, so that whatever is read now is a behaviour that a host has asked for.
+    loaded: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    /// Times are coarse, so two quick saves may differ in their text alone.
+    File {
+        saved: Option<SystemTime>,
+        text: u64,
+    },
+    Unreadable(io::ErrorKind),
+    Folder(bool),
+}
+
+impl Witness {
+    pub fn new(home: PathBuf, alarm: Sender<Alarm>) -> Self {
+        Self { home, alarm, notes: Arc::default() }
+    }
+
+    /// One for the next load.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.home.clone(), self.alarm.clone())
+    }
+
+    /// From now on, raises the alarm when another file is read, so that it is watched too.
+    pub fn expect_more(&self) {
+        self.notes().loaded = true;
+    }
+
+    /// Every path that was looked at, found or not.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.notes().found.keys().cloned().collect()
+    }
+
+    /// Whether the same load would now find something else.
+    pub fn is_stale(&self) -> bool {
+        let found = self.notes().found.clone();
+        found.into_iter().any(|(path, found)| match found {
+            Found::Folder(was) => was != Disk.list(&path).is_some(),
+            _ => found != read(&path).0,
+        })
+    }
+
+    fn note(&self, path: PathBuf, found: Found) {
+        let mut notes = self.notes();
+        if notes.loaded && !notes.found.contains_key(&path) {
+            self.alarm.send(Alarm::Look).ok();
+        }
+        notes.found.entry(path).or_insert(found);
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn read(path: &Path) -> (Found, io::Result<Vec<u8>>) {
+    let saved = path.metadata().and_then(|file| file.modified()).ok();
+    match Disk.read(path) {
+        Ok(bytes) => (Found::File { saved, text: FxBuildHasher.hash_one(&bytes) }, Ok(bytes)),
+        Err(error) => (Found::Unreadable(error.kind()), Err(error)),
+    }
+}
+
+impl Files for Witness {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let path = self.home.join(path);
+        let (found, bytes) = read(&path);
+        self.note(path, found);
+        bytes
+    }
+
+    fn list(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let inside = Disk.list(&self.home.join(folder));
+        self.note(self.home.join(folder), Found::Folder(inside.is_some()));
+        Some(inside?.iter().filter_map(|path| Some(folder.join(path.file_name()?))).collect())
+    }
+
+    fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
+        Disk.folders_above(&self.home.join(file))
+    }
+}

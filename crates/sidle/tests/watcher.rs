@@ -1,0 +1,202 @@
+//! The watcher on real files, under each way that editors save.
+#![cfg(feature = "watch")]
+
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, thread};
+
+use sidle::{Diagnostics, Level, Sim, Watcher};
+use tempfile::TempDir;
+
+/// Far longer than a reload takes, so that a busy machine fails nothing.
+const PATIENCE: Duration = Duration::from_secs(20);
+const QUIET: Duration = Duration::from_millis(150);
+const LEVEL: &str =
+    r#"(map: ["wp......"], legend: { 'w': (behaviour: "walker"), 'p': (behaviour: "ping_pong") })"#;
+const WALKER: &str = "game/behaviours/walker.ron";
+
+fn walker(speed: u32) -> String {
+    format!(r#"(params: {{ "speed": {speed} }}, move: Step(speed: "speed"))"#)
+}
+
+fn speed(level: &Level, behaviour: &str) -> u32 {
+    let behaviour = &level.catalog()[level.catalog().behaviour_named(behaviour).unwrap()];
+    behaviour.params[0].value.truncated() as u32
+}
+
+struct Project(TempDir);
+
+impl Project {
+    fn new() -> Self {
+        let project = Self(TempDir::new().unwrap());
+        project.write("game/levels/hall.ron", LEVEL);
+        project.write(WALKER, &walker(1));
+        project
+    }
+
+    fn watched() -> (Self, Watcher) {
+        let project = Self::new();
+        let watcher = project.watch();
+        (project, watcher)
+    }
+
+    fn watch(&self) -> Watcher {
+        Watcher::level(self.path("game/levels/hall.ron")).unwrap().0
+    }
+
+    fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), text).unwrap();
+    }
+
+    fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+}
+
+/// The next good version. If this thread stalls in the middle of a save, an error comes first.
+fn next_good(watcher: &Watcher) -> Level {
+    std::iter::repeat_with(|| watcher.wait(PATIENCE).expect("no reload"))
+        .find_map(Result::ok)
+        .unwrap()
+}
+
+fn next_error(watcher: &Watcher) -> Diagnostics {
+    watcher.wait(PATIENCE).expect("no reload").err().expect("no error")
+}
+
+#[track_caller]
+fn assert_one_reload(watcher: &Watcher, behaviour: &str, expected: u32) {
+    assert_eq!(speed(&next_good(watcher), behaviour), expected);
+    assert!(watcher.wait(QUIET).is_none(), "one save gave a second reload");
+}
+
+#[test]
+fn each_way_of_saving_is_one_reload() {
+    let (project, watcher) = Project::watched();
+    project.write(WALKER, &walker(2));
+    assert_one_reload(&watcher, "walker", 2);
+
+    project.write("game/behaviours/.walker.tmp", &walker(3));
+    project.rename("game/behaviours/.walker.tmp", WALKER);
+    assert_one_reload(&watcher, "walker", 3);
+
+    fs::remove_file(project.path(WALKER)).unwrap();
+    project.write(WALKER, &walker(4));
+    assert_one_reload(&watcher, "walker", 4);
+
+    project.write("game/levels/hall.ron", &LEVEL.replace("wp", "pw"));
+    assert_one_reload(&watcher, "walker", 4);
+}
+
+#[test]
+fn saves_in_a_row_end_on_the_last() {
+    let (project, watcher) = Project::watched();
+    for speed in 2..=40 {
+        project.write(WALKER, &walker(speed));
+        thread::sleep(Duration::from_millis(u64::from(speed % 5).pow(2)));
+    }
+    while speed(&next_good(&watcher), "walker") != 40 {}
+    assert!(watcher.wait(QUIET).is_none());
+}
+
+#[test]
+fn a_replaced_folder_is_still_watched() {
+    let (project, watcher) = Project::watched();
+    project.write("new/walker.ron", &walker(2));
+    project.rename("game/behaviours", "old");
+    project.rename("new", "game/behaviours");
+    assert_one_reload(&watcher, "walker", 2);
+
+    fs::remove_dir_all(project.path("game")).unwrap();
+    next_error(&watcher);
+    project.write(WALKER, &walker(3));
+    project.write("game/levels/hall.ron", LEVEL);
+    assert_one_reload(&watcher, "walker", 3);
+
+    project.write(WALKER, &walker(4));
+    assert_one_reload(&watcher, "walker", 4);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_and_so_is_a_change_of_link() {
+    let project = Project::new();
+    let link_to = |target: &str| {
+        fs::remove_file(project.path(WALKER)).unwrap();
+        std::os::unix::fs::symlink(format!("../../{target}"), project.path(WALKER)).unwrap();
+    };
+    project.write("first/walker.ron", &walker(1));
+    project.write("second/walker.ron", &walker(3));
+    link_to("first/walker.ron");
+    let watcher = project.watch();
+
+    project.write("first/walker.ron", &walker(2));
+    assert_one_reload(&watcher, "walker", 2);
+    link_to("second/walker.ron");
+    assert_one_reload(&watcher, "walker", 3);
+    project.write("second/walker.ron", &walker(4));
+    assert_one_reload(&watcher, "walker", 4);
+}
+
+#[test]
+fn a_new_file_shadows_a_built_in_and_its_loss_is_an_error() {
+    let (project, watcher) = Project::watched();
+    project.write("game/behaviours/ping_pong.ron", &walker(7));
+    assert_one_reload(&watcher, "ping_pong", 7);
+
+    fs::remove_file(project.path("game/behaviours/ping_pong.ron")).unwrap();
+    assert!(next_error(&watcher).to_string().contains("ping_pong.ron"));
+}
+
+#[test]
+fn a_file_that_is_missing_at_first_is_waited_for() {
+    let project = Project::new();
+    fs::remove_dir_all(project.path("game/behaviours")).unwrap();
+    let path = project.path("game/levels/hall.ron");
+    let (watcher, first) = Watcher::new(move |loader| loader.level(&path)).unwrap();
+    assert!(first.err().unwrap().to_string().contains("unknown behaviour `walker`"));
+
+    project.write(WALKER, &walker(2));
+    assert_one_reload(&watcher, "walker", 2);
+}
+
+#[test]
+fn a_behaviour_that_a_host_asks_for_is_watched_too() {
+    let project = Project::new();
+    project.write("game/behaviours/extra.ron", &walker(1));
+    let (watcher, mut level) = Watcher::level(project.path("game/levels/hall.ron")).unwrap();
+    level.catalog_mut().require("extra").unwrap();
+    project.write("game/behaviours/extra.ron", &walker(2));
+    assert_one_reload(&watcher, "walker", 1);
+}
+
+#[test]
+fn reading_a_file_or_saving_another_is_no_reload() {
+    let (project, watcher) = Project::watched();
+    fs::read(project.path(WALKER)).unwrap();
+    project.write("game/behaviours/other.ron", &walker(2));
+    project.write("game/levels/.hall.ron.swp", "");
+    assert!(watcher.wait(QUIET).is_none());
+}
+
+#[test]
+fn a_half_written_file_loses_nothing() {
+    let project = Project::new();
+    let (watcher, level) = Watcher::level(project.path("game/levels/hall.ron")).unwrap();
+    let mut sim = Sim::new(level).unwrap();
+    (0..30).for_each(|_| _ = sim.tick().unwrap());
+    let before = sim.actor("ping_pong").unwrap().pose();
+
+    project.write(WALKER, &walker(2)[..20]);
+    assert!(next_error(&watcher).to_string().contains("walker.ron:1:"));
+    project.write(WALKER, &walker(2));
+    sim.reload(next_good(&watcher)).unwrap();
+
+    assert_eq!((sim.run().tick(), sim.actor("ping_pong").unwrap().pose()), (30, before));
+    assert_eq!(speed(sim.level(), "walker"), 2);
+}

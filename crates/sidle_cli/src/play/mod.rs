@@ -1,0 +1,97 @@
+//! `sidle play`.
+
+mod keys;
+mod screen;
+mod terminal;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use sidle::Watcher;
+use sidle_harness::{Game, Recording, words};
+
+use self::keys::{Keys, Order};
+use self::screen::Screen;
+use self::terminal::Terminal;
+use crate::console;
+use crate::exit::{Error, Interrupt, Result, Status};
+
+const FRAME: Duration = Duration::from_millis(16);
+
+/// Play a level in the terminal, and see each save take effect
+#[derive(clap::Args)]
+#[command(after_help = "\
+Keys:
+  arrows, W A S D    Steer. A body goes diagonally on two keys together
+  1 to 9             Steer as on a number pad, diagonals too
+  X or 5             Let go of the stick, which stops a body
+  space              The button \"action\"
+  P or Enter         Pause, or go on
+  N or .             Run one tick
+  R                  Restart
+  Q, Esc or Ctrl-C   Quit
+
+Examples:
+  sidle play levels/tour.ron
+  sidle play levels/tour.ron --record tests/mine.replay.ron")]
+pub struct Play {
+    /// The level to play
+    level: PathBuf,
+    /// On quitting, save the game since its last restart as a replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Use this seed in place of the level's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Play {
+    pub fn execute(self) -> Result {
+        let (path, seed) = (self.level, self.seed);
+        let (watcher, level) = Watcher::new(move |loader| loader.with_seed(seed).level(&path))?;
+        let level = level?;
+        let recording = self.record.map(|path| Recording::new(&path, &level)).transpose()?;
+        let mut game = Game::new(level, recording)?;
+        if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+            return Err(Error::Usage(
+                "`sidle play` needs a terminal; `sidle run` works without one",
+            ));
+        }
+        let interrupt = Interrupt::catch_all()?;
+        // The recording is saved even if the terminal has gone.
+        let played = play(&mut game, &watcher, &interrupt);
+        if let Some(recording) = game.recording() {
+            recording.save(game.session())?;
+            let ticks = words::count(game.session().now() as usize, "tick");
+            console::complain(format!("recorded {ticks} in {}", console::path(recording.path())));
+        }
+        interrupt.status().map_or_else(|| Ok(played?), Ok)
+    }
+}
+
+fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result<Status> {
+    let (mut terminal, mut screen, mut keys) =
+        (Terminal::open()?, Screen::default(), Keys::default());
+    let mut last_frame = Instant::now();
+    while interrupt.status().is_none() {
+        terminal.draw(|frame| screen.draw(frame, game))?;
+        while let Some(key) = terminal.key_before(last_frame + FRAME)? {
+            match keys.read(key, screen.goes_diagonally(game), Instant::now()) {
+                Some(Order::Send(input)) => game.send(input),
+                Some(Order::Pause) => game.toggle_pause(),
+                Some(Order::Step) => game.step(),
+                Some(Order::Restart) => game.restart(),
+                Some(Order::Quit) => return Ok(Status::Done),
+                None => {}
+            }
+        }
+        let now = Instant::now();
+        game.advance(now - std::mem::replace(&mut last_frame, now));
+        while let Some(saved) = watcher.poll() {
+            game.reload(saved);
+            screen.note_reload();
+        }
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,127 @@
+//! One frame of a game: how it stands, the map, any errors, and the keys.
+
+use std::time::{Duration, Instant};
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, Paragraph, Wrap};
+use sidle::format::printable;
+use sidle::{ActorView, IVec2, Outcome, Sim};
+use sidle_harness::{Game, Pace};
+use sidle_view::{Camera, CellWidth, Mark, Scene, TextPicture};
+
+use crate::console;
+
+const NOTICE: Duration = Duration::from_millis(1500);
+
+#[derive(Default)]
+pub struct Screen {
+    camera: Camera,
+    reloaded: Option<Instant>,
+}
+
+impl Screen {
+    pub fn note_reload(&mut self) {
+        self.reloaded = Some(Instant::now());
+    }
+
+    /// Whether the actor that is being played can.
+    pub fn goes_diagonally(&self, game: &Game) -> bool {
+        self.camera.subject(game.session().sim()).is_some_and(|actor| {
+            actor.body().is_some()
+                || actor.state().stages.iter().any(|stage| stage.movement.is_diagonal())
+        })
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, game: &Game) {
+        let (area, errors) = (frame.area(), game.errors().map(|errors| errors.to_string()));
+        let width = usize::from(area.width.max(1));
+        let lines = errors.iter().flat_map(|errors| errors.lines());
+        let needed: usize = lines.map(|line| 1 + line.len() / width).sum();
+        let height = (needed + usize::from(needed > 0)).min(usize::from(area.height / 2)) as u16;
+        let rows = [
+            Constraint::Length(1),
+            Constraint::Fill(1),
+            Constraint::Length(height),
+            Constraint::Length(1),
+        ];
+        let [top, map, panel, bottom] = Layout::vertical(rows).areas(area);
+        self.draw_map(frame, map, game.session().sim());
+        frame.render_widget(self.status(game, errors.is_none()), top);
+        if let Some(errors) = errors {
+            let block = Block::new().borders(Borders::TOP).title("─ Mend this, and save ");
+            frame.render_widget(
+                Paragraph::new(errors).wrap(Wrap { trim: false }).block(block).light_red(),
+                panel,
+            );
+        }
+        frame.render_widget(key_list(), bottom);
+    }
+
+    fn draw_map(&mut self, frame: &mut Frame, area: Rect, sim: &Sim) {
+        let viewport =
+            self.camera.follow(sim, IVec2::new((area.width / 2).into(), area.height.into()));
+        let picture = TextPicture::of(&Scene::of(sim.world(), viewport), CellWidth::Square);
+        let size = viewport.size.as_u16vec2();
+        let area = area.centered(Constraint::Length(size.x * 2), Constraint::Length(size.y));
+        for (row, y) in picture.rows().zip(area.y..) {
+            for (mark, x) in row.iter().zip((area.x..).step_by(2)) {
+                frame.buffer_mut().set_string(x, y, mark.to_string(), style(mark));
+            }
+        }
+    }
+
+    fn status(&self, game: &Game, is_sound: bool) -> Line<'static> {
+        let sim = game.session().sim();
+        let (badge, color, advice) = match (sim.run().outcome(), game.pace()) {
+            (Outcome::Won, _) => ("WON", Color::Green, "R plays again"),
+            (Outcome::Lost, _) => ("LOST", Color::Red, "R tries again"),
+            (_, Pace::Ready) => ("READY", Color::Cyan, "steer to start"),
+            (_, Pace::Paused) => ("PAUSED", Color::Yellow, "P goes on"),
+            (_, Pace::Running) => ("PLAYING", Color::Blue, ""),
+        };
+        let just_reloaded = is_sound && self.reloaded.is_some_and(|when| when.elapsed() < NOTICE);
+        let tail = |actor: ActorView| actor.behaviour().has_tail().then(|| actor.tail().count());
+        let parts = [
+            Some(format!(" {badge} ").fg(color).reversed().bold()),
+            (!advice.is_empty()).then(|| advice.bold()),
+            game.recording().map(|_| "● recording".red()),
+            just_reloaded.then(|| "reloaded".green()),
+            Some(format!("tick {}", sim.run().tick()).into()),
+            self.camera.subject(sim).and_then(tail).map(|tail| format!("tail {tail}").into()),
+        ];
+        let shared =
+            sim.shared().map(|(name, value)| format!("{} {value}", printable(name)).into());
+        let file = console::path(sim.level().place().source().path()).dim();
+        parts
+            .into_iter()
+            .flatten()
+            .chain(shared)
+            .chain([file])
+            .flat_map(|part| [part, Span::raw("  ")])
+            .collect()
+    }
+}
+
+fn key_list() -> Line<'static> {
+    let keys = [
+        ("arrows", "steer"),
+        ("X", "stop"),
+        ("space", "action"),
+        ("P", "pause"),
+        ("N", "step"),
+        ("R", "restart"),
+        ("Q", "quit"),
+    ];
+    keys.into_iter()
+        .flat_map(|(key, meaning)| [key.bold(), format!(" {meaning}  ").dim()])
+        .collect()
+}
+
+fn style(mark: &Mark) -> Style {
+    let [ink, paper] =
+        [mark.ink, mark.paper].map(|color| Color::Indexed(console::indexed(color).0));
+    Style::new().fg(ink).bg(paper)
+}

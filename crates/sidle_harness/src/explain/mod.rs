@@ -1,0 +1,103 @@
+//! Tells what one actor tried, what stopped it, and which rules fired.
+//!
+//! Invariant: it reports the engine's own notes, and works nothing out a second time.
+
+mod remarks;
+
+use std::fmt;
+
+use sidle::Sim;
+use sidle::format::{Diagnostic, printable};
+
+use self::remarks::{Observer, Remark};
+use crate::words;
+
+/// Follows one actor through a run. Ticks in which nothing happens are left out, and those in
+/// which only the same things happen again are folded together.
+pub struct Explainer {
+    name: String,
+    observer: Option<Observer>,
+    /// What may yet happen again.
+    open: Vec<Event>,
+}
+
+/// Something that happened once, or several times running.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// The tick on which it first happened.
+    pub first: u32,
+    /// The tick on which it last did.
+    pub last: u32,
+    /// On how many ticks it did.
+    pub times: u32,
+    remark: Remark,
+}
+
+impl Explainer {
+    /// For an actor that is in the level now, or may be spawned later.
+    pub fn new(sim: &Sim, name: &str) -> Result<Self, Diagnostic> {
+        match sim.level().catalog().actor_named(name) {
+            Some(_) => Ok(Self { name: name.to_owned(), observer: None, open: Vec::new() }),
+            None => Err(no_such_actor(sim, name, format!("this level has no actor `{name}`"))),
+        }
+    }
+
+    /// Call it before the first tick and after each one. It gives the events that are now over.
+    pub fn observe(&mut self, sim: &mut Sim) -> Vec<Event> {
+        let remarks = match (&mut self.observer, sim.actor(&self.name)) {
+            (Some(observer), actor) => observer.remarks(actor, sim),
+            (None, Some(actor)) => {
+                let (observer, arrival) = Observer::meet(actor, sim);
+                sim.follow(Some(actor.entity()));
+                self.observer = Some(observer);
+                vec![arrival]
+            }
+            (None, None) => Vec::new(),
+        };
+        let is_open =
+            |remark: &Remark| self.open.iter().any(|event| event.remark.what == remark.what);
+        let over =
+            if remarks.iter().all(is_open) { Vec::new() } else { std::mem::take(&mut self.open) };
+        let tick = sim.run().tick();
+        for remark in remarks {
+            match self.open.iter_mut().find(|event| event.remark.what == remark.what) {
+                Some(event) => {
+                    *event = Event { last: tick, times: event.times + 1, remark, ..*event }
+                }
+                None => self.open.push(Event { first: tick, last: tick, times: 1, remark }),
+            }
+        }
+        over
+    }
+
+    /// The remaining events. It is an error if the actor never came.
+    pub fn finish(self, sim: &Sim) -> Result<Vec<Event>, Diagnostic> {
+        let (name, tick) = (&self.name, sim.run().tick());
+        let never =
+            || no_such_actor(sim, name, format!("there was no actor `{name}` by tick {tick}"));
+        self.observer.map(|_| self.open).ok_or_else(never)
+    }
+}
+
+fn no_such_actor(sim: &Sim, name: &str, message: String) -> Diagnostic {
+    let mut error = Diagnostic::about(sim.level().place().source().path(), message);
+    error.hint = words::nearest_actor(name, sim.level());
+    error
+}
+
+/// The ticks, then what happened, as one line.
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (ticks, times) = match self.last - self.first {
+            0 => (format!("tick  {}", self.first), String::new()),
+            gap if gap + 1 == self.times => {
+                (format!("ticks {}-{}", self.first, self.last), String::new())
+            }
+            _ => {
+                (format!("ticks {}-{}", self.first, self.last), format!(" ({} times)", self.times))
+            }
+        };
+        let Remark { what, detail } = &self.remark;
+        write!(f, "{ticks:<15} {}{times}{}", printable(what), printable(detail))
+    }
+}

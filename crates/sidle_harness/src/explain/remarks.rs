@@ -1,0 +1,202 @@
+//! One tick of one actor, in words.
+
+use sidle::format::{Number, Place, Position};
+use sidle::{ActorView, Compass, Intent, Note, Obstacle, Pose, Sim, TagSet, Vec2};
+
+use crate::words::{self, point, rounded};
+
+/// One thing that happened. Two with the same `what` are the same thing happening again.
+#[derive(Clone, Debug)]
+pub(super) struct Remark {
+    pub what: String,
+    /// What may differ from one time to the next, such as where it led.
+    pub detail: String,
+}
+
+fn remark(what: impl Into<String>, detail: impl Into<String>) -> Remark {
+    Remark { what: what.into(), detail: detail.into() }
+}
+
+/// What rules can change about an actor.
+struct Standing {
+    pose: Pose,
+    tail: usize,
+    params: Vec<Number>,
+}
+
+impl Standing {
+    fn of(actor: ActorView) -> Self {
+        let params = actor.params().map(|(_, value)| value).collect();
+        Self { pose: actor.pose(), tail: actor.tail().count(), params }
+    }
+}
+
+pub(super) struct Observer {
+    /// `None` once the actor has gone.
+    before: Option<Standing>,
+    /// Finding a place's line means reading its file, so each is looked up once.
+    quotes: Vec<(Place, String, String)>,
+}
+
+impl Observer {
+    pub fn meet(actor: ActorView, sim: &Sim) -> (Self, Remark) {
+        let (pose, behaviour) = (actor.pose(), actor.behaviour());
+        let verb = if sim.run().tick() == 0 { "starts" } else { "appears" };
+        let what = format!(
+            "{} {verb} at {}, facing {}",
+            actor.name(),
+            point(pose.at),
+            words::facing(pose.facing)
+        );
+        let detail =
+            format!(", in state \"{}\" of {}", actor.state().name, quote(&behaviour.place).0);
+        (Self { before: Some(Standing::of(actor)), quotes: Vec::new() }, remark(what, detail))
+    }
+
+    pub fn remarks(&mut self, actor: Option<ActorView>, sim: &Sim) -> Vec<Remark> {
+        let Some(before) = std::mem::replace(&mut self.before, actor.map(Standing::of)) else {
+            return Vec::new();
+        };
+        let notes = sim.journal().notes();
+        let mut remarks = Vec::from_iter(motion(notes, actor, &before, sim));
+        let touched = actor.map(|actor| actor.touched()).filter(|&tags| tags != TagSet::NONE);
+        remarks
+            .extend(touched.map(|touched| remark(format!("touches {}", tags(touched, sim)), "")));
+        let moves = remarks.len();
+        remarks.extend(notes.iter().filter_map(|note| match note {
+            Note::Fired(rule) => Some(self.cite("fires the rule", rule)),
+            Note::Started(stage) => Some(self.cite("starts the stage", stage)),
+            Note::Entered(state) => Some(remark(format!("enters state \"{state}\""), "")),
+            _ => None,
+        }));
+        match actor {
+            Some(actor) if remarks.len() > moves => remarks.extend(changes(actor, &before, notes)),
+            Some(_) => {}
+            None => remarks.push(remark("is gone", "")),
+        }
+        remarks
+    }
+
+    fn cite(&mut self, verb: &str, place: &Place) -> Remark {
+        let index =
+            self.quotes.iter().position(|(known, ..)| known.is(place)).unwrap_or_else(|| {
+                let (at, text) = quote(place);
+                self.quotes.push((place.clone(), at, text));
+                self.quotes.len() - 1
+            });
+        let (_, at, text) = &self.quotes[index];
+        remark(format!("{verb} at {at}"), format!("  {text}"))
+    }
+}
+
+/// `file:line:column`, and the text from there to the bracket that closes it or the line's end.
+fn quote(place: &Place) -> (String, String) {
+    const LONGEST: usize = 100;
+    let Position { line, column } = place.position();
+    let rest =
+        place.source().text().lines().nth(line - 1).unwrap_or_default().chars().skip(column - 1);
+    let (mut text, mut depth) = (String::new(), 0);
+    for character in rest.take(LONGEST) {
+        text.push(character);
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        if depth == 0 && character == ')' {
+            return (place.to_string(), text);
+        }
+    }
+    (place.to_string(), text + " …")
+}
+
+fn tags(tags: TagSet, sim: &Sim) -> String {
+    let names: Vec<_> =
+        sim.level().catalog().tag_names(tags).map(|tag| format!("\"{tag}\"")).collect();
+    names.join(" and ")
+}
+
+/// The direction that a Cell actor stepped in, if it did.
+fn taken(notes: &[Note]) -> Option<Compass> {
+    let stops = notes.iter().filter(|note| matches!(note, Note::Stopped(..))).count();
+    notes.iter().find_map(|note| match note {
+        Note::Tried(directions) => directions.get(stops).copied(),
+        _ => None,
+    })
+}
+
+fn motion(
+    notes: &[Note],
+    actor: Option<ActorView>,
+    before: &Standing,
+    sim: &Sim,
+) -> Option<Remark> {
+    let mut clauses = Vec::from_iter(notes.iter().filter_map(|note| match note {
+        Note::Stopped(way, obstacle) => Some(format!(
+            "tries {way:?}, but {}",
+            match *obstacle {
+                Obstacle::Edge => "the map ends".into(),
+                Obstacle::Tagged(blockers) => format!("{} stops it", tags(blockers, sim)),
+                Obstacle::Rise => "the rise is too tall".into(),
+                Obstacle::Corner => "it can't cut the corner".into(),
+            }
+        )),
+        Note::NoDirection => Some("waits, since its heading gives no direction".into()),
+        Note::Drove(intent) => drive(*intent),
+        _ => None,
+    }));
+    clauses.extend(taken(notes).map(|way| format!("steps {way:?}")));
+    let Some(actor) = actor else {
+        return (!clauses.is_empty()).then(|| remark(clauses.join("; "), ""));
+    };
+    let (pose, facts, is_body) = (actor.pose(), actor.facts(), actor.body().is_some());
+    let rise = pose.height - before.pose.height;
+    let fates = [
+        (facts.blocked(), "is Blocked"),
+        (is_body && facts.moved() && clauses.is_empty(), "moves with no drive"),
+        (is_body && rise > 0.0, "rises"),
+        (is_body && rise < 0.0, "falls"),
+    ];
+    clauses.extend(fates.into_iter().filter(|(so, _)| *so).map(|(_, fate)| fate.to_owned()));
+    let mut detail = format!(", {} {}", if facts.moved() { "to" } else { "at" }, point(pose.at));
+    if is_body {
+        detail += &format!(", speed {}", rounded(actor.velocity().length(), 2));
+    }
+    if pose.height != 0.0 {
+        detail += &format!(", height {}", rounded(pose.height, 2));
+    }
+    (!clauses.is_empty()).then(|| remark(clauses.join("; "), detail))
+}
+
+fn drive(intent: Intent) -> Option<String> {
+    match intent {
+        Intent::Stand => None,
+        Intent::Velocity(Vec2::ZERO) | Intent::Force { force: Vec2::ZERO, .. } => {
+            Some("has no direction to drive in".into())
+        }
+        Intent::Velocity(velocity) => Some(format!("drives {}", words::facing(velocity))),
+        Intent::Force { force, .. } => Some(format!("pushes {}", words::facing(force))),
+    }
+}
+
+/// What the tick's actions did to the actor itself.
+fn changes(actor: ActorView, before: &Standing, notes: &[Note]) -> Vec<Remark> {
+    let (pose, tail, mut remarks) = (actor.pose(), actor.tail().count(), Vec::new());
+    let driven = notes.iter().find_map(|note| match note {
+        Note::Drove(Intent::Velocity(drive) | Intent::Force { force: drive, .. }) => {
+            Compass::nearest(*drive)
+        }
+        _ => None,
+    });
+    let facing = Compass::nearest(pose.facing);
+    if ![Compass::nearest(before.pose.facing), taken(notes), driven].contains(&facing) {
+        remarks.push(remark(format!("now faces {}", words::facing(pose.facing)), ""));
+    }
+    if pose.at != before.pose.at && !actor.facts().moved() {
+        remarks.push(remark("is put", format!(" at {}", point(pose.at))));
+    }
+    if tail != before.tail {
+        remarks.push(remark("changes its tail", format!(" to {tail}")));
+    }
+    let changed = actor.params().zip(&before.params).filter(|((_, now), was)| now != *was);
+    remarks.extend(
+        changed.map(|((name, now), _)| remark(format!("changes \"{name}\""), format!(" to {now}"))),
+    );
+    remarks
+}
