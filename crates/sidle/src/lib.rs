@@ -32,13 +32,22 @@ pub use actor::{
     Actor, Body, Directions, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Segment, Stride,
     Tags, Tail,
 };
+pub use bevy_ecs;
+pub use bevy_ecs::entity::Entity;
 pub use glam::{IVec2, Vec2};
+pub use host::arrivals::NewActor;
+pub use host::custom::Call;
+pub use host::messages::{Blocked, Ended, Report, StateChanged};
+pub use host::rollback::{Desync, Rollback, check_rollback};
+pub use host::saves::{RestoreError, Snapshot};
+pub use host::space::{Asker, HostSpace, SpaceMut};
+pub use host::world::SidleWorld;
 pub use inspect::journal::{Journal, Note, Obstacle};
 pub use inspect::questions::QuestionId;
 pub use inspect::view::ActorView;
 pub use library::Library;
 pub use motion::solver::{Form, Momentum, Physique};
-pub use observe::Touch;
+pub use observe::{Contacts, Touch};
 pub use phase::{Phase, systems};
 #[cfg(feature = "watch")]
 pub use reload::watcher::Watcher;
@@ -47,4 +56,3 @@ pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Outcome, TagS
 pub use sim::Sim;
 pub use state::Run;
 pub use state::hash::StateHash;
-pub use state::snapshot::Snapshot;

@@ -3,17 +3,27 @@
 use std::path::Path;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, SingleThreadedExecutor};
+use bevy_ecs::schedule::{
+    LogLevel, ScheduleBuildSettings, ScheduleConfigs, SingleThreadedExecutor,
+};
+use bevy_ecs::system::ScheduleSystem;
 use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
 
+use crate::host::{arrivals, catch_up, saves};
 use crate::inspect::questions::{self, Question, QuestionId, Questions};
+use crate::state::roster::Roster;
 use crate::state::{hash, snapshot};
-use crate::{ActorView, Journal, Library, Phase, Run, Snapshot, StateHash, reload};
+use crate::{
+    ActorView, Journal, Library, Phase, Pose, Report, RestoreError, Run, SidleWorld, Snapshot,
+    StateHash, phase,
+};
 
 /// Owns a [`World`] and a [`Schedule`], and runs one level in them.
 pub struct Sim {
     world: World,
     schedule: Schedule,
+    /// Decide, and the rest of a tick, for [`Self::tick_with`].
+    halves: Option<Box<[Schedule; 2]>>,
 }
 
 impl Sim {
@@ -24,16 +34,15 @@ impl Sim {
 
     /// Starts a level at tick 0.
     pub fn new(level: Level) -> Result<Self, Diagnostics> {
-        let (mut world, mut schedule) = (World::new(), Schedule::default());
-        let settings =
-            ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() };
-        schedule
-            .set_executor(SingleThreadedExecutor::new())
-            .set_build_settings(settings)
-            .add_systems(crate::systems());
-        refuse_custom(&level)?;
-        snapshot::start(&mut world, level);
-        let sim = Self { world, schedule };
+        Self::with(level, |_| {})
+    }
+
+    /// Starts a level, once `prepare` has registered what it needs through [`SidleWorld`].
+    pub fn with(level: Level, prepare: impl FnOnce(&mut World)) -> Result<Self, Diagnostics> {
+        let mut world = World::new();
+        prepare(&mut world);
+        world.start_level(level)?;
+        let sim = Self { world, schedule: schedule(&Phase::ALL), halves: None };
         sim.standing().map(|_| sim)
     }
 
@@ -48,6 +57,22 @@ impl Sim {
         self.standing()
     }
 
+    /// [`Self::tick`], with a call to `motor` after Decide. There you can read each [`Intent`](crate::Intent),
+    /// and a [`Pose`] that you write is a move, which touches what is on its way, not a teleport.
+    pub fn tick_with(&mut self, motor: impl FnOnce(&mut World)) -> Result<Outcome, Diagnostics> {
+        if self.standing()? == Outcome::Running {
+            let [decide, rest] = &mut **self.halves.get_or_insert_with(|| {
+                let mut rest = schedule(&Phase::ALL[1..]);
+                rest.add_systems(answering().run_if(resource_exists::<Questions>));
+                Box::new([schedule(&[Phase::Decide]), rest])
+            });
+            decide.run(&mut self.world);
+            motor(&mut self.world);
+            rest.run(&mut self.world);
+        }
+        self.standing()
+    }
+
     fn standing(&self) -> Result<Outcome, Diagnostics> {
         let run = self.run();
         run.fault().map_or(Ok(run.outcome()), |fault| Err(fault.clone().into()))
@@ -56,6 +81,48 @@ impl Sim {
     /// Gives the player's input, which arrives on the next tick.
     pub fn send(&mut self, input: impl Into<Input>) {
         self.world.resource_mut::<Run>().send(input);
+    }
+
+    /// Where actors to [spawn](Self::spawn), and tags, come from.
+    pub fn library(&mut self) -> Mut<'_, Library> {
+        self.world.resource_mut()
+    }
+
+    /// Adds an actor from [`Library::actor`] at once, or a `(Pose, Tags)` of your own for actors
+    /// to chase, see and touch.
+    ///
+    /// # Errors
+    /// When an actor's place isn't finite, or it is over the limit on actors. The run goes on without it.
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Result<Entity, Diagnostics> {
+        let earlier = self.world.resource_mut::<Run>().fault.take();
+        let entity = self.world.spawn(bundle).id();
+        arrivals::adopt(&mut self.world);
+        let fault = std::mem::replace(&mut self.world.resource_mut::<Run>().fault, earlier);
+        fault.map_or(Ok(entity), |fault| {
+            self.despawn(entity);
+            Err(fault.into())
+        })
+    }
+
+    /// Teleports an actor, or an entity of your own. Says whether it is there to be moved.
+    pub fn set_pose(&mut self, entity: Entity, pose: Pose) -> bool {
+        catch_up::teleport(&mut self.world, entity, pose)
+    }
+
+    /// Removes an actor, or an entity of your own. Says whether it was there.
+    pub fn despawn(&mut self, entity: Entity) -> bool {
+        self.world.try_despawn(entity).is_ok()
+    }
+
+    /// The latest tick's messages of a kind that [`SidleWorld::listen`] has asked for.
+    pub fn messages<M: Report>(&self) -> impl Iterator<Item = &M> {
+        let queue = self.world.get_resource::<Messages<M>>();
+        queue.into_iter().flat_map(Messages::iter_current_update_messages)
+    }
+
+    /// The actor that an entity is, if it is one.
+    pub fn view(&self, entity: Entity) -> Option<ActorView<'_>> {
+        ActorView::of(&self.world, entity)
     }
 
     /// The tick and the outcome.
@@ -82,9 +149,11 @@ impl Sim {
     pub fn has_had(&self, name: &str) -> bool {
         let (library, ordinals) = (self.world.resource::<Library>(), &self.run().ordinals);
         library.catalog().actor_named(name).is_some_and(|name| {
-            let spawnable =
-                library.catalog().behaviour_named(library.catalog().stem(name.stem)).is_some();
+            let stem = library.catalog().stem(name.stem);
+            let spawnable = library.catalog().behaviour_named(stem).is_some()
+                || library.annex.base.catalog().actor_named(stem).is_none();
             library.placed(name).is_some()
+                || self.world.resource::<Roster>().named(name, library).is_some()
                 || (spawnable
                     && ordinals.get(name.stem.index()).is_some_and(|&last| name.ordinal <= last))
         })
@@ -107,32 +176,31 @@ impl Sim {
 
     /// The whole state, to come back to.
     pub fn save(&self) -> Snapshot {
-        snapshot::save(&self.world)
+        saves::save(&self.world)
     }
 
-    /// Goes back, or forward, to a state saved under this version of the level.
-    pub fn restore(&mut self, snapshot: &Snapshot) {
-        snapshot::restore(&mut self.world, snapshot);
+    /// Goes back, or forward, to a state saved under this version of the level, as
+    /// [`SidleWorld::restore`] does.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
+        self.world.restore(snapshot)
     }
 
     /// Carries on under a new version of the level. An error changes nothing.
     pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
-        refuse_custom(&level)?;
-        reload::reload(&mut self.world, level);
-        Ok(())
+        self.world.reload_level(level)
     }
 
     /// Rebuilds every index from components. No result may change, and tests use this to show it.
     pub fn drop_caches(&mut self) {
-        snapshot::drop_caches(&mut self.world);
+        let library = self.world.resource::<Library>().clone();
+        snapshot::rebuild(&mut self.world, &library);
     }
 
     /// Asks a condition about the named actor, now and after every tick.
     /// The probe comes from this level's [`Catalog::probe`](sidle_format::Catalog::probe), before the level starts.
     pub fn ask(&mut self, actor: &str, probe: Probe) -> QuestionId {
         if !self.world.contains_resource::<Questions>() {
-            let before = questions::answer_before_react.after(Phase::Observe).before(Phase::React);
-            self.schedule.add_systems((before, (|| 0).pipe(questions::answer).after(Phase::React)));
+            self.schedule.add_systems(answering());
         }
         let question = Question::new(self.level().catalog().actor_named(actor), probe);
         let mut questions = self.world.get_resource_or_init::<Questions>();
@@ -169,11 +237,18 @@ impl Sim {
     }
 }
 
-fn refuse_custom(level: &Level) -> Result<(), Diagnostics> {
-    match level.catalog().behaviours().flat_map(|(_, behaviour)| &behaviour.uses.calls).next() {
-        Some(call) => {
-            Err(call.place.error(format!("this program has no custom `{}`", call.name)).into())
-        }
-        None => Ok(()),
-    }
+fn schedule(phases: &[Phase]) -> Schedule {
+    let settings =
+        ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() };
+    let mut schedule = Schedule::default();
+    schedule
+        .set_executor(SingleThreadedExecutor::new())
+        .set_build_settings(settings)
+        .add_systems(phase::in_order(phases));
+    schedule
+}
+
+fn answering() -> ScheduleConfigs<ScheduleSystem> {
+    let before = questions::answer_before_react.after(Phase::Observe).before(Phase::React);
+    (before, (|| 0).pipe(questions::answer).after(Phase::React)).into_configs()
 }

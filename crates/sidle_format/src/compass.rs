@@ -23,6 +23,12 @@ pub enum Compass {
 
 use Compass::*;
 
+impl From<Compass> for Vec2 {
+    fn from(compass: Compass) -> Self {
+        compass.unit()
+    }
+}
+
 impl Compass {
     /// All eight, clockwise from North.
     pub const ALL: [Self; 8] =

@@ -21,6 +21,8 @@ pub(crate) struct Memory {
     pub params: Vec<Number>,
     pub remembered: Option<Spot>,
     pub waypoint: u32,
+    /// Only for an actor that a host spawned.
+    pub route: Box<[Vec2]>,
     /// One for each `Becomes`.
     pub edges: Vec<EdgeState>,
     /// The turns that `Steer` has yet to make.

@@ -5,8 +5,11 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 use sidle_format::{Compass, TagSet, cell_of};
 
+use super::{Host, annex, arrivals, custom, messages, with_state};
 use crate::actor::{Actor, Facts, Pose, PreviousPose, Stride, Tags, Tail};
 use crate::library::Library;
+use crate::motion::carried::{Carried, IsCarried};
+use crate::observe::Contacts;
 use crate::space::Space;
 use crate::space::things::IsGuest;
 use crate::state::Run;
@@ -40,24 +43,35 @@ type Stepper = (
 #[derive(SystemParam)]
 pub(crate) struct Obeyers<'w, 's> {
     library: Res<'w, Library>,
+    roster: Res<'w, Roster>,
     space: ResMut<'w, Space>,
+    contacts: ResMut<'w, Contacts>,
     steppers: Query<'w, 's, Stepper>,
-    bodies: Query<'w, 's, (&'static mut Pose, &'static PreviousPose), Without<Stride>>,
+    bodies: Query<'w, 's, (&'static mut Pose, &'static mut PreviousPose), Without<Stride>>,
 }
 
 type Poses = QueryState<(Entity, Ref<'static, Pose>), With<Actor>>;
+
+type Guests =
+    QueryState<(Entity, &'static Tags, &'static Pose, Option<&'static mut PreviousPose>), IsGuest>;
 
 /// A host's move between ticks is a teleport.
 pub(crate) fn before_decide(
     world: &mut World,
     poses: &mut Poses,
     obeyers: &mut SystemState<Obeyers>,
-    guests: &mut QueryState<&Tags, IsGuest>,
+    guests: &mut Guests,
     mut touched: Local<Vec<Entity>>,
 ) {
     roster::close_gaps(world);
-    count_guests(world, guests);
     obey(world, poses, obeyers, &mut touched, false);
+    let has_guests = greet_guests(world, guests);
+    let Host { words, post, arrivals, .. } = world.resource();
+    if has_guests || post.is_wanted() || !arrivals.is_empty() || !words.is_empty() {
+        messages::sweep(world);
+        arrivals::adopt(world);
+        custom::answer(world);
+    }
 }
 
 /// A host's move within a tick is a move like any other.
@@ -65,25 +79,57 @@ pub(crate) fn before_observe(
     world: &mut World,
     poses: &mut Poses,
     obeyers: &mut SystemState<Obeyers>,
+    carried: &mut QueryState<(), IsCarried>,
     mut touched: Local<Vec<Entity>>,
 ) {
     obey(world, poses, obeyers, &mut touched, true);
+    if carried.iter(world).next().is_some() {
+        with_state::<Carried, _>(world, |world, carried| {
+            carried.get_mut(world).map(Carried::follow).ok()
+        });
+    }
 }
 
-fn count_guests(world: &mut World, guests: &mut QueryState<&Tags, IsGuest>) {
-    let (mut counts, mut all) = ([0; 64], TagSet::NONE);
-    for &Tags(tags) in guests.iter(world) {
+/// Obeys now, rather than at the next Decide.
+pub(crate) fn obey_teleports(world: &mut World) {
+    fn teleports(world: &mut World, poses: &mut Poses, obeyers: &mut SystemState<Obeyers>) {
+        obey(world, poses, obeyers, &mut Vec::new(), false);
+    }
+    world.run_system_cached(teleports).ok();
+}
+
+/// Puts one entity somewhere at once, and says whether it has a pose.
+pub(crate) fn teleport(world: &mut World, entity: Entity, to: Pose) -> bool {
+    let Some(mut pose) = world.get_mut::<Pose>(entity) else { return false };
+    *pose = to;
+    with_state::<Obeyers, _>(world, |world, obeyers| {
+        obeyers.get_mut(world).map(|mut obeyers| obeyers.obey(entity, false)).is_ok()
+    })
+}
+
+/// Counts the host's own entities, notes where each begins the tick, and says whether there are any.
+fn greet_guests(world: &mut World, guests: &mut Guests) -> bool {
+    let (mut counts, mut all, mut new) = ([0; 64], TagSet::NONE, Vec::new());
+    for (entity, &Tags(tags), &pose, before) in guests.iter_mut(world) {
         tags.indexes().for_each(|tag| counts[tag] += 1);
         all |= tags;
-    }
-    world.resource_mut::<Roster>().guests = counts;
-    if all != TagSet::NONE {
-        world.resource_mut::<Run>().seen |= all;
-        let mut library = world.resource_mut::<Library>();
-        if library.tables.guests | all != library.tables.guests {
-            *library = Library::compile(library.level.clone(), library.tables.guests | all);
+        match before {
+            Some(mut before) => before.0 = pose,
+            None => new.push((entity, PreviousPose(pose))),
         }
     }
+    world.resource_mut::<Roster>().guests = counts;
+    if !new.is_empty() {
+        world.insert_batch(new);
+    }
+    if all != TagSet::NONE {
+        world.resource_mut::<Run>().seen |= all;
+        let known = world.resource::<Library>().tables.guests;
+        if known | all != known {
+            annex::mark_stale(world);
+        }
+    }
+    all != TagSet::NONE
 }
 
 fn obey(
@@ -124,13 +170,21 @@ fn obey(
 
 impl Obeyers<'_, '_> {
     fn obey(&mut self, entity: Entity, within_tick: bool) {
-        if let Ok((mut pose, &PreviousPose(last_sound))) = self.bodies.get_mut(entity) {
-            *pose = last_sound;
+        if let Ok((mut pose, mut before)) = self.bodies.get_mut(entity) {
+            match pose.is_finite() {
+                true if within_tick => {}
+                true => before.0 = *pose,
+                false => *pose = before.0,
+            }
         }
         let Ok((actor, mut pose, mut stride, mut facts, mut tail)) = self.steppers.get_mut(entity)
         else {
             return;
         };
+        // A custom action may move an actor that is already on its way out.
+        if self.roster.entity(actor.id) != Some(entity) {
+            return;
+        }
         let (library, map, from) = (&*self.library, self.library.map(), stride.cell());
         let (mode, to) = (
             library.mode(actor.mode),
@@ -149,6 +203,10 @@ impl Obeyers<'_, '_> {
         if within_tick {
             stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };
             *facts |= Facts::SHIFTED;
+            if mode.partners != TagSet::NONE {
+                // It may have swapped cells with someone.
+                self.contacts.cells.push(to);
+            }
             let left = Pose { at: from.as_vec2(), height: map.height(from), ..*pose };
             if let Some(tail) = &mut tail {
                 tail.step(left.into());

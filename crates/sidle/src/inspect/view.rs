@@ -4,11 +4,14 @@ use std::fmt::Display;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Behaviour, Number, State, TagSet, Template};
+use sidle_format::{ActorName, Behaviour, Number, State, TagSet, Template, cell_of};
 
-use crate::actor::{Actor, Body, Clock, Facts, Memory, Pose, PreviousPose, Segment, Stride, Tail};
-use crate::library::Library;
+use crate::actor::{
+    Actor, Body, Clock, Facts, Memory, Pose, PreviousPose, Rate, Segment, Stride, Tail,
+};
+use crate::library::{Library, step_rate};
 use crate::observe::Touches;
+use crate::state::Run;
 use crate::state::roster::Roster;
 
 /// A read-only look at one actor.
@@ -104,7 +107,7 @@ impl<'w> ActorView<'w> {
                 let cell = stride.previous_cell();
                 (
                     Pose { at: cell.as_vec2(), height: map.height(cell), ..pose },
-                    clock.progress(self.library.mode(self.actor.mode).rate, between_ticks),
+                    self.rate().map_or(1.0, |rate| clock.progress(rate, between_ticks)),
                 )
             }
             (.., Some(previous)) => (previous.0, between_ticks),
@@ -115,6 +118,29 @@ impl<'w> ActorView<'w> {
             height: from.height + (pose.height - from.height) * share,
             ..pose
         }
+    }
+
+    /// How long a straight step takes it, where it is now. `None` unless it is stepping.
+    pub fn step_seconds(&self) -> Option<f32> {
+        Some(self.library.tick_seconds() / Clock::default().progress(self.rate()?, 1.0))
+    }
+
+    fn rate(&self) -> Option<Rate> {
+        let mode = self.library.mode(self.actor.mode);
+        let varied = || {
+            let (own, shared) = (self.own_params(), &self.world.get_resource::<Run>()?.shared);
+            let ground = self.library.map().tile(cell_of(self.pose().at))?.speed;
+            let (movement, tick_rate) =
+                (&self.library.stage(mode).movement, self.library.level.tick_rate());
+            Some(step_rate(movement, ground, tick_rate, |value| value.get(own, shared)))
+        };
+        (if mode.rate_varies { varied() } else { Some(mode.rate) })
+            .filter(|&rate| rate != Rate::default())
+    }
+
+    fn own_params(&self) -> &'w [Number] {
+        let own = self.entity.get::<Memory>().map_or(&[][..], |memory| &memory.params);
+        self.library.params(self.library.mode(self.actor.mode), own)
     }
 
     /// Its body, unless it is a Cell actor.
@@ -146,8 +172,7 @@ impl<'w> ActorView<'w> {
 
     /// The name and the present value of each of its own params.
     pub fn params(&self) -> impl Iterator<Item = (&'w str, Number)> + use<'w> {
-        let own = self.entity.get::<Memory>().map_or(&[][..], |memory| &memory.params);
-        let values = self.library.params(self.library.mode(self.actor.mode), own);
+        let values = self.own_params();
         self.behaviour().params.iter().map(|param| &*param.name).zip(values.iter().copied())
     }
 }

@@ -9,6 +9,7 @@ mod reflex;
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{
     ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Stage, Start, State, StateId,
@@ -18,7 +19,8 @@ use sidle_format::{
 pub(crate) use self::breed::{Breed, BreedId, physique};
 pub(crate) use self::mode::{Mode, ModeId, step_rate};
 pub(crate) use self::reflex::Reaction;
-use crate::actor::{ActorId, Facts};
+use crate::actor::{ActorId, Facts, Memory};
+use crate::host::annex::Annex;
 use crate::space::occupancy::{Palette, Stamp};
 
 /// The running level and its behaviours.
@@ -26,6 +28,7 @@ use crate::space::occupancy::{Palette, Stamp};
 pub struct Library {
     pub(crate) level: Level,
     pub(crate) tables: Arc<Tables>,
+    pub(crate) annex: Arc<Annex>,
 }
 
 pub(crate) struct Tables {
@@ -49,7 +52,7 @@ pub(crate) struct Tables {
 
 impl Library {
     /// `guests` are the tags of the host's own entities.
-    pub(crate) fn compile(level: Level, guests: TagSet) -> Self {
+    pub(crate) fn compile(level: Level, guests: TagSet, annex: Arc<Annex>) -> Self {
         let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
         let (mut palette, kin) = (Palette::default(), mode::Kin::of(level.catalog(), guests));
         let segment = palette.stamp(TagSet::TAIL);
@@ -76,7 +79,7 @@ impl Library {
             palette,
             segment,
         };
-        Self { level, tables: Arc::new(tables) }
+        Self { level, tables: Arc::new(tables), annex }
     }
 
     /// The level, as it was loaded.
@@ -134,6 +137,17 @@ impl Library {
     pub(crate) fn start(&self, id: ActorId) -> Option<(&Start, &Template)> {
         let start = self.level.starts().get(id.index())?;
         Some((start, &self.level.templates()[start.template.index()]))
+    }
+
+    /// The present point of an actor's route, from the level or else from the host, and how many there are.
+    pub(crate) fn route(&self, id: ActorId, memory: &Memory) -> (Option<Vec2>, usize) {
+        let index = memory.waypoint as usize;
+        match self.start(id) {
+            Some((_, Template { route, .. })) => {
+                (route.get(index).map(|at| at.to_vec2()), route.len())
+            }
+            None => (memory.route.get(index).copied(), memory.route.len()),
+        }
     }
 
     pub(crate) fn breed_of_start(&self, start: &Start) -> BreedId {

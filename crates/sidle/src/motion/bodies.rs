@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Motors;
 use super::order::Order;
 use super::solver::{self, Disc, Drive, Form, Meeting, Momentum, Physique, Solver};
-use crate::actor::{Actor, Body, Facts, HostMotor, Intent, Pose, Radius, Tags, Tail};
+use crate::actor::{Actor, Body, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Tags, Tail};
 use crate::library::{Library, Mode};
 use crate::observe::{Contact, Contacts};
 use crate::space::Space;
@@ -22,7 +22,8 @@ pub(super) struct Scratch {
     discs: Vec<Disc>,
     segments: Vec<Disc>,
     entities: Vec<Entity>,
-    guests: Vec<Shadow>,
+    /// Each with where it began the tick.
+    guests: Vec<(Shadow, Vec2)>,
     meetings: Vec<Meeting>,
 }
 
@@ -35,8 +36,10 @@ type Mover = (
     &'static mut Pose,
     Option<&'static Tail>,
     Has<HostMotor>,
+    &'static PreviousPose,
 );
-type Guest = (Entity, &'static Tags, &'static Pose, Option<&'static Radius>);
+type Guest =
+    (Entity, &'static Tags, &'static Pose, Option<&'static PreviousPose>, Option<&'static Radius>);
 
 pub(crate) fn move_bodies(
     library: Res<Library>,
@@ -57,7 +60,7 @@ pub(crate) fn move_bodies(
     discs.clear();
     entities.clear();
     for stretch in stretches {
-        let (table_entities, actors, facts, intents, bodies, poses, tails, hosted) =
+        let (table_entities, actors, facts, intents, bodies, poses, tails, hosted, before) =
             &tables[stretch.table];
         entities.extend_from_slice(&table_entities[stretch.rows.clone()]);
         for row in stretch.rows.clone() {
@@ -66,49 +69,28 @@ pub(crate) fn move_bodies(
             head.owner = discs.len() as u32;
             head.partners =
                 if facts[row].has(Facts::FOLLOWED) { TagSet::ALL } else { head.partners };
-            head.drive = if *hosted { Drive::Carried(Vec2::ZERO) } else { head.drive };
+            if *hosted {
+                head = head.carried_from(before[row].0.at);
+            }
             discs.push(head);
             if let Some(tails) = tails {
-                let segment = Disc {
-                    tags: TagSet::TAIL,
-                    partners: library.tables.kin.felt_by(TagSet::TAIL),
-                    ..fixed(head.at, head.height, head.physique, head.owner)
-                };
-                segments.extend(tails[row].segments().map(|at| Disc {
-                    at: at.at,
-                    height: at.height,
-                    ..segment
-                }));
+                segments.extend(segment_discs(&library, head, &tails[row]));
             }
         }
     }
     visitors.clear();
-    visitors.extend(
-        guests.iter().filter_map(|(entity, tags, pose, radius)| {
-            Shadow::of_guest(entity, tags, pose, radius)
-        }),
-    );
+    visitors.extend(guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
+        let start = before.map_or(pose.at, |before| before.0.at);
+        Some((Shadow::of_guest(entity, tags, pose, radius)?, start))
+    }));
     // Guests have no place in actor order, and query order must not count.
-    visitors.sort_unstable_by_key(|guest| {
-        [guest.at.x, guest.at.y, guest.height, guest.radius].map(f32::to_bits)
+    visitors.sort_unstable_by_key(|(guest, start)| {
+        let shape = [guest.at.x, guest.at.y, guest.height, guest.radius, start.x, start.y];
+        (shape.map(f32::to_bits), guest.tags.0)
     });
-    for guest in visitors.iter() {
-        let physique = Physique {
-            form: Form::Upright,
-            radius: guest.radius,
-            mass: 1.0,
-            friction: 0.0,
-            bounce: 0.0,
-            drag: 0.0,
-            gravity: 0.0,
-            climb: 0.0,
-        };
-        let partners = library.tables.kin.felt_by(guest.tags);
-        discs.push(Disc {
-            tags: guest.tags,
-            partners,
-            ..fixed(guest.at, guest.height, physique, discs.len() as u32)
-        });
+    for (guest, start) in visitors.iter() {
+        let owner = discs.len() as u32;
+        discs.push(Disc { owner, ..guest_disc(&library, guest).carried_from(*start) });
         entities.push(guest.entity);
     }
     discs.append(segments);
@@ -117,7 +99,7 @@ pub(crate) fn move_bodies(
 
     let mut moved = discs.iter();
     for stretch in stretches {
-        let (.., bodies, poses, _, false) = &mut tables[stretch.table] else {
+        let (.., bodies, poses, _, false, _) = &mut tables[stretch.table] else {
             moved.nth(stretch.rows.len() - 1);
             continue;
         };
@@ -128,14 +110,20 @@ pub(crate) fn move_bodies(
             (body.momentum, pose.at, pose.height) = (disc.momentum, disc.at, disc.height);
         }
     }
-    for (.., bodies, poses, _, _) in tables.iter_mut().filter(|table| !table.7) {
+    for (.., bodies, poses, _, _, _) in tables.iter_mut().filter(|table| !table.7) {
         bodies.mark_all_as_changed();
         poses.mark_all_as_changed();
     }
 
-    // Segments have no rules, so only their tag counts.
+    contacts
+        .found
+        .extend(meetings.drain(..).filter_map(|meeting| contact(meeting, entities, &library)));
+}
+
+/// `entities` has one for each disc but the segments, which have no rules, so only their tag counts.
+pub(super) fn contact(meeting: Meeting, entities: &[Entity], library: &Library) -> Option<Contact> {
     let whole = |index: u32| entities.get(index as usize).copied();
-    contacts.found.extend(meetings.drain(..).filter_map(|meeting| match meeting {
+    match meeting {
         Meeting::Discs(a, b) => match (whole(a), whole(b)) {
             (Some(a), Some(b)) => Some(Contact::Pair(a, b)),
             (a, b) => Some(Contact::Scenery(a.or(b)?, TagSet::TAIL)),
@@ -145,10 +133,38 @@ pub(crate) fn move_bodies(
             whole(index)?,
             library.map().tile(cell).unwrap_or(&Tile::FLOOR).tags,
         )),
-    }));
+    }
 }
 
-fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
+pub(super) fn segment_discs(
+    library: &Library,
+    head: Disc,
+    tail: &Tail,
+) -> impl Iterator<Item = Disc> {
+    let segment = Disc {
+        tags: TagSet::TAIL,
+        partners: library.tables.kin.felt_by(TagSet::TAIL),
+        ..fixed(head.at, head.height, head.physique, head.owner)
+    };
+    tail.segments().map(move |at| Disc { at: at.at, height: at.height, ..segment })
+}
+
+pub(super) fn guest_disc(library: &Library, guest: &Shadow) -> Disc {
+    let physique = Physique {
+        form: Form::Upright,
+        radius: guest.radius,
+        mass: 1.0,
+        friction: 0.0,
+        bounce: 0.0,
+        drag: 0.0,
+        gravity: 0.0,
+        climb: 0.0,
+    };
+    let partners = library.tables.kin.felt_by(guest.tags);
+    Disc { tags: guest.tags, partners, ..fixed(guest.at, guest.height, physique, 0) }
+}
+
+pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
     Disc {
         drive: match intent {
             Intent::Stand => Drive::Stand,

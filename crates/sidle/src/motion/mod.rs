@@ -1,6 +1,7 @@
 //! Move: the two built-in motors. Neither says whether an actor was blocked; Observe finds that out.
 
 pub(crate) mod bodies;
+pub(crate) mod carried;
 pub(crate) mod grid;
 mod obstacles;
 mod order;

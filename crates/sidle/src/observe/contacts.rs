@@ -6,12 +6,27 @@ use sidle_format::TagSet;
 
 use crate::actor::ActorId;
 
+/// Takes the contacts that your own physics saw, between Decide and Observe, for `Touches`.
+///
+/// The engine finds those between discs by itself. Add those with your scenery or other shapes.
 #[derive(Resource, Default)]
-pub(crate) struct Contacts {
-    pub found: Vec<Contact>,
-    pub bumps: Vec<Bump>,
+pub struct Contacts {
+    pub(crate) found: Vec<Contact>,
+    pub(crate) bumps: Vec<Bump>,
     /// Cells in which Cell actors may have met.
-    pub cells: Vec<IVec2>,
+    pub(crate) cells: Vec<IVec2>,
+}
+
+impl Contacts {
+    /// Two entities met. Each that is an actor touches the other's [`Tags`](crate::Tags).
+    pub fn met(&mut self, one: Entity, other: Entity) {
+        self.found.push(Contact::Pair(one, other));
+    }
+
+    /// An actor bumped into scenery with these tags.
+    pub fn bumped(&mut self, actor: Entity, tags: TagSet) {
+        self.found.push(Contact::Scenery(actor, tags));
+    }
 }
 
 #[derive(Clone, Copy)]

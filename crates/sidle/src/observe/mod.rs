@@ -7,7 +7,8 @@ mod touches;
 
 use bevy_ecs::prelude::*;
 
-pub(crate) use self::contacts::{Bump, Contact, Contacts};
+pub use self::contacts::Contacts;
+pub(crate) use self::contacts::{Bump, Contact};
 pub use self::touches::Touch;
 pub(crate) use self::touches::Touches;
 use self::touches::{Feelers, find_touches};

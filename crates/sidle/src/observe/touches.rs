@@ -15,7 +15,7 @@ use crate::library::Library;
 use crate::space::Space;
 use crate::space::occupancy::Crowd;
 
-/// An actor met something.
+/// An actor met something. Observe writes it, on each tick that they touch.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 pub struct Touch {
     /// The actor.
@@ -36,6 +36,11 @@ pub(crate) struct Touches {
 impl Touches {
     pub fn felt_by(&self, actor: Entity) -> TagSet {
         self.felt.get(&actor).copied().unwrap_or_default()
+    }
+
+    pub fn clear(&mut self) {
+        self.felt.clear();
+        self.all.clear();
     }
 
     pub fn set_felt(&mut self, actor: Entity, tags: TagSet) {
@@ -82,8 +87,7 @@ pub(crate) struct Feelers<'w, 's> {
 }
 
 pub(super) fn find_touches(mut feelers: Feelers) {
-    feelers.touches.felt.clear();
-    feelers.touches.all.clear();
+    feelers.touches.clear();
     let (mut contacts, mut scratch) =
         (std::mem::take(&mut *feelers.contacts), std::mem::take(&mut *feelers.scratch));
     feelers.find_visitors(&contacts, &mut scratch);

@@ -142,6 +142,7 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
                 self.note(|| Note::Fired(rule.place.clone()));
                 self.act(&rule.actions, &rule.place);
                 if let Some(state) = rule.goto {
+                    self.mind.world.host.post.note_goto(due.entity, library, self.mind.mode, state);
                     self.switch(state, 0);
                     self.begin_state();
                 }
@@ -211,11 +212,7 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
                     mind.memory.remembered = mind.locate(target).or(mind.memory.remembered)
                 }
                 Action::NextWaypoint => {
-                    let points = mind
-                        .world
-                        .library
-                        .start(mind.id)
-                        .map_or(0, |(_, template)| template.route.len() as u32);
+                    let points = mind.world.library.route(mind.id, mind.memory).1 as u32;
                     mind.memory.waypoint =
                         (mind.memory.waypoint + 1).checked_rem(points).unwrap_or(0);
                 }
@@ -225,7 +222,10 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
                         ground_under(map, pose.at, pose.height, &physique, mind.mode.blocked_by)
                     });
                     self.jump = ground
-                        .filter(|&ground| pose.height <= ground)
+                        .filter(|&ground| {
+                            pose.height <= ground
+                                || mind.ask_host(|space, me| space.supports(me)) == Some(true)
+                        })
                         .map(|_| mind.float(speed))
                         .or(self.jump);
                 }
@@ -250,7 +250,7 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
                 Action::Despawn => self.despawned = true,
                 Action::Win => mind.world.run.end(Outcome::Won),
                 Action::Lose => mind.world.run.end(Outcome::Lost),
-                Action::Custom { .. } => {}
+                Action::Custom { name, args } => mind.call_for(name.id, args),
             }
         }
     }

@@ -30,6 +30,7 @@ pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
     let library = world.resource::<Library>().clone();
     let spawns = changes.iter().any(|change| matches!(change, Change::Spawn(_)));
     let shared = if spawns { world.resource::<Run>().shared.clone() } else { Vec::new() };
+    let mut leavers = Vec::new();
     for change in changes.drain(..) {
         match change {
             Change::Update { entity, mode, pose, jump, teleported } => {
@@ -70,8 +71,13 @@ pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
                     .and_then(|memory| memory.birth)
                     .map(|birth| birth.name);
                 world.resource_mut::<Roster>().unseat(id, name);
-                world.despawn(entity);
+                leavers.push(entity);
             }
         }
+    }
+    // A despawned actor finishes its actions, and a host's need its entity.
+    crate::host::custom::act(world);
+    for entity in leavers {
+        world.try_despawn(entity).ok();
     }
 }

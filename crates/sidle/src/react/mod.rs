@@ -12,9 +12,10 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
 use self::commit::Change;
+pub(crate) use self::placing::admit;
 use self::rules::{Deed, Due, Postponed};
 use crate::actor::{Actor, ActorId, Facts, Memory, Pose, Rows, Stride};
-use crate::host::catch_up;
+use crate::host::{catch_up, custom, messages};
 use crate::inspect::journal::Journal;
 use crate::library::Library;
 use crate::senses::Senses;
@@ -42,6 +43,7 @@ pub(crate) fn react(
     reflexes: &mut SystemState<(Res<Library>, Query<Turner>)>,
     mut agenda: Local<Agenda>,
 ) {
+    custom::answer(world);
     if let Ok(mut reactors) = state.get_mut(world) {
         rules::read(&mut reactors, &mut agenda);
         actions::perform(&mut reactors, &mut agenda);
@@ -57,11 +59,13 @@ pub(crate) fn react(
         actions::perform(&mut reactors, &mut agenda);
         commit::apply(world, &mut agenda.changes);
     }
+    messages::after_react(world);
     catch_up::mark_caught_up(world);
 }
 
 /// Runs the `enter` actions of actors that have just appeared.
 pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = ActorId>) {
+    custom::answer(world);
     let (mut state, mut agenda) = (SystemState::<Reactors>::new(world), Agenda::default());
     if let Ok(mut reactors) = state.get_mut(world) {
         let senses = reactors.senses.open();

@@ -12,7 +12,7 @@ use crate::space::shadows::Shadow;
 use crate::state::record::Record;
 
 /// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
-pub(super) fn admit(world: &mut Surroundings, record: &mut Record) {
+pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
     let (library, newcomer) = (
         world.library,
         Newcomer::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),

@@ -13,7 +13,6 @@ use sidle_format::{Level, Start, cell_of};
 
 use self::carry::Carry;
 use crate::actor::ActorId;
-use crate::host::catch_up;
 use crate::library::Library;
 use crate::react;
 use crate::state::record::Record;
@@ -35,16 +34,8 @@ fn identity<'a>(level: &'a Level, start: &Start) -> Identity<'a> {
     }
 }
 
-pub(crate) fn reload(world: &mut World, mut level: Level) {
+pub(crate) fn reload(world: &mut World, new: Library) {
     let (old, before) = (world.resource::<Library>().clone(), snapshot::save(world));
-    // What a host has spawned may be of a behaviour that the level itself doesn't use.
-    for record in before.actors.iter().filter(|record| record.spawned_as().is_some()) {
-        let name = &old.behaviour(old.mode(record.mode(&old))).name;
-        if level.catalog().behaviour_named(name).is_none() {
-            level.catalog_mut().require(name).ok();
-        }
-    }
-    let new = Library::compile(level, catch_up::guest_tags(world));
     let mut carry = Carry::new(&old, &new, &before.run);
 
     let mut earlier: FxHashMap<_, VecDeque<_>> = FxHashMap::default();

@@ -75,7 +75,7 @@ impl Mind<'_, '_, '_, '_> {
             }),
             Align { tag, range } => self.flock(tag, range, |_, _, other| other.facing),
             Cohere { tag, range } => self.flock(tag, range, |gap, _, _| gap),
-            Custom { name, .. } => self.world.answers.heading(self.entity, name.id),
+            Custom { name, .. } => self.world.host.words.heading(self.entity, name.id),
             Closest(_) | FirstFree(_) => {
                 self.first_direction(heading).map_or(Vec2::ZERO, Compass::unit)
             }
@@ -98,7 +98,7 @@ impl Mind<'_, '_, '_, '_> {
     }
 
     fn along_path(&mut self, target: &Target) -> Option<Bearing> {
-        let (goal, from) = (self.locate(target)?.at, self.pose.at);
+        let (goal, from) = (self.waypoint_to(target)?, self.pose.at);
         let (map, going, radius) =
             (self.world.library.map(), self.going(true), self.radius().unwrap_or(0.0));
         self.world

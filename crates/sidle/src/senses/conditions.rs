@@ -59,10 +59,10 @@ impl Mind<'_, '_, '_, '_> {
             Condition::OnTile(tag) => {
                 map.tile(self.cell()).is_some_and(|tile| tile.tags.meets(tag.id))
             }
-            Condition::CanReach(target) => self.locate(target).is_some_and(|spot| {
+            Condition::CanReach(target) => self.waypoint_to(target).is_some_and(|goal| {
                 let (going, from) =
                     (self.going(library.stage(self.mode).movement.is_diagonal()), self.cell());
-                self.world.space.paths.can_reach(map, going, from, cell_of(spot.at))
+                self.world.space.paths.can_reach(map, going, from, cell_of(goal))
             }),
             Condition::Chance(share) => {
                 (self.memory.stream.below(Number::UNIT as usize) as i64)
@@ -81,7 +81,7 @@ impl Mind<'_, '_, '_, '_> {
             Condition::Becomes(edge) => {
                 self.memory.edges.get(edge.id.index()) == Some(&EdgeState::Rising)
             }
-            Condition::Custom { name, .. } => self.world.answers.holds(self.entity, name.id),
+            Condition::Custom { name, .. } => self.world.host.words.holds(self.entity, name.id),
         }
     }
 
@@ -125,6 +125,7 @@ impl Mind<'_, '_, '_, '_> {
 
     fn can_see(&self, spot: Spot) -> bool {
         sight::is_clear(self.world.library.map(), self.pose.at, spot.at)
+            && self.ask_host(|space, me| space.is_clear(me, spot.at)) != Some(false)
     }
 
     fn has_arrived(&mut self) -> bool {
@@ -155,5 +156,8 @@ impl Mind<'_, '_, '_, '_> {
             self.world.space.shadows.refresh(self.world.things, library);
         }
         walker.look(direction, library.map(), self.world.space).free
+            && self
+                .ask_host(|space, me| space.is_free(me, me.pose.at + direction.offset().as_vec2()))
+                != Some(false)
     }
 }

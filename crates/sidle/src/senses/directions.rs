@@ -84,14 +84,14 @@ impl Mind<'_, '_, '_, '_> {
                 directions.extend(ways.iter().copied());
             }
             Path(target) => {
-                let Some(spot) = self.locate(target) else { return };
+                let Some(goal) = self.waypoint_to(target) else { return };
                 let (map, going, from) =
                     (self.world.library.map(), self.going(diagonal), self.cell());
                 directions.extend(self.world.space.paths.first_steps(
                     map,
                     going,
                     from,
-                    cell_of(spot.at),
+                    cell_of(goal),
                 ));
             }
             Random | Wander => {

@@ -16,7 +16,7 @@ use sidle_format::{Compass, Number, Value, cell_of};
 pub(crate) use self::bearings::rotated;
 pub(crate) use self::directions::fixed_directions;
 use crate::actor::{Actor, ActorId, Facts, Memory, Pose};
-use crate::host::custom::Answers;
+use crate::host::Host;
 use crate::library::{Library, Mode, physique};
 use crate::motion::solver::Physique;
 use crate::observe::Touches;
@@ -40,14 +40,14 @@ pub(crate) struct Senses<'w, 's> {
     roster: ResMut<'w, Roster>,
     space: ResMut<'w, Space>,
     touches: Res<'w, Touches>,
-    answers: Res<'w, Answers>,
+    host: ResMut<'w, Host>,
     things: Things<'w, 's>,
 }
 
 impl<'w, 's> Senses<'w, 's> {
     pub fn open(&mut self) -> Surroundings<'_, 'w, 's> {
-        let Self { library, run, roster, space, touches, answers, things } = self;
-        Surroundings { library, run, roster, space, touches, answers, things }
+        let Self { library, run, roster, space, touches, host, things } = self;
+        Surroundings { library, run, roster, space, touches, host, things }
     }
 }
 
@@ -58,7 +58,7 @@ pub(crate) struct Surroundings<'a, 'w, 's> {
     pub roster: &'a mut Roster,
     pub space: &'a mut Space,
     pub touches: &'a Touches,
-    pub answers: &'a Answers,
+    pub host: &'a mut Host,
     pub things: &'a mut Things<'w, 's>,
 }
 

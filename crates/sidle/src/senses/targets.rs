@@ -66,11 +66,7 @@ impl Mind<'_, '_, '_, '_> {
                 .map(|(start, _)| start.at)
                 .or(self.memory.birth.map(|birth| birth.home))
                 .map(Spot::place),
-            Target::Waypoint => start?
-                .1
-                .route
-                .get(self.memory.waypoint as usize)
-                .map(|point| Spot::place(point.to_vec2())),
+            Target::Waypoint => self.world.library.route(self.id, self.memory).0.map(Spot::place),
             Target::Remembered => self.memory.remembered,
             Target::Ahead { of, by } => {
                 self.locate(of).map(|of| of.moved_to(of.at + of.facing * self.float(by)))

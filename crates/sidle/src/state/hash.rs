@@ -23,7 +23,7 @@ impl fmt::Display for StateHash {
 }
 
 /// Goldens store what this gives, so it can't be a library's hasher, which may change.
-struct Mixer(u64);
+pub(super) struct Mixer(pub u64);
 
 impl Mixer {
     #[inline]
@@ -33,17 +33,17 @@ impl Mixer {
     }
 
     #[inline]
-    fn pair(&mut self, high: u32, low: u32) {
+    pub fn pair(&mut self, high: u32, low: u32) {
         self.word(u64::from(high) << 32 | u64::from(low));
     }
 
     /// Adding 0 makes -0 into 0.
     #[inline]
-    fn vector(&mut self, vector: Vec2) {
+    pub fn vector(&mut self, vector: Vec2) {
         self.pair((vector.x + 0.0).to_bits(), (vector.y + 0.0).to_bits());
     }
 
-    fn words(&mut self, words: impl ExactSizeIterator<Item = u64>) {
+    pub fn words(&mut self, words: impl ExactSizeIterator<Item = u64>) {
         self.word(words.len() as u64);
         words.for_each(|word| self.word(word));
     }
@@ -76,8 +76,11 @@ pub(crate) fn hash(world: &World) -> StateHash {
     // By name and in a sum, since their indexes depend on the order in which behaviours were loaded.
     let named =
         |name: &str, number: Number| Stream::new(number.billionths() as u64, name, 0).bits();
-    let shared =
-        catalog.shared().iter().zip(&run.shared).map(|(param, &value)| named(&param.name, value));
+    // Merely loading another behaviour changes no hash.
+    let own = library.annex.base.catalog().shared().len();
+    let shared = (catalog.shared().iter().zip(&run.shared).enumerate())
+        .filter(|&(index, (param, &value))| index < own || value != param.value)
+        .map(|(_, (param, &value))| named(&param.name, value));
     let signals =
         run.signals.sent.iter().map(|sent| named(catalog.signal_name(sent.signal), Number::MAX));
     mixer.word(shared.chain(signals).fold(run.outcome as u64, u64::wrapping_add));

@@ -1,15 +1,17 @@
 //! The state of a run that belongs to no one actor, and whole states: starting, saving and hashing them.
 
 pub(crate) mod controls;
+pub(crate) mod fingerprint;
 pub(crate) mod hash;
 pub(crate) mod record;
+pub(crate) mod rewind;
 pub(crate) mod roster;
 pub(crate) mod signals;
 pub(crate) mod snapshot;
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use sidle_format::{ActorName, Diagnostic, Input, Level, Number, Outcome, StemId, TagSet};
+use sidle_format::{ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, StemId, TagSet};
 
 use self::controls::Controls;
 use self::signals::Signals;
@@ -51,7 +53,8 @@ impl Run {
         self.outcome
     }
 
-    /// The first time that play went over a limit. The action at fault was left out.
+    /// The first time that play went over a limit, or that a spawn or a custom system of the
+    /// host's failed. What was at fault was left out.
     pub fn fault(&self) -> Option<&Diagnostic> {
         self.fault.as_ref()
     }
@@ -59,6 +62,16 @@ impl Run {
     /// Gives the player's input, which arrives at the next Decide.
     pub fn send(&mut self, input: impl Into<Input>) {
         self.controls.waiting.push(input.into());
+    }
+
+    pub(crate) fn note_fault(&mut self, fault: Option<Diagnostic>) {
+        self.fault = self.fault.take().or(fault);
+    }
+
+    /// Takes in the shared params of behaviours that a host has added.
+    pub(crate) fn cover_shared(&mut self, catalog: &Catalog) {
+        let added = catalog.shared().iter().skip(self.shared.len());
+        self.shared.extend(added.map(|param| param.value));
     }
 
     /// Within one tick, `Lost` beats `Won`.

@@ -3,7 +3,6 @@
 use bevy_ecs::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use sidle_format::Level;
 
 use super::Run;
 use super::record::Record;
@@ -15,65 +14,44 @@ use crate::observe::Touches;
 use crate::space::Space;
 use crate::{Phase, react};
 
-/// All that play has changed since the level was loaded. It shares the map and the behaviours.
+/// All that play has changed since the level was loaded.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Snapshot {
-    pub(crate) run: Run,
+pub(crate) struct State {
+    pub run: Run,
     /// How many actor ids have been given out.
-    pub(crate) ids: usize,
+    pub ids: usize,
     /// In actor order.
-    pub(crate) actors: Vec<Record>,
-}
-
-impl Snapshot {
-    /// The tick on which it was taken.
-    pub fn tick(&self) -> u32 {
-        self.run.tick
-    }
+    pub actors: Vec<Record>,
 }
 
 /// Puts a level into a world at tick 0, in place of any that is there.
-pub(crate) fn start(world: &mut World, level: Level) {
+pub(crate) fn start(world: &mut World, library: &Library) {
     Phase::prepare(world);
-    let library = Library::compile(level, catch_up::guest_tags(world));
     let run = Run::new(&library.level);
     let (starts, shared) = (library.level.starts(), run.shared.clone());
     let records = || {
         starts
             .iter()
             .zip(0..starts.len() as u32)
-            .map(|(start, id)| Record::placed(&library, ActorId(id), start, &shared))
+            .map(|(start, id)| Record::placed(library, ActorId(id), start, &shared))
     };
     for entity in withdraw(world) {
-        world.despawn(entity);
+        world.try_despawn(entity).ok();
     }
-    world.insert_resource(Space::new(&library));
-    install(world, &library, run, starts.len(), records().map(|record| (record, None)));
+    world.insert_resource(Space::new(library));
+    install(world, library, run, starts.len(), records().map(|record| (record, None)));
     react::enter_first_states(world, (0..starts.len() as u32).map(ActorId));
 }
 
-pub(crate) fn save(world: &World) -> Snapshot {
+pub(crate) fn save(world: &World) -> State {
     let (library, roster, touches) =
         (world.resource(), world.resource::<Roster>(), world.resource());
     let read = |entity| Record::read(world.get_entity(entity).ok()?, library, touches);
-    Snapshot {
+    State {
         run: world.resource::<Run>().clone(),
         ids: roster.ids(),
         actors: roster.entities().filter_map(read).collect(),
     }
-}
-
-/// An actor that is in both the world and the snapshot keeps its entity.
-pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) {
-    let (library, roster) = (world.resource::<Library>().clone(), world.resource::<Roster>());
-    let entity = |record: &Record| {
-        roster.entity(
-            record.spawned_as().map_or(Some(record.id), |name| roster.named(name, &library))?,
-        )
-    };
-    let actors: Vec<_> =
-        snapshot.actors.iter().map(|record| (record.clone(), entity(record))).collect();
-    replace(world, &library, snapshot.run.clone(), snapshot.ids, actors, false);
 }
 
 /// Makes these the world's actors: each in the entity given, or a new one. Other actors are despawned.
@@ -87,7 +65,7 @@ pub(crate) fn replace(
 ) {
     let kept: FxHashSet<Entity> = actors.iter().filter_map(|(_, entity)| *entity).collect();
     for entity in withdraw(world).into_iter().filter(|entity| !kept.contains(entity)) {
-        world.despawn(entity);
+        world.try_despawn(entity).ok();
     }
     if new_ground {
         world.insert_resource(Space::new(library));
@@ -147,17 +125,13 @@ fn install(
     catch_up::mark_caught_up(world);
 }
 
-/// Rebuilds every cache from components. No result may change.
-pub(crate) fn drop_caches(world: &mut World) {
-    let (library, snapshot) = (world.resource::<Library>().clone(), save(world));
-    let entities: Vec<_> = world.resource::<Roster>().entities().map(Some).collect();
+/// Rebuilds every cache from components, for tables that have the same ids. No result may change.
+pub(crate) fn rebuild(world: &mut World, library: &Library) {
+    catch_up::obey_teleports(world);
+    let (State { run, ids, actors }, roster) = (save(world), world.resource::<Roster>());
+    let (guests, entities) = (roster.guests, actors.iter().map(|record| roster.entity(record.id)));
+    let entities: Vec<_> = entities.collect();
     Phase::prepare(world);
-    replace(
-        world,
-        &library,
-        snapshot.run,
-        snapshot.ids,
-        snapshot.actors.into_iter().zip(entities).collect(),
-        true,
-    );
+    replace(world, library, run, ids, actors.into_iter().zip(entities).collect(), true);
+    world.resource_mut::<Roster>().guests = guests;
 }

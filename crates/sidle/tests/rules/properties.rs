@@ -97,7 +97,7 @@ fn going_on_and_restoring_changes_nothing() {
         let saved = sim.save();
         sim.send(sidle::Input::SouthWest);
         (0..3).for_each(|_| drop(sim.tick()));
-        sim.restore(&saved);
+        sim.restore(&saved).unwrap();
     });
 }
 

@@ -149,6 +149,11 @@ impl Catalog {
         faults.check().map(|()| tag)
     }
 
+    /// Has every behaviour notice its touches with these tags, as if a rule asked about them.
+    pub fn feel(&mut self, tags: TagSet) {
+        self.behaviours.values_mut().for_each(|behaviour| behaviour.uses.feels |= tags);
+    }
+
     /// Checks a condition to ask about actors of one behaviour, which from now on notice the
     /// touches that it asks about. `place` is where the condition is written.
     pub fn probe(
@@ -301,7 +306,8 @@ impl Catalog {
         self.unchecked.push((behaviour, overrides));
     }
 
-    pub(crate) fn name(&mut self, name: &str) -> ActorName {
+    /// An actor's name as ids, with an id for its stem if it has none yet.
+    pub fn name(&mut self, name: &str) -> ActorName {
         let (stem, ordinal) = ActorName::split(name);
         ActorName { stem: StemId::new(intern(&mut self.stems, stem)), ordinal }
     }

@@ -1,0 +1,253 @@
+//! Actors that a host spawns.
+//!
+//! Invariant: they join actor order between ticks, in the order that they were spawned.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use glam::Vec2;
+use sidle_format::{
+    Behaviour, BehaviourId, Diagnostic, Diagnostics, Level, Number, cell_of, limits,
+};
+
+use super::annex::{self, Addition};
+use super::{Host, catch_up, with_state};
+use crate::actor::{Actor, Pose};
+use crate::library::Library;
+use crate::react;
+use crate::senses::{Senses, Surroundings};
+use crate::state::Run;
+use crate::state::record::{Motion, Record, Seed};
+use crate::state::roster::Roster;
+
+/// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
+///
+/// The entity has a [`Pose`] at once, and becomes an [`Actor`] before the next Decide. If a tile
+/// that blocks it is there, it takes the nearest free cell. Clone it to spawn many.
+#[derive(Component, Clone)]
+#[component(on_insert = queue_up)]
+#[require(Pose)]
+#[must_use = "nothing appears until it is spawned"]
+pub struct NewActor {
+    /// The level that it was asked of. It may be spawned into a later one, so it goes by names.
+    level: Level,
+    behaviour: BehaviourId,
+    at: Option<Vec2>,
+    facing: Option<Vec2>,
+    velocity: Vec2,
+    name: Option<Box<str>>,
+    state: Option<Box<str>>,
+    params: Vec<(Box<str>, Number)>,
+    route: Box<[Vec2]>,
+}
+
+impl Library {
+    /// An actor with the named behaviour, to spawn. The level needn't use it: it is looked up in
+    /// the level, then in the project's `behaviours/`, then among those built in.
+    ///
+    /// # Errors
+    /// When it is unknown or broken, or calls a `Custom` that isn't registered.
+    pub fn actor(&mut self, behaviour: &str) -> Result<NewActor, Diagnostics> {
+        self.add(Addition::Behaviour(behaviour.into()))?;
+        Ok(NewActor {
+            level: self.level.clone(),
+            behaviour: self.catalog().behaviour_named(behaviour).unwrap_or_default(),
+            at: None,
+            facing: None,
+            velocity: Vec2::ZERO,
+            name: None,
+            state: None,
+            params: Vec::new(),
+            route: Box::default(),
+        })
+    }
+}
+
+impl NewActor {
+    /// Where it starts, which is also its `Home`. A [`Pose`] in the same bundle does as well.
+    pub fn at(self, x: f32, y: f32) -> Self {
+        Self { at: Some(Vec2::new(x, y)), ..self }
+    }
+
+    /// The way that it faces at first: a [`Compass`](crate::Compass) or a vector.
+    pub fn facing(self, way: impl Into<Vec2>) -> Self {
+        Self { facing: Some(way.into()), ..self }
+    }
+
+    /// Throws a body, without spin.
+    pub fn thrown(self, velocity: Vec2) -> Self {
+        Self { velocity, ..self }
+    }
+
+    /// Its name, in place of its behaviour's. A second `"zed"` becomes `"zed#2"`.
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// The points that `Waypoint` goes through. Any that isn't finite is left out.
+    pub fn route(self, points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
+        let points = points.into_iter().map(Into::into).filter(|point| point.is_finite());
+        Self { route: points.collect(), ..self }
+    }
+
+    /// The state that it starts in.
+    ///
+    /// # Errors
+    /// When its behaviour has no such state.
+    pub fn in_state(self, state: &str) -> Result<Self, Diagnostics> {
+        let states = self.behaviour().states.iter().map(|state| &*state.name);
+        match self.behaviour().state_named(state) {
+            Some(_) => Ok(Self { state: Some(state.into()), ..self }),
+            None => Err(self.unknown("state", state).suggest(state, states).into()),
+        }
+    }
+
+    /// Overrides one of its behaviour's params.
+    ///
+    /// # Errors
+    /// When there is no such param, or the value is out of its range.
+    pub fn param(mut self, name: &str, value: impl Into<f64>) -> Result<Self, Diagnostics> {
+        let (behaviour, value) = (self.behaviour(), value.into());
+        let Some(param) = behaviour.param_named(name).map(|index| &behaviour.params[index]) else {
+            let names = behaviour.params.iter().map(|param| &*param.name);
+            return Err(self.unknown("param", name).suggest(name, names).into());
+        };
+        let number = Number::from_f64(value)
+            .ok_or_else(|| param.place.error(format!("param `{name}` can't be {value}")))?;
+        if let Some(refusal) = param.refusal(number, self.level.tick_rate()) {
+            return Err(param.place.error(refusal).into());
+        }
+        self.params.push((name.into(), number));
+        Ok(self)
+    }
+
+    fn behaviour(&self) -> &Behaviour {
+        &self.level.catalog()[self.behaviour]
+    }
+
+    fn unknown(&self, kind: &str, name: &str) -> Diagnostic {
+        let behaviour = self.behaviour();
+        behaviour.place.error(format!("unknown {kind} `{name}` of `{}`", behaviour.name))
+    }
+
+    fn stem(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.behaviour().name)
+    }
+
+    /// Counts it in and finds it room.
+    fn admit(self, pose: Pose, world: &mut Surroundings) -> Result<Record, Diagnostic> {
+        let (library, catalog, map) = (world.library, world.library.catalog(), world.library.map());
+        let id = catalog.behaviour_named(&self.behaviour().name).unwrap_or_default();
+        let behaviour = &catalog[id];
+        if !pose.is_finite() {
+            return Err(behaviour
+                .place
+                .error(format!("`{}` was spawned at {pose:?}", self.stem())));
+        }
+        let params = (!self.params.is_empty()).then(|| {
+            let given = |name| self.params.iter().rfind(|given| &given.0 == name);
+            let params = behaviour.params.iter();
+            params.map(|param| given(&param.name).map_or(param.value, |given| given.1)).collect()
+        });
+        let (first, last) = map.corners();
+        let at = pose.at.clamp(first.as_vec2() - 0.5, last.as_vec2() + 0.5);
+        let pose = Pose {
+            at,
+            height: if map.is_open() {
+                pose.height
+            } else {
+                pose.height.max(map.height(cell_of(at)))
+            },
+            facing: pose.facing.normalize_or(Vec2::X),
+        };
+        let asked = catalog.actor_named(self.stem()).unwrap_or_default();
+        let name = world.run.new_name(asked.stem).max(asked);
+        world.run.note_name(name);
+        let seed = Seed {
+            id: world.roster.new_id(),
+            name,
+            breed: library.breed_of_spawn(id, params.is_some()),
+            state: self.state.and_then(|state| behaviour.state_named(&state)).unwrap_or_default(),
+            pose,
+            params,
+            shared: &world.run.shared,
+        };
+        let mut record = Record::new(library, seed);
+        let segments = record.tail.as_ref().map_or(0, |tail| tail.segments.len());
+        if world.roster.population + segments >= limits::POPULATION {
+            return Err(behaviour.place.error(format!("a spawn made {}", limits::too_many())));
+        }
+        if let (Motion::Body(momentum), true) = (&mut record.motion, self.velocity.is_finite()) {
+            momentum.velocity = self.velocity;
+        }
+        if let Some(memory) = &mut record.memory {
+            memory.route = self.route;
+        }
+        react::admit(world, &mut record);
+        Ok(record)
+    }
+}
+
+fn queue_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let Some(&NewActor { at, facing, .. }) = world.get(entity) else { return };
+    if let Some(mut pose) = world.get_mut::<Pose>(entity) {
+        (pose.at, pose.facing) = (at.unwrap_or(pose.at), facing.unwrap_or(pose.facing));
+    }
+    match world.get_resource_mut::<Host>() {
+        Some(mut host) => host.arrivals.push(entity),
+        None => world.commands().queue(move |world: &mut World| {
+            world.get_resource_or_init::<Host>().arrivals.push(entity)
+        }),
+    }
+}
+
+/// Makes actors of the entities that are waiting. One that can't be is the run's fault.
+pub(crate) fn adopt(world: &mut World) {
+    let arrivals = std::mem::take(&mut world.resource_mut::<Host>().arrivals);
+    let waiting: Vec<_> = arrivals.into_iter().filter_map(|entity| take(world, entity)).collect();
+    annex::refit(world);
+    if waiting.is_empty() {
+        return;
+    }
+    let records: Vec<_> = with_state::<Senses, _>(world, |world, senses| {
+        let Ok(mut senses) = senses.get_mut(world) else { return Vec::new() };
+        let mut world = senses.open();
+        world.space.expire();
+        let admit = |(entity, pose, new): (Entity, Pose, NewActor)| {
+            let record = new.admit(pose, &mut world);
+            Some((entity, record.map_err(|fault| world.run.note_fault(Some(fault))).ok()?))
+        };
+        waiting.into_iter().filter_map(admit).collect()
+    });
+    let (library, shared) =
+        (world.resource::<Library>().clone(), world.resource::<Run>().shared.clone());
+    let mut entering = Vec::new();
+    for (entity, record) in records {
+        let mode = library.mode(record.mode(&library));
+        if !(library.state(mode).enter.is_empty() && library.stage(mode).enter.is_empty()) {
+            entering.push(record.id);
+        }
+        world.resource_mut::<Roster>().seat(record.id, entity, record.spawned_as());
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            record.write(&mut entity, &library, &shared);
+        }
+    }
+    if !entering.is_empty() {
+        catch_up::obey_teleports(world);
+        react::enter_first_states(world, entering.into_iter());
+    }
+}
+
+/// Takes the wish off the entity, and sees that the library has what it needs.
+fn take(world: &mut World, entity: Entity) -> Option<(Entity, Pose, NewActor)> {
+    let mut waiting = world.get_entity_mut(entity).ok()?;
+    let (new, pose) = (waiting.take::<NewActor>()?, *waiting.get::<Pose>()?);
+    // An actor that is given another behaviour starts again.
+    waiting.remove::<Actor>();
+    let mut library = world.resource_mut::<Library>();
+    let added = (library.add(Addition::Behaviour(new.behaviour().name.clone())))
+        .and_then(|()| library.add(Addition::Name(new.stem().into())));
+    let note =
+        |faults: Diagnostics| world.resource_mut::<Run>().note_fault(faults.into_iter().next());
+    added.map_err(note).ok().map(|()| (entity, pose, new))
+}

@@ -1,0 +1,156 @@
+//! What the engine tells a host that listens.
+
+use bevy_ecs::prelude::*;
+use sidle_format::{Outcome, StateId, TagSet};
+
+use super::{Host, annex};
+use crate::actor::{Actor, ActorId, Facts};
+use crate::library::{Library, Mode};
+use crate::observe::{Touch, Touches};
+use crate::state::Run;
+
+/// An actor tried to move and didn't. Observe writes it, on each tick that this is so.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blocked {
+    /// The actor.
+    pub actor: Entity,
+}
+
+/// An actor followed a `goto`, perhaps to the state that it was in. React writes it.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+pub struct StateChanged {
+    /// The actor.
+    pub actor: Entity,
+    /// The name of the state that it left.
+    pub from: Box<str>,
+    /// The name of the one that it entered.
+    pub to: Box<str>,
+}
+
+/// A rule has won or lost the run. React writes it, once.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ended {
+    /// `Won` or `Lost`.
+    pub outcome: Outcome,
+}
+
+/// A message that the engine writes: [`Touch`], [`Blocked`], [`StateChanged`] or [`Ended`].
+pub trait Report: Message + sealed::Sealed {}
+
+impl<M: Message + sealed::Sealed> Report for M {}
+
+mod sealed {
+    pub trait Sealed {
+        const BIT: u8;
+    }
+}
+
+use self::sealed::Sealed;
+
+impl Sealed for Touch {
+    const BIT: u8 = 1;
+}
+
+impl Sealed for Blocked {
+    const BIT: u8 = 2;
+}
+
+impl Sealed for StateChanged {
+    const BIT: u8 = 4;
+}
+
+impl Sealed for Ended {
+    const BIT: u8 = 8;
+}
+
+#[derive(Default)]
+pub(crate) struct Post {
+    wanted: u8,
+    /// The tags whose touches the host wants.
+    pub felt: TagSet,
+    /// One for each queue that nothing else, such as a Bevy app, keeps short.
+    sweepers: Vec<fn(&mut World)>,
+    changes: Vec<StateChanged>,
+    /// The outcome that the host knows of.
+    pub told: Outcome,
+}
+
+impl Post {
+    pub fn is_wanted(&self) -> bool {
+        self.wanted != 0
+    }
+
+    fn wants<M: Report>(&self) -> bool {
+        self.wanted & M::BIT != 0
+    }
+
+    #[inline]
+    pub fn note_goto(&mut self, actor: Entity, library: &Library, from: &Mode, to: StateId) {
+        if self.wants::<StateChanged>() {
+            let name = |state: StateId| library.behaviour(from).states[state.index()].name.clone();
+            self.changes.push(StateChanged { actor, from: name(from.state), to: name(to) });
+        }
+    }
+}
+
+/// `felt` counts only for touches.
+pub(super) fn listen<M: Report>(world: &mut World, felt: TagSet) {
+    let is_new = !world.contains_resource::<Messages<M>>();
+    world.init_resource::<Messages<M>>();
+    let post = &mut world.get_resource_or_init::<Host>().into_inner().post;
+    post.wanted |= M::BIT;
+    if is_new {
+        post.sweepers.push(|world| {
+            world.get_resource_mut::<Messages<M>>().into_iter().for_each(|mut all| all.update())
+        });
+    }
+    if M::BIT == Touch::BIT && post.felt | felt != post.felt {
+        post.felt |= felt;
+        annex::mark_stale(world);
+    }
+}
+
+/// Drops the messages of the tick before last.
+pub(super) fn sweep(world: &mut World) {
+    for index in 0..world.resource::<Host>().post.sweepers.len() {
+        world.resource::<Host>().post.sweepers[index](world);
+    }
+}
+
+/// Both kinds come in actor order.
+pub(crate) fn after_observe(world: &mut World, actors: &mut QueryState<(Entity, &Actor, &Facts)>) {
+    let post = &world.resource::<Host>().post;
+    let (felt, blocks) = (post.felt, post.wants::<Blocked>());
+    if felt != TagSet::NONE {
+        let id = |entity| world.get::<Actor>(entity).map_or(ActorId::GUEST, |actor| actor.id);
+        let mut touches = world.resource::<Touches>().all.clone();
+        touches.retain(|touch| touch.tags.meets(felt));
+        touches.sort_by_cached_key(|Touch { actor, other, tags }| {
+            (id(*actor), other.map(id), tags.0, *other)
+        });
+        touches.dedup();
+        world.write_message_batch(touches);
+    }
+    if blocks {
+        let blocked = actors.iter(world).filter(|(.., facts)| facts.blocked());
+        let mut blocked: Vec<_> = blocked.map(|(entity, actor, _)| (actor.id, entity)).collect();
+        blocked.sort_unstable();
+        world.write_message_batch(blocked.into_iter().map(|(_, actor)| Blocked { actor }));
+    }
+}
+
+pub(crate) fn after_react(world: &mut World) {
+    if !world.resource::<Host>().post.is_wanted() {
+        return;
+    }
+    let outcome = world.resource::<Run>().outcome;
+    let post = &mut world.resource_mut::<Host>().into_inner().post;
+    let is_news = std::mem::replace(&mut post.told, outcome) != outcome && post.wants::<Ended>();
+    let changes = std::mem::take(&mut post.changes);
+    if !changes.is_empty() {
+        world.write_message_batch(changes);
+    }
+    if is_news && outcome != Outcome::Running {
+        world.write_message(Ended { outcome });
+    }
+}

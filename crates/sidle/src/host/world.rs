@@ -1,0 +1,200 @@
+//! The engine's calls on a world that the host owns.
+
+use std::path::Path;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::{Diagnostics, Level, Loader, Outcome, TagSet};
+
+use super::annex::{self, Addition, Draft};
+use super::custom::{self, Call, Word};
+use super::messages::{self, Report};
+use super::saves::{self, RestoreError, Snapshot};
+use super::space::HostSpace;
+use super::{Host, catch_up};
+use crate::state::{hash, snapshot};
+use crate::{ActorView, Library, StateHash, Touch, reload};
+
+/// Sidle's calls on a [`World`]. Start, reload, save and restore between ticks.
+pub trait SidleWorld {
+    /// Reads a level from the disk and starts it, as [`Self::start_level`] does.
+    fn load_level(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics>;
+
+    /// Starts a level at tick 0. Any actors that were there go, and your other entities stay.
+    ///
+    /// # Errors
+    /// When a behaviour calls a `Custom` that isn't registered. Nothing then changes.
+    fn start_level(&mut self, level: Level) -> Result<(), Diagnostics>;
+
+    /// Carries on under a new version of the level, or starts it if none is running.
+    /// The behaviours that you have added are read again too. An error changes nothing.
+    fn reload_level(&mut self, level: Level) -> Result<(), Diagnostics>;
+
+    /// Where actors and tags come from. If no level is running, this starts an empty one: open
+    /// floor, 50 ticks a second, and behaviours looked up from the current folder.
+    fn library(&mut self) -> Mut<'_, Library>;
+
+    /// Every actor, in actor order.
+    fn actors(&self) -> impl Iterator<Item = ActorView<'_>>;
+
+    /// The actor with this name, such as `"zombie#2"`, if it is in the level now.
+    fn actor(&self, name: &str) -> Option<ActorView<'_>>;
+
+    /// One number for the state of all the actors, if a level is running.
+    fn state_hash(&self) -> Option<StateHash>;
+
+    /// The state of all the actors, if a level is running. Those just spawned join it first.
+    fn save(&mut self) -> Option<Snapshot>;
+
+    /// Goes back, or forward, to a state saved under this version of the level.
+    ///
+    /// An actor that is there both now and then keeps its entity, with your components. One that
+    /// wasn't there then is despawned, and one that has gone since comes back as a new entity.
+    /// Entities that aren't actors are left as they are.
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError>;
+
+    /// Has the engine write one kind of message. Each lasts two ticks, unless the world already
+    /// had the queue, as after a Bevy app's `add_message`; it is then its owner's to clear.
+    fn listen<M: Report>(&mut self) -> &mut Self;
+
+    /// Has the engine write a [`Touch`] only when an actor meets something with one of these
+    /// tags, which in a crowd costs less than hearing of them all.
+    fn listen_for_touches(&mut self, tags: TagSet) -> &mut Self;
+
+    /// Lets files use `Custom(name: …)` as a heading. The system gives a direction along the
+    /// ground, or zero for none. One shorter than 1 slows a body, as a stick half over does.
+    ///
+    /// It may read anything but write nothing, since it runs for each actor whose behaviour
+    /// names it, before Decide and before React, whether or not its answer is needed.
+    fn add_heading<M>(
+        &mut self,
+        name: &str,
+        system: impl IntoSystem<In<Call>, Vec2, M, System: ReadOnlySystem>,
+    ) -> &mut Self;
+
+    /// Lets files use `Custom(name: …)` as a condition. It runs when [headings](Self::add_heading) do.
+    fn add_condition<M>(
+        &mut self,
+        name: &str,
+        system: impl IntoSystem<In<Call>, bool, M, System: ReadOnlySystem>,
+    ) -> &mut Self;
+
+    /// Lets files use `Custom(name: …)` as an action. Those of a tick run in actor order, after
+    /// the built-in actions and before despawned actors go. They may write anything.
+    fn add_action<M>(&mut self, name: &str, system: impl IntoSystem<In<Call>, (), M>) -> &mut Self;
+
+    /// Has actors sense your own scenery. Systems reach it with [`SpaceMut`](crate::SpaceMut).
+    fn set_space(&mut self, space: impl HostSpace) -> &mut Self;
+
+    /// What [`Self::set_space`] was given, if it has this type.
+    fn space_mut<S: HostSpace>(&mut self) -> Option<&mut S>;
+}
+
+impl SidleWorld for World {
+    fn load_level(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
+        self.start_level(Loader::default().level(path)?)
+    }
+
+    fn start_level(&mut self, level: Level) -> Result<(), Diagnostics> {
+        let library = Draft::new(self, level)?.finish(self)?;
+        self.resource_mut::<Host>().post.told = Outcome::Running;
+        snapshot::start(self, &library);
+        Ok(())
+    }
+
+    fn reload_level(&mut self, level: Level) -> Result<(), Diagnostics> {
+        if !self.contains_resource::<Library>() {
+            return self.start_level(level);
+        }
+        annex::refit(self);
+        catch_up::obey_teleports(self);
+        let mut draft = Draft::new(self, level)?;
+        draft.add_all(&self.resource::<Library>().annex.additions)?;
+        // A spawned actor stays while its behaviour can be found, even if the level stops using it.
+        let mut tried = rustc_hash::FxHashSet::default();
+        for actor in self.actors().filter(|actor| actor.template().is_none()) {
+            let (behaviour, stem) = (&actor.behaviour().name, actor.key().stem);
+            if tried.insert((behaviour, stem)) {
+                draft.add(Addition::Behaviour(behaviour.clone())).ok();
+                draft
+                    .add(Addition::Name(self.resource::<Library>().catalog().stem(stem).into()))?;
+            }
+        }
+        let library = draft.finish(self)?;
+        reload::reload(self, library);
+        Ok(())
+    }
+
+    fn library(&mut self) -> Mut<'_, Library> {
+        if !self.contains_resource::<Library>() {
+            // With no behaviours and no earlier level, nothing can be refused.
+            self.start_level(Loader::default().empty_level(".", Level::TICK_RATE)).ok();
+        }
+        self.resource_mut()
+    }
+
+    fn actors(&self) -> impl Iterator<Item = ActorView<'_>> {
+        ActorView::all(self)
+    }
+
+    fn actor(&self, name: &str) -> Option<ActorView<'_>> {
+        ActorView::named(self, name)
+    }
+
+    fn state_hash(&self) -> Option<StateHash> {
+        self.contains_resource::<Library>().then(|| hash::hash(self))
+    }
+
+    fn save(&mut self) -> Option<Snapshot> {
+        self.get_resource::<Library>()?;
+        catch_up::obey_teleports(self);
+        super::arrivals::adopt(self);
+        Some(saves::save(self))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
+        saves::restore(self, snapshot)
+    }
+
+    fn listen<M: Report>(&mut self) -> &mut Self {
+        messages::listen::<M>(self, TagSet::ALL);
+        self
+    }
+
+    fn listen_for_touches(&mut self, tags: TagSet) -> &mut Self {
+        messages::listen::<Touch>(self, tags);
+        self
+    }
+
+    fn add_heading<M>(
+        &mut self,
+        name: &str,
+        system: impl IntoSystem<In<Call>, Vec2, M, System: ReadOnlySystem>,
+    ) -> &mut Self {
+        custom::register(self, name, Word::Heading(Box::new(IntoSystem::into_system(system))));
+        self
+    }
+
+    fn add_condition<M>(
+        &mut self,
+        name: &str,
+        system: impl IntoSystem<In<Call>, bool, M, System: ReadOnlySystem>,
+    ) -> &mut Self {
+        custom::register(self, name, Word::Condition(Box::new(IntoSystem::into_system(system))));
+        self
+    }
+
+    fn add_action<M>(&mut self, name: &str, system: impl IntoSystem<In<Call>, (), M>) -> &mut Self {
+        custom::register(self, name, Word::Action(Box::new(IntoSystem::into_system(system))));
+        self
+    }
+
+    fn set_space(&mut self, space: impl HostSpace) -> &mut Self {
+        self.get_resource_or_init::<Host>().space = Some(Box::new(space));
+        self
+    }
+
+    fn space_mut<S: HostSpace>(&mut self) -> Option<&mut S> {
+        self.get_resource_mut::<Host>()?.into_inner().space_mut()
+    }
+}

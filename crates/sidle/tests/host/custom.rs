@@ -1,0 +1,121 @@
+use bevy_ecs::prelude::*;
+use sidle::{Call, Pose, Run, SidleWorld, Sim, Vec2};
+
+use crate::{Game, Health, level, level_with};
+
+const HOUND: &str = r#"(
+    custom: ["scent", "hurt", "heal"],
+    params: { "low": 2 },
+    states: {
+        "hunt": (
+            move: Step(speed: 50, heading: Custom(name: "scent")),
+            rules: [(when: Custom(name: "hurt", args: ["low"]), goto: "rest")],
+        ),
+        "rest": (enter: [Custom(name: "heal", args: [5])]),
+    },
+)"#;
+const FIELD: &str = r#"(map: ["h...", "....", "...."], legend: { 'h': (behaviour: "hound") })"#;
+
+#[derive(Resource)]
+struct Scent(Vec2);
+
+fn teach(world: &mut World) {
+    world
+        .add_heading("scent", |In(call): In<Call>, scent: Res<Scent>| scent.0 - call.pose.at)
+        .add_condition("hurt", |In(call): In<Call>, health: Query<&Health>| {
+            health.get(call.actor).is_ok_and(|health| call.arg(0) >= Some(health.0 as f32))
+        })
+        .add_action("heal", |In(call): In<Call>, mut health: Query<&mut Health>| {
+            health.get_mut(call.actor).unwrap().0 += call.args()[0] as i32
+        });
+}
+
+#[test]
+fn files_call_the_hosts_headings_conditions_and_actions() {
+    let mut game = Game::without_level();
+    teach(&mut game.world);
+    game.world.insert_resource(Scent(Vec2::new(0.0, 2.0)));
+    game.world.start_level(level_with(FIELD, &[("hound", HOUND)])).unwrap();
+    let hound = game.world.entity_mut(game.entity("hound")).insert(Health(3)).id();
+    game.run(4);
+    assert_eq!((game.at("hound"), game.state("hound")), (Vec2::new(0.0, 2.0), "hunt"));
+    game.world.entity_mut(hound).insert(Health(2));
+    game.run(1);
+    assert_eq!((game.state("hound"), game.world.get(hound)), ("rest", Some(&Health(7))));
+}
+
+#[test]
+fn an_unregistered_name_is_an_error_at_its_place() {
+    let field = || level_with(FIELD, &[("hound", HOUND)]);
+    let message = Sim::new(field()).err().unwrap().to_string();
+    assert!(
+        message.contains("hound.ron:6:") && message.contains("no custom heading `scent`"),
+        "{message}"
+    );
+
+    let misspelt = Sim::with(field(), |world| _ = world.add_heading("sent", |_: In<Call>| Vec2::X));
+    assert!(misspelt.err().unwrap().to_string().contains("`sent`"));
+
+    let mut sim = Sim::new(level_with(r#"(map: ["."])"#, &[("hound", HOUND)])).unwrap();
+    assert!(sim.library().actor("hound").is_err() && sim.reload(field()).is_err());
+    teach(sim.world_mut());
+    assert!(sim.library().actor("hound").is_ok());
+}
+
+#[test]
+fn a_system_that_cant_run_is_the_runs_fault() {
+    let message =
+        Sim::with(level_with(FIELD, &[("hound", HOUND)]), teach).err().unwrap().to_string();
+    assert!(message.contains("the custom `scent` could not run"), "{message}");
+}
+
+#[test]
+fn a_custom_heading_sets_a_bodys_speed_up_to_its_own() {
+    let text = r#"(map: ["s........."], legend: { 's': (behaviour: "sail") }, behaviours: { "sail": (
+        custom: ["wind"], body: Upright, move: Velocity(speed: 50, heading: Custom(name: "wind"))) })"#;
+    for (wind, expected) in [(0.5, 0.5), (9.0, 1.0), (f32::NAN, 0.0)] {
+        let blow = move |_: In<Call>| Vec2::new(wind, 0.0);
+        let mut sim = Sim::with(level(text), |world| _ = world.add_heading("wind", blow)).unwrap();
+        sim.tick().unwrap();
+        assert_eq!(sim.actor("sail").unwrap().pose().at.x, expected);
+    }
+}
+
+#[test]
+fn actions_run_in_actor_order_for_the_newborn_and_the_dying_too() {
+    #[derive(Resource, Default)]
+    struct Log(Vec<f32>);
+    let text = r#"(map: ["mm"], legend: { 'm': (behaviour: "mayfly") }, behaviours: {
+        "mayfly": (custom: ["log"], rules: [(when: Always, do: [Despawn, Spawn(behaviour: "egg"), Custom(name: "log", args: [1])])]),
+        "egg": (custom: ["log"], states: { "main": (enter: [Custom(name: "log", args: [10])]) }),
+    })"#;
+    let log =
+        |In(call): In<Call>, mut log: ResMut<Log>| log.0.push(call.args()[0] + call.pose.at.x);
+    let mut sim =
+        Sim::with(level(text), |world| _ = world.add_action("log", log).init_resource::<Log>())
+            .unwrap();
+    sim.tick().unwrap();
+    assert_eq!(sim.world().resource::<Log>().0, [1.0, 2.0, 10.0, 11.0]);
+}
+
+#[test]
+fn an_action_may_move_and_despawn_actors() {
+    let text = r#"(map: ["r.j.k...."], legend: { 'r': (behaviour: "runner"), 'j': (behaviour: "jumper"), 'k': (behaviour: "goner") },
+        behaviours: {
+            "runner": (move: Step(speed: 50)),
+            "jumper": (custom: ["hop"], rules: [(when: Becomes(Always), do: [Custom(name: "hop")])]),
+            "goner": (custom: ["hop", "go"], rules: [(when: Always, do: [Despawn, Custom(name: "hop"), Custom(name: "go")])]),
+        })"#;
+    let mut game = Game::without_level();
+    game.world
+        .add_action("hop", |In(call): In<Call>, mut poses: Query<&mut Pose>| {
+            poses.get_mut(call.actor).unwrap().at.x += 4.0
+        })
+        .add_action("go", |In(call): In<Call>, mut commands: Commands| {
+            commands.entity(call.actor).despawn()
+        });
+    game.world.start_level(level(text)).unwrap();
+    game.run(9);
+    assert_eq!((game.at("runner").x, game.at("jumper").x, game.names().len()), (5.0, 6.0, 2));
+    assert!(game.world.resource::<Run>().fault().is_none());
+}

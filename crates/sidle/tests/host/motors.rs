@@ -1,0 +1,104 @@
+use bevy_ecs::prelude::*;
+use sidle::{
+    Body, Contacts, HostMotor, Intent, Phase, Pose, SidleWorld, Stride, TagSet, Tags, Vec2,
+};
+
+use crate::{Game, level};
+
+/// Walks bodies at the velocity that they ask for, as far as a fence that the engine can't see.
+fn walk_to_fence(mut bodies: Query<(&Intent, &mut Pose), With<HostMotor>>) {
+    for (intent, mut pose) in &mut bodies {
+        if let Intent::Velocity(velocity) = intent {
+            pose.at = (pose.at + *velocity * 0.02).min(Vec2::splat(5.0));
+        }
+    }
+}
+
+fn hosted<M>(text: &str, name: &str, motor: impl IntoSystem<(), (), M>) -> Game {
+    let mut game = Game::new(level(text));
+    game.world.entity_mut(game.entity(name)).insert(HostMotor);
+    game.schedule.add_systems(motor.after(Phase::Move).before(Phase::Observe));
+    game
+}
+
+fn lane(runner: &str) -> String {
+    format!(
+        r#"(map: ["r..o......"], behaviours: {{ "runner": {runner} }},
+            legend: {{ 'r': (behaviour: "runner"), 'o': (behaviour: "food") }})"#
+    )
+}
+
+#[test]
+fn blocked_comes_from_where_the_host_put_it() {
+    let runner =
+        "(body: Upright, move: Velocity(speed: 50), rules: [(when: Blocked, do: [Turn(Back)])])";
+    let mut game = hosted(&lane(runner), "runner", walk_to_fence);
+    let way: Vec<_> = (0..8).map(|_| (game.run(1), game.at("runner").x).1).collect();
+    assert_eq!(way, [1.0, 2.0, 3.0, 4.0, 5.0, 5.0, 4.0, 3.0]);
+    assert_eq!(game.world.actor("runner").unwrap().velocity(), Vec2::new(-50.0, 0.0));
+}
+
+#[test]
+fn a_hosted_body_touches_what_it_passes_in_that_tick() {
+    let runner = r#"(tags: ["player"], body: Upright, move: Velocity(speed: 250))"#;
+    let mut game = hosted(&lane(runner), "runner", walk_to_fence);
+    game.run(1);
+    assert_eq!((game.at("runner").x, game.names().len()), (5.0, 1));
+}
+
+#[test]
+fn a_host_may_add_the_contacts_that_it_saw() {
+    let runner = r#"(body: Upright, rules: [(when: Touches("wall"), do: [Despawn])])"#;
+    let bump = |runner: Single<Entity, With<Body>>, mut contacts: ResMut<Contacts>| {
+        contacts.bumped(*runner, TagSet::WALL)
+    };
+    let mut game = hosted(&lane(runner), "runner", bump);
+    game.run(1);
+    assert_eq!(game.names(), ["food"]);
+}
+
+#[test]
+fn a_hosted_ball_is_blocked_by_a_fence_and_not_by_turning_round() {
+    for force in [3.0, 4.3, 5.9, 7.1] {
+        for fence in [f32::INFINITY, 1.0] {
+            let mut game = Game::without_level();
+            game.world.spawn((Pose::at(2.0, 0.0), Tags(TagSet::PLAYER), sidle::Radius(0.01)));
+            let boulder = game.world.library().actor("boulder").unwrap().param("force", force);
+            game.world.spawn((boulder.unwrap(), HostMotor));
+            let roll = move |ball: Single<(&Intent, &mut Pose)>, mut speed: Local<f32>| {
+                let (&Intent::Force { force, .. }, mut pose) = ball.into_inner() else { return };
+                *speed += force.x * 0.02;
+                *speed = speed.min((fence - pose.at.x) / 0.02);
+                pose.at.x += *speed * 0.02;
+            };
+            game.schedule.add_systems(roll.after(Phase::Move).before(Phase::Observe));
+            let blocked = (0..400).filter(|_| {
+                game.run(1);
+                game.world.actor("boulder").unwrap().facts().blocked()
+            });
+            let blocked = blocked.count();
+            assert!(
+                if fence == 1.0 { blocked > 300 } else { blocked == 0 },
+                "{force} {fence} {blocked}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_hosted_cell_actor_steps_drags_its_tail_and_bumps() {
+    let runner = r#"(tags: ["player"], blocked_by: ["food"], tail: 1, move: Step(speed: 50))"#;
+    let step_to_column_two = |runner: Single<(&Stride, &mut Pose), With<HostMotor>>| {
+        let (stride, mut pose) = runner.into_inner();
+        for way in stride.directions().take(1) {
+            pose.at = (pose.at + way.unit()).min(Vec2::splat(2.0));
+        }
+    };
+    let mut game = hosted(&lane(runner), "runner", step_to_column_two);
+    game.run(2);
+    let runner = game.world.actor("runner").unwrap();
+    assert!(runner.facts().moved() && runner.tail().map(|segment| segment.at).eq([Vec2::X]));
+    game.run(1);
+    assert!(game.world.actor("runner").unwrap().facts().blocked());
+    assert_eq!(game.names(), ["runner"]);
+}
