@@ -79,6 +79,6 @@ pub(crate) fn reload(world: &mut World, new: Library) {
     }
     let (run, ids) = carry.finish(ids);
     snapshot::replace(world, &new, run, ids, actors, true);
-    room::make_room(world, &new, &fresh);
+    room::make_room(world, old.map(), &new, &fresh);
     react::enter_first_states(world, fresh.into_iter());
 }

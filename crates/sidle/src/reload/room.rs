@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
-use sidle_format::{TagSet, cell_of};
+use sidle_format::{Map, TagSet, cell_of};
 
 use crate::actor::{ActorId, Pose, Stride, Tail};
 use crate::library::Library;
@@ -14,7 +14,7 @@ use crate::state::roster::Roster;
 use crate::state::snapshot;
 
 /// Moves each actor that a new wall covers, or that has started again where another now stands, to the nearest free cell.
-pub(super) fn make_room(world: &mut World, library: &Library, fresh: &[ActorId]) {
+pub(super) fn make_room(world: &mut World, old: &Map, library: &Library, fresh: &[ActorId]) {
     let (map, now) = (library.map(), snapshot::save(world));
     let mut state =
         SystemState::<(Things, ResMut<Space>, Res<Roster>, Query<&mut Stride>)>::new(world);
@@ -28,8 +28,12 @@ pub(super) fn make_room(world: &mut World, library: &Library, fresh: &[ActorId])
         let (on_grid, Pose { at, height, .. }) = (newcomer.physique.is_none(), record.pose);
         let walled = !newcomer.fits_tiles(at, height.max(map.height(cell_of(at))), map);
         let tail_walled = record.tail.iter().flat_map(|tail| tail.segments()).any(|segment| {
-            map.tile(cell_of(segment.at))
-                .is_none_or(|tile| tile.tags.meets(mode.blocked_by & TagSet::WALL))
+            // A fast body's tail may cut the corner of a wall that was always there.
+            let is_wall = |map: &Map| {
+                map.tile(cell_of(segment.at))
+                    .is_none_or(|tile| tile.tags.meets(mode.blocked_by & TagSet::WALL))
+            };
+            is_wall(map) && !is_wall(old)
         });
         let crowded = on_grid
             && fresh.binary_search(&record.id).is_ok()
