@@ -125,3 +125,37 @@ fn style(mark: &Mark) -> Style {
         [mark.ink, mark.paper].map(|color| Color::Indexed(console::indexed(color).0));
     Style::new().fg(ink).bg(paper)
 }
+
+#[cfg(test)]
+mod tests {
+    use ratatui::Terminal;
+    use ratatui::backend::TestBackend;
+    use sidle::format::{Loader, MemoryFiles};
+    use sidle::{Diagnostics, Level};
+
+    use super::*;
+
+    fn level(text: &str) -> Result<Level, Diagnostics> {
+        Loader::new(MemoryFiles::default().with("hall.ron", text)).level("hall.ron")
+    }
+
+    fn shown(game: &Game, width: u16, height: u16) -> String {
+        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        terminal.draw(|frame| Screen::default().draw(frame, game)).unwrap();
+        terminal.backend().buffer().content.iter().map(|cell| cell.symbol()).collect()
+    }
+
+    #[test]
+    fn an_error_shows_beside_the_last_good_version_at_any_size_until_it_is_mended() {
+        let good = r#"(map: ["S..."], legend: { 'S': (behaviour: "snake") })"#;
+        let mut game = Game::new(level(good).unwrap(), None).unwrap();
+        game.reload(level(&good.replace("snake", "snak")));
+        let screen = shown(&game, 80, 24);
+        assert!(screen.contains("@→") && screen.contains("did you mean `snake`?"), "{screen}");
+        for (width, height) in [(0, 0), (1, 1), (2, 3), (5, 40), (300, 2)] {
+            assert!(!shown(&game, width, height).contains("did you mean"));
+        }
+        game.reload(level(good));
+        assert!(!shown(&game, 80, 24).contains("error"));
+    }
+}

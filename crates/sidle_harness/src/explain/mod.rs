@@ -54,10 +54,8 @@ impl Explainer {
             }
             (None, None) => Vec::new(),
         };
-        let is_open =
-            |remark: &Remark| self.open.iter().any(|event| event.remark.what == remark.what);
         let over =
-            if remarks.iter().all(is_open) { Vec::new() } else { std::mem::take(&mut self.open) };
+            if self.continues(&remarks) { Vec::new() } else { std::mem::take(&mut self.open) };
         let tick = sim.run().tick();
         for remark in remarks {
             match self.open.iter_mut().find(|event| event.remark.what == remark.what) {
@@ -68,6 +66,19 @@ impl Explainer {
             }
         }
         over
+    }
+
+    /// Whether a tick is more of the same. Steps may pause while a rule goes on firing, but
+    /// anything else that has happened just once marks a turning point.
+    fn continues(&self, remarks: &[Remark]) -> bool {
+        let is_open =
+            |remark: &Remark| self.open.iter().any(|event| event.remark.what == remark.what);
+        let recurs = |event: &Event| {
+            event.times > 1
+                || event.remark.is_motion
+                || remarks.iter().any(|remark| remark.what == event.remark.what)
+        };
+        remarks.is_empty() || (remarks.iter().all(is_open) && self.open.iter().all(recurs))
     }
 
     /// The remaining events. It is an error if the actor never came.
@@ -85,19 +96,23 @@ fn no_such_actor(sim: &Sim, name: &str, message: String) -> Diagnostic {
     error
 }
 
-/// The ticks, then what happened, as one line.
+impl Event {
+    /// `tick 3` or `ticks 3-9`.
+    pub fn when(&self) -> String {
+        match self.times {
+            1 => format!("tick {}", self.first),
+            _ => format!("ticks {}-{}", self.first, self.last),
+        }
+    }
+}
+
+/// What happened, and how often unless that was on every one of its ticks.
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (ticks, times) = match self.last - self.first {
-            0 => (format!("tick  {}", self.first), String::new()),
-            gap if gap + 1 == self.times => {
-                (format!("ticks {}-{}", self.first, self.last), String::new())
-            }
-            _ => {
-                (format!("ticks {}-{}", self.first, self.last), format!(" ({} times)", self.times))
-            }
-        };
-        let Remark { what, detail } = &self.remark;
-        write!(f, "{ticks:<15} {}{times}{}", printable(what), printable(detail))
+        write!(f, "{}", printable(&self.remark.what))?;
+        if self.times <= self.last - self.first {
+            write!(f, " ({} times)", self.times)?;
+        }
+        write!(f, "{}", printable(&self.remark.detail))
     }
 }

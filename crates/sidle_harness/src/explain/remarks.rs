@@ -11,10 +11,11 @@ pub(super) struct Remark {
     pub what: String,
     /// What may differ from one time to the next, such as where it led.
     pub detail: String,
+    pub is_motion: bool,
 }
 
 fn remark(what: impl Into<String>, detail: impl Into<String>) -> Remark {
-    Remark { what: what.into(), detail: detail.into() }
+    Remark { what: what.into(), detail: detail.into(), is_motion: false }
 }
 
 /// What rules can change about an actor.
@@ -58,8 +59,9 @@ impl Observer {
             return Vec::new();
         };
         let notes = sim.journal().notes();
-        let mut remarks = Vec::from_iter(motion(notes, actor, &before, sim));
-        let touched = actor.map(|actor| actor.touched()).filter(|&tags| tags != TagSet::NONE);
+        let motion = motion(notes, actor, &before, sim);
+        let mut remarks = Vec::from_iter(motion.map(|motion| Remark { is_motion: true, ..motion }));
+        let touched = actor.and_then(|actor| other_touches(actor, notes));
         remarks
             .extend(touched.map(|touched| remark(format!("touches {}", tags(touched, sim)), "")));
         let moves = remarks.len();
@@ -110,6 +112,16 @@ fn tags(tags: TagSet, sim: &Sim) -> String {
     let names: Vec<_> =
         sim.level().catalog().tag_names(tags).map(|tag| format!("\"{tag}\"")).collect();
     names.join(" and ")
+}
+
+/// What it touched, but for what is already said to have stopped it.
+fn other_touches(actor: ActorView, notes: &[Note]) -> Option<TagSet> {
+    let blockers = notes.iter().filter_map(|note| match note {
+        Note::Stopped(_, Obstacle::Tagged(blockers)) => Some(*blockers),
+        _ => None,
+    });
+    let others = actor.touched().0 & !blockers.collect::<TagSet>().0;
+    (others != 0).then_some(TagSet(others))
 }
 
 /// The direction that a Cell actor stepped in, if it did.

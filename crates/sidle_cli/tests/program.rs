@@ -1,0 +1,235 @@
+//! The program as a user runs it, in a project that `sidle new` has made.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const WATCHMAN: &str = "behaviours/watchman.ron";
+/// A level that never ends.
+const HALL: &str = r#"(map: ["w.."], legend: { 'w': (behaviour: "watchman") })"#;
+
+struct Project(TempDir);
+
+struct Ran {
+    out: String,
+    err: String,
+}
+
+impl Project {
+    fn new() -> Self {
+        let project = Self(TempDir::new().unwrap());
+        project.run("new .", 0);
+        project.write("levels/hall.ron", HALL);
+        project
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sidle"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    #[track_caller]
+    fn run(&self, arguments: &str, status: i32) -> Ran {
+        let output = self.command(arguments).output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert_eq!(output.status.code(), Some(status), "sidle {arguments}\n{out}{err}");
+        Ran { out, err }
+    }
+}
+
+/// Ends a program that a failing test would leave running.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+#[test]
+fn a_new_project_passes_and_is_never_overwritten() {
+    let project = Project::new();
+    assert!(project.run("test", 0).out.ends_with("1 passed, 0 failed\n"));
+    assert_eq!(project.run("check", 0).out, "checked 4 files: 0 errors\n");
+
+    fs::remove_file(project.0.path().join(WATCHMAN)).unwrap();
+    assert!(project.run("new .", 2).err.contains("yard.ron: error: this file exists"));
+    assert!(!project.0.path().join(WATCHMAN).exists());
+}
+
+#[test]
+fn every_form_of_run_ends_on_the_same_state() {
+    let project = Project::new();
+    let quiet = project.run("run levels/yard.ron --quiet", 0).out;
+    let hash = quiet.strip_prefix("tick 45, won, hash ").unwrap().trim_end();
+    for arguments in ["levels/yard.ron", "tests/yard.replay.ron", "levels/yard.ron --explain snake"]
+    {
+        let ran = project.run(&format!("run {arguments}"), 0);
+        assert!(ran.out.ends_with(&quiet) && !ran.out.contains('\x1b') && ran.err.is_empty());
+    }
+    for (every, expected) in [(20, &[0, 20, 40, 45][..]), (45, &[0, 45])] {
+        let json = project.run(&format!("run levels/yard.ron --json --every {every}"), 0).out;
+        let lines: Vec<Value> = json.lines().map(|line| line.parse().unwrap()).collect();
+        assert_eq!(
+            lines.iter().map(|line| line["tick"].as_u64().unwrap()).collect::<Vec<_>>(),
+            expected
+        );
+        assert_eq!(lines.last().unwrap()["hash"], hash);
+    }
+}
+
+#[test]
+fn json_has_its_fields_in_order_and_keeps_names_as_text() {
+    let project = Project::new();
+    project.write(
+        "odd.ron",
+        r#"(map: ["...."], actors: [(name: "a\"\u{1b}#2", behaviour: "snake", at: (1, 0))])"#,
+    );
+    let json = project.run("run odd.ron --json --ticks 8 --every 8", 0).out;
+    let (start, actors) = json.lines().last().unwrap().split_once(r#"","actors":"#).unwrap();
+    assert_eq!(start[..start.len() - 16], *r#"{"tick":8,"outcome":"running","hash":""#);
+    assert_eq!(
+        actors,
+        r#"[{"name":"a\"\u001b#2","behaviour":"snake","state":"main","at":[2,0],"height":0,"facing":[1,0],"velocity":[0,0],"blocked":false,"tail":[[1,0],[1,0]]}]}"#
+    );
+}
+
+#[test]
+fn a_huge_level_prints_a_page_and_the_seed_scatters_it() {
+    let project = Project::new();
+    let rows = format!("\"{}\",", ".".repeat(300)).repeat(300);
+    project.write(
+        "big.ron",
+        &format!(r#"(map: [{rows}], actors: [(behaviour: "watchman", count: 3000)])"#),
+    );
+    let out = project.run("run big.ron --ticks 20", 0).out;
+    assert!(
+        out.lines().count() < 80 && out.contains("300 × 300") && out.contains("× 3000"),
+        "{out}"
+    );
+    assert_ne!(out, project.run("run big.ron --ticks 20 --seed 1", 0).out);
+}
+
+#[test]
+fn test_goes_on_past_failures_and_broken_replays() {
+    let project = Project::new();
+    let fails = r#"(level: "../levels/hall.ron", expect: [(outcome: Won)])"#;
+    for path in ["tests/a.replay.ron", "target/a.replay.ron", ".old/a.replay.ron"] {
+        project.write(path, fails);
+    }
+    let out = project.run("test . tests", 1).out;
+    assert!(
+        out.starts_with("FAIL  tests/a.replay.ron") && out.ends_with("1 passed, 1 failed\n"),
+        "{out}"
+    );
+    assert!(
+        out.contains("tests/a.replay.ron:1:50")
+            && out.contains("expected: Won\n    actual: Running")
+    );
+
+    project.write("tests/b.replay.ron", "(levl: 1)");
+    let ran = project.run("test", 2);
+    assert!(
+        ran.out.ends_with("1 passed, 1 failed, 1 couldn't be run\n") && ran.err.contains("`level`")
+    );
+}
+
+#[test]
+fn check_reports_a_fault_once_and_goes_on() {
+    let project = Project::new();
+    project.write(WATCHMAN, "(move: Step(sped: 1))");
+    project.write("levels/ragged.ron", r#"(map: ["..", "."])"#);
+    let ran = project.run("check", 2);
+    assert_eq!(
+        (ran.err.matches(": error: ").count(), &*ran.out),
+        (2, "checked 5 files: 2 errors\n")
+    );
+    let fault: Value = project.run("check levels/yard.ron --json", 2).out.parse().unwrap();
+    assert_eq!(fault["file"], WATCHMAN);
+    assert_eq!((fault["line"].as_u64(), fault["column"].as_u64()), (Some(1), Some(13)));
+}
+
+#[test]
+fn bad_usage_is_status_2_with_a_reason() {
+    let project = Project::new();
+    let cases = [
+        ("test levels", "found no `*.replay.ron`"),
+        ("test levels/yard.ron", "expected a replay"),
+        ("test nowhere", "nowhere: error: can't read"),
+        ("run nowhere.ron", "nowhere.ron: error: can't read"),
+        ("run behaviours/watchman.ron", "this is a behaviour"),
+        ("run levels/yard.ron --every 2", "--json"),
+        ("run levels/yard.ron --json --every 0", "--every"),
+        ("run levels/yard.ron --explain snak", "did you mean `snake`?"),
+        ("play levels/yard.ron", "needs a terminal"),
+    ];
+    for (arguments, reason) in cases {
+        let ran = project.run(arguments, 2);
+        assert!(ran.err.contains(reason), "sidle {arguments}: {}", ran.err);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_a_run_quietly() {
+    let project = Project::new();
+    let mut child =
+        project.command("run levels/hall.ron --json --ticks 4000000000").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error() {
+    let project = Project::new();
+    for arguments in
+        ["run levels/hall.ron", "run levels/hall.ron --json --ticks 1", "test", "check"]
+    {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        let output = project.command(arguments).stdout(full).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(output.stderr.starts_with(b"error: can't write the output"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_a_trace_on_a_whole_line() {
+    let project = Project::new();
+    let mut running =
+        Running(project.command("run levels/hall.ron --json --ticks 4000000000").spawn().unwrap());
+    let mut lines = BufReader::new(running.0.stdout.take().unwrap()).lines();
+    lines.next();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", running.0.id())]).status().unwrap();
+    assert!(lines.last().unwrap().unwrap().parse::<Value>().is_ok());
+    assert_eq!(running.0.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+fn watch_runs_again_on_each_save_and_outlives_an_error() {
+    let project = Project::new();
+    let mut running =
+        Running(project.command("run levels/hall.ron --watch --ticks 10").spawn().unwrap());
+    let mut out = BufReader::new(running.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut err = BufReader::new(running.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut next_place = || out.find(|line| line.contains("watchman")).unwrap();
+    assert!(next_place().contains("at (1, 0)"));
+    project.write(WATCHMAN, "(move: Step(sped: 10))");
+    assert!(err.any(|line| line.contains("did you mean `speed`")));
+    project.write(WATCHMAN, "(move: Step(speed: 10))");
+    assert!(next_place().contains("at (2, 0)"));
+}

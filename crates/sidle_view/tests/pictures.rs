@@ -1,0 +1,77 @@
+//! Scenes, as text.
+
+use sidle::format::{Loader, MemoryFiles};
+use sidle::{IVec2, Sim};
+use sidle_view::{Camera, CellWidth, Scene, TextPicture, Trails, Viewport};
+
+fn start(level: &str) -> Sim {
+    let loader = Loader::new(MemoryFiles::default().with("level.ron", level));
+    Sim::new(loader.level("level.ron").unwrap()).unwrap()
+}
+
+fn after(level: &str, ticks: u32) -> Scene {
+    let mut sim = start(level);
+    let viewport = Viewport::whole(sim.level().map());
+    let mut trails = Trails::new(sim.world(), viewport);
+    for _ in 0..ticks {
+        sim.tick().unwrap();
+        trails.record(sim.world());
+    }
+    Scene::of(sim.world(), viewport).with_paths(&trails)
+}
+
+fn text(scene: &Scene, width: CellWidth) -> Vec<String> {
+    TextPicture::of(scene, width).to_string().lines().map(Into::into).collect()
+}
+
+#[test]
+fn a_path_on_the_grid_is_a_line_round_its_corners() {
+    let level = r#"(map: ["p..", ".#.", "..."], legend: { 'p': (behaviour: "patrol_clockwise", params: { "speed": 50 }) })"#;
+    let scene = after(level, 7);
+    assert_eq!(text(&scene, CellWidth::Square), ["╶───┐ ", "  ##│ ", "  P←┘ "]);
+    assert_eq!(text(&scene, CellWidth::Narrow), ["╶─┐", " #│", " P┘"]);
+}
+
+#[test]
+fn a_step_across_the_edge_draws_no_line_across_the_map() {
+    let level = r#"(map: ["....p."], wrap: true, legend: { 'p': (behaviour: "straight", params: { "speed": 50 }) })"#;
+    assert_eq!(text(&after(level, 3), CellWidth::Square), ["╶─S→    ╶─╴ "]);
+}
+
+#[test]
+fn an_endless_path_takes_bounded_memory() {
+    let level =
+        r#"(map: ["p."], legend: { 'p': (behaviour: "ping_pong", params: { "speed": 50 }) })"#;
+    let corners: usize = after(level, 10_000).paths.iter().map(|path| path.points.len()).sum();
+    assert!((3000..=4096).contains(&corners), "{corners}");
+}
+
+#[test]
+fn wide_and_widthless_glyphs_keep_the_row_in_line() {
+    let level = r#"(
+        map: ["abc#"],
+        legend: { 'a': (behaviour: "a"), 'b': (behaviour: "b"), 'c': (behaviour: "c") },
+        behaviours: { "a": (look: (glyph: '蛇')), "b": (look: (glyph: '\u{200b}')), "c": (look: (glyph: '\u{301}')) },
+    )"#;
+    assert_eq!(text(&after(level, 0), CellWidth::Square), ["蛇? ? ##"]);
+    assert_eq!(text(&after(level, 0), CellWidth::Narrow), ["???#"]);
+}
+
+#[test]
+fn the_camera_keeps_the_player_in_view_and_a_scene_holds_only_what_shows() {
+    let mut sim = start(&format!(
+        r#"(map: ["oS{}"], legend: {{ 'o': (behaviour: "food"), 'S': (behaviour: "snake") }})"#,
+        ".".repeat(60)
+    ));
+    let (mut camera, size) = (Camera::default(), IVec2::new(12, 8));
+    assert_eq!(Scene::of(sim.world(), camera.follow(&sim, size)).figures.len(), 2);
+    for _ in 0..450 {
+        sim.tick().unwrap();
+        assert!(camera.follow(&sim, size).shows(sim.actor("snake").unwrap().pose().at, 0.0));
+    }
+    let scene = Scene::of(sim.world(), camera.follow(&sim, size));
+    assert_eq!(
+        (scene.viewport.last(), scene.patches.len(), scene.figures.len()),
+        (IVec2::new(61, 0), 12, 1)
+    );
+}
