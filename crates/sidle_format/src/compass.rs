@@ -67,10 +67,10 @@ impl Compass {
 
     /// From a cell to its neighbour this way.
     #[inline]
-    pub fn offset(self) -> IVec2 {
-        static OFFSETS: [[i32; 2]; 8] =
+    pub const fn offset(self) -> IVec2 {
+        const OFFSETS: [[i32; 2]; 8] =
             [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
-        OFFSETS[self as usize].into()
+        IVec2::from_array(OFFSETS[self as usize])
     }
 
     /// A vector of length 1 this way.

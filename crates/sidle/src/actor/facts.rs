@@ -1,13 +1,13 @@
-//! One byte an actor that says what this tick has brought it.
+//! Two bytes an actor that say what this tick has brought it, and how long it can be left alone.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
+use std::ops::{BitAnd, BitOr, BitOrAssign};
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// What Observe found out about an actor in the latest tick.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Facts(u8);
+pub struct Facts(u16);
 
 impl Facts {
     pub(crate) const NONE: Self = Self(0);
@@ -22,6 +22,13 @@ impl Facts {
     pub(crate) const SHIFTED: Self = Self(32);
     /// Its rules must be read even if nothing has happened to it.
     pub(crate) const RESTLESS: Self = Self(64);
+    /// It steps on every tick, so its clock needs no winding.
+    pub(crate) const TIRELESS: Self = Self(128);
+    /// Decide must look at it on this tick.
+    pub(crate) const AWAKE: Self = Self(256);
+    /// The bits above count the ticks for which Decide needn't.
+    const DOZE_SHIFT: u32 = 9;
+    pub(crate) const LONGEST_DOZE: u8 = 127;
 
     /// Those that last until the next Observe.
     pub(crate) const OBSERVED: Self = Self(7);
@@ -45,7 +52,7 @@ impl Facts {
 
     #[inline]
     pub(crate) fn when(self, holds: bool) -> Self {
-        Self(self.0 * u8::from(holds))
+        Self(self.0 * u16::from(holds))
     }
 
     #[inline]
@@ -54,12 +61,37 @@ impl Facts {
     }
 
     #[inline]
+    pub(crate) fn dozing(ticks: u8) -> Self {
+        Self(u16::from(ticks) << Self::DOZE_SHIFT)
+    }
+
+    #[inline]
+    pub(crate) fn doze(self) -> u8 {
+        (self.0 >> Self::DOZE_SHIFT) as u8
+    }
+
+    /// Those about the latest tick, without those that spare Decide work in a particular mode.
+    pub(crate) fn woken(self) -> Self {
+        self & (Self::OBSERVED | Self::STEPPING | Self::FOLLOWED)
+    }
+
+    /// The facts that a new tick starts with. It has no branch, so a table's go by in vector instructions.
+    #[inline]
+    pub(crate) fn next_tick(self) -> Self {
+        let (tireless, dozes) = (self.has(Self::TIRELESS), self.0 >> Self::DOZE_SHIFT != 0);
+        let lasting = self.without(Self::FOLLOWED | Self::STEPPING | Self::SHIFTED | Self::AWAKE);
+        Self(lasting.0.wrapping_sub(Self::dozing(1).when(dozes).0))
+            | Self::STEPPING.when(tireless)
+            | Self::AWAKE.when(!tireless & !dozes)
+    }
+
+    #[inline]
     pub(crate) fn case(self) -> usize {
         usize::from(self.0) % Self::CASES
     }
 
     pub(crate) fn of_case(case: usize) -> Self {
-        Self(case as u8)
+        Self(case as u16)
     }
 }
 
@@ -83,69 +115,5 @@ impl BitAnd for Facts {
     #[inline]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
-    }
-}
-
-/// Finds the rows of a table that have one of some facts, 64 at a time, so that an actor to which
-/// nothing happened costs next to nothing. It borrows nothing, so the caller may write the facts.
-pub(crate) struct Rows {
-    wanted: Facts,
-    unread: Range<usize>,
-    base: usize,
-    found: u64,
-}
-
-impl Rows {
-    #[inline]
-    pub fn with(wanted: Facts, rows: Range<usize>) -> Self {
-        Self { wanted, unread: if wanted == Facts::NONE { 0..0 } else { rows }, base: 0, found: 0 }
-    }
-
-    #[inline(always)]
-    pub fn next(&mut self, facts: &[Facts]) -> Option<usize> {
-        while self.found == 0 {
-            if self.unread.is_empty() {
-                return None;
-            }
-            self.base = self.unread.start;
-            self.unread.start = self.unread.end.min(self.base + 64);
-            self.found = matches(&facts[self.base..self.unread.start], self.wanted);
-        }
-        let row = self.base + self.found.trailing_zeros() as usize;
-        self.found &= self.found - 1;
-        Some(row)
-    }
-}
-
-/// A bit for each of up to 64 facts.
-fn matches(facts: &[Facts], wanted: Facts) -> u64 {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    const GATHER_LOW_BITS: u64 = 0x0102_0408_1020_4080;
-    let (words, rest) = facts.as_chunks::<8>();
-    let last = rest.iter().rev().fold(0, |found, facts| found << 1 | u64::from(facts.has(wanted)));
-    words.iter().rev().fold(last, |found, word| {
-        let bytes =
-            u64::from_le_bytes(word.map(|facts| facts.0)) & (EACH_BYTE * u64::from(wanted.0));
-        // No fact uses a byte's top bit, so adding 127 sets it just where the byte isn't 0.
-        let nonzero = ((bytes + EACH_BYTE * 127) >> 7) & EACH_BYTE;
-        found << 8 | nonzero.wrapping_mul(GATHER_LOW_BITS) >> 56
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #[test]
-        fn rows_finds_what_a_plain_filter_does(bytes in prop::collection::vec(0_u8..128, 0..200), wanted in 0_u8..128, skip in 0_usize..70) {
-            let facts: Vec<_> = bytes.into_iter().map(Facts).collect();
-            let mut rows = Rows::with(Facts(wanted), skip..facts.len());
-            let found: Vec<_> = std::iter::from_fn(|| rows.next(&facts)).collect();
-            let expected: Vec<_> = (skip..facts.len()).filter(|&row| facts[row].has(Facts(wanted))).collect();
-            prop_assert_eq!(found, expected);
-        }
     }
 }

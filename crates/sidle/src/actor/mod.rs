@@ -1,7 +1,9 @@
 //! The components that make an entity an actor.
 
+mod clock;
 mod facts;
 mod memory;
+mod rows;
 mod stride;
 mod tail;
 
@@ -10,10 +12,10 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use sidle_format::TagSet;
 
+pub(crate) use self::clock::{Clock, Rate};
 pub use self::facts::Facts;
-pub(crate) use self::facts::Rows;
 pub(crate) use self::memory::{Birth, EdgeState, Memory, Spent};
-pub(crate) use self::stride::{Clock, Rate};
+pub(crate) use self::rows::{Marks, chunks, rows_with};
 pub use self::stride::{Directions, Stride};
 pub use self::tail::{Segment, Tail};
 use crate::library::ModeId;

@@ -10,7 +10,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
 
-use crate::actor::{Actor, Clock, Facts, Intent, Memory, PreviousPose, Stride, Unhindered};
+use crate::actor::{
+    Actor, Clock, Facts, HostMotor, Intent, Memory, PreviousPose, Stride, Unhindered,
+};
 use crate::inspect::journal::{Journal, Note};
 use crate::senses::Senses;
 
@@ -21,6 +23,7 @@ type Stepper = (
     &'static mut Stride,
     &'static mut Facts,
     Option<&'static mut Memory>,
+    Has<HostMotor>,
 );
 type Driver = (
     Entity,
@@ -50,23 +53,25 @@ pub(crate) fn decide(mut senses: Senses, deciders: Deciders) {
     world.space.paths.now = world.run.tick;
     world.space.expire();
 
-    let any_step = steps::decide(&mut world, &mut steppers, &mut turns);
+    steps::decide(&mut world, &mut steppers, &mut turns);
     drives::decide(&mut world, &mut drivers, &mut turns);
     for (entity, facing) in turns.drain(..) {
         if let Ok(mut pose) = world.things.poses.get_mut(entity) {
             pose.facing = facing;
         }
     }
-    if any_step && world.library.tables.shadowed {
+    if world.library.tables.shadowed
+        && steppers.iter().any(|(.., facts, _, _)| facts.has(Facts::STEPPING))
+    {
         world.space.shadows.refresh(world.things, world.library);
     }
 
     journal.begin_tick();
     if let Some(followed) = journal.followed() {
-        if let Ok((_, _, clock, stride, mut facts, _)) = steppers.get_mut(followed) {
+        if let Ok((_, actor, clock, stride, mut facts, ..)) = steppers.get_mut(followed) {
             *facts |= Facts::FOLLOWED;
             if facts.has(Facts::STEPPING) {
-                journal.note(Note::Tried(stride.tries.collect()));
+                journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
             } else if *clock == Clock::WAITING {
                 journal.note(Note::NoDirection);
             }

@@ -5,51 +5,61 @@ use glam::Vec2;
 use sidle_format::Move;
 
 use super::{Stepper, steer};
-use crate::actor::{Clock, Facts, Memory, Stride};
+use crate::actor::{Clock, Directions, Facts, Marks, Memory, Stride, chunks};
 use crate::library::step_rate;
 use crate::senses::{Mind, Surroundings};
 
-/// Says whether any has a step to take.
 pub(super) fn decide(
     world: &mut Surroundings,
     steppers: &mut Query<Stepper>,
     turns: &mut Vec<(Entity, Vec2)>,
-) -> bool {
-    let (modes, mut any_step, mut blank) =
-        (&world.library.tables.modes[..], false, Memory::default());
-    for (entities, actors, mut clocks, mut strides, mut facts, mut memories) in
+) {
+    let (modes, mut blank) = (&world.library.tables.modes[..], Memory::default());
+    for (entities, actors, mut clocks, mut strides, mut facts, mut memories, hosted) in
         steppers.contiguous_iter_mut().into_iter().flatten()
     {
-        let rows = actors
-            .iter()
-            .zip(clocks.bypass_change_detection())
-            .zip(strides.bypass_change_detection())
-            .zip(facts.bypass_change_detection());
-        for (row, (((actor, clock), stride), facts)) in rows.enumerate() {
-            let mode = &modes[actor.mode.index()];
-            let mut due = clock.wind(mode.rate);
-            if due | mode.attentive {
-                stride.tries = mode.tries[stride.facing as usize];
-                if mode.attentive | stride.tries.is_empty() {
-                    let memory = memories.as_mut().map_or(&mut blank, |memories| {
-                        &mut memories.bypass_change_detection()[row]
-                    });
-                    let mind = world.mind(
-                        entities[row],
-                        *actor,
-                        world.pose(entities[row]),
-                        *facts,
-                        memory,
-                    );
-                    due = think(mind, due, clock, stride, turns);
+        let (clocks, strides, facts) = (
+            clocks.bypass_change_detection(),
+            strides.bypass_change_detection(),
+            facts.bypass_change_detection(),
+        );
+        for rows in chunks(0..facts.len()) {
+            facts[rows.clone()].iter_mut().for_each(|facts| *facts = facts.next_tick());
+            for row in Marks::of(&facts[rows.clone()], Facts::AWAKE).map(|row| rows.start + row) {
+                let (mode, clock, stride) =
+                    (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
+                let mut due = clock.wind(mode.rate);
+                if mode.attentive | (due & !mode.coasts) {
+                    stride.tries = mode.tries[stride.facing as usize];
+                    if mode.attentive | stride.tries.is_empty() {
+                        let memory = memories.as_mut().map_or(&mut blank, |memories| {
+                            &mut memories.bypass_change_detection()[row]
+                        });
+                        let mind = world.mind(
+                            entities[row],
+                            actors[row],
+                            world.pose(entities[row]),
+                            facts[row],
+                            memory,
+                        );
+                        due = think(mind, due, clock, stride, turns);
+                    }
                 }
-                stride.from = if due { stride.at } else { stride.from };
-                any_step |= due;
+                let doze = if mode.attentive { Facts::NONE } else { clock.doze(mode.rate) };
+                facts[row] =
+                    facts[row] & Facts::OBSERVED | mode.standing | Facts::STEPPING.when(due) | doze;
             }
-            *facts = *facts & Facts::OBSERVED | mode.standing | Facts::STEPPING.when(due);
+        }
+        // The grid motor reads directions from the mode and notes where it started. A host's motor needs both written out.
+        for ((actor, stride), facts) in
+            actors.iter().zip(strides).zip(facts).take(if hosted { usize::MAX } else { 0 })
+        {
+            (stride.tries, stride.from) = match facts.has(Facts::STEPPING) {
+                true => (modes[actor.mode.index()].tries(stride), stride.at),
+                false => (Directions::NONE, stride.from),
+            };
         }
     }
-    any_step
 }
 
 /// What the mode's row can't say. Gives whether there is a step to take after all.
@@ -73,7 +83,7 @@ fn think(
         })
     };
     let due = due || (mind.mode.rate_varies && clock.wind(rate()));
-    stride.tries = Default::default();
+    stride.tries = Directions::NONE;
     if let (true, Move::Step { heading, diagonal, .. }) = (due, movement) {
         stride.tries = mind.directions(heading, *diagonal);
         if stride.tries.is_empty() {

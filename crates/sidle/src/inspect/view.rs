@@ -104,10 +104,13 @@ impl<'w> ActorView<'w> {
             (Some(stride), Some(clock), _)
                 if stride.previous_cell().distance_squared(stride.cell()) <= 2 =>
             {
-                let cell = stride.previous_cell();
+                let (cell, mode_rate) =
+                    (stride.previous_cell(), self.library.mode(self.actor.mode).rate);
                 (
                     Pose { at: cell.as_vec2(), height: map.height(cell), ..pose },
-                    self.rate().map_or(1.0, |rate| clock.progress(rate, between_ticks)),
+                    self.rate().map_or(1.0, |rate| {
+                        clock.woken(mode_rate, self.facts()).progress(rate, between_ticks)
+                    }),
                 )
             }
             (.., Some(previous)) => (previous.0, between_ticks),
@@ -135,7 +138,7 @@ impl<'w> ActorView<'w> {
             Some(step_rate(movement, ground, tick_rate, |value| value.get(own, shared)))
         };
         (if mode.rate_varies { varied() } else { Some(mode.rate) })
-            .filter(|&rate| rate != Rate::default())
+            .filter(|&rate| rate != Rate::ZERO)
     }
 
     fn own_params(&self) -> &'w [Number] {

@@ -21,7 +21,7 @@ pub(crate) use self::mode::{Mode, ModeId, step_rate};
 pub(crate) use self::reflex::Reaction;
 use crate::actor::{ActorId, Facts, Memory};
 use crate::host::annex::Annex;
-use crate::space::occupancy::{Palette, Stamp};
+use crate::space::occupancy::{Codes, Palette, Stamp};
 
 /// The running level and its behaviours.
 #[derive(Resource, Clone)]
@@ -33,6 +33,8 @@ pub struct Library {
 
 pub(crate) struct Tables {
     pub modes: Vec<Mode>,
+    /// For each mode, what it can coast up against without the grid motor having to think.
+    pub routine: Vec<Codes>,
     pub breeds: Vec<Breed>,
     of_template: Vec<BreedId>,
     /// For each behaviour, the breed with its default params and the one whose actors have their own.
@@ -54,7 +56,7 @@ impl Library {
     /// `guests` are the tags of the host's own entities.
     pub(crate) fn compile(level: Level, guests: TagSet, annex: Arc<Annex>) -> Self {
         let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
-        let (mut palette, kin) = (Palette::default(), mode::Kin::of(level.catalog(), guests));
+        let (mut palette, kin) = (Palette::of(level.map()), mode::Kin::of(level.catalog(), guests));
         let segment = palette.stamp(TagSet::TAIL);
         let mut modes = Vec::new();
         for (index, breed) in breeds.iter_mut().enumerate() {
@@ -65,6 +67,12 @@ impl Library {
                 .iter()
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
         };
+        let routine = |mode: &Mode| match mode.coasts {
+            true => palette.routine(!level.map().wraps(), |tags| {
+                tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
+            }),
+            false => Codes::NONE,
+        };
         let tables = Tables {
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
@@ -72,6 +80,7 @@ impl Library {
             kin,
             guests,
             placed: OnceLock::new(),
+            routine: modes.iter().map(routine).collect(),
             modes,
             breeds,
             of_template,

@@ -1,12 +1,12 @@
 //! One row for each stage of each state of each breed: all that a tick needs to know of most actors.
 
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Level, Move, Number, StateId, TagSet, Value,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Move, Number, StateId, TagSet, Value,
 };
 
 use super::reflex::{self, Reaction};
 use super::{Breed, BreedId, physique};
-use crate::actor::{Directions, Facts, Rate};
+use crate::actor::{Directions, Facts, Rate, Stride};
 use crate::senses::fixed_directions;
 use crate::space::occupancy::{Palette, Stamp};
 
@@ -41,15 +41,27 @@ pub(crate) struct Mode {
     /// Decide has more to do for it on every tick than to wind its clock.
     pub attentive: bool,
     pub rate_varies: bool,
+    /// Its body, or its `climb`, depends on a param that play can change.
     pub physique_varies: bool,
     /// A body can stop this Cell actor.
     pub shadowed: bool,
-    /// Its steps involve no tail, body, height, wrap, diagonal or `face`.
-    pub plain: bool,
+    /// It only ever tries the way that it faces, on flat ground, with no tail or body to mind.
+    pub coasts: bool,
+    pub has_tail: bool,
+    /// It faces the way that it steps.
+    pub turns: bool,
     pub breed: BreedId,
     pub behaviour: BehaviourId,
     pub state: StateId,
     pub stage: u32,
+}
+
+impl Mode {
+    /// The directions that an actor tries in a tick when it is stepping.
+    #[inline]
+    pub fn tries(&self, stride: &Stride) -> Directions {
+        if self.coasts { self.tries[stride.facing as usize] } else { stride.tries }
+    }
 }
 
 /// How the behaviours of a level bear on one another.
@@ -112,7 +124,7 @@ pub(super) fn compile(
 ) {
     let (behaviour, map): (&Behaviour, _) = (&level.catalog()[breed.behaviour], level.map());
     let uneven = map.kinds().iter().any(|tile| tile.speed != Number::ONE);
-    let mut physique_varies = false;
+    let mut physique_varies = breed.varies(&behaviour.climb);
     physique(behaviour, |value| {
         physique_varies |= breed.varies(value);
         Number::ZERO
@@ -137,27 +149,29 @@ pub(super) fn compile(
                     .and_then(|heading| fixed_directions(heading, facing, movement.is_diagonal()))
             };
             let feels = behaviour.uses.feels;
+            let steers = movement.heading().is_some_and(|heading| heading.steering().is_some());
+            let attentive = rate_varies || steers || movement.face().is_some();
+            let coasts =
+                matches!(movement, Move::Step { heading: Heading::Forward, face: None, .. })
+                    && map.is_flat()
+                    && !(map.is_open() || shadowed || behaviour.has_tail());
             modes.push(Mode {
-                rate: if rate_varies { Rate::default() } else { rate },
+                rate: if rate_varies { Rate::ZERO } else { rate },
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
                 stamp: palette.stamp(kin.findable(state.tags)),
                 blocked_by: state.blocked_by,
                 feels,
                 partners: feels | kin.felt_by(state.tags),
                 reactions,
-                standing: Facts::RESTLESS.when(reactions[0] != Reaction::NONE),
-                attentive: rate_varies
-                    || movement.face().is_some()
-                    || movement.heading().is_some_and(|heading| heading.steering().is_some()),
+                standing: Facts::RESTLESS.when(reactions[0] != Reaction::NONE)
+                    | Facts::TIRELESS.when(coasts && !attentive && rate.is_every_tick()),
+                attentive,
                 rate_varies,
                 physique_varies,
                 shadowed,
-                plain: map.is_flat()
-                    && !(map.wraps()
-                        || shadowed
-                        || behaviour.has_tail()
-                        || movement.is_diagonal()
-                        || movement.face().is_some()),
+                coasts,
+                has_tail: behaviour.has_tail(),
+                turns: movement.face().is_none(),
                 breed: id,
                 behaviour: breed.behaviour,
                 state: StateId::new(state_index),
@@ -181,6 +195,6 @@ pub(crate) fn step_rate(
         Move::Step { every: Some(every), .. } => {
             Rate::new(Number::ONE, number(every), ground, tick_rate)
         }
-        _ => Rate::default(),
+        _ => Rate::ZERO,
     }
 }

@@ -1,16 +1,16 @@
 //! The grid motor: Cell actors step one by one in actor order, so a cell left earlier in the tick is free.
 
-use std::hint::select_unpredictable;
-use std::ops::Range;
-
-use bevy_ecs::change_detection::{ContiguousMut, Tick};
+use bevy_ecs::change_detection::ContiguousMut;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use sidle_format::{Compass, TagSet};
 use smallvec::SmallVec;
 
 use super::Motors;
-use crate::actor::{Actor, Clock, Facts, HostMotor, Memory, Pose, Rows, Stride, Tail};
+use super::coast::{Chunk, coast};
+use crate::actor::{
+    Actor, Clock, Facts, HostMotor, Marks, Memory, Pose, Stride, Tail, chunks, rows_with,
+};
 use crate::inspect::journal::Journal;
 use crate::library::{Library, Mode};
 use crate::observe::Contacts;
@@ -19,17 +19,6 @@ use crate::space::walker::{Prospect, Walker};
 use crate::state::Run;
 
 type Stepper = (Entity, &'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
-
-/// One table's columns.
-struct Table<'a> {
-    entities: &'a [Entity],
-    actors: &'a [Actor],
-    facts: &'a [Facts],
-    strides: &'a mut [Stride],
-    poses: &'a mut [Pose],
-    changed: &'a mut [Tick],
-    now: Tick,
-}
 
 /// What only some steps need.
 #[derive(SystemParam)]
@@ -60,153 +49,138 @@ pub(crate) fn step_cells(
             )
         })
         .collect();
-    let any_step =
-        |facts: &[Facts]| Rows::with(Facts::STEPPING, 0..facts.len()).next(facts).is_some();
+    let any_step = |facts| rows_with(facts, Facts::STEPPING).next().is_some();
     if !columns.iter().any(|columns| any_step(columns.2)) {
         return;
     }
+    let (library, space, journalling) =
+        (&*library, &mut *space, extras.journal.followed().is_some());
     for stretch in motors.cells.through(columns.iter().map(|columns| columns.1)) {
         let (entities, actors, facts, strides, (poses, ticks)) = &mut columns[stretch.table];
-        let table = Table {
-            entities,
-            actors,
-            facts,
-            strides,
-            poses,
-            now: ticks.this_run(),
-            changed: ticks.changed_mut(),
-        };
-        step_rows(table, stretch.rows.clone(), &library, &mut space, &mut extras);
-    }
-}
-
-fn step_rows(
-    table: Table,
-    rows: Range<usize>,
-    library: &Library,
-    space: &mut Space,
-    extras: &mut Extras,
-) {
-    let Table { entities, actors, facts, strides, poses, changed, now } = table;
-    let (modes, mut due) = (&library.tables.modes[..], Rows::with(Facts::STEPPING, rows));
-    while let Some(row) = due.next(facts) {
-        let (actor, stride, pose) = (&actors[row], &mut strides[row], &mut poses[row]);
-        let mode = &modes[actor.mode.index()];
-        let stepper = Stepping {
-            entity: &entities[row],
-            actor,
-            mode,
-            followed: facts[row].has(Facts::FOLLOWED),
-        };
-        let moved = match mode.plain {
-            true => stepper.step::<true>(stride, pose, library, space, extras),
-            false => stepper.step_with_extras(stride, pose, library, space, extras),
-        };
-        changed[row] = select_unpredictable(moved, now, changed[row]);
+        let (now, changed) = (ticks.this_run(), ticks.changed_mut());
+        for rows in chunks(stretch.rows.clone()) {
+            let (facts, entities) = (&facts[rows.clone()], &entities[rows.clone()]);
+            let mut due = Marks::of(facts, Facts::STEPPING);
+            if due.first().is_none() {
+                continue;
+            }
+            let (strides, next) = strides[rows.start..].split_at_mut(rows.len());
+            let mut chunk = Chunk {
+                actors: &actors[rows.clone()],
+                strides,
+                poses: &mut poses[rows.clone()],
+                next,
+                changed: &mut changed[rows],
+                now,
+            };
+            let followed = |facts: &Facts| facts.has(Facts::FOLLOWED);
+            let routine = if journalling && facts.iter().any(followed) {
+                &[]
+            } else {
+                &library.tables.routine[..]
+            };
+            let lanes = space.occupancy.lanes();
+            if lanes.are_far() && !(due.is_full() && library.mode(chunk.actors[0].mode).coasts) {
+                due.for_each(|row| {
+                    lanes.prefetch(&chunk.strides[row].at, chunk.strides[row].facing)
+                });
+            }
+            while let Some(mut row) = due.first() {
+                if library.mode(chunk.actors[row].mode).coasts {
+                    let Some(stuck) = coast(&mut chunk, due, routine, space.occupancy.lanes())
+                    else {
+                        break;
+                    };
+                    row = stuck;
+                }
+                let actor = &chunk.actors[row];
+                let stepping = Stepping {
+                    entity: entities[row],
+                    actor,
+                    mode: library.mode(actor.mode),
+                    followed: followed(&facts[row]),
+                };
+                stepping.step(
+                    &mut chunk.strides[row],
+                    &mut chunk.poses[row],
+                    library,
+                    space,
+                    &mut extras,
+                );
+                if chunk.strides[row].at != chunk.strides[row].from {
+                    chunk.changed[row] = now;
+                }
+                due = due.after(row);
+            }
+        }
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Stepping<'a> {
-    pub entity: &'a Entity,
+    pub entity: Entity,
     pub actor: &'a Actor,
     pub mode: &'a Mode,
     pub followed: bool,
 }
 
 impl Stepping<'_> {
-    #[inline(never)]
-    fn step_with_extras(
+    /// Steps into the first free direction.
+    #[inline]
+    fn step(
         self,
         stride: &mut Stride,
         pose: &mut Pose,
         library: &Library,
         space: &mut Space,
         extras: &mut Extras,
-    ) -> bool {
-        self.step::<false>(stride, pose, library, space, extras)
-    }
-
-    /// Steps into the first free direction. For a `PLAIN` mode the compiler drops all that can't apply,
-    /// and what is left doesn't branch on whether the way is free, which no processor could predict.
-    #[inline(always)]
-    fn step<const PLAIN: bool>(
-        self,
-        stride: &mut Stride,
-        pose: &mut Pose,
-        library: &Library,
-        space: &mut Space,
-        extras: &mut Extras,
-    ) -> bool {
-        let (map, mode, from) = (library.map(), self.mode, stride.cell());
-        let walker = self.walker::<PLAIN>(stride, pose, library, extras);
-        let (mut untried, mut met) = (stride.tries, TagSet::NONE);
-        let (direction, Prospect { cell, free, .. }) = loop {
-            let direction;
-            (direction, untried) = untried.split_first();
-            let prospect = walker.look(direction, map, space);
-            met |= prospect.tags;
-            if untried.is_empty() || prospect.free {
-                break (direction, prospect);
-            }
-        };
+    ) {
+        let (map, mode, tries) = (library.map(), self.mode, self.mode.tries(stride));
+        let (walker, mut met) = (self.walker(stride, pose, library, extras), TagSet::NONE);
+        let way = { tries }.find_map(|direction| {
+            let Prospect { cell, tags, free } = walker.look(direction, map, space);
+            met |= tags;
+            free.then_some((direction, cell))
+        });
         if met.meets(mode.partners) | self.followed {
-            self.report(
-                self.walker::<false>(stride, pose, library, extras),
-                stride.tries,
-                library,
-                space,
-                extras,
-            );
+            self.report(walker, tries, library, space, extras);
         }
-        let to = select_unpredictable(free, cell, from);
-        space.occupancy.lift(from, mode.stamp);
+        stride.from = stride.at;
+        let Some((direction, to)) = way else { return };
+        space.occupancy.lift(stride.cell(), mode.stamp);
         space.occupancy.put(to, mode.stamp);
-        let turns = PLAIN || library.stage(mode).movement.face().is_none();
+        self.follow_through(direction, pose, library, space, extras);
         (stride.at, stride.facing) =
-            (to.as_i16vec2(), select_unpredictable(free & turns, direction, stride.facing));
-        if !PLAIN && free {
-            self.follow_through(direction, pose, library, space, extras);
-            pose.height = map.height(to);
-        }
-        (pose.at, pose.facing) = (to.as_vec2(), stride.facing.unit());
-        free
+            (to.as_i16vec2(), if mode.turns { direction } else { stride.facing });
+        *pose = Pose { at: to.as_vec2(), height: map.height(to), facing: stride.facing.unit() };
     }
 
-    #[inline(always)]
-    fn walker<const PLAIN: bool>(
-        self,
-        stride: &Stride,
-        pose: &Pose,
-        library: &Library,
-        extras: &Extras,
-    ) -> Walker {
-        let (entity, mode) = (*self.entity, self.mode);
+    #[inline]
+    fn walker(self, stride: &Stride, pose: &Pose, library: &Library, extras: &Extras) -> Walker {
+        let Self { entity, mode, .. } = self;
         let climb = || {
-            let own = extras.memories.get(entity).map_or(&[][..], |memory| &memory.params);
+            let memory = mode.physique_varies.then(|| extras.memories.get(entity).ok()).flatten();
+            let own = memory.map_or(&[][..], |memory| &memory.params);
             library
                 .behaviour(mode)
                 .climb
                 .get(library.params(mode, own), &extras.run.shared)
                 .to_f32()
         };
+        let tail = mode.has_tail.then(|| extras.tails.get(entity).ok()).flatten();
         Walker {
             entity,
             cell: stride.cell(),
             blocked_by: mode.blocked_by,
-            reach: (!PLAIN && !library.map().is_flat()).then(|| pose.height + climb()),
-            vacating: if PLAIN {
-                None
-            } else {
-                extras.tails.get(entity).ok().and_then(|tail| Some(tail.segments.back()?.cell()))
-            },
-            shadowed: !PLAIN && mode.shadowed,
-            wraps: !PLAIN,
-            may_go_diagonally: !PLAIN,
+            reach: (!library.map().is_flat()).then(|| pose.height + climb()),
+            vacating: tail.and_then(|tail| Some(tail.segments.back()?.cell())),
+            shadowed: mode.shadowed,
+            wraps: library.map().wraps(),
         }
     }
 
     /// `left` is the pose that it has just stepped out of.
+    #[inline]
     fn follow_through(
         self,
         direction: Compass,
@@ -215,11 +189,13 @@ impl Stepping<'_> {
         space: &mut Space,
         extras: &mut Extras,
     ) {
-        if let Ok(mut tail) = extras.tails.get_mut(*self.entity) {
+        if self.mode.has_tail
+            && let Ok(mut tail) = extras.tails.get_mut(self.entity)
+        {
             space.drag(library, &mut tail, (*left).into());
         }
         if direction.is_diagonal()
-            && let Ok(mut clock) = extras.clocks.get_mut(*self.entity)
+            && let Ok(mut clock) = extras.clocks.get_mut(self.entity)
         {
             clock.pay_for_diagonal();
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod bodies;
 pub(crate) mod carried;
+mod coast;
 pub(crate) mod grid;
 mod obstacles;
 mod order;

@@ -6,18 +6,19 @@ mod contacts;
 mod touches;
 
 use bevy_ecs::prelude::*;
+use glam::I16Vec2;
 
 pub use self::contacts::Contacts;
 pub(crate) use self::contacts::{Bump, Contact};
 pub use self::touches::Touch;
 pub(crate) use self::touches::Touches;
 use self::touches::{Feelers, find_touches};
-use crate::actor::{Body, Facts, Pose, PreviousPose, Rows, Stride, Tail, Unhindered};
+use crate::actor::{Body, Facts, Marks, Pose, PreviousPose, Stride, Tail, Unhindered};
 
 /// A body that makes less than this share of its way is blocked.
 const HINDERED: f32 = 0.1;
 
-type Stepper = (&'static mut Stride, &'static mut Facts);
+type Stepper = (&'static Stride, &'static mut Facts);
 type Mover = (
     &'static Pose,
     &'static PreviousPose,
@@ -28,8 +29,8 @@ type Mover = (
 );
 
 pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feelers)>) {
-    for (mut strides, mut facts) in actors.p0().contiguous_iter_mut().into_iter().flatten() {
-        compare_cells(strides.bypass_change_detection(), facts.bypass_change_detection());
+    for (strides, mut facts) in actors.p0().contiguous_iter_mut().into_iter().flatten() {
+        compare_cells(strides, facts.bypass_change_detection());
     }
     for (pose, PreviousPose(before), expected, body, mut facts, tail) in &mut actors.p1() {
         let moved = pose.at != before.at || pose.height != before.height;
@@ -43,17 +44,29 @@ pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feeler
     find_touches(actors.p2());
 }
 
-fn compare_cells(strides: &mut [Stride], facts: &mut [Facts]) {
-    let mut rows = Rows::with(Facts::OBSERVED | Facts::STEPPING | Facts::SHIFTED, 0..facts.len());
-    while let Some(row) = rows.next(facts) {
-        let (stride, before) = (&mut strides[row], facts[row]);
-        let moved = before.has(Facts::STEPPING | Facts::SHIFTED) & (stride.at != stride.from);
-        let blocked = before.has(Facts::STEPPING) & !moved;
-        facts[row] = before.without(Facts::OBSERVED)
+fn compare_cells(strides: &[Stride], facts: &mut [Facts]) {
+    let compare = |stride: &Stride, facts: &mut Facts| {
+        let moved =
+            facts.has(Facts::STEPPING | Facts::SHIFTED) & (bits(stride.at) != bits(stride.from));
+        let blocked = facts.has(Facts::STEPPING) & !moved;
+        *facts = facts.without(Facts::OBSERVED)
             | Facts::MOVED.when(moved)
             | Facts::BLOCKED.when(blocked);
-        stride.tries = Default::default();
+    };
+    for (strides, facts) in strides.chunks(Marks::ROWS).zip(facts.chunks_mut(Marks::ROWS)) {
+        match Marks::of(facts, Facts::OBSERVED | Facts::STEPPING | Facts::SHIFTED) {
+            all if all.is_full() => {
+                strides.iter().zip(facts).for_each(|(stride, facts)| compare(stride, facts))
+            }
+            some => some.for_each(|row| compare(&strides[row], &mut facts[row])),
+        }
     }
+}
+
+/// A cell as one word, which compares in vector instructions.
+#[inline]
+fn bits(cell: I16Vec2) -> u32 {
+    u32::from(cell.x as u16) | u32::from(cell.y as u16) << 16
 }
 
 fn is_hindered(before: &Pose, after: &Pose, &Unhindered(way): &Unhindered) -> bool {

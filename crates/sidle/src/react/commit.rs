@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use crate::actor::{Actor, Body, Memory, Pose, PreviousPose, Stride, Tags};
+use crate::actor::{Actor, Body, Clock, Facts, Memory, Pose, PreviousPose, Stride, Tags};
 use crate::library::{Library, ModeId};
 use crate::state::Run;
 use crate::state::record::Record;
@@ -19,7 +19,7 @@ type Parts = (
     &'static mut Actor,
     &'static mut Pose,
     &'static mut Tags,
-    Option<&'static mut Stride>,
+    Option<(&'static mut Stride, &'static mut Clock, &'static mut Facts)>,
     Option<(&'static mut Body, &'static mut PreviousPose)>,
 );
 
@@ -40,12 +40,17 @@ pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
                 else {
                     continue;
                 };
-                if actor.mode != mode {
+                let was = actor.mode;
+                if was != mode {
                     actor.mode = mode;
                     tags.set_if_neq(Tags(library.state(library.mode(mode)).tags));
                 }
                 old_pose.set_if_neq(pose);
-                if let Some(mut stride) = stride {
+                if let Some((mut stride, mut clock, mut facts)) = stride {
+                    if was != mode {
+                        (*clock, *facts) =
+                            (clock.woken(library.mode(was).rate, *facts), facts.woken());
+                    }
                     *stride = Stride {
                         from: if teleported { Stride::at_pose(&pose).at } else { stride.from },
                         ..Stride::at_pose(&pose)

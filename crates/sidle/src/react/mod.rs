@@ -14,7 +14,7 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use self::commit::Change;
 pub(crate) use self::placing::admit;
 use self::rules::{Deed, Due, Postponed};
-use crate::actor::{Actor, ActorId, Facts, Memory, Pose, Rows, Stride};
+use crate::actor::{Actor, ActorId, Facts, Memory, Pose, Stride, rows_with};
 use crate::host::{catch_up, custom, messages};
 use crate::inspect::journal::Journal;
 use crate::library::Library;
@@ -93,17 +93,20 @@ fn turn_by_reflex(library: &Library, turners: &mut Query<Turner>) {
             strides.bypass_change_detection(),
             ContiguousMut::bypass_change_detection_split(poses),
         );
-        let (now, changed, mut rows) = (
-            ticks.this_run(),
-            ticks.changed_mut(),
-            Rows::with(library.tables.turn_on, 0..facts.len()),
+        let (now, length) = (ticks.this_run(), facts.len());
+        let (actors, strides, poses, changed) = (
+            &actors[..length],
+            &mut strides[..length],
+            &mut poses[..length],
+            &mut ticks.changed_mut()[..length],
         );
-        while let Some(row) = rows.next(facts) {
+        rows_with(facts, library.tables.turn_on).for_each(|row| {
             let eighths = modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();
-            strides[row].facing = strides[row].facing.turned(eighths);
-            poses[row].facing = strides[row].facing.unit();
-            changed[row] = if eighths == 0 { changed[row] } else { now };
-        }
+            if eighths != 0 {
+                strides[row].facing = strides[row].facing.turned(eighths);
+                (poses[row].facing, changed[row]) = (strides[row].facing.unit(), now);
+            }
+        });
         // Rows were marked one by one, which leaves the table's summary to mark.
         ticks.slice(0..0).mark_all_as_changed();
     }

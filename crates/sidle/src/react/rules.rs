@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use sidle_format::Rule;
 
 use super::{Agenda, Reactors};
-use crate::actor::{Actor, Facts, Memory, Rows};
+use crate::actor::{Actor, Facts, Memory, rows_with};
 use crate::library::{Library, Mode, Reaction};
 use crate::senses::Mind;
 
@@ -49,8 +49,7 @@ pub(super) fn read(reactors: &mut Reactors, agenda: &mut Agenda) {
     for (entities, actors, facts, mut memories) in
         reactors.actors.contiguous_iter_mut().into_iter().flatten()
     {
-        let mut rows = Rows::with(library.tables.consult_on, 0..facts.len());
-        while let Some(row) = rows.next(facts) {
+        for row in rows_with(facts, library.tables.consult_on) {
             let (entity, actor) = (entities[row], actors[row]);
             if library.mode(actor.mode).reactions[facts[row].case()] == Reaction::CONSULT {
                 let memory = memories

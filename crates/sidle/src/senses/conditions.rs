@@ -150,7 +150,6 @@ impl Mind<'_, '_, '_, '_> {
             vacating: tail.and_then(|(.., tail)| tail.segments.back()).map(|last| last.cell()),
             shadowed: self.mode.shadowed || !on_grid,
             wraps: on_grid,
-            may_go_diagonally: true,
         };
         if walker.shadowed {
             self.world.space.shadows.refresh(self.world.things, library);

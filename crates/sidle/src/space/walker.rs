@@ -19,7 +19,6 @@ pub(crate) struct Walker {
     /// Whether to look for bodies, whose shadows must then be fresh.
     pub shadowed: bool,
     pub wraps: bool,
-    pub may_go_diagonally: bool,
 }
 
 /// What a walker finds in one direction.
@@ -35,7 +34,7 @@ impl Walker {
     #[inline(always)]
     pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> Prospect {
         let mut prospect = self.look_at(self.cell + direction.offset(), map, space);
-        if self.may_go_diagonally && direction.is_diagonal() {
+        if direction.is_diagonal() {
             prospect.free &= direction
                 .parts()
                 .all(|side| self.look_at(self.cell + side.offset(), map, space).free);

@@ -98,7 +98,7 @@ pub(crate) fn hash(world: &World) -> StateHash {
         mixer.vector(pose.at);
         mixer.vector(pose.facing);
         if let Some(clock) = entity.get::<Clock>() {
-            mixer.word(clock.significant_bits());
+            mixer.word(clock.woken(mode.rate, *facts).significant_bits());
         } else if let Some(Body { momentum, .. }) = entity.get() {
             [momentum.velocity, momentum.spin, Vec2::new(pose.height, momentum.rise)]
                 .into_iter()

@@ -156,9 +156,9 @@ impl Record {
 
     pub fn read(entity: EntityRef, library: &Library, touches: &Touches) -> Option<Self> {
         let (actor, pose) = (entity.get::<Actor>()?, *entity.get::<Pose>()?);
-        let mode = library.mode(actor.mode);
+        let (mode, facts) = (library.mode(actor.mode), *entity.get::<Facts>()?);
         let motion = match entity.get::<Stride>() {
-            Some(stride) => Motion::Cell(*stride, *entity.get()?),
+            Some(stride) => Motion::Cell(*stride, entity.get::<Clock>()?.woken(mode.rate, facts)),
             None => Motion::Body(entity.get::<Body>()?.momentum),
         };
         Some(Self {
@@ -167,7 +167,7 @@ impl Record {
             state: mode.state,
             stage: mode.stage,
             pose,
-            facts: *entity.get()?,
+            facts: facts.woken(),
             touched: touches.felt_by(entity.id()),
             motion,
             tail: entity.get().cloned().map(Box::new),
