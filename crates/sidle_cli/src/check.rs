@@ -9,6 +9,7 @@ use sidle_harness::{Wanted, check_file, distinct, find_files, words};
 
 use crate::console::{self, BAD, GOOD, styled};
 use crate::exit::{Result, Status};
+use crate::progress::in_parallel;
 
 /// Report the errors in behaviours, levels and replays
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result {
         let found = find_files(&self.paths, Wanted::Everything);
-        let faults = console::in_parallel(&found, "files", |path| match path {
+        let faults = in_parallel(&found, "files", |path| match path {
             Ok(path) => check_file(&Loader::default(), path),
             Err(fault) => vec![fault.clone()],
         });

@@ -5,6 +5,7 @@ mod console;
 mod exit;
 mod new;
 mod play;
+mod progress;
 mod run;
 mod test;
 

@@ -7,6 +7,7 @@ use sidle_harness::{Verdict, Wanted, distinct, find_files, verify_file, words};
 
 use crate::console::{self, BAD, FAINT, GOOD, styled};
 use crate::exit::{Result, Status};
+use crate::progress::in_parallel;
 
 /// Run replays and check their expectations
 #[derive(clap::Args)]
@@ -25,9 +26,8 @@ pub struct Test {
 impl Test {
     pub fn execute(self) -> Result {
         let found = find_files(&self.paths, Wanted::Replays);
-        let verdicts = console::in_parallel(&found, "replays", |path| {
-            verify_file(&Loader::default(), &path.clone()?)
-        });
+        let verdicts =
+            in_parallel(&found, "replays", |path| verify_file(&Loader::default(), &path.clone()?));
         let (mut passed, mut failed, mut faults) = (0, 0, Vec::<Diagnostics>::new());
         for (path, verdict) in found.iter().zip(verdicts) {
             let path = path.as_ref().map(|path| console::path(path));

@@ -6,6 +6,7 @@ mod summary;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use sidle::format::Replay;
@@ -13,8 +14,9 @@ use sidle::{Loader, Sim, Watcher};
 use sidle_harness::{Event, Explainer, Session, write_json_line};
 
 use self::picture::Picture;
-use crate::console::{self, FAINT, Progress, styled};
+use crate::console::{self, FAINT, styled};
 use crate::exit::{Error, Interrupt, Result, Status};
+use crate::progress;
 
 /// Run a level or a replay as fast as possible, and show what happened
 #[derive(clap::Args)]
@@ -125,13 +127,14 @@ impl Course<'_> {
         show_progress: bool,
         mut after_tick: impl FnMut(&mut Sim) -> io::Result<()>,
     ) -> Result<Session> {
-        let progress = Progress::new(self.ticks.into(), "ticks").filter(|_| show_progress);
-        while self.session.is_short_of(self.ticks) && !(self.stop)() {
-            self.session.tick()?;
-            after_tick(self.session.sim_mut())?;
-            progress.iter().for_each(Progress::advance);
-        }
-        Ok(self.session)
+        progress::showing(show_progress.then_some(self.ticks.into()), "ticks", |done| {
+            while self.session.is_short_of(self.ticks) && !(self.stop)() {
+                done.store(self.session.now().into(), Relaxed);
+                self.session.tick()?;
+                after_tick(self.session.sim_mut())?;
+            }
+            Ok(self.session)
+        })
     }
 }
 

@@ -82,8 +82,9 @@ impl Witness {
 }
 
 fn read(path: &Path) -> (Found, io::Result<Vec<u8>>) {
-    let saved = path.metadata().and_then(|file| file.modified()).ok();
-    match Disk.read(path) {
+    // The time comes second, or a save between the two would be loaded twice.
+    let (bytes, saved) = (Disk.read(path), path.metadata().and_then(|file| file.modified()).ok());
+    match bytes {
         Ok(bytes) => (Found::File { saved, text: FxBuildHasher.hash_one(&bytes) }, Ok(bytes)),
         Err(error) => (Found::Unreadable(error.kind()), Err(error)),
     }
