@@ -93,14 +93,14 @@ impl Scene {
 
     /// Those of the next so many ticks after which something is so.
     pub fn ticks_when(&mut self, ticks: u32, is_so: impl Fn(&Self) -> bool) -> Vec<u32> {
-        (0..ticks).filter_map(|_| is_so(self.run(1)).then(|| self.sim.run().tick())).collect()
+        (0..ticks).filter_map(|_| is_so(self.run(1)).then_some(self.sim.run().tick())).collect()
     }
 
     /// Those of the next so many ticks on which the actor's count goes up.
     pub fn ticks_counted(&mut self, name: &str, ticks: u32) -> Vec<u32> {
         (0..ticks)
             .filter_map(|_| {
-                (self.count(name) < self.run(1).count(name)).then(|| self.sim.run().tick())
+                (self.count(name) < self.run(1).count(name)).then_some(self.sim.run().tick())
             })
             .collect()
     }
