@@ -52,7 +52,7 @@ pub use phase::{Phase, systems};
 #[cfg(feature = "watch")]
 pub use reload::watcher::Watcher;
 pub use sidle_format as format;
-pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Outcome, TagSet};
+pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Map, Outcome, TagSet, Tile};
 pub use sim::Sim;
 pub use state::Run;
 pub use state::hash::StateHash;

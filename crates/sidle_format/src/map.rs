@@ -62,16 +62,37 @@ impl Map {
     }
 
     /// A map whose `cells`, in reading order, are indexes into `kinds`. `None` if they
-    /// don't fill whole rows of `width`, name no kind, or exceed 4096 a side.
+    /// don't fill whole rows of `width`, name no kind, or exceed 4096 a side, or a height isn't finite.
     pub fn new(width: usize, kinds: Vec<Tile>, cells: Vec<u16>, wrap: bool) -> Option<Self> {
         let height = cells.len().checked_div(width)?;
         let sound = width * height == cells.len()
             && [width, height].iter().all(|side| (1..=limits::MAP_SIDE).contains(side))
             && cells.iter().max().is_some_and(|&kind| usize::from(kind) < kinds.len());
+        let sound = sound && kinds.iter().all(|kind| kind.height.is_finite());
         let flat = kinds.iter().all(|kind| kind.height == 0.0);
         let size = IVec2::new(width as i32, height as i32);
         let tags = kinds.iter().map(|kind| kind.tags).collect();
         sound.then_some(Self { size, kinds, cells, wrap, flat, tags })
+    }
+
+    /// A map of `size` columns and rows, with the tile that `tile` gives each cell. `None` if a
+    /// side isn't from 1 to 4096, or there are over 65,536 kinds of tile.
+    pub fn from_fn(size: IVec2, mut tile: impl FnMut(IVec2) -> Tile) -> Option<Self> {
+        let fits = size.min_element() > 0 && size.max_element() as usize <= limits::MAP_SIDE;
+        let cells =
+            fits.then(|| (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))))?;
+        let (mut kinds, mut known) = (Vec::new(), rustc_hash::FxHashMap::default());
+        let kind_of = |cell| {
+            let tile = tile(cell);
+            let key = (tile.glyph, tile.tags, tile.height.to_bits(), tile.speed);
+            let kind = *known.entry(key).or_insert_with(|| {
+                kinds.push(tile);
+                kinds.len() - 1
+            });
+            u16::try_from(kind).ok()
+        };
+        let cells = cells.map(kind_of).collect::<Option<_>>()?;
+        Self::new(size.x as usize, kinds, cells, false)
     }
 
     /// Columns and rows; zero for open floor.

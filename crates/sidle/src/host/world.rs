@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Diagnostics, Level, Loader, Outcome, TagSet};
+use sidle_format::{Diagnostics, Level, Loader, Map, Outcome, TagSet};
 
 use super::annex::{self, Addition, Draft};
 use super::custom::{self, Call, Word};
@@ -29,6 +29,10 @@ pub trait SidleWorld {
     /// Carries on under a new version of the level, or starts it if none is running.
     /// The behaviours that you have added are read again too. An error changes nothing.
     fn reload_level(&mut self, level: Level) -> Result<(), Diagnostics>;
+
+    /// Puts the actors on a tile map of your own, in place of the level's. One that a new wall
+    /// covers moves to the nearest free cell. With no level running, this starts an empty one.
+    fn set_map(&mut self, map: Map) -> Result<(), Diagnostics>;
 
     /// Where actors and tags come from. If no level is running, this starts an empty one: open
     /// floor, 50 ticks a second, and behaviours looked up from the current folder.
@@ -123,6 +127,11 @@ impl SidleWorld for World {
         let library = draft.finish(self)?;
         reload::reload(self, library);
         Ok(())
+    }
+
+    fn set_map(&mut self, map: Map) -> Result<(), Diagnostics> {
+        let level = self.library().annex.base.clone();
+        self.reload_level(level.with_map(map))
     }
 
     fn library(&mut self) -> Mut<'_, Library> {

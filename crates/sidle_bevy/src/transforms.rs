@@ -1,0 +1,153 @@
+//! Keeps poses and transforms in step.
+//!
+//! Invariant: drawing only reads the simulation, so the length of a frame changes no result.
+
+use bevy_ecs::prelude::*;
+use bevy_time::{Fixed, Time};
+use bevy_transform::prelude::*;
+use glam::Vec3;
+use sidle::{ActorView, Library, Pose, PreviousPose, Run, Stride};
+
+use crate::Frame;
+
+/// Takes an entity's [`Pose`] from its `Transform`, once a tick, rather than the other way round.
+///
+/// It is for your player, with [`Tags`](sidle::Tags), and for an actor with a
+/// [`HostMotor`](sidle::HostMotor). A change of transform is a move, which touches what is on its
+/// way; to teleport, write the `Pose` too. A parent's transform isn't taken into account.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Pose, Transform)]
+pub struct FollowTransform;
+
+/// How an entity's `Transform` sits on its pose. Its scale is always left to you.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct Mount {
+    /// From its feet, in world units: half a mesh's height, or a sprite's layer.
+    pub offset: Vec3,
+    /// Whether it turns to its facing.
+    pub turns: bool,
+}
+
+impl Default for Mount {
+    fn default() -> Self {
+        Self { offset: Vec3::ZERO, turns: true }
+    }
+}
+
+/// A Cell actor's way to its latest cell. It starts from where the actor was drawn, so a change
+/// of speed or of state shows no jump.
+#[derive(Component, Clone, Copy, Default)]
+pub(crate) struct Glide {
+    from: Pose,
+    /// `None` until its first tick.
+    to: Option<Pose>,
+    started_on: u32,
+    /// How many ticks a straight step takes it, and how many this one does.
+    pace: f32,
+    ticks: f32,
+}
+
+impl Glide {
+    fn pose(&self, now: Pose, tick: u32, overstep: f32) -> Pose {
+        let share = (tick.wrapping_sub(self.started_on) as f32 + overstep) / self.ticks;
+        match self.to {
+            Some(to) if to.at == now.at && share < 1.0 => between(self.from, now, share),
+            _ => now,
+        }
+    }
+}
+
+fn between(from: Pose, to: Pose, share: f32) -> Pose {
+    Pose {
+        at: from.at.lerp(to.at, share),
+        height: from.height + (to.height - from.height) * share,
+        ..to
+    }
+}
+
+type Follower<'a> = (&'a Transform, Option<&'a Mount>, &'a mut Pose);
+
+fn read_transform(
+    frame: &Frame,
+    (transform, mount, mut pose): (&Transform, Option<&Mount>, Mut<Pose>),
+    is_actor: bool,
+) {
+    let Mount { offset, turns } = mount.copied().unwrap_or_default();
+    let read = frame.pose(&transform.with_translation(transform.translation - offset));
+    // An actor's behaviour decides which way it faces.
+    let facing = if turns && !is_actor { read.facing } else { pose.facing };
+    pose.set_if_neq(Pose { facing, ..read });
+}
+
+/// So that one that has just appeared isn't swept there from the origin.
+pub(crate) fn place_newcomers(
+    frame: Res<Frame>,
+    mut new: Query<(Follower, Has<sidle::Actor>), Added<FollowTransform>>,
+) {
+    for (follower, _) in new.iter_mut().filter(|(_, is_actor)| !is_actor) {
+        read_transform(&frame, follower, false);
+    }
+}
+
+pub(crate) fn follow(
+    frame: Res<Frame>,
+    mut followers: Query<(Follower, Has<sidle::Actor>), With<FollowTransform>>,
+) {
+    followers
+        .iter_mut()
+        .for_each(|(follower, is_actor)| read_transform(&frame, follower, is_actor));
+}
+
+pub(crate) fn start_glides(
+    world: &mut World,
+    steppers: &mut QueryState<(Entity, &Pose, &Stride, &Glide)>,
+    mut started: Local<Vec<(Entity, Glide)>>,
+) {
+    let Some((run, library)) = world.get_resource::<Run>().zip(world.get_resource::<Library>())
+    else {
+        return;
+    };
+    for (entity, &pose, stride, glide) in steppers.iter(world) {
+        if glide.to.is_some_and(|to| to.at == pose.at) {
+            continue;
+        }
+        let seconds = ActorView::of(world, entity).and_then(|actor| actor.step_seconds());
+        // The step that ends a stage is drawn at that stage's pace.
+        let pace = seconds.map_or(glide.pace, |seconds| seconds / library.tick_seconds());
+        let left = stride.previous_cell().as_vec2();
+        let last = glide.to.unwrap_or(Pose { at: left, ..pose });
+        // A teleport, or a step round the edge of the map, isn't drawn.
+        let length = Some(left.distance(pose.at)).filter(|&length| length < 1.5 && last.at == left);
+        let (from, ticks) = (glide.pose(last, run.tick(), 0.0), pace * length.unwrap_or(0.0));
+        started.push((entity, Glide { from, to: Some(pose), started_on: run.tick(), pace, ticks }));
+    }
+    for (entity, new) in started.drain(..) {
+        world.get_mut::<Glide>(entity).into_iter().for_each(|mut glide| *glide = new);
+    }
+}
+
+type Drawn<'a> =
+    (&'a Pose, Option<&'a PreviousPose>, Option<&'a Glide>, Option<&'a Mount>, &'a mut Transform);
+
+pub(crate) fn draw<Kind: Component>(
+    frame: Res<Frame>,
+    time: Res<Time<Fixed>>,
+    run: Option<Res<Run>>,
+    mut actors: Query<Drawn, (With<Kind>, Without<FollowTransform>)>,
+) {
+    let (tick, overstep) = (run.map_or(0, |run| run.tick()), time.overstep_fraction());
+    for (&pose, previous, glide, mount, mut transform) in &mut actors {
+        let drawn = frame.transform(match (previous, glide) {
+            (Some(previous), _) => between(previous.0, pose, overstep),
+            (None, Some(glide)) => glide.pose(pose, tick, overstep),
+            (None, None) => pose,
+        });
+        let Mount { offset, turns } = mount.copied().unwrap_or_default();
+        let rotation = if turns { drawn.rotation } else { transform.rotation };
+        transform.set_if_neq(Transform {
+            translation: drawn.translation + offset,
+            rotation,
+            ..*transform
+        });
+    }
+}
