@@ -122,11 +122,14 @@ impl Terrain<'_> {
     pub fn way_out(&self) -> Vec2 {
         let nearest = self.scenery.map.clamp(self.origin) - self.origin;
         let around = nearest.as_vec2();
-        cells_between(around - FARTHEST_EXIT, around + FARTHEST_EXIT)
-            .filter(|&cell| !self.is_wall(cell))
-            .map(|cell| self.start - cell.as_vec2())
-            .map(|offset| offset.clamp(Vec2::splat(-0.49), Vec2::splat(0.49)) - offset)
-            .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-            .unwrap_or(Vec2::ZERO)
+        let within = |reach: f32| {
+            cells_between(around - reach, around + reach)
+                .filter(|&cell| !self.is_wall(cell))
+                .map(|cell| self.start - cell.as_vec2())
+                .map(|offset| offset.clamp(Vec2::splat(-0.49), Vec2::splat(0.49)) - offset)
+                .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+        };
+        // Most walls are thin, and a buried crowd asks in every substep.
+        within(2.0).or_else(|| within(FARTHEST_EXIT)).unwrap_or(Vec2::ZERO)
     }
 }
