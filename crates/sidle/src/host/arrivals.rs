@@ -29,9 +29,16 @@ use crate::state::roster::Roster;
 #[require(Pose)]
 #[must_use = "nothing appears until it is spawned"]
 pub struct NewActor {
-    /// The level that it was asked of. It may be spawned into a later one, so it goes by names.
+    /// The level that it was asked of, to check its params and state against.
     level: Level,
     behaviour: BehaviourId,
+    wish: Wish,
+}
+
+/// It goes by names, since it may be spawned into a later level than it was asked of.
+#[derive(Clone, Default)]
+struct Wish {
+    behaviour: Box<str>,
     at: Option<Vec2>,
     facing: Option<Vec2>,
     velocity: Vec2,
@@ -52,54 +59,54 @@ impl Library {
         Ok(NewActor {
             level: self.level.clone(),
             behaviour: self.catalog().behaviour_named(behaviour).unwrap_or_default(),
-            at: None,
-            facing: None,
-            velocity: Vec2::ZERO,
-            name: None,
-            state: None,
-            params: Vec::new(),
-            route: Box::default(),
+            wish: Wish { behaviour: behaviour.into(), ..Wish::default() },
         })
     }
 }
 
 impl NewActor {
     /// Where it starts, which is also its `Home`. A [`Pose`] in the same bundle does as well.
-    pub fn at(self, x: f32, y: f32) -> Self {
-        Self { at: Some(Vec2::new(x, y)), ..self }
+    pub fn at(mut self, x: f32, y: f32) -> Self {
+        self.wish.at = Some(Vec2::new(x, y));
+        self
     }
 
     /// The way that it faces at first: a [`Compass`](crate::Compass) or a vector.
-    pub fn facing(self, way: impl Into<Vec2>) -> Self {
-        Self { facing: Some(way.into()), ..self }
+    pub fn facing(mut self, way: impl Into<Vec2>) -> Self {
+        self.wish.facing = Some(way.into());
+        self
     }
 
     /// Throws a body, without spin.
-    pub fn thrown(self, velocity: Vec2) -> Self {
-        Self { velocity, ..self }
+    pub fn thrown(mut self, velocity: Vec2) -> Self {
+        self.wish.velocity = velocity;
+        self
     }
 
     /// Its name, in place of its behaviour's. A second `"zed"` becomes `"zed#2"`.
-    pub fn named(self, name: &str) -> Self {
-        Self { name: Some(name.into()), ..self }
+    pub fn named(mut self, name: &str) -> Self {
+        self.wish.name = Some(name.into());
+        self
     }
 
     /// The points that `Waypoint` goes through. Any that isn't finite is left out.
-    pub fn route(self, points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
+    pub fn route(mut self, points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
         let points = points.into_iter().map(Into::into).filter(|point| point.is_finite());
-        Self { route: points.collect(), ..self }
+        self.wish.route = points.collect();
+        self
     }
 
     /// The state that it starts in.
     ///
     /// # Errors
     /// When its behaviour has no such state.
-    pub fn in_state(self, state: &str) -> Result<Self, Diagnostics> {
-        let states = self.behaviour().states.iter().map(|state| &*state.name);
-        match self.behaviour().state_named(state) {
-            Some(_) => Ok(Self { state: Some(state.into()), ..self }),
-            None => Err(self.unknown("state", state).suggest(state, states).into()),
+    pub fn in_state(mut self, state: &str) -> Result<Self, Diagnostics> {
+        if self.behaviour().state_named(state).is_none() {
+            let states = self.behaviour().states.iter().map(|state| &*state.name);
+            return Err(self.unknown("state", state).suggest(state, states).into());
         }
+        self.wish.state = Some(state.into());
+        Ok(self)
     }
 
     /// Overrides one of its behaviour's params.
@@ -117,7 +124,7 @@ impl NewActor {
         if let Some(refusal) = param.refusal(number, self.level.tick_rate()) {
             return Err(param.place.error(refusal).into());
         }
-        self.params.push((name.into(), number));
+        self.wish.params.push((name.into(), number));
         Ok(self)
     }
 
@@ -129,15 +136,17 @@ impl NewActor {
         let behaviour = self.behaviour();
         behaviour.place.error(format!("unknown {kind} `{name}` of `{}`", behaviour.name))
     }
+}
 
+impl Wish {
     fn stem(&self) -> &str {
-        self.name.as_deref().unwrap_or(&self.behaviour().name)
+        self.name.as_deref().unwrap_or(&self.behaviour)
     }
 
     /// Counts it in and finds it room.
     fn admit(self, pose: Pose, world: &mut Surroundings) -> Result<Record, Diagnostic> {
         let (library, catalog, map) = (world.library, world.library.catalog(), world.library.map());
-        let id = catalog.behaviour_named(&self.behaviour().name).unwrap_or_default();
+        let id = catalog.behaviour_named(&self.behaviour).unwrap_or_default();
         let behaviour = &catalog[id];
         if !pose.is_finite() {
             return Err(behaviour
@@ -189,7 +198,7 @@ impl NewActor {
 }
 
 fn queue_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let Some(&NewActor { at, facing, .. }) = world.get(entity) else { return };
+    let Some(&NewActor { wish: Wish { at, facing, .. }, .. }) = world.get(entity) else { return };
     if let Some(mut pose) = world.get_mut::<Pose>(entity) {
         (pose.at, pose.facing) = (at.unwrap_or(pose.at), facing.unwrap_or(pose.facing));
     }
@@ -213,7 +222,7 @@ pub(crate) fn adopt(world: &mut World) {
         let Ok(mut senses) = senses.get_mut(world) else { return Vec::new() };
         let mut world = senses.open();
         world.space.expire();
-        let admit = |(entity, pose, new): (Entity, Pose, NewActor)| {
+        let admit = |(entity, pose, new): (Entity, Pose, Wish)| {
             let record = new.admit(pose, &mut world);
             Some((entity, record.map_err(|fault| world.run.note_fault(Some(fault))).ok()?))
         };
@@ -239,13 +248,14 @@ pub(crate) fn adopt(world: &mut World) {
 }
 
 /// Takes the wish off the entity, and sees that the library has what it needs.
-fn take(world: &mut World, entity: Entity) -> Option<(Entity, Pose, NewActor)> {
+fn take(world: &mut World, entity: Entity) -> Option<(Entity, Pose, Wish)> {
     let mut waiting = world.get_entity_mut(entity).ok()?;
-    let (new, pose) = (waiting.take::<NewActor>()?, *waiting.get::<Pose>()?);
+    // Its copy of the level goes here, so that a new name needn't copy the catalog.
+    let (new, pose) = (waiting.take::<NewActor>()?.wish, *waiting.get::<Pose>()?);
     // An actor that is given another behaviour starts again.
     waiting.remove::<Actor>();
     let mut library = world.resource_mut::<Library>();
-    let added = (library.add(Addition::Behaviour(new.behaviour().name.clone())))
+    let added = (library.add(Addition::Behaviour(new.behaviour.clone())))
         .and_then(|()| library.add(Addition::Name(new.stem().into())));
     let note =
         |faults: Diagnostics| world.resource_mut::<Run>().note_fault(faults.into_iter().next());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Diagnostics, Level, Loader, Map, Outcome, TagSet};
+use sidle_format::{Diagnostics, Level, Loader, Map, Number, Outcome, TagSet};
 
 use super::annex::{self, Addition, Draft};
 use super::custom::{self, Call, Word};
@@ -13,7 +13,7 @@ use super::saves::{self, RestoreError, Snapshot};
 use super::space::HostSpace;
 use super::{Host, catch_up};
 use crate::state::{hash, snapshot};
-use crate::{ActorView, Library, StateHash, Touch, reload};
+use crate::{ActorView, Library, Run, StateHash, Touch, reload};
 
 /// Sidle's calls on a [`World`]. Start, reload, save and restore between ticks.
 pub trait SidleWorld {
@@ -43,6 +43,13 @@ pub trait SidleWorld {
 
     /// The actor with this name, such as `"zombie#2"`, if it is in the level now.
     fn actor(&self, name: &str) -> Option<ActorView<'_>>;
+
+    /// The present value of a shared param, if the level has one of this name.
+    fn shared(&self, name: &str) -> Option<f64>;
+
+    /// Does as the action `Set` does to a shared param. Says whether there is one of this name,
+    /// and the value is a number that it can hold.
+    fn set_shared(&mut self, name: &str, value: f64) -> bool;
 
     /// One number for the state of all the actors, if a level is running.
     fn state_hash(&self) -> Option<StateHash>;
@@ -148,6 +155,24 @@ impl SidleWorld for World {
 
     fn actor(&self, name: &str) -> Option<ActorView<'_>> {
         ActorView::named(self, name)
+    }
+
+    fn shared(&self, name: &str) -> Option<f64> {
+        let params = self.get_resource::<Library>()?.catalog().shared();
+        let index = params.iter().position(|param| &*param.name == name)?;
+        Some(self.resource::<Run>().shared.get(index).unwrap_or(&params[index].value).to_f64())
+    }
+
+    fn set_shared(&mut self, name: &str, value: f64) -> bool {
+        let mut set = || {
+            let level = self.get_resource::<Library>()?.level.clone();
+            let index = level.catalog().shared().iter().position(|param| &*param.name == name)?;
+            let mut run = self.resource_mut::<Run>();
+            run.cover_shared(level.catalog());
+            run.shared[index] = Number::from_f64(value)?;
+            Some(())
+        };
+        set().is_some()
     }
 
     fn state_hash(&self) -> Option<StateHash> {

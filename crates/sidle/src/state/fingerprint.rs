@@ -31,7 +31,8 @@ impl Digest {
 
 impl fmt::Write for Digest {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.bytes(text.as_bytes());
+        // One at a time, so that it doesn't matter where the pieces end.
+        text.bytes().for_each(|byte| self.0.word(byte.into()));
         Ok(())
     }
 }

@@ -156,6 +156,54 @@ fn a_pose_that_is_nonsense_is_undone() {
 }
 
 #[test]
+fn no_pose_that_a_host_writes_stops_the_game() {
+    let far =
+        [Pose::at(1e30, -1e30), Pose::at(-7.0, 3.0), Pose::at(0.0, 0.0), Pose::at(f32::MAX, 2.0)];
+    let odd = [1e30, -1e30].map(|height| Pose { height, facing: Vec2::ZERO, ..Pose::at(8.0, 3.0) });
+    let long = Pose { facing: Vec2::splat(1e30), ..Pose::at(8.0, 3.0) };
+    for pose in far.into_iter().chain(odd).chain([long]) {
+        for (within_tick, hosted) in [(false, false), (true, false), (true, true)] {
+            let mut sim = sim(BUSY);
+            let write = |world: &mut World| {
+                for name in ["zombie", "boulder", "drifter", "walker", "guard"] {
+                    let mut actor = world.entity_mut(world.actor(name).unwrap().entity());
+                    actor.insert(pose);
+                    if hosted {
+                        actor.insert(sidle::HostMotor);
+                    }
+                }
+            };
+            sim.world_mut().listen::<Touch>();
+            match within_tick {
+                true => _ = sim.tick_with(write).unwrap(),
+                false => write(sim.world_mut()),
+            }
+            run(&mut sim, 10);
+            let is_sound = |pose: Pose| {
+                pose.at.is_finite() && pose.height.is_finite() && pose.facing.is_finite()
+            };
+            assert!(
+                sim.actors().all(|actor| is_sound(actor.pose())),
+                "{pose:?} {within_tick} {hosted}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_host_reads_and_sets_shared_params() {
+    let mut game = Game::new(level(
+        r#"(map: ["r...."], legend: { 'r': (behaviour: "runner") },
+            behaviours: { "runner": (shared: { "pace": 0 }, move: Step(speed: "pace")) })"#,
+    ));
+    game.run(3);
+    assert!(game.world.set_shared("pace", 500.0));
+    assert!(!game.world.set_shared("pace", f64::NAN) && !game.world.set_shared("race", 1.0));
+    game.run(2);
+    assert_eq!((game.at("runner").x, game.world.shared("pace")), (2.0, Some(500.0)));
+}
+
+#[test]
 fn change_detection_sees_each_step() {
     let mut game = Game::new(level(QUEUE));
     let changed = |poses: Query<(), Changed<Pose>>| poses.count();
