@@ -31,24 +31,35 @@ impl Steps {
 }
 
 /// The ground displacement that a disc would make in a tick with nothing in its way.
-#[inline]
+#[inline(always)]
 pub(crate) fn unhindered(disc: &Disc, grounded: bool, seconds: f32) -> Vec2 {
-    let steps = Steps::of(seconds);
-    let floor = if grounded || disc.height < 0.0 { disc.height } else { 0.0 };
-    let mut alone = *disc;
-    for step in 0..steps.count {
-        if step > 0 {
-            fall(&mut alone, floor, steps.seconds);
-        }
-        let supported = (grounded || step > 0) && is_supported(&alone, floor);
-        let pace = drive(&mut alone, supported, steps);
-        alone.displace(alone.momentum.remainder + pace * steps.seconds);
+    let (steps, mut alone) = (Steps::of(seconds), *disc);
+    step_alone(&mut alone, grounded && is_supported(disc, disc.height), steps);
+    if steps.count == 1 {
+        return alone.at - disc.at;
     }
-    alone.at - disc.at
+    let floor = if grounded || disc.height < 0.0 { disc.height } else { 0.0 };
+    after_later_steps(&mut { alone }, floor, steps) - disc.at
+}
+
+/// Out of line and on a copy, so that in a tick of one step the disc never leaves the registers.
+#[inline(never)]
+fn after_later_steps(disc: &mut Disc, floor: f32, steps: Steps) -> Vec2 {
+    for _ in 1..steps.count {
+        fall(disc, floor, steps.seconds);
+        step_alone(disc, is_supported(disc, floor), steps);
+    }
+    disc.at
+}
+
+#[inline(always)]
+fn step_alone(disc: &mut Disc, supported: bool, steps: Steps) {
+    let pace = drive(disc, supported, steps);
+    disc.displace(disc.momentum.remainder + pace * steps.seconds);
 }
 
 /// Takes the disc's velocity and spin to the end of one step, and gives its mean velocity.
-#[inline]
+#[inline(always)]
 pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Steps) -> Vec2 {
     match (disc.drive, disc.physique.form) {
         (Drive::Carried(way), _) => way / (steps.seconds * steps.count as f32),
