@@ -1,7 +1,12 @@
 //! Times several runners on the same ticks.
 
-use std::time::Instant;
+#[cfg(not(unix))]
+use std::time::Instant as Clock;
 
+// A slow runner is interrupted more often than a quick one, so wall time would flatter the quick.
+// Other systems count a thread's time too coarsely for rounds this short.
+#[cfg(unix)]
+use cpu_time::ThreadTime as Clock;
 use sidle::{Outcome, Sim};
 
 /// A world that can be raced.
@@ -27,7 +32,7 @@ pub fn race(runners: &mut [&mut dyn Runner], rounds: u32, ticks_a_round: u32) ->
     let mut best = vec![f64::INFINITY; runners.len()];
     for _ in 0..rounds {
         for (runner, best) in runners.iter_mut().zip(&mut best) {
-            let start = Instant::now();
+            let start = Clock::now();
             runner.run_ticks(ticks_a_round);
             *best = best.min(start.elapsed().as_secs_f64() / f64::from(ticks_a_round));
         }
