@@ -71,24 +71,26 @@ pub(super) fn coast(
 #[inline(always)]
 fn coast_rows(
     chunk: Chunk,
-    mut rows: impl Iterator<Item = usize>,
+    rows: impl Iterator<Item = usize>,
     next: Option<&[Stride]>,
     routine: &[Codes],
     mut lanes: Lanes,
 ) -> Option<usize> {
-    let mut step = |row: usize| {
+    for row in rows {
         if let Some(next) = next {
             lanes.prefetch(&next[row].at, next[row].facing);
         }
-        let stride = &mut chunk.strides[row];
-        let facing = Some(stride.facing).filter(|facing| !facing.is_diagonal())?;
-        let free =
-            lanes.slide(&stride.at, facing, *routine.get(chunk.actors[row].mode.index())?)?;
+        let (stride, Some(&routine)) =
+            (&mut chunk.strides[row], routine.get(chunk.actors[row].mode.index()))
+        else {
+            return Some(row);
+        };
+        let (facing, at) = (stride.facing, stride.at);
+        let Some(free) = lanes.slide(&stride.at, facing, routine) else { return Some(row) };
         let (cells, shift) = SHIFTS[facing as usize][usize::from(free)];
-        (stride.from, stride.at) = (stride.at, stride.at.wrapping_add(cells));
+        (stride.from, stride.at) = (at, at.wrapping_add(cells));
         chunk.poses[row].at += shift;
         chunk.changed[row] = select_unpredictable(free, chunk.now, chunk.changed[row]);
-        Some(())
-    };
-    rows.find(|&row| step(row).is_none())
+    }
+    None
 }

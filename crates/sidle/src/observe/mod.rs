@@ -44,6 +44,7 @@ pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feeler
     find_touches(actors.p2());
 }
 
+#[inline(never)]
 fn compare_cells(strides: &[Stride], facts: &mut [Facts]) {
     let compare = |stride: &Stride, facts: &mut Facts| {
         let moved =

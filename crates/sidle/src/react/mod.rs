@@ -14,7 +14,7 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use self::commit::Change;
 pub(crate) use self::placing::admit;
 use self::rules::{Deed, Due, Postponed};
-use crate::actor::{Actor, ActorId, Facts, Memory, Pose, Stride, rows_with};
+use crate::actor::{Actor, ActorId, Facts, Marks, Memory, Pose, Stride, chunks};
 use crate::host::{catch_up, custom, messages};
 use crate::inspect::journal::Journal;
 use crate::library::Library;
@@ -86,6 +86,7 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
 }
 
 /// The turns that the mode's row gives without any rule being read.
+#[inline(never)]
 fn turn_by_reflex(library: &Library, turners: &mut Query<Turner>) {
     let modes = &library.tables.modes[..];
     for (actors, facts, mut strides, poses) in turners.contiguous_iter_mut().into_iter().flatten() {
@@ -100,13 +101,19 @@ fn turn_by_reflex(library: &Library, turners: &mut Query<Turner>) {
             &mut poses[..length],
             &mut ticks.changed_mut()[..length],
         );
-        rows_with(facts, library.tables.turn_on).for_each(|row| {
-            let eighths = modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();
-            if eighths != 0 {
-                strides[row].facing = strides[row].facing.turned(eighths);
-                (poses[row].facing, changed[row]) = (strides[row].facing.unit(), now);
+        for rows in chunks(0..length) {
+            for row in
+                Marks::of(&facts[rows.clone()], library.tables.turn_on).map(|row| rows.start + row)
+            {
+                let eighths =
+                    modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();
+                if eighths != 0 {
+                    let facing = strides[row].facing.turned(eighths);
+                    (strides[row].facing, poses[row].facing, changed[row]) =
+                        (facing, facing.unit(), now);
+                }
             }
-        });
+        }
         // Rows were marked one by one, which leaves the table's summary to mark.
         ticks.slice(0..0).mark_all_as_changed();
     }

@@ -73,8 +73,7 @@ impl Codes {
 pub(crate) struct Lanes<'a> {
     codes: &'a mut [u8],
     pitch: usize,
-    /// From a cell's byte to its neighbour's, for each direction.
-    neighbours: [isize; 8],
+    neighbours: &'a [isize; 8],
 }
 
 impl Lanes<'_> {
@@ -121,6 +120,8 @@ pub(crate) type Crowd = SmallVec<[(Stamp, u32); 3]>;
 pub(crate) struct Occupancy {
     size: IVec2,
     codes: Vec<u8>,
+    /// From a cell's byte to its neighbour's. A diagonal one, which no actor can coast to, leads off the grid.
+    neighbours: [isize; 8],
     tags: [TagSet; 256],
     crowds: FxHashMap<IVec2, Crowd>,
 }
@@ -135,7 +136,11 @@ impl Occupancy {
         tags[usize::from(FIRST_STAMP)..][..palette.0.len()].copy_from_slice(&palette.0);
         let (size, pitch) = (map.size(), map.size().x as usize + 1);
         let codes = vec![EDGE; size.y as usize * pitch];
-        let mut this = Self { size, codes, tags, crowds: FxHashMap::default() };
+        let neighbours = Compass::ALL.map(|way| match way.is_diagonal() {
+            true => isize::MIN,
+            false => way.offset().y as isize * pitch as isize + way.offset().x as isize,
+        });
+        let mut this = Self { size, codes, neighbours, tags, crowds: FxHashMap::default() };
         let codes: Vec<_> =
             stamps.iter().map(|stamp| stamp.map_or(EMPTY, |stamp| stamp.code)).collect();
         for (y, kinds) in map.cells().chunks((pitch - 1).max(1)).enumerate() {
@@ -156,9 +161,11 @@ impl Occupancy {
 
     #[inline]
     pub fn lanes(&mut self) -> Lanes<'_> {
-        let pitch = self.size.x + 1;
-        let neighbours = Compass::ALL.map(|way| (way.offset().y * pitch + way.offset().x) as isize);
-        Lanes { codes: &mut self.codes, pitch: pitch as usize, neighbours }
+        Lanes {
+            codes: &mut self.codes,
+            pitch: self.size.x as usize + 1,
+            neighbours: &self.neighbours,
+        }
     }
 
     #[inline]
