@@ -86,6 +86,11 @@ impl Facts {
     }
 
     #[inline]
+    pub(super) fn lane(self) -> i16 {
+        self.0 as i16
+    }
+
+    #[inline]
     pub(crate) fn case(self) -> usize {
         usize::from(self.0) % Self::CASES
     }

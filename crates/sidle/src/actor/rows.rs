@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use wide::i16x16;
+
 use super::Facts;
 
 /// Some of up to 64 neighbouring rows, by their place among them.
@@ -14,27 +16,25 @@ impl Marks {
     pub const ROWS: usize = 64;
 
     /// Those that have one of the `wanted` facts.
-    #[inline]
+    #[inline(always)]
     pub fn of(facts: &[Facts], wanted: Facts) -> Self {
-        const GATHER_LOW_BITS: u64 = 0x0102_0408_1020_4080;
-        let Ok(facts) = <&[Facts; Self::ROWS]>::try_from(facts) else {
-            return Self(
-                facts
-                    .iter()
-                    .rev()
-                    .fold(0, |marks, facts| marks << 1 | u64::from(facts.has(wanted))),
-            );
+        // The same either way, but with the length known the loop unrolls.
+        match <&[Facts; Self::ROWS]>::try_from(facts) {
+            Ok(whole) => Self::gather(whole, wanted),
+            Err(_) => Self::gather(facts, wanted),
+        }
+    }
+
+    #[inline(always)]
+    fn gather(facts: &[Facts], wanted: Facts) -> Self {
+        let (wide, rest) = facts.as_chunks::<16>();
+        let last =
+            rest.iter().rev().fold(0, |marks, facts| marks << 1 | u64::from(facts.has(wanted)));
+        let sixteen = |facts: &[Facts; 16]| {
+            let lanes = i16x16::new(facts.map(Facts::lane)) & i16x16::splat(wanted.lane());
+            !lanes.simd_eq(i16x16::ZERO).to_bitmask() as u16
         };
-        if !facts.iter().fold(Facts::NONE, |any, &facts| any | facts).has(wanted) {
-            return Self(0);
-        }
-        if facts.iter().fold(wanted, |all, &facts| all & facts) != Facts::NONE {
-            return Self(u64::MAX);
-        }
-        let bytes: [u8; Self::ROWS] = std::array::from_fn(|row| facts[row].has(wanted).into());
-        let eight =
-            |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(GATHER_LOW_BITS) >> 56;
-        Self(bytes.as_chunks().0.iter().rev().fold(0, |marks, bytes| marks << 8 | eight(bytes)))
+        Self(wide.iter().rev().fold(last, |marks, facts| marks << 16 | u64::from(sixteen(facts))))
     }
 
     #[inline]

@@ -1,24 +1,34 @@
 //! A Cell actor's place on the grid, and the directions that it tries.
 
 use bevy_ecs::prelude::*;
-use glam::{I16Vec2, IVec2};
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, cell_of};
 
 use super::Pose;
+use crate::space::occupancy::Codes;
 
 /// A Cell actor's latest step, or the one that it is about to take.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stride {
-    pub(crate) at: I16Vec2,
-    pub(crate) from: I16Vec2,
+    pub(crate) at: PackedCell,
+    pub(crate) from: PackedCell,
     pub(crate) tries: Directions,
     pub(crate) facing: Compass,
+    /// Its mode's, copied here whenever Decide looks at it, so that coasting reads no table.
+    #[serde(skip)]
+    pub(crate) routine: Codes,
 }
 
 impl Stride {
     pub(crate) fn standing(cell: IVec2, facing: Compass) -> Self {
-        Self { at: cell.as_i16vec2(), from: cell.as_i16vec2(), tries: Directions::NONE, facing }
+        Self {
+            at: cell.into(),
+            from: cell.into(),
+            tries: Directions::NONE,
+            facing,
+            routine: Codes::NONE,
+        }
     }
 
     pub(crate) fn at_pose(pose: &Pose) -> Self {
@@ -28,13 +38,13 @@ impl Stride {
     /// The cell that it is in.
     #[inline]
     pub fn cell(&self) -> IVec2 {
-        self.at.as_ivec2()
+        self.at.into()
     }
 
     /// The cell that it was in before its latest step; the same one if that step was blocked.
     #[inline]
     pub fn previous_cell(&self) -> IVec2 {
-        self.from.as_ivec2()
+        self.from.into()
     }
 
     /// The way that its latest step went, unless it was blocked.
@@ -48,6 +58,39 @@ impl Stride {
     /// There are none on a tick when no step is due.
     pub fn directions(&self) -> Directions {
         self.tries
+    }
+}
+
+/// A cell in one word, which is quicker to copy, add to and compare than two.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PackedCell(u32);
+
+impl PackedCell {
+    /// The neighbour that way. Only for a cell of a map, where no coordinate is negative.
+    #[inline(always)]
+    pub fn beside(self, direction: Compass) -> Self {
+        const SHIFTS: [i32; 8] = [-0x1_0000, -0xffff, 1, 0x1_0001, 0x1_0000, 0xffff, -1, -0x1_0001];
+        Self(self.0.wrapping_add_signed(SHIFTS[direction as usize]))
+    }
+
+    /// Column and row, likewise.
+    #[inline(always)]
+    pub fn on_map(self) -> (u16, u16) {
+        (self.0 as u16, (self.0 >> 16) as u16)
+    }
+}
+
+impl From<IVec2> for PackedCell {
+    #[inline]
+    fn from(cell: IVec2) -> Self {
+        Self(u32::from(cell.x as u16) | (cell.y as u32) << 16)
+    }
+}
+
+impl From<PackedCell> for IVec2 {
+    #[inline]
+    fn from(cell: PackedCell) -> Self {
+        Self::new((cell.0 as i16).into(), cell.0 as i32 >> 16)
     }
 }
 

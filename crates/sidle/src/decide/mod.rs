@@ -15,6 +15,7 @@ use crate::actor::{
 };
 use crate::inspect::journal::{Journal, Note};
 use crate::senses::Senses;
+use crate::space::occupancy::Codes;
 
 type Stepper = (
     Entity,
@@ -68,8 +69,10 @@ pub(crate) fn decide(mut senses: Senses, deciders: Deciders) {
 
     journal.begin_tick();
     if let Some(followed) = journal.followed() {
-        if let Ok((_, actor, clock, stride, mut facts, ..)) = steppers.get_mut(followed) {
-            *facts |= Facts::FOLLOWED;
+        if let Ok((_, actor, clock, mut stride, mut facts, ..)) = steppers.get_mut(followed) {
+            // Coasting takes no notes.
+            (*facts, stride.routine) =
+                (facts.without(Facts::TIRELESS) | Facts::FOLLOWED, Codes::NONE);
             if facts.has(Facts::STEPPING) {
                 journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
             } else if *clock == Clock::WAITING {

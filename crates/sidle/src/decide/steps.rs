@@ -29,6 +29,7 @@ pub(super) fn decide(
                 let (mode, clock, stride) =
                     (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
                 let mut due = clock.wind(mode.rate);
+                stride.routine = mode.routine;
                 if mode.attentive | (due & !mode.coasts) {
                     stride.tries = mode.tries[stride.facing as usize];
                     if mode.attentive | stride.tries.is_empty() {

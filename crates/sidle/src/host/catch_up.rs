@@ -212,10 +212,10 @@ impl Obeyers<'_, '_> {
                 tail.step(left.into());
             }
         } else {
-            stride.from = to.as_i16vec2();
+            stride.from = to.into();
             tail.iter_mut().for_each(|tail| tail.restack((*pose).into()));
         }
-        stride.at = to.as_i16vec2();
+        stride.at = to.into();
         self.space.put(library, mode, to, tail.as_deref());
     }
 }

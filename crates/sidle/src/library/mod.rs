@@ -21,7 +21,7 @@ pub(crate) use self::mode::{Mode, ModeId, step_rate};
 pub(crate) use self::reflex::Reaction;
 use crate::actor::{ActorId, Facts, Memory};
 use crate::host::annex::Annex;
-use crate::space::occupancy::{Codes, Palette, Stamp};
+use crate::space::occupancy::{Palette, Stamp};
 
 /// The running level and its behaviours.
 #[derive(Resource, Clone)]
@@ -33,8 +33,6 @@ pub struct Library {
 
 pub(crate) struct Tables {
     pub modes: Vec<Mode>,
-    /// For each mode, what it can coast up against without the grid motor having to think.
-    pub routine: Vec<Codes>,
     pub breeds: Vec<Breed>,
     of_template: Vec<BreedId>,
     /// For each behaviour, the breed with its default params and the one whose actors have their own.
@@ -62,16 +60,16 @@ impl Library {
         for (index, breed) in breeds.iter_mut().enumerate() {
             mode::compile(BreedId(index as u32), breed, &level, &kin, &mut palette, &mut modes);
         }
+        // Only now are all the stamps known.
+        for mode in modes.iter_mut().filter(|mode| mode.coasts) {
+            mode.routine = palette.routine(!level.map().wraps(), |tags| {
+                tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
+            });
+        }
         let wakers = |wanted: fn(Reaction) -> bool| {
             modes
                 .iter()
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
-        };
-        let routine = |mode: &Mode| match mode.coasts {
-            true => palette.routine(!level.map().wraps(), |tags| {
-                tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
-            }),
-            false => Codes::NONE,
         };
         let tables = Tables {
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
@@ -80,7 +78,6 @@ impl Library {
             kin,
             guests,
             placed: OnceLock::new(),
-            routine: modes.iter().map(routine).collect(),
             modes,
             breeds,
             of_template,

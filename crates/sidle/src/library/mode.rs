@@ -8,7 +8,7 @@ use super::reflex::{self, Reaction};
 use super::{Breed, BreedId, physique};
 use crate::actor::{Directions, Facts, Rate, Stride};
 use crate::senses::fixed_directions;
-use crate::space::occupancy::{Palette, Stamp};
+use crate::space::occupancy::{Codes, Palette, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ModeId(u32);
@@ -47,6 +47,8 @@ pub(crate) struct Mode {
     pub shadowed: bool,
     /// It only ever tries the way that it faces, on flat ground, with no tail or body to mind.
     pub coasts: bool,
+    /// What it can then come up against without the grid motor having to think.
+    pub routine: Codes,
     pub has_tail: bool,
     /// It faces the way that it steps.
     pub turns: bool,
@@ -170,6 +172,7 @@ pub(super) fn compile(
                 physique_varies,
                 shadowed,
                 coasts,
+                routine: Codes::NONE,
                 has_tail: behaviour.has_tail(),
                 turns: movement.face().is_none(),
                 breed: id,

@@ -49,11 +49,11 @@ pub(crate) fn move_bodies(
     mut movers: Query<Mover>,
     guests: Query<Guest, Without<Actor>>,
 ) {
-    let mut tables: SmallVec<[_; 16]> =
-        movers.contiguous_iter_mut().into_iter().flatten().collect();
-    if tables.is_empty() && guests.is_empty() {
+    if movers.is_empty() && guests.is_empty() {
         return;
     }
+    let mut tables = SmallVec::<[_; 8]>::new();
+    tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
     let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings } =
         &mut motors.bodies;
     let stretches = order.through(tables.iter().map(|table| table.1));

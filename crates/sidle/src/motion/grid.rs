@@ -15,6 +15,7 @@ use crate::inspect::journal::Journal;
 use crate::library::{Library, Mode};
 use crate::observe::Contacts;
 use crate::space::Space;
+use crate::space::occupancy::Codes;
 use crate::space::walker::{Prospect, Walker};
 use crate::state::Run;
 
@@ -38,67 +39,47 @@ pub(crate) fn step_cells(
     mut steppers: Query<Stepper, Without<HostMotor>>,
     mut extras: Extras,
 ) {
-    let mut columns: SmallVec<[_; 16]> = (steppers.contiguous_iter_mut().into_iter().flatten())
-        .map(|(entities, actors, facts, strides, poses)| {
-            (
-                entities,
-                actors,
-                facts,
-                ContiguousMut::bypass_change_detection_split(strides).0,
-                ContiguousMut::bypass_change_detection_split(poses),
-            )
-        })
-        .collect();
-    let any_step = |facts| rows_with(facts, Facts::STEPPING).next().is_some();
-    if !columns.iter().any(|columns| any_step(columns.2)) {
+    let any_step = |(.., facts, _, _): (_, _, &[Facts], _, _)| {
+        rows_with(facts, Facts::STEPPING).next().is_some()
+    };
+    if !steppers.contiguous_iter().into_iter().flatten().any(any_step) {
         return;
     }
-    let (library, space, journalling) =
-        (&*library, &mut *space, extras.journal.followed().is_some());
-    for stretch in motors.cells.through(columns.iter().map(|columns| columns.1)) {
-        let (entities, actors, facts, strides, (poses, ticks)) = &mut columns[stretch.table];
-        let (now, changed) = (ticks.this_run(), ticks.changed_mut());
+    let mut tables = SmallVec::<[_; 8]>::new();
+    for (entities, actors, facts, strides, poses) in
+        steppers.contiguous_iter_mut().into_iter().flatten()
+    {
+        // Observe marks the poses that really changed.
+        tables.push((entities, actors, facts, unmarked(strides), unmarked(poses)));
+    }
+    let (library, space) = (&*library, &mut *space);
+    for stretch in motors.cells.through(tables.iter().map(|table| table.1)) {
+        let (entities, actors, facts, strides, poses) = &mut tables[stretch.table];
         for rows in chunks(stretch.rows.clone()) {
-            let (facts, entities) = (&facts[rows.clone()], &entities[rows.clone()]);
+            let (facts, entities, actors) =
+                (&facts[rows.clone()], &entities[rows.clone()], &actors[rows.clone()]);
             let mut due = Marks::of(facts, Facts::STEPPING);
-            if due.first().is_none() {
-                continue;
-            }
             let (strides, next) = strides[rows.start..].split_at_mut(rows.len());
-            let mut chunk = Chunk {
-                actors: &actors[rows.clone()],
-                strides,
-                poses: &mut poses[rows.clone()],
-                next,
-                changed: &mut changed[rows],
-                now,
-            };
-            let followed = |facts: &Facts| facts.has(Facts::FOLLOWED);
-            let routine = if journalling && facts.iter().any(followed) {
-                &[]
-            } else {
-                &library.tables.routine[..]
-            };
+            let mut chunk = Chunk { strides, poses: &mut poses[rows], next };
             let lanes = space.occupancy.lanes();
-            if lanes.are_far() && !(due.is_full() && library.mode(chunk.actors[0].mode).coasts) {
+            if lanes.are_far() && !(due.is_full() && chunk.strides[0].routine != Codes::NONE) {
                 due.for_each(|row| {
-                    lanes.prefetch(&chunk.strides[row].at, chunk.strides[row].facing)
+                    lanes.prefetch(chunk.strides[row].at, chunk.strides[row].facing)
                 });
             }
             while let Some(mut row) = due.first() {
-                if library.mode(chunk.actors[row].mode).coasts {
-                    let Some(stuck) = coast(&mut chunk, due, routine, space.occupancy.lanes())
-                    else {
+                if chunk.strides[row].routine != Codes::NONE {
+                    let Some(stuck) = coast(&mut chunk, due, space.occupancy.lanes()) else {
                         break;
                     };
                     row = stuck;
                 }
-                let actor = &chunk.actors[row];
+                let actor = &actors[row];
                 let stepping = Stepping {
                     entity: entities[row],
                     actor,
                     mode: library.mode(actor.mode),
-                    followed: followed(&facts[row]),
+                    followed: facts[row].has(Facts::FOLLOWED),
                 };
                 stepping.step(
                     &mut chunk.strides[row],
@@ -107,13 +88,14 @@ pub(crate) fn step_cells(
                     space,
                     &mut extras,
                 );
-                if chunk.strides[row].at != chunk.strides[row].from {
-                    chunk.changed[row] = now;
-                }
                 due = due.after(row);
             }
         }
     }
+}
+
+fn unmarked<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
+    ContiguousMut::bypass_change_detection_split(column).0
 }
 
 #[derive(Clone, Copy)]
@@ -151,7 +133,7 @@ impl Stepping<'_> {
         space.occupancy.put(to, mode.stamp);
         self.follow_through(direction, pose, library, space, extras);
         (stride.at, stride.facing) =
-            (to.as_i16vec2(), if mode.turns { direction } else { stride.facing });
+            (to.into(), if mode.turns { direction } else { stride.facing });
         *pose = Pose { at: to.as_vec2(), height: map.height(to), facing: stride.facing.unit() };
     }
 

@@ -5,20 +5,22 @@
 mod contacts;
 mod touches;
 
+use std::hint::select_unpredictable;
+
+use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::prelude::*;
-use glam::I16Vec2;
 
 pub use self::contacts::Contacts;
 pub(crate) use self::contacts::{Bump, Contact};
 pub use self::touches::Touch;
 pub(crate) use self::touches::Touches;
 use self::touches::{Feelers, find_touches};
-use crate::actor::{Body, Facts, Marks, Pose, PreviousPose, Stride, Tail, Unhindered};
+use crate::actor::{Body, Facts, Marks, Pose, PreviousPose, Stride, Tail, Unhindered, chunks};
 
 /// A body that makes less than this share of its way is blocked.
 const HINDERED: f32 = 0.1;
 
-type Stepper = (&'static Stride, &'static mut Facts);
+type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
 type Mover = (
     &'static Pose,
     &'static PreviousPose,
@@ -29,8 +31,14 @@ type Mover = (
 );
 
 pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feelers)>) {
-    for (strides, mut facts) in actors.p0().contiguous_iter_mut().into_iter().flatten() {
-        compare_cells(strides, facts.bypass_change_detection());
+    for (strides, mut facts, poses) in actors.p0().contiguous_iter_mut().into_iter().flatten() {
+        let (_, mut ticks) = ContiguousMut::bypass_change_detection_split(poses);
+        compare_cells(
+            strides,
+            facts.bypass_change_detection(),
+            ticks.this_run(),
+            ticks.changed_mut(),
+        );
     }
     for (pose, PreviousPose(before), expected, body, mut facts, tail) in &mut actors.p1() {
         let moved = pose.at != before.at || pose.height != before.height;
@@ -44,30 +52,27 @@ pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feeler
     find_touches(actors.p2());
 }
 
+/// `changed` is when each pose last changed, which is `now` for those that moved.
 #[inline(never)]
-fn compare_cells(strides: &[Stride], facts: &mut [Facts]) {
-    let compare = |stride: &Stride, facts: &mut Facts| {
-        let moved =
-            facts.has(Facts::STEPPING | Facts::SHIFTED) & (bits(stride.at) != bits(stride.from));
-        let blocked = facts.has(Facts::STEPPING) & !moved;
-        *facts = facts.without(Facts::OBSERVED)
-            | Facts::MOVED.when(moved)
-            | Facts::BLOCKED.when(blocked);
-    };
-    for (strides, facts) in strides.chunks(Marks::ROWS).zip(facts.chunks_mut(Marks::ROWS)) {
-        match Marks::of(facts, Facts::OBSERVED | Facts::STEPPING | Facts::SHIFTED) {
-            all if all.is_full() => {
-                strides.iter().zip(facts).for_each(|(stride, facts)| compare(stride, facts))
-            }
-            some => some.for_each(|row| compare(&strides[row], &mut facts[row])),
+fn compare_cells(strides: &[Stride], facts: &mut [Facts], now: Tick, changed: &mut [Tick]) {
+    for rows in chunks(0..facts.len()) {
+        let (strides, facts, changed) =
+            (&strides[rows.clone()], &mut facts[rows.clone()], &mut changed[rows]);
+        let marks = Marks::of(facts, Facts::OBSERVED | Facts::STEPPING | Facts::SHIFTED);
+        let mut compare = |row: usize| {
+            let (stride, before) = (&strides[row], facts[row]);
+            let moved = before.has(Facts::STEPPING | Facts::SHIFTED) & (stride.at != stride.from);
+            let blocked = before.has(Facts::STEPPING) & !moved;
+            facts[row] = before.without(Facts::OBSERVED)
+                | Facts::MOVED.when(moved)
+                | Facts::BLOCKED.when(blocked);
+            changed[row] = Tick::new(select_unpredictable(moved, now.get(), changed[row].get()));
+        };
+        match marks.is_full() {
+            true => (0..strides.len()).for_each(&mut compare),
+            false => marks.for_each(&mut compare),
         }
     }
-}
-
-/// A cell as one word, which compares in vector instructions.
-#[inline]
-fn bits(cell: I16Vec2) -> u32 {
-    u32::from(cell.x as u16) | u32::from(cell.y as u16) << 16
 }
 
 fn is_hindered(before: &Pose, after: &Pose, &Unhindered(way): &Unhindered) -> bool {

@@ -47,10 +47,7 @@ pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
                 }
                 old_pose.set_if_neq(pose);
                 if let Some((mut stride, mut clock, mut facts)) = stride {
-                    if was != mode {
-                        (*clock, *facts) =
-                            (clock.woken(library.mode(was).rate, *facts), facts.woken());
-                    }
+                    (*clock, *facts) = (clock.woken(library.mode(was).rate, *facts), facts.woken());
                     *stride = Stride {
                         from: if teleported { Stride::at_pose(&pose).at } else { stride.from },
                         ..Stride::at_pose(&pose)

@@ -2,11 +2,13 @@
 //!
 //! Invariant: a cache. It holds tags and no identities, so that a step reads one byte.
 
-use glam::{I16Vec2, IVec2};
+use glam::IVec2;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 use sidle_format::{Compass, Map, TagSet};
 use smallvec::SmallVec;
+
+use crate::actor::PackedCell;
 
 const EMPTY: u8 = 0;
 /// A column of these ends each row, which spares a step any test of its coordinates.
@@ -56,14 +58,14 @@ impl Palette {
         Codes(
             things
                 .chain(edge_stops.then_some(EDGE))
-                .fold(1 << EMPTY, |codes, code| codes | 1 << code),
+                .fold(1 << EMPTY, |codes, code| codes | 1_u16.unbounded_shl(code.into())),
         )
     }
 }
 
-/// A set of the things that a cell may hold.
-#[derive(Clone, Copy)]
-pub(crate) struct Codes(u64);
+/// A set of the things that a cell may hold. It has room for only the first few.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Codes(u16);
 
 impl Codes {
     pub const NONE: Self = Self(0);
@@ -83,14 +85,15 @@ impl Lanes<'_> {
     }
 
     #[inline(always)]
-    fn ends(&self, cell: &I16Vec2, direction: Compass) -> (usize, usize) {
-        let from = usize::from(cell.y as u16) * self.pitch + usize::from(cell.x as u16);
+    fn ends(&self, cell: PackedCell, direction: Compass) -> (usize, usize) {
+        let (x, y) = cell.on_map();
+        let from = usize::from(y) * self.pitch + usize::from(x);
         (from, from.wrapping_add_signed(self.neighbours[direction as usize]))
     }
 
     /// Starts to fetch what [`Self::slide`] will read. On a map of 12 million cells this halves the time of a step.
     #[inline(always)]
-    pub fn prefetch(&self, cell: &I16Vec2, direction: Compass) {
+    pub fn prefetch(&self, cell: PackedCell, direction: Compass) {
         let (from, to) = self.ends(cell, direction);
         prefetch_index(&*self.codes, from);
         prefetch_index(&*self.codes, to);
@@ -101,10 +104,10 @@ impl Lanes<'_> {
     ///
     /// No processor can predict whether the way is free, so neither a branch nor an address depends on it.
     #[inline(always)]
-    pub fn slide(&mut self, cell: &I16Vec2, direction: Compass, routine: Codes) -> Option<bool> {
+    pub fn slide(&mut self, cell: PackedCell, direction: Compass, routine: Codes) -> Option<bool> {
         let (from, to) = self.ends(cell, direction);
         let (here, there) = (*self.codes.get(from)?, *self.codes.get(to)?);
-        if here == CROWDED || routine.0.wrapping_shr(there.into()) & 1 == 0 {
+        if here == CROWDED || u64::from(routine.0).wrapping_shr(there.into()) & 1 == 0 {
             return None;
         }
         let free = there == EMPTY;
