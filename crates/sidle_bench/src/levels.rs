@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 use sidle::format::{MemoryFiles, Stream};
-use sidle::{Loader, Sim};
+use sidle::{ActorView, Compass, Loader, Sim};
 
 /// A walled square with walls scattered inside, and floor at its centre.
 pub struct Arena {
@@ -15,7 +15,11 @@ impl Arena {
     /// Sized so that `actors` stand on about `occupied` of its floor.
     pub fn new(actors: usize, occupied: f64, wall_percent: usize) -> Self {
         let cells = actors as f64 / occupied / (1.0 - wall_percent as f64 / 100.0);
-        let mut arena = Self { side: cells.sqrt().ceil() as i32 + 2, walls: Vec::new() };
+        Self::with_side(cells.sqrt().ceil() as i32 + 2, wall_percent)
+    }
+
+    pub fn with_side(side: i32, wall_percent: usize) -> Self {
+        let mut arena = Self { side, walls: Vec::new() };
         let mut random = Stream::new(0, "arena", 0);
         let is_wall = |cell: IVec2| {
             let on_border = cell.min_element() == 0 || cell.max_element() == arena.side - 1;
@@ -62,6 +66,24 @@ pub fn patrols(arena: &Arena, count: usize, speed: u32) -> Sim {
         format!(r#"(behaviour: "{name}", count: {count}, facing: {facing}, params: {{ "speed": {speed} }}),"#)
     });
     arena.start(&format!("actors: [{}]", entries.collect::<String>()))
+}
+
+/// The same patrols, listed one by one in a shuffled order.
+pub fn mixed_patrols(arena: &Arena, count: usize, speed: u32) -> Sim {
+    let entry = |actor: ActorView| {
+        let (name, at, facing) = (
+            &actor.behaviour().name,
+            actor.pose().at,
+            Compass::nearest(actor.pose().facing).unwrap_or_default(),
+        );
+        format!(
+            r#"(behaviour: "{name}", at: ({}, {}), facing: {facing:?}, params: {{ "speed": {speed} }}),"#,
+            at.x, at.y
+        )
+    };
+    let mut entries: Vec<_> = patrols(arena, count, speed).actors().map(entry).collect();
+    Stream::new(0, "order", 0).shuffle(&mut entries);
+    arena.start(&format!("actors: [{}]", entries.concat()))
 }
 
 /// A still player at the centre, and then equal numbers of zombies and boulders, scattered.

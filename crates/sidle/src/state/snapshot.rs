@@ -113,13 +113,17 @@ fn install(
             touches.set_felt(entity, touched);
         }
     });
+    // A resource that is first made after a million entities has an index of a million slots.
+    world.insert_resource(library.clone());
+    world.insert_resource(run);
+    world.insert_resource(Roster::with_ids(0));
+    world.init_resource::<Touches>();
+    catch_up::mark_caught_up(world);
     // In one batch, so that their table is sized once and exactly.
     for (entity, (id, touched)) in world.spawn_batch(simple).zip(simple_ids) {
         roster.seat(id, entity, None);
         touches.set_felt(entity, touched);
     }
-    world.insert_resource(library.clone());
-    world.insert_resource(run);
     world.insert_resource(roster);
     world.insert_resource(touches);
     catch_up::mark_caught_up(world);

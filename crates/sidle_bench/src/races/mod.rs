@@ -2,7 +2,11 @@
 
 mod bodies;
 mod memory;
+mod operations;
+mod paths;
 mod patrols;
+mod small;
+mod words;
 
 use crate::table::Table;
 
@@ -18,6 +22,11 @@ pub const RACES: &[Race] = &[
         about: "three patrols, all stepping on every tick",
         run: patrols::busy,
     },
+    Race {
+        name: "mixed",
+        about: "the same in shuffled order, against other designs",
+        run: patrols::mixed,
+    },
     Race { name: "idle", about: "three patrols at 4 cells a second", run: patrols::idle },
     Race { name: "memory", about: "the heap that Cell actors take", run: memory::run },
     Race { name: "spread", about: "zombies and boulders, spread out", run: bodies::spread },
@@ -26,4 +35,16 @@ pub const RACES: &[Race] = &[
         about: "zombies and boulders round their target",
         run: bodies::crowded,
     },
+    Race { name: "small", about: "a snake and five patrols", run: small::run },
+    Race {
+        name: "paths",
+        about: "10,000 on `Path` to a moving target, 512 × 512",
+        run: paths::run,
+    },
+    Race {
+        name: "words",
+        about: "a tick of each word of the language, for each actor",
+        run: words::run,
+    },
+    Race { name: "operations", about: "all but ticking, for each actor", run: operations::run },
 ];

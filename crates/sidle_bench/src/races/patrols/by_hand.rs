@@ -1,4 +1,4 @@
-//! The three patrols as three ordinary systems.
+//! The three patrols as three ordinary systems, one for each, that step and turn in a single pass.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::SingleThreadedExecutor;
@@ -6,27 +6,9 @@ use glam::IVec2;
 use sidle::Sim;
 
 use super::TICK_RATE;
-use crate::levels::{Arena, PATROLS};
+use super::enemy::{self, Cell, Enemy, Facing, Grid, Turn};
+use crate::levels::Arena;
 use crate::timing::Runner;
-
-/// Whether a wall or an enemy is in each cell. The border is all wall, so nobody steps off it.
-#[derive(Resource)]
-struct Grid {
-    side: i32,
-    taken: Vec<bool>,
-}
-
-impl Grid {
-    fn at(&mut self, cell: IVec2) -> &mut bool {
-        &mut self.taken[(cell.y * self.side + cell.x) as usize]
-    }
-}
-
-#[derive(Component)]
-struct Cell(IVec2);
-
-#[derive(Component)]
-struct Facing(IVec2);
 
 /// In microseconds. Lighter than Bevy's own `Timer`.
 #[derive(Component)]
@@ -119,15 +101,13 @@ impl ByHand {
     /// Starts with the same enemies as `sim`.
     pub fn new(arena: &Arena, sim: &Sim, speed: u32) -> Self {
         let (mut world, mut schedule) = (World::new(), Schedule::default());
-        let mut grid = Grid { side: arena.side, taken: arena.walls.clone() };
-        let entities = Vec::from_iter(sim.actors().map(|actor| {
-            let (cell, facing) = (actor.pose().at.as_ivec2(), actor.pose().facing.as_ivec2());
-            *grid.at(cell) = true;
+        let (grid, enemies) = enemy::copy_of(arena, sim);
+        let entities = Vec::from_iter(enemies.into_iter().map(|Enemy { cell, facing, turn }| {
             let mut enemy = world.spawn((Cell(cell), Facing(facing)));
-            match PATROLS.iter().position(|&name| name == &*actor.behaviour().name) {
-                Some(0) => enemy.insert(PingPong),
-                Some(1) => enemy.insert(Clockwise),
-                _ => enemy.insert(Counterclockwise),
+            match turn {
+                Turn::Back => enemy.insert(PingPong),
+                Turn::Right => enemy.insert(Clockwise),
+                Turn::Left => enemy.insert(Counterclockwise),
             };
             if speed < TICK_RATE {
                 enemy.insert(StepTimer { elapsed: 0, period: 1_000_000 / speed });

@@ -1,14 +1,20 @@
 //! The three patrols against the same enemies written by hand.
 
+#[cfg(feature = "behave")]
+mod behave;
 mod by_hand;
+mod enemy;
+mod phased;
+mod trees;
 
 use glam::IVec2;
 use sidle::Sim;
 
 use crate::levels;
 use crate::table::{Table, ratio, time};
-use crate::timing;
+use crate::timing::{self, Runner};
 use by_hand::ByHand;
+use enemy::{Enemy, Grid, Peer};
 
 const TICK_RATE: u32 = 50;
 
@@ -19,6 +25,43 @@ pub fn busy() -> Table {
 /// A round is half a second, so that each has the same number of steps in it.
 pub fn idle() -> Table {
     run(4, TICK_RATE / 2)
+}
+
+/// Kinds of patrol alternate at random in actor order, as they do in a real level.
+pub fn mixed() -> Table {
+    let mut table = Table::new(&["actors", "peer", "Sidle", "the peer", "ratio", "checksums"]);
+    for (count, ticks) in [(1_000, 200), (100_000, 4), (1_000_000, 1)] {
+        let arena = levels::patrol_arena(count);
+        let mut row = |name: &str, start: fn(Grid, Vec<Enemy>) -> Box<dyn Peer>| {
+            let mut sim = levels::mixed_patrols(&arena, count, TICK_RATE);
+            let (grid, enemies) = enemy::copy_of(&arena, &sim);
+            let mut peer = start(grid, enemies);
+            let times = timing::race(&mut [&mut sim, &mut *peer], 12, ticks);
+            let sums = peer.poses().map(|poses| {
+                assert_eq!(
+                    sim_checksum(&sim),
+                    checksum(poses.into_iter()),
+                    "{name} did different work"
+                )
+            });
+            let sums = sums.map_or("another order", |()| "equal");
+            table.row([
+                count.to_string(),
+                name.into(),
+                time(times[0]),
+                time(times[1]),
+                ratio(times[1], times[0]),
+                sums.into(),
+            ]);
+        };
+        row("remember, step and turn systems", phased::start);
+        row("bonsai-bt", trees::start);
+        #[cfg(feature = "behave")]
+        if count < 1_000_000 {
+            row("bevy_behave", behave::start);
+        }
+    }
+    table
 }
 
 fn run(speed: u32, ticks_a_round: u32) -> Table {
@@ -59,7 +102,6 @@ fn checksum(poses: impl Iterator<Item = [IVec2; 2]>) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::timing::Runner;
 
     #[test]
     fn the_peer_does_the_same_work_at_both_speeds() {

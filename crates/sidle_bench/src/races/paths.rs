@@ -1,0 +1,95 @@
+//! Many chasers and one target that moves on every tick, against the `pathfinding` crate.
+
+use std::hint::black_box;
+
+use glam::IVec2;
+use pathfinding::prelude::{astar, dijkstra_all};
+use sidle::Sim;
+
+use crate::levels::Arena;
+use crate::table::{Table, ratio, time};
+use crate::timing::{self, Runner};
+
+const CHASERS: usize = 10_000;
+/// A* runs for one chaser in so many, and its time is multiplied up.
+const SAMPLE: usize = 100;
+
+/// Finds a first step for each chaser, and doesn't even take it.
+struct Peer<'a> {
+    arena: &'a Arena,
+    chasers: Vec<IVec2>,
+    target: IVec2,
+    search: fn(&Self),
+}
+
+impl Peer<'_> {
+    fn neighbours(&self, cell: IVec2) -> impl Iterator<Item = (IVec2, u32)> + use<'_> {
+        let open = |cell: &IVec2| !self.arena.walls[(cell.y * self.arena.side + cell.x) as usize];
+        [IVec2::NEG_Y, IVec2::NEG_X, IVec2::Y, IVec2::X]
+            .into_iter()
+            .map(move |way| cell + way)
+            .filter(open)
+            .map(|cell| (cell, 1))
+    }
+
+    fn field(&self) {
+        let toward = dijkstra_all(&self.target, |&cell| self.neighbours(cell));
+        black_box(
+            self.chasers
+                .iter()
+                .filter_map(|chaser| toward.get(chaser))
+                .map(|step| step.0)
+                .sum::<IVec2>(),
+        );
+    }
+
+    fn each(&self) {
+        for chaser in self.chasers.iter().step_by(SAMPLE) {
+            black_box(astar(
+                chaser,
+                |&cell| self.neighbours(cell),
+                |cell| cell.manhattan_distance(self.target),
+                |&cell| cell == self.target,
+            ));
+        }
+    }
+}
+
+impl Runner for Peer<'_> {
+    fn tick(&mut self) {
+        self.target.x += 1;
+        (self.search)(self);
+    }
+}
+
+/// The target runs along a clear row, and so is in a new cell on every tick.
+fn level(arena: &Arena, IVec2 { x, y }: IVec2) -> Sim {
+    arena.start(&format!(
+        r#"behaviours: {{
+            "hare": (tags: ["player"], blocked_by: ["wall"], move: Step(speed: 50)),
+            "hound": (move: Step(speed: 50, heading: Path(Player))),
+        }},
+        actors: [(behaviour: "hare", at: ({x}, {y})), (behaviour: "hound", count: {CHASERS})]"#
+    ))
+}
+
+pub fn run() -> Table {
+    let mut arena = Arena::with_side(512, 20);
+    let (side, target) = (arena.side as usize, IVec2::new(1, arena.centre().y));
+    arena.walls[target.y as usize * side..][1..side - 1].fill(false);
+    let mut sim = level(&arena, target);
+    let chasers: Vec<_> = sim.actors().skip(1).map(|actor| actor.pose().at.as_ivec2()).collect();
+    let [mut field, mut each] = [Peer::field, Peer::each].map(|search| Peer {
+        arena: &arena,
+        chasers: chasers.clone(),
+        target,
+        search,
+    });
+    let times = timing::race(&mut [&mut sim, &mut field, &mut each], 12, 1);
+    let mut table = Table::new(&["peer", "Sidle", "the peer", "ratio"]);
+    for (peer, seconds) in [("`dijkstra_all`", times[1]), ("A* for each", times[2] * SAMPLE as f64)]
+    {
+        table.row([peer.into(), time(times[0]), time(seconds), ratio(seconds, times[0])]);
+    }
+    table
+}
