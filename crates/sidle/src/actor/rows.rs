@@ -31,7 +31,7 @@ impl Marks {
         let last =
             rest.iter().rev().fold(0, |marks, facts| marks << 1 | u64::from(facts.has(wanted)));
         let sixteen = |facts: &[Facts; 16]| {
-            let lanes = i16x16::new(facts.map(Facts::lane)) & i16x16::splat(wanted.lane());
+            let lanes = i16x16::from_array(facts.map(Facts::lane)) & i16x16::splat(wanted.lane());
             !lanes.simd_eq(i16x16::ZERO).to_bitmask() as u16
         };
         Self(wide.iter().rev().fold(last, |marks, facts| marks << 16 | u64::from(sixteen(facts))))

@@ -12,7 +12,7 @@ use sidle::Sim;
 
 use crate::levels;
 use crate::table::{Table, ratio, time};
-use crate::timing::{self, Runner};
+use crate::timing;
 use by_hand::ByHand;
 use enemy::{Enemy, Grid, Peer};
 
@@ -102,6 +102,7 @@ fn checksum(poses: impl Iterator<Item = [IVec2; 2]>) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::timing::Runner;
 
     #[test]
     fn the_peer_does_the_same_work_at_both_speeds() {
