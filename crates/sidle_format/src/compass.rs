@@ -83,17 +83,25 @@ impl Compass {
     }
 
     /// The nearest of the eight to a vector, unless that is zero.
+    #[inline]
     pub fn nearest(vector: Vec2) -> Option<Self> {
         const TAN_SIXTEENTH_TURN: f32 = std::f32::consts::SQRT_2 - 1.0;
-        let counts = |part: f32, other: f32| part.abs() > other.abs() * TAN_SIXTEENTH_TURN;
-        let sign =
-            |part: f32, other: f32| if counts(part, other) { part.signum() as i32 } else { 0 };
+        let sign = |part: f32, other: f32| {
+            let least = other.abs() * TAN_SIXTEENTH_TURN;
+            i32::from(part > least) - i32::from(part < -least)
+        };
         Self::of_offset(IVec2::new(sign(vector.x, vector.y), sign(vector.y, vector.x)))
     }
 
     /// The direction with the same signs as `offset`, unless that is zero.
+    #[inline]
     pub fn of_offset(offset: IVec2) -> Option<Self> {
-        Self::ALL.into_iter().find(|direction| direction.offset() == offset.signum())
+        const BY_SIGNS: [[Option<Compass>; 3]; 3] = [
+            [Some(NorthWest), Some(North), Some(NorthEast)],
+            [Some(West), None, Some(East)],
+            [Some(SouthWest), Some(South), Some(SouthEast)],
+        ];
+        BY_SIGNS[(offset.y.signum() + 1) as usize][(offset.x.signum() + 1) as usize]
     }
 
     /// Its vertical part, then its horizontal part, where it has them.

@@ -1,7 +1,7 @@
 //! A Cell actor's place on the grid, and the directions that it tries.
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, cell_of};
 
@@ -78,6 +78,12 @@ impl PackedCell {
     pub fn on_map(self) -> (u16, u16) {
         (self.0 as u16, (self.0 >> 16) as u16)
     }
+
+    /// Its centre, likewise.
+    #[inline(always)]
+    pub fn centre(self) -> Vec2 {
+        Vec2::new(self.on_map().0.into(), self.on_map().1.into())
+    }
 }
 
 impl From<IVec2> for PackedCell {
@@ -117,15 +123,15 @@ impl Directions {
     }
 
     /// Adds a direction at the end, unless it is there already.
+    #[inline]
     pub(crate) fn push(&mut self, direction: Compass) {
-        let mut length = 0;
-        for known in *self {
-            if known == direction {
-                return;
-            }
-            length += 1;
+        const EACH: u32 = 0x1111_1111;
+        let entry = Self::PRESENT | direction as u32;
+        let differences = self.0 ^ (entry * EACH);
+        // Only a group of four bits that is 0 borrows its way to a top bit that it didn't have.
+        if differences.wrapping_sub(EACH) & !differences & (Self::PRESENT * EACH) == 0 {
+            self.0 |= entry.unbounded_shl(32 - self.0.leading_zeros());
         }
-        self.0 |= (Self::PRESENT | direction as u32).checked_shl(4 * length).unwrap_or(0);
     }
 }
 

@@ -2,82 +2,104 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Compass, Move};
+use sidle_format::{Compass, Heading, Move};
 
-use super::{Driver, steer};
-use crate::actor::{Facts, Intent, Memory, PreviousPose, Unhindered};
+use super::{Driver, Pending, steer};
+use crate::actor::{Facts, Intent, Memory, PreviousPose, Stride, Unhindered};
 use crate::motion::bodies::unhindered;
-use crate::senses::{Mind, Surroundings, rotated};
+use crate::senses::{Bearing, Mind, Surroundings, rotated};
 
 pub(super) fn decide(
     world: &mut Surroundings,
-    drivers: &mut Query<Driver, Without<crate::Stride>>,
-    turns: &mut Vec<(Entity, Vec2)>,
+    drivers: &mut Query<Driver, Without<Stride>>,
+    pending: &mut Pending,
 ) {
-    let (library, mut blank) = (world.library, Memory::default());
-    for (entity, actor, mut intent, mut expected, mut previous, mut facts, memory) in drivers {
-        let (pose, memory) = (world.pose(entity), memory.map_or(&mut blank, Mut::into_inner));
-        let mut mind = world.mind(entity, *actor, pose, *facts, memory);
-        let (mode, movement) = (mind.mode, &library.stage(mind.mode).movement);
-        let course;
-        (*intent, course) = drive(&mut mind, movement);
-        let facing = match movement.face() {
-            Some(face) => mind.bearing(face, 0.0).direction.normalize_or_zero(),
-            None => course,
-        };
-        if course != Vec2::ZERO {
-            mind.memory.course = course;
+    let (library, seconds, mut blank) =
+        (world.library, world.library.tick_seconds(), Memory::default());
+    for (
+        entities,
+        actors,
+        mut intents,
+        mut ways,
+        mut previous,
+        mut facts,
+        mut memories,
+        poses,
+        bodies,
+    ) in drivers.contiguous_iter_mut().into_iter().flatten()
+    {
+        let (ways, facts) = (ways.bypass_change_detection(), facts.bypass_change_detection());
+        for (previous, pose) in previous.iter_mut().zip(poses) {
+            *previous = PreviousPose(*pose);
         }
-        if facing != Vec2::ZERO && facing != pose.facing {
-            turns.push((entity, facing));
+        for (row, intent) in intents.iter_mut().enumerate() {
+            let (entity, pose) = (entities[row], &poses[row]);
+            let memory = memories
+                .as_mut()
+                .map_or(&mut blank, |memories| &mut memories.bypass_change_detection()[row]);
+            let mut mind = world.mind(entity, actors[row], *pose, facts[row], memory);
+            let (mode, (wanted, course)) = (mind.mode, drive(&mut mind, seconds));
+            let facing = match mode.movement.face() {
+                Some(face) => look(&mut mind, face, course),
+                None => course,
+            };
+            if facing != Vec2::ZERO && facing != pose.facing {
+                pending.facings.push((entity, facing));
+            }
+            let mut body = bodies[row];
+            if let Some(physique) = mode
+                .physique_varies
+                .then(|| mind.physique())
+                .flatten()
+                .filter(|&physique| physique != body.physique)
+            {
+                body.physique = physique;
+                pending.physiques.push((entity, physique));
+            }
+            ways[row] = Unhindered(unhindered(library.map(), mode, pose, &body, wanted, seconds));
+            (*intent, facts[row]) = (wanted, facts[row] & Facts::OBSERVED | mode.standing);
         }
-        let changed = mode.physique_varies.then(|| mind.physique()).flatten();
-        if let Ok((.., mut body)) = world.things.bodies.get_mut(entity) {
-            changed.into_iter().for_each(|physique| body.physique = physique);
-            *expected = Unhindered(unhindered(library, mode, &pose, &body, *intent));
-        }
-        *previous = PreviousPose(pose);
-        *facts = *facts & Facts::OBSERVED | mode.standing;
     }
 }
 
+/// The facing that `face` gives. The course is then no longer the facing, and must be remembered.
+fn look(mind: &mut Mind, face: &Heading, course: Vec2) -> Vec2 {
+    let facing = mind.bearing(face, 0.0).direction;
+    if course != Vec2::ZERO {
+        mind.memory.course = course;
+    }
+    facing
+}
+
 /// The intent, and its direction: of length 1, or zero.
-fn drive(mind: &mut Mind, movement: &Move) -> (Intent, Vec2) {
-    let (seconds, steers) = (
-        mind.world.library.tick_seconds(),
-        mind.mode.attentive && steer::take_presses(mind, movement),
-    );
-    let ground = mind.ground_speed().to_f32();
-    let (intent, course) = match movement {
+#[inline(always)]
+fn drive(mind: &mut Mind, seconds: f32) -> (Intent, Vec2) {
+    let mode = mind.mode;
+    steer::take_presses(mind);
+    let on_this_ground = |mind: &Mind, value| mind.float(value) * mind.ground_speed().to_f32();
+    let (intent, course) = match &*mode.movement {
         Move::Stand { .. } | Move::Step { .. } => (Intent::Stand, Vec2::ZERO),
         Move::Velocity { speed, heading, turn_rate, .. } => {
-            let speed = mind.float(speed) * ground;
-            let bearing = mind.bearing(heading, speed * seconds);
-            let (mut course, strength) = bearing.direction.normalize_and_length();
-            if strength == 0.0 {
-                course = Vec2::ZERO;
-            } else if let Some(rate) = turn_rate {
+            let speed = mode.power.unwrap_or_else(|| on_this_ground(mind, speed));
+            let Bearing { direction: mut course, share, distance } =
+                mind.bearing(heading, speed * seconds);
+            if let Some(rate) = turn_rate.as_ref().filter(|_| course != Vec2::ZERO) {
                 course =
                     turn_toward(mind.course(), course, mind.float(rate).to_radians() * seconds);
             }
-            (
-                Intent::Velocity(
-                    course * (speed * strength.min(1.0)).min(bearing.distance / seconds),
-                ),
-                course,
-            )
+            let speed =
+                if speed * share * seconds > distance { distance / seconds } else { speed * share };
+            (Intent::Velocity(course * speed), course)
         }
         Move::Force { force, heading, max_speed, .. } => {
-            let direction = mind.bearing(heading, 0.0).direction;
+            let force = mode.power.unwrap_or_else(|| on_this_ground(mind, force));
+            let Bearing { direction, share, .. } = mind.bearing(heading, 0.0);
             let max_speed =
-                max_speed.as_ref().map_or(f32::INFINITY, |most| mind.float(most) * ground);
-            (
-                Intent::Force { force: direction * (mind.float(force) * ground), max_speed },
-                direction.normalize_or_zero(),
-            )
+                max_speed.as_ref().map_or(f32::INFINITY, |most| on_this_ground(mind, most));
+            (Intent::Force { force: direction * (force * share), max_speed }, direction)
         }
     };
-    if steers {
+    if mode.steers {
         mind.memory.presses.pop_front();
         mind.memory.last_moved = Compass::nearest(course).unwrap_or(mind.memory.last_moved);
     }

@@ -11,9 +11,11 @@ use bevy_ecs::system::SystemParam;
 use glam::Vec2;
 
 use crate::actor::{
-    Actor, Clock, Facts, HostMotor, Intent, Memory, PreviousPose, Stride, Unhindered,
+    Actor, Body, Clock, Facts, HostMotor, Intent, Memory, Pose, PreviousPose, Stride, Unhindered,
+    rows_with,
 };
 use crate::inspect::journal::{Journal, Note};
+use crate::motion::solver::Physique;
 use crate::senses::Senses;
 use crate::space::occupancy::Codes;
 
@@ -25,6 +27,7 @@ type Stepper = (
     &'static mut Facts,
     Option<&'static mut Memory>,
     Has<HostMotor>,
+    &'static Pose,
 );
 type Driver = (
     Entity,
@@ -34,19 +37,49 @@ type Driver = (
     &'static mut PreviousPose,
     &'static mut Facts,
     Option<&'static mut Memory>,
+    &'static Pose,
+    &'static Body,
 );
 
 #[derive(SystemParam)]
 pub(crate) struct Deciders<'w, 's> {
+    senses: Senses<'w, 's>,
     steppers: Query<'w, 's, Stepper>,
     drivers: Query<'w, 's, Driver, Without<Stride>>,
     journal: ResMut<'w, Journal>,
-    /// New facings wait here, so that every actor decides from the world as the last tick left it.
-    turns: Local<'s, Vec<(Entity, Vec2)>>,
 }
 
-pub(crate) fn decide(mut senses: Senses, deciders: Deciders) {
-    let Deciders { mut steppers, mut drivers, mut journal, mut turns } = deciders;
+/// Changes that others could see wait here, so that every actor decides from the world as the last tick left it.
+#[derive(Default)]
+pub(crate) struct Pending {
+    facings: Vec<(Entity, Vec2)>,
+    physiques: Vec<(Entity, Physique)>,
+}
+
+pub(crate) fn decide(
+    mut access: ParamSet<(Deciders, Query<&mut Pose>, Query<&mut Body>)>,
+    mut pending: Local<Pending>,
+) {
+    choose(access.p0(), &mut pending);
+    if !pending.facings.is_empty() {
+        let mut poses = access.p1();
+        for (entity, facing) in pending.facings.drain(..) {
+            if let Ok(mut pose) = poses.get_mut(entity) {
+                pose.facing = facing;
+            }
+        }
+    }
+    for (entity, physique) in pending.physiques.drain(..) {
+        if let Ok(mut body) = access.p2().get_mut(entity) {
+            body.physique = physique;
+        }
+    }
+}
+
+fn choose(
+    Deciders { mut senses, mut steppers, mut drivers, mut journal }: Deciders,
+    pending: &mut Pending,
+) {
     let mut world = senses.open();
     world.run.tick = world.run.tick.wrapping_add(1);
     world.run.controls.begin_tick(world.library.catalog());
@@ -54,15 +87,11 @@ pub(crate) fn decide(mut senses: Senses, deciders: Deciders) {
     world.space.paths.now = world.run.tick;
     world.space.expire();
 
-    steps::decide(&mut world, &mut steppers, &mut turns);
-    drives::decide(&mut world, &mut drivers, &mut turns);
-    for (entity, facing) in turns.drain(..) {
-        if let Ok(mut pose) = world.things.poses.get_mut(entity) {
-            pose.facing = facing;
-        }
-    }
+    steps::decide(&mut world, &mut steppers, pending);
+    drives::decide(&mut world, &mut drivers, pending);
+    let any_step = |facts: &[Facts]| rows_with(facts, Facts::STEPPING).next().is_some();
     if world.library.tables.shadowed
-        && steppers.iter().any(|(.., facts, _, _)| facts.has(Facts::STEPPING))
+        && steppers.contiguous_iter().into_iter().flatten().any(|columns| any_step(columns.4))
     {
         world.space.shadows.refresh(world.things, world.library);
     }
@@ -78,7 +107,7 @@ pub(crate) fn decide(mut senses: Senses, deciders: Deciders) {
             } else if *clock == Clock::WAITING {
                 journal.note(Note::NoDirection);
             }
-        } else if let Ok((_, _, intent, .., mut facts, _)) = drivers.get_mut(followed) {
+        } else if let Ok((_, _, intent, _, _, mut facts, ..)) = drivers.get_mut(followed) {
             *facts |= Facts::FOLLOWED;
             journal.note(Note::Drove(*intent));
         }

@@ -4,9 +4,17 @@ use sidle_format::{Heading, Move};
 
 use crate::senses::Mind;
 
-/// Lines up this tick's presses, if the move has a `Steer`, and says whether it has.
-pub(super) fn take_presses(mind: &mut Mind, movement: &Move) -> bool {
-    let Some(queue) = movement.heading().and_then(Heading::steering) else { return false };
+/// Lines up this tick's presses, if the move has a `Steer`.
+#[inline]
+pub(super) fn take_presses(mind: &mut Mind) {
+    if mind.mode.steers && !mind.world.run.controls.presses.is_empty() {
+        line_up(mind);
+    }
+}
+
+fn line_up(mind: &mut Mind) {
+    let movement = &*mind.mode.movement;
+    let Some(queue) = movement.heading().and_then(Heading::steering) else { return };
     let length = usize::try_from(mind.number(queue).truncated()).unwrap_or(usize::MAX);
     let (memory, four_way) =
         (&mut *mind.memory, matches!(movement, Move::Step { diagonal: false, .. }));
@@ -26,5 +34,4 @@ pub(super) fn take_presses(mind: &mut Mind, movement: &Move) -> bool {
             _ => {}
         }
     }
-    true
 }

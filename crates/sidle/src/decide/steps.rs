@@ -1,21 +1,21 @@
 //! Winds each Cell actor's clock, and gives those whose step is due their directions.
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
 use sidle_format::Move;
 
-use super::{Stepper, steer};
+use super::{Pending, Stepper, steer};
 use crate::actor::{Clock, Directions, Facts, Marks, Memory, Stride, chunks};
 use crate::library::step_rate;
 use crate::senses::{Mind, Surroundings};
+use crate::space::occupancy::Codes;
 
 pub(super) fn decide(
     world: &mut Surroundings,
     steppers: &mut Query<Stepper>,
-    turns: &mut Vec<(Entity, Vec2)>,
+    pending: &mut Pending,
 ) {
     let (modes, mut blank) = (&world.library.tables.modes[..], Memory::default());
-    for (entities, actors, mut clocks, mut strides, mut facts, mut memories, hosted) in
+    for (entities, actors, mut clocks, mut strides, mut facts, mut memories, hosted, poses) in
         steppers.contiguous_iter_mut().into_iter().flatten()
     {
         let (clocks, strides, facts) = (
@@ -29,21 +29,16 @@ pub(super) fn decide(
                 let (mode, clock, stride) =
                     (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
                 let mut due = clock.wind(mode.rate);
-                stride.routine = mode.routine;
+                stride.routine = if mode.coasts { mode.routine } else { Codes::NONE };
                 if mode.attentive | (due & !mode.coasts) {
                     stride.tries = mode.tries[stride.facing as usize];
                     if mode.attentive | stride.tries.is_empty() {
                         let memory = memories.as_mut().map_or(&mut blank, |memories| {
                             &mut memories.bypass_change_detection()[row]
                         });
-                        let mind = world.mind(
-                            entities[row],
-                            actors[row],
-                            world.pose(entities[row]),
-                            facts[row],
-                            memory,
-                        );
-                        due = think(mind, due, clock, stride, turns);
+                        let mut mind =
+                            world.mind(entities[row], actors[row], poses[row], facts[row], memory);
+                        due = think(&mut mind, due, clock, stride, pending);
                     }
                 }
                 let doze = if mode.attentive { Facts::NONE } else { clock.doze(mode.rate) };
@@ -66,18 +61,18 @@ pub(super) fn decide(
 /// What the mode's row can't say. Gives whether there is a step to take after all.
 #[inline(never)]
 fn think(
-    mut mind: Mind,
+    mind: &mut Mind,
     due: bool,
     clock: &mut Clock,
     stride: &mut Stride,
-    turns: &mut Vec<(Entity, Vec2)>,
+    pending: &mut Pending,
 ) -> bool {
     let library = mind.world.library;
-    let movement = &library.stage(mind.mode).movement;
-    if mind.facts.moved() {
+    let movement = &*mind.mode.movement;
+    if mind.mode.steers {
         mind.memory.last_moved = stride.direction().unwrap_or(mind.memory.last_moved);
     }
-    let steers = steer::take_presses(&mut mind, movement);
+    steer::take_presses(mind);
     let rate = || {
         step_rate(movement, mind.ground_speed(), library.level.tick_rate(), |value| {
             mind.number(value)
@@ -89,7 +84,7 @@ fn think(
         stride.tries = mind.directions(heading, *diagonal);
         if stride.tries.is_empty() {
             *clock = Clock::WAITING;
-        } else if steers {
+        } else if mind.mode.steers {
             mind.memory.presses.pop_front();
         }
     }
@@ -99,7 +94,7 @@ fn think(
         .filter(|&facing| facing != stride.facing)
     {
         stride.facing = facing;
-        turns.push((mind.entity, facing.unit()));
+        pending.facings.push((mind.entity, facing.unit()));
     }
     !stride.tries.is_empty()
 }

@@ -3,6 +3,7 @@
 //! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
 
 mod breed;
+mod kin;
 mod mode;
 mod reflex;
 
@@ -17,6 +18,7 @@ use sidle_format::{
 };
 
 pub(crate) use self::breed::{Breed, BreedId, physique};
+use self::kin::Kin;
 pub(crate) use self::mode::{Mode, ModeId, step_rate};
 pub(crate) use self::reflex::Reaction;
 use crate::actor::{ActorId, Facts, Memory};
@@ -39,9 +41,11 @@ pub(crate) struct Tables {
     of_behaviour: Vec<[BreedId; 2]>,
     pub palette: Palette,
     pub segment: Stamp,
-    pub kin: mode::Kin,
+    pub kin: Kin,
     /// The tags of the host's own entities that this was compiled for.
     pub guests: TagSet,
+    /// Whether the level gives any actor its own meaning of `Player`.
+    pub other_players: bool,
     /// Whether any Cell actor can be stopped by a body.
     pub shadowed: bool,
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
@@ -54,14 +58,22 @@ impl Library {
     /// `guests` are the tags of the host's own entities.
     pub(crate) fn compile(level: Level, guests: TagSet, annex: Arc<Annex>) -> Self {
         let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
-        let (mut palette, kin) = (Palette::of(level.map()), mode::Kin::of(level.catalog(), guests));
+        let (mut palette, kin) = (Palette::of(level.map()), Kin::of(level.catalog(), guests));
         let segment = palette.stamp(TagSet::TAIL);
-        let mut modes = Vec::new();
+        let (moves, mut modes) = (mode::Moves::of(level.catalog()), Vec::new());
         for (index, breed) in breeds.iter_mut().enumerate() {
-            mode::compile(BreedId(index as u32), breed, &level, &kin, &mut palette, &mut modes);
+            mode::compile(
+                BreedId(index as u32),
+                breed,
+                &level,
+                &kin,
+                &moves,
+                &mut palette,
+                &mut modes,
+            );
         }
         // Only now are all the stamps known.
-        for mode in modes.iter_mut().filter(|mode| mode.coasts) {
+        for mode in modes.iter_mut().filter(|mode| mode.slides) {
             mode.routine = palette.routine(!level.map().wraps(), |tags| {
                 tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
             });
@@ -74,6 +86,7 @@ impl Library {
         let tables = Tables {
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
+            other_players: level.templates().iter().any(|template| template.player.is_some()),
             shadowed: modes.iter().any(|mode| mode.shadowed),
             kin,
             guests,

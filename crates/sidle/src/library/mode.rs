@@ -1,9 +1,13 @@
 //! One row for each stage of each state of each breed: all that a tick needs to know of most actors.
 
+use std::sync::Arc;
+
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Move, Number, StateId, TagSet, Value,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Move, Number, State, StateId, TagSet,
+    Value,
 };
 
+use super::kin::Kin;
 use super::reflex::{self, Reaction};
 use super::{Breed, BreedId, physique};
 use crate::actor::{Directions, Facts, Rate, Stride};
@@ -45,10 +49,18 @@ pub(crate) struct Mode {
     pub physique_varies: bool,
     /// A body can stop this Cell actor.
     pub shadowed: bool,
-    /// It only ever tries the way that it faces, on flat ground, with no tail or body to mind.
-    pub coasts: bool,
+    /// It steps on flat ground and faces the way that it steps, with no tail or body to mind.
+    pub slides: bool,
     /// What it can then come up against without the grid motor having to think.
     pub routine: Codes,
+    /// It slides, and only ever tries the way that it faces.
+    pub coasts: bool,
+    pub on_grid: bool,
+    pub steers: bool,
+    /// Its stage's, without the way there through the tables.
+    pub movement: Arc<Move>,
+    /// A body's `speed` or `force`, where that is always the same.
+    pub power: Option<f32>,
     pub has_tail: bool,
     /// It faces the way that it steps.
     pub turns: bool,
@@ -66,52 +78,20 @@ impl Mode {
     }
 }
 
-/// How the behaviours of a level bear on one another.
-pub(crate) struct Kin {
-    /// For each tag, all that those who have it ask `Touches` about.
-    feels: [TagSet; 64],
-    /// For each tag, the tags of those who ask `Touches` about it.
-    felt_by: [TagSet; 64],
-    bodies: TagSet,
-    /// A bit that no file uses, by which an actor with no tags can still be found.
-    untagged: TagSet,
-}
+/// Each stage's move, by behaviour and state, for all the breeds of that behaviour to share.
+pub(super) struct Moves(Vec<Vec<Vec<Arc<Move>>>>);
 
-impl Kin {
-    pub fn of(catalog: &Catalog, guests: TagSet) -> Self {
-        let untagged = Some(TagSet::bit(63))
-            .filter(|&last| catalog.tag_names(last).next().is_none())
-            .unwrap_or_default();
-        let mut kin = Self {
-            feels: [TagSet::NONE; 64],
-            felt_by: [TagSet::NONE; 64],
-            bodies: guests,
-            untagged,
+impl Moves {
+    pub fn of(catalog: &Catalog) -> Self {
+        let of_state = |state: &State| {
+            state.stages.iter().map(|stage| Arc::new(stage.movement.clone())).collect()
         };
-        for (_, behaviour) in catalog.behaviours() {
-            let tags: TagSet =
-                behaviour.states.iter().map(|state| kin.findable(state.tags)).collect();
-            tags.indexes().for_each(|tag| kin.feels[tag] |= behaviour.uses.feels);
-            behaviour.uses.feels.indexes().for_each(|tag| kin.felt_by[tag] |= tags);
-            if !behaviour.body.is_cell() {
-                kin.bodies |= tags | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE };
-            }
-        }
-        kin
-    }
-
-    /// All that actors with these tags may ask `Touches` about.
-    pub fn feels(&self, tags: TagSet) -> TagSet {
-        tags.indexes().map(|tag| self.feels[tag]).collect()
-    }
-
-    /// The tags of whoever asks `Touches` about these.
-    pub fn felt_by(&self, tags: TagSet) -> TagSet {
-        tags.indexes().map(|tag| self.felt_by[tag]).collect()
-    }
-
-    fn findable(&self, tags: TagSet) -> TagSet {
-        if tags == TagSet::NONE { self.untagged } else { tags }
+        Self(
+            catalog
+                .behaviours()
+                .map(|(_, behaviour)| behaviour.states.iter().map(of_state).collect())
+                .collect(),
+        )
     }
 }
 
@@ -121,6 +101,7 @@ pub(super) fn compile(
     breed: &mut Breed,
     level: &Level,
     kin: &Kin,
+    moves: &Moves,
     palette: &mut Palette,
     modes: &mut Vec<Mode>,
 ) {
@@ -135,8 +116,8 @@ pub(super) fn compile(
         breed.first_modes.push(ModeId::new(modes.len()));
         let reactions = reflex::compile(behaviour, state, breed.remembers);
         let shadowed = behaviour.body.is_cell() && state.blocked_by.meets(kin.bodies);
-        for (stage, movement) in state.stages.iter().map(|stage| &stage.movement).enumerate() {
-            let rate_varies = match movement {
+        for (stage, movement) in moves.0[breed.behaviour.index()][state_index].iter().enumerate() {
+            let rate_varies = match &**movement {
                 Move::Step { speed, every, .. } => {
                     uneven || speed.iter().chain(every).any(|value| breed.varies(value))
                 }
@@ -153,10 +134,10 @@ pub(super) fn compile(
             let feels = behaviour.uses.feels;
             let steers = movement.heading().is_some_and(|heading| heading.steering().is_some());
             let attentive = rate_varies || steers || movement.face().is_some();
-            let coasts =
-                matches!(movement, Move::Step { heading: Heading::Forward, face: None, .. })
-                    && map.is_flat()
-                    && !(map.is_open() || shadowed || behaviour.has_tail());
+            let slides = matches!(**movement, Move::Step { face: None, .. })
+                && map.is_flat()
+                && !(map.is_open() || shadowed || behaviour.has_tail());
+            let coasts = slides && matches!(movement.heading(), Some(Heading::Forward));
             modes.push(Mode {
                 rate: if rate_varies { Rate::ZERO } else { rate },
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
@@ -171,7 +152,19 @@ pub(super) fn compile(
                 rate_varies,
                 physique_varies,
                 shadowed,
+                slides,
                 coasts,
+                on_grid: behaviour.body.is_cell(),
+                steers,
+                movement: Arc::clone(movement),
+                power: match &**movement {
+                    Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
+                        if !uneven && !breed.varies(value) =>
+                    {
+                        Some(value.get(&breed.params, &[]).to_f32())
+                    }
+                    _ => None,
+                },
                 routine: Codes::NONE,
                 has_tail: behaviour.has_tail(),
                 turns: movement.face().is_none(),

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{TagSet, Tile};
+use sidle_format::{Map, TagSet, Tile};
 use smallvec::SmallVec;
 
 use super::Motors;
@@ -164,6 +164,7 @@ pub(super) fn guest_disc(library: &Library, guest: &Shadow) -> Disc {
     Disc { tags: guest.tags, partners, ..fixed(guest.at, guest.height, physique, 0) }
 }
 
+#[inline(always)]
 pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
     Disc {
         drive: match intent {
@@ -179,6 +180,7 @@ pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Dis
     }
 }
 
+#[inline(always)]
 fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
     let (momentum, drive, none) = (Momentum::default(), Drive::Carried(Vec2::ZERO), TagSet::NONE);
     Disc {
@@ -195,29 +197,21 @@ fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
 }
 
 /// How far an intent would take a body in one tick with nothing in its way; zero if it isn't trying.
-#[inline]
+#[inline(always)]
 pub(crate) fn unhindered(
-    library: &Library,
+    map: &Map,
     mode: &Mode,
     pose: &Pose,
     body: &Body,
     intent: Intent,
+    seconds: f32,
 ) -> Vec2 {
     match intent {
         Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => Vec2::ZERO,
         _ => {
-            let ground = solver::ground_under(
-                library.map(),
-                pose.at,
-                pose.height,
-                &body.physique,
-                mode.blocked_by,
-            );
-            solver::unhindered(
-                &disc(mode, pose, body, intent),
-                pose.height <= ground,
-                library.tick_seconds(),
-            )
+            let ground =
+                solver::ground_under(map, pose.at, pose.height, &body.physique, mode.blocked_by);
+            solver::unhindered(&disc(mode, pose, body, intent), pose.height <= ground, seconds)
         }
     }
 }

@@ -1,11 +1,10 @@
-//! The commonest step of all: straight ahead, into an empty cell or up against something that
-//! merely blocks. What merely blocks is tabled at load, and anything else is left to the grid motor.
+//! The commonest steps: into an empty cell, or up against something that merely blocks.
+//! What merely blocks is tabled at load, and anything else is left to the grid motor.
 
 use std::hint::select_unpredictable;
 
-use glam::Vec2;
-
 use crate::actor::{Marks, Pose, Stride};
+use crate::library::Mode;
 use crate::space::occupancy::Lanes;
 
 /// The columns of a few neighbouring rows.
@@ -27,7 +26,7 @@ impl Chunk<'_> {
     }
 }
 
-/// Steps the rows in turn, and gives the first that it must leave to the grid motor.
+/// Steps straight ahead for each row in turn, and gives the first that can't be done so.
 #[inline(never)]
 pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize> {
     // With the rows known to be all 64, the loop has no bounds to check and no marks to read.
@@ -55,7 +54,27 @@ fn coast_rows(
         let Some(free) = lanes.slide(at, facing, routine) else { return Some(row) };
         let to = select_unpredictable(free, at.beside(facing), at);
         (chunk.strides[row].from, chunk.strides[row].at) = (at, to);
-        chunk.poses[row].at = Vec2::new(to.on_map().0.into(), to.on_map().1.into());
+        chunk.poses[row].at = to.centre();
     }
     None
+}
+
+/// Takes the first free direction of one actor. `None`, with nothing done, leaves it to the grid motor.
+#[inline(always)]
+pub(super) fn slide(
+    mode: &Mode,
+    stride: &mut Stride,
+    pose: &mut Pose,
+    mut lanes: Lanes,
+) -> Option<()> {
+    let from = stride.at;
+    for direction in mode.tries(stride) {
+        if lanes.slide(from, direction, mode.routine)? {
+            (stride.at, stride.facing) = (from.beside(direction), direction);
+            (pose.at, pose.facing) = (stride.at.centre(), direction.unit());
+            break;
+        }
+    }
+    stride.from = from;
+    Some(())
 }

@@ -7,7 +7,7 @@ use sidle_format::{Compass, TagSet};
 use smallvec::SmallVec;
 
 use super::Motors;
-use super::coast::{Chunk, coast};
+use super::coast::{Chunk, coast, slide};
 use crate::actor::{
     Actor, Clock, Facts, HostMotor, Marks, Memory, Pose, Stride, Tail, chunks, rows_with,
 };
@@ -81,13 +81,12 @@ pub(crate) fn step_cells(
                     mode: library.mode(actor.mode),
                     followed: facts[row].has(Facts::FOLLOWED),
                 };
-                stepping.step(
-                    &mut chunk.strides[row],
-                    &mut chunk.poses[row],
-                    library,
-                    space,
-                    &mut extras,
-                );
+                let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
+                if stepping.followed
+                    || slide(stepping.mode, stride, pose, space.occupancy.lanes()).is_none()
+                {
+                    stepping.step(stride, pose, library, space, &mut extras);
+                }
                 due = due.after(row);
             }
         }
@@ -108,7 +107,7 @@ pub(super) struct Stepping<'a> {
 
 impl Stepping<'_> {
     /// Steps into the first free direction.
-    #[inline]
+    #[inline(never)]
     fn step(
         self,
         stride: &mut Stride,

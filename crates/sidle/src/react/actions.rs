@@ -41,27 +41,31 @@ pub(super) fn perform(reactors: &mut Reactors, Agenda { due, changes, .. }: &mut
     let (mut newborn, mut blank) = (VecDeque::new(), Memory::default());
     due.sort_unstable_by_key(|due| (due.actor.id, due.deed));
     for deeds in due.chunk_by(|a, b| a.entity == b.entity) {
-        let Ok((entity, &actor, &facts, memory)) = reactors.actors.get_mut(deeds[0].entity) else {
+        let Ok((entity, &actor, &pose, &facts, memory)) = reactors.actors.get_mut(deeds[0].entity)
+        else {
             continue;
         };
         // Out of the query for the while, since the actor's senses borrow that.
-        let mut tail = world
-            .things
-            .tails
-            .get_mut(entity)
-            .ok()
+        let has_tail = world.library.mode(actor.mode).has_tail;
+        let mut tail = has_tail
+            .then(|| world.things.tails.get_mut(entity).ok())
+            .flatten()
             .map(|(.., mut tail)| std::mem::take(&mut *tail));
-        let mind = world.mind(
-            entity,
-            actor,
-            world.pose(entity),
-            facts,
-            memory.map_or(&mut blank, Mut::into_inner),
-        );
+        let mind =
+            world.mind(entity, actor, pose, facts, memory.map_or(&mut blank, Mut::into_inner));
         let mut doer = Doer::new(mind, actor.mode, tail.as_mut(), &mut newborn, journal);
         deeds.iter().for_each(|due| doer.carry_out(due));
-        changes.push(doer.finish());
-        if let Some((tail, (.., mut slot))) = tail.zip(world.things.tails.get_mut(entity).ok()) {
+        if doer.despawned
+            || doer.teleported
+            || doer.jump.is_some()
+            || doer.mode != actor.mode
+            || doer.mind.pose != pose
+        {
+            changes.push(doer.finish());
+        }
+        if let Some(tail) = tail
+            && let Ok((.., mut slot)) = world.things.tails.get_mut(entity)
+        {
             *slot = tail;
         }
     }
@@ -108,8 +112,8 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
         Self { mind, mode, tail, jump: None, teleported: false, despawned: false, newborn, journal }
     }
 
-    fn finish(mut self) -> Change {
-        let Self { mode, jump, teleported, .. } = self;
+    fn finish(&mut self) -> Change {
+        let Self { mode, jump, teleported, .. } = *self;
         let (entity, pose) = (self.mind.entity, self.mind.pose);
         if !self.despawned {
             return Change::Update { entity, mode, pose, jump, teleported };
@@ -153,9 +157,13 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
     fn switch(&mut self, state: StateId, stage: usize) {
         let library = self.mind.world.library;
         let mode = library.mode_id(self.mind.mode.breed, state, stage);
-        self.change_presence(library.mode(mode).stamp != self.mind.mode.stamp, |doer| {
-            (doer.mode, doer.mind.mode) = (mode, library.mode(mode))
-        });
+        let become_it = |doer: &mut Self| (doer.mode, doer.mind.mode) = (mode, library.mode(mode));
+        let (was, is) = (self.mind.mode, library.mode(mode));
+        if (was.stamp, was.blocked_by) == (is.stamp, is.blocked_by) {
+            become_it(self)
+        } else {
+            self.change_presence(become_it)
+        }
     }
 
     fn begin_state(&mut self) {
@@ -244,7 +252,9 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
                     self.spawn(behaviour.id, facing, params, place)
                 }
                 Action::Teleport(target) => {
-                    mind.locate(target).into_iter().for_each(|spot| self.teleport(spot.at))
+                    if let Some(spot) = mind.locate(target) {
+                        self.teleport(spot.at);
+                    }
                 }
                 Action::Respawn => self.respawn(),
                 Action::Despawn => self.despawned = true,
@@ -274,7 +284,9 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
             Param::Own(index) => self.mind.memory.params.get_mut(index),
             Param::Shared(index) => self.mind.world.run.shared.get_mut(index),
         };
-        slot.into_iter().for_each(|slot| *slot = combine(*slot, value));
+        if let Some(slot) = slot {
+            *slot = combine(*slot, value);
+        }
     }
 
     /// Whether the level has room for so many more. If not, the run has a fault.

@@ -15,7 +15,7 @@ pub(super) enum Change {
     Despawn(Entity),
 }
 
-type Parts = (
+pub(crate) type Parts = (
     &'static mut Actor,
     &'static mut Pose,
     &'static mut Tags,
@@ -23,7 +23,7 @@ type Parts = (
     Option<(&'static mut Body, &'static mut PreviousPose)>,
 );
 
-pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
+pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &mut Vec<Change>) {
     if changes.is_empty() {
         return;
     }
@@ -34,9 +34,8 @@ pub(super) fn apply(world: &mut World, changes: &mut Vec<Change>) {
     for change in changes.drain(..) {
         match change {
             Change::Update { entity, mode, pose, jump, teleported } => {
-                let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
                 let Ok((mut actor, mut old_pose, mut tags, stride, body)) =
-                    entity.get_components_mut::<Parts>()
+                    parts.get_mut(world, entity)
                 else {
                     continue;
                 };

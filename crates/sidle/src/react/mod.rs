@@ -11,7 +11,7 @@ use bevy_ecs::change_detection::ContiguousMut;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
-use self::commit::Change;
+use self::commit::{Change, Parts};
 pub(crate) use self::placing::admit;
 use self::rules::{Deed, Due, Postponed};
 use crate::actor::{Actor, ActorId, Facts, Marks, Memory, Pose, Stride, chunks};
@@ -20,12 +20,13 @@ use crate::inspect::journal::Journal;
 use crate::library::Library;
 use crate::senses::Senses;
 
+type Reactor = (Entity, &'static Actor, &'static Pose, &'static Facts, Option<&'static mut Memory>);
 type Turner = (&'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
 
 #[derive(SystemParam)]
 pub(crate) struct Reactors<'w, 's> {
     senses: Senses<'w, 's>,
-    actors: Query<'w, 's, (Entity, &'static Actor, &'static Facts, Option<&'static mut Memory>)>,
+    actors: Query<'w, 's, Reactor>,
     journal: ResMut<'w, Journal>,
 }
 
@@ -41,6 +42,7 @@ pub(crate) fn react(
     world: &mut World,
     state: &mut SystemState<Reactors>,
     reflexes: &mut SystemState<(Res<Library>, Query<Turner>)>,
+    parts: &mut QueryState<Parts>,
     mut agenda: Local<Agenda>,
 ) {
     custom::answer(world);
@@ -51,13 +53,13 @@ pub(crate) fn react(
     if let Ok((library, mut turners)) = reflexes.get_mut(world) {
         turn_by_reflex(&library, &mut turners);
     }
-    commit::apply(world, &mut agenda.changes);
+    commit::apply(world, parts, &mut agenda.changes);
     if !agenda.postponed.is_empty()
         && let Ok(mut reactors) = state.get_mut(world)
     {
         rules::read_late(&mut reactors, &mut agenda);
         actions::perform(&mut reactors, &mut agenda);
-        commit::apply(world, &mut agenda.changes);
+        commit::apply(world, parts, &mut agenda.changes);
     }
     messages::after_react(world);
     catch_up::mark_caught_up(world);
@@ -81,7 +83,8 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
         }
         actions::perform(&mut reactors, &mut agenda);
     }
-    commit::apply(world, &mut agenda.changes);
+    let mut parts = QueryState::new(world);
+    commit::apply(world, &mut parts, &mut agenda.changes);
     catch_up::mark_caught_up(world);
 }
 

@@ -21,7 +21,9 @@ pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
     if map.tile(cell_of(record.pose.at)).is_none_or(|tile| tile.tags.meets(mode.blocked_by)) {
         world.space.shadows.refresh(world.things, library);
         let found = newcomer.nearest_room(record.pose.at, map, world.space);
-        found.into_iter().for_each(|at| record.relocate(at, map.height(cell_of(at))));
+        if let Some(at) = found {
+            record.relocate(at, map.height(cell_of(at)));
+        }
     }
     record.enrol(library, world.run, world.roster, world.space);
     if let Some(physique) =
@@ -39,11 +41,11 @@ impl Doer<'_, '_, '_, '_, '_> {
         self.tally(-1);
     }
 
-    /// Makes a change to its place, tags or tail, and keeps the indexes true if it `matters` to them.
-    pub(super) fn change_presence(&mut self, matters: bool, change: impl FnOnce(&mut Self)) {
-        matters.then(|| self.tally(-1));
+    /// Makes a change to its place, tags or tail, and keeps the indexes true.
+    pub(super) fn change_presence(&mut self, change: impl FnOnce(&mut Self)) {
+        self.tally(-1);
         change(self);
-        matters.then(|| self.tally(1));
+        self.tally(1);
     }
 
     fn tally(&mut self, change: i32) {
@@ -102,18 +104,22 @@ impl Doer<'_, '_, '_, '_, '_> {
     fn relocate(&mut self, at: Vec2) {
         (self.mind.pose.at, self.mind.pose.height) =
             (at, self.mind.world.library.map().height(cell_of(at)));
-        self.tail.iter_mut().for_each(|tail| tail.restack(self.mind.pose.into()));
+        if let Some(tail) = &mut self.tail {
+            tail.restack(self.mind.pose.into());
+        }
         self.teleported = true;
     }
 
     pub(super) fn teleport(&mut self, to: Vec2) {
-        self.change_presence(true, |doer| {
+        self.change_presence(|doer| {
             let found = doer.newcomer().nearest_room(
                 to,
                 doer.mind.world.library.map(),
                 doer.mind.world.space,
             );
-            found.into_iter().for_each(|at| doer.relocate(at));
+            if let Some(at) = found {
+                doer.relocate(at);
+            }
         });
     }
 
@@ -133,7 +139,7 @@ impl Doer<'_, '_, '_, '_, '_> {
             self.mind.world.space,
             &mut self.mind.memory.stream,
         ) {
-            Some(cell) => self.change_presence(true, |doer| doer.relocate(cell.as_vec2())),
+            Some(cell) => self.change_presence(|doer| doer.relocate(cell.as_vec2())),
             None => self.despawned = true,
         }
     }

@@ -46,7 +46,7 @@ pub(super) fn read(reactors: &mut Reactors, agenda: &mut Agenda) {
     let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
     let library = world.library;
     world.space.expire();
-    for (entities, actors, facts, mut memories) in
+    for (entities, actors, poses, facts, mut memories) in
         reactors.actors.contiguous_iter_mut().into_iter().flatten()
     {
         for row in rows_with(facts, library.tables.consult_on) {
@@ -56,7 +56,7 @@ pub(super) fn read(reactors: &mut Reactors, agenda: &mut Agenda) {
                     .as_mut()
                     .map_or(&mut blank, |memories| &mut memories.bypass_change_detection()[row]);
                 consult(
-                    world.mind(entity, actor, world.pose(entity), facts[row], memory),
+                    &mut world.mind(entity, actor, poses[row], facts[row], memory),
                     actor,
                     agenda,
                 );
@@ -65,19 +65,22 @@ pub(super) fn read(reactors: &mut Reactors, agenda: &mut Agenda) {
     }
 }
 
-fn consult(mut mind: Mind, actor: Actor, agenda: &mut Agenda) {
+fn consult(mind: &mut Mind, actor: Actor, agenda: &mut Agenda) {
     let (library, entity) = (mind.world.library, mind.entity);
     let (uses, stages) = (&library.behaviour(mind.mode).uses, &library.state(mind.mode).stages);
     if uses.timed {
         mind.memory.age(mind.facts.has(Facts::STEPPING));
     }
-    mind.watch(&uses.watches, false);
+    if !uses.watches.is_empty() {
+        mind.watch(&uses.watches, false);
+    }
     // Before the rules, so that `Finished` can lead away before the script starts again.
     mind.in_until = true;
-    let ended = library.stage(mind.mode).until.as_ref().is_some_and(|until| mind.holds(until));
+    let ended =
+        stages[mind.mode.stage as usize].until.as_ref().is_some_and(|until| mind.holds(until));
     (mind.in_until, mind.finished) = (false, ended && mind.mode.stage as usize + 1 == stages.len());
 
-    let left_at = fire(&mut mind, actor, usize::MAX, false, &mut agenda.due);
+    let left_at = fire(mind, actor, usize::MAX, false, &mut agenda.due);
     if ended && left_at.is_none() {
         agenda.due.push(Due { entity, actor, deed: Deed::NextStage });
     }
@@ -96,14 +99,11 @@ pub(super) fn read_late(reactors: &mut Reactors, agenda: &mut Agenda) {
     let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
     world.space.expire();
     for Postponed { entity, actor, reached, finished } in agenda.postponed.drain(..) {
-        let Ok((_, &now, &facts, memory)) = reactors.actors.get_mut(entity) else { continue };
-        let mut mind = world.mind(
-            entity,
-            now,
-            world.pose(entity),
-            facts,
-            memory.map_or(&mut blank, Mut::into_inner),
-        );
+        let Ok((_, &now, &pose, &facts, memory)) = reactors.actors.get_mut(entity) else {
+            continue;
+        };
+        let mut mind =
+            world.mind(entity, now, pose, facts, memory.map_or(&mut blank, Mut::into_inner));
         mind.finished = finished;
         mind.watch(&mind.world.library.behaviour(mind.mode).uses.watches, true);
         fire(&mut mind, actor, reached, true, &mut agenda.due);

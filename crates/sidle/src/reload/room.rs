@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
 use sidle_format::{Map, TagSet, cell_of};
 
-use crate::actor::{ActorId, Pose, Stride, Tail};
+use crate::actor::{ActorId, Pose, Tail};
 use crate::library::Library;
 use crate::space::Space;
 use crate::space::room::Newcomer;
@@ -16,9 +16,9 @@ use crate::state::snapshot;
 /// Moves each actor that a new wall covers, or that has started again where another now stands, to the nearest free cell.
 pub(super) fn make_room(world: &mut World, old: &Map, library: &Library, fresh: &[ActorId]) {
     let (map, now) = (library.map(), snapshot::save(world));
-    let mut state =
-        SystemState::<(Things, ResMut<Space>, Res<Roster>, Query<&mut Stride>)>::new(world);
-    let Ok((mut things, mut space, roster, mut strides)) = state.get_mut(world) else { return };
+    let (mut state, mut moved) =
+        (SystemState::<(Things, ResMut<Space>, Res<Roster>)>::new(world), Vec::new());
+    let Ok((things, mut space, roster)) = state.get_mut(world) else { return };
     for mut record in now.actors {
         let Some(entity) = roster.entity(record.id) else { continue };
         let (newcomer, mode) = (
@@ -43,7 +43,9 @@ pub(super) fn make_room(world: &mut World, old: &Map, library: &Library, fresh: 
             continue;
         }
         let tail: Option<&Tail> = record.tail.as_deref();
-        on_grid.then(|| space.lift(library, mode, cell_of(at), tail));
+        if on_grid {
+            space.lift(library, mode, cell_of(at), tail);
+        }
         space.shadows.refresh(&things, library);
         let found =
             newcomer.nearest_room(at, map, &space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
@@ -54,16 +56,9 @@ pub(super) fn make_room(world: &mut World, old: &Map, library: &Library, fresh: 
                 space.shadows.cast(Shadow::of_body(entity, mode, &record.pose, &physique))
             }
         }
-        things.poses.get_mut(entity).into_iter().for_each(|mut pose| *pose = record.pose);
-        strides
-            .get_mut(entity)
-            .into_iter()
-            .for_each(|mut stride| *stride = Stride::at_pose(&record.pose));
-        things
-            .tails
-            .get_mut(entity)
-            .into_iter()
-            .zip(record.tail)
-            .for_each(|((.., mut slot), tail)| *slot = *tail);
+        moved.push((entity, record));
+    }
+    for (entity, record) in moved {
+        record.write(&mut world.entity_mut(entity), library, &now.run.shared);
     }
 }

@@ -8,15 +8,22 @@ use crate::space::things::Thing;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bearing {
-    /// Of length 1; shorter for a stick half over, and zero for no direction.
+    /// Of length 1, or zero for no direction.
     pub direction: Vec2,
+    /// How hard to go: 1, but for a stick that is only partly over.
+    pub share: f32,
     /// How far off the target is, which a body must not step past.
     pub distance: f32,
 }
 
 impl Bearing {
     fn along(direction: Vec2) -> Self {
-        Self { direction, distance: f32::INFINITY }
+        Self { direction, share: 1.0, distance: f32::INFINITY }
+    }
+
+    /// Where a stick, or a host's heading, points.
+    fn pushed(vector: Vec2) -> Self {
+        Self { share: vector.length().min(1.0), ..Self::along(vector.normalize_or_zero()) }
     }
 
     /// A target that is only rounding away is right here.
@@ -24,7 +31,11 @@ impl Bearing {
     fn between(from: Vec2, to: Vec2) -> Self {
         let (gap, rounding) = (to - from, 4.0 * f32::EPSILON * (1.0 + from.abs().max_element()));
         let distance = gap.length();
-        Self { direction: if distance > rounding { gap / distance } else { Vec2::ZERO }, distance }
+        Self {
+            direction: if distance > rounding { gap / distance } else { Vec2::ZERO },
+            share: 1.0,
+            distance,
+        }
     }
 }
 
@@ -36,7 +47,17 @@ pub(crate) fn rotated(direction: Vec2, angle: f32) -> Vec2 {
 
 impl Mind<'_, '_, '_, '_> {
     /// `stride` is how far the body goes in a tick, where that is known.
+    #[inline(always)]
     pub fn bearing(&mut self, heading: &Heading, stride: f32) -> Bearing {
+        // The commonest is worth having inline.
+        if let Heading::Toward(target) = heading {
+            self.toward(target)
+        } else {
+            self.any_bearing(heading, stride)
+        }
+    }
+
+    fn any_bearing(&mut self, heading: &Heading, stride: f32) -> Bearing {
         use Heading::*;
         let facing = self.pose.facing;
         Bearing::along(match heading {
@@ -47,7 +68,7 @@ impl Mind<'_, '_, '_, '_> {
             North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest => {
                 heading.absolute().map_or(Vec2::ZERO, Compass::unit)
             }
-            Input => self.world.run.controls.stick,
+            Input => return Bearing::pushed(self.world.run.controls.stick),
             Steer { .. } => self.memory.presses.front().map_or(self.course(), |press| press.unit()),
             Toward(target) => return self.toward(target),
             Away(target) => -self.toward(target).direction,
@@ -66,7 +87,7 @@ impl Mind<'_, '_, '_, '_> {
             }
             Orbit(target) => {
                 // Along a chord, since the tangent would spiral outward.
-                let Bearing { direction, distance } = self.toward(target);
+                let Bearing { direction, distance, .. } = self.toward(target);
                 let inward = (stride / (2.0 * distance.max(f32::MIN_POSITIVE))).min(1.0);
                 direction * inward - direction.perp() * (1.0 - inward * inward).sqrt()
             }
@@ -75,7 +96,9 @@ impl Mind<'_, '_, '_, '_> {
             }),
             Align { tag, range } => self.flock(tag, range, |_, _, other| other.facing),
             Cohere { tag, range } => self.flock(tag, range, |gap, _, _| gap),
-            Custom { name, .. } => self.world.host.words.heading(self.entity, name.id),
+            Custom { name, .. } => {
+                return Bearing::pushed(self.world.host.words.heading(self.entity, name.id));
+            }
             Closest(_) | FirstFree(_) => {
                 self.first_direction(heading).map_or(Vec2::ZERO, Compass::unit)
             }
@@ -84,14 +107,10 @@ impl Mind<'_, '_, '_, '_> {
 
     /// The way that it was last driven.
     pub fn course(&self) -> Vec2 {
-        if self.world.library.stage(self.mode).movement.face().is_some() {
-            self.memory.course
-        } else {
-            self.pose.facing
-        }
+        if self.mode.movement.face().is_some() { self.memory.course } else { self.pose.facing }
     }
 
-    #[inline]
+    #[inline(always)]
     fn toward(&mut self, target: &Target) -> Bearing {
         self.locate(target)
             .map_or(Bearing::along(Vec2::ZERO), |spot| Bearing::between(self.pose.at, spot.at))

@@ -25,11 +25,10 @@ pub(crate) fn fixed_directions(
 }
 
 /// A four-way step tries a diagonal's vertical part, then its horizontal one.
-fn add(directions: &mut Directions, direction: Compass, diagonal: bool) {
-    if diagonal || !direction.is_diagonal() {
-        directions.push(direction)
-    } else {
-        directions.extend(direction.parts())
+fn add(directions: &mut Directions, direction: impl Into<Option<Compass>>, diagonal: bool) {
+    match direction.into() {
+        Some(aslant) if aslant.is_diagonal() && !diagonal => directions.extend(aslant.parts()),
+        direction => directions.extend(direction),
     }
 }
 
@@ -49,7 +48,7 @@ impl Mind<'_, '_, '_, '_> {
 
     /// The one direction that a heading means to `Face`, `Free` and the like.
     pub fn first_direction(&mut self, heading: &Heading) -> Option<Compass> {
-        let diagonal = self.world.library.stage(self.mode).movement.is_diagonal();
+        let diagonal = self.mode.movement.is_diagonal();
         heading.plain(self.facing()).or_else(|| self.directions(heading, diagonal).next())
     }
 
@@ -63,9 +62,7 @@ impl Mind<'_, '_, '_, '_> {
                 directions
                     .extend(fixed_directions(heading, self.facing(), diagonal).unwrap_or_default());
             }
-            Input => Compass::nearest(self.world.run.controls.stick)
-                .into_iter()
-                .for_each(|way| add(directions, way, diagonal)),
+            Input => add(directions, Compass::nearest(self.world.run.controls.stick), diagonal),
             Steer { .. } => add(
                 directions,
                 self.memory.presses.front().copied().unwrap_or(self.facing()),
@@ -116,7 +113,7 @@ impl Mind<'_, '_, '_, '_> {
             | Cohere { .. }
             | Custom { .. } => {
                 let nearest = Compass::nearest(self.bearing(heading, 0.0).direction);
-                nearest.into_iter().for_each(|way| add(directions, way, diagonal));
+                add(directions, nearest, diagonal);
             }
         }
     }

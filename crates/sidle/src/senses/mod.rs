@@ -13,7 +13,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, Number, Value, cell_of};
 
-pub(crate) use self::bearings::rotated;
+pub(crate) use self::bearings::{Bearing, rotated};
 pub(crate) use self::directions::fixed_directions;
 use crate::actor::{Actor, ActorId, Facts, Memory, Pose};
 use crate::host::Host;
@@ -127,6 +127,7 @@ impl Mind<'_, '_, '_, '_> {
         cell_of(self.pose.at)
     }
 
+    #[inline]
     pub fn facing(&self) -> Compass {
         Compass::nearest(self.pose.facing).unwrap_or_default()
     }
@@ -152,11 +153,11 @@ impl Mind<'_, '_, '_, '_> {
     }
 
     fn going(&self, diagonal: bool) -> Going {
-        let on_grid = self.world.library.behaviour(self.mode).body.is_cell();
+        let on_grid = self.mode.on_grid;
         Going::new(
             self.world.library.map(),
             self.mode.blocked_by,
-            self.climb(),
+            if self.world.library.map().is_flat() { 0.0 } else { self.climb() },
             diagonal || !on_grid,
             on_grid,
         )

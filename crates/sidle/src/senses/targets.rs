@@ -25,7 +25,18 @@ impl From<Thing> for Spot {
 }
 
 impl Mind<'_, '_, '_, '_> {
+    #[inline(always)]
     pub fn locate(&mut self, target: &Target) -> Option<Spot> {
+        // The commonest is worth having inline.
+        match target {
+            Target::Player if !self.world.library.tables.other_players => {
+                self.nearest(TagSet::PLAYER)
+            }
+            _ => self.locate_any(target),
+        }
+    }
+
+    fn locate_any(&mut self, target: &Target) -> Option<Spot> {
         let start = self.world.library.start(self.id);
         match target {
             Target::Player => match start.and_then(|(_, template)| template.player.as_deref()) {
@@ -78,13 +89,13 @@ impl Mind<'_, '_, '_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn nearest(&mut self, tag: TagSet) -> Option<Spot> {
         let (me, at) = (self.entity, self.pose.at);
         self.tagged(tag).nearest(at, |thing| thing.entity != me).map(Spot::from)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tagged(&mut self, tag: TagSet) -> Tree<'_> {
         let world = &mut *self.world;
         world.space.neighbours.of(Group::Tagged(tag), |found| world.things.with_tag(tag, found))

@@ -29,23 +29,26 @@ impl Neighbours {
     }
 
     /// `gather` adds the group's members, if they aren't known yet.
-    #[inline]
+    #[inline(always)]
     pub fn of(&mut self, group: Group, gather: impl FnOnce(&mut Vec<Thing>)) -> Tree<'_> {
         let index = match group {
             Group::Tagged(tag) => tag.0.trailing_zeros() as usize,
             Group::Senders(signal) => 65 + signal.index(),
         };
-        if self.trees.len() <= index {
-            self.trees.resize_with(index + 1, Default::default);
+        if self.trees.get(index).is_none_or(|(_, built)| *built != self.epoch + 1) {
+            self.build(index, gather);
         }
+        Tree(&self.trees[index].0)
+    }
+
+    #[cold]
+    fn build(&mut self, index: usize, gather: impl FnOnce(&mut Vec<Thing>)) {
+        self.trees.resize_with(self.trees.len().max(index + 1), Default::default);
         let (things, built) = &mut self.trees[index];
-        if *built != self.epoch + 1 {
-            *built = self.epoch + 1;
-            things.clear();
-            gather(things);
-            split(things, 0);
-        }
-        Tree(things)
+        *built = self.epoch + 1;
+        things.clear();
+        gather(things);
+        split(things, 0);
     }
 }
 
@@ -63,11 +66,16 @@ pub(crate) struct Tree<'a>(&'a [Thing]);
 
 impl Tree<'_> {
     /// Ties go to the first in actor order.
-    #[inline]
+    #[inline(always)]
     pub fn nearest(self, to: Vec2, wanted: impl Fn(&Thing) -> bool) -> Option<Thing> {
-        if let [only] = self.0 {
-            return Some(*only).filter(wanted);
+        match self.0 {
+            [only] => Some(*only).filter(wanted),
+            _ => self.nearest_of_many(to, wanted),
         }
+    }
+
+    #[inline(never)]
+    fn nearest_of_many(self, to: Vec2, wanted: impl Fn(&Thing) -> bool) -> Option<Thing> {
         let rank = |thing: &Thing| (thing.id, thing.at.y, thing.at.x);
         let mut best: Option<Thing> = None;
         let mut reach = f32::INFINITY;

@@ -126,7 +126,9 @@ impl Shadows {
                     (there.entity, there.at, there.tags) == (shadow.entity, shadow.at, shadow.tags)
                 };
                 let found = self.list(cell).find(|&entry| self.entries[entry].0.is_some_and(same));
-                found.into_iter().for_each(|entry| self.entries[entry].0 = None);
+                if let Some(entry) = found {
+                    self.entries[entry].0 = None;
+                }
             }
         }
     }

@@ -14,9 +14,9 @@ pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
 
 #[derive(SystemParam)]
 pub(crate) struct Things<'w, 's> {
-    pub poses: Query<'w, 's, &'static mut Pose>,
+    pub poses: Query<'w, 's, &'static Pose>,
     pub tails: Query<'w, 's, (Entity, &'static Actor, &'static mut Tail)>,
-    pub bodies: Query<'w, 's, (Entity, &'static Actor, &'static mut Body)>,
+    bodies: Query<'w, 's, (Entity, &'static Actor, &'static Body)>,
     tagged: Query<'w, 's, (Entity, &'static Tags, Option<&'static Actor>), With<Pose>>,
     guests: Query<'w, 's, (Entity, &'static Tags, Option<&'static Radius>), IsGuest>,
 }
@@ -66,11 +66,14 @@ impl Things<'_, '_> {
             }
         }
         for (entity, tags, radius) in &self.guests {
-            self.poses
+            if let Some(shadow) = self
+                .poses
                 .get(entity)
                 .ok()
                 .and_then(|pose| Shadow::of_guest(entity, tags, pose, radius))
-                .map(&mut visit);
+            {
+                visit(shadow);
+            }
         }
     }
 }

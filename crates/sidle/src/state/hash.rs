@@ -100,9 +100,14 @@ pub(crate) fn hash(world: &World) -> StateHash {
         if let Some(clock) = entity.get::<Clock>() {
             mixer.word(clock.woken(mode.rate, *facts).significant_bits());
         } else if let Some(Body { momentum, .. }) = entity.get() {
-            [momentum.velocity, momentum.spin, Vec2::new(pose.height, momentum.rise)]
-                .into_iter()
-                .for_each(|vector| mixer.vector(vector));
+            [
+                momentum.velocity,
+                momentum.spin,
+                momentum.remainder,
+                Vec2::new(pose.height, momentum.rise),
+            ]
+            .into_iter()
+            .for_each(|vector| mixer.vector(vector));
         }
         if let Some(tail) = entity.get::<Tail>() {
             mixer.word(tail.segments.len() as u64);

@@ -196,7 +196,9 @@ impl Record {
         if let Motion::Cell(stride, _) = &mut self.motion {
             *stride = Stride::standing(cell_of(at), stride.facing);
         }
-        self.tail.iter_mut().for_each(|tail| tail.restack(self.pose.into()));
+        if let Some(tail) = &mut self.tail {
+            tail.restack(self.pose.into());
+        }
     }
 
     /// Counts it and puts it on the grid.

@@ -53,7 +53,9 @@ impl Roster {
 
     pub fn unseat(&mut self, id: ActorId, spawned_as: Option<ActorName>) {
         self.entities[id.index()] = None;
-        spawned_as.map(|name| self.spawned.remove(&name));
+        if let Some(name) = spawned_as {
+            self.spawned.remove(&name);
+        }
     }
 
     #[inline]
@@ -141,10 +143,9 @@ pub(crate) fn close_gaps(world: &mut World) {
         run.signals.sent.iter_mut().for_each(|sent| renumber(&mut sent.by));
         roster.spawned.values_mut().for_each(renumber);
         for entity in old.into_iter().flatten() {
-            world
-                .get_mut::<Actor>(entity)
-                .into_iter()
-                .for_each(|mut actor| renumber(&mut actor.id));
+            if let Some(mut actor) = world.get_mut::<Actor>(entity) {
+                renumber(&mut actor.id);
+            }
         }
     });
 }

@@ -12,7 +12,7 @@ use crate::timing::{self, Runner};
 
 const CHASERS: usize = 10_000;
 /// A* runs for one chaser in so many, and its time is multiplied up.
-const SAMPLE: usize = 100;
+const SAMPLE: usize = 200;
 
 /// Finds a first step for each chaser, and doesn't even take it.
 struct Peer<'a> {
@@ -85,7 +85,7 @@ pub fn run() -> Table {
         target,
         search,
     });
-    let times = timing::race(&mut [&mut sim, &mut field, &mut each], 12, 1);
+    let times = timing::race(&mut [&mut sim, &mut field, &mut each], 80, 1);
     let mut table = Table::new(&["peer", "Sidle", "the peer", "ratio"]);
     for (peer, seconds) in [("`dijkstra_all`", times[1]), ("A* for each", times[2] * SAMPLE as f64)]
     {

@@ -1,14 +1,16 @@
 //! The distance from every cell to one goal, worked out only as far as anyone has asked.
+//!
+//! It covers a window round the goal, which is widened when a way may lead out of it,
+//! so that a short search needs little memory.
 
-use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
 use glam::IVec2;
-use sidle_format::Map;
+use sidle_format::{Compass, Map};
 
 use super::Going;
+use super::survey::Survey;
 
-/// Distances are kept in pages of so many cells, so that a short search needs little memory.
-const PAGE: usize = 128;
 const UNKNOWN: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -17,11 +19,49 @@ pub(super) struct Field {
     going: Going,
     /// The tick on which it was last asked about.
     pub asked: u32,
-    /// Where each page starts in `distances`. Those not yet reached share the first.
-    pages: Vec<u32>,
+    /// The window's first cell and its size.
+    corner: IVec2,
+    size: IVec2,
+    /// No way that is this long or shorter leaves the window.
+    trusted: u32,
     distances: Vec<u32>,
-    /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by itself.
-    frontier: [VecDeque<(u32, IVec2)>; 2],
+    /// As the survey has them, but for those from outside the window.
+    entrances: Vec<u8>,
+    /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by distance.
+    frontier: [Queue; 2],
+}
+
+/// A ring of cells with their distances. Pushing is conditional without a branch.
+#[derive(Default)]
+struct Queue {
+    slots: Vec<(u32, u32)>,
+    head: usize,
+    tail: usize,
+}
+
+impl Queue {
+    #[inline(always)]
+    fn first(&self) -> (u32, u32) {
+        if self.head == self.tail {
+            (UNKNOWN, 0)
+        } else {
+            self.slots[self.head & (self.slots.len() - 1)]
+        }
+    }
+
+    #[inline(always)]
+    fn make_room_for_four(&mut self) {
+        if self.tail - self.head + 4 >= self.slots.len() {
+            self.widen();
+        }
+    }
+
+    /// With the ring laid out twice over, every entry is where the wider mask looks for it.
+    #[cold]
+    fn widen(&mut self) {
+        self.slots.resize(self.slots.len().max(8), (0, 0));
+        self.slots.extend_from_within(..);
+    }
 }
 
 impl Field {
@@ -30,75 +70,163 @@ impl Field {
     }
 
     pub fn bytes(&self) -> usize {
-        let frontier = self.frontier[0].capacity() + self.frontier[1].capacity();
-        4 * (self.pages.capacity() + self.distances.capacity() + 3 * frontier)
+        let frontier = self.frontier[0].slots.capacity() + self.frontier[1].slots.capacity();
+        size_of::<Self>() + 4 * self.distances.capacity() + self.entrances.capacity() + 8 * frontier
     }
 
-    pub fn restart(&mut self, map: &Map, going: Going, goal: IVec2) {
-        (self.goal, self.going) = (goal, going);
-        self.pages.clear();
-        self.pages.resize(map.cells().len().div_ceil(PAGE), 0);
-        self.distances.clear();
-        self.distances.resize(PAGE, UNKNOWN);
-        self.frontier.iter_mut().for_each(VecDeque::clear);
-        if let Some(index) = map.index(goal) {
-            self.set(index, 0);
-            self.frontier[0].push_back((0, goal));
-        }
+    pub fn aim_at(&mut self, goal: IVec2, going: Going) {
+        (self.goal, self.going, self.size, self.trusted) = (goal, going, IVec2::ZERO, 0);
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> Option<usize> {
+        let within = cell - self.corner;
+        within
+            .as_uvec2()
+            .cmplt(self.size.as_uvec2())
+            .all()
+            .then(|| (within.y * self.size.x + within.x) as usize)
     }
 
     /// The length of the best way found so far.
     #[inline]
-    pub fn distance(&self, map: &Map, cell: IVec2) -> u32 {
-        map.index(cell).map_or(UNKNOWN, |index| self.get(index))
-    }
-
-    #[inline]
-    fn get(&self, index: usize) -> u32 {
-        self.distances[self.pages[index / PAGE] as usize + index % PAGE]
-    }
-
-    #[inline]
-    fn set(&mut self, index: usize, distance: u32) {
-        let page = &mut self.pages[index / PAGE];
-        if *page == 0 {
-            *page = self.distances.len() as u32;
-            self.distances.resize(self.distances.len() + PAGE, UNKNOWN);
-        }
-        self.distances[*page as usize + index % PAGE] = distance;
+    pub fn distance(&self, cell: IVec2) -> u32 {
+        self.index(cell).map_or(UNKNOWN, |index| self.distances[index])
     }
 
     /// Searches outward until the distance of `cell`, and so of all that are nearer, is final.
-    pub fn grow_to(&mut self, map: &Map, cell: IVec2) -> Option<u32> {
-        let wanted = map.index(cell)?;
+    #[inline]
+    pub fn grow_to(&mut self, map: &Map, survey: &mut Survey, cell: IVec2) -> Option<u32> {
         loop {
-            let [straight, diagonal] =
-                self.frontier.each_ref().map(|queue| queue.front().map_or(UNKNOWN, |next| next.0));
-            if self.get(wanted) < straight.min(diagonal).saturating_add(Going::STRAIGHT) {
-                return Some(self.get(wanted));
+            let found = self.index(cell).and_then(|index| self.search(index));
+            if self.trusted == UNKNOWN || found.is_some_and(|distance| distance <= self.trusted) {
+                return found;
             }
-            let (distance, cell) = self.frontier[usize::from(diagonal < straight)].pop_front()?;
-            if distance == self.distance(map, cell) {
-                self.expand(map, cell, distance);
+            let reach = (self.trusted / Going::STRAIGHT) as i32;
+            self.open(
+                map,
+                survey,
+                (4 * reach).max(2 * cell.manhattan_distance(self.goal) as i32).max(4),
+            );
+        }
+    }
+
+    /// Starts afresh, over the cells within `reach` of the goal on each axis.
+    fn open(&mut self, map: &Map, survey: &mut Survey, reach: i32) {
+        let (first, last) = (map.clamp(self.goal - reach), map.clamp(self.goal + reach));
+        let at_an_edge = first != self.goal - reach || last != self.goal + reach;
+        let whole = (first, last) == map.corners() || (self.going.wraps() && at_an_edge);
+        let (first, last) = if whole { map.corners() } else { (first, last) };
+        (self.corner, self.size) = (first, last - first + 1);
+        self.trusted = if whole { UNKNOWN } else { reach as u32 * Going::STRAIGHT };
+
+        let toward = |side: Compass| {
+            if whole {
+                0
+            } else {
+                [7, 0, 1].iter().fold(0, |bits, &turn| bits | 1 << side.turned(turn) as u8)
             }
+        };
+        let width = self.size.x as usize;
+        self.entrances.clear();
+        self.entrances.reserve_exact(self.size.element_product() as usize);
+        for y in first.y..=last.y {
+            let start = self.entrances.len();
+            self.entrances.extend_from_slice(survey.entrances(
+                map,
+                self.going,
+                y,
+                first.x as usize..last.x as usize + 1,
+            ));
+            let row = &mut self.entrances[start..];
+            row[0] &= !toward(Compass::West);
+            row[width - 1] &= !toward(Compass::East);
+            for (_, side) in [(first.y, Compass::North), (last.y, Compass::South)]
+                .into_iter()
+                .filter(|&(edge, _)| edge == y)
+            {
+                row.iter_mut().for_each(|entrances| *entrances &= !toward(side));
+            }
+        }
+        self.distances.clear();
+        self.distances.reserve_exact(self.entrances.len());
+        self.distances.resize(self.entrances.len(), UNKNOWN);
+        for queue in &mut self.frontier {
+            (queue.head, queue.tail) = (0, 0);
+            queue.make_room_for_four();
+        }
+        if let Some(goal) = self.index(self.goal) {
+            (self.distances[goal], self.frontier[0].slots[0], self.frontier[0].tail) =
+                (0, (0, goal as u32), 1);
         }
     }
 
     #[inline]
-    fn expand(&mut self, map: &Map, cell: IVec2, distance: u32) {
-        for way in self.going.ways() {
-            let (before, total) =
-                (self.going.neighbour(map, cell, way), distance.saturating_add(Going::cost(way)));
-            let Some(index) = map.index(before).filter(|&index| total < self.get(index)) else {
-                continue;
-            };
-            if self.going.step(map, before, way.opposite()).is_some() {
-                // An actor may find itself on a tile that blocks it, and can then leave; no way leads through.
-                self.set(index, total);
-                if self.going.admits(map, before) {
-                    self.frontier[usize::from(way.is_diagonal())].push_back((total, before));
-                }
-            }
+    fn search(&mut self, wanted: usize) -> Option<u32> {
+        let nearest = self.frontier[0].first().0.min(self.frontier[1].first().0);
+        if self.distances[wanted] < nearest.saturating_add(Going::STRAIGHT) {
+            return Some(self.distances[wanted]);
         }
+        match self.going.is_diagonal() {
+            true => self.spread::<true>(wanted),
+            false => self.spread::<false>(wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn spread<const DIAGONAL: bool>(&mut self, wanted: usize) -> Option<u32> {
+        let (size, wraps) = (self.size, self.going.wraps() && self.trusted == UNKNOWN);
+        let (distances, entrances) = (&mut self.distances[..], &self.entrances[..]);
+        // On the stack, so that their ends can stay in registers.
+        let [mut straight, mut diagonal] = std::mem::take(&mut self.frontier);
+        let found = loop {
+            let aslant = DIAGONAL && diagonal.first() < straight.first();
+            let (distance, index) = if aslant { diagonal.first() } else { straight.first() };
+            if distances[wanted] < distance.saturating_add(Going::STRAIGHT) || distance == UNKNOWN {
+                break Some(distances[wanted]).filter(|&distance| distance != UNKNOWN);
+            }
+            if aslant {
+                diagonal.head += 1
+            } else {
+                straight.head += 1
+            }
+            let (index, open) = (index as usize, entrances[index as usize]);
+            let neighbour = |way: Compass| {
+                if wraps {
+                    let cell = (IVec2::new(index as i32 % size.x, index as i32 / size.x)
+                        + way.offset())
+                    .rem_euclid(size);
+                    return (cell.y * size.x + cell.x) as usize;
+                }
+                index.wrapping_add_signed((way.offset().y * size.x + way.offset().x) as isize)
+            };
+            // A way that isn't open leads back to this cell, which it can't improve on.
+            let mut relax = |queue: &mut Queue, first: u8, cost: u32| {
+                queue.make_room_for_four();
+                let (mask, total) = (queue.slots.len() - 1, distance.saturating_add(cost));
+                for way in [0, 2, 4, 6].map(|turn| Compass::North.turned(first + turn)) {
+                    let next =
+                        select_unpredictable(open >> way as u8 & 1 == 1, neighbour(way), index);
+                    let known = distances[next];
+                    (distances[next], queue.slots[queue.tail & mask]) =
+                        (known.min(total), (total, next as u32));
+                    queue.tail += usize::from(total < known);
+                }
+            };
+            relax(&mut straight, 0, Going::STRAIGHT);
+            if DIAGONAL {
+                relax(&mut diagonal, 1, Going::DIAGONAL);
+            }
+        };
+        self.frontier = [straight, diagonal];
+        found
+    }
+
+    /// Whether a step that way from `cell` begins a shortest way, where `cell` is `distance` from the goal.
+    #[inline]
+    pub fn leads_on(&self, map: &Map, cell: IVec2, distance: u32, way: Compass) -> bool {
+        let next = self.going.neighbour(map, cell, way);
+        self.distance(next).saturating_add(Going::cost(way)) == distance
+            && self.going.step(map, cell, way).is_some()
     }
 }

@@ -70,30 +70,20 @@ impl Going {
         allowed.then(|| self.neighbour(map, from, way))
     }
 
-    /// A number for each cell, such that no way joins two cells whose numbers differ.
-    pub(super) fn regions(self, map: &Map) -> Vec<u32> {
-        let (mut regions, mut open) = (vec![0; map.cells().len()], Vec::new());
-        for first in 0..regions.len() {
-            let cell = map.cell(first);
-            if regions[first] != 0 || !self.admits(map, cell) {
-                continue;
-            }
-            regions[first] = first as u32 + 1;
-            open.push(cell);
-            while let Some(cell) = open.pop() {
-                for next in
-                    Compass::TIE_ORDER[..4].iter().map(|&way| self.neighbour(map, cell, way))
-                {
-                    if let Some(index) = map
-                        .index(next)
-                        .filter(|&index| regions[index] == 0 && self.admits(map, next))
-                    {
-                        regions[index] = first as u32 + 1;
-                        open.push(next);
-                    }
-                }
-            }
-        }
-        regions
+    /// For each direction, a bit that says whether the neighbour that way can step into `cell`.
+    pub(super) fn entrances(self, map: &Map, cell: IVec2) -> u8 {
+        let enters = |&way: &Compass| {
+            let neighbour = self.neighbour(map, cell, way);
+            self.admits(map, neighbour) && self.step(map, neighbour, way.opposite()).is_some()
+        };
+        self.ways().filter(enters).fold(0, |entrances, way| entrances | 1 << way as u8)
+    }
+
+    pub(super) fn is_diagonal(self) -> bool {
+        self.diagonal
+    }
+
+    pub(super) fn wraps(self) -> bool {
+        self.wraps
     }
 }

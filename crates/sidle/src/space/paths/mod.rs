@@ -3,6 +3,9 @@
 mod field;
 mod going;
 mod smooth;
+mod survey;
+#[cfg(test)]
+mod tests;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
@@ -10,19 +13,21 @@ use sidle_format::{Compass, Map};
 
 use self::field::Field;
 pub(crate) use self::going::Going;
+use self::survey::Survey;
 use crate::actor::Directions;
 
 /// The most that all fields together may hold.
 const BUDGET_BYTES: usize = 256 << 20;
 /// A field that nobody has asked about for so many ticks is used again for another target.
-const STALE_TICKS: u32 = 100;
+const STALE_TICKS: u32 = 60;
 
 #[derive(Default)]
 pub(crate) struct Paths {
     fields: Vec<Field>,
     by_goal: FxHashMap<(IVec2, Going), usize>,
-    /// For a way of going that has once found no way: which region each cell belongs to.
-    regions: FxHashMap<Going, Vec<u32>>,
+    /// The field last asked about, which the next asker often wants too.
+    latest: usize,
+    surveys: Vec<(Going, Survey)>,
     bytes: usize,
     /// Where the search for a stale field goes on from.
     hand: usize,
@@ -41,12 +46,7 @@ impl Paths {
             };
             steps.extend(going.ways().filter(shortens));
         } else if let Some((field, distance)) = self.search(map, going, from, goal) {
-            let shortens = |&way: &Compass| {
-                going.step(map, from, way).is_some_and(|next| {
-                    field.distance(map, next).saturating_add(Going::cost(way)) == distance
-                })
-            };
-            steps.extend(going.ways().filter(shortens));
+            steps.extend(going.ways().filter(|&way| field.leads_on(map, from, distance, way)));
         }
         steps
     }
@@ -65,29 +65,63 @@ impl Paths {
         from: IVec2,
         goal: IVec2,
     ) -> Option<(&Field, u32)> {
-        let (start, end) = (map.index(from)?, map.index(goal).filter(|_| going.admits(map, goal))?);
-        let apart = |regions: &Vec<u32>| regions[start] != regions[end] && going.admits(map, from);
-        if self.regions.get(&going).is_some_and(apart) {
-            return None;
+        if going.admits(map, from) {
+            return self
+                .distance(map, going, from, goal)
+                .map(|(index, distance)| (&self.fields[index], distance));
         }
-        let index = self
-            .by_goal
-            .get(&(goal, going))
-            .copied()
-            .unwrap_or_else(|| self.open_field(map, going, goal));
-        let field = &mut self.fields[index];
-        field.asked = self.now;
-        let before = field.bytes();
-        let distance = field.grow_to(map, from);
-        self.bytes += field.bytes() - before;
-        if distance.is_none() {
-            // From now on a walled-off target costs no search, however it moves.
-            self.regions.entry(going).or_insert_with(|| going.regions(map));
-        }
-        Some((field, distance?))
+        // An actor may find itself on a tile that blocks it. It can leave, but no way leads through there.
+        let onward = |way| {
+            let (index, distance) = self.distance(map, going, going.step(map, from, way)?, goal)?;
+            Some((distance.saturating_add(Going::cost(way)), index))
+        };
+        let (distance, index) = going.ways().filter_map(onward).min()?;
+        // A later neighbour may have made the field start afresh.
+        going
+            .ways()
+            .filter_map(|way| going.step(map, from, way))
+            .for_each(|next| _ = self.distance(map, going, next, goal));
+        Some((&self.fields[index], distance))
     }
 
-    fn open_field(&mut self, map: &Map, going: Going, goal: IVec2) -> usize {
+    /// Which field is the goal's, and its distance at a cell that the actor can be in.
+    #[inline]
+    fn distance(
+        &mut self,
+        map: &Map,
+        going: Going,
+        from: IVec2,
+        goal: IVec2,
+    ) -> Option<(usize, u32)> {
+        let (start, end) = (map.index(from)?, map.index(goal).filter(|_| going.admits(map, goal))?);
+        let survey = self
+            .surveys
+            .iter()
+            .position(|(known, _)| *known == going)
+            .unwrap_or(self.surveys.len());
+        if survey == self.surveys.len() {
+            self.surveys.push((going, Survey::default()));
+        }
+        if self.surveys[survey].1.parts(start, end) {
+            return None;
+        }
+        if self.fields.get(self.latest).is_none_or(|field| field.key() != (goal, going)) {
+            self.latest = self
+                .by_goal
+                .get(&(goal, going))
+                .copied()
+                .unwrap_or_else(|| self.open_field(going, goal));
+        }
+        let (field, survey) = (&mut self.fields[self.latest], &mut self.surveys[survey].1);
+        let (before, distance) = (field.bytes(), field.grow_to(map, survey, from));
+        (field.asked, self.bytes) = (self.now, self.bytes + field.bytes() - before);
+        if distance.is_none() {
+            survey.find_regions(map, going);
+        }
+        Some((self.latest, distance?))
+    }
+
+    fn open_field(&mut self, going: Going, goal: IVec2) -> usize {
         const LOOKS: usize = 8;
         // The newest go first, since taking the oldest would fail everyone in turn.
         while self.bytes > BUDGET_BYTES
@@ -102,13 +136,10 @@ impl Paths {
         });
         let index = stale.unwrap_or(self.fields.len());
         match self.fields.get(index) {
-            Some(old) => drop(self.by_goal.remove(&old.key())),
-            None => self.fields.push(Field::default()),
+            Some(old) => _ = self.by_goal.remove(&old.key()),
+            None => self.bytes += self.fields.push_mut(Field::default()).bytes(),
         }
-        let field = &mut self.fields[index];
-        let before = field.bytes();
-        field.restart(map, going, goal);
-        self.bytes += field.bytes() - before;
+        self.fields[index].aim_at(goal, going);
         self.by_goal.insert((goal, going), index);
         index
     }

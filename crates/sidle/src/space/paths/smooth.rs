@@ -1,13 +1,13 @@
 //! Turns a way from cell to cell into one that a body can take in straight lines.
 
 use glam::{IVec2, Vec2};
-use sidle_format::{Compass, Map, cell_of};
+use sidle_format::{Map, cell_of};
 
 use super::{Going, Paths};
 use crate::space::sight::crossings;
 
-/// How many cells of the way ahead a body considers.
-const LOOKAHEAD: usize = 24;
+/// The cells of the way ahead that a body considers heading straight for.
+const LOOKAHEAD: [usize; 8] = [1, 2, 3, 5, 8, 12, 18, 27];
 
 impl Paths {
     /// The furthest point on the way to `goal` that a disc can go straight to.
@@ -31,20 +31,20 @@ impl Paths {
             return Some(goal);
         }
         let mut aim = None;
-        for _ in 0..LOOKAHEAD {
-            let shortens = |way: Compass| {
-                let next = going.step(map, cell, way)?;
-                (field.distance(map, next).saturating_add(Going::cost(way)) == distance)
-                    .then_some(next)
-            };
+        for step in 1..=LOOKAHEAD[LOOKAHEAD.len() - 1] {
             let nearness = |next: &IVec2| (next.distance_squared(end), next.y, next.x);
-            let Some(next) = going.ways().filter_map(shortens).min_by_key(nearness) else { break };
-            (cell, distance) = (next, field.distance(map, next));
-            let point = if cell == end { goal } else { cell.as_vec2() };
-            if aim.is_some() && !is_open(map, going, from, radius, point) {
+            let onward = going.ways().filter(|&way| field.leads_on(map, cell, distance, way));
+            let Some(next) = onward.map(|way| cell + way.offset()).min_by_key(nearness) else {
                 break;
+            };
+            (cell, distance) = (next, field.distance(next));
+            let point = if cell == end { goal } else { cell.as_vec2() };
+            if cell == end || LOOKAHEAD.contains(&step) {
+                if aim.is_some() && !is_open(map, going, from, radius, point) {
+                    break;
+                }
+                aim = Some(point);
             }
-            aim = Some(point);
         }
         aim
     }
@@ -57,8 +57,10 @@ fn is_open(map: &Map, going: Going, from: Vec2, radius: f32, to: Vec2) -> bool {
     [Vec2::ZERO, side, -side].into_iter().all(|side| {
         crossings(from + side, to + side).all(|(left, cell)| {
             let beside = [IVec2::new(left.x, cell.y), IVec2::new(cell.x, left.y)];
+            let through_a_corner = left.x != cell.x && left.y != cell.y;
             going.admits_from(map, left, cell)
-                && beside.iter().all(|&cell| going.admits_from(map, left, cell))
+                && (!through_a_corner
+                    || beside.iter().all(|&cell| going.admits_from(map, left, cell)))
         })
     })
 }

@@ -1,0 +1,52 @@
+//! How the behaviours of a level bear on one another.
+
+use sidle_format::{Catalog, TagSet};
+
+pub(crate) struct Kin {
+    /// For each tag, all that those who have it ask `Touches` about.
+    feels: [TagSet; 64],
+    /// For each tag, the tags of those who ask `Touches` about it.
+    felt_by: [TagSet; 64],
+    /// The tags that bodies, their segments and guests may have.
+    pub bodies: TagSet,
+    /// A bit that no file uses, by which an actor with no tags can still be found.
+    untagged: TagSet,
+}
+
+impl Kin {
+    pub fn of(catalog: &Catalog, guests: TagSet) -> Self {
+        let untagged = Some(TagSet::bit(63))
+            .filter(|&last| catalog.tag_names(last).next().is_none())
+            .unwrap_or_default();
+        let mut kin = Self {
+            feels: [TagSet::NONE; 64],
+            felt_by: [TagSet::NONE; 64],
+            bodies: guests,
+            untagged,
+        };
+        for (_, behaviour) in catalog.behaviours() {
+            let tags: TagSet =
+                behaviour.states.iter().map(|state| kin.findable(state.tags)).collect();
+            tags.indexes().for_each(|tag| kin.feels[tag] |= behaviour.uses.feels);
+            behaviour.uses.feels.indexes().for_each(|tag| kin.felt_by[tag] |= tags);
+            if !behaviour.body.is_cell() {
+                kin.bodies |= tags | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE };
+            }
+        }
+        kin
+    }
+
+    /// All that actors with these tags may ask `Touches` about.
+    pub fn feels(&self, tags: TagSet) -> TagSet {
+        tags.indexes().map(|tag| self.feels[tag]).collect()
+    }
+
+    /// The tags of whoever asks `Touches` about these.
+    pub fn felt_by(&self, tags: TagSet) -> TagSet {
+        tags.indexes().map(|tag| self.felt_by[tag]).collect()
+    }
+
+    pub fn findable(&self, tags: TagSet) -> TagSet {
+        if tags == TagSet::NONE { self.untagged } else { tags }
+    }
+}

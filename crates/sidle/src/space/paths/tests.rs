@@ -1,0 +1,103 @@
+//! Shared, windowed fields must answer as a plain search of the whole map does, whatever was asked before.
+
+use glam::IVec2;
+use sidle_format::{Compass, Map, Stream, TagSet, Tile};
+
+use super::{Going, Paths};
+
+/// Relaxes every step of the map until nothing improves.
+fn distances(map: &Map, going: Going, goal: IVec2) -> Vec<Option<u32>> {
+    let mut distances: Vec<_> =
+        (0..map.cells().len()).map(|index| (map.cell(index) == goal).then_some(0)).collect();
+    loop {
+        let before = distances.clone();
+        for index in 0..distances.len() {
+            let through = going
+                .ways()
+                .filter_map(|way| by_way_of(map, going, &distances, map.cell(index), way));
+            distances[index] = through.chain(distances[index]).min();
+        }
+        if distances == before {
+            return distances;
+        }
+    }
+}
+
+fn by_way_of(
+    map: &Map,
+    going: Going,
+    distances: &[Option<u32>],
+    from: IVec2,
+    way: Compass,
+) -> Option<u32> {
+    Some(distances[map.index(going.step(map, from, way)?)?]? + Going::cost(way))
+}
+
+#[test]
+fn first_steps_are_those_of_a_plain_search() {
+    let (mut with_a_way, mut without) = (0, 0);
+    for seed in 0..40 {
+        let mut random = Stream::new(seed, "maze", 1);
+        let (width, height, walls) = (1 + random.below(30), 1 + random.below(30), random.below(40));
+        let kinds = vec![Tile::FLOOR, Tile::WALL, Tile { height: 1.0, ..Tile::FLOOR }];
+        let cells = (0..width * height).map(|_| {
+            if random.below(100) < walls { 1 + u16::from(random.below(3) == 0) } else { 0 }
+        });
+        let map = Map::new(width, kinds, cells.collect(), seed % 3 == 0).unwrap();
+        let (going, mut paths) =
+            (Going::new(&map, TagSet::WALL, 0.0, seed % 2 == 0, true), Paths::default());
+        for _ in 0..3 {
+            let goal = map.cell(random.below(width * height));
+            let expected = distances(&map, going, goal);
+            // Near ones first, so that windows must widen.
+            let mut askers: Vec<_> = (0..width * height)
+                .map(|index| map.cell(index))
+                .filter(|&cell| cell != goal)
+                .collect();
+            askers.sort_by_key(|cell| cell.manhattan_distance(goal) / 3);
+            for from in askers {
+                let best = expected[map.index(from).unwrap()];
+                let steps: Vec<_> = going
+                    .ways()
+                    .filter(|&way| {
+                        best.is_some() && by_way_of(&map, going, &expected, from, way) == best
+                    })
+                    .collect();
+                assert_eq!(
+                    paths.first_steps(&map, going, from, goal).collect::<Vec<_>>(),
+                    steps,
+                    "seed {seed}, {from} to {goal}"
+                );
+                assert_eq!(paths.can_reach(&map, going, from, goal), best.is_some());
+                *if best.is_some() { &mut with_a_way } else { &mut without } += 1;
+            }
+        }
+    }
+    assert!(with_a_way > 5000 && without > 500, "{with_a_way} {without}");
+}
+
+#[test]
+fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
+    let map =
+        Map::new(9, vec![Tile::FLOOR, Tile::WALL], vec![0, 1, 0, 0, 0, 0, 0, 0, 0], false).unwrap();
+    let (going, mut paths) = (Going::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
+    assert!((2..9).all(|x| !paths.can_reach(&map, going, IVec2::ZERO, IVec2::new(x, 0))));
+    assert_eq!(paths.fields.len(), 1);
+}
+
+#[test]
+fn many_far_targets_stay_within_the_budget() {
+    let map = Map::new(1024, vec![Tile::FLOOR], vec![0; 1 << 20], false).unwrap();
+    let (going, mut paths) = (Going::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
+    for x in 0..70 {
+        assert_eq!(
+            paths
+                .first_steps(&map, going, IVec2::new(x, 0), IVec2::new(x, 520))
+                .collect::<Vec<_>>(),
+            [Compass::South]
+        );
+    }
+    let held: usize = paths.fields.iter().map(super::Field::bytes).sum();
+    assert_eq!(held, paths.bytes);
+    assert!(paths.fields.len() < 70 && held < super::BUDGET_BYTES + (6 << 20), "{held}");
+}
