@@ -1,4 +1,5 @@
 //! Every heading, condition and action, with all actors using it on every tick.
+//! `WORD=Path` in the environment runs just the cases with that in their name.
 
 use crate::levels::Arena;
 use crate::table::{Table, time};
@@ -39,7 +40,8 @@ fn cases() -> Vec<(String, String)> {
 pub fn run() -> Table {
     let mut table = Table::new(&["word", "1,000 actors", "10,000 actors", "100,000 actors"]);
     let arenas = [1_000, 10_000, 100_000].map(|count| (count, Arena::new(count, 0.05, 10)));
-    for (name, fields) in cases() {
+    let only = std::env::var("WORD").unwrap_or_default();
+    for (name, fields) in cases().into_iter().filter(|(name, _)| name.contains(&only)) {
         let times = arenas.iter().map(|(count, arena)| {
             let (x, y) = arena.centre().into();
             let mut sim = arena.start(&format!(

@@ -78,6 +78,12 @@ impl Field {
         (self.goal, self.going, self.size, self.trusted) = (goal, going, IVec2::ZERO, 0);
     }
 
+    /// Unused cells before and after the window, so that every cell has eight neighbours to read.
+    #[inline]
+    fn margin(&self) -> usize {
+        self.size.x as usize + 1
+    }
+
     #[inline]
     fn index(&self, cell: IVec2) -> Option<usize> {
         let within = cell - self.corner;
@@ -85,7 +91,7 @@ impl Field {
             .as_uvec2()
             .cmplt(self.size.as_uvec2())
             .all()
-            .then(|| (within.y * self.size.x + within.x) as usize)
+            .then(|| self.margin() + (within.y * self.size.x + within.x) as usize)
     }
 
     /// The length of the best way found so far.
@@ -129,7 +135,9 @@ impl Field {
         };
         let width = self.size.x as usize;
         self.entrances.clear();
-        self.entrances.reserve_exact(self.size.element_product() as usize);
+        let cells = self.size.element_product() as usize + 2 * self.margin();
+        self.entrances.reserve_exact(cells);
+        self.entrances.resize(self.margin(), 0);
         for y in first.y..=last.y {
             let start = self.entrances.len();
             self.entrances.extend_from_slice(survey.entrances(
@@ -149,8 +157,8 @@ impl Field {
             }
         }
         self.distances.clear();
-        self.distances.reserve_exact(self.entrances.len());
-        self.distances.resize(self.entrances.len(), UNKNOWN);
+        self.distances.reserve_exact(cells);
+        self.distances.resize(cells, UNKNOWN);
         for queue in &mut self.frontier {
             (queue.head, queue.tail) = (0, 0);
             queue.make_room_for_four();
@@ -167,15 +175,17 @@ impl Field {
         if self.distances[wanted] < nearest.saturating_add(Going::STRAIGHT) {
             return Some(self.distances[wanted]);
         }
-        match self.going.is_diagonal() {
-            true => self.spread::<true>(wanted),
-            false => self.spread::<false>(wanted),
+        match (self.going.is_diagonal(), self.going.wraps() && self.trusted == UNKNOWN) {
+            (false, false) => self.spread::<false, false>(wanted),
+            (false, true) => self.spread::<false, true>(wanted),
+            (true, false) => self.spread::<true, false>(wanted),
+            (true, true) => self.spread::<true, true>(wanted),
         }
     }
 
     #[inline(never)]
-    fn spread<const DIAGONAL: bool>(&mut self, wanted: usize) -> Option<u32> {
-        let (size, wraps) = (self.size, self.going.wraps() && self.trusted == UNKNOWN);
+    fn spread<const DIAGONAL: bool, const WRAPS: bool>(&mut self, wanted: usize) -> Option<u32> {
+        let (size, margin) = (self.size, self.margin());
         let (distances, entrances) = (&mut self.distances[..], &self.entrances[..]);
         // On the stack, so that their ends can stay in registers.
         let [mut straight, mut diagonal] = std::mem::take(&mut self.frontier);
@@ -192,25 +202,26 @@ impl Field {
             }
             let (index, open) = (index as usize, entrances[index as usize]);
             let neighbour = |way: Compass| {
-                if wraps {
-                    let cell = (IVec2::new(index as i32 % size.x, index as i32 / size.x)
-                        + way.offset())
-                    .rem_euclid(size);
-                    return (cell.y * size.x + cell.x) as usize;
+                if WRAPS {
+                    let within = (index - margin) as i32;
+                    let cell = (IVec2::new(within % size.x, within / size.x) + way.offset())
+                        .rem_euclid(size);
+                    return margin + (cell.y * size.x + cell.x) as usize;
                 }
                 index.wrapping_add_signed((way.offset().y * size.x + way.offset().x) as isize)
             };
-            // A way that isn't open leads back to this cell, which it can't improve on.
             let mut relax = |queue: &mut Queue, first: u8, cost: u32| {
                 queue.make_room_for_four();
                 let (mask, total) = (queue.slots.len() - 1, distance.saturating_add(cost));
                 for way in [0, 2, 4, 6].map(|turn| Compass::North.turned(first + turn)) {
-                    let next =
-                        select_unpredictable(open >> way as u8 & 1 == 1, neighbour(way), index);
+                    let (next, offer) = (
+                        neighbour(way),
+                        select_unpredictable(open >> way as u8 & 1 == 1, total, UNKNOWN),
+                    );
                     let known = distances[next];
                     (distances[next], queue.slots[queue.tail & mask]) =
-                        (known.min(total), (total, next as u32));
-                    queue.tail += usize::from(total < known);
+                        (known.min(offer), (total, next as u32));
+                    queue.tail += usize::from(offer < known);
                 }
             };
             relax(&mut straight, 0, Going::STRAIGHT);
@@ -226,7 +237,11 @@ impl Field {
     #[inline]
     pub fn leads_on(&self, map: &Map, cell: IVec2, distance: u32, way: Compass) -> bool {
         let next = self.going.neighbour(map, cell, way);
-        self.distance(next).saturating_add(Going::cost(way)) == distance
-            && self.going.step(map, cell, way).is_some()
+        // The survey knows, unless `cell` is one that blocks the actor.
+        let enters = |next: usize| self.entrances[next] >> way.opposite() as u8 & 1 == 1;
+        self.index(next).is_some_and(|next| {
+            self.distances[next].saturating_add(Going::cost(way)) == distance
+                && (enters(next) || self.going.step(map, cell, way).is_some())
+        })
     }
 }
