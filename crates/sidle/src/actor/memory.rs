@@ -27,7 +27,8 @@ pub(crate) struct Memory {
     pub edges: Vec<EdgeState>,
     /// The turns that `Steer` has yet to make.
     pub presses: VecDeque<Compass>,
-    pub last_moved: Compass,
+    /// Only kept up under `Steer`, which goes by the facing until there is one.
+    pub last_moved: Option<Compass>,
     /// Where a body is driven while `face` has it look elsewhere.
     pub course: Vec2,
     /// How fast `Wander` is turning a body, in radians a second.

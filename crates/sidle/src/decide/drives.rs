@@ -101,7 +101,7 @@ fn drive(mind: &mut Mind, seconds: f32) -> (Intent, Vec2) {
     };
     if mode.steers {
         mind.memory.presses.pop_front();
-        mind.memory.last_moved = Compass::nearest(course).unwrap_or(mind.memory.last_moved);
+        mind.memory.last_moved = Compass::nearest(course).or(mind.memory.last_moved);
     }
     (intent, course)
 }

@@ -3,6 +3,7 @@
 //! Invariant: a behaviour never moves anything. It states an intent, and a motor acts on that.
 
 mod drives;
+mod rates;
 mod steer;
 mod steps;
 

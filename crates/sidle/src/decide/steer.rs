@@ -16,11 +16,11 @@ fn line_up(mind: &mut Mind) {
     let movement = &*mind.mode.movement;
     let Some(queue) = movement.heading().and_then(Heading::steering) else { return };
     let length = usize::try_from(mind.number(queue).truncated()).unwrap_or(usize::MAX);
+    let last_moved = mind.memory.last_moved.unwrap_or(mind.facing());
     let (memory, four_way) =
         (&mut *mind.memory, matches!(movement, Move::Step { diagonal: false, .. }));
     for &press in &mind.world.run.controls.presses {
-        let before =
-            memory.presses.back().copied().filter(|_| length > 1).unwrap_or(memory.last_moved);
+        let before = memory.presses.back().copied().filter(|_| length > 1).unwrap_or(last_moved);
         let allowed = |turn: &_| *turn != before.opposite();
         let turn = if four_way { press.parts().find(allowed) } else { Some(press).filter(allowed) };
         match turn {

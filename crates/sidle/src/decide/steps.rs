@@ -3,9 +3,9 @@
 use bevy_ecs::prelude::*;
 use sidle_format::Move;
 
+use super::rates::Rates;
 use super::{Pending, Stepper, steer};
 use crate::actor::{Clock, Directions, Facts, Marks, Memory, Stride, chunks};
-use crate::library::step_rate;
 use crate::senses::{Mind, Surroundings};
 use crate::space::occupancy::Codes;
 
@@ -15,6 +15,7 @@ pub(super) fn decide(
     pending: &mut Pending,
 ) {
     let (modes, mut blank) = (&world.library.tables.modes[..], Memory::default());
+    let mut rates = None;
     for (entities, actors, mut clocks, mut strides, mut facts, mut memories, hosted, poses) in
         steppers.contiguous_iter_mut().into_iter().flatten()
     {
@@ -28,7 +29,16 @@ pub(super) fn decide(
             for row in Marks::of(&facts[rows.clone()], Facts::AWAKE).map(|row| rows.start + row) {
                 let (mode, clock, stride) =
                     (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
-                let mut due = clock.wind(mode.rate);
+                let rate = match mode.rate_varies {
+                    true => rates.get_or_insert_with(Rates::default).of(
+                        actors[row].mode,
+                        stride,
+                        memories.as_ref().map(|memories| &memories[row]),
+                        world,
+                    ),
+                    false => mode.rate,
+                };
+                let mut due = clock.wind(rate);
                 stride.routine = if mode.coasts { mode.routine } else { Codes::NONE };
                 if mode.attentive | (due & !mode.coasts) {
                     stride.tries = mode.tries[stride.facing as usize];
@@ -41,7 +51,11 @@ pub(super) fn decide(
                         due = think(&mut mind, due, clock, stride, pending);
                     }
                 }
-                let doze = if mode.attentive { Facts::NONE } else { clock.doze(mode.rate) };
+                let doze = if mode.attentive | mode.rate_varies {
+                    Facts::NONE
+                } else {
+                    clock.doze(mode.rate)
+                };
                 facts[row] =
                     facts[row] & Facts::OBSERVED | mode.standing | Facts::STEPPING.when(due) | doze;
             }
@@ -67,18 +81,11 @@ fn think(
     stride: &mut Stride,
     pending: &mut Pending,
 ) -> bool {
-    let library = mind.world.library;
     let movement = &*mind.mode.movement;
     if mind.mode.steers {
-        mind.memory.last_moved = stride.direction().unwrap_or(mind.memory.last_moved);
+        mind.memory.last_moved = stride.direction().or(mind.memory.last_moved);
     }
     steer::take_presses(mind);
-    let rate = || {
-        step_rate(movement, mind.ground_speed(), library.level.tick_rate(), |value| {
-            mind.number(value)
-        })
-    };
-    let due = due || (mind.mode.rate_varies && clock.wind(rate()));
     stride.tries = Directions::NONE;
     if let (true, Move::Step { heading, diagonal, .. }) = (due, movement) {
         stride.tries = mind.directions(heading, *diagonal);

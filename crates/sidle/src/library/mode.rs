@@ -49,11 +49,11 @@ pub(crate) struct Mode {
     pub physique_varies: bool,
     /// A body can stop this Cell actor.
     pub shadowed: bool,
-    /// It steps on flat ground and faces the way that it steps, with no tail or body to mind.
+    /// It faces the way that it steps, and has no tail to mind.
     pub slides: bool,
     /// What it can then come up against without the grid motor having to think.
     pub routine: Codes,
-    /// It slides, and only ever tries the way that it faces.
+    /// It slides, only ever tries the way that it faces, and has no heights or bodies to mind.
     pub coasts: bool,
     pub on_grid: bool,
     pub steers: bool,
@@ -133,11 +133,14 @@ pub(super) fn compile(
             };
             let feels = behaviour.uses.feels;
             let steers = movement.heading().is_some_and(|heading| heading.steering().is_some());
-            let attentive = rate_varies || steers || movement.face().is_some();
+            let attentive = steers || movement.face().is_some();
             let slides = matches!(**movement, Move::Step { face: None, .. })
+                && !map.is_open()
+                && !behaviour.has_tail();
+            let coasts = slides
+                && matches!(movement.heading(), Some(Heading::Forward))
                 && map.is_flat()
-                && !(map.is_open() || shadowed || behaviour.has_tail());
-            let coasts = slides && matches!(movement.heading(), Some(Heading::Forward));
+                && !shadowed;
             modes.push(Mode {
                 rate: if rate_varies { Rate::ZERO } else { rate },
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
@@ -147,7 +150,7 @@ pub(super) fn compile(
                 partners: feels | kin.felt_by(state.tags),
                 reactions,
                 standing: Facts::RESTLESS.when(reactions[0] != Reaction::NONE)
-                    | Facts::TIRELESS.when(coasts && !attentive && rate.is_every_tick()),
+                    | Facts::TIRELESS.when(coasts && !rate_varies && rate.is_every_tick()),
                 attentive,
                 rate_varies,
                 physique_varies,

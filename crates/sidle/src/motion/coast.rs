@@ -3,8 +3,11 @@
 
 use std::hint::select_unpredictable;
 
+use sidle_format::Map;
+
 use crate::actor::{Marks, Pose, Stride};
 use crate::library::Mode;
+use crate::space::Space;
 use crate::space::occupancy::Lanes;
 
 /// The columns of a few neighbouring rows.
@@ -65,10 +68,17 @@ pub(super) fn slide(
     mode: &Mode,
     stride: &mut Stride,
     pose: &mut Pose,
-    mut lanes: Lanes,
+    map: &Map,
+    space: &mut Space,
 ) -> Option<()> {
-    let from = stride.at;
+    let (from, mut lanes) = (stride.at, space.occupancy.lanes());
     for direction in mode.tries(stride) {
+        let ahead = stride.cell() + direction.offset();
+        if map.height(ahead) != pose.height
+            || (mode.shadowed && space.shadows.over(ahead).next().is_some())
+        {
+            return None;
+        }
         if lanes.slide(from, direction, mode.routine)? {
             (stride.at, stride.facing) = (from.beside(direction), direction);
             (pose.at, pose.facing) = (stride.at.centre(), direction.unit());

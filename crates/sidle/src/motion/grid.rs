@@ -83,7 +83,7 @@ pub(crate) fn step_cells(
                 };
                 let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
                 if stepping.followed
-                    || slide(stepping.mode, stride, pose, space.occupancy.lanes()).is_none()
+                    || slide(stepping.mode, stride, pose, library.map(), space).is_none()
                 {
                     stepping.step(stride, pose, library, space, &mut extras);
                 }

@@ -169,13 +169,27 @@ impl Feelers<'_, '_> {
         let (least, most) = cells.iter().fold((IVec2::MAX, IVec2::MIN), |(least, most), &cell| {
             (least.min(cell), most.max(cell))
         });
-        let counts =
-            |cell: IVec2| (cell.cmpge(least) & cell.cmple(most)).all() && cells.contains(&cell);
-        for (entity, &Actor { id, .. }, stride, &Tags(tags), tail) in &self.steppers {
-            let (from, to) = (stride.previous_cell(), stride.cell());
-            if counts(to) || counts(from) {
+        // One comparison for each axis turns nearly everyone away.
+        let within = |value: i32, least: i32, most: i32| {
+            value.wrapping_sub(least) as u32 <= most.wrapping_sub(least) as u32
+        };
+        let counts = |cell: IVec2| {
+            within(cell.y, least.y, most.y)
+                && within(cell.x, least.x, most.x)
+                && cells.contains(&cell)
+        };
+        for (entities, actors, strides, tags, tails) in
+            self.steppers.contiguous_iter().into_iter().flatten()
+        {
+            for (row, stride) in strides
+                .iter()
+                .enumerate()
+                .filter(|(_, stride)| counts(stride.cell()) || counts(stride.previous_cell()))
+            {
+                let (entity, id, tags, to) =
+                    (entities[row], actors[row].id, tags[row].0, stride.cell());
                 let from = if self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved()) {
-                    from
+                    stride.previous_cell()
                 } else {
                     to
                 };
@@ -193,20 +207,20 @@ impl Feelers<'_, '_> {
                     to,
                 }));
             }
-            let under = tail
-                .into_iter()
-                .flat_map(Tail::segments)
-                .map(|segment| segment.cell())
-                .filter(|&cell| counts(cell));
-            visitors.extend(under.map(|cell| Visitor {
-                cell,
-                id,
-                entity,
-                is_segment: true,
-                tags: TagSet::TAIL,
-                from: cell,
-                to: cell,
-            }));
+            for (row, tail) in tails.into_iter().flatten().enumerate() {
+                let (entity, id) = (entities[row], actors[row].id);
+                let under =
+                    tail.segments().map(|segment| segment.cell()).filter(|&cell| counts(cell));
+                visitors.extend(under.map(|cell| Visitor {
+                    cell,
+                    id,
+                    entity,
+                    is_segment: true,
+                    tags: TagSet::TAIL,
+                    from: cell,
+                    to: cell,
+                }));
+            }
         }
         visitors.sort_unstable_by_key(|visitor| {
             (visitor.cell.to_array(), visitor.id, visitor.is_segment)

@@ -168,10 +168,7 @@ impl<'a> Carry<'a> {
                     ..*kept
                 };
             }
-            (Some(memory), None) => {
-                (memory.last_moved, memory.course) =
-                    (Stride::at_pose(&played.pose).facing, played.pose.facing)
-            }
+            (Some(memory), None) => memory.course = played.pose.facing,
             (None, _) => {}
         }
         record

@@ -57,12 +57,12 @@ impl Mind<'_, '_, '_, '_> {
                             .roster
                             .entity(sent.by)
                             .and_then(|entity| world.things.thing(entity, sent.by));
-                        still_here.unwrap_or(Thing {
-                            at: sent.from.at,
-                            facing: sent.from.facing,
-                            entity: self.entity,
-                            id: sent.by,
-                        })
+                        still_here.unwrap_or(Thing::new(
+                            sent.from.at,
+                            sent.from.facing,
+                            self.entity,
+                            sent.by,
+                        ))
                     }));
                 });
                 senders.nearest(self.pose.at, |_| true).map(Spot::from)

@@ -2,6 +2,8 @@
 //!
 //! Invariant: a tree's shape depends on query order, so no answer may depend on the order of visits.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use glam::Vec2;
 use sidle_format::{SignalId, TagSet};
 
@@ -53,7 +55,10 @@ impl Neighbours {
 }
 
 fn split(things: &mut [Thing], axis: usize) {
-    if things.len() > LEAF {
+    if things.len() > LEAF && things.iter().all(|thing| thing.at == things[0].at) {
+        things.sort_unstable_by_key(|thing| thing.id);
+        things[things.len() / 2].heads_pile = true;
+    } else if things.len() > LEAF {
         let (low, _, high) = things
             .select_nth_unstable_by(things.len() / 2, |a, b| a.at[axis].total_cmp(&b.at[axis]));
         split(low, 1 - axis);
@@ -80,46 +85,77 @@ impl Tree<'_> {
         let mut best: Option<Thing> = None;
         let mut reach = f32::INFINITY;
         search(self.0, 0, to, &mut reach, &mut |thing, distance, reach| {
-            if wanted(thing)
-                && (distance < *reach || best.is_none_or(|best| rank(thing) < rank(&best)))
-            {
+            if !wanted(thing) {
+                return Continue(());
+            }
+            if distance < *reach || best.is_none_or(|best| rank(thing) < rank(&best)) {
                 (best, *reach) = (Some(*thing), distance);
             }
+            Break(())
         });
         best
     }
 
     pub fn within(self, range: f32, of: Vec2, mut visit: impl FnMut(&Thing)) {
-        search(self.0, 0, of, &mut (range * range), &mut |thing, _, _| visit(thing));
+        search(self.0, 0, of, &mut (range * range), &mut |thing, _, _| {
+            visit(thing);
+            Continue(())
+        });
     }
 }
 
 /// Visits all that lie within `reach`, a squared distance that the visitor may shorten.
+/// The visitor breaks if it has no use for others on the same spot that come later in actor order.
 fn search(
     things: &[Thing],
     axis: usize,
     from: Vec2,
     reach: &mut f32,
-    visit: &mut impl FnMut(&Thing, f32, &mut f32),
+    visit: &mut impl FnMut(&Thing, f32, &mut f32) -> ControlFlow<()>,
 ) {
-    let mut try_each = |things: &[Thing], reach: &mut f32| {
-        for thing in things {
-            let distance = thing.at.distance_squared(from);
-            if distance <= *reach {
-                visit(thing, distance, reach);
-            }
-        }
+    let mut try_one = |thing: &Thing, reach: &mut f32| {
+        let distance = thing.at.distance_squared(from);
+        if distance <= *reach { visit(thing, distance, reach) } else { Break(()) }
     };
     if things.len() <= LEAF {
-        return try_each(things, reach);
+        return things.iter().for_each(|thing| _ = try_one(thing, reach));
     }
     let middle = things.len() / 2;
-    try_each(&things[middle..=middle], reach);
+    if things[middle].heads_pile {
+        _ = things.iter().try_for_each(|thing| try_one(thing, reach));
+        return;
+    }
+    _ = try_one(&things[middle], reach);
     let beyond = from[axis] - things[middle].at[axis];
     let (low, high) = (&things[..middle], &things[middle + 1..]);
     let (near, far) = if beyond < 0.0 { (low, high) } else { (high, low) };
     search(near, 1 - axis, from, reach, visit);
     if beyond * beyond <= *reach {
         search(far, 1 - axis, from, reach, visit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_ecs::entity::Entity;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::actor::ActorId;
+
+    proptest! {
+        #[test]
+        fn a_tree_answers_as_a_look_at_everything_does(cells in prop::collection::vec((0_u8..12, 0_u8..12), 0..300), spread in 1_u8..12, me in 0_u32..300) {
+            let thing = |(&(x, y), id): (&(u8, u8), u32)| Thing::new(Vec2::new((x % spread).into(), (y % spread).into()), Vec2::X, Entity::PLACEHOLDER, ActorId(id));
+            let things: Vec<_> = cells.iter().zip(0..).map(thing).collect();
+            let (mut neighbours, from) = (Neighbours::default(), things.get(me as usize).map_or(Vec2::splat(2.5), |me| me.at));
+            let tree = neighbours.of(Group::Tagged(TagSet::ENEMY), |found| found.extend(things.iter().rev()));
+            let others = things.iter().filter(|thing| thing.id.0 != me);
+            let nearest = others.min_by_key(|thing| (thing.at.distance_squared(from).to_bits(), thing.id));
+            prop_assert_eq!(tree.nearest(from, |thing| thing.id.0 != me).map(|thing| thing.id), nearest.map(|thing| thing.id));
+            let mut near = 0;
+            tree.within(2.0, from, |_| near += 1);
+            prop_assert_eq!(near, things.iter().filter(|thing| thing.at.distance(from) <= 2.0).count());
+        }
     }
 }

@@ -29,12 +29,20 @@ pub(crate) struct Thing {
     /// For a segment, its owner.
     pub entity: Entity,
     pub id: ActorId,
+    /// The branch of the tree that it heads is all on one spot, and so is in actor order.
+    pub(super) heads_pile: bool,
+}
+
+impl Thing {
+    pub fn new(at: Vec2, facing: Vec2, entity: Entity, id: ActorId) -> Self {
+        Self { at, facing, entity, id, heads_pile: false }
+    }
 }
 
 impl Things<'_, '_> {
     pub fn thing(&self, entity: Entity, id: ActorId) -> Option<Thing> {
         let pose = self.poses.get(entity).ok().filter(|pose| pose.is_finite())?;
-        Some(Thing { at: pose.at, facing: pose.facing, entity, id })
+        Some(Thing::new(pose.at, pose.facing, entity, id))
     }
 
     /// Adds everything with the tag, in no particular order.
@@ -46,12 +54,9 @@ impl Things<'_, '_> {
         }
         if tag == TagSet::TAIL {
             for (entity, &Actor { id, .. }, tail) in &self.tails {
-                found.extend(tail.segments().map(|segment| Thing {
-                    at: segment.at,
-                    facing: Vec2::ZERO,
-                    entity,
-                    id,
-                }));
+                found.extend(
+                    tail.segments().map(|segment| Thing::new(segment.at, Vec2::ZERO, entity, id)),
+                );
             }
         }
     }

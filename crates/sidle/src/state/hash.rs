@@ -51,7 +51,7 @@ impl Mixer {
     fn memory(&mut self, memory: &Memory) {
         self.pair(memory.state.ticks, memory.state.steps);
         self.pair(memory.stage.ticks, memory.stage.steps);
-        self.pair(memory.waypoint, memory.last_moved as u32);
+        self.pair(memory.waypoint, memory.last_moved.map_or(8, |way| way as u32));
         self.pair(
             memory.birth.map_or(0, |birth| birth.name.ordinal),
             (memory.drift + 0.0).to_bits(),

@@ -134,7 +134,6 @@ impl Record {
                 params: seed.params.unwrap_or_else(|| {
                     if breed.private { breed.params.clone() } else { Vec::new() }
                 }),
-                last_moved: facing,
                 course: pose.facing,
                 birth,
                 ..Memory::default()

@@ -41,6 +41,13 @@ fn a_u_turn_is_judged_against_the_direction_last_moved() {
 }
 
 #[test]
+fn until_it_has_moved_a_u_turn_is_judged_against_its_facing() {
+    let turned =
+        r#"(extends: "snake", params: {"every": 0.1}, states: {"main": (enter: [Turn(Back)])})"#;
+    assert_eq!(Scene::new(YARD, &[('s', turned)]).send(&[East]).walk("s", 1), [(2, 2)]);
+}
+
+#[test]
 fn a_tail_starts_stacked_unrolls_and_grows_at_its_end() {
     let mut scene = Scene::new("s..o...o", &[('s', SNAKE), ('o', r#""food""#)]);
     assert_eq!(scene.tail("s"), [(0., 0.), (0., 0.)]);
