@@ -28,8 +28,8 @@ fn text(scene: &Scene, width: CellWidth) -> Vec<String> {
 fn a_path_on_the_grid_is_a_line_round_its_corners() {
     let level = r#"(map: ["p..", ".#.", "..."], legend: { 'p': (behaviour: "patrol_clockwise", params: { "speed": 50 }) })"#;
     let scene = after(level, 7);
-    assert_eq!(text(&scene, CellWidth::Square), ["╶───┐ ", "  ##│ ", "  P←┘ "]);
-    assert_eq!(text(&scene, CellWidth::Narrow), ["╶─┐", " #│", " P┘"]);
+    assert_eq!(text(&scene, CellWidth::Square), ["╶───┐ ", "  ##│ ", "  C←┘ "]);
+    assert_eq!(text(&scene, CellWidth::Narrow), ["╶─┐", " #│", " C┘"]);
 }
 
 #[test]

@@ -56,7 +56,7 @@ pub(crate) fn move_bodies(
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
     let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings } =
         &mut motors.bodies;
-    let stretches = order.through(tables.iter().map(|table| table.1));
+    let stretches = order.through(&tables, |table| table.1);
     discs.clear();
     entities.clear();
     for stretch in stretches {

@@ -53,7 +53,7 @@ pub(crate) fn step_cells(
         tables.push((entities, actors, facts, unmarked(strides), unmarked(poses)));
     }
     let (library, space) = (&*library, &mut *space);
-    for stretch in motors.cells.through(tables.iter().map(|table| table.1)) {
+    for stretch in motors.cells.through(&tables, |table| table.1) {
         let (entities, actors, facts, strides, poses) = &mut tables[stretch.table];
         for rows in chunks(stretch.rows.clone()) {
             let (facts, entities, actors) =

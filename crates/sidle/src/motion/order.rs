@@ -18,39 +18,49 @@ pub(super) struct Stretch {
 #[derive(Default)]
 pub(super) struct Order {
     stretches: Vec<Stretch>,
-    /// The ids in each table when the stretches were found.
-    tables: Vec<Vec<ActorId>>,
+    /// How many rows each table had when the stretches were found.
+    lengths: Vec<usize>,
 }
 
 impl Order {
-    pub fn through<'a>(
-        &mut self,
-        tables: impl ExactSizeIterator<Item = &'a [Actor]> + Clone,
-    ) -> &[Stretch] {
-        // Without an early exit, this compiles to vector instructions.
-        let same = |(actors, ids): (&[Actor], &Vec<ActorId>)| {
-            actors.len() == ids.len()
-                && actors
-                    .iter()
-                    .zip(ids)
-                    .fold(0, |differs, (actor, id)| differs | (actor.id.0 ^ id.0))
-                    == 0
-        };
-        if tables.len() != self.tables.len() || !tables.clone().zip(&self.tables).all(same) {
-            self.find(tables);
+    pub fn through<T>(&mut self, tables: &[T], actors: impl Fn(&T) -> &[Actor]) -> &[Stretch] {
+        let lengths = tables.iter().map(|table| actors(table).len());
+        if !(lengths.eq(self.lengths.iter().copied())
+            && self.ascends(|table| actors(&tables[table])))
+        {
+            self.find(tables.iter().map(actors));
         }
         &self.stretches
     }
 
-    fn find<'a>(&mut self, tables: impl ExactSizeIterator<Item = &'a [Actor]>) {
-        self.tables.resize_with(tables.len(), Vec::new);
+    /// Whether the stretches still visit ids in order.
+    fn ascends<'a>(&self, actors: impl Fn(usize) -> &'a [Actor]) -> bool {
+        let mut last = None;
+        self.stretches.iter().all(|stretch| {
+            let actors = &actors(stretch.table)[stretch.rows.clone()];
+            // Without an early exit, this compiles to vector instructions. Ids are far below 2³¹.
+            let gaps = actors
+                .iter()
+                .zip(&actors[1..])
+                .fold(0, |gaps, (a, b)| gaps | b.id.0.wrapping_sub(a.id.0));
+            let follows = last < Some(actors[0].id);
+            last = Some(actors[actors.len() - 1].id);
+            follows && gaps >> 31 == 0
+        })
+    }
+
+    fn find<'a>(&mut self, tables: impl Iterator<Item = &'a [Actor]>) {
+        self.lengths.clear();
         self.stretches.clear();
-        for (table, (actors, ids)) in tables.zip(&mut self.tables).enumerate() {
-            ids.clear();
-            ids.extend(actors.iter().map(|actor| actor.id));
+        for (table, actors) in tables.enumerate() {
+            self.lengths.push(actors.len());
             let mut row = 0;
-            for run in ids.chunk_by(|a, b| a.0 + 1 == b.0) {
-                self.stretches.push(Stretch { first: run[0], table, rows: row..row + run.len() });
+            for run in actors.chunk_by(|a, b| a.id.0 + 1 == b.id.0) {
+                self.stretches.push(Stretch {
+                    first: run[0].id,
+                    table,
+                    rows: row..row + run.len(),
+                });
                 row += run.len();
             }
         }
