@@ -3,10 +3,11 @@
 use bevy_ecs::change_detection::{ContiguousRef, Tick};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
+use glam::IVec2;
 use sidle_format::{Compass, TagSet, cell_of};
 
 use super::{Host, annex, arrivals, custom, messages, with_state};
-use crate::actor::{Actor, Facts, Pose, PreviousPose, Stride, Tags, Tail};
+use crate::actor::{Actor, Clock, Facts, Pose, PreviousPose, Stride, Tags, Tail};
 use crate::library::Library;
 use crate::motion::carried::{Carried, IsCarried};
 use crate::observe::Contacts;
@@ -37,6 +38,7 @@ type Stepper = (
     &'static mut Pose,
     &'static mut Stride,
     &'static mut Facts,
+    &'static mut Clock,
     Option<&'static mut Tail>,
 );
 
@@ -177,7 +179,8 @@ impl Obeyers<'_, '_> {
                 false => *pose = before.0,
             }
         }
-        let Ok((actor, mut pose, mut stride, mut facts, mut tail)) = self.steppers.get_mut(entity)
+        let Ok((actor, mut pose, mut stride, mut facts, mut clock, mut tail)) =
+            self.steppers.get_mut(entity)
         else {
             return;
         };
@@ -203,6 +206,12 @@ impl Obeyers<'_, '_> {
         if within_tick {
             stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };
             *facts |= Facts::SHIFTED;
+            if facts.has(Facts::STEPPING)
+                && mode.movement.is_diagonal()
+                && (to - from).abs() == IVec2::ONE
+            {
+                clock.pay_for_diagonal();
+            }
             if mode.partners != TagSet::NONE {
                 // It may have swapped cells with someone.
                 self.contacts.cells.push(to);
@@ -213,7 +222,9 @@ impl Obeyers<'_, '_> {
             }
         } else {
             stride.from = to.into();
-            tail.iter_mut().for_each(|tail| tail.restack((*pose).into()));
+            if let Some(tail) = &mut tail {
+                tail.restack((*pose).into());
+            }
         }
         stride.at = to.into();
         self.space.put(library, mode, to, tail.as_deref());

@@ -1,5 +1,6 @@
 //! One actor's whole state as plain data. Starting, spawning, saving and reloading all go through it.
 
+use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -221,17 +222,16 @@ impl Record {
         )
     }
 
-    /// All of a Cell actor that has no tail and keeps nothing, as the multitudes are.
-    pub fn as_simple_cell(
-        &self,
-        library: &Library,
-    ) -> Option<impl Bundle<Effect: bevy_ecs::bundle::NoBundleEffect> + use<>> {
-        match self.motion {
-            Motion::Cell(stride, clock) if self.tail.is_none() && self.memory.is_none() => {
-                Some((self.core(library), stride, clock))
-            }
-            _ => None,
-        }
+    /// Whether an actor of the level is a Cell actor that has no tail and keeps nothing, as multitudes are.
+    pub fn starts_simple(library: &Library, start: &Start) -> bool {
+        let breed = &library.tables.breeds[library.breed_of_start(start).index()];
+        let mode = library.mode(breed.first_modes[0]);
+        mode.on_grid && !mode.has_tail && !breed.remembers
+    }
+
+    /// All the components of such an actor, as it starts.
+    pub fn simple_bundle(&self, library: &Library) -> impl Bundle<Effect: NoBundleEffect> + use<> {
+        (self.core(library), Stride::at_pose(&self.pose), Clock::default())
     }
 
     /// Makes `entity` this actor, and leaves the host's own components be.

@@ -29,17 +29,16 @@ pub(crate) fn start(world: &mut World, library: &Library) {
     Phase::prepare(world);
     let run = Run::new(&library.level);
     let (starts, shared) = (library.level.starts(), run.shared.clone());
-    let records = || {
-        starts
-            .iter()
-            .zip(0..starts.len() as u32)
-            .map(|(start, id)| Record::placed(library, ActorId(id), start, &shared))
-    };
+    let record = |id: u32| Record::placed(library, ActorId(id), &starts[id as usize], &shared);
+    let is_simple = |&id: &u32| Record::starts_simple(library, &starts[id as usize]);
+    let (simple, others): (Vec<_>, Vec<_>) = (0..starts.len() as u32).partition(is_simple);
     for entity in withdraw(world) {
         world.try_despawn(entity).ok();
     }
     world.insert_resource(Space::new(library));
-    install(world, library, run, starts.len(), records().map(|record| (record, None)));
+    // Resources first: one that is made after a million entities has an index of a million slots.
+    install(world, library, run, starts.len(), others.into_iter().map(|id| (record(id), None)));
+    add_multitude(world, library, simple.into_iter().map(record));
     react::enter_first_states(world, (0..starts.len() as u32).map(ActorId));
 }
 
@@ -93,40 +92,44 @@ fn install(
     library: &Library,
     mut run: Run,
     ids: usize,
-    actors: impl ExactSizeIterator<Item = (Record, Option<Entity>)>,
+    actors: impl Iterator<Item = (Record, Option<Entity>)>,
 ) {
     let (mut roster, mut touches) = (Roster::with_ids(ids), Touches::default());
-    let (mut simple, mut simple_ids, room) = (Vec::new(), Vec::new(), actors.len());
     world.resource_scope(|world, mut space: Mut<Space>| {
         for (record, entity) in actors {
             record.enrol(library, &mut run, &mut roster, &mut space);
-            let (id, name, touched) = (record.id, record.spawned_as(), record.touched);
-            if let Some(bundle) = record.as_simple_cell(library).filter(|_| entity.is_none()) {
-                simple.reserve_exact(if simple.is_empty() { room } else { 0 });
-                simple.push(bundle);
-                simple_ids.push((id, touched));
-                continue;
-            }
             let entity = entity.unwrap_or_else(|| world.spawn_empty().id());
+            roster.seat(record.id, entity, record.spawned_as());
+            touches.set_felt(entity, record.touched);
             record.write(&mut world.entity_mut(entity), library, &run.shared);
-            roster.seat(id, entity, name);
-            touches.set_felt(entity, touched);
         }
     });
-    // A resource that is first made after a million entities has an index of a million slots.
     world.insert_resource(library.clone());
     world.insert_resource(run);
-    world.insert_resource(Roster::with_ids(0));
-    world.init_resource::<Touches>();
-    catch_up::mark_caught_up(world);
-    // In one batch, so that their table is sized once and exactly.
-    for (entity, (id, touched)) in world.spawn_batch(simple).zip(simple_ids) {
-        roster.seat(id, entity, None);
-        touches.set_felt(entity, touched);
-    }
     world.insert_resource(roster);
     world.insert_resource(touches);
     catch_up::mark_caught_up(world);
+}
+
+/// Spawns simple Cell actors in one batch, so that their table is sized once and exactly.
+fn add_multitude(
+    world: &mut World,
+    library: &Library,
+    records: impl ExactSizeIterator<Item = Record>,
+) {
+    let (mut run, mut ids) = (world.resource::<Run>().clone(), Vec::with_capacity(records.len()));
+    world.resource_scope(|world, mut roster: Mut<Roster>| {
+        world.resource_scope(|world, mut space: Mut<Space>| {
+            let bundles = records.map(|record| {
+                record.enrol(library, &mut run, &mut roster, &mut space);
+                ids.push(record.id);
+                record.simple_bundle(library)
+            });
+            let entities: Vec<_> = world.spawn_batch(bundles).collect();
+            ids.iter().zip(entities).for_each(|(&id, entity)| roster.seat(id, entity, None));
+        });
+    });
+    world.insert_resource(run);
 }
 
 /// Rebuilds every cache from components, for tables that have the same ids. No result may change.

@@ -102,3 +102,19 @@ fn a_hosted_cell_actor_steps_drags_its_tail_and_bumps() {
     assert!(game.world.actor("runner").unwrap().facts().blocked());
     assert_eq!(game.names(), ["runner"]);
 }
+
+#[test]
+fn a_hosted_diagonal_step_makes_the_next_one_wait() {
+    let text = r#"(map: ["b..", "...", "..."], legend: { 'b': (behaviour: "bishop") }, tick_rate: 10,
+        behaviours: { "bishop": (move: Step(speed: 1, heading: SouthEast, diagonal: true)) })"#;
+    let step = |bishop: Single<(&Stride, &mut Pose), With<HostMotor>>| {
+        let (stride, mut pose) = bishop.into_inner();
+        pose.at += stride.directions().next().map_or(Vec2::ZERO, |way| way.offset().as_vec2());
+    };
+    let mut game = hosted(text, "bishop", step);
+    let columns = [24, 1].map(|ticks| {
+        game.run(ticks);
+        game.world.actor("bishop").unwrap().pose().at.x
+    });
+    assert_eq!(columns, [1.0, 2.0]);
+}

@@ -5,6 +5,7 @@ mod memory;
 mod operations;
 mod paths;
 mod patrols;
+mod plugin;
 mod small;
 mod words;
 
@@ -47,4 +48,9 @@ pub const RACES: &[Race] = &[
         run: words::run,
     },
     Race { name: "operations", about: "all but ticking, for each actor", run: operations::run },
+    Race {
+        name: "plugin",
+        about: "a Bevy frame with one tick in it, for each actor",
+        run: plugin::run,
+    },
 ];
