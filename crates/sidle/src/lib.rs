@@ -96,6 +96,7 @@ pub use host::rollback::{Desync, Rollback, check_rollback};
 pub use host::saves::{RestoreError, Snapshot};
 pub use host::space::{Asker, HostSpace, SpaceMut};
 pub use host::world::SidleWorld;
+pub use inspect::heed::{Choices, Heed};
 pub use inspect::journal::{Journal, Note, Obstacle};
 pub use inspect::questions::QuestionId;
 pub use inspect::view::ActorView;

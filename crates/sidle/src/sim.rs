@@ -9,13 +9,13 @@ use bevy_ecs::schedule::{
 use bevy_ecs::system::ScheduleSystem;
 use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
 
-use crate::host::{arrivals, catch_up, saves};
+use crate::host::{Host, arrivals, catch_up, saves};
 use crate::inspect::questions::{self, Question, QuestionId, Questions};
 use crate::state::roster::Roster;
-use crate::state::{hash, snapshot};
+use crate::state::{essence, hash, snapshot};
 use crate::{
-    ActorView, Journal, Library, Phase, Pose, Report, RestoreError, Run, SidleWorld, Snapshot,
-    StateHash, phase,
+    ActorView, Heed, Journal, Library, Phase, Pose, Report, RestoreError, Run, SidleWorld,
+    Snapshot, StateHash, phase,
 };
 
 /// Owns a [`World`] and a [`Schedule`], and runs one level in them.
@@ -174,6 +174,25 @@ impl Sim {
         hash::hash(&self.world)
     }
 
+    /// Appends the words that the run's future depends on, for a search to know where it has been.
+    /// Two states with the same words can go on in just the same ways. Unlike [`Self::hash`] it
+    /// leaves out what no behaviour can tell, such as time past every `After`, and it may change
+    /// from one release to the next. It doesn't cover a host's own entities or words.
+    pub fn essence(&self, words: &mut Vec<u64>) {
+        essence::write(&self.world, words);
+    }
+
+    /// Has [`Self::heed`] kept up from now on.
+    pub fn keep_heed(&mut self) {
+        let heed = Heed::new(self.level().catalog());
+        self.world.resource_mut::<Host>().heed = Some(heed);
+    }
+
+    /// What the latest tick asked of the player, after [`Self::keep_heed`].
+    pub fn heed(&self) -> Option<&Heed> {
+        self.world.resource::<Host>().heed.as_ref()
+    }
+
     /// The whole state, to come back to.
     pub fn save(&self) -> Snapshot {
         saves::save(&self.world)
@@ -208,6 +227,13 @@ impl Sim {
         let index = questions.0.len() - 1;
         self.world.run_system_cached_with(questions::answer, index).ok();
         QuestionId(index)
+    }
+
+    /// Drops every question, with all that it remembers. Their ids mean nothing afterwards.
+    pub fn forget_questions(&mut self) {
+        if let Some(mut questions) = self.world.get_resource_mut::<Questions>() {
+            questions.0.clear();
+        }
     }
 
     /// Whether the condition held as the latest tick ended, or `None` if the actor wasn't there.

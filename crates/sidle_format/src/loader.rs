@@ -117,6 +117,14 @@ impl Loader {
         Self::decode(path, self.bytes(path))
     }
 
+    /// A file's text, if there is such a file.
+    pub fn source_if_any(&self, path: &Path) -> Result<Option<Source>, Diagnostic> {
+        match self.bytes(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => Self::decode(path, read).map(Some),
+        }
+    }
+
     pub(crate) fn decode(path: &Path, read: io::Result<Vec<u8>>) -> Result<Source, Diagnostic> {
         Source::decode(
             path,

@@ -97,6 +97,11 @@ impl Clock {
     pub fn significant_bits(self) -> u64 {
         (self.0 >> 30) as u64
     }
+
+    /// Fine enough to tell one tick from the next at the least speed that a file can give.
+    pub fn telling_bits(self) -> u64 {
+        (self.0 >> 20) as u64
+    }
 }
 
 #[cfg(test)]

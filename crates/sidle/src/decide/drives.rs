@@ -100,7 +100,8 @@ fn drive(mind: &mut Mind, seconds: f32) -> (Intent, Vec2) {
         }
     };
     if mode.steers {
-        mind.memory.presses.pop_front();
+        steer::spend_press(mind);
+        mind.world.heed(|heed, _| heed.continuous = true);
         mind.memory.last_moved = Compass::nearest(course).or(mind.memory.last_moved);
     }
     (intent, course)

@@ -4,7 +4,7 @@
 
 mod drives;
 mod rates;
-mod steer;
+pub(crate) mod steer;
 mod steps;
 
 use bevy_ecs::prelude::*;
@@ -83,6 +83,7 @@ fn choose(
 ) {
     let mut world = senses.open();
     world.run.tick = world.run.tick.wrapping_add(1);
+    world.heed(|heed, run| heed.begin_tick(run.controls.stick));
     world.run.controls.begin_tick(world.library.catalog());
     world.run.signals.begin_tick();
     world.space.paths.now = world.run.tick;

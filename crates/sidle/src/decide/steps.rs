@@ -92,7 +92,7 @@ fn think(
         if stride.tries.is_empty() {
             *clock = Clock::WAITING;
         } else if mind.mode.steers {
-            mind.memory.presses.pop_front();
+            steer::spend_press(mind);
         }
     }
     if let Some(facing) = movement

@@ -18,6 +18,7 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use self::custom::Words;
 use self::messages::Post;
 use self::space::HostSpace;
+use crate::inspect::heed::Heed;
 
 /// All that the game has handed the engine. It outlasts any one level.
 #[derive(Resource, Default)]
@@ -27,6 +28,8 @@ pub(crate) struct Host {
     pub space: Option<Box<dyn HostSpace>>,
     /// Entities that are yet to become actors, in the order that they were spawned.
     pub arrivals: Vec<Entity>,
+    /// What the latest tick asked of the player, once the game has asked to know.
+    pub heed: Option<Heed>,
 }
 
 #[derive(Resource)]

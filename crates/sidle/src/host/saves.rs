@@ -11,6 +11,7 @@ use super::Host;
 use super::annex::{self, Additions, Draft};
 use crate::library::Library;
 use crate::state::fingerprint::Digest;
+use crate::state::record::Record;
 use crate::state::rewind::rewind;
 use crate::state::roster::Roster;
 use crate::state::snapshot::{self, State};
@@ -30,6 +31,15 @@ impl Snapshot {
     /// The tick on which it was taken.
     pub fn tick(&self) -> u32 {
         self.state.run.tick
+    }
+
+    /// About how many bytes it takes.
+    pub fn bytes(&self) -> usize {
+        // The run's few small lists, with what the allocator adds to each.
+        const LISTS: usize = 192;
+        let actors = self.state.actors.iter().map(Record::bytes).sum::<usize>();
+        let spare = self.state.actors.capacity() - self.state.actors.len();
+        size_of::<Self>() + LISTS + actors + spare * size_of::<Record>()
     }
 }
 

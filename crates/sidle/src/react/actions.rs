@@ -258,8 +258,8 @@ impl<'d, 'm, 'a, 'w, 's> Doer<'d, 'm, 'a, 'w, 's> {
                 }
                 Action::Respawn => self.respawn(),
                 Action::Despawn => self.despawned = true,
-                Action::Win => mind.world.run.end(Outcome::Won),
-                Action::Lose => mind.world.run.end(Outcome::Lost),
+                Action::Win => mind.world.run.end(Outcome::Won, mind.entity, place),
+                Action::Lose => mind.world.run.end(Outcome::Lost, mind.entity, place),
                 Action::Custom { name, args } => mind.call_for(name.id, args),
             }
         }

@@ -68,8 +68,14 @@ impl Mind<'_, '_, '_, '_> {
             North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest => {
                 heading.absolute().map_or(Vec2::ZERO, Compass::unit)
             }
-            Input => return Bearing::pushed(self.world.run.controls.stick),
-            Steer { .. } => self.memory.presses.front().map_or(self.course(), |press| press.unit()),
+            Input => {
+                self.world.heed(|heed, _| heed.note_analogue_stick());
+                return Bearing::pushed(self.world.run.controls.stick);
+            }
+            Steer { .. } => {
+                self.world.heed(|heed, _| heed.turns = true);
+                self.memory.presses.front().map_or(self.course(), |press| press.unit())
+            }
             Toward(target) => return self.toward(target),
             Away(target) => -self.toward(target).direction,
             Path(target) => return self.along_path(target).unwrap_or(Bearing::along(Vec2::ZERO)),

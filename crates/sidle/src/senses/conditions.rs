@@ -69,7 +69,10 @@ impl Mind<'_, '_, '_, '_> {
                     < self.number(share).billionths()
             }
             Condition::Signal(signal) => !self.world.run.signals.heard(signal.id).is_empty(),
-            Condition::Pressed(button) => self.world.run.controls.buttons.contains(&button.id),
+            Condition::Pressed(button) => {
+                self.world.heed(|heed, _| heed.note_button(button.id));
+                self.world.run.controls.buttons.contains(&button.id)
+            }
             Condition::Cleared(tag) => {
                 self.world.run.seen.meets(tag.id) && self.world.roster.count(tag.id) == 0
             }

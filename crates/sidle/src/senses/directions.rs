@@ -62,12 +62,15 @@ impl Mind<'_, '_, '_, '_> {
                 directions
                     .extend(fixed_directions(heading, self.facing(), diagonal).unwrap_or_default());
             }
-            Input => add(directions, Compass::nearest(self.world.run.controls.stick), diagonal),
-            Steer { .. } => add(
-                directions,
-                self.memory.presses.front().copied().unwrap_or(self.facing()),
-                diagonal,
-            ),
+            Input => {
+                self.world.heed(|heed, _| heed.note_stick(diagonal));
+                add(directions, Compass::nearest(self.world.run.controls.stick), diagonal);
+            }
+            Steer { .. } => {
+                self.world.heed(|heed, _| heed.turns = true);
+                let way = self.memory.presses.front().copied().unwrap_or(self.facing());
+                add(directions, way, diagonal);
+            }
             Toward(target) => add_straight(directions, self.cells_to(target), diagonal),
             Away(target) => add_straight(directions, -self.cells_to(target), diagonal),
             Closest(target) => {

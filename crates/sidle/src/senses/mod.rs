@@ -17,6 +17,7 @@ pub(crate) use self::bearings::{Bearing, rotated};
 pub(crate) use self::directions::fixed_directions;
 use crate::actor::{Actor, ActorId, Facts, Memory, Pose};
 use crate::host::Host;
+use crate::inspect::heed::Heed;
 use crate::library::{Library, Mode, physique};
 use crate::motion::solver::Physique;
 use crate::observe::Touches;
@@ -102,6 +103,14 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             in_until: false,
             finished: false,
             in_player: false,
+        }
+    }
+
+    /// Notes something that the tick asks of the player, if anyone wants to know.
+    #[inline]
+    pub fn heed(&mut self, note: impl FnOnce(&mut Heed, &Run)) {
+        if let Some(heed) = &mut self.host.heed {
+            note(heed, self.run);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The state of a run that belongs to no one actor, and whole states: starting, saving and hashing them.
 
 pub(crate) mod controls;
+pub(crate) mod essence;
 pub(crate) mod fingerprint;
 pub(crate) mod hash;
 pub(crate) mod record;
@@ -11,7 +12,9 @@ pub(crate) mod snapshot;
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use sidle_format::{ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, StemId, TagSet};
+use sidle_format::{
+    ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
+};
 
 use self::controls::Controls;
 use self::signals::Signals;
@@ -33,6 +36,8 @@ pub struct Run {
     pub(crate) ordinals: Vec<u32>,
     #[serde(skip)]
     pub(crate) fault: Option<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) ended_by: Option<(Entity, Place)>,
 }
 
 impl Run {
@@ -51,6 +56,12 @@ impl Run {
     /// Won, lost, or neither yet. Once won or lost, it stays so.
     pub fn outcome(&self) -> Outcome {
         self.outcome
+    }
+
+    /// Who won or lost the run, and by the rule, state or stage that is written where.
+    /// A snapshot that has been serialised doesn't keep this.
+    pub fn ended_by(&self) -> Option<(Entity, &Place)> {
+        self.ended_by.as_ref().map(|(entity, place)| (*entity, place))
     }
 
     /// The first time that play went over a limit, or that a spawn or a custom system of the
@@ -75,9 +86,9 @@ impl Run {
     }
 
     /// Within one tick, `Lost` beats `Won`.
-    pub(crate) fn end(&mut self, outcome: Outcome) {
-        if *self.ended_on.get_or_insert(self.tick) == self.tick {
-            self.outcome = self.outcome.max(outcome);
+    pub(crate) fn end(&mut self, outcome: Outcome, by: Entity, place: &Place) {
+        if *self.ended_on.get_or_insert(self.tick) == self.tick && outcome > self.outcome {
+            (self.outcome, self.ended_by) = (outcome, Some((by, place.clone())));
         }
     }
 

@@ -179,6 +179,19 @@ impl Record {
         library.mode_id(self.breed, self.state, self.stage as usize)
     }
 
+    /// About how many bytes it takes.
+    pub fn bytes(&self) -> usize {
+        const ALLOCATION: usize = 32;
+        let tail = self.tail.as_ref().map_or(0, |tail| {
+            let points = tail.segments.len() + tail.path.len();
+            size_of::<Tail>() + 2 * ALLOCATION + points * size_of::<crate::Segment>()
+        });
+        let memory = self.memory.as_ref().map_or(0, |memory| {
+            size_of::<Memory>() + 2 * ALLOCATION + size_of_val(&memory.params[..])
+        });
+        size_of::<Self>() + tail + memory
+    }
+
     /// Its name, if it was spawned.
     pub fn spawned_as(&self) -> Option<ActorName> {
         Some(self.memory.as_ref()?.birth?.name)

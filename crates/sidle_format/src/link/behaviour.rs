@@ -105,6 +105,18 @@ pub struct Uses {
     pub memory: bool,
     /// It counts the time or the steps that it spends in a state.
     pub timed: bool,
+    /// The seconds of each `After`.
+    pub afters: Vec<Value>,
+    /// The seconds of each `Every`.
+    pub everys: Vec<Value>,
+    /// The count of each `Steps`.
+    pub steps: Vec<Value>,
+    /// It draws from its random stream.
+    pub draws: bool,
+    /// It has the heading `Input`.
+    pub stick: bool,
+    /// It has `Steer`.
+    pub steers: bool,
     /// It has `Cleared`.
     pub late: bool,
     /// It has `Set` or `Add` on a param of its own.

@@ -30,6 +30,7 @@ pub struct Catalog {
     pub(super) signals: Names,
     pub(super) buttons: Names,
     stems: Names,
+    pub(super) targeted: IndexSet<ActorName, FxBuildHasher>,
     unlinked: Vec<(BehaviourId, Lineage)>,
     /// Checked once every use of each param is known.
     unchecked: Vec<(BehaviourId, Vec<Override>)>,
@@ -48,6 +49,7 @@ impl Catalog {
             signals: Names::default(),
             buttons: Names::default(),
             stems: Names::default(),
+            targeted: IndexSet::default(),
             unlinked: Vec::new(),
             unchecked: Vec::new(),
         }
@@ -147,6 +149,11 @@ impl Catalog {
         let mut faults = Faults::default();
         let tag = self.tag(name, &asked_by_host(name), &mut faults);
         faults.check().map(|()| tag)
+    }
+
+    /// The names that some `Named` asks for.
+    pub fn targeted(&self) -> impl Iterator<Item = ActorName> {
+        self.targeted.iter().copied()
     }
 
     /// Has every behaviour notice its touches with these tags, as if a rule asked about them.

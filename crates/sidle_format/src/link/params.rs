@@ -10,6 +10,10 @@ pub struct ParamSpec {
     pub name: Box<str>,
     /// Its value unless overridden.
     pub value: Number,
+    /// Whether it stands for a number anywhere. A mere score doesn't.
+    pub is_read: bool,
+    /// Whether a `Set` or an `Add` changes it.
+    pub is_written: bool,
     /// Where that value is written.
     pub place: Place,
     /// The range of each use; empty if nothing reads it.
@@ -18,7 +22,14 @@ pub struct ParamSpec {
 
 impl ParamSpec {
     pub(crate) fn new(name: &str, value: Number, place: Place) -> Self {
-        Self { name: name.into(), value, place, ranges: Vec::new() }
+        Self {
+            name: name.into(),
+            value,
+            place,
+            is_read: false,
+            is_written: false,
+            ranges: Vec::new(),
+        }
     }
 
     pub(crate) fn use_as(&mut self, range: Range) {

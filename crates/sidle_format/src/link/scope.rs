@@ -1,6 +1,6 @@
 //! What names mean inside one behaviour.
 
-use super::{Catalog, Faults, Uses};
+use super::{Catalog, Faults, ParamSpec, Uses};
 use crate::{
     BehaviourId, Call, CallId, CallKind, Param, Place, Range, Ref, StateId, TagSet, Value, limits,
 };
@@ -42,12 +42,19 @@ impl<'a> Scope<'a> {
             }
             Value::Param(param, held) => {
                 *held = range;
-                self.param(param, range, place);
+                if let Some(spec) = self.param(param, range, place) {
+                    spec.is_read = true;
+                }
             }
         }
     }
 
-    pub(super) fn param(&mut self, param: &mut Ref<Param>, range: Range, place: &Place) {
+    pub(super) fn param(
+        &mut self,
+        param: &mut Ref<Param>,
+        range: Range,
+        place: &Place,
+    ) -> Option<&mut ParamSpec> {
         let catalog = &mut *self.catalog;
         let behaviour = &mut catalog.behaviours[self.behaviour.index()];
         let visible = || {
@@ -59,11 +66,13 @@ impl<'a> Scope<'a> {
         if let Some(index) = behaviour.param_named(&param.text) {
             param.id = Param::Own(index);
             behaviour.params[index].use_as(range);
+            Some(&mut behaviour.params[index])
         } else if let Some(index) =
             visible().find(|&index| catalog.shared[index].name == param.text)
         {
             param.id = Param::Shared(index);
             catalog.shared[index].use_as(range);
+            Some(&mut catalog.shared[index])
         } else {
             self.faults.add(|| {
                 let known =
@@ -75,6 +84,7 @@ impl<'a> Scope<'a> {
                         .suggest(&param.text, known.map(|param| &*param.name)),
                 }
             });
+            None
         }
     }
 

@@ -101,10 +101,11 @@ impl Scope<'_> {
     fn heading(&mut self, heading: &mut Heading, place: &Place) {
         use Heading::*;
         match heading {
-            Forward | Back | Left | Right | Input => {}
+            Forward | Back | Left | Right => {}
+            Input => self.uses.stick = true,
             North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest => {}
             Steer { queue } => {
-                self.uses.memory = true;
+                (self.uses.memory, self.uses.steers) = (true, true);
                 self.value(queue, Length, &place.field("queue"));
             }
             Toward(target) | Away(target) | Path(target) => self.target(target, &place.item(0)),
@@ -112,7 +113,7 @@ impl Scope<'_> {
                 self.only_for(true, "Closest", "`Toward`", place);
                 self.target(target, &place.item(0));
             }
-            Random | Wander => self.uses.memory = true,
+            Random | Wander => (self.uses.memory, self.uses.draws) = (true, true),
             FirstFree(headings) => self.nested(place, |scope| {
                 scope.only_for(true, "FirstFree", "`If` or `Blend`", place);
                 for (index, heading) in headings.iter_mut().enumerate() {
@@ -156,7 +157,10 @@ impl Scope<'_> {
             Player | Me | Home | Waypoint | Remembered => {}
             Sender(signal) => self.signal(signal),
             Nearest(tag) => self.tag(tag, &place.item(0)),
-            Named(name) => name.id = self.catalog.name(&name.text),
+            Named(name) => {
+                name.id = self.catalog.name(&name.text);
+                self.catalog.targeted.insert(name.id);
+            }
             Cell(x, y) => {
                 self.value(x, Any, &place.item(0));
                 self.value(y, Any, &place.item(1));
@@ -178,17 +182,25 @@ impl Scope<'_> {
         timing.timed = matches!(condition, After(_) | Every(_) | Steps(_));
         self.uses.timed |= timing.timed;
         self.uses.memory |= timing.timed || matches!(condition, Chance(_) | Becomes(_));
+        self.uses.draws |= matches!(condition, Chance(_));
         match condition {
             Blocked | Moved | Arrived | Finished | Ledge | Always => {}
             Touches(tag) => {
                 self.tag(tag, &first);
                 self.uses.feels |= tag.id;
             }
-            After(seconds) => self.value(seconds, NotNegative, &first),
-            Every(seconds) => self.value(seconds, Positive, &first),
+            After(seconds) => {
+                self.value(seconds, NotNegative, &first);
+                self.uses.afters.push(seconds.clone());
+            }
+            Every(seconds) => {
+                self.value(seconds, Positive, &first);
+                self.uses.everys.push(seconds.clone());
+            }
             Steps(count) => {
                 self.only_for(true, "Steps", "`After`", place);
                 self.value(count, Count, &first);
+                self.uses.steps.push(count.clone());
             }
             InState(states) => {
                 for (index, state) in states.iter_mut().enumerate() {
@@ -266,6 +278,7 @@ impl Scope<'_> {
         use Action::*;
         let first = place.item(0);
         self.uses.memory |= matches!(action, Remember(_) | NextWaypoint | Respawn);
+        self.uses.draws |= matches!(action, Respawn);
         match action {
             Turn(_) | NextWaypoint | Respawn | Despawn | Win | Lose => {}
             Face(heading) => self.heading(heading, &first),
@@ -279,7 +292,9 @@ impl Scope<'_> {
                 self.value(count, Whole, &first);
             }
             Set(param, value) | Add(param, value) => {
-                self.param(param, Any, &first);
+                if let Some(spec) = self.param(param, Any, &first) {
+                    spec.is_written = true;
+                }
                 self.value(value, Any, &place.item(1));
                 self.uses.writes_params |= matches!(param.id, Param::Own(_));
                 self.uses.memory |= self.uses.writes_params;

@@ -116,6 +116,15 @@ pub(super) fn items(text: &str, at: usize) -> impl Iterator<Item = Item> {
     })
 }
 
+/// The whole of the item that starts at `at`, on one line and without its comments.
+pub(super) fn item_text(text: &str, at: usize) -> String {
+    let mut rest = Tokens::new(text, at);
+    skip_item(&mut rest);
+    let tokens = Tokens::new(text, at).take_while(|span| span.end < rest.at);
+    let spaced = |token| [token, if matches!(token, "," | ":") { " " } else { "" }];
+    tokens.flat_map(|span| spaced(&text[span])).collect()
+}
+
 /// Reads past the comma that ends an item. False if its brackets close first.
 fn skip_item(tokens: &mut Tokens) -> bool {
     let (text, mut depth) = (tokens.text, 0_usize);

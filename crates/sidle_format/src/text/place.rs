@@ -72,6 +72,11 @@ impl Place {
         self.source().position(self.span().start)
     }
 
+    /// The value as it is written, on one line.
+    pub fn text(&self) -> String {
+        outline::item_text(self.source().text(), self.span().start)
+    }
+
     /// An error here.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::at(self.source(), self.span(), message)
