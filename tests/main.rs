@@ -9,14 +9,12 @@ use std::{env, fs};
 use libtest_mimic::{Arguments, Failed, Trial};
 use sidle::Loader;
 use sidle::format::MemoryFiles;
-use sidle_harness::{Wanted, check_file, find_files, verify_file};
-
-type Test = fn(&Loader, &Path) -> Result<(), Failed>;
+use sidle_harness::{Wanted, check_file, find_files, replay_trials, verify};
 
 fn main() -> ExitCode {
     env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
-    let replays = trials(&["tests"], Wanted::Replays, passes);
-    let files = trials(&["behaviours", "levels"], Wanted::Everything, is_sound);
+    let replays = replay_trials("tests").into_iter();
+    let files = soundness_trials(&["behaviours", "levels"]);
     let examples = pages().into_iter().filter_map(|page| {
         let text = fs::read_to_string(&page).ok().filter(|text| text.contains("```ron"))?;
         Some(Trial::test(page.display().to_string(), move || examples_work(&text)))
@@ -25,11 +23,11 @@ fn main() -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), all).exit_code()
 }
 
-fn trials(folders: &[&str], wanted: Wanted, test: Test) -> impl Iterator<Item = Trial> + use<> {
+fn soundness_trials(folders: &[&str]) -> impl Iterator<Item = Trial> + use<> {
     let folders: Vec<_> = folders.iter().map(PathBuf::from).collect();
-    find_files(&folders, wanted).into_iter().map(move |found| {
+    find_files(&folders, Wanted::Everything).into_iter().map(move |found| {
         let name = found.as_ref().unwrap_or_else(|fault| &fault.path).display().to_string();
-        Trial::test(name, move || test(&Loader::default(), &found?))
+        Trial::test(name, move || is_sound(&Loader::default(), &found?))
     })
 }
 
@@ -42,7 +40,7 @@ fn pages() -> Vec<PathBuf> {
 }
 
 fn passes(loader: &Loader, replay: &Path) -> Result<(), Failed> {
-    none(&verify_file(loader, replay)?.failures)
+    none(&verify(&loader.replay(replay)?)?.failures)
 }
 
 fn is_sound(loader: &Loader, file: &Path) -> Result<(), Failed> {

@@ -76,6 +76,16 @@ pub fn conclude(result: Result) -> ExitCode {
     })
 }
 
+/// Does work that writes files. A signal waits until it is done, and so leaves no draft behind.
+pub fn undisturbed(work: impl FnOnce() -> Result) -> Result {
+    let interrupt = Interrupt::catch_all()?;
+    // A write past the limit on a file's size then fails as one to a full disk does.
+    #[cfg(unix)]
+    flag::register(consts::SIGXFSZ, Arc::default())?;
+    let status = work()?;
+    Ok(interrupt.status().unwrap_or(status))
+}
+
 /// Turns Ctrl-C and the like into a request to stop, so that a command can finish what it is writing.
 pub struct Interrupt(Arc<AtomicUsize>);
 

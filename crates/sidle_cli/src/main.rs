@@ -3,10 +3,12 @@
 mod check;
 mod console;
 mod exit;
+mod fuzz;
 mod new;
 mod play;
 mod progress;
 mod run;
+mod solve;
 mod test;
 
 use std::process::ExitCode;
@@ -25,7 +27,7 @@ Examples:
   sidle play levels/tour.ron         Play it, and edit its files as you do
   sidle test                         Run every replay under this folder
 
-Exit status: 0 done (a lost game too), 1 a failed test, 2 bad input or usage."
+Exit status: 0 done (a lost game too), 1 a failed test or no win found, 2 bad input or usage."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -38,6 +40,8 @@ enum Command {
     Play(play::Play),
     Test(test::Test),
     Check(check::Check),
+    Solve(solve::Solve),
+    Fuzz(fuzz::Fuzz),
     New(new::New),
 }
 
@@ -47,6 +51,8 @@ fn main() -> ExitCode {
         Command::Play(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Test(command) => command.execute(),
+        Command::Solve(command) => command.execute(),
+        Command::Fuzz(command) => command.execute(),
         Command::Check(command) => command.execute(),
     })
 }

@@ -16,11 +16,28 @@ const REFRESH: Duration = Duration::from_millis(100);
 
 /// Does `work`, which keeps a count of how much of `total` is done. With no total there is no bar.
 pub fn showing<R>(total: Option<u64>, unit: &'static str, work: impl FnOnce(&AtomicU64) -> R) -> R {
+    let template = "{bar:24} {human_pos}/{human_len} {msg}, {eta} left";
+    with_bar(total.map(|total| Bar { total, unit, template }), work)
+}
+
+/// Does `work`, which keeps a count that has no known end.
+pub fn counting<R>(unit: &'static str, work: impl FnOnce(&AtomicU64) -> R) -> R {
+    let template = "{spinner} {human_pos} {msg} in {elapsed}, {per_sec:0}";
+    with_bar(Some(Bar { total: u64::MAX, unit, template }), work)
+}
+
+struct Bar {
+    total: u64,
+    unit: &'static str,
+    template: &'static str,
+}
+
+fn with_bar<R>(bar: Option<Bar>, work: impl FnOnce(&AtomicU64) -> R) -> R {
     let done = &AtomicU64::new(0);
     thread::scope(|scope| {
         let (_working, over) = mpsc::channel();
-        if let Some(total) = total.filter(|_| io::stderr().is_terminal()) {
-            scope.spawn(move || draw(total, unit, done, &over));
+        if let Some(bar) = bar.filter(|_| io::stderr().is_terminal()) {
+            scope.spawn(move || draw(bar, done, &over));
         }
         work(done)
     })
@@ -38,11 +55,11 @@ pub fn in_parallel<T: Sync, R: Send>(
     })
 }
 
-fn draw(total: u64, unit: &'static str, done: &AtomicU64, over: &Receiver<()>) {
+fn draw(Bar { total, unit, template }: Bar, done: &AtomicU64, over: &Receiver<()>) {
     if over.recv_timeout(PATIENCE) != Err(Timeout) {
         return;
     }
-    let style = ProgressStyle::with_template("{bar:24} {human_pos}/{human_len} {msg}, {eta} left");
+    let style = ProgressStyle::with_template(template);
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::new(total)
         .with_style(style)

@@ -1,72 +1,159 @@
 //! `sidle test`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
+use sidle::format::Diagnostic;
 use sidle::{Diagnostics, Loader};
-use sidle_harness::{Verdict, Wanted, distinct, find_files, verify_file, words};
+use sidle_harness::{
+    Case, Difference, Golden, Problem, Session, Verdict, Wanted, distinct, find_files, junit,
+    read_replay, try_writing, verify, verify_file, words, write_file,
+};
 
 use crate::console::{self, BAD, FAINT, GOOD, styled};
-use crate::exit::{Result, Status};
+use crate::exit::{self, Result, Status};
 use crate::progress::in_parallel;
+use crate::run::picture::Picture;
 
-/// Run replays and check their expectations
+/// Run replays, and check their expectations and goldens
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   sidle test                           Every *.replay.ron under this folder
   sidle test tests/guard.replay.ron    One replay
+  sidle test --accept                  From now on, fail on any change in what happens
 
 Exit status: 0 all passed, 1 some failed, 2 one couldn't be run or there were none.")]
 pub struct Test {
     /// Replays, or folders to search for *.replay.ron
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Store what happens beside each replay whose expectations pass, as its golden
+    #[arg(long)]
+    accept: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
+
+/// What came of one replay.
+struct Trial {
+    verdict: Verdict,
+    /// To be stored.
+    golden: Option<Golden>,
+    /// As it stands where the run departs from its golden.
+    map: Option<String>,
+}
+
+type Tried = std::result::Result<Trial, Diagnostics>;
 
 impl Test {
     pub fn execute(self) -> Result {
+        self.junit.as_deref().map(check_report_path).transpose()?;
         let found = find_files(&self.paths, Wanted::Replays);
-        let verdicts =
-            in_parallel(&found, "replays", |path| verify_file(&Loader::default(), &path.clone()?));
-        let (mut passed, mut failed, mut faults) = (0, 0, Vec::<Diagnostics>::new());
-        for (path, verdict) in found.iter().zip(verdicts) {
-            let path = path.as_ref().map(|path| console::path(path));
-            match (path, verdict) {
-                (Ok(path), Ok(verdict)) => {
-                    *(if verdict.failures.is_empty() { &mut passed } else { &mut failed }) += 1;
-                    report(&path, &verdict)?;
-                }
-                (Ok(path), Err(fault)) => {
-                    console::say(format!("{} {path}", styled(BAD, "ERROR")))?;
-                    faults.push(fault);
-                }
-                (Err(fault), _) => faults.push(fault.clone().into()),
-            }
+        let results = in_parallel(&found, "replays", |path| {
+            let began = Instant::now();
+            (path.clone().map_err(Into::into).and_then(|path| self.run(&path)), began.elapsed())
+        });
+        exit::undisturbed(|| self.conclude(&found, results))
+    }
+
+    fn run(&self, path: &Path) -> Tried {
+        let loader = Loader::default();
+        if self.accept {
+            let replay = read_replay(&loader, path)?;
+            let verdict = verify(&replay)?;
+            let golden = verdict.passed().then(|| Golden::of(&replay)).transpose()?;
+            return Ok(Trial { verdict, golden, map: None });
         }
-        let broken = faults.len();
+        let verdict = verify_file(&loader, path)?;
+        let map = verdict.difference.as_ref().map(|it| map(&loader, path, it)).transpose()?;
+        Ok(Trial { verdict, golden: None, map })
+    }
+
+    /// Stores the goldens and reports.
+    fn conclude(
+        &self,
+        found: &[std::result::Result<PathBuf, Diagnostic>],
+        results: Vec<(Tried, Duration)>,
+    ) -> Result {
+        let (mut cases, mut faults, mut written) = (Vec::new(), Vec::new(), 0);
+        for (path, (trial, time)) in found.iter().zip(results) {
+            let name = console::path(path.as_ref().unwrap_or_else(|fault| &fault.path));
+            let stored = trial.and_then(|trial| {
+                let changed = trial.golden.as_ref().map(Golden::accept).transpose()?;
+                Ok((trial, changed == Some(true)))
+            });
+            let problem = match stored {
+                Ok((trial, changed)) => {
+                    written += usize::from(changed);
+                    self.report(&name, &trial, changed)?;
+                    (!trial.verdict.passed()).then(|| Problem::Failure(trial.verdict.to_string()))
+                }
+                Err(fault) => {
+                    if path.is_ok() {
+                        console::say(format!("{} {name}", styled(BAD, "ERROR")))?;
+                    }
+                    let problem = Problem::Error(fault.to_string());
+                    faults.push(fault);
+                    Some(problem)
+                }
+            };
+            cases.push(Case { name, time, problem });
+        }
+        let (passed, broken) =
+            (cases.iter().filter(|it| it.problem.is_none()).count(), faults.len());
+        let failed = cases.len() - passed - broken;
         distinct(faults.into_iter().flatten()).iter().for_each(console::complain);
-        let (status, style, unrun) = match (broken, failed) {
+        let (status, style, mut more) = match (broken, failed) {
             (0, 0) => (Status::Done, GOOD, String::new()),
             (0, _) => (Status::Failed, BAD, String::new()),
             _ => (Status::BadInput, BAD, format!(", {broken} couldn't be run")),
         };
+        if self.accept {
+            more += &format!(", {} written", words::count(written, "golden"));
+        }
         if found.iter().any(|path| path.is_ok()) {
-            console::say(styled(style, format!("\n{passed} passed, {failed} failed{unrun}")))?;
+            console::say(styled(style, format!("\n{passed} passed, {failed} failed{more}")))?;
+        }
+        if let Some(path) = &self.junit {
+            write_file(path, &junit(&cases)?)?;
         }
         Ok(status)
     }
+
+    fn report(&self, path: &str, trial: &Trial, is_written: bool) -> std::io::Result<()> {
+        let verdict = &trial.verdict;
+        let mark = if verdict.passed() { styled(GOOD, "ok   ") } else { styled(BAD, "FAIL ") };
+        let golden = match (is_written, self.accept && !verdict.passed()) {
+            (true, _) => ", golden written",
+            (_, true) => ", not accepted",
+            _ => "",
+        };
+        let (ticks, outcome) =
+            (words::count(verdict.ticks as usize, "tick"), words::outcome(verdict.outcome));
+        let end = styled(FAINT, format!("({ticks}, {outcome}{golden})"));
+        let map = trial.map.as_ref().map_or(String::new(), |map| {
+            format!("{map}hint: if this change is meant, run `sidle test --accept {path}`\n\n")
+        });
+        let text = format!("{mark} {path} {end}\n{verdict}{map}");
+        console::say(text.strip_suffix('\n').unwrap_or(&text))
+    }
 }
 
-fn report(path: &str, verdict: &Verdict) -> std::io::Result<()> {
-    /// One wrong step makes every later expectation wrong too.
-    const SHOWN: usize = 20;
-    let Verdict { ticks, outcome, failures } = verdict;
-    let mark = if failures.is_empty() { styled(GOOD, "ok   ") } else { styled(BAD, "FAIL ") };
-    let end = format!("({}, {})", words::count(*ticks as usize, "tick"), words::outcome(*outcome));
-    console::say(format!("{mark} {path} {}", styled(FAINT, end)))?;
-    failures.iter().take(SHOWN).try_for_each(|failure| console::say(format!("{failure}\n")))?;
-    match failures.len().saturating_sub(SHOWN) {
-        0 => Ok(()),
-        more => console::say(format!("… and {}\n", words::count(more, "more failure"))),
+/// Fails now, rather than after the tests.
+fn check_report_path(path: &Path) -> Result<()> {
+    // As when `--junit` is taken for a flag, and a replay follows it.
+    if path.extension().is_some_and(|ending| ending == "ron" || ending == "golden") {
+        let error = Diagnostic::about(path, "`--junit` would overwrite a Sidle file with XML");
+        return Err(error.hint("name another, such as `--junit report.xml`").into());
     }
+    Ok(try_writing(path).map(drop)?)
+}
+
+fn map(loader: &Loader, path: &Path, at: &Difference) -> std::result::Result<String, Diagnostics> {
+    let mut session = Session::replaying(&loader.replay(path)?)?;
+    session.run_to(at.tick)?;
+    let picture = Picture::around(session.sim(), at.actor.as_deref());
+    Ok(format!("On tick {}:\n{}", at.tick, picture.draw(session.sim())))
 }

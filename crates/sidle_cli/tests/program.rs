@@ -233,3 +233,72 @@ fn watch_runs_again_on_each_save_and_outlives_an_error() {
     project.write(WATCHMAN, "(move: Step(speed: 10))");
     assert!(next_place().contains("at (2, 0)"));
 }
+
+#[test]
+fn solve_writes_a_replay_that_passes_or_nothing() {
+    let project = Project::new();
+    let ran = project.run("solve levels/yard.ron -o tests/won.replay.ron", 0);
+    assert!(ran.out.starts_with("won in ") && ran.out.contains("states a second"));
+    assert!(project.run("test tests/won.replay.ron", 0).out.contains("won)"));
+
+    assert!(project.run("solve levels/hall.ron -o no.replay.ron", 1).out.starts_with("proved"));
+    assert!(!project.0.path().join("no.replay.ron").exists());
+    assert!(project.run("solve levels/yard.ron -o levels/yard.ron", 2).err.contains("overwrite"));
+    assert!(project.run("solve levels/yard.ron --seconds NaN", 2).err.contains("above 0"));
+}
+
+#[test]
+fn only_accept_writes_a_golden_and_then_any_change_fails() {
+    let project = Project::new();
+    let golden = || fs::read_to_string(project.0.path().join("a&b.replay.golden")).ok();
+    project.write("a&b.replay.ron", r#"(level: "levels/hall.ron")"#);
+    project.run("test", 0);
+    assert_eq!(golden(), None);
+    assert!(project.run("test --accept", 0).out.ends_with("2 goldens written\n"));
+    assert!(project.run("test --accept", 0).out.ends_with("0 goldens written\n"));
+
+    let accepted = golden();
+    project.write("levels/hall.ron", &HALL.replace("w..", ".w."));
+    let ran = project.run("test --junit report.xml", 1);
+    assert!(ran.out.contains("on tick 0, `at` of `watchman` differs"), "{}", ran.out);
+    assert!(ran.out.contains("expected: [0,0]\n    actual: [1,0]\n\nOn tick 0:\n"), "{}", ran.out);
+    let report = fs::read_to_string(project.0.path().join("report.xml")).unwrap();
+    assert!(report.contains(r#"tests="2" failures="1" errors="0""#), "{report}");
+    assert!(report.contains(r#"<testcase name="a&amp;b.replay.ron""#), "{report}");
+
+    project.write("a&b.replay.ron", r#"(level: "levels/hall.ron", expect: [(outcome: Won)])"#);
+    assert!(project.run("test --accept", 1).out.contains("not accepted"));
+    assert_eq!(golden(), accepted);
+    assert!(project.run("test --junit a&b.replay.ron", 2).err.contains("would overwrite"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_golden_that_cannot_be_written_leaves_the_old_one_and_no_draft() {
+    let project = Project::new();
+    project.write("tests/yard.replay.golden", "old");
+    let mut full = Command::new("sh");
+    full.args(["-c", r#"ulimit -f 0; exec "$0" test --accept"#, env!("CARGO_BIN_EXE_sidle")]);
+    let output = full.current_dir(&project.0).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("can't write this file"));
+    let tests = project.0.path().join("tests");
+    assert_eq!(fs::read_to_string(tests.join("yard.replay.golden")).unwrap(), "old");
+    assert_eq!(fs::read_dir(tests).unwrap().count(), 2);
+}
+
+#[test]
+fn fuzz_writes_a_replay_that_fails_in_the_same_way() {
+    let project = Project::new();
+    project.write("lane.ron", r#"(map: ["@.#"], legend: { '@': (behaviour: "hero") })"#);
+    let never = "All([Blocked, // or \"stuck\"\n Touches(\"wall\")])";
+    let replay =
+        format!(r#"(level: "lane.ron", ticks: 50, expect: [(actor: "hero", never: {never})])"#);
+    project.write("lane.replay.ron", &replay);
+    project.run("test lane.replay.ron", 0);
+    let ran = project.run("fuzz lane.replay.ron --runs 50 -o bug.replay.ron", 1);
+    assert!(ran.out.contains("on tick 20, with inputs: [(1, East)]"), "{}", ran.out);
+    assert!(project.run("test bug.replay.ron", 1).out.contains("it holds on tick 20"));
+    assert!(project.run("fuzz lane.replay.ron -o lane.replay.ron", 2).err.contains("overwrite"));
+    assert!(project.run("fuzz lane.ron --runs 5", 0).out.contains("5 100.0%  still running"));
+}

@@ -45,7 +45,7 @@ pub struct Replay {
 pub struct Expectation {
     /// Where it is written.
     pub place: Place,
-    /// Whom it is about; `None` only for [`Claim::Outcome`].
+    /// Whom it is about; `None` only for [`Claim::Outcome`] and [`Claim::Winnable`].
     pub actor: Option<Box<str>>,
     /// When it should be so.
     pub when: When,
@@ -85,6 +85,8 @@ pub enum Claim {
     Gone(bool),
     /// The run stands so.
     Outcome(Outcome),
+    /// Some inputs win the level, or none do. A search has so many seconds to show it.
+    Winnable { winnable: bool, seconds: Number },
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -123,11 +125,16 @@ struct ExpectFile {
     to: Option<Whole<u32>>,
     gone: Option<bool>,
     outcome: Option<Outcome>,
+    winnable: Option<bool>,
+    seconds: Option<Number>,
 }
 
 impl Replay {
     /// How long a run lasts where nothing says.
     pub const SECONDS: u32 = 10;
+
+    /// How long a search for a win may take where nothing says.
+    pub const SEARCH_SECONDS: i32 = 60;
 
     /// A level on its own: ten seconds, with no input and no expectations.
     pub fn of(level: Level) -> Self {
@@ -179,6 +186,8 @@ impl Replay {
         let tick = |tick: Option<Whole<u32>>| tick.map(|tick| tick.0);
         let (now, from, to) = (When::At(tick(entry.tick)), tick(entry.from), tick(entry.to));
         let within = entry.within.unwrap_or(Number::from_billionths(Number::UNIT / 1000));
+        let seconds = entry.seconds.unwrap_or(Number::whole(Self::SEARCH_SECONDS));
+        let winnable = entry.winnable.map(|winnable| Claim::Winnable { winnable, seconds });
         let claims = [
             ("at", now, entry.at.map(|at| Claim::At { at, within })),
             ("height", now, entry.height.map(|height| Claim::Height { height, within })),
@@ -190,10 +199,12 @@ impl Replay {
             ("eventually", When::Eventually { from, to }, holds(entry.eventually, "eventually")),
             ("gone", now, entry.gone.map(Claim::Gone)),
             ("outcome", now, entry.outcome.map(Claim::Outcome)),
+            ("winnable", When::At(None), winnable),
         ];
         for (field, when, claim) in claims {
-            let actor = entry.actor.clone().filter(|_| field != "outcome");
-            if claim.is_some() && actor.is_none() && field != "outcome" {
+            let personal = !matches!(field, "outcome" | "winnable");
+            let actor = entry.actor.clone().filter(|_| personal);
+            if claim.is_some() && actor.is_none() && personal {
                 faults.add(|| {
                     place.field(field).error(format!("`{field}` needs an `actor` to be about"))
                 });
@@ -231,7 +242,7 @@ impl ExpectFile {
         let backwards = self.from.zip(self.to).is_some_and(|(from, to)| from.0 > to.0);
         let refusals = [
             (
-                !spans && !momentary,
+                !spans && !momentary && self.winnable.is_none(),
                 "tick",
                 "this expects nothing: add `at`, `state`, `holds`, `never`, `outcome` or the like",
             ),
@@ -239,6 +250,21 @@ impl ExpectFile {
                 self.tick.is_some() && spans && !momentary,
                 "tick",
                 "`never` and `eventually` take `from` and `to`, not `tick`",
+            ),
+            (
+                self.tick.is_some() && self.winnable.is_some(),
+                "tick",
+                "`winnable` is about the level from its start, so it takes no `tick`",
+            ),
+            (
+                self.seconds.is_some() && self.winnable.is_none(),
+                "seconds",
+                "`seconds` goes with `winnable`",
+            ),
+            (
+                self.seconds.is_some_and(|seconds| seconds <= Number::ZERO),
+                "seconds",
+                "`seconds` is out of range: it must be above 0",
             ),
             (self.from.is_some() && !spans, "from", "`from` goes with `never` or `eventually`"),
             (self.to.is_some() && !spans, "to", "`to` goes with `never` or `eventually`"),

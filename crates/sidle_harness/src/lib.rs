@@ -7,27 +7,40 @@
 //!     .with("hall.ron", r#"(map: ["p..#"], legend: { 'p': (behaviour: "ping_pong") })"#)
 //!     .with("hall.replay.ron", r#"(level: "hall.ron", expect: [(actor: "ping_pong", eventually: Blocked)])"#);
 //! let verdict = sidle_harness::verify(&Loader::new(files).replay("hall.replay.ron")?)?;
-//! assert!(verdict.failures.is_empty());
+//! assert!(verdict.passed());
 //! # Ok::<(), sidle::Diagnostics>(())
 //! ```
 
+#[cfg(feature = "cargo-test")]
+mod cargo_test;
 mod check;
 mod explain;
 mod files;
 mod find;
+mod fuzz;
 mod game;
+mod golden;
+mod junit;
+mod pool;
 mod recording;
 mod session;
+mod solve;
 mod trace;
 mod verify;
 pub mod words;
 
+#[cfg(feature = "cargo-test")]
+pub use cargo_test::{replay_trials, test_replays};
 pub use check::{check_file, distinct};
 pub use explain::{Event, Explainer};
 pub use files::{try_writing, write_file, write_new_file};
 pub use find::{Wanted, find_files};
+pub use fuzz::{Breach, Findings, Spree, fuzz};
 pub use game::{Game, Pace};
+pub use golden::{Difference, Golden};
+pub use junit::{Case, Problem, junit};
 pub use recording::Recording;
 pub use session::Session;
+pub use solve::{Answer, Budget, Search, Shortage, solve};
 pub use trace::write_json_line;
-pub use verify::{Failure, Verdict, verify, verify_file};
+pub use verify::{Failure, Verdict, read_replay, verify, verify_file};

@@ -1,13 +1,13 @@
-//! Saves a session as a replay that passes.
+//! Saves inputs as a replay.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use sidle::format::Diagnostic;
-use sidle::{ActorView, Level, TagSet};
+use sidle::format::{Diagnostic, Expectation, When};
+use sidle::{ActorView, Input, Level, TagSet};
 
 use crate::files::real_folder_of;
-use crate::{Session, try_writing, words, write_file};
+use crate::{Breach, Session, try_writing, words, write_file};
 
 /// A place to save a replay of one level.
 pub struct Recording {
@@ -43,21 +43,39 @@ impl Recording {
 
     /// Writes the inputs so far, and expects the outcome, and the players to end where they are.
     pub fn save(&self, session: &Session) -> Result<(), Diagnostic> {
-        write_file(&self.path, self.text(session).as_bytes())
-    }
-
-    fn text(&self, session: &Session) -> String {
         const PLAYERS: usize = 8;
-        let (sim, ticks, level) = (session.sim(), session.now(), &self.level);
-        let seed = sim.level().seed();
-        let mut text =
-            format!("(\n    level: {level:?},\n    seed: {seed},\n    ticks: {ticks},\n");
-        let arrived = session.inputs().iter().take_while(|(tick, _)| *tick <= ticks);
-        list(&mut text, "inputs", arrived.map(|(tick, input)| format!("({tick}, {input})")));
+        let (sim, ticks) = (session.sim(), session.now());
         let players = sim.actors().filter(|actor| actor.state().tags.meets(TagSet::PLAYER));
         let outcome = format!("(tick: {ticks}, outcome: {:?})", sim.run().outcome());
-        list(&mut text, "expect", players.take(PLAYERS).map(whereabouts).chain([outcome]));
-        text + ")\n"
+        let expect = players.take(PLAYERS).map(whereabouts).chain([outcome]);
+        self.write(sim.level(), ticks, session.inputs(), expect)
+    }
+
+    /// Writes a replay that fails for as long as these inputs break that expectation.
+    pub fn save_breach(&self, level: &Level, breach: &Breach) -> Result<(), Diagnostic> {
+        let Expectation { actor, place, when, .. } = &breach.expectation;
+        let mut never =
+            format!("actor: {:?}, never: {}", actor.as_deref().unwrap_or_default(), place.text());
+        if let When::Never { from: Some(from), .. } = when {
+            write!(never, ", from: {from}").ok();
+        }
+        self.write(level, breach.tick, &breach.inputs, [format!("({never})")].into_iter())
+    }
+
+    fn write(
+        &self,
+        level: &Level,
+        ticks: u32,
+        inputs: &[(u32, Input)],
+        expect: impl Iterator<Item = String>,
+    ) -> Result<(), Diagnostic> {
+        let (seed, level) = (level.seed(), &self.level);
+        let mut text =
+            format!("(\n    level: {level:?},\n    seed: {seed},\n    ticks: {ticks},\n");
+        let arrived = inputs.iter().take_while(|(tick, _)| *tick <= ticks);
+        list(&mut text, "inputs", arrived.map(|(tick, input)| format!("({tick}, {input})")));
+        list(&mut text, "expect", expect);
+        write_file(&self.path, (text + ")\n").as_bytes())
     }
 }
 

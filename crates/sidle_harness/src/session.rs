@@ -22,7 +22,12 @@ impl Session {
 
     /// A replay's level at tick 0, with its inputs to come.
     pub fn replaying(replay: &Replay) -> Result<Self, Diagnostics> {
-        Ok(Self { inputs: replay.inputs.clone(), ..Self::new(replay.level.clone())? })
+        Self::scripted(replay.level.clone(), replay.inputs.clone())
+    }
+
+    /// A level at tick 0, with these inputs to come. They are sorted by tick.
+    pub(crate) fn scripted(level: Level, inputs: Vec<(u32, Input)>) -> Result<Self, Diagnostics> {
+        Ok(Self { inputs, ..Self::new(level)? })
     }
 
     /// The engine, to look at.
@@ -67,6 +72,14 @@ impl Session {
             }
         }
         self.sim.tick()
+    }
+
+    /// Runs until this tick, or until the run is over.
+    pub fn run_to(&mut self, tick: u32) -> Result<(), Diagnostics> {
+        while self.is_short_of(tick) {
+            self.tick()?;
+        }
+        Ok(())
     }
 
     /// Carries on under a new version of the level. An error changes nothing.

@@ -9,6 +9,20 @@ use sidle::{ActorView, Sim, Vec2};
 
 use crate::words;
 
+type Field = (&'static str, fn(&mut Vec<u8>, ActorView) -> io::Result<()>);
+
+/// All that is told of an actor but its name, and how each value is written.
+pub(crate) const FIELDS: [Field; 8] = [
+    ("behaviour", |out, actor| Ok(serde_json::to_writer(out, &actor.behaviour().name)?)),
+    ("state", |out, actor| Ok(serde_json::to_writer(out, &actor.state().name)?)),
+    ("at", |out, actor| vector(out, actor.pose().at)),
+    ("height", |out, actor| number(out, actor.pose().height)),
+    ("facing", |out, actor| vector(out, actor.pose().facing)),
+    ("velocity", |out, actor| vector(out, actor.velocity())),
+    ("blocked", |out, actor| Ok(serde_json::to_writer(out, &actor.facts().blocked())?)),
+    ("tail", |out, actor| list(out, actor.tail(), |out, segment| vector(out, segment.at))),
+];
+
 /// Writes the tick, the outcome, the hash and every actor, and ends the line.
 /// It writes in small pieces, so `out` should be buffered.
 pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
@@ -24,7 +38,7 @@ pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn actor(out: &mut Vec<u8>, actor: ActorView, catalog: &Catalog) -> io::Result<()> {
-    let (name, pose) = (actor.key(), actor.pose());
+    let name = actor.key();
     out.extend(br#"{"name":"#);
     serde_json::to_writer(&mut *out, catalog.stem(name.stem))?;
     if name.ordinal != 1 {
@@ -33,22 +47,10 @@ fn actor(out: &mut Vec<u8>, actor: ActorView, catalog: &Catalog) -> io::Result<(
         out.extend(itoa::Buffer::new().format(name.ordinal).as_bytes());
         out.push(b'"');
     }
-    out.extend(br#","behaviour":"#);
-    serde_json::to_writer(&mut *out, &actor.behaviour().name)?;
-    out.extend(br#","state":"#);
-    serde_json::to_writer(&mut *out, &actor.state().name)?;
-    out.extend(br#","at":"#);
-    vector(out, pose.at)?;
-    out.extend(br#","height":"#);
-    number(out, pose.height)?;
-    out.extend(br#","facing":"#);
-    vector(out, pose.facing)?;
-    out.extend(br#","velocity":"#);
-    vector(out, actor.velocity())?;
-    out.extend(br#","blocked":"#);
-    serde_json::to_writer(&mut *out, &actor.facts().blocked())?;
-    out.extend(br#","tail":"#);
-    list(out, actor.tail(), |out, segment| vector(out, segment.at))?;
+    for (field, write) in FIELDS {
+        [",\"", field, "\":"].iter().for_each(|part| out.extend(part.as_bytes()));
+        write(out, actor)?;
+    }
     out.write_all(b"}")
 }
 

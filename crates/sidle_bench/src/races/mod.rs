@@ -7,6 +7,7 @@ mod paths;
 mod patrols;
 mod plugin;
 mod small;
+mod solver;
 mod words;
 
 use crate::table::Table;
@@ -53,4 +54,5 @@ pub const RACES: &[Race] = &[
         about: "a Bevy frame with one tick in it, for each actor",
         run: plugin::run,
     },
+    Race { name: "solver", about: "a snake, five foods and four patrols", run: solver::run },
 ];

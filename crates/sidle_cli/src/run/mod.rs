@@ -1,6 +1,6 @@
 //! `sidle run`.
 
-mod picture;
+pub mod picture;
 mod summary;
 
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -19,12 +19,21 @@ pub struct Picture {
 impl Picture {
     /// A map that is too large is shown around where the player starts.
     pub fn start(sim: &Sim) -> Self {
+        Self::around(sim, None)
+    }
+
+    /// Around an actor, if it is there, or else the player.
+    pub fn around(sim: &Sim, actor: Option<&str>) -> Self {
         let terminal = terminal_size::terminal_size_of(std::io::stdout());
         let (columns, map) =
             (terminal.map_or(COLUMNS, |(width, _)| width.0.into()), sim.level().map());
         let fits_only_narrow = (columns / 2 + 1..=columns).contains(&map.size().x);
         let width = if fits_only_narrow { CellWidth::Narrow } else { CellWidth::Square };
-        let viewport = Camera::default().follow(sim, IVec2::new(columns / width as i32, ROWS));
+        let size = IVec2::new(columns / width as i32, ROWS);
+        let viewport = match actor.and_then(|name| sim.actor(name)) {
+            Some(actor) => Viewport::around(actor.pose().at, size, map),
+            None => Camera::default().follow(sim, size),
+        };
         Self { viewport, width, trails: Trails::new(sim.world(), viewport) }
     }
 

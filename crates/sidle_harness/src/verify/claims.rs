@@ -1,10 +1,13 @@
 //! What each kind of claim says, and what the engine has to say against it.
 
+use std::time::Duration;
+
 use sidle::format::{Claim, Number};
-use sidle::{Compass, Sim, Vec2};
+use sidle::{Compass, Outcome, Sim, Vec2};
 
 use super::Asked;
 use crate::words::{self, number};
+use crate::{Answer, Budget, solve};
 
 pub(super) fn expected(claim: &Claim) -> String {
     match claim {
@@ -17,6 +20,8 @@ pub(super) fn expected(claim: &Claim) -> String {
         Claim::Gone(true) => "gone".into(),
         Claim::Gone(false) => "still there".into(),
         Claim::Outcome(outcome) => format!("{outcome:?}"),
+        Claim::Winnable { winnable: true, .. } => "some inputs win it".into(),
+        Claim::Winnable { winnable: false, .. } => "no inputs win it".into(),
     }
 }
 
@@ -25,6 +30,7 @@ pub(super) fn contradiction(asked: &Asked, sim: &Sim) -> Option<String> {
     let (name, outcome) = (asked.actor(), sim.run().outcome());
     match (&asked.expectation.claim, sim.actor(name)) {
         (Claim::Outcome(wanted), _) => (*wanted != outcome).then(|| format!("{outcome:?}")),
+        (Claim::Winnable { winnable, seconds }, _) => refutation(*winnable, *seconds, sim),
         (Claim::Gone(true), None) if sim.has_had(name) => None,
         (_, None) => Some(absence(name, sim)),
         (Claim::Gone(gone), Some(actor)) => {
@@ -56,6 +62,25 @@ pub(super) fn contradiction(asked: &Asked, sim: &Sim) -> Option<String> {
         (Claim::Holds(_), Some(actor)) => (asked.answer(sim) != Some(true))
             .then(|| format!("it doesn't hold, at {}", words::point(actor.pose().at))),
     }
+}
+
+/// A run that has won is its own proof. Otherwise it takes a search, and one that gives up proves nothing.
+fn refutation(winnable: bool, seconds: Number, sim: &Sim) -> Option<String> {
+    if sim.run().outcome() == Outcome::Won {
+        return (!winnable).then(|| "this replay wins it".into());
+    }
+    let time = Duration::from_nanos(seconds.billionths().unsigned_abs());
+    let search = match solve(sim.level(), Budget { time, ..Budget::default() }, &0.into()) {
+        Ok(search) => search,
+        Err(faults) => return Some(faults.to_string()),
+    };
+    let found = match search.answer {
+        Answer::Won(_) => Some(true),
+        Answer::NothingWins | Answer::Impossible => Some(false),
+        Answer::GaveUp(_) => None,
+    };
+    let states = words::count(search.states, "state");
+    (found != Some(winnable)).then(|| format!("{} ({states})", search.answer))
 }
 
 /// A gap of exactly `within`, as typed, passes however numbers of this size round to `f32`.

@@ -12,7 +12,7 @@ use sidle::format::{Claim, Expectation, FileKind, Place, Replay, When, printable
 use sidle::{Diagnostics, Loader, Outcome, QuestionId, Sim};
 
 use self::spans::Span;
-use crate::{Session, words};
+use crate::{Difference, Golden, Session, words};
 
 /// What came of a replay.
 #[derive(Clone, Debug)]
@@ -21,8 +21,30 @@ pub struct Verdict {
     pub ticks: u32,
     /// How the run stood then.
     pub outcome: Outcome,
-    /// The expectations that weren't met, in the file's order. With none, the replay passes.
+    /// The expectations that weren't met, in the file's order.
     pub failures: Vec<Failure>,
+    /// Where the run first departs from its golden, if it has one. Only [`verify_file`] looks.
+    pub difference: Option<Difference>,
+}
+
+impl Verdict {
+    /// Whether nothing was wrong.
+    pub fn passed(&self) -> bool {
+        self.failures.is_empty() && self.difference.is_none()
+    }
+}
+
+/// What was wrong, each thing followed by an empty line.
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        /// One wrong step makes every later expectation wrong too.
+        const SHOWN: usize = 20;
+        self.failures.iter().take(SHOWN).try_for_each(|failure| writeln!(f, "{failure}\n"))?;
+        if let more @ 1.. = self.failures.len().saturating_sub(SHOWN) {
+            writeln!(f, "… and {}\n", words::count(more, "more failure"))?;
+        }
+        self.difference.iter().try_for_each(|difference| writeln!(f, "{difference}\n"))
+    }
 }
 
 /// An expectation that wasn't met.
@@ -75,9 +97,10 @@ impl<'a> Asked<'a> {
     }
 
     fn failure(&self, tick: u32, when: &str, expected: String, actual: String) -> (usize, Failure) {
-        let subject = match &self.expectation.actor {
-            Some(actor) => format!("`{actor}` {when}"),
-            None => format!("the outcome {when}"),
+        let subject = match (&self.expectation.actor, &self.expectation.claim) {
+            (Some(actor), _) => format!("`{actor}` {when}"),
+            (None, Claim::Winnable { .. }) => "the level".into(),
+            (None, _) => format!("the outcome {when}"),
         };
         let place = self.expectation.place.clone();
         (self.index, Failure { place, tick, subject, expected, actual })
@@ -92,14 +115,21 @@ impl<'a> Asked<'a> {
     }
 }
 
-/// Loads a replay and [`verify`]s it. Any other kind of file is an error, since it expects nothing.
+/// Loads a replay, [`verify`]s it, and compares it with its [`Golden`] if it has one.
 pub fn verify_file(loader: &Loader, path: &Path) -> Result<Verdict, Diagnostics> {
+    let replay = read_replay(loader, path)?;
+    let verdict = verify(&replay)?;
+    Ok(Verdict { difference: Golden::compare(loader, &replay)?, ..verdict })
+}
+
+/// Loads a replay to test. Any other kind of file is an error, since it expects nothing.
+pub fn read_replay(loader: &Loader, path: &Path) -> Result<Replay, Diagnostics> {
     let source = loader.source(path)?;
     if source.kind() != FileKind::Replay {
         let error = Place::top(&source).error("expected a replay, and this isn't one");
         return Err(error.hint("a replay names a `level`, and says what to `expect` of it").into());
     }
-    verify(&loader.replay_from(&source)?)
+    loader.replay_from(&source)
 }
 
 /// Runs a replay to its end, and judges every expectation.
@@ -136,7 +166,7 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     failures.extend(spans.iter().filter_map(|span| span.judge(sim)));
     failures.sort_by_key(|(index, _)| *index);
     let failures = failures.into_iter().map(|(_, failure)| failure).collect();
-    Ok(Verdict { ticks, outcome: sim.run().outcome(), failures })
+    Ok(Verdict { ticks, outcome: sim.run().outcome(), failures, difference: None })
 }
 
 /// Why a later tick was never reached.

@@ -1,0 +1,100 @@
+//! `sidle fuzz`.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use sidle::Loader;
+use sidle::format::{Diagnostic, Expectation, Replay, printable};
+use sidle_harness::{Breach, Findings, Recording, Spree, fuzz, words};
+
+use crate::console::{self, STRONG, styled};
+use crate::exit::{self, Result, Status};
+use crate::progress;
+
+/// Play at random many times, to break `never` expectations and to see how runs end
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sidle fuzz levels/tour.ron                                 How often is it won, and what kills?
+  sidle fuzz tests/guard.replay.ron -o tests/bug.replay.ron  Keep a short way to break a `never`
+
+Exit status: 0 no `never` was broken, 1 one was or couldn't be asked, 2 bad input or usage.")]
+pub struct Fuzz {
+    /// A level, or a replay whose `never` expectations should hold whatever the player does
+    #[arg(value_name = "LEVEL_OR_REPLAY")]
+    file: PathBuf,
+    /// Play so many times
+    #[arg(long, value_name = "N", default_value = "2000")]
+    runs: NonZeroU32,
+    /// Stop each run after N ticks [default: a replay's own, or 10 seconds]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Draw the inputs from this seed. The level keeps its own
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Write the first broken `never` here, as a short replay that fails
+    #[arg(long, short, value_name = "REPLAY")]
+    output: Option<PathBuf>,
+}
+
+impl Fuzz {
+    pub fn execute(self) -> Result {
+        let replay = Loader::default().replay(&self.file)?;
+        let recording =
+            self.output.as_deref().map(|path| self.recording(path, &replay)).transpose()?;
+        let (runs, ticks) = (self.runs.get(), self.ticks.unwrap_or(replay.ticks));
+        let spree = Spree { runs, ticks, seed: self.seed };
+        let findings =
+            progress::showing(Some(runs.into()), "runs", |done| fuzz(&replay, spree, done))?;
+        exit::undisturbed(|| {
+            console::say(endings(&findings, spree))?;
+            findings.unasked.iter().try_for_each(|never| console::say(unasked(never)))?;
+            findings.breaches.iter().try_for_each(|it| console::say(breach(it, runs)))?;
+            match (findings.breaches.first(), &recording) {
+                (Some(breach), Some(recording)) => {
+                    recording.save_breach(&replay.level, breach)?;
+                    console::say(format!("\nwrote {}", console::path(recording.path())))?;
+                }
+                (Some(_), None) => console::say("\nhint: `-o FILE` keeps this as a replay")?,
+                (None, _) => {}
+            }
+            let is_sound = findings.breaches.is_empty() && findings.unasked.is_empty();
+            Ok(if is_sound { Status::Done } else { Status::Failed })
+        })
+    }
+
+    fn recording(&self, path: &Path, replay: &Replay) -> Result<Recording> {
+        if path.canonicalize().is_ok_and(|real| self.file.canonicalize().is_ok_and(|it| it == real))
+        {
+            let error =
+                Diagnostic::about(path, "a replay would overwrite the file that is being played");
+            return Err(error.hint("name another, such as `tests/bug.replay.ron`").into());
+        }
+        Ok(Recording::new(path, &replay.level)?)
+    }
+}
+
+fn endings(findings: &Findings, Spree { runs, ticks, .. }: Spree) -> String {
+    let row = |count: u32, what: &str| {
+        let (share, width) = (100.0 * f64::from(count) / f64::from(runs), runs.to_string().len());
+        format!("\n{count:>width$} {share:>5.1}%  {}", printable(what))
+    };
+    let [many, long] =
+        [(runs, "run"), (ticks, "tick")].map(|(n, noun)| words::count(n as usize, noun));
+    let mut text = styled(STRONG, format!("{many} of up to {long}")).to_string();
+    text += &(row(findings.won, "won") + &row(findings.running, "still running"));
+    text.extend(findings.lost.iter().map(|(cause, count)| row(*count, &format!("lost: {cause}"))));
+    text
+}
+
+fn unasked(never: &Expectation) -> String {
+    let actor = never.actor.as_deref().unwrap_or_default();
+    format!("\n{}", never.place.error(format!("no run had `{actor}` on any of these ticks")))
+}
+
+fn breach(Breach { expectation, runs, inputs, tick }: &Breach, of: u32) -> String {
+    let actor = expectation.actor.as_deref().unwrap_or_default();
+    let error = expectation.place.error(format!("this holds for `{actor}` in {runs} of {of} runs"));
+    let inputs: Vec<_> = inputs.iter().map(|(tick, input)| format!("({tick}, {input})")).collect();
+    format!("\n{error}\n  on tick {tick}, with inputs: [{}]", printable(&inputs.join(", ")))
+}

@@ -1,0 +1,64 @@
+//! What lost a run, in words.
+
+use sidle::format::{Condition, Place};
+use sidle::{ActorView, Sim, TagSet};
+
+/// Keeps each rule's `file:line`, which takes a search of its file to find.
+#[derive(Default)]
+pub(super) struct Causes(Vec<(Place, String)>);
+
+impl Causes {
+    pub fn of_loss(&mut self, sim: &Sim) -> String {
+        let Some((entity, place)) = sim.run().ended_by() else { return String::new() };
+        let known = self.0.iter().position(|(known, _)| known.is(place));
+        let index = known.unwrap_or_else(|| {
+            let line = format!("{}:{}", place.source().path().display(), place.position().line);
+            self.0.push((place.clone(), line));
+            self.0.len() - 1
+        });
+        let deed = sim.view(entity).map_or("an actor lost, and left".into(), |loser| {
+            format!("`{}` {}", loser.behaviour().name, mishap(loser, place, sim))
+        });
+        format!("{deed} ({})", self.0[index].1)
+    }
+}
+
+/// What has just happened to an actor, of the things that its losing rule asks about.
+fn mishap(loser: ActorView, place: &Place, sim: &Sim) -> String {
+    let behaviour = loser.behaviour();
+    let mut rules = behaviour.rules.iter().chain(behaviour.states.iter().flat_map(|it| &it.rules));
+    let rule = rules.find(|rule| rule.place.is(place));
+    let asked = rule.map_or(Vec::new(), |rule| leaves(&rule.when));
+    let is_blocked =
+        loser.facts().blocked() && asked.iter().any(|it| matches!(it, Condition::Blocked));
+    let named = asked.iter().filter_map(|leaf| match leaf {
+        Condition::Touches(tag) => Some(tag.id),
+        _ => None,
+    });
+    let blockers = is_blocked.then_some(loser.state().blocked_by);
+    let met = TagSet(loser.touched().0 & named.chain(blockers).collect::<TagSet>().0);
+    let gap = |other: &ActorView| other.pose().at.distance_squared(loser.pose().at);
+    let others =
+        sim.actors().filter(|it| it.entity() != loser.entity() && it.state().tags.meets(met));
+    // A swap or a bump leaves the two side by side. One that is further off isn't the one.
+    let reach = |other: &ActorView| {
+        [*other, loser].map(|it| it.body().map_or(0.75, |body| body.physique.radius + 0.5))
+    };
+    let nearest = (others.filter(|other| gap(other).sqrt() <= reach(other).iter().sum()))
+        .min_by(|a, b| gap(a).total_cmp(&gap(b)));
+    let tag = sim.level().catalog().tag_names(met).next();
+    match (nearest, tag) {
+        (Some(other), _) => format!("touched `{}`", other.behaviour().name),
+        (None, Some(tag)) => format!("touched \"{tag}\""),
+        (None, None) if is_blocked => "was blocked".into(),
+        (None, None) => "did `Lose`".into(),
+    }
+}
+
+fn leaves(condition: &Condition) -> Vec<&Condition> {
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(leaves).collect(),
+        Condition::Becomes(edge) => leaves(&edge.condition),
+        leaf => vec![leaf],
+    }
+}

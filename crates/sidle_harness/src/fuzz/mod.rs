@@ -1,0 +1,137 @@
+//! Plays a level at random, many times over, to break a replay's `never` expectations and to see
+//! how the runs end.
+//!
+//! Invariant: a run depends on the seed and its number alone, so the report is the same on any
+//! number of threads.
+
+mod cause;
+mod monkey;
+mod shrink;
+mod stage;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use sidle::format::{Expectation, Replay, When};
+use sidle::{Diagnostics, Input, Outcome};
+
+use self::monkey::Monkey;
+use self::stage::{Ending, Stage};
+use crate::pool::Pool;
+
+type Inputs = Vec<(u32, Input)>;
+
+/// How much to play.
+#[derive(Clone, Copy, Debug)]
+pub struct Spree {
+    /// How many times.
+    pub runs: u32,
+    /// How long each lasts, unless it is won or lost first.
+    pub ticks: u32,
+    /// What the inputs are drawn from. The level keeps its own.
+    pub seed: u64,
+}
+
+/// What came of random play.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    /// How many runs were won.
+    pub won: u32,
+    /// How many were neither won nor lost.
+    pub running: u32,
+    /// How many were lost to each cause, the commonest first.
+    pub lost: Vec<(String, u32)>,
+    /// Each `never` that some run broke, in the file's order.
+    pub breaches: Vec<Breach>,
+    /// Each `never` whose actor no run had on any of its ticks.
+    pub unasked: Vec<Expectation>,
+}
+
+/// A `never` that doesn't survive random play, and a short way to break it.
+#[derive(Clone, Debug)]
+pub struct Breach {
+    /// What was broken.
+    pub expectation: Expectation,
+    /// By how many runs.
+    pub runs: u32,
+    /// Inputs that break it, of which none can be left out.
+    pub inputs: Vec<(u32, Input)>,
+    /// When they do.
+    pub tick: u32,
+}
+
+/// The sum of some runs.
+#[derive(Default)]
+struct Tally {
+    won: u32,
+    running: u32,
+    lost: BTreeMap<String, u32>,
+    /// For each `never` that was asked: how many runs broke it, and the tick and run that did so soonest.
+    nevers: BTreeMap<usize, (u32, Option<(u32, u32)>)>,
+}
+
+impl Tally {
+    fn of(run: u32, ending: Ending) -> Self {
+        let nevers = ending.nevers.iter().enumerate().filter(|(_, never)| never.was_asked);
+        let count = |broken: Option<u32>| (broken.is_some().into(), broken.map(|tick| (tick, run)));
+        Self {
+            won: (ending.outcome == Outcome::Won).into(),
+            running: (ending.outcome == Outcome::Running).into(),
+            lost: ending.cause.into_iter().map(|cause| (cause, 1)).collect(),
+            nevers: nevers.map(|(index, never)| (index, count(never.broken))).collect(),
+        }
+    }
+
+    fn plus(mut self, other: Self) -> Self {
+        (self.won, self.running) = (self.won + other.won, self.running + other.running);
+        other
+            .lost
+            .into_iter()
+            .for_each(|(cause, runs)| *self.lost.entry(cause).or_default() += runs);
+        for (index, (runs, soonest)) in other.nevers {
+            let sum = self.nevers.entry(index).or_default();
+            *sum = (sum.0 + runs, sum.1.into_iter().chain(soonest).min());
+        }
+        self
+    }
+}
+
+/// Plays a replay's level with random inputs in place of its own, on every core.
+/// `done` counts the runs for another thread to show.
+///
+/// # Errors
+/// When the level can't start, or play goes over a limit.
+pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings, Diagnostics> {
+    let nevers: Vec<_> =
+        replay.expect.iter().filter(|it| matches!(it.when, When::Never { .. })).collect();
+    let (monkey, stages) = (Monkey::new(&replay.level, spree.seed), Pool::default());
+    let new_stage = || Stage::new(&replay.level, &nevers);
+    let play = |run| -> Result<_, Diagnostics> {
+        let ending =
+            stages.lend(new_stage, |stage| stage.play(monkey.inputs(run), spree.ticks))??;
+        done.fetch_add(1, Relaxed);
+        Ok(Tally::of(run, ending))
+    };
+    let runs = (0..spree.runs).into_par_iter().map(play);
+    let tally = runs.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?;
+    let (mut breaches, mut unasked) = (Vec::new(), Vec::new());
+    for (index, &never) in nevers.iter().enumerate() {
+        match tally.nevers.get(&index) {
+            Some(&(runs, Some((tick, run)))) => {
+                let inputs = monkey.inputs(run).take_while(|(at, _)| *at <= tick).collect();
+                let (inputs, tick) = stages.lend(new_stage, |stage| {
+                    shrink::shrink(inputs, tick, |inputs, ticks| {
+                        stage.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].broken
+                    })
+                })?;
+                breaches.push(Breach { expectation: never.clone(), runs, inputs, tick });
+            }
+            Some(_) => {}
+            None => unasked.push(never.clone()),
+        }
+    }
+    let mut lost = Vec::from_iter(tally.lost);
+    lost.sort_by_key(|(_, runs)| std::cmp::Reverse(*runs));
+    Ok(Findings { won: tally.won, running: tally.running, lost, breaches, unasked })
+}

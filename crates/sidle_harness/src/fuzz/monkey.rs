@@ -1,0 +1,49 @@
+//! Random inputs, of the kinds that a level's behaviours read.
+
+use sidle::format::{Number, Stream};
+use sidle::{Compass, Input, Level};
+
+pub(super) struct Monkey {
+    seed: u64,
+    tick_rate: u32,
+    /// One that is here twice is twice as likely.
+    keys: Vec<Input>,
+    /// A body follows the stick, and so tells every position apart.
+    is_analogue: bool,
+}
+
+impl Monkey {
+    pub fn new(level: &Level, seed: u64) -> Self {
+        let behaviours = || level.catalog().behaviours().map(|(_, behaviour)| behaviour);
+        let mut keys = Vec::new();
+        if behaviours().any(|it| it.uses.stick || it.uses.steers) {
+            let straight = Compass::ALL.into_iter().filter(|way| !way.is_diagonal());
+            keys.extend(straight.cycle().take(8).chain(Compass::ALL).map(Input::from));
+        }
+        if behaviours().any(|it| it.uses.stick) {
+            keys.extend([Input::Release, Input::Release]);
+        }
+        for button in level.catalog().buttons() {
+            keys.extend(std::iter::repeat_n(Input::Press(button.into()), 6));
+        }
+        let is_analogue = behaviours().any(|it| it.uses.stick && !it.body.is_cell());
+        Self { seed, tick_rate: level.tick_rate(), keys, is_analogue }
+    }
+
+    /// Without end, earliest first. Each run has a tempo of its own, from frantic to idle.
+    pub fn inputs(&self, run: u32) -> impl Iterator<Item = (u32, Input)> {
+        let (mut stream, mut tick) = (Stream::new(self.seed, "run", run), 1_u32);
+        let longest_pause = ((self.tick_rate as usize) << stream.below(6)) / 8 + 2;
+        std::iter::from_fn(move || {
+            // Some come in the same tick as the one before, as quick fingers' do.
+            if stream.below(8) > 0 {
+                tick = tick.checked_add(stream.below(longest_pause) as u32)?;
+            }
+            let key = self.keys.get(stream.below(self.keys.len()))?;
+            let is_stick = self.is_analogue && stream.below(4) == 0;
+            let mut part =
+                || Number::from_billionths((stream.below(21) as i64 - 10) * Number::UNIT / 10);
+            Some((tick, if is_stick { Input::Stick(part(), part()) } else { key.clone() }))
+        })
+    }
+}

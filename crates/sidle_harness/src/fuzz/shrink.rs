@@ -1,0 +1,93 @@
+//! Makes inputs that break an expectation fewer, earlier and plainer.
+
+use sidle::{Compass, Input};
+
+use super::Inputs;
+
+/// `breaks` gives the tick on which some inputs break it, if they do within so many ticks.
+/// No step makes that tick later.
+pub(super) fn shrink(
+    inputs: Inputs,
+    tick: u32,
+    breaks: impl FnMut(&Inputs, u32) -> Option<u32>,
+) -> (Inputs, u32) {
+    let mut best = Best { inputs, tick, breaks };
+    while best.drop_some() | best.close_pauses() | best.straighten() {}
+    (best.inputs, best.tick)
+}
+
+struct Best<F> {
+    inputs: Inputs,
+    tick: u32,
+    breaks: F,
+}
+
+/// `from`, half of it, and so on down to 1.
+fn halvings(from: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(from), |size| Some(size / 2)).take_while(|&size| size > 0)
+}
+
+impl<F: FnMut(&Inputs, u32) -> Option<u32>> Best<F> {
+    /// Keeps a change if the inputs still break it.
+    fn attempt(&mut self, change: impl FnOnce(&mut Inputs)) -> bool {
+        let mut inputs = self.inputs.clone();
+        change(&mut inputs);
+        let broken = (inputs != self.inputs).then(|| (self.breaks)(&inputs, self.tick)).flatten();
+        let Some(tick) = broken else { return false };
+        inputs.retain(|(at, _)| *at <= tick);
+        (self.inputs, self.tick) = (inputs, tick);
+        true
+    }
+
+    /// Each stretch goes alone, or else with the time that it took, as a detour does.
+    fn drop_some(&mut self) -> bool {
+        let before = self.inputs.len();
+        for size in halvings(before) {
+            let mut start = 0;
+            while start < self.inputs.len() {
+                let end = self.inputs.len().min(start + size);
+                let took = self.inputs.get(end).map_or(0, |(next, _)| next - self.inputs[start].0);
+                let dropped = [0, took].into_iter().any(|ticks| {
+                    self.attempt(|inputs| {
+                        inputs.drain(start..end);
+                        hasten(&mut inputs[start..], ticks);
+                    })
+                });
+                start += if dropped { 0 } else { size };
+            }
+        }
+        self.inputs.len() < before
+    }
+
+    fn close_pauses(&mut self) -> bool {
+        let (mut changed, mut index) = (false, 0);
+        while index < self.inputs.len() {
+            let previous = index.checked_sub(1).map_or(1, |previous| self.inputs[previous].0);
+            let pause = self.inputs[index].0.saturating_sub(previous);
+            let closed = halvings(pause as usize)
+                .any(|ticks| self.attempt(|inputs| hasten(&mut inputs[index..], ticks as u32)));
+            (changed, index) = (changed | closed, index + usize::from(!closed));
+        }
+        changed
+    }
+
+    /// A stick becomes the nearest direction, and a diagonal one of its parts.
+    fn straighten(&mut self) -> bool {
+        let (mut changed, mut index) = (false, 0);
+        while let Some((_, input)) = self.inputs.get(index) {
+            let way = input.stick_position().and_then(Compass::nearest);
+            let plainer: Vec<_> = match input {
+                Input::Stick(..) => way.into_iter().collect(),
+                _ => way.into_iter().flat_map(Compass::parts).collect(),
+            };
+            changed |=
+                plainer.into_iter().any(|way| self.attempt(|inputs| inputs[index].1 = way.into()));
+            index += 1;
+        }
+        changed
+    }
+}
+
+fn hasten(inputs: &mut [(u32, Input)], ticks: u32) {
+    inputs.iter_mut().for_each(|(at, _)| *at -= ticks);
+}

@@ -1,0 +1,175 @@
+//! What a level's rules ask of the player, worked out backwards from each `Win`.
+//!
+//! Invariant: this only orders the search. However wrong it is, the answer stays true.
+
+use sidle::TagSet;
+use sidle::format::{
+    Action, ActorName, BehaviourId, Catalog, Condition, Quantity, Rule, StateId, Target, Value,
+};
+
+/// Something to bring about.
+pub(super) enum Aim {
+    /// Nothing is known of how.
+    Unknown,
+    All(Vec<Aim>),
+    Any(Vec<Aim>),
+    /// The player should go to one of these.
+    Approach(Mark),
+    /// An actor that isn't the player should meet something else that isn't.
+    Collide(BehaviourId, TagSet),
+    /// None with this tag should be left.
+    Clear(TagSet),
+    /// `least` should come down to `most`, or that go up to it, for an actor of this behaviour.
+    Level {
+        owner: BehaviourId,
+        most: Quantity,
+        least: Quantity,
+        by: Box<Aim>,
+    },
+    /// So many seconds should pass.
+    Outlast(BehaviourId, Value),
+    /// An actor should get into a state, and `then` something more should happen.
+    Enter {
+        owner: BehaviourId,
+        state: StateId,
+        by: Box<Aim>,
+        then: Box<Aim>,
+    },
+}
+
+/// Some actors or places.
+pub(super) enum Mark {
+    /// Actors and tiles.
+    Tagged(TagSet),
+    Behaviour(BehaviourId),
+    Named(ActorName),
+    Cell(BehaviourId, Value, Value),
+}
+
+impl Aim {
+    pub fn of(catalog: &Catalog) -> Self {
+        let mut planner = Planner { catalog, depth: 0, fuel: 256 };
+        Self::Any(planner.causes(&|_, action| matches!(action, Action::Win)))
+    }
+}
+
+/// Rules may cause one another without end, so it follows only so many, and only so far.
+struct Planner<'a> {
+    catalog: &'a Catalog,
+    depth: u32,
+    fuel: u32,
+}
+
+impl Planner<'_> {
+    const DEEPEST: u32 = 4;
+
+    /// An aim for each place where a wanted action is done.
+    fn causes(&mut self, wanted: &dyn Fn(BehaviourId, &Action) -> bool) -> Vec<Aim> {
+        let mut aims = Vec::new();
+        for (owner, behaviour) in self.catalog.behaviours() {
+            let has = |actions: &[Action]| actions.iter().any(|action| wanted(owner, action));
+            aims.extend(self.firings(owner, &|rule| has(&rule.actions)));
+            for (index, state) in behaviour.states.iter().enumerate() {
+                if has(&state.enter) || state.stages.iter().any(|stage| has(&stage.enter)) {
+                    aims.push(self.deeper(|it| it.enter(owner, StateId::new(index), Aim::Unknown)));
+                }
+            }
+        }
+        aims
+    }
+
+    /// An aim for each wanted rule of a behaviour.
+    fn firings(&mut self, owner: BehaviourId, wanted: &dyn Fn(&Rule) -> bool) -> Vec<Aim> {
+        let behaviour = &self.catalog[owner];
+        let of_states = behaviour.states.iter().enumerate().flat_map(|(index, state)| {
+            state.rules.iter().map(move |rule| (Some(StateId::new(index)), rule))
+        });
+        let rules = behaviour.rules.iter().map(|rule| (None, rule)).chain(of_states);
+        let aim = |(state, rule): (Option<StateId>, &Rule)| {
+            self.deeper(|it| match (state, it.condition(owner, &rule.when)) {
+                (Some(state), then) => it.enter(owner, state, then),
+                (None, aim) => aim,
+            })
+        };
+        rules.filter(|(_, rule)| wanted(rule)).map(aim).collect()
+    }
+
+    fn deeper(&mut self, plan: impl FnOnce(&mut Self) -> Aim) -> Aim {
+        if self.depth == Self::DEEPEST || self.fuel == 0 {
+            return Aim::Unknown;
+        }
+        (self.depth, self.fuel) = (self.depth + 1, self.fuel - 1);
+        let aim = plan(self);
+        self.depth -= 1;
+        aim
+    }
+
+    fn enter(&mut self, owner: BehaviourId, state: StateId, then: Aim) -> Aim {
+        let by = Aim::Any(self.firings(owner, &|rule| rule.goto == Some(state)));
+        Aim::Enter { owner, state, by: by.into(), then: then.into() }
+    }
+
+    fn condition(&mut self, owner: BehaviourId, condition: &Condition) -> Aim {
+        use Condition::*;
+        let mut each = |parts: &[_]| parts.iter().map(|part| self.condition(owner, part)).collect();
+        match condition {
+            All(parts) => Aim::All(each(parts)),
+            Any(parts) => Aim::Any(each(parts)),
+            Becomes(edge) => self.condition(owner, &edge.condition),
+            Cleared(tag) => Aim::Clear(tag.id),
+            Touches(tag) | OnTile(tag) => self.meet(owner, tag.id),
+            Within { of, .. } | InBox { of, .. } | Sees { of, .. } | InLine { of, .. } => {
+                match of {
+                    Target::Nearest(tag) => self.meet(owner, tag.id),
+                    Target::Named(name) if self.is_player(owner) => {
+                        Aim::Approach(Mark::Named(name.id))
+                    }
+                    Target::Cell(x, y) => Aim::Approach(Mark::Cell(owner, x.clone(), y.clone())),
+                    _ => Aim::Approach(Mark::Behaviour(owner)),
+                }
+            }
+            After(seconds) => Aim::Outlast(owner, seconds.clone()),
+            Signal(signal) => {
+                Aim::Any(self.causes(
+                    &|_, action| matches!(action, Action::Emit(sent) if sent.id == signal.id),
+                ))
+            }
+            InState(states) => Aim::Any(
+                states.iter().map(|state| self.enter(owner, state.id, Aim::Unknown)).collect(),
+            ),
+            AtLeast(most, least) => self.level(owner, most, least),
+            Not(inner) => match &**inner {
+                AtLeast(least, most) => self.level(owner, most, least),
+                _ => Aim::Unknown,
+            },
+            _ => Aim::Unknown,
+        }
+    }
+
+    fn level(&mut self, owner: BehaviourId, most: &Quantity, least: &Quantity) -> Aim {
+        let changes = |quantity: &Quantity| match quantity {
+            Quantity::Count(tag) => vec![Aim::Approach(Mark::Tagged(tag.id))],
+            Quantity::Value(Value::Number(_)) => Vec::new(),
+            Quantity::Value(Value::Param(param, _)) => self.causes(&|doer, action| {
+                let is_shared = matches!(param.id, sidle::format::Param::Shared(_));
+                matches!(action, Action::Set(set, _) | Action::Add(set, _) if set.id == param.id)
+                    && (is_shared || doer == owner)
+            }),
+        };
+        let by = Aim::Any([most, least].into_iter().flat_map(changes).collect());
+        Aim::Level { owner, most: most.clone(), least: least.clone(), by: by.into() }
+    }
+
+    fn meet(&self, owner: BehaviourId, tags: TagSet) -> Aim {
+        match (self.is_player(owner), tags.meets(TagSet::PLAYER)) {
+            (true, _) => Aim::Approach(Mark::Tagged(tags)),
+            (_, true) => Aim::Approach(Mark::Behaviour(owner)),
+            _ => Aim::Collide(owner, tags),
+        }
+    }
+
+    fn is_player(&self, behaviour: BehaviourId) -> bool {
+        let uses = &self.catalog[behaviour].uses;
+        uses.stick || uses.steers
+    }
+}

@@ -1,0 +1,88 @@
+//! How far it is round the tiles to the nearest of some cells.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use sidle::format::cell_of;
+use sidle::{IVec2, Map, TagSet, Vec2};
+
+const UNREACHED: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub(super) struct Walker {
+    pub at: Vec2,
+    pub blocked_by: TagSet,
+    pub climb: f32,
+}
+
+impl Walker {
+    fn can_step(self, map: &Map, from: IVec2, to: IVec2) -> bool {
+        map.tile(to).is_some_and(|tile| !tile.stops(self.blocked_by, map.height(from) + self.climb))
+    }
+}
+
+/// A cache of the steps from each cell, for each set of goals.
+#[derive(Default)]
+pub(super) struct Distances(FxHashMap<u64, Box<[u32]>>);
+
+impl Distances {
+    const MOST_CELLS: usize = 1 << 21;
+
+    /// To the nearest of `cells` and the tiles with these tags, if there is any.
+    /// Those that tiles cut off are further than any other.
+    pub fn walk(
+        &mut self,
+        map: &Map,
+        walker: Walker,
+        cells: &[IVec2],
+        tiles: TagSet,
+    ) -> Option<f32> {
+        if cells.is_empty() && !map.tags().meets(tiles) {
+            return None;
+        }
+        let key = FxBuildHasher.hash_one((cells, tiles, walker.blocked_by, walker.climb.to_bits()));
+        if self.0.len() * map.cells().len() > Self::MOST_CELLS && !self.0.contains_key(&key) {
+            self.0.clear();
+        }
+        let field = self.0.entry(key).or_insert_with(|| spread(map, walker, cells, tiles));
+        let here = cell_of(walker.at);
+        // By way of a neighbour, so that a body gets nearer within one cell.
+        let through = IVec2::AXES.into_iter().flat_map(|axis| [here + axis, here - axis]);
+        let ways =
+            through.filter(|&next| walker.can_step(map, here, map.wrapped(next))).chain([here]);
+        let lengths = ways.filter_map(|next| {
+            let steps = field[map.index(map.wrapped(next))?];
+            (steps != UNREACHED).then(|| steps as f32 + walker.at.distance(next.as_vec2()))
+        });
+        let beyond = || {
+            let straight = cells.iter().map(|cell| walker.at.distance(cell.as_vec2()));
+            field.len() as f32 + straight.reduce(f32::min).unwrap_or(0.0)
+        };
+        Some(lengths.reduce(f32::min).unwrap_or_else(beyond))
+    }
+}
+
+/// Outward from the goals, against the way that the walker goes. A goal may be bumped, not entered.
+fn spread(map: &Map, walker: Walker, cells: &[IVec2], tiles: TagSet) -> Box<[u32]> {
+    let mut field: Box<[u32]> = vec![UNREACHED; map.cells().len()].into();
+    let is_goal = |&index: &usize| map.kinds()[usize::from(map.cells()[index])].tags.meets(tiles);
+    let goals =
+        cells.iter().filter_map(|&cell| map.index(cell)).chain((0..field.len()).filter(is_goal));
+    let mut queue: VecDeque<_> = goals.collect();
+    queue.iter().for_each(|&goal| field[goal] = 0);
+    while let Some(index) = queue.pop_front() {
+        let (to, steps) = (map.cell(index), field[index]);
+        let is_bumped = steps == 0 && !walker.can_step(map, to, to);
+        for from in IVec2::AXES.into_iter().flat_map(|axis| [to + axis, to - axis]) {
+            let from = map.wrapped(from);
+            if let Some(before) = map.index(from).filter(|&before| field[before] == UNREACHED)
+                && (is_bumped || walker.can_step(map, from, to))
+            {
+                field[before] = steps + 1;
+                queue.push_back(before);
+            }
+        }
+    }
+    field
+}

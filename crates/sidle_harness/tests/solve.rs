@@ -1,0 +1,252 @@
+//! The solver wins what can be won, and says "impossible" only when that is so.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use sidle::format::{Loader, MemoryFiles, Stream};
+use sidle::{Compass, Input, Level, Outcome, Sim};
+use sidle_harness::{Answer, Budget, Search, Shortage, solve, verify_file};
+
+const CAST: &str = r#"legend: {
+    'S': (behaviour: "snake"), 'o': (behaviour: "food"), 'p': (behaviour: "ping_pong"),
+    '@': (behaviour: "hero"), 'W': (behaviour: "worm"),
+}"#;
+
+fn level(fields: &str) -> Level {
+    let files = MemoryFiles::default().with("level.ron", format!("({fields})"));
+    Loader::new(files).level("level.ron").unwrap_or_else(|faults| panic!("{faults}"))
+}
+
+fn drawn(map: &[&str]) -> Level {
+    level(&format!("map: {map:?}, {CAST}"))
+}
+
+/// With `x` for a player that has this behaviour.
+fn played_by(behaviour: &str, map: &[&str]) -> Level {
+    level(&format!(
+        r#"map: {map:?}, tick_rate: 10, behaviours: {{ "x": (tags: ["player"], {behaviour}) }},
+        legend: {{ 'x': (behaviour: "x"), 'o': (behaviour: "food") }}"#
+    ))
+}
+
+fn search(level: &Level, budget: Budget) -> Search {
+    solve(level, budget, &0.into()).unwrap()
+}
+
+#[track_caller]
+fn win(level: &Level) -> Vec<(u32, Input)> {
+    match search(level, Budget::default()).answer {
+        Answer::Won(session) => session.inputs().to_vec(),
+        other => panic!("{other}"),
+    }
+}
+
+#[track_caller]
+fn assert_impossible(level: &Level) {
+    let answer = search(level, Budget::default()).answer;
+    assert!(matches!(answer, Answer::Impossible), "{answer}");
+}
+
+#[test]
+fn the_nearest_food_is_left_for_last_if_there_is_no_way_back() {
+    win(&drawn(&["#o#####", "S.....o", "......."]));
+    assert_impossible(&drawn(&["#o###o#", "S......", "......."]));
+}
+
+#[test]
+fn a_player_waits_for_a_patrol_to_pass_and_never_gets_by_in_a_corridor() {
+    win(&drawn(&["#@###", "p....", "###o#"]));
+    assert_impossible(&drawn(&["@.p..o"]));
+}
+
+#[test]
+fn a_body_is_a_best_effort() {
+    win(&drawn(&["W.#o", "..#.", "...."]));
+    let doomed = r#"body: Upright, move: Velocity(speed: 1, heading: Input),
+        rules: [(when: After(0.2), do: [Lose]), (when: Cleared("food"), do: [Win])]"#;
+    let answer = search(&played_by(doomed, &["x...o"]), Budget::default()).answer;
+    assert!(matches!(answer, Answer::GaveUp(Shortage::Inputs)), "{answer}");
+}
+
+#[test]
+fn a_level_with_no_win_needs_no_search() {
+    for cast in [r#"(behaviour: "ping_pong")"#, r#"(behaviour: "worm")"#] {
+        let level = level(&format!(r#"map: ["x.."], legend: {{ 'x': {cast} }}"#));
+        assert!(matches!(search(&level, Budget::default()).answer, Answer::NothingWins));
+    }
+}
+
+#[test]
+fn buttons_are_tried_together_even_if_one_hides_the_other() {
+    let rules =
+        r#"rules: [(when: All([Pressed("a"), Not(Pressed("b")), Pressed("c")]), do: [Win])]"#;
+    let pressed = ["a", "c"].map(|button| (1, Input::Press(button.into())));
+    assert_eq!(win(&played_by(rules, &["x"])), pressed);
+}
+
+#[test]
+fn a_diagonal_is_tried_on_a_four_way_step() {
+    let bump_both = r#"move: Step(speed: 5, heading: Input), blocked_by: ["wall", "food"],
+        rules: [(when: All([Touches("wall"), Touches("food")]), do: [Win])]"#;
+    assert_eq!(win(&played_by(bump_both, &["##", "xo"])), [(2, Input::NorthEast)]);
+}
+
+/// The first press is spent on the wall, and the second turns it back, which no one press can.
+#[test]
+fn several_presses_in_one_step_are_tried() {
+    let steered = |queue| {
+        let rules = r#"rules: [(when: Cleared("food"), do: [Win])]"#;
+        played_by(
+            &format!("move: Step(speed: 5, heading: Steer(queue: {queue})), {rules}"),
+            &["ox."],
+        )
+    };
+    win(&steered(2));
+    assert_impossible(&steered(1));
+}
+
+#[test]
+fn a_press_is_tried_before_a_state_that_takes_none() {
+    let states = r#"states: {
+        "listen": (move: Step(speed: 0, heading: Steer), rules: [(when: After(0.5), goto: "deaf")]),
+        "deaf": (rules: [(when: After(0.5), do: [Face(Steer)], goto: "go")]),
+        "go": (move: Step(speed: 5), rules: [(when: Cleared("food"), do: [Win])]),
+    }"#;
+    assert_eq!(win(&played_by(states, &["o", "x"])), [(5, Input::North)]);
+}
+
+#[test]
+fn time_counts_for_as_long_as_a_rule_can_tell() {
+    let when = |condition| played_by(&format!("rules: [(when: {condition}, do: [Win])]"), &["x"]);
+    win(&when("After(100)"));
+    win(&when("All([Every(2.3), Every(2.9)])"));
+    assert_impossible(&when("All([After(20), Every(0.6), Not(Every(0.3))])"));
+}
+
+#[test]
+fn a_score_and_the_names_of_spawns_are_no_new_states_unless_something_reads_them() {
+    let turret = |goal| {
+        level(&format!(
+            r#"map: ["t.."], tick_rate: 10, legend: {{ 't': (behaviour: "turret") }}, behaviours: {{
+                "turret": (params: {{ "score": 0 }}, rules: [
+                    (when: Every(1), do: [Spawn(behaviour: "shot"), Add("score", 1)]),
+                    (when: {goal}, do: [Win]),
+                ]),
+                "shot": (move: Step(speed: 5), rules: [(when: Blocked, do: [Despawn])]),
+            }}"#
+        ))
+    };
+    assert_impossible(&turret("Moved"));
+    win(&turret(r#"AtLeast("score", 40)"#));
+    win(&turret(r#"Within(range: 9, of: Named("shot#40"))"#));
+}
+
+#[test]
+fn chance_never_repeats_so_it_is_never_ruled_out() {
+    win(&played_by("rules: [(when: Chance(0.001), do: [Win])]", &["x"]));
+    let hopeless = played_by("rules: [(when: Chance(0), do: [Win])]", &["x"]);
+    let short = Budget { time: Duration::from_millis(20), ..Budget::default() };
+    assert!(matches!(search(&hopeless, short).answer, Answer::GaveUp(Shortage::Time)));
+    let small = Budget { bytes: 4000, ..Budget::default() };
+    assert!(matches!(search(&hopeless, small).answer, Answer::GaveUp(Shortage::Memory)));
+}
+
+#[test]
+fn threads_and_dropped_snapshots_change_nothing() {
+    let level = drawn(&["S...#o", "..p...", "o....o"]);
+    let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    assert_eq!(on(1).install(|| win(&level)), on(5).install(|| win(&level)));
+
+    let level = drawn(&["S..#o", "...##"]);
+    let ample = search(&level, Budget::default());
+    let tight = search(&level, Budget { bytes: ample.states * 800, ..Budget::default() });
+    assert!(matches!(tight.answer, Answer::Impossible), "{}", tight.answer);
+    assert_eq!(tight.states, ample.states);
+}
+
+/// Tries up to two inputs on every tick, and knows nothing of what a tick heeds or what matters in a state.
+fn brute_force_wins(level: &Level) -> bool {
+    let keys = Compass::ALL.map(Input::from).into_iter().chain([Input::Release]);
+    let second = [Input::North, Input::West, Input::South, Input::East].map(Some);
+    let pairs = keys.flat_map(|key| {
+        second.iter().chain(&[None]).map(move |it| [Some(key.clone()), it.clone()])
+    });
+    let choices: Vec<_> = pairs.chain([[None, None]]).collect();
+    let mut sim = Sim::new(level.clone()).unwrap();
+    let (mut open, mut seen) = (vec![sim.save()], HashSet::new());
+    while let Some(state) = open.pop() {
+        for choice in &choices {
+            sim.restore(&state).unwrap();
+            choice.iter().flatten().for_each(|input| sim.send(input.clone()));
+            match sim.tick().unwrap() {
+                Outcome::Won => return true,
+                Outcome::Running if seen.insert(sim.hash()) => open.push(sim.save()),
+                _ => {}
+            }
+        }
+    }
+    false
+}
+
+#[test]
+fn it_agrees_with_brute_force_on_generated_levels() {
+    let seeds = std::env::var("SIDLE_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
+    let mut answers = HashSet::new();
+    for seed in 0..seeds {
+        let mut stream = Stream::new(seed, "level", 0);
+        let mut cells = *b"xoop##..";
+        stream.shuffle(&mut cells);
+        let map = [&cells[..4], &cells[4..]].map(String::from_utf8_lossy);
+        let mut any = |choices: &[&'static str]| choices[stream.below(choices.len())];
+        let heading = any(&["Steer", "Steer(queue: 2)", "Input", "FirstFree([Input, Forward])"]);
+        let text = format!(
+            r#"map: {map:?}, tick_rate: 2, wrap: {}, behaviours: {{ "x": (
+                tags: ["player"], tail: {}, blocked_by: ["wall", "tail"],
+                move: Step(speed: {}, heading: {heading}),
+                rules: [(when: Any([{}, Touches("enemy")]), do: [Lose]), (when: Cleared("food"), do: [Win])],
+            ) }}, legend: {{
+                'x': (behaviour: "x"), 'o': (behaviour: "food"),
+                'p': (behaviour: "{}", params: {{ "speed": {} }}),
+            }}"#,
+            any(&["true", "false"]),
+            any(&["0", "2"]),
+            any(&["1", "2"]),
+            any(&["Blocked", "Not(Always)"]),
+            any(&["ping_pong", "patrol_clockwise"]),
+            any(&["1", "2"]),
+        );
+        let (level, budget) = (level(&text), Budget::default());
+        let (wins, answer) = (brute_force_wins(&level), search(&level, budget).answer);
+        let agrees =
+            matches!((wins, &answer), (true, Answer::Won(_)) | (false, Answer::Impossible));
+        assert!(agrees, "{answer}: {text}");
+        answers.insert(wins);
+    }
+    assert_eq!(answers.len(), 2);
+}
+
+#[test]
+fn a_replay_can_claim_that_its_level_is_winnable_or_not() {
+    let actual = |map: &str, claim: &str| {
+        let files = MemoryFiles::default()
+            .with("a.ron", format!("(map: [{map:?}], {CAST})"))
+            .with("a.replay.ron", format!(r#"(level: "a.ron", ticks: 20, expect: [({claim})])"#));
+        match verify_file(&Loader::new(files), "a.replay.ron".as_ref()) {
+            Ok(verdict) => verdict.failures.first().map_or("passes".into(), |it| it.actual.clone()),
+            Err(faults) => faults.to_string(),
+        }
+    };
+    let cases = [
+        ("@.o", "winnable: true", "passes"),
+        ("@#o", "winnable: false", "passes"),
+        ("@#o", "winnable: true", "proved impossible"),
+        ("@.o", "winnable: false", "won in 20 ticks"),
+        ("So", "winnable: false", "this replay wins it"),
+        ("W#o", "winnable: false, seconds: 0.01", "gave up"),
+        ("@.o", "winnable: true, tick: 3", "takes no `tick`"),
+        ("@.o", "outcome: Won, seconds: 3", "`seconds` goes with `winnable`"),
+    ];
+    for (map, claim, expected) in cases {
+        assert!(actual(map, claim).contains(expected), "{map} {claim}: {}", actual(map, claim));
+    }
+}
