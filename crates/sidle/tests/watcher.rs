@@ -200,3 +200,38 @@ fn a_half_written_file_loses_nothing() {
     assert_eq!((sim.run().tick(), sim.actor("ping_pong").unwrap().pose()), (30, before));
     assert_eq!(speed(sim.level(), "walker"), 2);
 }
+
+#[test]
+#[cfg(feature = "import")]
+fn an_imported_map_its_tileset_and_its_template_are_each_watched() {
+    let map = |width: u32| {
+        format!(
+            r#"<map width="{width}" height="1" tilewidth="8" tileheight="8">
+                <objectgroup><object template="../art/rat.tx" x="0" y="8"/></objectgroup>
+            </map>"#
+        )
+    };
+    let template = |name: &str| {
+        format!(
+            r#"<template><tileset firstgid="1" source="set.tsx"/><object name="{name}" gid="1"/></template>"#
+        )
+    };
+    let tileset = |class: &str| {
+        format!(r#"<tileset tilewidth="8" tileheight="8"><tile id="0" type="{class}"/></tileset>"#)
+    };
+    let project = Project::new();
+    project.write("game/levels/hall.ron", r#"(import: (file: "../maps/hall.tmx"))"#);
+    project.write("game/maps/hall.tmx", &map(3));
+    project.write("game/art/rat.tx", &template("rat"));
+    project.write("game/art/set.tsx", &tileset("walker"));
+    let watcher = project.watch();
+
+    project.write("game/maps/hall.tmx", &map(5));
+    assert_eq!(next_good(&watcher).map().size().x, 5);
+    project.write("game/art/rat.tx", &template("mouse"));
+    assert!(Sim::new(next_good(&watcher)).unwrap().actor("mouse").is_some());
+    project.write("game/art/set.tsx", "<tileset");
+    assert!(next_error(&watcher).to_string().contains("set.tsx"));
+    project.write("game/art/set.tsx", &tileset("food"));
+    assert_eq!(&*next_good(&watcher).templates()[0].behaviour.text, "food");
+}

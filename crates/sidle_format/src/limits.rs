@@ -4,6 +4,8 @@
 pub const FILE_BYTES: u64 = 256 << 20;
 /// Cells along each side of a map.
 pub const MAP_SIDE: usize = 4096;
+/// Cells in all the layers of an imported map together.
+pub const LAYER_CELLS: usize = 16 * MAP_SIDE * MAP_SIDE;
 /// Actors and tail segments together.
 pub const POPULATION: usize = 2_000_000;
 /// Distinct tags in one level, the four built-in ones included.
@@ -14,6 +16,11 @@ pub const NESTING: usize = 64;
 pub const TICK_RATE: u32 = 1000;
 /// A body's radius, in cells.
 pub const RADIUS: i32 = 64;
+
+/// What to say when a map goes over [`MAP_SIDE`].
+pub(crate) fn too_wide(width: impl std::fmt::Display, height: impl std::fmt::Display) -> String {
+    format!("the map is {width} × {height} cells, and the limit is {MAP_SIDE} × {MAP_SIDE}")
+}
 
 /// What to say when a level, or play, goes over [`POPULATION`].
 pub fn too_many() -> String {

@@ -37,7 +37,7 @@ pub fn junit(cases: &[Case]) -> io::Result<Vec<u8>> {
         ("time", seconds(cases.iter().map(|case| case.time).sum())),
     ];
     let totals = totals.each_ref().map(|(name, value)| (*name, value.as_str()));
-    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.create_element("testsuites").with_attributes(totals).write_inner_content(|xml| {
         let suite = xml.create_element("testsuite").with_attributes(totals);

@@ -3,7 +3,10 @@
 //! The data is not part of the project. It is read from `../shared/reference`, beside the
 //! repository, and each test prints a skip where that is absent.
 
+#[cfg(feature = "import")]
+mod maps;
 mod monsters;
+#[cfg(feature = "import")]
 mod paths;
 mod rolling;
 
@@ -30,6 +33,13 @@ fn files(set: &str, extension: &str, count: usize) -> Vec<PathBuf> {
 
 fn read_json<T: DeserializeOwned>(file: &Path) -> T {
     serde_json::from_str(&fs::read_to_string(file).unwrap()).unwrap()
+}
+
+/// A level that imports `file`, with more fields for `import` and for the level.
+#[cfg(feature = "import")]
+fn import(file: &Path, options: &str, fields: &str) -> Result<sidle::Level, sidle::Diagnostics> {
+    let text = format!("(import: (file: {file:?}, {options}), {fields})");
+    Loader::default().level_from(&sidle::format::Source::new("level.ron", text))
 }
 
 /// Starts a level that finds its behaviours in the built-in library.

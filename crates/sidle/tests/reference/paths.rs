@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use sidle::IVec2;
+use sidle::{IVec2, Level, Sim, TagSet};
 
-use crate::{files, start};
+use crate::{files, import};
 
 /// The lengths in the files are rounded.
 const TOLERANCE: f64 = 0.001;
@@ -28,33 +28,28 @@ fn scenarios(file: &Path) -> Vec<Scenario> {
     fs::read_to_string(file).unwrap().lines().skip(1).map(scenario).collect()
 }
 
-fn rows(file: &Path) -> Vec<String> {
-    let text = fs::read_to_string(file).unwrap();
-    let rows = text.lines().skip_while(|&line| line != "map").skip(1);
-    rows.map(|row| row.replace(['@', 'T'], "#")).collect()
-}
-
-fn level(rows: &[String], scenarios: &[Scenario]) -> String {
+fn level(map: &Path, scenarios: &[Scenario]) -> Level {
     let entry = |Scenario { from, to, .. }: &Scenario| {
         let (from, to) = ((from.x, from.y), (to.x, to.y));
         format!(r#"(behaviour: "walker", at: {from:?}, player: Cell{to:?}),"#)
     };
     let walkers: String = scenarios.iter().map(entry).collect();
-    format!(
-        r#"(
-            map: {rows:?},
+    let fields = format!(
+        r#"
             behaviours: {{
                 "walker": (blocked_by: ["wall"], move: Step(speed: 50, heading: Path(Player), diagonal: true)),
             }},
             actors: [{walkers}],
-        )"#
-    )
+        "#
+    );
+    import(map, "", &fields).unwrap()
 }
 
 /// The length that each walks, in steps to a neighbour that cut no corner.
-fn walk(rows: &[String], scenarios: &[Scenario]) -> Vec<f64> {
-    let is_floor = |x: i32, y: i32| rows[y as usize].as_bytes()[x as usize] == b'.';
-    let mut sim = start(&level(rows, scenarios));
+fn walk(map: &Path, scenarios: &[Scenario]) -> Vec<f64> {
+    let level = level(map, scenarios);
+    let is_floor = |x, y| level.map().tile(IVec2::new(x, y)).unwrap().tags == TagSet::NONE;
+    let mut sim = Sim::new(level.clone()).unwrap();
     let mut walks: Vec<_> = scenarios.iter().map(|scenario| (scenario.from, 0.0)).collect();
     // A cell a tick, with a little over in which to see that it stops.
     let longest = scenarios.iter().map(|scenario| scenario.length as u32).max().unwrap();
@@ -81,10 +76,10 @@ fn walk(rows: &[String], scenarios: &[Scenario]) -> Vec<f64> {
 #[test]
 fn every_scenario_is_walked_in_its_optimal_length() {
     for file in files("movingai", "scen", 4) {
-        let (rows, scenarios) = (rows(&file.with_extension("")), scenarios(&file));
+        let (map, scenarios) = (file.with_extension(""), scenarios(&file));
         assert_eq!(scenarios.len(), 300);
         for group in scenarios.chunks(WALKERS_A_LEVEL) {
-            for (walked, Scenario { from, to, length }) in walk(&rows, group).iter().zip(group) {
+            for (walked, Scenario { from, to, length }) in walk(&map, group).iter().zip(group) {
                 assert!(
                     (walked - length).abs() <= TOLERANCE,
                     "{walked} from {from} to {to}, where {} has {length}",

@@ -12,7 +12,8 @@ use crate::{BehaviourId, Compass, Number, Param, Ref, StateId, Table, TagSet, Ta
 pub(super) struct LevelFile {
     #[serde(rename = "version", default)]
     _version: Version,
-    pub map: Vec<String>,
+    pub map: Option<Vec<String>>,
+    pub import: Option<ImportFile>,
     #[serde(default)]
     pub tiles: Table<char, TileFile>,
     #[serde(default)]
@@ -30,6 +31,28 @@ pub(super) struct LevelFile {
     pub wrap: bool,
 }
 
+#[cfg(feature = "import")]
+impl LevelFile {
+    /// Whether a character has a meaning in this level's map.
+    pub fn knows(&self, glyph: char) -> bool {
+        let tiles = self.tiles.iter().map(|(known, _)| known);
+        let mut known = tiles.chain(self.legend.iter().map(|(known, _)| known));
+        matches!(glyph, '#' | '.' | ' ') || known.any(|&known| known == glyph)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Import", deny_unknown_fields)]
+#[cfg_attr(not(feature = "import"), allow(dead_code))]
+pub(super) struct ImportFile {
+    pub file: String,
+    #[serde(default)]
+    pub walls: Vec<String>,
+    #[serde(default)]
+    pub layers: Table<String, char>,
+    pub level: Option<String>,
+}
+
 #[derive(Deserialize)]
 #[serde(rename = "Tile", deny_unknown_fields)]
 pub(super) struct TileFile {
@@ -41,7 +64,7 @@ pub(super) struct TileFile {
 }
 
 /// An entry of `actors` or of `legend`.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename = "Actor", deny_unknown_fields)]
 pub(super) struct ActorFile {
     #[serde(alias = "behavior")]

@@ -19,9 +19,7 @@ impl Footprint {
     pub fn of(template: &Template, catalog: &Catalog) -> Self {
         let behaviour = &catalog[template.behaviour.id];
         let state = &behaviour.states[template.first_state().index()];
-        let own = template.param_values(catalog);
-        let shared: Vec<_> = catalog.shared().iter().map(|param| param.value).collect();
-        let number = |value: &Value| value.get(&own, &shared);
+        let number = |value: &Value| template.number(value, catalog);
         let tail = usize::try_from(number(&behaviour.tail).truncated()).unwrap_or(usize::MAX);
         Self {
             radius: behaviour.body.radius().map(|radius| number(radius).to_f32()),
@@ -49,10 +47,8 @@ impl Footprint {
 }
 
 /// Refuses actors that start in a tile, or in an actor, that blocks them.
-pub(super) fn check(level: &Level, faults: &mut Faults) {
+pub(super) fn check(level: &Level, footprints: &[Footprint], faults: &mut Faults) {
     let (map, catalog, starts) = (level.map(), level.catalog(), level.starts());
-    let footprints: Vec<_> =
-        level.templates().iter().map(|template| Footprint::of(template, catalog)).collect();
     let footprint = |start: usize| &footprints[starts[start].template.index()];
     let name = |start: usize| catalog.actor_name(starts[start].name);
     let indexes =

@@ -3,6 +3,9 @@
 mod cast;
 mod file;
 mod footprint;
+mod ground;
+#[cfg(feature = "import")]
+mod import;
 mod rows;
 mod scatter;
 
@@ -10,14 +13,15 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use self::cast::{Cast, Origins};
+use self::cast::{Cast, Origins, Placed};
 use self::file::LevelFile;
 pub use self::file::Point;
+use self::ground::Ground;
 use crate::link::{Faults, Shelf};
 use crate::text::parse;
 use crate::{
     ActorName, BehaviourId, Catalog, Compass, Diagnostics, Loader, Map, Number, Param, ParamSpec,
-    Place, Ref, Source, StateId, Table, Target, TemplateId, limits,
+    Place, Ref, Source, StateId, Table, Target, TemplateId, Value, limits,
 };
 
 /// A level that has been checked and is ready to run. Cheap to clone.
@@ -27,8 +31,8 @@ pub struct Level {
     map: Arc<Map>,
     catalog: Arc<Catalog>,
     seed: u64,
-    templates: Arc<[Template]>,
-    starts: Arc<[Start]>,
+    templates: Arc<Vec<Template>>,
+    starts: Arc<Vec<Start>>,
     origins: Arc<Origins>,
 }
 
@@ -66,6 +70,21 @@ impl Template {
         values
     }
 
+    /// What one of its behaviour's numbers is at the start.
+    pub fn number(&self, value: &Value, catalog: &Catalog) -> Number {
+        let (key, range) = match value {
+            Value::Number(number) => return *number,
+            Value::Param(key, range) => (key, range),
+        };
+        let usual = match key.id {
+            Param::Own(index) => catalog[self.behaviour.id].params.get(index),
+            Param::Shared(index) => catalog.shared().get(index),
+        };
+        let given =
+            self.params.iter().find(|(given, _)| given.id == key.id).map(|(_, value)| *value);
+        range.hold(given.or(usual.map(|param| param.value)).unwrap_or_default())
+    }
+
     /// The state that it starts in.
     pub fn first_state(&self) -> StateId {
         self.state.as_ref().map_or_else(StateId::default, |state| state.id)
@@ -95,26 +114,28 @@ impl Level {
         let mut file: LevelFile = parse(source)?;
         let (top, mut faults) = (Place::top(source), Faults::default());
         let mut catalog = catalog(&mut file, &top, loader, &mut faults)?;
-        let drawing = rows::read(&file, &top, &mut catalog, &mut faults);
-        let seed = seed.unwrap_or(file.seed);
-        let mut cast = Cast::link(file.actors, file.legend, &top, &mut catalog, &mut faults);
+        let ground = Ground::of(&mut file, &top, loader, &mut catalog, &mut faults)?;
+        let drawing = rows::read(&ground, &file, &top, &mut catalog, &mut faults);
+        let (seed, origins) = (seed.unwrap_or(file.seed), Origins::new(&top, ground.place.clone()));
+        let mut cast = Cast::link(file, ground.objects, origins, &mut catalog, &mut faults);
         catalog.settle(&mut faults);
         faults.check()?;
-        cast.link_players(&mut catalog, &mut faults);
+        cast.settle(&mut catalog, &mut faults);
         catalog.check_shared_are_known(&top.field("shared"), &mut faults);
-        let Some((map, marks)) = drawing else {
-            return Err(top.field("map").error("this map can't be used").into());
-        };
-        let (templates, starts, origins) = cast.place(&map, &marks, seed, &catalog, &mut faults)?;
+        faults.check()?;
+        let (map, marks) = drawing.ok_or_else(|| ground.place.error("this map can't be used"))?;
+        let Placed { templates, footprints, starts, origins } =
+            cast.place(&map, &marks, seed, &catalog, &mut faults)?;
         let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
+        let (templates, starts) = (templates.into(), starts.into());
         let level = Self { place: top, map, catalog, seed, templates, starts, origins };
-        footprint::check(&level, &mut faults);
+        footprint::check(&level, &footprints, &mut faults);
         faults.check().map(|()| level)
     }
 
     pub(crate) fn empty(shelf: Shelf, tick_rate: u32) -> Self {
+        let place = Place::top(&Source::new("", ""));
         Self {
-            place: Place::top(&Source::new("", "")),
             map: Arc::new(Map::open()),
             catalog: Arc::new(Catalog::new(
                 shelf,
@@ -124,7 +145,8 @@ impl Level {
             seed: 0,
             templates: Arc::default(),
             starts: Arc::default(),
-            origins: Arc::default(),
+            origins: Arc::new(Origins::new(&place, place.clone())),
+            place,
         }
     }
 
@@ -141,6 +163,12 @@ impl Level {
     /// The same level on other ground, such as a host's own tile map.
     pub fn with_map(self, map: Map) -> Self {
         Self { map: Arc::new(map), ..self }
+    }
+
+    /// The same ground and behaviours, with nobody placed.
+    pub fn without_actors(&self) -> Self {
+        let place = Place::top(&Source::new(self.place.source().path(), ""));
+        Self { place, templates: Arc::default(), starts: Arc::default(), ..self.clone() }
     }
 
     /// Its behaviours and names.
@@ -175,11 +203,12 @@ impl Level {
 
     /// Where the file places one of [`Self::starts`].
     pub fn place_of(&self, start: usize) -> Place {
-        self.origins.place_of(
-            start,
-            self.starts.get(start).map_or(Vec2::ZERO, |start| start.at),
-            &self.place,
-        )
+        self.origins.start(start, self.starts.get(start).map_or(Vec2::ZERO, |start| start.at))
+    }
+
+    /// The first entry of the file that has one of [`Self::templates`].
+    pub fn place_of_template(&self, template: TemplateId) -> Place {
+        self.origins.template(template.index())
     }
 }
 

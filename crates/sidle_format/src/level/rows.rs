@@ -4,6 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::file::LevelFile;
+use super::ground::Ground;
 use crate::link::Faults;
 use crate::{Catalog, Map, Number, Place, Range, Tile, limits};
 
@@ -21,13 +22,14 @@ struct Meaning {
 }
 
 pub(super) fn read(
+    ground: &Ground,
     file: &LevelFile,
     top: &Place,
     catalog: &mut Catalog,
     faults: &mut Faults,
 ) -> Option<(Map, Vec<Mark>)> {
     let (kinds, meanings) = alphabet(file, top, catalog, faults);
-    let (rows, place) = (&file.map, top.field("map"));
+    let (rows, place) = (&ground.rows, &ground.place);
     let width = rows.first().map_or(0, |row| row.chars().count());
     if width == 0 {
         faults
@@ -35,12 +37,7 @@ pub(super) fn read(
         return None;
     }
     if width.max(rows.len()) > limits::MAP_SIDE {
-        let (height, limit) = (rows.len(), limits::MAP_SIDE);
-        faults.add(|| {
-            place.error(format!(
-                "the map is {width} × {height} cells, and the limit is {limit} × {limit}"
-            ))
-        });
+        faults.add(|| place.error(limits::too_wide(width, rows.len())));
         return None;
     }
     let ascii: [_; 128] =

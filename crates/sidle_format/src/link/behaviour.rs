@@ -10,6 +10,8 @@ pub struct Behaviour {
     pub name: Box<str>,
     /// Where it is written.
     pub place: Place,
+    /// The name and the place of each behaviour that it `extends`, nearest first.
+    pub parents: Vec<(Box<str>, Place)>,
     /// Its own params, in the order of [`Param::Own`](crate::Param::Own).
     pub params: Vec<ParamSpec>,
     /// What it is made of.
@@ -60,6 +62,8 @@ pub struct State {
     pub tags: TagSet,
     /// What stops it.
     pub blocked_by: TagSet,
+    /// Where that is written, unless it is the default.
+    pub blocked_by_place: Option<Place>,
     /// How viewers draw it.
     pub look: Look,
     /// Run on entering.
@@ -121,6 +125,8 @@ pub struct Uses {
     pub late: bool,
     /// It has `Set` or `Add` on a param of its own.
     pub writes_params: bool,
+    /// It reads or writes a shared param.
+    pub shares: bool,
     /// It has `Grow`.
     pub grows: bool,
     /// The tags that its `Touches` ask about.

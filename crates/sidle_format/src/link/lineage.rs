@@ -86,13 +86,18 @@ impl Lineage {
             place: place.clone(),
             tags: TagSet::ENEMY,
             blocked_by: TagSet::WALL | TagSet::ENEMY | TagSet::TAIL,
+            blocked_by_place: None,
             look: Look::default(),
             enter: Vec::new(),
             rules: Vec::new(),
             stages: Vec::new(),
         };
+        let parent = |(child, parent): (&Written, &Written)| {
+            Some((child.file.extends.as_deref()?.into(), parent.place.clone()))
+        };
         Behaviour {
             name: name.into(),
+            parents: self.0.iter().zip(&self.0[1..]).filter_map(parent).collect(),
             params: self.merged("params", |file| &file.params),
             body: Body::Cell,
             climb: Value::default(),
@@ -205,6 +210,9 @@ fn dress(
     look: Option<(&Look, Place)>,
     scope: &mut Scope,
 ) {
+    if let Some((_, place)) = &blocked_by {
+        state.blocked_by_place = Some(place.clone());
+    }
     for (set, list) in [(&mut state.tags, tags), (&mut state.blocked_by, blocked_by)] {
         if let Some((list, place)) = list {
             *set = scope.catalog.tag_set(list, &place, scope.faults);

@@ -12,6 +12,7 @@ mod terms;
 pub use behaviour::{Behaviour, Probe, Rule, Stage, State, Uses, Watch};
 pub use catalog::Catalog;
 pub(crate) use faults::Faults;
+pub(crate) use params::Override;
 pub use params::ParamSpec;
 pub(crate) use scope::Scope;
 pub(crate) use shelf::Shelf;

@@ -1,7 +1,7 @@
 //! Params, and whether a value suits every use that a behaviour makes of one.
 
 use super::Faults;
-use crate::{Number, Place, Range};
+use crate::{Number, Param, Place, Range};
 
 /// A named number.
 #[derive(Clone, Debug)]
@@ -52,28 +52,9 @@ impl ParamSpec {
 }
 
 /// A value that an actor's entry or a `Spawn` gives to one of a behaviour's own params.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Override {
-    pub index: usize,
+    pub param: Param,
     /// `None` where it comes from another param, and so is known only in play.
     pub value: Option<Number>,
-    pub place: Place,
-}
-
-/// Checks the values that an actor would start with.
-pub(crate) fn check_start(
-    params: &[ParamSpec],
-    overrides: &[Override],
-    tick_rate: u32,
-    faults: &mut Faults,
-) {
-    for (index, param) in params.iter().enumerate() {
-        match overrides.iter().find(|given| given.index == index) {
-            Some(Override { value: Some(value), place, .. }) => {
-                param.check(*value, place, tick_rate, faults)
-            }
-            Some(_) => {}
-            None => param.check(param.value, &param.place, tick_rate, faults),
-        }
-    }
 }

@@ -71,6 +71,7 @@ impl<'a> Scope<'a> {
             visible().find(|&index| catalog.shared[index].name == param.text)
         {
             param.id = Param::Shared(index);
+            self.uses.shares = true;
             catalog.shared[index].use_as(range);
             Some(&mut catalog.shared[index])
         } else {

@@ -51,25 +51,28 @@ impl Shelf {
 
     /// `asked` is where the name stands.
     pub fn find(&mut self, name: &str, asked: &Place) -> Result<Written, Diagnostic> {
-        if let Some(written) = self.found.get(name) {
-            return Ok(written.clone());
-        }
-        let built_in = || {
-            let (_, text) = sidle_behaviours::FILES.iter().find(|(known, _)| *known == name)?;
-            Some(Source::new(format!("<built-in>/{name}.ron"), *text))
-        };
-        let Some(source) = self.read(name)?.or_else(built_in) else {
+        self.look_up(name)?.ok_or_else(|| {
             let names = self.names();
             let filed = names.iter().find(|known| known.rsplit('/').next() == Some(name));
             let error = asked.error(format!("unknown behaviour `{name}`"));
-            return Err(
-                error.suggest(filed.map_or(name, |name| name), names.iter().map(String::as_str))
-            );
+            error.suggest(filed.map_or(name, |name| name), names.iter().map(String::as_str))
+        })
+    }
+
+    /// The behaviour with this name, if there is one.
+    pub fn look_up(&mut self, name: &str) -> Result<Option<Written>, Diagnostic> {
+        if let Some(written) = self.found.get(name) {
+            return Ok(Some(written.clone()));
+        }
+        let built_in = || {
+            let (_, text) = sidle_behaviours::FILES.iter().find(|(known, _)| *known == name)?;
+            Some(Source::new(format!("{}/{name}.ron", Source::BUILT_IN), *text))
         };
+        let Some(source) = self.read(name)?.or_else(built_in) else { return Ok(None) };
         let written =
             Written { file: Arc::new(BehaviourFile::parse(&source)?), place: Place::top(&source) };
         self.found.insert(name.to_owned(), written.clone());
-        Ok(written)
+        Ok(Some(written))
     }
 
     fn read(&mut self, name: &str) -> Result<Option<Source>, Diagnostic> {
@@ -79,7 +82,10 @@ impl Shelf {
         if let Some(path) = folder.map(|folder| folder.join(format!("{name}.ron"))) {
             match self.loader.bytes(&path) {
                 Err(error)
-                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+                    ) => {}
                 read => {
                     let source = Loader::decode(&path, read)?;
                     self.on_file.insert(name.to_owned(), path);

@@ -1,7 +1,7 @@
 //! Checks and links each word of the language: one arm a word.
 
 use super::catalog::intern;
-use super::{Scope, Watch};
+use super::{Override, Scope, Watch};
 use crate::Range::{self, *};
 use crate::{
     Action, Body, ButtonId, CallKind, Condition, EdgeId, Heading, Move, Param, Place, Quantity,
@@ -316,7 +316,12 @@ impl Scope<'_> {
                     let typed = |value: &Value| {
                         if let Value::Number(number) = value { Some(*number) } else { None }
                     };
-                    self.catalog.overrides(id, params, typed, &table, self.faults);
+                    if self.catalog.link_keys(id, params, || table.clone(), self.faults) {
+                        let given = params
+                            .iter()
+                            .map(|(key, value)| Override { param: key.id, value: typed(value) });
+                        self.catalog.check_start_later(id, given.collect(), table);
+                    }
                 }
             }
             Custom { name, args } => self.call(CallKind::Action, name, args, place),

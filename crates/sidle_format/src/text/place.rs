@@ -14,6 +14,9 @@ pub struct Place(Arc<Link>);
 enum Link {
     Top(Source),
     Inside(Place, Step),
+    /// Something that isn't RON, and what messages call it. All that is inside it is at the same spot.
+    #[cfg_attr(not(feature = "import"), expect(dead_code))]
+    Pinned(Source, Range<usize>, String),
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +33,23 @@ impl Place {
         Self(Arc::new(Link::Top(source.clone())))
     }
 
+    /// Something in a file of another format. Each message about it starts with its `title`.
+    #[cfg(feature = "import")]
+    pub(crate) fn pinned(source: &Source, span: Range<usize>, title: String) -> Self {
+        Self(Arc::new(Link::Pinned(source.clone(), span, title)))
+    }
+
+    /// This place, standing in for something that is written elsewhere.
+    #[cfg(feature = "import")]
+    pub(crate) fn standing_for(&self, title: String) -> Self {
+        Self::pinned(self.source(), self.span(), title)
+    }
+
     fn inside(&self, step: Step) -> Self {
-        Self(Arc::new(Link::Inside(self.clone(), step)))
+        match &*self.0 {
+            Link::Pinned(..) => self.clone(),
+            _ => Self(Arc::new(Link::Inside(self.clone(), step))),
+        }
     }
 
     /// The value of one of this value's fields; this value itself if the field is left out.
@@ -57,7 +75,7 @@ impl Place {
     /// The file.
     pub fn source(&self) -> &Source {
         match &*self.0 {
-            Link::Top(source) => source,
+            Link::Top(source) | Link::Pinned(source, ..) => source,
             Link::Inside(outer, _) => outer.source(),
         }
     }
@@ -65,6 +83,11 @@ impl Place {
     /// Whether the two are clones of one place, which is far quicker to tell than where they are.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Whether this place was reached from `outer`, or is it.
+    pub fn is_inside(&self, outer: &Self) -> bool {
+        self.is(outer) || matches!(&*self.0, Link::Inside(next, _) if next.is_inside(outer))
     }
 
     /// The line and column.
@@ -79,6 +102,10 @@ impl Place {
 
     /// An error here.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        let message = match &*self.0 {
+            Link::Pinned(.., title) => format!("{title}: {}", message.into()),
+            _ => message.into(),
+        };
         Diagnostic::at(self.source(), self.span(), message)
     }
 
@@ -92,8 +119,10 @@ impl Place {
     /// The value's first token.
     fn span(&self) -> Range<usize> {
         let text = self.source().text();
-        let Link::Inside(outer, step) = &*self.0 else {
-            return Tokens::new(text, 0).next().unwrap_or(0..0);
+        let (outer, step) = match &*self.0 {
+            Link::Top(_) => return Tokens::new(text, 0).next().unwrap_or(0..0),
+            Link::Pinned(_, span, _) => return span.clone(),
+            Link::Inside(outer, step) => (outer, step),
         };
         let outer = outer.span();
         let mut items = outline::items(text, outer.start);

@@ -23,6 +23,9 @@ pub enum FileKind {
 }
 
 impl Source {
+    /// The folder that messages give for the behaviours built into the program.
+    pub(crate) const BUILT_IN: &str = "<built-in>";
+
     /// Text that messages will say came from `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self(Arc::new((path.into(), text.into())))
@@ -46,6 +49,11 @@ impl Source {
     /// Where it came from.
     pub fn path(&self) -> &Path {
         &self.0.0
+    }
+
+    /// Whether it is one of the behaviours built into the program.
+    pub fn is_built_in(&self) -> bool {
+        self.path().starts_with(Self::BUILT_IN)
     }
 
     /// What it says.

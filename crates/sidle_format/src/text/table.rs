@@ -56,9 +56,13 @@ where
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut entries, mut seen) = (Vec::new(), FxHashSet::default());
+        /// Most tables are no longer than this, and a level may have one for each actor.
+        const SEARCHED: usize = 8;
+        let (mut entries, mut later) = (Vec::<(K, V)>::with_capacity(1), FxHashSet::default());
         while let Some(key) = map.next_key::<K>()? {
-            if !seen.insert(key.clone()) {
+            if entries.iter().take(SEARCHED).any(|(known, _)| *known == key)
+                || (entries.len() >= SEARCHED && !later.insert(key.clone()))
+            {
                 return Err(de::Error::custom(format!("duplicate key `{key}`")));
             }
             entries.push((key, map.next_value()?));

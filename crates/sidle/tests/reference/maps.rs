@@ -1,0 +1,104 @@
+//! `import`, against what an independent reader counts in files from Tiled and LDtk.
+
+use std::path::Path;
+
+use serde_json::Value;
+use sidle::{IVec2, Level, TagSet};
+
+use crate::{files, import, read_json};
+
+fn walls(level: &Level) -> Vec<IVec2> {
+    let map = level.map();
+    let cells = (0..map.cells().len()).map(|index| map.cell(index));
+    cells.filter(|&cell| map.tile(cell).unwrap().tags.meets(TagSet::WALL)).collect()
+}
+
+fn entry(file: &Path) -> Value {
+    read_json::<Value>(&file.with_file_name("index.json"))
+        [file.file_name().unwrap().to_str().unwrap()]
+    .take()
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().unwrap().iter()
+}
+
+fn pair(x: &Value, y: &Value) -> IVec2 {
+    IVec2::from([x, y].map(|number| number.as_i64().unwrap() as i32))
+}
+
+fn bounds(layer: &Value) -> Option<(IVec2, IVec2)> {
+    let corners = layer["bounds"].as_array()?;
+    Some((pair(&corners[0], &corners[1]), pair(&corners[2], &corners[3])))
+}
+
+fn hull(boxes: impl Iterator<Item = (IVec2, IVec2)>) -> Option<(IVec2, IVec2)> {
+    boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+#[test]
+fn every_tiled_layer_has_its_cells_or_the_map_is_refused_by_name() {
+    for file in files("tiled", "tmx", 15).into_iter().chain(files("tiled", "tmj", 1)) {
+        let map = entry(&file);
+        if map["orientation"] != "orthogonal" {
+            let error = import(&file, "", "").err().unwrap().iter().next().unwrap().message.clone();
+            assert!(error.contains(map["orientation"].as_str().unwrap()), "{error}");
+            continue;
+        }
+        let (first, last) = match map["infinite"] == true {
+            true => hull(list(&map["layers"]).filter_map(bounds)).unwrap(),
+            false => (IVec2::ZERO, pair(&map["width"], &map["height"]) - 1),
+        };
+        for layer in list(&map["layers"]).filter(|layer| layer["type"] == "tiles") {
+            let level = import(&file, &format!("walls: [{}]", layer["name"]), "").unwrap();
+            let (walls, what) = (walls(&level), format!("{} of {}", layer["name"], file.display()));
+            assert_eq!(level.map().size(), last - first + 1, "{what}");
+            assert_eq!(layer["non_empty_cells"], walls.len(), "{what}");
+            assert_eq!(
+                hull(walls.iter().map(|&cell| (cell + first, cell + first))),
+                bounds(layer),
+                "{what}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_ldtk_layer_has_its_cells_and_its_entities() {
+    for file in files("ldtk", "ldtk", 3) {
+        for level in list(&entry(&file)["levels"]) {
+            let pick = format!("level: {},", level["name"]);
+            let mut entities = std::collections::BTreeMap::<_, u64>::new();
+            for layer in list(&level["layers"]) {
+                if let Some(counts) = layer["entities"].as_object() {
+                    for (class, count) in counts {
+                        *entities.entry(class).or_default() += count.as_u64().unwrap();
+                    }
+                    continue;
+                }
+                let loaded =
+                    import(&file, &format!("{pick} walls: [{}]", layer["name"]), "").unwrap();
+                assert_eq!(loaded.map().size(), pair(&layer["width"], &layer["height"]), "{layer}");
+                assert_eq!(layer["non_empty_cells"], walls(&loaded).len(), "{layer}");
+            }
+            let kinds = entities
+                .keys()
+                .map(|class| format!("{class:?}: (blocked_by: [], params: {NUMBERS}),"));
+            let loaded =
+                import(&file, &pick, &format!("behaviours: {{ {} }}", kinds.collect::<String>()))
+                    .unwrap();
+            for (class, count) in entities {
+                let starts =
+                    loaded.starts().iter().map(|start| &loaded.templates()[start.template.index()]);
+                assert_eq!(
+                    starts.filter(|template| *template.behaviour.text == **class).count() as u64,
+                    count,
+                    "{class}"
+                );
+            }
+        }
+    }
+}
+
+/// The numeric fields that the samples' entities have.
+const NUMBERS: &str = r#"{ "Float": 0, "Integer": 0, "ammo": 0, "delay": 0, "intensity": 0, "life": 0, "radius": 0 }"#;

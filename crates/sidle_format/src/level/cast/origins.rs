@@ -1,0 +1,59 @@
+//! The way back from an actor to the entry that made it.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::Place;
+
+/// Enough to find any actor's entry again, without a place stored for each.
+///
+/// Entries are numbered through `actors`, then an imported map's objects, then `legend`.
+pub(in crate::level) struct Origins {
+    pub(super) top: Place,
+    pub(super) map: Place,
+    /// How many entries `actors` has.
+    pub(super) listed: usize,
+    pub(super) objects: Vec<Place>,
+    /// The first entry that has each template.
+    pub(super) templates: Vec<usize>,
+    /// How many actors come before the legend's.
+    pub(super) undrawn: usize,
+    /// Each entry with a `count`, and the actors that it made.
+    pub(super) scattered: Vec<(usize, Range<usize>)>,
+}
+
+impl Origins {
+    pub fn new(top: &Place, map: Place) -> Self {
+        let (objects, templates, scattered) = Default::default();
+        Self { top: top.clone(), map, listed: 0, objects, templates, undrawn: 0, scattered }
+    }
+
+    pub fn before_legend(&self) -> usize {
+        self.listed + self.objects.len()
+    }
+
+    pub fn entry(&self, entry: usize) -> Place {
+        match (entry.checked_sub(self.listed), entry.checked_sub(self.before_legend())) {
+            (_, Some(index)) => self.top.field("legend").item(index),
+            (Some(index), None) => self.objects[index].clone(),
+            (None, None) => self.top.field("actors").item(entry),
+        }
+    }
+
+    pub fn template(&self, template: usize) -> Place {
+        self.templates.get(template).map_or_else(|| self.top.clone(), |&entry| self.entry(entry))
+    }
+
+    pub fn start(&self, start: usize, at: Vec2) -> Place {
+        if start >= self.undrawn {
+            return self.map.item(at.y as usize).character(at.x as usize);
+        }
+        let entry = match self.scattered.iter().rfind(|(_, made)| made.start <= start) {
+            Some((entry, made)) if made.contains(&start) => *entry,
+            Some((entry, made)) => entry + 1 + start - made.end,
+            None => start,
+        };
+        self.entry(entry).field("at")
+    }
+}

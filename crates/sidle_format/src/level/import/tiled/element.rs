@@ -1,0 +1,146 @@
+//! The parts of a Tiled file that matter here, whichever way it is spelt.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use glam::DVec2;
+
+use super::{from_json, from_xml};
+use crate::level::import::{error_at, place_of};
+use crate::{Diagnostic, Place, Source, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Map,
+    Tileset,
+    Template,
+    Tile,
+    Group,
+    TileLayer,
+    ObjectLayer,
+    ImageLayer,
+    Chunk,
+    Object,
+    Property,
+    /// A polyline or a polygon, whose `points` are `x,y x,y`.
+    Line,
+}
+
+impl Kind {
+    /// By its XML tag or its JSON `type`.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "map" => Self::Map,
+            "tileset" => Self::Tileset,
+            "template" => Self::Template,
+            "tile" => Self::Tile,
+            "group" => Self::Group,
+            "layer" | "tilelayer" => Self::TileLayer,
+            "objectgroup" => Self::ObjectLayer,
+            "imagelayer" => Self::ImageLayer,
+            "chunk" => Self::Chunk,
+            "object" => Self::Object,
+            "property" => Self::Property,
+            "polyline" | "polygon" => Self::Line,
+            _ => return None,
+        })
+    }
+}
+
+/// Names and values.
+pub(super) type Attributes<'a> = Vec<(Cow<'a, str>, Cow<'a, str>)>;
+
+pub(super) struct Element<'a> {
+    pub kind: Kind,
+    pub attributes: Attributes<'a>,
+    pub children: Vec<Element<'a>>,
+    /// The cells of a layer or a chunk.
+    pub text: Cow<'a, str>,
+    pub source: &'a Source,
+    /// Its opening, as a slice of the source.
+    pub written: &'a str,
+}
+
+/// Counts the elements of one file, so that a small file can't ask for memory without bound.
+#[derive(Default)]
+pub(super) struct Census(usize);
+
+impl Census {
+    /// Room for every actor to have a few properties.
+    const MOST: usize = 4 * limits::POPULATION;
+
+    pub fn element<'a>(
+        &mut self,
+        kind: Kind,
+        written: &'a str,
+        source: &'a Source,
+        depth: usize,
+    ) -> Result<Element<'a>, Diagnostic> {
+        let (attributes, children, text) = Default::default();
+        let element = Element { kind, attributes, children, text, source, written };
+        self.0 += 1;
+        if self.0 > Self::MOST {
+            Err(element
+                .error(format!("the limit is {} objects, properties and layers", Self::MOST)))
+        } else if depth > limits::NESTING {
+            Err(element.error(crate::text::too_deep()))
+        } else {
+            Ok(element)
+        }
+    }
+}
+
+impl<'a> Element<'a> {
+    /// The outermost element of a file, which must be of this kind.
+    pub fn read(source: &'a Source, kind: Kind) -> Result<Self, Diagnostic> {
+        let text = source.text().trim_start();
+        let root = if text.starts_with('{') {
+            from_json::read(source, kind)?
+        } else {
+            from_xml::read(source)?
+        };
+        root.filter(|root| root.kind == kind).ok_or_else(|| {
+            error_at(
+                &text[..0],
+                source,
+                format!("this is not a Tiled {}", format!("{kind:?}").to_lowercase()),
+            )
+        })
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.kind == kind)
+    }
+
+    /// An attribute, unless it is missing or empty.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.attributes.iter().find(|(known, _)| known == name)?;
+        Some(&**value).filter(|value| !value.is_empty())
+    }
+
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Result<Option<T>, Diagnostic> {
+        let refuse = |value: &str| self.error(format!("`{name}` can't be `{value:.40}`"));
+        self.get(name).map(|value| value.parse().map_err(|_| refuse(value))).transpose()
+    }
+
+    pub fn needed<T: FromStr>(&self, name: &str) -> Result<T, Diagnostic> {
+        self.parsed(name)?.ok_or_else(|| self.error(format!("missing `{name}`")))
+    }
+
+    /// Two attributes, each 0 if it is missing.
+    pub fn vector(&self, x: &str, y: &str) -> Result<DVec2, Diagnostic> {
+        let vector = DVec2::new(self.parsed(x)?.unwrap_or(0.0), self.parsed(y)?.unwrap_or(0.0));
+        vector
+            .is_finite()
+            .then_some(vector)
+            .ok_or_else(|| self.error(format!("`{x}` and `{y}` must be numbers")))
+    }
+
+    pub fn place(&self, title: String) -> Place {
+        place_of(self.written, self.source, title)
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        error_at(self.written, self.source, message)
+    }
+}

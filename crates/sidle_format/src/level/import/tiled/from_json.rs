@@ -1,0 +1,91 @@
+//! `.tmj`, `.tsj` and `.tj`, as the elements that their XML would give.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::element::{Census, Element, Kind};
+use crate::level::import::json::parse;
+use crate::{Diagnostic, Source};
+
+/// A string that is copied only if it has escapes.
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[derive(Deserialize)]
+struct Corner {
+    x: f64,
+    y: f64,
+}
+
+/// `expected` is what the file is taken for, unless it says otherwise.
+pub(super) fn read(source: &Source, expected: Kind) -> Result<Option<Element<'_>>, Diagnostic> {
+    element(source.text().trim_start(), expected, source, &mut Census::default(), 0).map(Some)
+}
+
+fn element<'a>(
+    written: &'a str,
+    kind: Kind,
+    source: &'a Source,
+    census: &mut Census,
+    depth: usize,
+) -> Result<Element<'a>, Diagnostic> {
+    let mut made = census.element(kind, written.get(..1).unwrap_or(written), source, depth)?;
+    for (Text(key), value) in parse::<BTreeMap<Text, &RawValue>>(written, source)? {
+        let value = value.get();
+        let list = || {
+            parse::<Vec<&RawValue>>(value, source)
+                .map(|items| items.into_iter().map(RawValue::get).collect())
+        };
+        let (inner, items): (_, Vec<_>) = match (&*key, value.as_bytes().first()) {
+            (_, Some(b'n')) => continue,
+            ("layers", _) => (Kind::TileLayer, list()?),
+            ("tilesets", _) => (Kind::Tileset, list()?),
+            ("tiles", _) => (Kind::Tile, list()?),
+            ("chunks", _) => (Kind::Chunk, list()?),
+            ("objects", _) => (Kind::Object, list()?),
+            ("properties", _) => (Kind::Property, list()?),
+            ("tileset", _) => (Kind::Tileset, vec![value]),
+            ("object", _) => (Kind::Object, vec![value]),
+            _ => {
+                field(&mut made, key, value, census, depth)?;
+                continue;
+            }
+        };
+        for item in items {
+            made.children.push(element(item, inner, source, census, depth + 1)?);
+        }
+    }
+    // A file and a layer say which kind they are. For the rest, `type` is something else.
+    if depth == 0 || kind == Kind::TileLayer {
+        made.kind = made.get("type").and_then(Kind::named).unwrap_or(kind);
+    }
+    Ok(made)
+}
+
+fn field<'a>(
+    made: &mut Element<'a>,
+    key: Cow<'a, str>,
+    value: &'a str,
+    census: &mut Census,
+    depth: usize,
+) -> Result<(), Diagnostic> {
+    let source = made.source;
+    match (&*key, value.as_bytes().first()) {
+        ("data", Some(b'[')) => made.text = value[1..value.len() - 1].into(),
+        ("data", _) => made.text = parse::<Text>(value, source)?.0,
+        ("polyline" | "polygon", _) => {
+            let mut line = census.element(Kind::Line, value, source, depth)?;
+            let corners: Vec<Corner> = parse(value, source)?;
+            let points: String =
+                corners.iter().map(|Corner { x, y }| format!("{x},{y} ")).collect();
+            line.attributes.push(("points".into(), points.into()));
+            made.children.push(line);
+        }
+        (_, Some(b'"')) => made.attributes.push((key, parse::<Text>(value, source)?.0)),
+        _ => made.attributes.push((key, value.into())),
+    }
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! Brings behaviours into a catalog, and checks the values that their params are given.
+
+use super::Catalog;
+use crate::link::lineage::Lineage;
+use crate::link::{Behaviour, Faults, Override, ParamSpec, Scope};
+use crate::{BehaviourId, Param, Place, Ref, Table, limits};
+
+impl Catalog {
+    /// Finds a behaviour and gives it an id. [`Self::settle`] links it, so that two can spawn each other.
+    pub(crate) fn declare(
+        &mut self,
+        name: &str,
+        asked: &Place,
+        faults: &mut Faults,
+    ) -> Option<BehaviourId> {
+        if let Some(id) = self.behaviour_named(name) {
+            return Some(id);
+        }
+        if faults.is_full() {
+            return None;
+        }
+        let lineage = Lineage::find(&mut self.shelf, name, asked)
+            .map_err(|error| faults.add(|| error))
+            .ok()?;
+        let (id, outline) = (BehaviourId::new(self.behaviours.len()), lineage.outline(name));
+        let declared =
+            lineage.shared().into_iter().map(|param| self.share(param, &outline, faults)).collect();
+        self.declared.push(declared);
+        self.behaviours.insert(name.into(), outline);
+        self.name(name);
+        self.unlinked.push((id, lineage));
+        Some(id)
+    }
+
+    fn share(&mut self, param: ParamSpec, owner: &Behaviour, faults: &mut Faults) -> usize {
+        let name = &param.name;
+        if owner.param_named(name).is_some() {
+            faults.add(|| param.place.error(format!("`{name}` is in both `params` and `shared`")));
+        }
+        let Some(index) = self.shared.iter().position(|known| known.name == *name) else {
+            self.shared.push(param);
+            return self.shared.len() - 1;
+        };
+        let known = &self.shared[index];
+        if index >= self.shared_by_level && known.value != param.value {
+            faults.add(|| {
+                let message = format!(
+                    "shared `{name}` is {} here, but {} at {}",
+                    param.value, known.value, known.place
+                );
+                param
+                    .place
+                    .error(message)
+                    .hint("make them agree, or set it in the level's `shared`")
+            });
+        }
+        index
+    }
+
+    /// Links what has been declared, and checks each param's values against its uses.
+    pub(crate) fn settle(&mut self, faults: &mut Faults) {
+        while let Some((id, lineage)) = self.unlinked.pop() {
+            let outline = self[id].clone();
+            let mut scope = Scope::new(self, id, faults);
+            scope.custom = lineage.custom();
+            let linked = lineage.link(outline, &mut scope);
+            let uses = scope.uses;
+            let behaviour = &mut self.behaviours[id.index()];
+            *behaviour =
+                Behaviour { params: std::mem::take(&mut behaviour.params), uses, ..linked };
+        }
+        for (id, overrides, table) in std::mem::take(&mut self.unchecked) {
+            self.check_start(id, overrides.into_iter(), || table.clone(), faults);
+        }
+        for param in &self.shared {
+            param.check(param.value, &param.place, self.tick_rate, faults);
+        }
+        // A default that no actor keeps needn't suit this level's tick rate.
+        for param in self.behaviours.values().flat_map(|behaviour| &behaviour.params) {
+            if param.refusal(param.value, limits::TICK_RATE).is_some() {
+                param.check(param.value, &param.place, self.tick_rate, faults);
+            }
+        }
+    }
+
+    /// Reports each of the level's `shared` that no behaviour has. `table` is where they are.
+    pub(crate) fn check_shared_are_known(&self, table: &Place, faults: &mut Faults) {
+        let declared = || self.declared.iter().flatten();
+        for (index, param) in self.shared[..self.shared_by_level].iter().enumerate() {
+            if param.ranges.is_empty() && !declared().any(|&known| known == index) {
+                faults.add(|| {
+                    let error =
+                        table.key(index).error(format!("unknown shared param `{}`", param.name));
+                    let error = error.hint("no behaviour of this level has it");
+                    error.suggest(&param.name, declared().map(|&known| &*self.shared[known].name))
+                });
+            }
+        }
+    }
+
+    /// Links the keys of the `params` that an actor of `behaviour` starts with, and says whether
+    /// it has them all. `table` is where they are.
+    pub(crate) fn link_keys<V>(
+        &self,
+        behaviour: BehaviourId,
+        params: &mut Table<Ref<Param>, V>,
+        table: impl Fn() -> Place,
+        faults: &mut Faults,
+    ) -> bool {
+        let (owner, mut all_known) = (&self[behaviour], true);
+        for (entry, (name, _)) in params.iter_mut().enumerate() {
+            if let Some(index) = owner.param_named(&name.text) {
+                name.id = Param::Own(index);
+                continue;
+            }
+            all_known = false;
+            faults.add(|| {
+                let error =
+                    table().key(entry).error(format!("unknown param `{name}` of `{}`", owner.name));
+                match self.shared.iter().any(|shared| shared.name == name.text) {
+                    true => error.hint("it is shared, so set it in the level's `shared`"),
+                    false => error
+                        .hint("it has no params")
+                        .suggest(&name.text, owner.params.iter().map(|param| &*param.name)),
+                }
+            });
+        }
+        all_known
+    }
+
+    /// Has [`Self::settle`] check a start, once every use of each param is known.
+    pub(crate) fn check_start_later(
+        &mut self,
+        behaviour: BehaviourId,
+        overrides: Vec<Override>,
+        table: Place,
+    ) {
+        self.unchecked.push((behaviour, overrides, table));
+    }
+
+    /// Checks the values that an actor would start with. `table` is where the overrides are.
+    pub(crate) fn check_start(
+        &self,
+        behaviour: BehaviourId,
+        overrides: impl Iterator<Item = Override> + Clone,
+        table: impl Fn() -> Place,
+        faults: &mut Faults,
+    ) {
+        for (index, param) in self[behaviour].params.iter().enumerate() {
+            match overrides.clone().enumerate().find(|(_, given)| given.param == Param::Own(index))
+            {
+                Some((entry, Override { value: Some(value), .. })) => {
+                    if let Some(refusal) = param.refusal(value, self.tick_rate) {
+                        faults.add(|| table().item(entry).error(refusal));
+                    }
+                }
+                Some(_) => {}
+                None => param.check(param.value, &param.place, self.tick_rate, faults),
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The behaviours of one level, and the names that they share.
+
+mod linking;
+mod names;
+
+use std::path::Path;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use self::names::Names;
+pub(super) use self::names::intern;
+use super::lineage::Lineage;
+use super::params::Override;
+use super::{Behaviour, Faults, ParamSpec, Probe, Scope, Shelf};
+use crate::{ActorName, BehaviourId, Condition, Diagnostics, Place, Source, TagSet};
+
+/// The behaviours of one level, checked and linked. It only ever grows, so ids stay good.
+#[derive(Clone)]
+pub struct Catalog {
+    pub(crate) shelf: Shelf,
+    pub(super) tick_rate: u32,
+    pub(super) behaviours: IndexMap<Box<str>, Behaviour, FxBuildHasher>,
+    pub(super) shared: Vec<ParamSpec>,
+    /// The first so many shared params have their values from the level.
+    pub(super) shared_by_level: usize,
+    /// The shared params that each behaviour declares.
+    pub(super) declared: Vec<Vec<usize>>,
+    tags: Names,
+    pub(super) signals: Names,
+    pub(super) buttons: Names,
+    stems: Names,
+    pub(super) targeted: IndexSet<ActorName, FxBuildHasher>,
+    unlinked: Vec<(BehaviourId, Lineage)>,
+    /// Checked once every use of each param is known.
+    unchecked: Vec<(BehaviourId, Vec<Override>, Place)>,
+}
+
+impl Catalog {
+    pub(crate) fn new(shelf: Shelf, tick_rate: u32, shared: Vec<ParamSpec>) -> Self {
+        Self {
+            shelf,
+            tick_rate,
+            behaviours: IndexMap::default(),
+            shared_by_level: shared.len(),
+            shared,
+            declared: Vec::new(),
+            tags: ["wall", "player", "enemy", "tail"].into_iter().map(Box::from).collect(),
+            signals: Names::default(),
+            buttons: Names::default(),
+            stems: Names::default(),
+            targeted: IndexSet::default(),
+            unlinked: Vec::new(),
+            unchecked: Vec::new(),
+        }
+    }
+
+    /// Ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.tick_rate
+    }
+
+    /// Every behaviour, in the order of their ids.
+    pub fn behaviours(&self) -> impl ExactSizeIterator<Item = (BehaviourId, &Behaviour)> {
+        self.behaviours
+            .values()
+            .enumerate()
+            .map(|(index, behaviour)| (BehaviourId::new(index), behaviour))
+    }
+
+    /// The behaviour with this name, if it is loaded.
+    pub fn behaviour_named(&self, name: &str) -> Option<BehaviourId> {
+        self.behaviours.get_index_of(name).map(BehaviourId::new)
+    }
+
+    /// The files in the project's folder that behaviours came from, by behaviour.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.shelf.on_file.iter().map(|(name, path)| (name.as_str(), path.as_path()))
+    }
+
+    /// The shared params, in the order of [`Param::Shared`].
+    pub fn shared(&self) -> &[ParamSpec] {
+        &self.shared
+    }
+
+    /// Loads a behaviour that the level itself doesn't use. An error changes nothing.
+    pub fn require(&mut self, name: &str) -> Result<BehaviourId, Diagnostics> {
+        if let Some(id) = self.behaviour_named(name) {
+            return Ok(id);
+        }
+        self.attempt(|catalog, faults| {
+            let id = catalog.declare(name, &asked_by_host(name), faults).unwrap_or_default();
+            catalog.unchecked.push((id, Vec::new(), asked_by_host(name)));
+            id
+        })
+    }
+
+    /// The tag with this name, given a bit if it has none yet.
+    pub fn require_tag(&mut self, name: &str) -> Result<TagSet, Diagnostics> {
+        let mut faults = Faults::default();
+        let tag = self.tag(name, &asked_by_host(name), &mut faults);
+        faults.check().map(|()| tag)
+    }
+
+    /// The names that some `Named` asks for.
+    pub fn targeted(&self) -> impl Iterator<Item = ActorName> {
+        self.targeted.iter().copied()
+    }
+
+    /// Has every behaviour notice its touches with these tags, as if a rule asked about them.
+    pub fn feel(&mut self, tags: TagSet) {
+        self.behaviours.values_mut().for_each(|behaviour| behaviour.uses.feels |= tags);
+    }
+
+    /// Checks a condition to ask about actors of one behaviour, which from now on notice the
+    /// touches that it asks about. `place` is where the condition is written.
+    pub fn probe(
+        &mut self,
+        behaviour: BehaviourId,
+        mut condition: Condition,
+        place: &Place,
+    ) -> Result<Probe, Diagnostics> {
+        let mut faults = Faults::default();
+        let mut scope = Scope::new(self, behaviour, &mut faults);
+        scope.condition(&mut condition, place);
+        let uses = scope.uses;
+        self.behaviours[behaviour.index()].uses.feels |= uses.feels;
+        faults.check().map(|()| Probe { condition, watches: uses.watches })
+    }
+
+    fn attempt<T>(
+        &mut self,
+        change: impl FnOnce(&mut Self, &mut Faults) -> T,
+    ) -> Result<T, Diagnostics> {
+        let (mut changed, mut faults) = (self.clone(), Faults::default());
+        let result = change(&mut changed, &mut faults);
+        faults.check()?;
+        changed.settle(&mut faults);
+        faults.check()?;
+        *self = changed;
+        Ok(result)
+    }
+}
+
+impl std::ops::Index<BehaviourId> for Catalog {
+    type Output = Behaviour;
+
+    #[inline]
+    fn index(&self, id: BehaviourId) -> &Behaviour {
+        &self.behaviours[id.index()]
+    }
+}
+
+fn asked_by_host(name: &str) -> Place {
+    Place::top(&Source::new("<host>", format!("{name:?}")))
+}
