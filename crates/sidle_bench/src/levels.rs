@@ -39,11 +39,16 @@ impl Arena {
         (0..side * side).map(move |index| IVec2::new(index % side, index / side))
     }
 
-    /// Starts a level with this map and these other fields.
-    pub fn start(&self, fields: &str) -> Sim {
+    /// A level with this map and these other fields.
+    pub fn text(&self, fields: &str) -> String {
         let glyph = |&wall: &bool| if wall { '#' } else { '.' };
         let rows = self.walls.chunks(self.side as usize).map(|row| row.iter().map(glyph).collect());
-        let text = format!("(map: {:?}, {fields})", rows.collect::<Vec<String>>());
+        format!("(map: {:?}, {fields})", rows.collect::<Vec<String>>())
+    }
+
+    /// Starts the level that [`Self::text`] gives.
+    pub fn start(&self, fields: &str) -> Sim {
+        let text = self.text(fields);
         let level = Loader::new(MemoryFiles::default().with("race.ron", text)).level("race.ron");
         level.and_then(Sim::new).unwrap_or_else(|errors| panic!("{errors}"))
     }

@@ -1,8 +1,9 @@
 //! A behaviour together with one set of values for its params.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use sidle_format::{Behaviour, BehaviourId, Body, Level, Number, Param, Value};
+use smallvec::SmallVec;
 
 use super::ModeId;
 use crate::motion::solver::{Form, Physique};
@@ -19,13 +20,13 @@ impl BreedId {
 
 pub(crate) struct Breed {
     pub behaviour: BehaviourId,
-    pub params: Vec<Number>,
+    pub params: SmallVec<[Number; 2]>,
     /// Each of its actors has a copy of the params, which may come to differ.
     pub private: bool,
     /// Its actors have a `Memory` that must be kept up.
     pub remembers: bool,
     /// For each state, the mode of its first stage.
-    pub first_modes: Vec<ModeId>,
+    pub first_modes: SmallVec<[ModeId; 4]>,
 }
 
 impl Breed {
@@ -37,27 +38,32 @@ impl Breed {
 
 /// Every breed, then which one each template has, then the two of each behaviour.
 pub(super) fn gather(level: &Level) -> (Vec<Breed>, Vec<BreedId>, Vec<[BreedId; 2]>) {
-    let (catalog, mut breeds, mut known) = (level.catalog(), Vec::new(), FxHashMap::default());
+    let catalog = level.catalog();
+    let most = level.templates().len() + 2 * catalog.behaviours().len();
+    let mut breeds = Vec::with_capacity(most);
+    let mut known = FxHashMap::with_capacity_and_hasher(most, FxBuildHasher);
     let mut breed = |id: BehaviourId, params: Vec<Number>, private: bool| {
         let (behaviour, private) = (&catalog[id], private || catalog[id].uses.writes_params);
-        *known.entry((id, params, private)).or_insert_with_key(|(_, params, _)| {
-            let mut moves = behaviour
-                .states
-                .iter()
-                .flat_map(|state| &state.stages)
-                .map(|stage| &stage.movement);
-            let keeps_course =
-                !behaviour.body.is_cell() && moves.any(|movement| movement.face().is_some());
-            let remembers = behaviour.uses.memory || keeps_course;
-            breeds.push(Breed {
-                behaviour: id,
-                params: params.clone(),
-                private,
-                remembers,
-                first_modes: Vec::new(),
-            });
-            BreedId(breeds.len() as u32 - 1)
-        })
+        *known.entry((id, SmallVec::from_slice(&params), private)).or_insert_with_key(
+            |(_, params, _)| {
+                let mut moves = behaviour
+                    .states
+                    .iter()
+                    .flat_map(|state| &state.stages)
+                    .map(|stage| &stage.movement);
+                let keeps_course =
+                    !behaviour.body.is_cell() && moves.any(|movement| movement.face().is_some());
+                let remembers = behaviour.uses.memory || keeps_course;
+                breeds.push(Breed {
+                    behaviour: id,
+                    params: params.clone(),
+                    private,
+                    remembers,
+                    first_modes: SmallVec::new(),
+                });
+                BreedId(breeds.len() as u32 - 1)
+            },
+        )
     };
     let of_template = level
         .templates()

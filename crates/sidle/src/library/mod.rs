@@ -7,6 +7,7 @@ mod kin;
 mod mode;
 mod reflex;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
@@ -60,17 +61,18 @@ impl Library {
         let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
         let (mut palette, kin) = (Palette::of(level.map()), Kin::of(level.catalog(), guests));
         let segment = palette.stamp(TagSet::TAIL);
-        let (moves, mut modes) = (mode::Moves::of(level.catalog()), Vec::new());
-        for (index, breed) in breeds.iter_mut().enumerate() {
-            mode::compile(
-                BreedId(index as u32),
-                breed,
-                &level,
-                &kin,
-                &moves,
-                &mut palette,
-                &mut modes,
-            );
+        let (moves, mut modes) =
+            (mode::Moves::of(level.catalog()), Vec::with_capacity(breeds.len()));
+        // The modes of the first breed of each kind, which the others copy.
+        let mut models = FxHashMap::<_, Range<usize>>::default();
+        for (breed, id) in breeds.iter_mut().zip((0..).map(BreedId)) {
+            let (kind, first) = ((breed.behaviour, breed.private), modes.len());
+            if let Some(model) = models.get(&kind) {
+                mode::copy(id, breed, model.clone(), &level, &mut modes);
+            } else {
+                mode::compile(id, breed, &level, &kin, &moves, &mut palette, &mut modes);
+                models.insert(kind, first..modes.len());
+            }
         }
         // Only now are all the stamps known.
         for mode in modes.iter_mut().filter(|mode| mode.slides) {
@@ -79,8 +81,7 @@ impl Library {
             });
         }
         let wakers = |wanted: fn(Reaction) -> bool| {
-            modes
-                .iter()
+            (models.values().flat_map(|model| &modes[model.clone()]))
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
         };
         let tables = Tables {

@@ -1,5 +1,6 @@
 //! One row for each stage of each state of each breed: all that a tick needs to know of most actors.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sidle_format::{
@@ -28,6 +29,7 @@ impl ModeId {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Mode {
     /// Zero where it has no `Step`, or where `rate_varies`.
     pub rate: Rate,
@@ -106,7 +108,7 @@ pub(super) fn compile(
     modes: &mut Vec<Mode>,
 ) {
     let (behaviour, map): (&Behaviour, _) = (&level.catalog()[breed.behaviour], level.map());
-    let uneven = map.kinds().iter().any(|tile| tile.speed != Number::ONE);
+    let uneven = is_uneven(level);
     let mut physique_varies = breed.varies(&behaviour.climb);
     physique(behaviour, |value| {
         physique_varies |= breed.varies(value);
@@ -123,9 +125,6 @@ pub(super) fn compile(
                 }
                 _ => false,
             };
-            let rate = step_rate(movement, Number::ONE, level.tick_rate(), |value| {
-                value.get(&breed.params, &[])
-            });
             let tries = |facing| {
                 movement
                     .heading()
@@ -141,16 +140,16 @@ pub(super) fn compile(
                 && matches!(movement.heading(), Some(Heading::Forward))
                 && map.is_flat()
                 && !shadowed;
-            modes.push(Mode {
-                rate: if rate_varies { Rate::ZERO } else { rate },
+            let mode = Mode {
+                rate: Rate::ZERO,
+                power: None,
+                standing: Facts::NONE,
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
                 stamp: palette.stamp(kin.findable(state.tags)),
                 blocked_by: state.blocked_by,
                 feels,
                 partners: feels | kin.felt_by(state.tags),
                 reactions,
-                standing: Facts::RESTLESS.when(reactions[0] != Reaction::NONE)
-                    | Facts::TIRELESS.when(coasts && !rate_varies && rate.is_every_tick()),
                 attentive,
                 rate_varies,
                 physique_varies,
@@ -160,14 +159,6 @@ pub(super) fn compile(
                 on_grid: behaviour.body.is_cell(),
                 steers,
                 movement: Arc::clone(movement),
-                power: match &**movement {
-                    Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
-                        if !uneven && !breed.varies(value) =>
-                    {
-                        Some(value.get(&breed.params, &[]).to_f32())
-                    }
-                    _ => None,
-                },
                 routine: Codes::NONE,
                 has_tail: behaviour.has_tail(),
                 turns: movement.face().is_none(),
@@ -175,9 +166,52 @@ pub(super) fn compile(
                 behaviour: breed.behaviour,
                 state: StateId::new(state_index),
                 stage: stage as u32,
-            });
+            };
+            modes.push(tuned(mode, id, breed, level));
         }
     }
+}
+
+/// Adds the modes of a breed that differs from `model` only in the values of its params.
+/// A level may give each of a great many actors its own.
+pub(super) fn copy(
+    id: BreedId,
+    breed: &mut Breed,
+    model: Range<usize>,
+    level: &Level,
+    modes: &mut Vec<Mode>,
+) {
+    for index in model {
+        let mode = tuned(modes[index].clone(), id, breed, level);
+        breed.first_modes.extend((mode.stage == 0).then_some(ModeId::new(modes.len())));
+        modes.push(mode);
+    }
+}
+
+/// Fills in all that depends on the values of the breed's params.
+fn tuned(mode: Mode, id: BreedId, breed: &Breed, level: &Level) -> Mode {
+    let number = |value: &Value| value.get(&breed.params, &[]);
+    let rate = step_rate(&mode.movement, Number::ONE, level.tick_rate(), number);
+    let power = match &*mode.movement {
+        Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
+            if !is_uneven(level) && !breed.varies(value) =>
+        {
+            Some(number(value).to_f32())
+        }
+        _ => None,
+    };
+    Mode {
+        rate: if mode.rate_varies { Rate::ZERO } else { rate },
+        power,
+        standing: Facts::RESTLESS.when(mode.reactions[0] != Reaction::NONE)
+            | Facts::TIRELESS.when(mode.coasts && !mode.rate_varies && rate.is_every_tick()),
+        breed: id,
+        ..mode
+    }
+}
+
+fn is_uneven(level: &Level) -> bool {
+    level.map().kinds().iter().any(|tile| tile.speed != Number::ONE)
 }
 
 /// How fast a move steps on a tile of speed `ground`.

@@ -150,7 +150,7 @@ impl<'a> Carry<'a> {
             (Some(memory), Some(mut kept)) => {
                 let was = old.behaviour(mode);
                 keep_played(
-                    (&was.params, &old.breed(mode).params, &kept.params),
+                    (&was.params, &old.breed(mode).params[..], &kept.params),
                     (&behaviour.params, &mut memory.params),
                 );
                 if was.uses.watches.len() != behaviour.uses.watches.len() {

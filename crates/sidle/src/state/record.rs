@@ -133,7 +133,7 @@ impl Record {
                     name.ordinal,
                 ),
                 params: seed.params.unwrap_or_else(|| {
-                    if breed.private { breed.params.clone() } else { Vec::new() }
+                    if breed.private { breed.params.to_vec() } else { Vec::new() }
                 }),
                 course: pose.facing,
                 birth,

@@ -1,6 +1,7 @@
 //! The races. A new one is a module and a row in [`RACES`].
 
 mod bodies;
+mod load;
 mod memory;
 mod operations;
 mod paths;
@@ -37,6 +38,7 @@ pub const RACES: &[Race] = &[
         about: "zombies and boulders round their target",
         run: bodies::crowded,
     },
+    Race { name: "load", about: "100,000 listed actors, from text to tick 0", run: load::run },
     Race { name: "small", about: "a snake and five patrols", run: small::run },
     Race {
         name: "paths",

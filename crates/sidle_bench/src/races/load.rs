@@ -1,0 +1,77 @@
+//! Loading a level that lists every actor, against parsing the same text and doing nothing more.
+
+use std::hint::black_box;
+
+use serde::Deserialize;
+use sidle::format::MemoryFiles;
+use sidle::{Compass, Loader, Sim};
+
+use crate::levels::{self, PATROLS};
+use crate::table::{Table, time};
+use crate::timing::{Runner, race};
+
+const ACTORS: usize = 100_000;
+
+/// What a game would derive for these files.
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "parsing is all that is timed")]
+struct BareLevel {
+    map: Vec<String>,
+    actors: Vec<BareActor>,
+}
+
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "parsing is all that is timed")]
+struct BareActor {
+    behaviour: String,
+    at: (f32, f32),
+    facing: Compass,
+    #[serde(default)]
+    name: String,
+    #[serde(default)]
+    params: std::collections::BTreeMap<String, f32>,
+}
+
+/// Loads on each tick, and frees what it loaded.
+struct Loading<F>(F);
+
+impl<T, F: FnMut() -> T> Runner for Loading<F> {
+    fn tick(&mut self) {
+        black_box(self.0());
+    }
+}
+
+pub fn run() -> Table {
+    let mut table = Table::new(&["100,000 listed", "file", "ron", "Sidle", "Sidle / ron"]);
+    let kinds: [(_, fn(usize) -> String); 3] = [
+        ("plain", |_| String::new()),
+        ("all named", |index| format!(r#", name: "rat{index}""#)),
+        ("own params", |index| format!(r#", params: {{ "speed": 1.{index:05} }}"#)),
+    ];
+    for (kind, extra) in kinds {
+        let text = level(extra);
+        let loader = Loader::new(MemoryFiles::default().with("race.ron", &*text));
+        let mut bare = Loading(|| ron::from_str::<BareLevel>(&text).unwrap());
+        let mut whole = Loading(|| loader.level("race.ron").and_then(Sim::new).unwrap());
+        let best = race(&mut [&mut bare, &mut whole], 15, 1);
+        let (size, ratio) =
+            (format!("{:.1} MB", text.len() as f64 / 1e6), format!("{:.2}", best[1] / best[0]));
+        table.row([kind.into(), size, time(best[0]), time(best[1]), ratio]);
+    }
+    table
+}
+
+fn level(extra: fn(usize) -> String) -> String {
+    let arena = levels::patrol_arena(ACTORS);
+    let floor = arena.cells().zip(&arena.walls).filter(|(_, wall)| !**wall);
+    let entries = floor.step_by(9).take(ACTORS).enumerate().map(|(index, (at, _))| {
+        let (behaviour, facing) = (PATROLS[index % 3], Compass::ALL[index % 4 * 2]);
+        format!(
+            "(behaviour: {behaviour:?}, at: ({}, {}), facing: {facing:?}{}),\n",
+            at.x,
+            at.y,
+            extra(index)
+        )
+    });
+    arena.text(&format!("actors: [\n{}]", entries.collect::<String>()))
+}
