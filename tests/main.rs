@@ -9,7 +9,7 @@ use std::{env, fs};
 use libtest_mimic::{Arguments, Failed, Trial};
 use sidle::Loader;
 use sidle::format::MemoryFiles;
-use sidle_harness::{Wanted, check_file, find_files, replay_trials, verify};
+use sidle_harness::{Review, Wanted, check_file, find_files, replay_trials, verify};
 
 fn main() -> ExitCode {
     env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
@@ -44,7 +44,7 @@ fn passes(loader: &Loader, replay: &Path) -> Result<(), Failed> {
 }
 
 fn is_sound(loader: &Loader, file: &Path) -> Result<(), Failed> {
-    none(&check_file(loader, file))
+    none(&check_file(loader, file).faults())
 }
 
 fn none(faults: &[impl Display]) -> Result<(), Failed> {
@@ -54,8 +54,14 @@ fn none(faults: &[impl Display]) -> Result<(), Failed> {
 
 /// A page's blocks are one project. Each starts with a comment that gives its path. Where a page
 /// shows a file again, the project is tried as it stood before, and then with the new version.
+/// It must give no warnings, unless they are shown under its latest block.
 fn examples_work(page: &str) -> Result<(), Failed> {
     let (mut files, mut paths) = (MemoryFiles::default(), Vec::new());
+    for map in page.split("```xml\n<!-- ").skip(1).filter_map(|block| block.split("```").next()) {
+        let (path, text) = map.split_once(" -->").ok_or("a map's comment gives its path")?;
+        files = files.with(path, text);
+    }
+    let mut warnings = "";
     for block in page.split("```ron\n").skip(1) {
         let text = block.split("```").next().unwrap_or_default();
         let comment = text.trim_start().strip_prefix("// ");
@@ -64,19 +70,24 @@ fn examples_work(page: &str) -> Result<(), Failed> {
             .filter(|path| path.ends_with(".ron"))
             .ok_or_else(|| format!("this block doesn't start with `// its/path.ron`:\n{text}"))?;
         if paths.contains(&path) {
-            project_works(&files, &paths)?;
+            project_works(&files, &paths, warnings)?;
         } else {
             paths.push(path);
         }
         files = files.with(path, text);
+        let output = block.split("```text\n").nth(1).and_then(|rest| rest.split("\n```").next());
+        warnings = output.filter(|output| output.contains(": warning: ")).unwrap_or_default();
     }
-    project_works(&files, &paths)
+    project_works(&files, &paths, warnings)
 }
 
-fn project_works(files: &MemoryFiles, paths: &[&str]) -> Result<(), Failed> {
+fn project_works(files: &MemoryFiles, paths: &[&str], warnings: &str) -> Result<(), Failed> {
     let loader = Loader::new(files.clone());
-    paths.iter().try_for_each(|path| {
-        let test = if path.ends_with(".replay.ron") { passes } else { is_sound };
-        test(&loader, Path::new(path))
-    })
+    let review: Review = paths.iter().map(|path| check_file(&loader, path.as_ref())).collect();
+    let found: Vec<_> = review.faults().iter().map(ToString::to_string).collect();
+    if found.join("\n\n") != warnings {
+        return Err(format!("expected:\n{warnings}\nfound:\n{}", found.join("\n\n")).into());
+    }
+    let mut replays = paths.iter().filter(|path| path.ends_with(".replay.ron"));
+    replays.try_for_each(|path| passes(&loader, path.as_ref()))
 }

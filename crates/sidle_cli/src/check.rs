@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use serde_json::json;
 use sidle::Loader;
 use sidle::format::{Diagnostic, Severity};
-use sidle_harness::{Wanted, check_file, distinct, find_files, words};
+use sidle_harness::{Review, Wanted, check_file, find_files, words};
 
 use crate::console::{self, BAD, GOOD, styled};
 use crate::exit::{Result, Status};
 use crate::progress::in_parallel;
 
-/// Report the errors in behaviours, levels and replays
+/// Report the errors in behaviours, levels and replays, and design warnings
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -35,9 +35,9 @@ impl Check {
         let found = find_files(&self.paths, Wanted::Everything);
         let faults = in_parallel(&found, "files", |path| match path {
             Ok(path) => check_file(&Loader::default(), path),
-            Err(fault) => vec![fault.clone()],
+            Err(fault) => Review::from_iter([fault.clone()]),
         });
-        let faults = distinct(faults.into_iter().flatten());
+        let faults = Review::from_iter(faults).faults();
         let errors = faults.iter().filter(|fault| fault.severity == Severity::Error).count();
         let warnings = faults.len() - errors;
         if self.json {

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 const WATCHMAN: &str = "behaviours/watchman.ron";
 /// A level that never ends.
-const HALL: &str = r#"(map: ["w.."], legend: { 'w': (behaviour: "watchman") })"#;
+const HALL: &str = r#"(map: ["w..", "..."], legend: { 'w': (behaviour: "watchman") })"#;
 
 struct Project(TempDir);
 

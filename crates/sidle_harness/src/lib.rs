@@ -14,6 +14,7 @@
 #[cfg(feature = "cargo-test")]
 mod cargo_test;
 mod check;
+mod design;
 mod explain;
 mod files;
 mod find;
@@ -31,7 +32,8 @@ pub mod words;
 
 #[cfg(feature = "cargo-test")]
 pub use cargo_test::{replay_trials, test_replays};
-pub use check::{check_file, distinct};
+pub use check::check_file;
+pub use design::{Review, distinct, review_behaviours, review_level};
 pub use explain::{Event, Explainer};
 pub use files::{try_writing, write_file, write_new_file};
 pub use find::{Wanted, find_files};

@@ -1,0 +1,87 @@
+//! Design warnings: what loads and runs, but can't be what its author meant.
+//!
+//! Invariant: a doubt is silence. Each check warns only of what it has shown, and one that runs
+//! out of its [`budget`] says nothing more.
+
+mod ambush;
+mod budget;
+mod food;
+mod motion;
+mod repeats;
+mod review;
+mod solo;
+mod terrain;
+mod unprovided;
+mod unused;
+mod words;
+
+use sidle::Level;
+use sidle::format::{Behaviour, BehaviourId, Catalog};
+
+pub use self::review::{Review, distinct};
+use self::words::Words;
+
+/// A level, with what all the checks ask about it.
+struct Study<'a> {
+    level: &'a Level,
+    /// One for each behaviour of the catalog.
+    words: Vec<Words<'a>>,
+    /// The behaviours that are placed, and those that they spawn.
+    in_play: Vec<BehaviourId>,
+    spawned: Vec<BehaviourId>,
+}
+
+impl<'a> Study<'a> {
+    fn of(level: &'a Level) -> Self {
+        let words: Vec<_> = level.catalog().behaviours().map(|(_, it)| Words::of(it)).collect();
+        let placed = level
+            .starts()
+            .iter()
+            .map(|start| level.templates()[start.template.index()].behaviour.id);
+        let (mut in_play, mut spawned) = (indexmap::IndexSet::<_>::from_iter(placed), Vec::new());
+        let mut next = 0;
+        while let Some(&maker) = in_play.get_index(next) {
+            spawned.extend(words[maker.index()].spawns());
+            in_play.extend(words[maker.index()].spawns());
+            next += 1;
+        }
+        Self { level, words, in_play: Vec::from_iter(in_play), spawned }
+    }
+
+    fn in_play(&self) -> impl Iterator<Item = (&'a Behaviour, &Words<'a>)> {
+        self.in_play.iter().map(|&id| (&self.level.catalog()[id], &self.words[id.index()]))
+    }
+
+    /// Whether a host takes part, which may provide or do anything.
+    fn needs_a_host(&self) -> bool {
+        self.level.catalog().behaviours().any(|(_, behaviour)| !behaviour.uses.calls.is_empty())
+    }
+}
+
+/// The warnings about a level and the behaviours that it uses.
+pub fn review_level(level: &Level) -> Review {
+    let (study, mut review) = (Study::of(level), Review::default());
+    unused::check(level.catalog(), Some(level), &mut review);
+    for (behaviour, words) in study.in_play() {
+        repeats::check(behaviour, words, level.catalog(), Some(&study), &mut review);
+    }
+    if !study.needs_a_host() {
+        unprovided::check(&study, &mut review);
+        let terrain = terrain::Terrain::of(&study);
+        motion::check(&study, &terrain, &mut review);
+        food::check(&study, &terrain, &mut review);
+        ambush::check(&study, &mut review);
+    }
+    review.spare_the_library();
+    review
+}
+
+/// The warnings that hold in any level, about the behaviours of a catalog.
+pub fn review_behaviours(catalog: &Catalog) -> Review {
+    let mut review = Review::default();
+    unused::check(catalog, None, &mut review);
+    for (_, behaviour) in catalog.behaviours() {
+        repeats::check(behaviour, &Words::of(behaviour), catalog, None, &mut review);
+    }
+    review
+}

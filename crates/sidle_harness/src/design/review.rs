@@ -1,0 +1,159 @@
+//! Errors and warnings, gathered over several files.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use sidle::format::{Behaviour, Diagnostic, Place, Source};
+
+/// The kinds of warning.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Decayed,
+    Stuck,
+    State,
+    Param,
+    Tag,
+    Signal,
+    Name,
+    Food,
+    Ambush,
+    Repeats,
+}
+
+/// A word of one behaviour, as it is known in every file that uses the behaviour.
+#[derive(PartialEq, Eq, Hash)]
+struct Topic {
+    file: PathBuf,
+    behaviour: Box<str>,
+    kind: Kind,
+    word: Box<str>,
+}
+
+struct Finding {
+    fault: Diagnostic,
+    /// What would withdraw it, if another file made use of it.
+    topic: Option<Topic>,
+    in_library: bool,
+}
+
+/// What checking has found. Collect several to judge their files together: a behaviour isn't
+/// blamed for a state, a param or a tag that any of them gives a use.
+#[derive(Default)]
+pub struct Review {
+    found: Vec<Finding>,
+    in_use: HashSet<Topic>,
+    counts: HashMap<Kind, usize>,
+}
+
+impl Review {
+    /// Of one kind, for one file that is checked. Placing each scans its file.
+    const MOST: usize = 20;
+
+    /// The errors, and the warnings that no file has withdrawn, each once.
+    pub fn faults(self) -> Vec<Diagnostic> {
+        let stands = |finding: &Finding| {
+            finding.topic.as_ref().is_none_or(|topic| !self.in_use.contains(topic))
+        };
+        distinct(self.found.into_iter().filter(stands).map(|finding| finding.fault))
+    }
+
+    pub(super) fn is_full(&self, kind: Kind) -> bool {
+        self.counts.get(&kind).is_some_and(|&count| count >= Self::MOST)
+    }
+
+    pub(super) fn warn(&mut self, kind: Kind, place: &Place, reason: String, remedy: String) {
+        self.add(kind, None, place, reason, remedy);
+    }
+
+    /// A warning about a word at `place` in a behaviour, unless some file [vouches](Self::vouch) for it.
+    pub(super) fn doubt(
+        &mut self,
+        kind: Kind,
+        word: &str,
+        owner: &Behaviour,
+        place: &Place,
+        reason: String,
+        remedy: String,
+    ) {
+        let writer = lineage(owner).find(|(_, top)| place.is_inside(top));
+        self.add(kind, writer.map(|writer| Topic::new(kind, word, writer)), place, reason, remedy);
+    }
+
+    /// Notes that a word has a use, for this behaviour and so for those that it extends.
+    pub(super) fn vouch(&mut self, kind: Kind, word: &str, owner: &Behaviour) {
+        self.in_use.extend(lineage(owner).map(|writer| Topic::new(kind, word, writer)));
+    }
+
+    /// Withdraws warnings about unchanged copies of built-in behaviours, which suit many levels.
+    pub(super) fn spare_the_library(&mut self) {
+        self.found.retain(|finding| !finding.in_library);
+    }
+
+    fn add(
+        &mut self,
+        kind: Kind,
+        topic: Option<Topic>,
+        place: &Place,
+        reason: String,
+        remedy: String,
+    ) {
+        if !place.source().is_built_in() && !self.is_full(kind) {
+            *self.counts.entry(kind).or_default() += 1;
+            let (fault, in_library) = (place.warning(reason).hint(remedy), is_copy(place.source()));
+            self.found.push(Finding { fault, topic, in_library });
+        }
+    }
+}
+
+/// Each fault once, however many files led to it and however they spelt its path.
+pub fn distinct(faults: impl IntoIterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = HashSet::new();
+    let is_new = |fault: &Diagnostic| {
+        let position = fault.position().map(|at| (at.line, at.column));
+        seen.insert((identity(&fault.path), position, fault.message.clone()))
+    };
+    faults.into_iter().filter(is_new).collect()
+}
+
+impl Topic {
+    fn new(kind: Kind, word: &str, (behaviour, top): (&str, &Place)) -> Self {
+        Self {
+            file: identity(top.source().path()),
+            behaviour: behaviour.into(),
+            kind,
+            word: word.into(),
+        }
+    }
+}
+
+fn lineage(behaviour: &Behaviour) -> impl Iterator<Item = (&str, &Place)> {
+    let parents = behaviour.parents.iter().map(|(name, place)| (&**name, place));
+    [(&*behaviour.name, &behaviour.place)].into_iter().chain(parents)
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn is_copy(source: &Source) -> bool {
+    sidle_behaviours::FILES.iter().any(|(_, text)| text.lines().eq(source.text().lines()))
+}
+
+/// Errors, which stand whatever other files say.
+impl FromIterator<Diagnostic> for Review {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(faults: I) -> Self {
+        let found =
+            faults.into_iter().map(|fault| Finding { fault, topic: None, in_library: false });
+        Self { found: found.collect(), ..Self::default() }
+    }
+}
+
+impl FromIterator<Review> for Review {
+    fn from_iter<I: IntoIterator<Item = Review>>(parts: I) -> Self {
+        parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.found.extend(part.found);
+            all.in_use.extend(part.in_use);
+            all
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Runs one actor alone, on the real engine, until it repeats itself.
+
+use std::collections::HashMap;
+
+use sidle::format::{
+    Action, Behaviour, Condition, Heading, Move, Param, Rule, Target, Template, Value, cell_of,
+};
+use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, Vec2};
+
+use super::budget::Budget;
+use super::words::{self, Word, Words};
+
+/// What a behaviour's motion depends on, besides the terrain.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Guide {
+    /// Nothing: it would do the same on any map.
+    Nothing,
+    /// Places on this map.
+    Places,
+    /// The player, other actors or chance, so running it alone shows nothing.
+    Others,
+}
+
+impl Guide {
+    pub fn of(behaviour: &Behaviour, level: &Level) -> Self {
+        let steers = |rule: &Rule| {
+            let is_aside = |action: &Action| {
+                matches!(
+                    action,
+                    Action::Despawn
+                        | Action::Win
+                        | Action::Lose
+                        | Action::Emit(_)
+                        | Action::Grow(_)
+                )
+            };
+            rule.goto.is_some() || !rule.actions.iter().all(is_aside)
+        };
+        let mut guide = Self::Nothing;
+        for word in Words::with_rules(behaviour, steers).iter() {
+            match word {
+                Word::Target(Target::Home | Target::Waypoint | Target::Cell(..)) => {
+                    guide = Self::Places
+                }
+                Word::Tag(tag)
+                    if !level
+                        .catalog()
+                        .behaviours()
+                        .any(|(_, it)| words::tags(it).meets(tag.id)) => {}
+                Word::Tag(_)
+                | Word::Target(Target::Player | Target::Sender(_) | Target::Named(_))
+                | Word::Heading(
+                    Heading::Input | Heading::Steer { .. } | Heading::Random | Heading::Wander,
+                )
+                | Word::Condition(
+                    Condition::Chance(_) | Condition::Signal(_) | Condition::Pressed(_),
+                )
+                | Word::Action(Action::Spawn { .. } | Action::Respawn) => return Self::Others,
+                _ => {}
+            }
+        }
+        if behaviour.uses.shares { Self::Others } else { guide }
+    }
+}
+
+/// Where an actor went.
+pub(super) enum Course {
+    /// It never left its start.
+    Still,
+    /// It ends up going back and forth between these two cells.
+    Line(IVec2, IVec2),
+    /// It ends up going round some other way.
+    Circuit,
+    /// It stopped, or left, or wasn't followed to the end.
+    Unknown,
+}
+
+/// How long to watch.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Until {
+    ItMoves,
+    ItRepeats,
+}
+
+/// A level's behaviours on an empty map.
+pub(super) struct Solo {
+    sim: Sim,
+    empty: Snapshot,
+}
+
+impl Solo {
+    /// So that one actor that never repeats doesn't use up the whole budget.
+    const LONGEST: usize = 10_000;
+
+    pub fn on(map: &Map, level: &Level) -> Option<Self> {
+        let sim = Sim::new(level.without_actors().with_map(map.clone())).ok()?;
+        Some(Self { empty: sim.save(), sim })
+    }
+
+    pub fn run(
+        &mut self,
+        template: &Template,
+        at: Vec2,
+        until: Until,
+        budget: &mut Budget,
+    ) -> Course {
+        self.follow(template, at, until, budget).unwrap_or(Course::Unknown)
+    }
+
+    fn follow(
+        &mut self,
+        template: &Template,
+        at: Vec2,
+        until: Until,
+        budget: &mut Budget,
+    ) -> Option<Course> {
+        /// A body may settle by less than this and have gone nowhere.
+        const NUDGE: f32 = 0.25;
+        budget.start(1).then_some(())?;
+        self.sim.restore(&self.empty).ok()?;
+        let actor = self.actor(template)?.at(at.x, at.y);
+        let entity = self.sim.spawn(actor).ok()?;
+        let (mut cells, mut seen, mut has_moved) = (Vec::new(), HashMap::new(), false);
+        while cells.len() < Self::LONGEST {
+            let actor = self.sim.view(entity)?;
+            has_moved |= actor.pose().at.distance(at) > NUDGE;
+            cells.push(cell_of(actor.pose().at));
+            if (has_moved && until == Until::ItMoves) || !budget.tick(1 + actor.tail().count()) {
+                break;
+            }
+            if let Some(first) = seen.insert(self.sim.hash(), cells.len() - 1) {
+                return Some(if has_moved { shape(&cells[first..]) } else { Course::Still });
+            }
+            (self.sim.tick().ok()? == Outcome::Running).then_some(())?;
+        }
+        None
+    }
+
+    fn actor(&mut self, template: &Template) -> Option<NewActor> {
+        let hurry = hurry(template, self.sim.level());
+        let route = template.route.iter().map(|point| point.to_vec2());
+        let mut actor = self
+            .sim
+            .library()
+            .actor(&template.behaviour.text)
+            .ok()?
+            .facing(template.facing)
+            .route(route);
+        for (name, value) in template.params.iter() {
+            actor = actor.param(&name.text, value.to_f64()).ok()?;
+        }
+        if let Some((name, speed)) = hurry {
+            actor = actor.param(&name, speed).ok()?;
+        }
+        if let Some(velocity) = template.velocity {
+            actor = actor.thrown(velocity.to_vec2());
+        }
+        match &template.state {
+            Some(state) => actor.in_state(&state.text).ok(),
+            None => Some(actor),
+        }
+    }
+}
+
+/// An actor that minds nothing but its steps takes the same ones at any speed, so it may as well
+/// take one every tick. This is the param, and its value, that has it do so.
+fn hurry(template: &Template, level: &Level) -> Option<(Box<str>, u32)> {
+    let behaviour = &level.catalog()[template.behaviour.id];
+    let Move::Step { speed: Some(speed @ Value::Param(key, _)), face: None, .. } =
+        words::moves(behaviour).next()?
+    else {
+        return None;
+    };
+    let Param::Own(index) = key.id else { return None };
+    let only_steps = !behaviour.uses.memory
+        && words::rules(behaviour).all(|rule| matches!(rule.when, Condition::Blocked));
+    let is_only_a_speed = behaviour.params[index].ranges.len() == 1;
+    let steps = template.number(speed, level.catalog()).billionths() > 0;
+    (only_steps && is_only_a_speed && steps).then(|| (key.text.clone(), level.tick_rate()))
+}
+
+/// The shape of one lap, whose last cell is its first.
+fn shape(lap: &[IVec2]) -> Course {
+    // A longer step is one across the edge of a map that wraps.
+    let unwrapped = |step: i32| if step.abs() > 1 { -step.signum() } else { step };
+    let steps = lap.windows(2).map(|pair| (pair[1] - pair[0]).map(unwrapped));
+    let steps: Vec<_> = steps.filter(|&step| step != IVec2::ZERO).collect();
+    let Some(&way) = steps.first() else { return Course::Unknown };
+    let is_line = steps.contains(&-way) && steps.iter().all(|&step| step == way || step == -way);
+    let in_order = || lap.iter().copied().map(|cell| cell.to_array());
+    match in_order().min().zip(in_order().max()) {
+        Some((first, last)) if is_line => Course::Line(first.into(), last.into()),
+        _ => Course::Circuit,
+    }
+}

@@ -1,0 +1,126 @@
+//! The ground as it stays for a whole run, and how one kind of actor gets about on it.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use sidle::format::{Action, Behaviour, BehaviourId, Param, Ref, Template, Value, cell_of};
+use sidle::{Compass, IVec2, Map, TagSet, Tile};
+
+use super::Study;
+use super::words::{self, removes};
+
+/// The map, with the actors that never move, change or leave made into tiles.
+pub(super) struct Terrain<'a>(Cow<'a, Map>);
+
+impl<'a> Terrain<'a> {
+    pub fn of(study: &Study<'a>) -> Self {
+        Self(with_fixtures(study).map_or(Cow::Borrowed(study.level.map()), Cow::Owned))
+    }
+
+    pub fn map(&self) -> &Map {
+        &self.0
+    }
+}
+
+fn with_fixtures(study: &Study) -> Option<Map> {
+    let (level, map) = (study.level, study.level.map());
+    let blockers: TagSet = study
+        .in_play()
+        .flat_map(|(behaviour, _)| &behaviour.states)
+        .map(|state| state.blocked_by)
+        .collect();
+    let lasting_tags = |(id, behaviour): (BehaviourId, &Behaviour)| {
+        let is_fixed = !behaviour.can_move() && !study.words[id.index()].deeds().any(removes);
+        let always = behaviour.states.iter().fold(blockers, |tags, state| tags & state.tags);
+        Some(always).filter(|&tags| is_fixed && tags != TagSet::NONE)
+    };
+    let lasting: Vec<_> = level.catalog().behaviours().map(lasting_tags).collect();
+    let fixtures = level.starts().iter().filter_map(|start| {
+        let tags = lasting[level.templates()[start.template.index()].behaviour.id.index()]?;
+        Some((map.index(cell_of(start.at))?, tags))
+    });
+    let mut fixtures = fixtures.peekable();
+    fixtures.peek()?;
+    let (mut kinds, mut cells, mut known) =
+        (map.kinds().to_vec(), map.cells().to_vec(), HashMap::new());
+    for (index, tags) in fixtures {
+        let kind = *known.entry((cells[index], tags)).or_insert_with(|| {
+            let under = kinds[usize::from(cells[index])];
+            kinds.push(Tile { tags: under.tags | tags, ..under });
+            kinds.len() - 1
+        });
+        cells[index] = u16::try_from(kind).ok()?;
+    }
+    Map::new(map.size().x as usize, kinds, cells, map.wraps())
+}
+
+/// The most that an actor could do to get about, in any of its states.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Legs {
+    pub blocked_by: TagSet,
+    pub climb: f32,
+    pub is_body: bool,
+    pub diagonal: bool,
+    /// A body may pass over or under an actor, so only real tiles are sure to stop it.
+    pub only_tiles: bool,
+}
+
+impl Legs {
+    /// `None` if it can be anywhere in an instant.
+    pub fn of(template: &Template, study: &Study) -> Option<Self> {
+        let (catalog, id) = (study.level.catalog(), template.behaviour.id);
+        let (behaviour, words) = (&catalog[id], &study.words[id.index()]);
+        if words.deeds().any(|action| matches!(action, Action::Teleport(_) | Action::Respawn)) {
+            return None;
+        }
+        let (jumps, is_body) = (
+            words.deeds().any(|action| matches!(action, Action::Jump(_))),
+            !behaviour.body.is_cell(),
+        );
+        let climb = constant(&behaviour.climb, template, study).filter(|_| !jumps);
+        Some(Self {
+            blocked_by: behaviour
+                .states
+                .iter()
+                .fold(TagSet::ALL, |tags, state| tags & state.blocked_by),
+            climb: climb.unwrap_or(f32::INFINITY),
+            is_body,
+            diagonal: words::moves(behaviour).any(|movement| movement.is_diagonal()),
+            only_tiles: is_body && (jumps || !study.level.map().is_flat()),
+        })
+    }
+
+    /// The ground that is sure to stop it.
+    pub fn ground<'a>(&self, study: &'a Study, terrain: &'a Terrain) -> &'a Map {
+        if self.only_tiles { study.level.map() } else { terrain.map() }
+    }
+
+    /// The neighbours of a cell that it could enter with its feet at `height`.
+    pub fn exits(self, from: IVec2, height: f32, map: &Map) -> impl Iterator<Item = IVec2> {
+        let enter = move |way: Compass| {
+            let cell =
+                if self.is_body { from + way.offset() } else { map.wrapped(from + way.offset()) };
+            map.tile(cell)
+                .is_some_and(|tile| !tile.stops(self.blocked_by, height + self.climb))
+                .then_some(cell)
+        };
+        let ways = &Compass::TIE_ORDER[..if self.diagonal { 8 } else { 4 }];
+        ways.iter().filter_map(move |&way| {
+            enter(way)
+                .filter(|_| !way.is_diagonal() || way.parts().all(|side| enter(side).is_some()))
+        })
+    }
+}
+
+/// A number of an actor's behaviour, unless play may change it.
+pub(super) fn constant(value: &Value, template: &Template, study: &Study) -> Option<f32> {
+    let is_written = |key: &Ref<Param>| {
+        let writes = |action: &Action| matches!(action, Action::Set(to, _) | Action::Add(to, _) if to.id == key.id);
+        match key.id {
+            Param::Own(_) => study.words[template.behaviour.id.index()].deeds().any(writes),
+            Param::Shared(_) => study.words.iter().any(|words| words.deeds().any(writes)),
+        }
+    };
+    let varies = matches!(value, Value::Param(key, _) if is_written(key));
+    (!varies).then(|| template.number(value, study.level.catalog()).to_f32())
+}

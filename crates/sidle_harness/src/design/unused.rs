@@ -1,0 +1,82 @@
+//! States that nothing leads to, and params that nothing uses.
+
+use sidle::Level;
+use sidle::format::{Behaviour, Catalog, StateId};
+
+use super::review::{Kind, Review};
+
+pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
+    let mut starts = vec![vec![StateId::default()]; catalog.behaviours().len()];
+    for template in level.map_or(&[][..], Level::templates) {
+        starts[template.behaviour.id.index()].extend(template.state.as_ref().map(|state| state.id));
+    }
+    for ((_, behaviour), starts) in catalog.behaviours().zip(starts) {
+        states(behaviour, starts, review);
+        params(behaviour, review);
+    }
+    // Any behaviour of a level may read a shared param, so only a level can tell.
+    let hosted = catalog.behaviours().any(|(_, behaviour)| !behaviour.uses.calls.is_empty());
+    for param in catalog.shared().iter().filter(|_| level.is_some() && !hosted) {
+        for (_, owner) in catalog.behaviours() {
+            if !param.ranges.is_empty() {
+                review.vouch(Kind::Param, &param.name, owner);
+            } else if param.place.is_inside(&owner.place) {
+                let reason = format!("nothing uses the shared param `{}`", param.name);
+                review.doubt(
+                    Kind::Param,
+                    &param.name,
+                    owner,
+                    &param.place,
+                    reason,
+                    use_it(&param.name),
+                );
+            }
+        }
+    }
+}
+
+fn states(behaviour: &Behaviour, mut open: Vec<StateId>, review: &mut Review) {
+    let mut reached = vec![false; behaviour.states.len()];
+    open.extend(behaviour.rules.iter().filter_map(|rule| rule.goto));
+    while let Some(state) = open.pop() {
+        if !std::mem::replace(&mut reached[state.index()], true) {
+            open.extend(behaviour.states[state.index()].rules.iter().filter_map(|rule| rule.goto));
+        }
+    }
+    for (state, reached) in behaviour.states.iter().zip(reached) {
+        let name = &state.name;
+        if reached {
+            review.vouch(Kind::State, name, behaviour);
+        // A child may leave behind what its parent needed.
+        } else if state.place.is_inside(&behaviour.place) {
+            let reason = format!("nothing leads to the state `{name}` of `{}`", behaviour.name);
+            let remedy = format!(
+                "add `goto: {name:?}` to a rule that can fire, start an actor with `state: {name:?}`, or remove it"
+            );
+            review.doubt(Kind::State, name, behaviour, &state.place, reason, remedy);
+        }
+    }
+}
+
+fn params(behaviour: &Behaviour, review: &mut Review) {
+    for param in &behaviour.params {
+        // A host's own words may read any of them.
+        if !param.ranges.is_empty() || !behaviour.uses.calls.is_empty() {
+            review.vouch(Kind::Param, &param.name, behaviour);
+        } else if param.place.is_inside(&behaviour.place) {
+            let reason = format!("nothing uses the param `{}` of `{}`", param.name, behaviour.name);
+            review.doubt(
+                Kind::Param,
+                &param.name,
+                behaviour,
+                &param.place,
+                reason,
+                use_it(&param.name),
+            );
+        }
+    }
+}
+
+fn use_it(name: &str) -> String {
+    format!("write {name:?} in place of the number that it stands for, or remove it")
+}

@@ -1,0 +1,185 @@
+//! What warns, and above all what doesn't. The manual's page has each warning's whole text.
+
+use sidle::Loader;
+use sidle::format::{MemoryFiles, Severity};
+use sidle_harness::{Review, check_file};
+
+/// Checks the files together, and expects one warning for each of `expected`, which it holds.
+#[track_caller]
+fn files(files: &[(&str, &str)], expected: &[&str]) {
+    let loader = Loader::new(
+        files.iter().fold(MemoryFiles::default(), |store, (path, text)| store.with(path, *text)),
+    );
+    let found = files
+        .iter()
+        .map(|(path, _)| check_file(&loader, path.as_ref()))
+        .collect::<Review>()
+        .faults();
+    let text: Vec<_> = found.iter().map(ToString::to_string).collect();
+    let agrees = found.len() == expected.len()
+        && found.iter().all(|fault| fault.severity == Severity::Warning)
+        && text.iter().zip(expected).all(|(text, words)| text.contains(words));
+    assert!(agrees, "expected {expected:?} of {files:?}, and found:\n{}", text.join("\n"));
+}
+
+/// A level whose rows are split by `/`, in which `a` and `b` have the behaviours given.
+#[track_caller]
+fn level(map: &str, [a, b]: [&str; 2], more: &str, expected: &[&str]) {
+    let rows: Vec<_> = map.split('/').collect();
+    let text = format!(
+        r#"(map: {rows:?}, behaviours: {{ "a": ({a}), "b": ({b}) }}, {more}
+        tiles: {{ '^': (height: 1), '~': (tags: ["water"]) }},
+        legend: {{ 'a': (behaviour: "a"), 'b': (behaviour: "b"), 'S': (behaviour: "snake"), 'o': (behaviour: "food") }})"#
+    );
+    files(&[("level.ron", &text)], expected);
+}
+
+const CLOCKWISE: &str = r#"extends: "patrol_clockwise""#;
+const SNAKE: &str = r#"extends: "snake""#;
+const STUCK: &str = "can never move";
+
+#[test]
+fn a_patrol_is_judged_by_where_it_ends_up() {
+    level("a...", [CLOCKWISE, ""], "", &["between (0, 0) and (3, 0)"]);
+    level("a.../....", [CLOCKWISE, ""], "", &[]);
+    level("##.#/a..#/##.#", [CLOCKWISE, ""], "", &["between (2, 0) and (2, 2)"]);
+    level("a.../^^^^", [CLOCKWISE, ""], "", &["back and forth"]);
+    level("a.../bbbb", [CLOCKWISE, ""], "", &["back and forth"]);
+    level("a.../bbbb", [CLOCKWISE, "rules: [(when: After(1), do: [Despawn])]"], "", &[]);
+    level("a...", [CLOCKWISE, ""], "wrap: true,", &[]);
+    let body =
+        "body: Upright, move: Velocity(speed: 2), rules: [(when: Blocked, do: [Turn(Left)])]";
+    level("a...", [body, ""], "", &["back and forth"]);
+}
+
+#[test]
+fn going_back_and_forth_on_purpose_is_no_decay() {
+    for behaviour in [
+        r#"extends: "ping_pong""#,
+        "script: [(move: Step(speed: 2), until: Steps(2)), (do: [Turn(Right)]), (do: [Turn(Right)])]",
+        "move: Step(speed: 4), rules: [(when: Blocked, do: [Turn(Right), Turn(Right)])]",
+        "move: Step(speed: 4, heading: FirstFree([Forward, Back]))",
+        "move: Step(speed: 4, heading: Wander)",
+    ] {
+        level("a...", [behaviour, ""], "", &[]);
+    }
+}
+
+#[test]
+fn only_what_lasts_can_hold_an_actor_for_ever() {
+    let (zombie, straight) = (r#"extends: "zombie""#, r#"extends: "straight""#);
+    level("a#S.", [zombie, ""], "", &[STUCK]);
+    level("a.#S.", [zombie, ""], "", &[]);
+    level("a^", [straight, ""], "", &[STUCK]);
+    level("a^", [r#"extends: "straight", climb: 1"#, ""], "", &[]);
+    level(".ab.", [straight, ""], "", &[STUCK]);
+    level(".ab.", [straight, straight], "", &[]);
+    level("a.", ["move: Step(speed: 0)", ""], "", &["its speed is 0"]);
+    level("a.", ["move: Step(speed: 2, heading: Path(Waypoint))", ""], "", &["no route"]);
+    let later = r#"params: { "v": 0 }, move: Step(speed: "v"), rules: [(when: After(9), do: [Set("v", 1)])]"#;
+    level("a.", [later, ""], "", &[]);
+    level("a#.", ["move: Step(speed: 1), rules: [(when: Blocked, do: [Respawn])]", ""], "", &[]);
+    level(
+        "S..a",
+        ["move: Step(speed: 1), rules: [(when: Within(range: 1), do: [Turn(Back)])]", ""],
+        "",
+        &[],
+    );
+}
+
+#[test]
+fn files_that_are_checked_together_vouch_for_one_another() {
+    let base = (
+        "behaviours/base.ron",
+        r#"(params: { "pace": 2 }, states: { "idle": (), "alert": (rules: [(when: Touches("lava"), do: [Despawn])]) })"#,
+    );
+    let child = ("behaviours/child.ron", r#"(extends: "base", move: Step(speed: "pace"))"#);
+    let cold =
+        ("cold.ron", r#"(map: ["."], actors: [(behaviour: "base", at: (0, 0), state: "alert")])"#);
+    let hot = (
+        "hot.ron",
+        r#"(map: [".~"], tiles: { '~': (tags: ["lava"]) }, actors: [(behaviour: "child", at: (0, 0))])"#,
+    );
+    files(&[base], &["state `alert`", "param `pace`"]);
+    files(&[base, child, cold], &["nothing in cold.ron has the tag `lava`"]);
+    files(&[base, child, cold, hot], &[]);
+}
+
+#[test]
+fn what_is_spawned_provides_too() {
+    let asks = r#"rules: [(when: Any([Signal("hum"), Within(range: 1, of: Named("b#2")), Touches("enemy"), Touches("bee")]), do: [Turn(Left)])]"#;
+    let bee = r#"tags: ["bee"], rules: [(when: Every(1), do: [Emit("hum")])]"#;
+    level("a.", [asks, bee], "", &["signal `hum`", "name `b#2`", "tag `bee`"]);
+    let hive =
+        asks.replace("Turn(Left)", r#"Turn(Left)]), (when: Every(1), do: [Spawn(behaviour: "b")"#);
+    level("a.", [&hive, bee], "", &[]);
+    level("a.", [r#"blocked_by: ["wal"]"#, ""], "", &["did you mean `wall`?"]);
+}
+
+#[test]
+fn food_is_what_the_players_rules_ask_about() {
+    const FAR: &[&str] = &["can't reach"];
+    level("S.#o", ["", ""], "", FAR);
+    level("S.#o", ["", ""], "wrap: true,", &[]);
+    level("S.^o", ["", ""], "", FAR);
+    level("a.^o", [&format!("{SNAKE}, climb: 1"), ""], "", &[]);
+    level("a.~o", [&format!(r#"{SNAKE}, blocked_by: ["water"]"#), ""], "", FAR);
+    level("a.#o", [r#"extends: "worm""#, ""], "", FAR);
+    level(
+        "a.^o",
+        [r#"extends: "worm", rules: [(when: Pressed("action"), do: [Jump(5)])]"#, ""],
+        "",
+        &[],
+    );
+    level("S.#b", ["", ""], "", &[]);
+    let seeker = r#"tags: ["player"], move: Step(speed: 4, heading: Input), rules: [(when: Touches("exit"), do: [Win])]"#;
+    level("a.#b", [seeker, r#"tags: ["exit"]"#], "", FAR);
+    level("ab#b", [seeker, r#"tags: ["exit"]"#], "", &[]);
+    level("a.#o", [seeker, r#"tags: ["exit"]"#], r#"actors: [(behaviour: "b", at: (1, 0))],"#, &[]);
+}
+
+#[test]
+fn a_game_is_an_ambush_only_if_no_input_helps() {
+    let sniper = "rules: [(when: Sees(range: 9), do: [Lose])]";
+    level("S..b", ["", sniper], "", &["`b` ends the game by tick 1"]);
+    level("S.#b", ["", sniper], "", &[]);
+    level("S#/..", ["", ""], "", &[]);
+    let shield =
+        r#"rules: [(when: Pressed("action"), do: [Despawn]), (when: After(0.1), do: [Lose])]"#;
+    level("S..b", ["", shield], "", &[]);
+}
+
+#[test]
+fn only_a_condition_that_goes_on_holding_piles_up() {
+    let rules = |rules: &str| {
+        format!(
+            r#"tags: ["player"], params: {{ "n": 0 }}, rules: [{rules}, (when: AtLeast("n", 99), do: [Turn(Left)])]"#
+        )
+    };
+    for lasting in [
+        r#"(when: After(1), do: [Add("n", 1)])"#,
+        "(when: Always, do: [Grow(1)])",
+        r#"(when: Any([Blocked, OnTile("water")]), do: [Grow(1)])"#,
+        r#"(when: Touches("pad"), do: [Grow(1)])"#,
+    ] {
+        level("ab", [&rules(lasting), r#"tags: ["pad"]"#], "", &["tick after tick"]);
+    }
+    for passing in [
+        r#"(when: Always, do: [Add("n", 1)])"#,
+        "(when: Becomes(After(1)), do: [Grow(1)])",
+        "(when: All([Within(range: 3), Every(1)]), do: [Grow(1)])",
+        "(when: After(1), do: [Grow(1), Despawn])",
+        "(when: After(1), do: [Grow(1)]), (when: After(1), do: [Despawn])",
+        r#"(when: Touches("food"), do: [Grow(1)])"#,
+        r#"(when: Not(AtLeast("n", 3)), do: [Grow(1), Add("n", 1)])"#,
+        r#"(when: Not(AtLeast(Count("pad"), 3)), do: [Spawn(behaviour: "b")])"#,
+        r#"(when: Sees(range: 3), do: [Add("n", 1)]), (when: Every(1), do: [Add("n", -9)])"#,
+    ] {
+        level("abo", [&rules(passing), r#"tags: ["pad"]"#], "", &[]);
+    }
+}
+
+#[test]
+fn a_crowd_of_faults_gives_a_page_of_warnings() {
+    level(&"a#".repeat(500), [CLOCKWISE, ""], "", &[STUCK; 20]);
+}
