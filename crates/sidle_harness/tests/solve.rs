@@ -59,6 +59,18 @@ fn a_player_waits_for_a_patrol_to_pass_and_never_gets_by_in_a_corridor() {
     assert_impossible(&drawn(&["@.p..o"]));
 }
 
+/// The hero's own way to win, by clearing food that isn't there, must not distract the search.
+#[test]
+fn a_player_outlasts_a_chaser() {
+    let level = level(
+        r#"map: ["@....", ".###.", "....Z"], tick_rate: 10,
+        behaviours: { "x": (extends: "hero", rules: [(when: After(10), do: [Win])]) },
+        legend: { '@': (behaviour: "x"), 'Z': (behaviour: "zombie") }"#,
+    );
+    let found = search(&level, Budget::default());
+    assert!(matches!(found.answer, Answer::Won(_)) && found.states < 2000, "{}", found.states);
+}
+
 #[test]
 fn a_body_is_a_best_effort() {
     win(&drawn(&["W.#o", "..#.", "...."]));

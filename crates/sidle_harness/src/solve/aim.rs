@@ -7,6 +7,8 @@ use sidle::format::{
     Action, ActorName, BehaviourId, Catalog, Condition, Quantity, Rule, StateId, Target, Value,
 };
 
+use super::hope::may_hold;
+
 /// Something to bring about.
 pub(super) enum Aim {
     /// Nothing is known of how.
@@ -80,7 +82,7 @@ impl Planner<'_> {
 
     /// An aim for each wanted rule of a behaviour.
     fn firings(&mut self, owner: BehaviourId, wanted: &dyn Fn(&Rule) -> bool) -> Vec<Aim> {
-        let behaviour = &self.catalog[owner];
+        let (catalog, behaviour) = (self.catalog, &self.catalog[owner]);
         let of_states = behaviour.states.iter().enumerate().flat_map(|(index, state)| {
             state.rules.iter().map(move |rule| (Some(StateId::new(index)), rule))
         });
@@ -91,7 +93,7 @@ impl Planner<'_> {
                 (None, aim) => aim,
             })
         };
-        rules.filter(|(_, rule)| wanted(rule)).map(aim).collect()
+        rules.filter(|(_, rule)| wanted(rule) && may_hold(&rule.when, catalog)).map(aim).collect()
     }
 
     fn deeper(&mut self, plan: impl FnOnce(&mut Self) -> Aim) -> Aim {

@@ -1,24 +1,25 @@
 //! Whether a level is worth a search at all.
 
-use sidle::format::{Action, Condition};
-use sidle::{Level, TagSet};
+use sidle::TagSet;
+use sidle::format::{Action, Catalog, Condition};
 
 /// False only if no `Win` can ever be done: there is none, or each waits for a tag that nothing has.
-pub(super) fn has_hope(level: &Level) -> bool {
-    let behaviours = || level.catalog().behaviours().map(|(_, behaviour)| behaviour);
+pub(super) fn has_hope(catalog: &Catalog) -> bool {
+    let behaviours = || catalog.behaviours().map(|(_, behaviour)| behaviour);
     let states = || behaviours().flat_map(|behaviour| &behaviour.states);
-    let tags = states().map(|state| state.tags).collect::<TagSet>() | TagSet::TAIL;
     let wins = |actions: &[Action]| actions.iter().any(|action| matches!(action, Action::Win));
     let mut rules = behaviours().flat_map(|it| &it.rules).chain(states().flat_map(|it| &it.rules));
-    rules.any(|rule| wins(&rule.actions) && may_hold(&rule.when, tags))
+    rules.any(|rule| wins(&rule.actions) && may_hold(&rule.when, catalog))
         || states().any(|state| wins(&state.enter) || state.stages.iter().any(|it| wins(&it.enter)))
 }
 
-fn may_hold(condition: &Condition, tags: TagSet) -> bool {
+/// False only if it never can.
+pub(super) fn may_hold(condition: &Condition, catalog: &Catalog) -> bool {
+    let mut states = catalog.behaviours().flat_map(|(_, behaviour)| &behaviour.states);
     match condition {
-        Condition::Cleared(tag) => tags.meets(tag.id),
-        Condition::All(parts) => parts.iter().all(|part| may_hold(part, tags)),
-        Condition::Any(parts) => parts.iter().any(|part| may_hold(part, tags)),
+        Condition::Cleared(tag) => tag.id == TagSet::TAIL || states.any(|it| it.tags.meets(tag.id)),
+        Condition::All(parts) => parts.iter().all(|part| may_hold(part, catalog)),
+        Condition::Any(parts) => parts.iter().any(|part| may_hold(part, catalog)),
         _ => true,
     }
 }

@@ -108,7 +108,7 @@ pub fn solve(level: &Level, budget: Budget, states: &AtomicU64) -> Result<Search
     let answer = match sim.run().outcome() {
         Outcome::Won => won(level, Vec::new(), 0)?,
         Outcome::Lost => Answer::Impossible,
-        Outcome::Running if !hope::has_hope(level) => Answer::NothingWins,
+        Outcome::Running if !hope::has_hope(level.catalog()) => Answer::NothingWins,
         Outcome::Running => {
             drop(sim);
             let aim = Aim::of(level.catalog());
