@@ -98,6 +98,7 @@ pub use host::space::{Asker, HostSpace, SpaceMut};
 pub use host::world::SidleWorld;
 pub use inspect::heed::{Choices, Heed};
 pub use inspect::journal::{Journal, Note, Obstacle};
+pub use inspect::outlook::Outlook;
 pub use inspect::questions::QuestionId;
 pub use inspect::view::ActorView;
 pub use library::Library;

@@ -10,7 +10,9 @@ use bevy_ecs::system::ScheduleSystem;
 use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
 
 use crate::host::{Host, arrivals, catch_up, saves};
+use crate::inspect::outlook::{Outlook, outlook};
 use crate::inspect::questions::{self, Question, QuestionId, Questions};
+use crate::observe::{Touch, Touches};
 use crate::state::roster::Roster;
 use crate::state::{essence, hash, snapshot};
 use crate::{
@@ -240,6 +242,16 @@ impl Sim {
     /// For one that despawned in that tick, it is whether it held when its rules were read.
     pub fn answer(&self, question: QuestionId) -> Option<bool> {
         self.world.get_resource::<Questions>()?.0.get(question.0)?.answer
+    }
+
+    /// What an actor is after and what it keeps an eye on. Asking changes nothing.
+    pub fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
+        self.world.run_system_cached_with(outlook, actor).ok().flatten()
+    }
+
+    /// The latest tick's touches, in no order. It has at least those that a rule asks about.
+    pub fn touches(&self) -> &[Touch] {
+        &self.world.resource::<Touches>().all
     }
 
     /// The notes on the actor that it follows.

@@ -30,6 +30,14 @@ pub struct Actor {
     pub(crate) mode: ModeId,
 }
 
+impl Actor {
+    /// A small number that only actors in the same state of the same behaviour share, so that
+    /// a viewer can look up their looks once. A reload changes it.
+    pub fn role(&self) -> usize {
+        self.mode.index()
+    }
+}
+
 /// A place in actor order. A level's own actors have the index of their start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct ActorId(pub u32);

@@ -2,5 +2,6 @@
 
 pub(crate) mod heed;
 pub(crate) mod journal;
+pub(crate) mod outlook;
 pub(crate) mod questions;
 pub(crate) mod view;

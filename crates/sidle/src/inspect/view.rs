@@ -44,12 +44,13 @@ impl<'w> ActorView<'w> {
 
     /// The actor with this name, such as `"zombie#2"`, if it is in the level now.
     pub fn named(world: &'w World, name: &str) -> Option<Self> {
+        Self::keyed(world, world.get_resource::<Library>()?.catalog().actor_named(name)?)
+    }
+
+    /// The actor with this [key](Self::key), if it is in the level now.
+    pub fn keyed(world: &'w World, key: ActorName) -> Option<Self> {
         let (library, roster) = (world.get_resource::<Library>()?, world.get_resource::<Roster>()?);
-        Self::in_library(
-            world,
-            library,
-            roster.entity(roster.named(library.catalog().actor_named(name)?, library)?)?,
-        )
+        Self::in_library(world, library, roster.entity(roster.named(key, library)?)?)
     }
 
     /// Its entity.

@@ -161,7 +161,7 @@ impl Mind<'_, '_, '_, '_> {
         self.world.library.map().tile(self.cell()).map_or(Number::ONE, |tile| tile.speed)
     }
 
-    fn going(&self, diagonal: bool) -> Going {
+    pub fn going(&self, diagonal: bool) -> Going {
         let on_grid = self.mode.on_grid;
         Going::new(
             self.world.library.map(),
