@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use sidle::{Diagnostics, Input, Level, TagSet};
+use sidle::{Diagnostics, Input, Level, Sim, TagSet};
 
 use crate::{Recording, Session};
 
@@ -40,7 +40,7 @@ impl Game {
     pub fn new(level: Level, recording: Option<Recording>) -> Result<Self, Diagnostics> {
         let session = Session::new(level)?;
         Ok(Self {
-            pace: first_pace(&session),
+            pace: first_pace(session.sim()),
             session,
             recording,
             owed: Duration::ZERO,
@@ -119,7 +119,7 @@ impl Game {
 
     fn start(&mut self, level: Level) -> Result<(), Diagnostics> {
         self.session = Session::new(level)?;
-        (self.pace, self.owed) = (first_pace(&self.session), Duration::ZERO);
+        (self.pace, self.owed) = (first_pace(self.session.sim()), Duration::ZERO);
         Ok(())
     }
 
@@ -130,7 +130,7 @@ impl Game {
 }
 
 /// With no player, there is nobody to wait for.
-fn first_pace(session: &Session) -> Pace {
-    let has_player = session.sim().actors().any(|actor| actor.state().tags.meets(TagSet::PLAYER));
+pub(crate) fn first_pace(sim: &Sim) -> Pace {
+    let has_player = sim.actors().any(|actor| actor.state().tags.meets(TagSet::PLAYER));
     if has_player { Pace::Ready } else { Pace::Running }
 }

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use sidle::format::{Diagnostic, Expectation, When};
-use sidle::{ActorView, Input, Level, TagSet};
+use sidle::{ActorView, Input, Level, Sim, TagSet};
 
 use crate::files::real_folder_of;
-use crate::{Breach, Session, try_writing, words, write_file};
+use crate::{Breach, Session, try_writing, words, write_file, write_new_file};
 
 /// A place to save a replay of one level.
 pub struct Recording {
@@ -43,12 +43,21 @@ impl Recording {
 
     /// Writes the inputs so far, and expects the outcome, and the players to end where they are.
     pub fn save(&self, session: &Session) -> Result<(), Diagnostic> {
+        write_file(&self.path, self.text_of_run(session.sim(), session.inputs()).as_bytes())
+    }
+
+    /// The same for an engine and the inputs that led it there, unless the file exists by now.
+    pub(crate) fn save_new(&self, sim: &Sim, inputs: &[(u32, Input)]) -> Result<(), Diagnostic> {
+        write_new_file(&self.path, self.text_of_run(sim, inputs).as_bytes())
+    }
+
+    fn text_of_run(&self, sim: &Sim, inputs: &[(u32, Input)]) -> String {
         const PLAYERS: usize = 8;
-        let (sim, ticks) = (session.sim(), session.now());
+        let ticks = sim.run().tick();
         let players = sim.actors().filter(|actor| actor.state().tags.meets(TagSet::PLAYER));
         let outcome = format!("(tick: {ticks}, outcome: {:?})", sim.run().outcome());
         let expect = players.take(PLAYERS).map(whereabouts).chain([outcome]);
-        self.write(sim.level(), ticks, session.inputs(), expect)
+        self.text(sim.level(), ticks, inputs, expect)
     }
 
     /// Writes a replay that fails for as long as these inputs break that expectation.
@@ -59,23 +68,25 @@ impl Recording {
         if let When::Never { from: Some(from), .. } = when {
             write!(never, ", from: {from}").ok();
         }
-        self.write(level, breach.tick, &breach.inputs, [format!("({never})")].into_iter())
+        let text =
+            self.text(level, breach.tick, &breach.inputs, [format!("({never})")].into_iter());
+        write_file(&self.path, text.as_bytes())
     }
 
-    fn write(
+    fn text(
         &self,
         level: &Level,
         ticks: u32,
         inputs: &[(u32, Input)],
         expect: impl Iterator<Item = String>,
-    ) -> Result<(), Diagnostic> {
+    ) -> String {
         let (seed, level) = (level.seed(), &self.level);
         let mut text =
             format!("(\n    level: {level:?},\n    seed: {seed},\n    ticks: {ticks},\n");
         let arrived = inputs.iter().take_while(|(tick, _)| *tick <= ticks);
         list(&mut text, "inputs", arrived.map(|(tick, input)| format!("({tick}, {input})")));
         list(&mut text, "expect", expect);
-        write_file(&self.path, (text + ")\n").as_bytes())
+        text + ")\n"
     }
 }
 

@@ -92,7 +92,7 @@ impl Observer {
 }
 
 /// `file:line:column`, and the text from there to the bracket that closes it or the line's end.
-fn quote(place: &Place) -> (String, String) {
+pub(crate) fn quote(place: &Place) -> (String, String) {
     const LONGEST: usize = 100;
     let Position { line, column } = place.position();
     let rest =
@@ -108,7 +108,16 @@ fn quote(place: &Place) -> (String, String) {
     (place.to_string(), text + " …")
 }
 
-fn tags(tags: TagSet, sim: &Sim) -> String {
+pub(crate) fn hindrance(obstacle: Obstacle, sim: &Sim) -> String {
+    match obstacle {
+        Obstacle::Edge => "the map ends".into(),
+        Obstacle::Tagged(blockers) => format!("{} stops it", tags(blockers, sim)),
+        Obstacle::Rise => "the rise is too tall".into(),
+        Obstacle::Corner => "it can't cut the corner".into(),
+    }
+}
+
+pub(crate) fn tags(tags: TagSet, sim: &Sim) -> String {
     let names: Vec<_> =
         sim.level().catalog().tag_names(tags).map(|tag| format!("\"{tag}\"")).collect();
     names.join(" and ")
@@ -140,15 +149,9 @@ fn motion(
     sim: &Sim,
 ) -> Option<Remark> {
     let mut clauses = Vec::from_iter(notes.iter().filter_map(|note| match note {
-        Note::Stopped(way, obstacle) => Some(format!(
-            "tries {way:?}, but {}",
-            match *obstacle {
-                Obstacle::Edge => "the map ends".into(),
-                Obstacle::Tagged(blockers) => format!("{} stops it", tags(blockers, sim)),
-                Obstacle::Rise => "the rise is too tall".into(),
-                Obstacle::Corner => "it can't cut the corner".into(),
-            }
-        )),
+        Note::Stopped(way, obstacle) => {
+            Some(format!("tries {way:?}, but {}", hindrance(*obstacle, sim)))
+        }
         Note::NoDirection => Some("waits, since its heading gives no direction".into()),
         Note::Drove(intent) => drive(*intent),
         _ => None,

@@ -1,0 +1,60 @@
+//! The saved states from which any tick can be reached again.
+//!
+//! Invariant: it keeps tick 0, and beyond that no more than its budget. When it is full it
+//! forgets every other state, so those that it keeps stay evenly spread.
+
+use sidle::{Sim, Snapshot};
+
+pub(super) struct History {
+    /// Earliest first, each with its size.
+    snapshots: Vec<(Snapshot, usize)>,
+    /// In ticks.
+    spacing: u32,
+    bytes: usize,
+    budget: usize,
+}
+
+impl History {
+    pub fn new(start: &Sim, budget: usize) -> Self {
+        // A save costs as much as many ticks, and in a crowd that would show as a stutter.
+        let spacing = 32.max(start.level().starts().len() as u32 / 400);
+        let mut history = Self { snapshots: Vec::new(), spacing, bytes: 0, budget };
+        history.offer(start);
+        history
+    }
+
+    /// Keeps this state if one is due. Each tick is offered once, in order.
+    pub fn offer(&mut self, sim: &Sim) {
+        if !sim.run().tick().is_multiple_of(self.spacing) {
+            return;
+        }
+        let snapshot = sim.save();
+        let bytes = snapshot.bytes();
+        self.snapshots.push((snapshot, bytes));
+        self.bytes += bytes;
+        while self.bytes > self.budget && self.snapshots.len() > 1 {
+            let spacing = self.spacing.saturating_mul(2);
+            self.retain(|tick| tick.is_multiple_of(spacing));
+            self.spacing = spacing;
+        }
+    }
+
+    pub fn forget_after(&mut self, last: u32) {
+        self.retain(|tick| tick <= last);
+    }
+
+    /// The latest state that is no later than `tick`.
+    pub fn before(&self, tick: u32) -> &Snapshot {
+        let after = self.snapshots.partition_point(|(snapshot, _)| snapshot.tick() <= tick);
+        &self.snapshots[after - 1].0
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn retain(&mut self, keep: impl Fn(u32) -> bool) {
+        self.snapshots.retain(|(snapshot, _)| keep(snapshot.tick()));
+        self.bytes = self.snapshots.iter().map(|(_, bytes)| bytes).sum();
+    }
+}

@@ -1,0 +1,159 @@
+//! What a timeline has found out, for a viewer to show.
+
+use std::path::{Path, PathBuf};
+
+use sidle::format::{ActorName, Diagnostic};
+use sidle::{Diagnostics, Input, Vec2};
+
+use super::take::Take;
+use super::tracks::Track;
+use super::{Blockage, Firing, Mark, Timeline};
+use crate::{Pace, Recording};
+
+/// One actor's way around the present moment. Each line is an unbroken stretch of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Way<'t> {
+    /// Which actor, in the version of the level that it is from.
+    pub actor: ActorName,
+    /// The name of its behaviour.
+    pub behaviour: &'t str,
+    /// Whether it goes from cell to cell.
+    pub on_grid: bool,
+    /// Where it has been.
+    pub behind: Vec<Vec<Vec2>>,
+    /// Where it is, if it is in the level at this moment.
+    pub at: Option<Vec2>,
+    /// Where it will go, by the inputs that there are.
+    pub ahead: Vec<Vec<Vec2>>,
+}
+
+impl Timeline {
+    /// How far it has been played, or the replay's length, or else the tick on which it ends.
+    pub fn length(&self) -> u32 {
+        self.take.within(self.length)
+    }
+
+    /// The furthest tick whose marks are known.
+    pub fn explored(&self) -> u32 {
+        self.take.explored
+    }
+
+    /// How much of the next tick's time has passed, while actors are on the move.
+    pub fn share(&self) -> Option<f32> {
+        let is_moving =
+            self.clock.pace == Pace::Running && !self.is_over() && !self.is_catching_up();
+        is_moving.then_some(self.clock.share as f32)
+    }
+
+    /// Every input and its tick, earliest first.
+    pub fn inputs(&self) -> &[(u32, Input)] {
+        &self.take.inputs
+    }
+
+    /// The marks so far, earliest first. Some lie ahead of the present.
+    pub fn marks(&self) -> &[Mark] {
+        &self.take.marks.0
+    }
+
+    /// How the run ends, if that is known yet.
+    pub fn ending(&self) -> Option<&Mark> {
+        self.take.marks.ending()
+    }
+
+    /// The ways of the actors that [`Self::interest`] covers.
+    pub fn ways(&self) -> impl Iterator<Item = Way<'_>> {
+        let window = self.window(&self.take);
+        self.scout.tracks().0.iter().map(move |(&actor, track)| way(actor, track, window))
+    }
+
+    /// Whether it has the run as it was before the latest save. New input ends that.
+    pub fn has_former(&self) -> bool {
+        self.former.is_some()
+    }
+
+    /// The ways of that run that are not as they are now.
+    pub fn former_ways(&self) -> Vec<Way<'_>> {
+        let Some((take, scout)) = &self.former else { return Vec::new() };
+        let (then, now) = (self.window(take), self.window(&self.take));
+        // That one run ends sooner doesn't make a way another, so only the time of both counts.
+        let shared = [0, 1, 2].map(|end| take.seconds(then[end]).min(self.take.seconds(now[end])));
+        let course = |take: &Take, track: &Track| {
+            let [first, now, last] = shared.map(|seconds| take.ticks(seconds));
+            (track.between(first, last), track.at(now))
+        };
+        let differs = |&(&actor, old): &(&ActorName, &Track)| {
+            let name = take.level.catalog().actor_name(actor).to_string();
+            let key = self.take.level.catalog().actor_named(&name);
+            key.and_then(|key| self.scout.tracks().0.get(&key))
+                .is_none_or(|new| course(take, old) != course(&self.take, new))
+        };
+        let changed = scout.tracks().0.iter().filter(differs);
+        changed.map(|(&actor, track)| way(actor, track, then)).collect()
+    }
+
+    /// How that run ended, if it is known to have, with the tick at today's tick rate.
+    pub fn former_ending(&self) -> Option<Mark> {
+        let (take, _) = self.former.as_ref()?;
+        let mut ending = take.marks.ending()?.clone();
+        ending.tick = self.take.ticks(take.seconds(ending.tick));
+        Some(ending)
+    }
+
+    /// The rules of the selected actor that have fired lately, latest first.
+    pub fn firings(&self) -> Vec<Firing> {
+        let name = self.interest.selected.as_ref();
+        name.map(|name| self.witness.firings(name, self.now())).unwrap_or_default()
+    }
+
+    /// What last stopped the selected actor, if anything has lately.
+    pub fn blockage(&self) -> Option<&Blockage> {
+        self.witness.blockage(self.interest.selected.as_ref()?, self.now())
+    }
+
+    /// What is wrong with the latest save, or else the limit that stopped play.
+    pub fn errors(&self) -> Option<Diagnostics> {
+        self.broken.clone().or_else(|| Some(self.present.run().fault()?.clone().into()))
+    }
+
+    /// The memory that its saved states take.
+    pub fn history_bytes(&self) -> usize {
+        let former = self.former.iter().map(|(take, _)| take);
+        former.chain([&self.take]).map(|take| take.history.bytes()).sum()
+    }
+
+    /// Saves the run up to the present as a replay that passes, under a name that is free: in the
+    /// `tests` folder beside the level's own, if there is one, and otherwise beside the level.
+    pub fn save_replay(&self) -> Result<PathBuf, Diagnostic> {
+        let level = self.take.level.place().source().path();
+        let folder = level.parent().unwrap_or(level);
+        let above = if folder.file_name().is_some() {
+            folder.with_file_name("")
+        } else {
+            folder.join("..")
+        };
+        let tests = Some(above.join("tests")).filter(|tests| tests.is_dir());
+        let stem = level.file_stem().unwrap_or_default().to_string_lossy();
+        let named = |number| {
+            Path::join(tests.as_deref().unwrap_or(folder), format!("{stem}-{number}.replay.ron"))
+        };
+        let free = (1..u32::MAX).map(named).find(|path| path.symlink_metadata().is_err());
+        let path = free.unwrap_or_default();
+        Recording::new(&path, &self.take.level)?.save_new(&self.present, &self.take.inputs)?;
+        Ok(path)
+    }
+
+    fn window(&self, take: &Take) -> [u32; 3] {
+        self.interest.window(take, self.take.seconds(self.now())).map(|tick| take.within(tick))
+    }
+}
+
+fn way(actor: ActorName, track: &Track, [first, now, last]: [u32; 3]) -> Way<'_> {
+    Way {
+        actor,
+        behaviour: &track.behaviour,
+        on_grid: track.on_grid,
+        behind: track.between(first, now),
+        at: track.at(now),
+        ahead: track.between(now, last),
+    }
+}

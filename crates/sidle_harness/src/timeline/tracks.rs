@@ -1,0 +1,79 @@
+//! Where actors are at each tick of a stretch of a run.
+
+use std::collections::BTreeMap;
+
+use sidle::format::ActorName;
+use sidle::{ActorView, Sim, Vec2};
+
+/// A body's track has no points closer than this, in cells.
+const GRAIN: f32 = 0.15;
+
+#[derive(Default)]
+pub(super) struct Tracks(pub BTreeMap<ActorName, Track>);
+
+pub(super) struct Track {
+    pub behaviour: Box<str>,
+    pub on_grid: bool,
+    points: Vec<Point>,
+    /// The last tick on which it was noted.
+    seen: u32,
+}
+
+struct Point {
+    tick: u32,
+    at: Vec2,
+    /// It didn't walk here, but was put here or came over the map's edge.
+    jumped: bool,
+}
+
+impl Tracks {
+    pub fn note(&mut self, actor: ActorView, sim: &Sim) {
+        let (tick, at) = (sim.run().tick(), actor.pose().at);
+        let track = self.0.entry(actor.key()).or_insert_with(|| Track {
+            behaviour: actor.behaviour().name.clone(),
+            on_grid: actor.body().is_none(),
+            points: Vec::new(),
+            seen: tick,
+        });
+        track.seen = tick;
+        let stride = track.points.last().map_or(f32::INFINITY, |last| last.at.distance(at));
+        if stride > GRAIN {
+            let jumped = stride > 1.5 + actor.velocity().length() / sim.level().tick_rate() as f32;
+            track.points.push(Point { tick, at, jumped });
+        }
+    }
+
+    pub fn forget_before(&mut self, first: u32) {
+        self.0.retain(|_, track| {
+            track.points.drain(..track.reached_by(first).saturating_sub(1));
+            track.seen >= first
+        });
+    }
+
+    pub fn forget_after(&mut self, last: u32) {
+        self.0.retain(|_, track| {
+            track.points.truncate(track.reached_by(last));
+            track.seen = track.seen.min(last);
+            !track.points.is_empty()
+        });
+    }
+}
+
+impl Track {
+    /// The unbroken stretches of its way from one tick to another.
+    pub fn between(&self, first: u32, last: u32) -> Vec<Vec<Vec2>> {
+        let points =
+            self.points.get(self.reached_by(first).saturating_sub(1)..self.reached_by(last));
+        let stretches = points.unwrap_or_default().chunk_by(|_, next| !next.jumped);
+        let lines = stretches.filter(|stretch| stretch.len() > 1);
+        lines.map(|stretch| stretch.iter().map(|point| point.at).collect()).collect()
+    }
+
+    pub fn at(&self, tick: u32) -> Option<Vec2> {
+        Some(self.points[..self.reached_by(tick)].last().filter(|_| tick <= self.seen)?.at)
+    }
+
+    fn reached_by(&self, tick: u32) -> usize {
+        self.points.partition_point(|point| point.tick <= tick)
+    }
+}
