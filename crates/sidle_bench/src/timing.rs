@@ -39,3 +39,10 @@ pub fn race(runners: &mut [&mut dyn Runner], rounds: u32, ticks_a_round: u32) ->
     }
     best
 }
+
+/// The seconds that something takes, once.
+pub fn timed(work: impl FnOnce()) -> f64 {
+    let start = Clock::now();
+    work();
+    start.elapsed().as_secs_f64()
+}

@@ -7,6 +7,7 @@ mod fuzz;
 mod new;
 mod play;
 mod progress;
+mod render;
 mod run;
 mod solve;
 mod test;
@@ -42,6 +43,7 @@ enum Command {
     Check(check::Check),
     Solve(solve::Solve),
     Fuzz(fuzz::Fuzz),
+    Render(render::Render),
     New(new::New),
 }
 
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
     exit::conclude(match Arguments::parse().command {
         Command::Run(command) => command.execute(),
         Command::Play(command) => command.execute(),
+        Command::Render(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Solve(command) => command.execute(),

@@ -302,3 +302,29 @@ fn fuzz_writes_a_replay_that_fails_in_the_same_way() {
     assert!(project.run("fuzz lane.replay.ron -o lane.replay.ron", 2).err.contains("overwrite"));
     assert!(project.run("fuzz lane.ron --runs 5", 0).out.contains("5 100.0%  still running"));
 }
+
+#[test]
+fn render_writes_the_kind_of_picture_that_the_name_says() {
+    let project = Project::new();
+    for (name, start) in [("a.svg", &b"<svg "[..]), ("a.PNG", b"\x89PNG"), ("a.gif", b"GIF89a")] {
+        let ran =
+            project.run(&format!("render levels/hall.ron -o {name} --ticks 9 --width 300"), 0);
+        assert!(ran.out.starts_with(&format!("drew 9 ticks in {name}, 300 × ")), "{}", ran.out);
+        assert!(fs::read(project.0.path().join(name)).unwrap().starts_with(start));
+    }
+}
+
+#[test]
+fn render_refuses_what_it_cannot_draw_and_writes_nothing() {
+    let project = Project::new();
+    for (options, cause) in [
+        ("-o a.jpg", "end it with `.svg`, `.png` or `.gif`"),
+        ("-o nowhere/a.png", "can't write this file"),
+        ("-o a.png --area 7,7,9,9", "outside the map"),
+        ("-o a.png --select watchmen", "did you mean `watchman`?"),
+    ] {
+        let ran = project.run(&format!("render levels/hall.ron {options}"), 2);
+        assert!(ran.err.contains(cause), "{}", ran.err);
+        assert!(!project.0.path().join("a.png").exists());
+    }
+}

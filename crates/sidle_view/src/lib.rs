@@ -1,7 +1,8 @@
 //! A Sidle world as plain shapes, for anything that draws. It knows nothing of the rules.
 //!
 //! A [`Scene`] is what lies in a [`Viewport`] at one moment, with the paths that [`Trails`]
-//! gathered on the way. A [`TextPicture`] is a scene in characters.
+//! gathered on the way. A [`TextPicture`] is a scene in characters. [`paint()`] draws one on any
+//! [`Canvas`], and a [`Sheet`] makes SVG, PNG and GIF of it that way.
 //!
 //! ```
 //! use sidle::format::{Loader, MemoryFiles};
@@ -15,15 +16,25 @@
 //! ```
 
 mod camera;
+mod crowd;
+mod export;
+mod ground;
+mod lens;
 mod looks;
+mod paint;
 mod scene;
 mod text;
 mod trails;
 mod viewport;
 
 pub use camera::Camera;
+pub use crowd::Speck;
+pub use export::{Animation, Caption, Sheet};
+pub use ground::{Ground, Patch};
+pub use lens::Lens;
 pub use looks::Appearance;
-pub use scene::{Figure, Patch, Path, Scene, Shape};
+pub use paint::{BACKDROP, Bitmap, Canvas, Ink, paint};
+pub use scene::{Era, Figure, Path, Scene, Selection, Shape};
 pub use text::{CellWidth, Mark, TextPicture};
 pub use trails::Trails;
 pub use viewport::Viewport;

@@ -1,12 +1,13 @@
 //! The colours and characters of things whose files don't say.
 
-use sidle::format::{Catalog, Color, Tile};
+use sidle::format::{Behaviour, Catalog, Color, State, Tile};
 use sidle::{ActorView, TagSet};
 
-pub(crate) const FLOOR: Color = Color([28, 28, 28]);
-const WALL: Color = Color([95, 95, 135]);
+pub(crate) const FLOOR: Color = Color([36, 36, 42]);
+pub(crate) const WHITE: Color = Color([255; 3]);
+pub(crate) const BLACK: Color = Color([0; 3]);
+const WALL: Color = Color([78, 80, 120]);
 const HIGH: Color = Color([150, 150, 150]);
-const LOW: Color = Color([0, 0, 0]);
 const PLAYER: Color = Color([95, 215, 95]);
 const ENEMIES: [Color; 8] = [
     Color([255, 95, 95]),
@@ -39,7 +40,16 @@ pub struct Appearance {
 impl Appearance {
     /// How an actor looks in the state that it is in.
     pub fn of(actor: ActorView, catalog: &Catalog) -> Self {
-        let (behaviour, state) = (actor.behaviour(), actor.state());
+        Self::in_state(actor.behaviour(), actor.state(), catalog)
+    }
+
+    /// How the actors of the named behaviour look as they start, if the level has it.
+    pub fn of_behaviour(name: &str, catalog: &Catalog) -> Option<Self> {
+        let behaviour = &catalog[catalog.behaviour_named(name)?];
+        Some(Self::in_state(behaviour, behaviour.states.first()?, catalog))
+    }
+
+    fn in_state(behaviour: &Behaviour, state: &State, catalog: &Catalog) -> Self {
         let index = catalog.behaviour_named(&behaviour.name).unwrap_or_default().index();
         let initial = behaviour.name.rsplit('/').next().and_then(|name| name.chars().next());
         let initial = initial.unwrap_or('?');
@@ -63,7 +73,7 @@ pub(crate) fn tile_color(tile: &Tile) -> Color {
         None => FLOOR,
     };
     let share = tile.height.abs() / (tile.height.abs() + 2.0);
-    mix(ground, if tile.height < 0.0 { LOW } else { HIGH }, share)
+    mix(ground, if tile.height < 0.0 { BLACK } else { HIGH }, share)
 }
 
 /// `share` of the way from one colour to another.

@@ -1,35 +1,43 @@
 //! What there is to draw.
 //!
-//! Invariant: a scene holds only what its viewport shows, and borrows nothing from the world.
+//! Invariant: a scene holds only the actors that its viewport shows, shares the map, and borrows
+//! nothing from the world.
 
 use bevy_ecs::prelude::*;
-use sidle::format::{Body, Color, Tile};
-use sidle::{Actor, ActorView, IVec2, Library, Pose, Segment, TagSet, Tail, Vec2};
+use sidle::format::{Body, Color, Tile, cells_under};
+use sidle::{Actor, ActorView, Level, Library, Outlook, Pose, Segment, Sim, TagSet, Tail, Vec2};
 
-use crate::{Appearance, Trails, Viewport, looks};
+use crate::crowd::{self, Crowd};
+use crate::{Appearance, Ground, Patch, Speck, Trails, Viewport};
 
 /// One moment of one part of a level.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// The part that it shows.
     pub viewport: Viewport,
-    /// The ground in each of the viewport's cells, in reading order.
-    pub patches: Vec<Patch>,
-    /// Where actors have been.
+    /// The tiles.
+    pub ground: Ground,
+    /// Where actors have been, and will go.
     pub paths: Vec<Path>,
     /// The actors, to be drawn in this order: what lies still, then what moves, then players.
     pub figures: Vec<Figure>,
+    /// In a crowd, the actors and segments that aren't figures.
+    pub specks: Vec<Speck>,
+    /// Where actors would be now, under the files as they were before the latest save.
+    pub ghosts: Vec<(Vec2, Color)>,
+    /// The actor that is singled out.
+    pub selection: Option<Selection>,
 }
 
-/// The ground in one cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Patch {
-    /// Which cell.
-    pub cell: IVec2,
-    /// Its character, tags and height.
-    pub tile: Tile,
-    /// Its colour.
-    pub color: Color,
+/// The actor that is singled out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    /// The actor, even where the others are specks.
+    pub figure: Figure,
+    /// Where it senses from. Between ticks it is drawn a little way off.
+    pub eye: Vec2,
+    /// Its target, its route and what it keeps an eye on.
+    pub outlook: Outlook,
 }
 
 /// One actor.
@@ -45,6 +53,8 @@ pub struct Figure {
     pub appearance: Appearance,
     /// Whether it goes anywhere, so that its facing is worth showing.
     pub mobile: bool,
+    /// How far it is off the ground.
+    pub aloft: f32,
     /// Its segments, from the head back.
     pub tail: Vec<Segment>,
 }
@@ -65,21 +75,40 @@ pub enum Shape {
 pub struct Path {
     /// The actor's colour.
     pub color: Color,
+    /// When.
+    pub era: Era,
     /// Whether it goes from cell to cell, or freely.
     pub on_grid: bool,
     /// Its corners, earliest first.
     pub points: Vec<Vec2>,
 }
 
+/// Which part of an actor's story a path tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Era {
+    /// Where it went under the files as they were before the latest save.
+    Former,
+    /// Where it has been.
+    Past,
+    /// Where it will go.
+    Future,
+}
+
 impl Scene {
     /// What the viewport shows as the latest tick left it.
     pub fn of(world: &World, viewport: Viewport) -> Self {
-        Self::posed(world, viewport, |actor| actor.pose())
+        Self::with_figures(world, viewport, actors_in(world, viewport), None)
     }
 
-    /// The same with actors on their way, `share` (0 to 1) of a tick later, for smooth motion.
-    pub fn between_ticks(world: &World, viewport: Viewport, share: f32) -> Self {
-        Self::posed(world, viewport, |actor| actor.smooth_pose(share))
+    /// The same for a picture: a crowd is specks, and so costs little. With a `share` (0 to 1),
+    /// actors are on their way, that much of a tick later, for smooth motion.
+    pub fn for_picture(world: &World, viewport: Viewport, share: Option<f32>) -> Self {
+        match crowd::in_view(world, viewport) {
+            Some(Crowd { specks, players }) => {
+                Self { specks, ..Self::with_figures(world, viewport, players, share) }
+            }
+            None => Self::with_figures(world, viewport, actors_in(world, viewport), share),
+        }
     }
 
     /// Adds the paths that actors took.
@@ -87,26 +116,90 @@ impl Scene {
         Self { paths: trails.paths().cloned().collect(), ..self }
     }
 
-    fn posed(world: &World, viewport: Viewport, pose: impl Fn(ActorView) -> Pose) -> Self {
-        let Some(library) = world.get_resource::<Library>() else { return Self::default() };
-        let patch = |cell| {
-            let tile = *library.map().tile(cell).unwrap_or(&Tile::WALL);
-            Patch { cell, tile, color: looks::tile_color(&tile) }
+    /// Singles out one actor, as [`Self::for_picture`] with this `share` would draw it.
+    pub fn select(&mut self, sim: &mut Sim, actor: Entity, share: Option<f32>) {
+        self.selection =
+            sim.outlook(actor).zip(sim.view(actor)).map(|(outlook, actor)| Selection {
+                figure: Figure::of(actor, sim.level(), share),
+                eye: actor.pose().at,
+                outlook,
+            });
+    }
+
+    /// The actor nearest to a point, if that is on it or within `slack` cells of it.
+    pub fn actor_near(&self, at: Vec2, slack: f32) -> Option<Entity> {
+        let reach = |figure: &Figure| match figure.shape {
+            Shape::Square => 0.5,
+            Shape::Disc(radius) | Shape::Ball(radius) => radius,
         };
-        let figure = |actor: ActorView| Figure {
-            entity: actor.entity(),
-            pose: pose(actor),
-            shape: shape(actor),
-            appearance: Appearance::of(actor, library.catalog()),
-            mobile: actor.behaviour().can_move(),
-            tail: actor.tail().collect(),
+        let figures = self.figures.iter().rev().map(|it| (it.entity, it.pose.at, reach(it)));
+        let specks = self.specks.iter().map(|speck| (speck.entity, speck.at, 0.5));
+        let gaps = figures
+            .chain(specks)
+            .map(|(entity, centre, reach)| (entity, centre.distance(at) - reach));
+        Some(gaps.filter(|&(_, gap)| gap <= slack).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    }
+
+    /// The ground in each of the viewport's cells, in reading order.
+    pub fn patches(&self) -> impl Iterator<Item = Patch> {
+        self.viewport.cells().map(|cell| self.ground.patch(cell))
+    }
+
+    fn with_figures(
+        world: &World,
+        viewport: Viewport,
+        actors: Vec<ActorView>,
+        share: Option<f32>,
+    ) -> Self {
+        let Some(level) = world.get_resource::<Library>().map(Library::level) else {
+            return Self::default();
         };
-        Self {
-            viewport,
-            patches: viewport.cells().map(patch).collect(),
-            paths: Vec::new(),
-            figures: actors_in(world, viewport).into_iter().map(figure).collect(),
+        let figures = actors.into_iter().map(|actor| Figure::of(actor, level, share)).collect();
+        Self { viewport, ground: Ground::of(level.map()), figures, ..Self::default() }
+    }
+}
+
+impl Figure {
+    fn of(actor: ActorView, level: &Level, share: Option<f32>) -> Self {
+        let exact = actor.pose();
+        let pose = share.map_or(exact, |share| actor.smooth_pose(share));
+        let mut tail: Vec<_> = actor.tail().collect();
+        match actor.body() {
+            Some(_) => hold_back(&mut tail, exact.at, pose.at.distance(exact.at)),
+            None => draw_in(&mut tail, (pose.at - exact.at).abs().max_element()),
         }
+        Self {
+            entity: actor.entity(),
+            pose,
+            shape: shape(actor),
+            appearance: Appearance::of(actor, level.catalog()),
+            mobile: actor.behaviour().can_move(),
+            aloft: actor.body().map_or(0.0, |body| {
+                let under = cells_under(pose.at, body.physique.radius);
+                let ground = under.map(|cell| level.map().height(cell));
+                let ground = ground.filter(|&height| height <= exact.height + Tile::SLACK);
+                (pose.height - ground.reduce(f32::max).unwrap_or(pose.height)).max(0.0)
+            }),
+            tail,
+        }
+    }
+}
+
+/// Keeps a body's segments as far short of their places as its head is drawn.
+fn hold_back(tail: &mut [Segment], mut ahead: Vec2, lag: f32) {
+    for segment in tail {
+        let onward = std::mem::replace(&mut ahead, segment.at) - segment.at;
+        segment.at -= onward.normalize_or_zero() * lag;
+    }
+}
+
+/// Has the tip of a tail leave its cell as the head, `lag` of a step short, enters its own.
+fn draw_in(tail: &mut [Segment], lag: f32) {
+    if let [.., next, tip] = tail
+        && lag > 0.0
+        && next.at.distance(tip.at) < 1.5
+    {
+        tip.at = next.at.lerp(tip.at, lag);
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use bevy_ecs::prelude::*;
 use sidle::{ActorView, Library, Vec2};
 
-use crate::{Appearance, Path, Viewport, scene};
+use crate::{Appearance, Era, Path, Viewport, scene};
 
 /// How many actors are followed.
 const ACTORS: usize = 256;
@@ -88,7 +88,8 @@ impl Trail {
             },
             None => {
                 let color = Appearance::of(actor, library.catalog()).color;
-                self.paths.push(Path { color, on_grid: actor.body().is_none(), points: vec![at] });
+                let on_grid = actor.body().is_none();
+                self.paths.push(Path { color, era: Era::Past, on_grid, points: vec![at] });
             }
         }
         self.corners += 1;

@@ -6,9 +6,11 @@ mod memory;
 mod operations;
 mod paths;
 mod patrols;
+mod pictures;
 mod plugin;
 mod small;
 mod solver;
+mod studio;
 mod words;
 
 use crate::table::Table;
@@ -57,4 +59,12 @@ pub const RACES: &[Race] = &[
         run: plugin::run,
     },
     Race { name: "solver", about: "a snake, five foods and four patrols", run: solver::run },
+    Race { name: "pictures", about: "SVG, PNG and GIF of large levels", run: pictures::run },
+    Race { name: "rerun", about: "a minute of play, run again on a save", run: studio::rerun },
+    Race { name: "frames", about: "the studio's frames in a crowd", run: studio::crowd },
+    Race {
+        name: "history",
+        about: "what the studio keeps to rewind a crowd",
+        run: studio::history,
+    },
 ];

@@ -10,7 +10,7 @@ use sidle::format::{Color, Tile, cell_of};
 use sidle::{Compass, TagSet};
 use unicode_width::UnicodeWidthChar;
 
-use crate::looks::mix;
+use crate::looks::{WHITE, mix};
 use crate::{Figure, Patch, Scene, Shape, Viewport};
 
 /// How many columns of a terminal a cell takes.
@@ -62,10 +62,10 @@ pub struct TextPicture {
 impl TextPicture {
     /// Draws the ground, then paths, then tails, then actors.
     pub fn of(scene: &Scene, width: CellWidth) -> Self {
-        let marks = scene.patches.iter().map(|patch| ground(patch, width)).collect();
+        let marks = scene.patches().map(|patch| ground(&patch, width)).collect();
         let mut picture = Self { viewport: scene.viewport, width, marks };
         for (index, glyphs, color) in strokes::of(scene, width) {
-            picture.put(Some(index), glyphs, mix(color, scene.patches[index].color, 0.3));
+            picture.put(Some(index), glyphs, mix(color, picture.marks[index].paper, 0.3));
         }
         let index = |at| scene.viewport.index(cell_of(at));
         for figure in &scene.figures {
@@ -104,7 +104,6 @@ impl fmt::Display for TextPicture {
 
 /// Tiles keep the level's own characters, so that the picture reads without colour too.
 fn ground(&Patch { tile, color, .. }: &Patch, width: CellWidth) -> Mark {
-    const WHITE: Color = Color([255; 3]);
     let (glyphs, contrast) = match tile.glyph {
         glyph if tile.tags.meets(TagSet::WALL) => {
             ([glyph; 2], if glyph == '#' { 0.0 } else { 0.3 })

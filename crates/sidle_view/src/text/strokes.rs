@@ -30,7 +30,7 @@ pub(super) fn of(
     scene: &Scene,
     width: CellWidth,
 ) -> impl Iterator<Item = (usize, [char; 2], Color)> {
-    let cells = vec![Strokes::default(); scene.patches.len()];
+    let cells = vec![Strokes::default(); scene.viewport.size.element_product() as usize];
     let mut sheet = Sheet { viewport: scene.viewport, width, cells };
     // Lines go last, since they hide the dots of a cell that has both.
     for ruled in [false, true] {

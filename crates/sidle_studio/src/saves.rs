@@ -1,0 +1,45 @@
+//! Brings each saved version of the files to the window, which sleeps while nothing moves.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::Duration;
+
+use eframe::egui::Context;
+use sidle::format::Replay;
+use sidle::{Diagnostics, Watcher};
+
+type Version = Result<Replay, Diagnostics>;
+
+pub struct Saves {
+    versions: Receiver<Version>,
+    window: Arc<OnceLock<Context>>,
+}
+
+impl Saves {
+    /// With the first version.
+    pub fn watch(file: PathBuf, seed: Option<u64>) -> Result<(Self, Version), Diagnostics> {
+        let (watcher, first) = Watcher::new(move |loader| loader.with_seed(seed).replay(&file))?;
+        let ((sender, versions), window) = (mpsc::channel(), Arc::new(OnceLock::<Context>::new()));
+        let sleeper = Arc::downgrade(&window);
+        thread::spawn(move || {
+            while sleeper.strong_count() > 0 {
+                if let Some(version) = watcher.wait(Duration::from_secs(1)) {
+                    sender.send(version).ok();
+                    sleeper.upgrade().and_then(|window| window.get().map(Context::request_repaint));
+                }
+            }
+        });
+        Ok((Self { versions, window }, first))
+    }
+
+    /// Has each save wake this window.
+    pub fn wake(&self, window: &Context) {
+        self.window.get_or_init(|| window.clone());
+    }
+
+    pub fn next(&self) -> Option<Version> {
+        self.versions.try_recv().ok()
+    }
+}

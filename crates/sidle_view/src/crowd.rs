@@ -1,0 +1,67 @@
+//! Actors that are too many to draw one by one.
+
+use bevy_ecs::prelude::*;
+use sidle::format::Color;
+use sidle::{Actor, ActorView, Library, Pose, TagSet, Tail, Vec2};
+
+use crate::{Appearance, Viewport};
+
+/// With more than this in view, they are a crowd.
+const MOST_FIGURES: usize = 2500;
+/// So many players still stand out from a crowd.
+const MOST_PLAYERS: usize = 16;
+
+/// One of a crowd.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Speck {
+    /// The actor that it is, or is a segment of.
+    pub entity: Entity,
+    /// Where it is.
+    pub at: Vec2,
+    /// Its colour.
+    pub color: Color,
+}
+
+pub(crate) struct Crowd<'w> {
+    pub specks: Vec<Speck>,
+    pub players: Vec<ActorView<'w>>,
+}
+
+/// Those in view, if they are a crowd.
+pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<Crowd<'_>> {
+    let catalog = world.get_resource::<Library>()?.catalog();
+    let mut roles: Vec<Option<(Color, bool)>> = Vec::new();
+    let mut looks = |entity, actor: &Actor| {
+        if roles.len() <= actor.role() {
+            roles.resize(actor.role() + 1, None);
+        }
+        let known = &mut roles[actor.role()];
+        if known.is_none() {
+            let actor = ActorView::of(world, entity)?;
+            let is_player = actor.state().tags.meets(TagSet::PLAYER);
+            *known = Some((Appearance::of(actor, catalog).color, is_player));
+        }
+        *known
+    };
+    let mut crowd = Crowd { specks: Vec::new(), players: Vec::new() };
+    let mut add = |entity, at, color| {
+        if viewport.shows(at, 0.5) {
+            crowd.specks.push(Speck { entity, at, color });
+        }
+    };
+    for (entity, actor, pose) in world.try_query::<(Entity, &Actor, &Pose)>()?.iter(world) {
+        let (color, is_player) = looks(entity, actor)?;
+        add(entity, pose.at, color);
+        if is_player && crowd.players.len() < MOST_PLAYERS {
+            crowd.players.extend(ActorView::of(world, entity));
+        }
+    }
+    if let Some(mut tailed) = world.try_query::<(Entity, &Actor, &Tail)>() {
+        for (entity, actor, tail) in tailed.iter(world) {
+            let (color, _) = looks(entity, actor)?;
+            tail.segments().for_each(|segment| add(entity, segment.at, color));
+        }
+    }
+    crowd.players.retain(|player| player.tail().count() <= MOST_FIGURES);
+    (crowd.specks.len() > MOST_FIGURES).then_some(crowd)
+}
