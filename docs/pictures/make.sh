@@ -63,8 +63,7 @@ xvfb-run --auto-servernum --server-args "-screen 0 1280x760x24" bash -ec '
     "$0" levels/tour.ron --tick 300 --select snake &
     trap "kill $!" EXIT
     sleep 6
-    sed -i "s/\"speed\": 2.5/\"speed\": 3.6/" behaviours/zombie.ron
-    sed -i "s/\"force\": 6/\"force\": 4/" behaviours/boulder.ron
+    sed -i "s/: 2.5 /: 3.6 /; s/: 6 /: 4 /" behaviours/zombie.ron behaviours/boulder.ron
     sleep 6
     import -window root studio.png' "$studio"
 convert studio.png +dither -colors 256 -strip "PNG8:$pictures/studio.png"

@@ -113,7 +113,7 @@ impl Scene {
 
     /// Adds the paths that actors took.
     pub fn with_paths(self, trails: &Trails) -> Self {
-        Self { paths: trails.paths().cloned().collect(), ..self }
+        Self { paths: trails.paths_to(&self.figures), ..self }
     }
 
     /// Singles out one actor, as [`Self::for_picture`] with this `share` would draw it.

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use bevy_ecs::prelude::*;
 use sidle::{ActorView, Library, Vec2};
 
-use crate::{Appearance, Era, Path, Viewport, scene};
+use crate::{Appearance, Era, Figure, Path, Viewport, scene};
 
 /// How many actors are followed.
 const ACTORS: usize = 256;
@@ -72,6 +72,18 @@ impl Trails {
     /// Each unbroken stretch, players' last. A teleport, or a step across the edge, starts another.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.trails.iter().rev().flat_map(|trail| &trail.paths)
+    }
+
+    /// The same, but ending under these figures, which between ticks are short of their places.
+    pub(crate) fn paths_to(&self, figures: &[Figure]) -> Vec<Path> {
+        let mut paths = Vec::new();
+        for trail in self.trails.iter().rev().filter(|trail| !trail.paths.is_empty()) {
+            paths.extend_from_slice(&trail.paths);
+            let figure = figures.iter().find(|figure| Some(figure.entity) == trail.entity);
+            let end = paths.last_mut().and_then(|path| path.points.last_mut());
+            end.into_iter().zip(figure).for_each(|(end, figure)| *end = figure.pose.at);
+        }
+        paths
     }
 }
 

@@ -2,7 +2,7 @@
 
 use sidle::format::{Loader, MemoryFiles};
 use sidle::{IVec2, Sim, Vec2};
-use sidle_view::{Animation, Caption, Lens, Scene, Sheet, Viewport};
+use sidle_view::{Animation, Caption, Lens, Scene, Sheet, Trails, Viewport};
 use tiny_skia::Pixmap;
 
 fn start(level: &str) -> Sim {
@@ -79,6 +79,19 @@ fn an_animation_played_to_its_end_is_the_still_picture() {
     let worst = screen.iter().zip(still.data()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
     assert!(worst < 16, "{worst}");
     assert_eq!(hundredths, 30 * 4 + 150);
+}
+
+#[test]
+fn between_ticks_a_path_ends_under_its_actor() {
+    let mut sim = start(r#"(map: ["p...."], legend: { 'p': (behaviour: "ping_pong") })"#);
+    let area = Viewport::whole(sim.level().map());
+    let mut trails = Trails::new(sim.world(), area);
+    for _ in 0..31 {
+        sim.tick().unwrap();
+        trails.record(sim.world());
+    }
+    let scene = Scene::for_picture(sim.world(), area, Some(0.25)).with_paths(&trails);
+    assert!(scene.paths[0].points[1].distance(Vec2::new(1.5, 0.0)) < 0.001);
 }
 
 #[test]

@@ -28,6 +28,10 @@ pub use self::witness::{Blockage, Firing};
 use crate::Pace;
 use crate::game::first_pace;
 
+/// Saves this close together are one, as from "save all" or a formatter, so the comparison is
+/// with the version before them all.
+const BURST: Duration = Duration::from_millis(400);
+
 /// A level or a replay, as someone studies it.
 pub struct Timeline {
     /// Whether time passes, and how fast.
@@ -48,6 +52,8 @@ pub struct Timeline {
     explorer: Option<Sim>,
     /// The run as it was before the latest save.
     former: Option<(Take, Scout)>,
+    /// When that was.
+    saved: Option<Instant>,
     /// Why the latest save isn't the version that is running.
     broken: Option<Diagnostics>,
     /// For each of the two takes' saved states.
@@ -72,6 +78,7 @@ impl Timeline {
             witness: Witness::default(),
             explorer: None,
             former: None,
+            saved: None,
             broken: None,
             budget: memory / 2,
         })
@@ -206,8 +213,9 @@ impl Timeline {
         let (take, present) = Take::new(replay.level.clone(), inputs, self.budget)?;
         (self.moment, self.length, self.present, self.replay) =
             (retimed(self.moment), length, present, replay);
-        self.former =
-            Some((std::mem::replace(&mut self.take, take), std::mem::take(&mut self.scout)));
+        let replaced = (std::mem::replace(&mut self.take, take), std::mem::take(&mut self.scout));
+        let is_one_save = self.saved.replace(Instant::now()).is_some_and(|at| at.elapsed() < BURST);
+        self.former = self.former.take().filter(|_| is_one_save).or(Some(replaced));
         (self.witness, self.explorer) = (Witness::default(), None);
         Ok(())
     }
