@@ -21,7 +21,7 @@ impl Svg {
     pub fn new(IVec2 { x, y }: IVec2) -> Self {
         let text = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{x}\" height=\"{y}\" \
-             viewBox=\"0 0 {x} {y}\" fill=\"none\" stroke-linejoin=\"round\" \
+             viewBox=\"0 0 {x} {y}\" fill=\"none\" stroke=\"none\" stroke-linejoin=\"round\" \
              font-family=\"Hack, Menlo, Consolas, monospace\" text-anchor=\"middle\">\n"
         );
         Self { text, blocks: None }
