@@ -41,9 +41,12 @@ impl<T, F: FnMut() -> T> Runner for Loading<F> {
     }
 }
 
+/// The further fields of the actor with this index.
+type Fields = fn(usize) -> String;
+
 pub fn run() -> Table {
     let mut table = Table::new(&["100,000 listed", "file", "ron", "Sidle", "Sidle / ron"]);
-    let kinds: [(_, fn(usize) -> String); 3] = [
+    let kinds: [(_, Fields); 3] = [
         ("plain", |_| String::new()),
         ("all named", |index| format!(r#", name: "rat{index}""#)),
         ("own params", |index| format!(r#", params: {{ "speed": 1.{index:05} }}"#)),
