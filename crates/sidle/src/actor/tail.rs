@@ -51,6 +51,12 @@ impl Tail {
         self.segments.iter().copied()
     }
 
+    /// Where its segments are. A stack of them fills no more room than one, so it counts once.
+    pub(crate) fn places(&self) -> impl Iterator<Item = Segment> {
+        let mut last = None;
+        self.segments().filter(move |&segment| last.replace(segment) != Some(segment))
+    }
+
     /// Puts every segment under the head.
     pub(crate) fn restack(&mut self, head: Segment) {
         self.segments.iter_mut().for_each(|segment| *segment = head);

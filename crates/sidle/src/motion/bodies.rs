@@ -146,7 +146,7 @@ pub(super) fn segment_discs(
         partners: library.tables.kin.felt_by(TagSet::TAIL),
         ..fixed(head.at, head.height, head.physique, head.owner)
     };
-    tail.segments().map(move |at| Disc { at: at.at, height: at.height, ..segment })
+    tail.places().map(move |at| Disc { at: at.at, height: at.height, ..segment })
 }
 
 pub(super) fn guest_disc(library: &Library, guest: &Shadow) -> Disc {

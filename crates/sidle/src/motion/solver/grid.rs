@@ -17,6 +17,29 @@ pub(super) const FEW: usize = 12;
 /// The last cell on each side takes in everything beyond it.
 const FARTHEST: Vec2 = Vec2::splat(4e6);
 
+/// A circle that overlaps more than this many is in a heap, and there is no use in counting on.
+const MOST_OVERLAPS: usize = 4096;
+/// More circles than this in a row of cells can't all be apart.
+const PACKED: usize = 128;
+
+/// How many of the circles in a row of cells are tried.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Patience {
+    pub usual: usize,
+    /// Where the row is a heap.
+    pub in_heap: usize,
+}
+
+impl Patience {
+    pub const ENDLESS: Self = Self { usual: usize::MAX, in_heap: usize::MAX };
+
+    #[inline]
+    fn cut(self, row: Range<usize>) -> Range<usize> {
+        let most = if row.len() > PACKED { self.in_heap } else { self.usual };
+        row.start..row.end.min(row.start.saturating_add(most))
+    }
+}
+
 /// All that a disc can cover during a step.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Bound {
@@ -90,15 +113,13 @@ impl Grid {
         }
     }
 
-    /// Appends each overlapping pair once, trying at most `patience` others in a row of cells.
-    /// Gives up once there are more than `budget` pairs.
-    pub fn join(&self, patience: usize, budget: usize, pairs: &mut Pairs) {
+    /// Appends each overlapping pair once, as far as `patience` goes.
+    /// Gives up, with `false`, once there are more than `budget` pairs or it finds a heap.
+    pub fn join(&self, patience: Patience, budget: usize, pairs: &mut Pairs) -> bool {
         let items = self.buckets.items();
         for (place, one) in items.iter().enumerate() {
-            let mut try_all = |span: Range<usize>| {
-                let end = span.end.min(span.start.saturating_add(patience));
-                self.pair_with(one, span.start..end, pairs);
-            };
+            let most = budget.min(pairs.len() + MOST_OVERLAPS);
+            let mut try_all = |span| self.pair_with(one, patience.cut(span), pairs);
             let key = self.key(self.cell(one.at));
             let below = key + self.stride - 1;
             if self.count == 1 {
@@ -112,10 +133,11 @@ impl Grid {
                 });
                 self.spans(below & (self.count - 1), 3, try_all);
             }
-            if pairs.len() > budget {
-                return;
+            if pairs.len() > most {
+                return false;
             }
         }
+        true
     }
 
     /// Pairs `one` with each of these items that it overlaps, testing four at a time.
@@ -135,21 +157,21 @@ impl Grid {
         }
     }
 
-    /// Visits, once each, a set of circles that includes all that overlap `bound`, but no
-    /// more than `patience` from a row of cells.
+    /// Visits, once each, a set of circles that includes all that overlap `bound`, as far
+    /// as `patience` goes.
     #[inline]
-    pub fn search(&self, bound: &Bound, patience: usize, mut visit: impl FnMut(&Bound)) {
+    pub fn search(&self, bound: &Bound, patience: Patience, mut visit: impl FnMut(&Bound)) {
         let range = bound.radius + self.widest + 0.004;
         let (first, last) = (self.cell(bound.at - range), self.cell(bound.at + range));
         let [columns, rows] =
             [0, 1].map(|axis| (last[axis].abs_diff(first[axis]) as usize).saturating_add(1));
         let items = self.buckets.items();
         if columns > self.stride || rows > self.count / self.stride {
-            return items.iter().take(patience).for_each(visit);
+            return items[patience.cut(0..items.len())].iter().for_each(visit);
         }
         for y in first.y..=last.y {
             let key = self.key(first.with_y(y));
-            self.spans(key, columns, |span| items[span].iter().take(patience).for_each(&mut visit));
+            self.spans(key, columns, |span| items[patience.cut(span)].iter().for_each(&mut visit));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Disc;
 use super::contacts::STRIDE;
-use super::grid::Bound;
+use super::grid::{Bound, Patience};
 use super::islands::{FEWEST_SUBSTEPS, MOST_SUBSTEPS};
 use super::lanes::{larger, smaller};
 use super::mover::{LEEWAY, Mover};
@@ -17,6 +17,8 @@ const SPARE_PAIRS: usize = 1 << 15;
 const REINS: [f32; 4] = [128.0, 16.0, 4.0, 1.5];
 /// If that is not enough, it is a heap: each disc meets only this many from a row of cells.
 const PATIENCE: usize = 12;
+/// A vast heap gets less patience, down to 1, to stay near this many pairs.
+const HEAP_PAIRS: usize = 1 << 17;
 
 /// Pairs of discs, each with the earlier one first.
 #[derive(Default)]
@@ -94,10 +96,11 @@ impl Links {
     fn find_neighbours(&mut self, discs: &[Disc], movers: &mut [Mover], budget: usize) {
         let mut reins = REINS.into_iter();
         self.neighbours.place(discs, bounds(movers));
-        while !self.neighbours.pair_up(usize::MAX, budget) {
+        while !self.neighbours.pair_up(Patience::ENDLESS, budget) {
             let too_far = |radii: &f32| movers.iter().any(|m| m.reach > radii * m.radius);
             let Some(radii) = reins.find(too_far) else {
-                self.neighbours.pair_up(PATIENCE, usize::MAX);
+                let in_heap = (HEAP_PAIRS / discs.len()).clamp(1, PATIENCE);
+                self.neighbours.pair_up(Patience { usual: PATIENCE, in_heap }, usize::MAX);
                 return;
             };
             for mover in movers.iter_mut().filter(|mover| !mover.is_carried()) {

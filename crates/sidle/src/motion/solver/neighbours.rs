@@ -7,7 +7,7 @@
 use sidle_format::TagSet;
 
 use super::Disc;
-use super::grid::{Bound, FEW, Grid};
+use super::grid::{Bound, FEW, Grid, Patience};
 use super::lanes::larger;
 use super::pairs::Pairs;
 
@@ -95,19 +95,19 @@ impl Neighbours {
         self.used - 1
     }
 
-    /// Lists the pairs, unless there are more than `budget`. For `patience` see [`Grid::join`].
-    pub fn pair_up(&mut self, patience: usize, budget: usize) -> bool {
+    /// Lists the pairs, unless there are more than `budget` or a heap is found.
+    pub fn pair_up(&mut self, patience: Patience, budget: usize) -> bool {
         let (layers, pairs) = (&self.layers[..self.used], &mut self.pairs);
         pairs.clear();
         for (index, one) in layers.iter().enumerate() {
-            if one.kind.concerns(one.kind) {
-                one.grid.join(patience, budget, pairs);
+            if one.kind.concerns(one.kind) && !one.grid.join(patience, budget, pairs) {
+                return false;
             }
             for other in layers[..index].iter().filter(|other| other.kind.concerns(one.kind)) {
                 let cost =
                     |a: &Layer, b: &Layer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);
                 let one_seeks = match patience {
-                    usize::MAX => cost(one, other) < cost(other, one),
+                    Patience::ENDLESS => cost(one, other) < cost(other, one),
                     // A large seeker would lose patience with most of those that it does overlap.
                     _ => one.size < other.size,
                 };
@@ -133,7 +133,7 @@ impl Neighbours {
         let (old, own) = self.placed[disc as usize];
         let kind = self.layers[own as usize].kind;
         for layer in self.layers[..self.used].iter().filter(|layer| layer.kind.concerns(kind)) {
-            layer.grid.search(&new, usize::MAX, |found| {
+            layer.grid.search(&new, Patience::ENDLESS, |found| {
                 let (found, _) = &self.placed[found.disc as usize];
                 if new.overlaps(found) && !old.overlaps(found) {
                     self.pairs.push([disc, found.disc]);

@@ -122,6 +122,12 @@ fn a_heap_makes_few_pairs() {
 }
 
 #[test]
+fn a_vast_heap_makes_fewer_pairs_still() {
+    let mut scene = Scene::open(vec![upright(0.0, 0.0); 70_000]);
+    assert!(scene.run(1).solver.links.colliding.len() <= 70_000 * 2);
+}
+
+#[test]
 fn a_heavy_ball_ploughs_through_the_light() {
     let boulder = ball(-7.0, 0.1).weighing(100.0).rolling(10.0, 0.0);
     let bystanders = square(9, |_, x, y| upright(x * 0.9, y * 0.9));
