@@ -3,6 +3,7 @@
 //! Invariant: that comparison is the only source of `Moved` and `Blocked`, so one rule serves on any motor.
 
 mod contacts;
+mod stacks;
 mod touches;
 
 use std::hint::select_unpredictable;

@@ -9,8 +9,9 @@ use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidle_format::TagSet;
 
+use super::stacks::{Kind, Stacks, Visitor};
 use super::{Contact, Contacts};
-use crate::actor::{Actor, ActorId, Facts, Stride, Tags, Tail};
+use crate::actor::{Actor, Facts, Stride, Tags, Tail};
 use crate::library::Library;
 use crate::space::Space;
 use crate::space::occupancy::Crowd;
@@ -50,24 +51,12 @@ impl Touches {
     }
 }
 
-/// A Cell actor or a segment that was in a cell of interest, before Move or after.
-#[derive(Clone, Copy)]
-struct Visitor {
-    cell: IVec2,
-    id: ActorId,
-    /// For a segment, its owner.
-    entity: Entity,
-    is_segment: bool,
-    tags: TagSet,
-    from: IVec2,
-    to: IVec2,
-}
-
 #[derive(Default)]
 pub(crate) struct Scratch {
     cells: FxHashSet<IVec2>,
     visitors: Vec<Visitor>,
     samples: Vec<Visitor>,
+    stacks: Stacks,
 }
 
 #[derive(SystemParam)]
@@ -91,24 +80,21 @@ pub(super) fn find_touches(mut feelers: Feelers) {
     let (mut contacts, mut scratch) =
         (std::mem::take(&mut *feelers.contacts), std::mem::take(&mut *feelers.scratch));
     feelers.find_visitors(&contacts, &mut scratch);
-    let visitors_of = |cell: IVec2| {
-        let rest = &scratch.visitors[scratch
-            .visitors
-            .partition_point(|visitor| visitor.cell.to_array() < cell.to_array())..];
-        &rest[..rest.partition_point(|visitor| visitor.cell == cell)]
-    };
+    scratch.stacks.find(&scratch.visitors);
+    for bump in &contacts.bumps {
+        scratch.stacks.expect(bump.cell, feelers.kind(Some(bump.entity)), bump.id);
+    }
     for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
         feelers.meet_in_cell(group, &mut scratch.samples);
     }
     for bump in contacts.bumps.drain(..) {
-        let blocked_by = feelers
-            .actors
-            .get(bump.entity)
-            .map_or(TagSet::NONE, |(actor, _)| feelers.library.mode(actor.mode).blocked_by);
+        let kind @ (_, blocked_by) = feelers.kind(Some(bump.entity));
         // Those before it in actor order had already moved.
         let was_there =
             |other: &&Visitor| bump.cell == if other.id < bump.id { other.to } else { other.from };
-        for other in visitors_of(bump.cell)
+        for other in scratch
+            .stacks
+            .bumped(&scratch.visitors, bump.cell, kind, bump.id)
             .iter()
             .filter(was_there)
             .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
@@ -121,7 +107,8 @@ pub(super) fn find_touches(mut feelers: Feelers) {
             Contact::Pair(a, b) => feelers.pair(a, b),
             Contact::Scenery(actor, tags) => feelers.note(actor, None, tags),
             Contact::Occupants(body, cell) => {
-                for other in visitors_of(cell).iter().filter(|other| other.to == cell) {
+                let met = scratch.stacks.reached(&scratch.visitors, cell, feelers.kind(body));
+                for other in met.iter().filter(|other| other.to == cell) {
                     match (body, other.is_segment) {
                         (Some(body), false) => feelers.pair(body, other.entity),
                         (Some(body), true) => feelers.note(body, None, TagSet::TAIL),
@@ -251,6 +238,16 @@ impl Feelers<'_, '_> {
                 }
             }
         }
+    }
+
+    /// `None` is a body's segment.
+    fn kind(&self, entity: Option<Entity>) -> Kind {
+        let Some(entity) = entity else { return (TagSet::TAIL, TagSet::ALL) };
+        let blocked_by = |(actor, _): (&Actor, _)| self.library.mode(actor.mode).blocked_by;
+        (
+            self.tags.get(entity).map_or(TagSet::NONE, |tags| tags.0),
+            self.actors.get(entity).map_or(TagSet::NONE, blocked_by),
+        )
     }
 
     fn pair(&mut self, a: Entity, b: Entity) {

@@ -152,13 +152,12 @@ impl Mind<'_, '_, '_, '_> {
     ) -> Vec2 {
         // Integers add up the same in any order.
         const FIXED_POINT: f32 = 65536.0;
-        let (me, at, range, mut sum) =
-            (self.entity, self.pose.at, self.float(range), I64Vec2::ZERO);
-        self.tagged(tag.id).within(range, at, |other| {
-            if other.entity != me {
-                sum = sum
-                    .wrapping_add((pull(other.at - at, range, other) * FIXED_POINT).as_i64vec2());
+        let (me, at, range) = (self.entity, self.pose.at, self.float(range));
+        let sum = self.tagged(tag.id).fold_within(range, at, I64Vec2::ZERO, |sum, other| {
+            if other.entity == me {
+                return sum;
             }
+            sum.wrapping_add((pull(other.at - at, range, other) * FIXED_POINT).as_i64vec2())
         });
         sum.as_vec2().normalize_or_zero()
     }

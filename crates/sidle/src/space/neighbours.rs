@@ -11,6 +11,8 @@ use super::things::Thing;
 
 /// Below this many, looking at each is quicker than splitting.
 const LEAF: usize = 12;
+/// The most neighbours that steering heeds.
+const FLOCK: usize = 128;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Group {
@@ -56,7 +58,9 @@ impl Neighbours {
 
 fn split(things: &mut [Thing], axis: usize) {
     if things.len() > LEAF && things.iter().all(|thing| thing.at == things[0].at) {
-        things.sort_unstable_by_key(|thing| thing.id);
+        things.sort_unstable_by_key(|thing| {
+            (thing.id, [thing.facing.y, thing.facing.x].map(f32::to_bits))
+        });
         things[things.len() / 2].heads_pile = true;
     } else if things.len() > LEAF {
         let (low, _, high) = things
@@ -96,11 +100,52 @@ impl Tree<'_> {
         best
     }
 
-    pub fn within(self, range: f32, of: Vec2, mut visit: impl FnMut(&Thing)) {
-        search(self.0, 0, of, &mut (range * range), &mut |thing, _, _| {
-            visit(thing);
+    /// Folds those within range, in no order. Of more than [`FLOCK`], only the nearest so many
+    /// count, or a heap would cost the square of its size.
+    pub fn fold_within<T: Copy>(
+        self,
+        range: f32,
+        of: Vec2,
+        start: T,
+        add: impl Fn(T, &Thing) -> T,
+    ) -> T {
+        let (mut total, mut count) = (start, 0);
+        search(self.0, 0, of, &mut (range * range), &mut |thing, _, reach| {
+            (total, count) = (add(total, thing), count + 1);
+            if count > FLOCK {
+                *reach = -1.0;
+            }
             Continue(())
         });
+        if count <= FLOCK { total } else { self.flock(range, of).iter().fold(start, add) }
+    }
+
+    /// The nearest [`FLOCK`], where there are more than that in range.
+    #[cold]
+    fn flock(self, range: f32, of: Vec2) -> Vec<Thing> {
+        let rank = |thing: &Thing| {
+            let Thing { at, facing, id, .. } = *thing;
+            let rest = [at.y, at.x, facing.y, facing.x].map(f32::to_bits);
+            (at.distance_squared(of).to_bits(), id, rest)
+        };
+        let trim = |found: &mut Vec<Thing>| {
+            let last = *found.select_nth_unstable_by_key(FLOCK - 1, rank).1;
+            found.truncate(FLOCK);
+            last
+        };
+        let (mut found, mut last) = (Vec::with_capacity(2 * FLOCK), None::<Thing>);
+        search(self.0, 0, of, &mut (range * range), &mut |thing, distance, reach| {
+            if last.is_some_and(|last| distance == *reach && rank(thing) >= rank(&last)) {
+                return Break(());
+            }
+            found.push(*thing);
+            if found.len() == 2 * FLOCK {
+                *reach = last.insert(trim(&mut found)).at.distance_squared(of);
+            }
+            Continue(())
+        });
+        trim(&mut found);
+        found
     }
 }
 
@@ -145,7 +190,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_tree_answers_as_a_look_at_everything_does(cells in prop::collection::vec((0_u8..12, 0_u8..12), 0..300), spread in 1_u8..12, me in 0_u32..300) {
+        fn a_tree_answers_as_a_look_at_everything_does(cells in prop::collection::vec((0_u8..12, 0_u8..12), 0..900), spread in 1_u8..12, me in 0_u32..300) {
             let thing = |(&(x, y), id): (&(u8, u8), u32)| Thing::new(Vec2::new((x % spread).into(), (y % spread).into()), Vec2::X, Entity::PLACEHOLDER, ActorId(id));
             let things: Vec<_> = cells.iter().zip(0..).map(thing).collect();
             let (mut neighbours, from) = (Neighbours::default(), things.get(me as usize).map_or(Vec2::splat(2.5), |me| me.at));
@@ -153,9 +198,10 @@ mod tests {
             let others = things.iter().filter(|thing| thing.id.0 != me);
             let nearest = others.min_by_key(|thing| (thing.at.distance_squared(from).to_bits(), thing.id));
             prop_assert_eq!(tree.nearest(from, |thing| thing.id.0 != me).map(|thing| thing.id), nearest.map(|thing| thing.id));
-            let mut near = 0;
-            tree.within(2.0, from, |_| near += 1);
-            prop_assert_eq!(near, things.iter().filter(|thing| thing.at.distance(from) <= 2.0).count());
+            let mut near: Vec<_> = things.iter().filter(|thing| thing.at.distance(from) <= 2.0).collect();
+            near.sort_by_key(|thing| (thing.at.distance_squared(from).to_bits(), thing.id));
+            let add = |sum: u32, thing: &Thing| sum + (thing.id.0 + 1).pow(2);
+            prop_assert_eq!(tree.fold_within(2.0, from, 0, add), near.into_iter().take(FLOCK).fold(0, add));
         }
     }
 }

@@ -55,7 +55,7 @@ impl Newcomer {
         };
         let is_free = |cell| {
             !space.occupancy.tags(cell).meets(self.blocked_by)
-                && !space.shadows.over(cell).any(|other| {
+                && !space.shadows.against(cell, self.tags, self.blocked_by).any(|other| {
                     (other.entity != self.entity || other.entity == Entity::PLACEHOLDER)
                         && in_the_way(other)
                 })
@@ -81,13 +81,8 @@ impl Newcomer {
             if best.is_some_and(|best| rank(best).0 < ring * ring) {
                 break;
             }
-            let row = |y: i32| {
-                (-ring..=ring)
-                    .step_by(if y.abs() == ring { 1 } else { 2 * ring as usize })
-                    .map(move |x| centre + IVec2::new(x, y))
-            };
-            let free = (-ring..=ring)
-                .flat_map(row)
+            let free = ring_of(centre, ring, (first, last))
+                .filter(|&cell| !space.occupancy.tags(cell).meets(self.blocked_by))
                 .filter(|&cell| map.tile(cell).is_some() && self.fits(cell.as_vec2(), map, space));
             best = free.chain(best).min_by_key(|&cell| rank(cell));
         }
@@ -110,7 +105,10 @@ impl Newcomer {
                 && space.shadows.over(cell).next().is_none()
         };
         let is_empty = |&cell: &IVec2| {
-            let open = map.tile(cell).is_some_and(|tile| !tile.tags.meets(TagSet::WALL));
+            // The tags alone rule out nearly every cell of a full map.
+            let open = map.tile(cell).is_some_and(|tile| {
+                !tile.tags.meets(TagSet::WALL) && space.occupancy.tags(cell) == tile.tags
+            });
             open && self.fits_tiles(cell.as_vec2(), map.height(cell), map)
                 && self.cells(cell.as_vec2()).all(is_vacant)
         };
@@ -118,10 +116,27 @@ impl Newcomer {
         let (area, cell) = (size.element_product() as usize, |n: usize| {
             first + IVec2::new(n as i32 % size.x, n as i32 / size.x)
         });
-        let empty = || (0..area).map(cell).filter(is_empty);
-        (0..GUESSES)
-            .map(|_| cell(stream.below(area)))
-            .find(is_empty)
-            .or_else(|| empty().nth(stream.below(empty().count())))
+        (0..GUESSES).map(|_| cell(stream.below(area))).find(is_empty).or_else(|| {
+            let mut empty = Vec::new();
+            for y in first.y..last.y + 1 {
+                empty.extend((first.x..last.x + 1).map(|x| IVec2::new(x, y)).filter(is_empty));
+            }
+            empty.get(stream.below(empty.len())).copied()
+        })
     }
+}
+
+/// The cells between two corners that are `ring` from `centre` along the longer axis.
+fn ring_of(centre: IVec2, ring: i32, (first, last): (IVec2, IVec2)) -> impl Iterator<Item = IVec2> {
+    let side = move |axis: usize, offset: i32| {
+        // The rows have the corners.
+        let (reach, line) = (ring - axis as i32, centre[1 - axis] + offset);
+        let (from, to) =
+            (first[axis].max(centre[axis] - reach), last[axis].min(centre[axis] + reach));
+        let inside = (first[1 - axis]..=last[1 - axis]).contains(&line);
+        (from..if inside { to + 1 } else { from }).map(move |along| {
+            if axis == 0 { IVec2::new(along, line) } else { IVec2::new(line, along) }
+        })
+    };
+    side(0, -ring).chain(side(0, ring)).chain(side(1, -ring)).chain(side(1, ring))
 }

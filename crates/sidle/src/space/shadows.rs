@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use sidle_format::{TagSet, cells_under, limits};
+use smallvec::SmallVec;
 
 use super::things::Things;
 use crate::actor::{Pose, Radius, Tags, Tail};
@@ -64,12 +65,16 @@ impl Shadow {
     pub fn with_segments(self, tail: Option<&Tail>) -> impl Iterator<Item = Self> {
         let segment =
             Self { is_segment: true, tags: TagSet::TAIL, blocked_by: TagSet::NONE, ..self };
-        let segments = tail.into_iter().flat_map(Tail::segments);
+        let segments = tail.into_iter().flat_map(Tail::places);
         std::iter::once(self).chain(segments.map(move |at| Self {
             at: at.at,
             height: at.height,
             ..segment
         }))
+    }
+
+    fn key(&self) -> Key {
+        (self.entity, (self.at + 0.0).to_array().map(f32::to_bits), self.tags)
     }
 
     /// Whether it reaches into something `tallness` tall whose feet are at `height`.
@@ -78,13 +83,29 @@ impl Shadow {
     }
 }
 
+/// What tells one shadow from another: its entity, the bits of its place, and its tags.
+type Key = (Entity, [u32; 2], TagSet);
+
+/// The shadows over one cell.
+#[derive(Clone, Copy, Default)]
+struct Stack {
+    last: Option<u32>,
+    /// Of all that have been here, so that a search can pass a heap by.
+    tags: TagSet,
+    blocked_by: TagSet,
+}
+
 #[derive(Default)]
 pub(crate) struct Shadows {
     built: bool,
-    /// The last entry of each cell's list.
-    cells: FxHashMap<IVec2, u32>,
-    /// A shadow, unless it has been lifted, and the entry before it in its cell.
-    entries: Vec<(Option<Shadow>, Option<u32>)>,
+    /// `None` once lifted.
+    all: Vec<Option<Shadow>>,
+    cells: FxHashMap<IVec2, Stack>,
+    /// One of `all`, and the entry before it in its cell.
+    entries: Vec<(u32, Option<u32>)>,
+    /// Where the first `indexed` of `all` are. Only lifting needs it.
+    index: FxHashMap<Key, SmallVec<[u32; 2]>>,
+    indexed: usize,
     /// What actions have changed, which components don't show yet: `true` casts, and `false` lifts.
     edits: Vec<(Shadow, bool)>,
 }
@@ -106,41 +127,64 @@ impl Shadows {
     /// Must come before [`Self::over`].
     pub fn refresh(&mut self, things: &Things, library: &Library) {
         if !std::mem::replace(&mut self.built, true) {
+            self.all.clear();
             self.cells.clear();
             self.entries.clear();
-            things.each_shadow(library, |shadow| self.apply(shadow, true));
+            self.index.clear();
+            self.indexed = 0;
+            things.each_shadow(library, |shadow| self.add(shadow));
         }
         for index in 0..self.edits.len() {
-            self.apply(self.edits[index].0, self.edits[index].1);
+            match self.edits[index] {
+                (shadow, true) => self.add(shadow),
+                (shadow, false) => self.remove(shadow),
+            }
         }
         self.edits.clear();
     }
 
-    fn apply(&mut self, shadow: Shadow, casts: bool) {
+    fn add(&mut self, shadow: Shadow) {
         for cell in cells_under(shadow.at, shadow.radius) {
-            if casts {
-                let before = self.cells.insert(cell, self.entries.len() as u32);
-                self.entries.push((Some(shadow), before));
-            } else {
-                let same = |there: Shadow| {
-                    (there.entity, there.at, there.tags) == (shadow.entity, shadow.at, shadow.tags)
-                };
-                let found = self.list(cell).find(|&entry| self.entries[entry].0.is_some_and(same));
-                if let Some(entry) = found {
-                    self.entries[entry].0 = None;
-                }
+            let stack = self.cells.entry(cell).or_default();
+            stack.tags |= shadow.tags;
+            stack.blocked_by |= shadow.blocked_by;
+            let before = stack.last.replace(self.entries.len() as u32);
+            self.entries.push((self.all.len() as u32, before));
+        }
+        self.all.push(Some(shadow));
+    }
+
+    fn remove(&mut self, shadow: Shadow) {
+        for (place, known) in self.all.iter().enumerate().skip(self.indexed) {
+            if let Some(known) = known {
+                self.index.entry(known.key()).or_default().push(place as u32);
             }
+        }
+        self.indexed = self.all.len();
+        if let Some(place) = self.index.get_mut(&shadow.key()).and_then(SmallVec::pop) {
+            self.all[place as usize] = None;
         }
     }
 
-    fn list(&self, cell: IVec2) -> impl Iterator<Item = usize> {
-        let last = self.cells.get(&cell).copied();
-        std::iter::successors(last, |&entry| self.entries[entry as usize].1)
-            .map(|entry| entry as usize)
+    fn list(&self, stack: Option<&Stack>) -> impl Iterator<Item = &Shadow> {
+        let entry = |index: Option<u32>| Some(self.entries[index? as usize]);
+        std::iter::successors(stack.and_then(|stack| entry(stack.last)), move |last| entry(last.1))
+            .filter_map(|(shadow, _)| self.all[shadow as usize].as_ref())
     }
 
     /// The shadows that overlap a cell, in no particular order.
     pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Shadow> {
-        self.list(cell).filter_map(|entry| self.entries[entry].0.as_ref())
+        self.list(self.cells.get(&cell))
+    }
+
+    /// Of those, at least all that block, or are blocked by, something with these tags.
+    pub fn against(
+        &self,
+        cell: IVec2,
+        tags: TagSet,
+        blocked_by: TagSet,
+    ) -> impl Iterator<Item = &Shadow> {
+        let matters = |stack: &&Stack| stack.tags.meets(blocked_by) || stack.blocked_by.meets(tags);
+        self.list(self.cells.get(&cell).filter(matters))
     }
 }

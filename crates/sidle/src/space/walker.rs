@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{Compass, Map, TagSet};
+use sidle_format::{Compass, Map, TagSet, cells_under};
 
 use super::Space;
 use super::shadows::Shadow;
@@ -78,7 +78,7 @@ impl Walker {
             let parting = || {
                 shadow.at.distance_squared(cell.as_vec2())
                     >= shadow.at.distance_squared(here.as_vec2())
-                    && space.shadows.over(here).any(|other| other == *shadow)
+                    && cells_under(shadow.at, shadow.radius).any(|under| under == here)
             };
             shadow.entity != me && shadow.reaches(height, 1.0) && !parting()
         })

@@ -5,6 +5,7 @@ mod bodies;
 mod conditions;
 mod generated;
 mod headings;
+mod heaps;
 mod properties;
 mod reload;
 mod scene;
