@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{fs, thread};
 
+use sidle::format::Stream;
 use sidle::{Diagnostics, Level, Sim, Watcher};
 use tempfile::TempDir;
 
@@ -102,6 +103,45 @@ fn saves_in_a_row_end_on_the_last() {
     }
     while speed(&next_good(&watcher), "walker") != 40 {}
     assert!(watcher.wait(QUIET).is_none());
+}
+
+/// `SIDLE_SAVES=1000` makes more of them.
+#[test]
+fn a_game_under_a_storm_of_saves_ends_on_the_last() {
+    let saves = std::env::var("SIDLE_SAVES").map_or(60, |count| count.parse().unwrap());
+    let (project, watcher) = Project::watched();
+    let mut sim = Sim::load(project.path("game/levels/hall.ron")).unwrap();
+    // The first reload adds resources, which are entities too.
+    sim.tick().unwrap();
+    sim.reload(sim.level().clone()).unwrap();
+    let (mut stream, entities) = (Stream::new(0, "saves", 1), sim.world().entity_count());
+    for _ in 0..saves {
+        let (path, text) = match stream.below(3) {
+            0 => ("game/levels/hall.ron", LEVEL.replace("wp.", ["pw.", "w#p"][stream.below(2)])),
+            _ => (WALKER, walker(stream.below(40) as u32)),
+        };
+        match stream.below(4) {
+            0 => project.write(path, &text),
+            1 => project.write(path, &text[..stream.below(text.len())]),
+            2 => _ = fs::remove_file(project.path(path)),
+            _ => {
+                project.write("draft", &text);
+                project.rename("draft", path);
+            }
+        }
+        if let Some(Ok(level)) = watcher.wait(Duration::from_millis(stream.below(30) as u64)) {
+            sim.reload(level).unwrap();
+        }
+        sim.tick().unwrap();
+    }
+    project.write("game/levels/hall.ron", LEVEL);
+    project.write(WALKER, &walker(50));
+    while speed(sim.level(), "walker") != 50 {
+        sim.reload(next_good(&watcher)).unwrap();
+    }
+    assert_eq!((sim.run().tick(), sim.actors().count()), (saves + 1, 2));
+    assert_eq!(sim.level().map().tile((1, 0).into()), Some(&sidle::format::Tile::FLOOR));
+    assert_eq!(sim.world().entity_count(), entities);
 }
 
 #[test]

@@ -3,19 +3,58 @@
 use sidle::Input;
 use sidle::format::{Compass, Stream};
 
+/// How much of the language a level draws on.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Variety {
+    /// Nothing that puts two that block each other in one place, as a spawn or a change of tags may.
+    Apart,
+    /// All of it, with numbers from the ends of their ranges.
+    Extreme,
+}
+
 pub struct Maker {
     stream: Stream,
+    variety: Variety,
     /// Whether the behaviour at hand is a Cell actor's.
     on_grid: bool,
-    /// Whether it may do what puts two that block each other in one cell: spawn, or change tags.
-    may_overlap: bool,
+    tick_rate: u32,
+    options: String,
+    cells: Vec<String>,
+    behaviours: Vec<String>,
+    legend: Vec<String>,
 }
 
 const BEHAVIOURS: usize = 4;
+const WIDTH: usize = 12;
+const HEIGHT: usize = 10;
+/// The last behaviour's one actor starts in the middle of so many rows and columns of plain floor,
+/// and may be wider than a cell.
+const CLEARING: usize = 3;
 
 impl Maker {
-    pub fn new(seed: u64, may_overlap: bool) -> Self {
-        Self { stream: Stream::new(seed, "levels", 1), on_grid: true, may_overlap }
+    pub fn new(seed: u64, variety: Variety) -> Self {
+        let mut stream = Stream::new(seed, "levels", 1);
+        let tick_rate = [1, 10, 10, 10, 25, 60, 60, 1000][stream.below(8)];
+        let options = format!("seed: {}, wrap: {}", stream.draw(), stream.below(4) == 0);
+        let (cells, behaviours, legend) = Default::default();
+        let mut maker =
+            Self { stream, variety, on_grid: true, tick_rate, options, cells, behaviours, legend };
+        maker.cells = (0..WIDTH * HEIGHT).map(|index| maker.cell(index)).collect();
+        maker.behaviours = (0..BEHAVIOURS).map(|index| maker.behaviour(index)).collect();
+        maker.legend = (0..BEHAVIOURS).map(|index| maker.entry(index)).collect();
+        maker
+    }
+
+    /// Changes one part of the level, as a designer might between two saves.
+    pub fn edit(&mut self) {
+        let (index, cell) = (self.stream.below(BEHAVIOURS), self.stream.below(WIDTH * HEIGHT));
+        match self.stream.below(8) {
+            0..3 => self.behaviours[index] = self.behaviour(index),
+            3 => self.legend[index] = self.entry(index),
+            // Only upward, so that no step becomes too quick for it.
+            4 => self.tick_rate = (self.tick_rate * 2).min(1000),
+            _ => self.cells[cell] = self.cell(cell),
+        }
     }
 
     fn pick(&mut self, words: &str) -> String {
@@ -28,14 +67,26 @@ impl Maker {
     }
 
     fn term(&mut self, kind: &str) -> String {
-        let (grid, overlap) = (self.on_grid, self.may_overlap);
+        let (grid, overlap) = (self.on_grid, self.variety > Variety::Apart);
+        let extreme = self.variety == Variety::Extreme && self.stream.below(3) == 0;
         let words = match kind {
             "g" => r#""enemy" | "player" | "tail" | "wall" | "food" | "ice""#.into(),
+            "n" if extreme => "0.000000001 | 0.001 | 4096 | 1000000 | 9000000000".into(),
+            "z" if extreme => "0.000000001 | 9000000000".into(),
+            "z" => "0.5 | 1 | 9".into(),
+            "i" if extreme => "-9000000000 | 9000000000 | 0.000000001".into(),
+            "i" => "-0.5 | 0.25 | 3".into(),
+            // Speeds that are no more than a step a tick.
+            "p" if self.tick_rate < 10 => r#"0 | 0.3 | 1 | "n""#.into(),
+            "p" if extreme => format!("0.000000001 | {}", self.tick_rate),
+            "p" => r#"0 | 0.3 | 2.5 | 10 | 10 | "n" | "mood""#.into(),
+            "e" if self.tick_rate < 10 => "1.5".into(),
+            "e" => "0.15 | 0.1".into(),
             "n" => r#"0 | 0.3 | 1 | 2.5 | 4 | "n" | "mood""#.into(),
             "s" => r#""a" | "b""#.into(),
             "d" => "North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest".into(),
-            "t" => r#"Player | Player | Me | Sender($s) | Nearest($g) | Named("k1") | Named("k0#3") | Cell($n, 3) | Cell(-4, 900)
-                | Home | Waypoint | Remembered | Ahead(of: $t, by: $n) | Mirror(of: $t, through: Me)"#.into(),
+            "t" => r#"Player | Player | Me | Sender($s) | Nearest($g) | Named("k1") | Named("k0#3") | Cell($n, $i) | Cell(-4, 900)
+                | Home | Waypoint | Remembered | Ahead(of: $t, by: $i) | Mirror(of: $t, through: Me)"#.into(),
             "h" => format!(
                 "Forward | Forward | Back | Left | Right | $d | Input | Steer | Steer(queue: 3) | Toward($t) | Away($t) | Path($t) | Random | Wander | If($c, $h, $h) | {}",
                 if grid { "Closest($t) | FirstFree([$h, $h])" } else {
@@ -50,19 +101,20 @@ impl Maker {
                 if grid { "Steps(2)" } else { "Always" }
             ),
             "a" => format!(
-                r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Grow(-1) | Set("n", $n) | Add("n", -0.5)
-                | Add("mood", 0.25) | Emit($s) | Teleport($t) | Respawn | {} | {}"#,
+                r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Grow(-1) | Set("n", $n) | Add("n", $i)
+                | Add("mood", $i) | Emit($s) | Teleport($t) | Respawn | {} | {}"#,
                 if grid { "Turn(Right)" } else { "Jump($n)" },
                 if overlap { "Grow(1) | Despawn" } else { "Despawn" },
             ),
             "r" => format!(
-                "(when: $c, do: [$a]) | (when: Becomes($c), do: [$a, $a]) | (when: $c, do: [$a], goto: $s) | {}",
-                if overlap { r#"(when: Chance(0.01), do: [Spawn(behaviour: "k$k", facing: $h, params: {"n": $n})])"# } else { "(when: Blocked, do: [$a])" }
+                "(when: $c, do: [$a]) | (when: Becomes($c), do: [$a, $a]) | (when: $c, do: [$a], goto: $s) | (when: $c, goto: $s) | $o | {}",
+                if overlap { r#"(when: Chance(0.01), do: [Spawn(behaviour: "k$k", facing: $h, params: {"n": $p})])"# } else { "(when: Blocked, do: [$a])" }
             ),
-            "k" => return self.stream.below(BEHAVIOURS).to_string(),
+            "o" => "(when: All([$c, Chance(0.003)]), do: [Win]) | (when: All([$c, Chance(0.003)]), do: [Lose]) | (when: $c, do: [$a])".into(),
+            "k" => return self.stream.below(BEHAVIOURS - 1).to_string(),
             "f" => " | | | face: $h".into(),
-            "m" if grid => "Stand($f) | Step(speed: $n, heading: $h, $f) | Step(speed: 10, heading: $h) | Step(speed: 10) | Step(every: 0.15, heading: $h, diagonal: true, $f)".into(),
-            "m" => "Stand($f) | Velocity(speed: $n, heading: $h, $f) | Velocity(speed: 30, heading: $h, turn_rate: 400) | Force(force: 20, heading: $h, $f) | Force(force: $n, heading: $h, max_speed: $n)".into(),
+            "m" if grid => "Stand($f) | Step(speed: $p, heading: $h, $f) | Step(speed: $p, heading: $h) | Step(speed: $p) | Step(every: $e, heading: $h, diagonal: true, $f)".into(),
+            "m" => "Stand($f) | Velocity(speed: $n, heading: $h, $f) | Velocity(speed: 30, heading: $h, turn_rate: $n) | Force(force: 20, heading: $h, $f) | Force(force: $n, heading: $h, max_speed: $n)".into(),
             "v" => "move: $m | move: $m | script: [(move: $m, until: $c), (do: [$a]), (move: $m, until: After(0.4))]".into(),
             "w" if overlap => r#" | tags: [$g] | tags: [] | blocked_by: ["wall"] | blocked_by: ["wall", $g, "enemy"]"#.into(),
             "w" => String::new(),
@@ -71,39 +123,60 @@ impl Maker {
         self.pick(&words)
     }
 
+    fn cell(&mut self, index: usize) -> String {
+        match (index % WIDTH, index / WIDTH) {
+            (1, 1) => (BEHAVIOURS - 1).to_string(),
+            (..CLEARING, ..CLEARING) => ".".into(),
+            _ if self.stream.below(12) == 0 => self.term("k"),
+            _ => self.pick(". | . | . | . | . | . | # | ^ | ~"),
+        }
+    }
+
+    fn entry(&mut self, index: usize) -> String {
+        self.pick(&format!(
+            r#"'{index}': (behaviour: "k{index}", facing: $d, route: [(1, 1), (9, 7)]),
+            | '{index}': (behaviour: "k{index}", state: $s, params: {{"n": 0.5}}, player: Nearest($g)),"#
+        ))
+    }
+
+    fn body(&mut self, index: usize) -> String {
+        let radius = self.pick(match (index + 1 == BEHAVIOURS, self.variety) {
+            (true, _) => "0.4 | 0.7 | 1.5",
+            (false, Variety::Extreme) => "0.001 | 0.3 | 0.5",
+            (false, _) => "0.2 | 0.3 | 0.45 | 0.5",
+        });
+        self.pick(&format!(
+            "Upright(radius: {radius}) | Upright(radius: {radius}, mass: $z, friction: $z, gravity: 0)
+            | Ball(radius: {radius}, bounce: 0.7, gravity: $z) | Ball(radius: {radius}, bounce: 1)
+            | Ball(radius: {radius}, mass: $z, drag: $z)"
+        ))
+    }
+
     fn behaviour(&mut self, index: usize) -> String {
         self.on_grid = self.stream.below(2) == 0;
-        let body = self.pick(if self.on_grid { "Cell" } else { "Upright | Upright(radius: 0.2, gravity: 0) | Ball(radius: 0.45, bounce: 0.7) | Ball(radius: 0.3, mass: 9, drag: 1)" });
-        let tags = if index == 0 && self.may_overlap { r#"tags: ["player"],"# } else { "" };
-        let rest = self.pick(
+        let body = if self.on_grid { "Cell".into() } else { self.body(index) };
+        let is_player = index == 0 && self.variety > Variety::Apart;
+        let tags = if is_player { r#"tags: ["player"],"# } else { "" };
+        let parent = self.pick(
             r#"$v, states: {"a": (), "b": ()} | move: $m, rules: [$r], tail: 2, states: {"a": (rules: [$r]), "b": (enter: [$a], $v, rules: [$r, $r], $w)}
             | climb: 0.5, rules: [$r, $r], states: {"a": ($v, $w), "b": ($v, rules: [$r])}"#,
         );
+        let child = self.pick(r#" | rules: [$r] | $v | states: {"b": (rules: [$r]), "c": ()}"#);
         format!(
-            r#""k{index}": (params: {{"n": 1}}, shared: {{"mood": 1}}, body: {body}, {tags} {rest}),"#
+            r#""base{index}": (params: {{"n": 1}}, shared: {{"mood": 1}}, body: {body}, {tags} {parent}),
+            "k{index}": (extends: "base{index}", {child}),"#
         )
     }
 
-    pub fn level(&mut self) -> String {
-        let rows: Vec<String> = (0..9)
-            .map(|_| (0..12).map(|_| self.pick(". | . | . | . | . | . | # | ^ | ~")).collect())
-            .collect();
-        let behaviours: String =
-            (0..BEHAVIOURS).map(|index| self.behaviour(index) + "\n").collect();
-        let actors: String = (0..BEHAVIOURS)
-            .map(|k| {
-                self.pick(&format!(
-                    r#"(behaviour: "k{k}", count: 3, facing: $d, route: [(1, 1), (9, 7)]),"#
-                ))
-            })
-            .collect();
-        let options =
-            self.pick("tick_rate: 10 | tick_rate: 10, wrap: true | tick_rate: 25 | tick_rate: 60");
+    pub fn level(&self) -> String {
+        let rows: Vec<_> = self.cells.chunks(WIDTH).map(<[_]>::concat).collect();
+        let (legend, behaviours) = (self.legend.join("\n"), self.behaviours.join("\n"));
         format!(
-            r#"(map: {rows:?}, tiles: {{'^': (height: 0.5), '~': (tags: ["ice"], speed: 1.5)}}, {options}, seed: {},
-            actors: [{actors} (behaviour: "food", count: 3), (behaviour: "patrol_clockwise", count: 3), (behaviour: "ping_pong", count: 2)],
+            r#"(map: {rows:?}, tiles: {{'^': (height: 0.5), '~': (tags: ["ice"], speed: 1.5)}},
+            tick_rate: {}, {}, legend: {{{legend}}},
+            actors: [(behaviour: "food", count: 3), (behaviour: "patrol_clockwise", count: 3, params: {{"speed": 1}})],
             behaviours: {{{behaviours}}})"#,
-            self.stream.draw(),
+            self.tick_rate, self.options,
         )
     }
 

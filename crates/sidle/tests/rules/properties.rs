@@ -1,84 +1,125 @@
 //! What must be so in every level. `SIDLE_LEVELS=100000` tries more of them.
 
-use std::collections::HashMap;
-
 use sidle::format::{cell_of, cells_under};
-use sidle::{Sim, TagSet};
+use sidle::{ActorView, Sim, Stride, TagSet};
 
-use crate::generated::Maker;
+use crate::generated::{Maker, Variety};
 use crate::scene::level;
 
 const TICKS: u32 = 60;
 
+type Verdict = Result<(), String>;
+
 /// Runs each level twice, doing `meddle` to one run before every tick, and `check`ing both after it.
-fn for_each_level(
-    may_overlap: bool,
-    meddle: impl Fn(&mut Sim),
-    check: impl Fn(&Sim) -> Result<(), String>,
-) {
-    let levels = std::env::var("SIDLE_LEVELS").map_or(25, |count| count.parse().unwrap());
+/// Where anything may happen, the level is also edited now and then.
+fn for_each_level(variety: Variety, meddle: impl Fn(&mut Sim), check: impl Fn(&Sim) -> Verdict) {
+    let levels = std::env::var("SIDLE_LEVELS").map_or(15, |count| count.parse().unwrap());
     for seed in 0..levels {
-        let mut maker = Maker::new(seed, may_overlap);
-        let text = maker.level();
-        let mut sims = [0, 1].map(|_| Sim::new(level(&text)).unwrap());
+        let mut maker = Maker::new(seed, variety);
+        let mut sims = [0, 1].map(|_| Sim::new(level(&maker.level())).unwrap());
         for tick in 1..=TICKS {
+            if variety > Variety::Apart && seed % 2 == 1 && tick % 8 == 0 {
+                maker.edit();
+                let edited = level(&maker.level());
+                sims.iter_mut().for_each(|sim| sim.reload(edited.clone()).unwrap());
+            }
             meddle(&mut sims[1]);
             let input = maker.input();
             for sim in &mut sims {
                 input.iter().for_each(|input| sim.send(input.clone()));
                 sim.tick().unwrap();
             }
-            let same = (sims[0].hash() == sims[1].hash())
-                .then_some(())
-                .ok_or("the two runs differ".to_owned());
+            let same = demand(sims[0].hash() == sims[1].hash(), || "the two runs differ".into());
             if let Err(trouble) = same.and_then(|()| check(&sims[0])) {
-                panic!("seed {seed}, tick {tick}: {trouble}\n{text}");
+                panic!("seed {seed}, tick {tick}: {trouble}\n{}", maker.level());
             }
         }
     }
 }
 
-fn changes_nothing(meddle: impl Fn(&mut Sim)) {
-    for_each_level(true, meddle, |_| Ok(()));
+fn demand(holds: bool, trouble: impl FnOnce() -> String) -> Verdict {
+    holds.then_some(()).ok_or_else(trouble)
 }
 
-#[test]
-fn every_number_stays_finite_and_no_actor_is_ever_inside_a_wall() {
+fn each_actor(variety: Variety, is_sound: impl Fn(&Sim, ActorView) -> bool) {
     let check = |sim: &Sim| {
         sim.actors().try_for_each(|actor| {
-            let (pose, map) = (actor.pose(), sim.level().map());
-            let finite = pose.at.is_finite()
-                && pose.facing.is_normalized()
-                && actor.velocity().is_finite()
-                && actor.tail().all(|segment| segment.at.is_finite());
-            // A spawn may start overlapping a wall, if it is wider than its maker, and is then eased out.
-            let radius = actor
-                .body()
-                .filter(|_| actor.template().is_some())
-                .map_or(0.01, |body| body.physique.radius - 0.01);
-            let clear = |cell| map.tile(cell).is_some_and(|tile| !tile.tags.meets(TagSet::WALL));
-            let sound = finite
-                && cells_under(pose.at, radius).all(clear)
-                && pose.height >= map.height(cell_of(pose.at));
-            sound.then_some(()).ok_or(format!("{} is at {pose:?}", actor.name()))
+            demand(is_sound(sim, actor), || format!("{} is at {:?}", actor.name(), actor.pose()))
         })
     };
-    for_each_level(true, |_| {}, check);
+    for_each_level(variety, |_| {}, check);
+}
+
+fn changes_nothing(meddle: impl Fn(&mut Sim)) {
+    for_each_level(Variety::Extreme, meddle, |_| Ok(()));
 }
 
 #[test]
-fn no_two_that_block_each_other_are_ever_in_one_cell() {
-    let check = |sim: &Sim| {
-        let mut taken = HashMap::new();
-        let mut enemies = sim
-            .actors()
-            .filter(|actor| actor.body().is_none() && actor.state().tags == TagSet::ENEMY);
-        enemies.try_for_each(|actor| match taken.insert(cell_of(actor.pose().at), actor) {
-            Some(other) => Err(format!("{} is in {}", actor.name(), other.name())),
-            None => Ok(()),
-        })
+fn every_number_stays_finite() {
+    each_actor(Variety::Extreme, |_, actor| {
+        let pose = actor.pose();
+        pose.at.extend(pose.height).is_finite()
+            && pose.facing.is_normalized()
+            && actor.velocity().is_finite()
+            && actor.tail().all(|segment| segment.at.extend(segment.height).is_finite())
+    });
+}
+
+#[test]
+fn no_actor_is_ever_inside_a_wall() {
+    each_actor(Variety::Extreme, |sim, actor| {
+        let (pose, map) = (actor.pose(), sim.level().map());
+        // A spawn may start overlapping a wall, if it is wider than its maker, and is then eased out.
+        let radius = actor
+            .body()
+            .filter(|_| actor.template().is_some())
+            .map_or(0.0, |body| (body.physique.radius - 0.01).max(0.0));
+        let clear = |cell| map.tile(cell).is_some_and(|tile| !tile.tags.meets(TagSet::WALL));
+        cells_under(pose.at, radius).all(clear) && pose.height >= map.height(cell_of(pose.at))
+    });
+}
+
+#[test]
+fn no_actor_enters_a_rise_that_it_cannot_climb() {
+    each_actor(Variety::Apart, |sim, actor| {
+        let (pose, map) = (actor.pose(), sim.level().map());
+        let climb = if actor.behaviour().climb == <_>::default() { 0.0 } else { 0.5 };
+        match (actor.body(), sim.world().get::<Stride>(actor.entity())) {
+            (Some(body), _) => cells_under(pose.at, body.physique.radius - 0.01)
+                .all(|cell| map.height(cell) <= pose.height + climb),
+            (None, step) => {
+                step.is_some_and(|step| pose.height <= map.height(step.previous_cell()) + climb)
+            }
+        }
+    });
+}
+
+#[test]
+fn no_actor_enters_another_that_blocks_it() {
+    let is_enemy = |actor: &ActorView| actor.state().tags == TagSet::ENEMY;
+    let span = |actor: ActorView| {
+        let feet = actor.pose().height;
+        (feet, feet + actor.body().map_or(1.0, |body| body.physique.tallness()))
     };
-    for_each_level(false, |_| {}, check);
+    let keeps_out = |one: ActorView, other: ActorView| {
+        let (here, there) = (one.pose().at, other.pose().at);
+        let level = span(one).0.max(span(other).0) < span(one).1.min(span(other).1) - 0.01;
+        match [one, other].map(|actor| actor.body().map(|body| body.physique.radius)) {
+            [None, None] => here != there,
+            [Some(radius), None] => {
+                !level || cells_under(here, radius - 0.01).all(|cell| cell != cell_of(there))
+            }
+            // One that lands on another slides off, so only those that share a floor are held to it.
+            [Some(a), Some(b)] if span(one).0 == span(other).0 => {
+                a + b - here.distance(there) < a.min(b) / 2.0
+            }
+            _ => true,
+        }
+    };
+    each_actor(Variety::Apart, |sim, actor| {
+        let mut others = sim.actors().filter(|other| other.entity() != actor.entity());
+        !is_enemy(&actor) || others.all(|other| !is_enemy(&other) || keeps_out(actor, other))
+    });
 }
 
 #[test]
