@@ -39,6 +39,7 @@ fn other_ways_to_save_or_spell_a_level_change_nothing() {
     let spellings = [
         format!("\u{feff}{CLEAN}"),
         CLEAN.replace('\n', " // a note\r\n"),
+        format!("// a note\n{CLEAN}").replace('\n', "\r"),
         format!("#![enable(implicit_some)]\n/* a /* nested */ note */ Level{CLEAN}"),
         CLEAN.replace("behaviour", "behavior"),
         CLEAN.replace(": 6}", ": 6.0}").replace("60", "60.0").replace('7', "7.0"),

@@ -34,6 +34,8 @@ impl Source {
     /// Reads UTF-8, or UTF-16 with a byte-order mark.
     pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+        // RON ends a comment only at a line feed.
+        let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
         let source = Self::new(path, text);
         match source.text().find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
             Some(at) => Err(Diagnostic::at(
