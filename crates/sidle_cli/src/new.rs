@@ -1,5 +1,6 @@
 //! `sidle new`.
 
+use std::fs;
 use std::path::PathBuf;
 
 use sidle::format::Diagnostic;
@@ -36,8 +37,13 @@ impl New {
                 Diagnostic::about(taken, "this file exists already, so nothing was written");
             return Err(error.hint("name a new folder").into());
         }
-        for (path, text) in &files {
-            write_new_file(path, text.as_bytes())?;
+        for (done, (path, text)) in files.iter().enumerate() {
+            // Half a project would stand in the way of the next try.
+            write_new_file(path, text.as_bytes()).inspect_err(|_| {
+                files[..done].iter().for_each(|file| _ = fs::remove_file(&file.0))
+            })?;
+        }
+        for (path, _) in &files {
             console::say(format!("wrote {}", console::path(path)))?;
         }
         console::say(format!(

@@ -71,6 +71,14 @@ fn a_new_project_passes_and_is_never_overwritten() {
 }
 
 #[test]
+fn a_new_project_that_fails_halfway_leaves_no_file() {
+    let project = Project::new();
+    project.write("game/tests", "not a folder");
+    assert!(project.run("new game", 2).err.contains("can't write this file"));
+    assert!(!project.0.path().join("game").join(WATCHMAN).exists());
+}
+
+#[test]
 fn every_form_of_run_ends_on_the_same_state() {
     let project = Project::new();
     let quiet = project.run("run levels/yard.ron --quiet", 0).out;
