@@ -132,10 +132,14 @@ impl Mind<'_, '_, '_, '_> {
     }
 
     fn has_arrived(&mut self) -> bool {
+        if std::mem::replace(&mut self.in_arrived, true) {
+            return false;
+        }
         let heading = self.world.library.stage(self.mode).movement.heading();
         let spot = heading
             .and_then(|heading| self.first_target(heading))
             .and_then(|target| self.locate(target));
+        self.in_arrived = false;
         spot.is_some_and(|spot| match self.radius() {
             Some(radius) => spot.at.distance_squared(self.pose.at) <= radius * radius,
             None => cell_of(spot.at) == self.cell(),

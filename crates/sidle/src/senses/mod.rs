@@ -79,6 +79,8 @@ pub(crate) struct Mind<'m, 'a, 'w, 's> {
     pub finished: bool,
     /// Inside the target that the level gives it for `Player`, that word has its usual meaning.
     in_player: bool,
+    /// While `Arrived` looks for its target, an `Arrived` in the heading is false.
+    in_arrived: bool,
 }
 
 impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
@@ -103,6 +105,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             in_until: false,
             finished: false,
             in_player: false,
+            in_arrived: false,
         }
     }
 

@@ -190,3 +190,10 @@ fn a_body_on_a_path_goes_straight_across_open_floor_and_round_corners_unhindered
     assert_eq!(maze.ticks_when(170, |scene| scene.actor("a").facts().blocked()), [0; 0]);
     assert_near(maze.at("a"), (5., 2.), 0.01);
 }
+
+#[test]
+fn a_heading_can_ask_whether_it_has_arrived() {
+    let walker = "(move: Step(speed: 10, heading: If(Arrived, South, Toward(Cell(2, 0)))))";
+    let mut scene = Scene::new("w... ....", &[('w', walker)]);
+    assert_eq!(scene.walk("w", 4), [(1, 0), (2, 0), (2, 1), (2, 0)]);
+}
