@@ -11,6 +11,8 @@ const CORE: f32 = 0.3;
 const TOLERATED: f32 = 0.32;
 /// Pairs past this overlap are likely to be pressed to the core when a neighbour is eased.
 pub(super) const STRAINED: f32 = 0.2;
+/// So many pairs that overlap by a whole radius are a heap, which no easing would part.
+const HOPELESS: usize = 1 << 15;
 
 #[derive(Default)]
 pub(super) struct Cores {
@@ -18,21 +20,22 @@ pub(super) struct Cores {
 }
 
 impl Cores {
-    /// Lists the strained pairs and marks their movers with a load. Whether any needs easing.
+    /// Lists the strained pairs and marks their movers with a load. Whether easing is called for.
     pub fn find(&mut self, pairs: &[[u32; 2]], movers: &mut [Mover]) -> bool {
         self.strained.clear();
-        let mut worst = 0.0;
+        let (mut worst, mut sunk) = (0.0, 0);
         for &pair in pairs {
             let [one, other] = pair.map(|disc| &movers[disc as usize]);
             let radius = smaller(one.radius, other.radius);
             let near = one.radius + other.radius - STRAINED * radius;
             if apart(one, other).length_squared() < near * near {
-                worst = larger(worst, STRAINED + (near - apart(one, other).length()) / radius);
+                let overlap = STRAINED + (near - apart(one, other).length()) / radius;
+                (worst, sunk) = (larger(worst, overlap), sunk + usize::from(overlap > 1.0));
                 self.strained.push(pair);
                 pair.into_iter().for_each(|disc| movers[disc as usize].load = 1.0);
             }
         }
-        worst > TOLERATED
+        worst > TOLERATED && sunk < HOPELESS
     }
 
     pub fn len(&self) -> usize {
