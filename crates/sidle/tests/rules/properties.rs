@@ -7,6 +7,8 @@ use crate::generated::{Maker, Variety};
 use crate::scene::level;
 
 const TICKS: u32 = 60;
+/// A slow tick is many steps of the body motor, so a level at a low rate gets fewer.
+const SECONDS: u32 = 5;
 
 type Verdict = Result<(), String>;
 
@@ -17,7 +19,7 @@ fn for_each_level(variety: Variety, meddle: impl Fn(&mut Sim), check: impl Fn(&S
     for seed in 0..levels {
         let mut maker = Maker::new(seed, variety);
         let mut sims = [0, 1].map(|_| Sim::new(level(&maker.level())).unwrap());
-        for tick in 1..=TICKS {
+        for tick in 1..=TICKS.min(SECONDS * sims[0].level().tick_rate()) {
             if variety > Variety::Apart && seed % 2 == 1 && tick % 8 == 0 {
                 maker.edit();
                 let edited = level(&maker.level());
