@@ -6,7 +6,7 @@ use sidle::format::{Compass, Stream};
 /// How much of the language a level draws on.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Variety {
-    /// Nothing that puts two that block each other in one place, as a spawn or a change of tags may.
+    /// Nothing that puts two that block each other in one place, as a spawn, a jump or a change of tags may.
     Apart,
     /// All of it, with numbers from the ends of their ranges.
     Extreme,
@@ -103,7 +103,7 @@ impl Maker {
             "a" => format!(
                 r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Grow(-1) | Set("n", $n) | Add("n", $i)
                 | Add("mood", $i) | Emit($s) | Teleport($t) | Respawn | {} | {}"#,
-                if grid { "Turn(Right)" } else { "Jump($n)" },
+                if grid || !overlap { "Turn(Right)" } else { "Jump($n)" },
                 if overlap { "Grow(1) | Despawn" } else { "Despawn" },
             ),
             "r" => format!(
