@@ -37,6 +37,8 @@ struct Member {
     gain: Vec2,
     /// The walls round it, unless every move takes a full slide.
     nook: Option<Nook>,
+    /// It must report what it meets in each substep. That must not change how it moves.
+    is_alert: bool,
     /// What it was last against.
     walls: Normals,
 }
@@ -141,7 +143,8 @@ impl Member {
             disc: index,
             anchor: mover.shift,
             gain: disc.momentum.velocity - mover.pace,
-            nook: nook.filter(|_| disc.partners == TagSet::NONE || !mover.is_fast()),
+            nook,
+            is_alert: disc.partners != TagSet::NONE && mover.is_fast(),
             walls: Normals::default(),
         }
     }
@@ -149,13 +152,23 @@ impl Member {
     #[inline(always)]
     fn keep_out_of_walls(&mut self, discs: &mut [Disc], mover: &mut Mover, step: &mut Step) {
         match self.nook {
-            Some(nook) if nook.covers(mover.shift) && nook.is_clear() => {
-                self.walls = <_>::default()
+            Some(nook) if nook.covers(mover.shift) => {
+                match nook.is_clear() {
+                    true => self.walls = <_>::default(),
+                    false => self.hold(nook, mover),
+                }
+                if self.is_alert {
+                    self.notice(&discs[self.disc as usize], mover, step);
+                }
             }
-            Some(nook) if nook.covers(mover.shift) => self.hold(nook, mover),
             _ => self.move_on(&mut discs[self.disc as usize], mover, step),
         }
         self.anchor = mover.shift;
+    }
+
+    #[inline(never)]
+    fn notice(&self, disc: &Disc, mover: &Mover, step: &mut Step) {
+        Terrain::new(step.scenery, disc).notice(self.disc, self.anchor, mover.shift, &mut step.log);
     }
 
     #[inline(always)]
@@ -175,6 +188,9 @@ impl Member {
             let nook = Terrain::new(step.scenery, disc).nook(mover.shift);
             self.nook = Some(nook);
             self.hold(nook, mover);
+            if self.is_alert {
+                self.notice(disc, mover, step);
+            }
         } else {
             mover.shift = self.anchor;
             self.walls = mover.slide(self.disc, disc, way, step);

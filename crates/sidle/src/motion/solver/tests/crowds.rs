@@ -128,6 +128,17 @@ fn a_vast_heap_makes_fewer_pairs_still() {
 }
 
 #[test]
+fn watching_does_not_change_how_a_fast_crowd_moves() {
+    let [blind, alert] = [TagSet::NONE, TagSet::ALL].map(|partners| {
+        let crowd = square(3, |index, x, y| zombie(index, x + 2.0, y + 2.0).watching(partners));
+        let mut scene = Scene::new(floor(6, 6), crowd);
+        (0..20).for_each(|_| scene.chase(vec2(9.0, 4.0), 60.0));
+        scene.positions()
+    });
+    assert_eq!(blind, alert);
+}
+
+#[test]
 fn a_heavy_ball_ploughs_through_the_light() {
     let boulder = ball(-7.0, 0.1).weighing(100.0).rolling(10.0, 0.0);
     let bystanders = square(9, |_, x, y| upright(x * 0.9, y * 0.9));
