@@ -36,6 +36,7 @@ fn identity<'a>(level: &'a Level, start: &Start) -> Identity<'a> {
 
 pub(crate) fn reload(world: &mut World, new: Library) {
     let (old, before) = (world.resource::<Library>().clone(), snapshot::save(world));
+    let easing = room::bodies_in_walls(world.resource(), &old, &before);
     let mut carry = Carry::new(&old, &new, &before.run);
 
     let mut earlier: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
@@ -79,6 +80,6 @@ pub(crate) fn reload(world: &mut World, new: Library) {
     }
     let (run, ids) = carry.finish(ids);
     snapshot::replace(world, &new, run, ids, actors, true);
-    room::make_room(world, old.map(), &new, &fresh);
+    room::make_room(world, old.map(), &new, &fresh, &easing);
     react::enter_first_states(world, fresh.into_iter());
 }

@@ -2,7 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
-use sidle_format::{Map, TagSet, cell_of};
+use rustc_hash::FxHashSet;
+use sidle_format::{Map, TagSet, cell_of, cells_under};
 
 use crate::actor::{ActorId, Pose, Tail};
 use crate::library::Library;
@@ -10,11 +11,33 @@ use crate::space::Space;
 use crate::space::room::Newcomer;
 use crate::space::shadows::Shadow;
 use crate::space::things::Things;
+use crate::state::record::Motion;
 use crate::state::roster::Roster;
 use crate::state::snapshot;
 
+/// The bodies that overlap a wall in play, as a wide spawn may. The motor is easing them out.
+pub(super) fn bodies_in_walls(
+    roster: &Roster,
+    library: &Library,
+    now: &snapshot::State,
+) -> FxHashSet<Entity> {
+    let bodies = now.actors.iter().filter(|record| matches!(record.motion, Motion::Body(_)));
+    let walled = bodies.filter_map(|record| {
+        let (entity, Pose { at, height, .. }) = (roster.entity(record.id)?, record.pose);
+        let newcomer = Newcomer::of_record(record, entity, library, &now.run.shared);
+        (!newcomer.fits_tiles(at, height, library.map())).then_some(entity)
+    });
+    walled.collect()
+}
+
 /// Moves each actor that a new wall covers, or that has started again where another now stands, to the nearest free cell.
-pub(super) fn make_room(world: &mut World, old: &Map, library: &Library, fresh: &[ActorId]) {
+pub(super) fn make_room(
+    world: &mut World,
+    old: &Map,
+    library: &Library,
+    fresh: &[ActorId],
+    easing: &FxHashSet<Entity>,
+) {
     let (map, now) = (library.map(), snapshot::save(world));
     let (mut state, mut moved) =
         (SystemState::<(Things, ResMut<Space>, Res<Roster>)>::new(world), Vec::new());
@@ -26,7 +49,15 @@ pub(super) fn make_room(world: &mut World, old: &Map, library: &Library, fresh: 
             library.mode(record.mode(library)),
         );
         let (on_grid, Pose { at, height, .. }) = (newcomer.physique.is_none(), record.pose);
-        let walled = !newcomer.fits_tiles(at, height.max(map.height(cell_of(at))), map);
+        let fits = newcomer.fits_tiles(at, height.max(map.height(cell_of(at))), map);
+        let as_before = || {
+            let radius = newcomer.physique.map(|physique| physique.radius);
+            easing.contains(&entity)
+                && radius.is_some_and(|radius| {
+                    cells_under(at, radius).all(|cell| old.tile(cell) == map.tile(cell))
+                })
+        };
+        let walled = !fits && !as_before();
         let tail_walled = record.tail.iter().flat_map(|tail| tail.segments()).any(|segment| {
             // A fast body's tail may cut the corner of a wall that was always there.
             let is_wall = |map: &Map| {

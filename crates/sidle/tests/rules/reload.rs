@@ -106,3 +106,14 @@ fn spawned_actors_carry_on_under_their_edited_behaviour() {
     scene.run(3).edit("m.....", &[('m', maker), ('s', "(move: Step(speed: 10, heading: West))")]);
     assert_eq!((scene.walk("s", 1), scene.sim.actors().count()), (vec![(1, 0)], 2));
 }
+
+#[test]
+fn a_spawn_that_overlaps_a_wall_stays_put_when_nothing_has_changed() {
+    let text = r#"(map: ["...", "..."], actors: [(behaviour: "small", at: (-0.3, 0))], behaviours: {
+        "small": (body: Ball(radius: 0.1), states: {"a": (enter: [Spawn(behaviour: "wide")])}),
+        "wide": (body: Ball(radius: 0.5)),
+    })"#;
+    let mut sim = sidle::Sim::new(crate::scene::level(text)).unwrap();
+    sim.reload(sim.level().clone()).unwrap();
+    assert_eq!(sim.actor("wide").unwrap().pose().at.x, -0.3);
+}
