@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Motors;
 use super::order::Order;
 use super::solver::{self, Disc, Drive, Form, Meeting, Momentum, Physique, Solver};
+use super::sweep::Sweep;
 use crate::actor::{Actor, Body, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Tags, Tail};
 use crate::library::{Library, Mode};
 use crate::observe::{Contact, Contacts};
@@ -25,6 +26,7 @@ pub(super) struct Scratch {
     /// Each with where it began the tick.
     guests: Vec<(Shadow, Vec2)>,
     meetings: Vec<Meeting>,
+    sweep: Sweep,
 }
 
 type Mover = (
@@ -54,7 +56,7 @@ pub(crate) fn move_bodies(
     }
     let mut tables = SmallVec::<[_; 8]>::new();
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
-    let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings } =
+    let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings, sweep } =
         &mut motors.bodies;
     let stretches = order.through(&tables, |table| table.1);
     discs.clear();
@@ -95,7 +97,25 @@ pub(crate) fn move_bodies(
     }
     discs.append(segments);
 
+    let tails_are_felt =
+        discs.get(entities.len()).is_some_and(|segment| segment.partners != TagSet::NONE);
+    if tails_are_felt {
+        sweep.start(discs);
+    }
     solver.advance(discs, library.map(), &space.occupancy, library.tick_seconds(), meetings);
+    if tails_are_felt {
+        let tails = stretches.iter().flat_map(|stretch| {
+            stretch.rows.clone().map(|row| tables[stretch.table].6.map(|tails| &tails[row]))
+        });
+        sweep.finish(
+            &discs[..entities.len()],
+            tails,
+            solver,
+            library.map(),
+            &space.occupancy,
+            meetings,
+        );
+    }
 
     let mut moved = discs.iter();
     for stretch in stretches {

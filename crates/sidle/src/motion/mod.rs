@@ -7,6 +7,7 @@ pub(crate) mod grid;
 mod obstacles;
 mod order;
 pub(crate) mod solver;
+mod sweep;
 
 use bevy_ecs::prelude::*;
 

@@ -33,8 +33,16 @@ impl Stepping<'_> {
         match prospects().find(|(_, prospect)| prospect.free) {
             // Whoever is there now may be about to swap cells with it.
             Some((_, entered)) => extras.contacts.cells.push(entered.cell),
-            None => prospects()
-                .for_each(|(_, prospect)| self.bump(walker, prospect, library, space, extras)),
+            None => {
+                for (direction, ahead) in prospects() {
+                    let sides = walker
+                        .beside(direction, library.map(), space)
+                        .filter(|_| direction.is_diagonal());
+                    sides
+                        .chain([ahead])
+                        .for_each(|prospect| self.bump(walker, prospect, library, space, extras));
+                }
+            }
         }
     }
 
@@ -78,10 +86,10 @@ impl Stepping<'_> {
 fn obstacle(walker: Walker, prospect: Prospect, library: &Library, space: &Space) -> Obstacle {
     if library.map().tile(prospect.cell).is_none() {
         Obstacle::Edge
-    } else if prospect.tags.meets(walker.blocked_by) {
-        Obstacle::Tagged(prospect.tags & walker.blocked_by)
     } else if walker.look_at(prospect.cell, library.map(), space).free {
         Obstacle::Corner
+    } else if prospect.tags.meets(walker.blocked_by) {
+        Obstacle::Tagged(prospect.tags & walker.blocked_by)
     } else {
         Obstacle::Rise
     }

@@ -20,6 +20,8 @@ use crate::actor::{Body, Facts, Marks, Pose, PreviousPose, Stride, Tail, Unhinde
 
 /// A body that makes less than this share of its way is blocked.
 const HINDERED: f32 = 0.1;
+/// One that makes less than this is only settling against what blocks it, and hasn't moved.
+const SETTLED: f32 = 0.001;
 
 type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
 type Mover = (
@@ -42,11 +44,18 @@ pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feeler
         );
     }
     for (pose, PreviousPose(before), expected, body, mut facts, tail) in &mut actors.p1() {
-        let moved = pose.at != before.at || pose.height != before.height;
+        let (shifted, blocked) = (
+            pose.at != before.at || pose.height != before.height,
+            is_hindered(before, pose, expected),
+        );
+        let settling = blocked
+            && pose.height == before.height
+            && pose.at.distance_squared(before.at)
+                < SETTLED * SETTLED * expected.0.length_squared();
         *facts = facts.without(Facts::OBSERVED)
-            | Facts::MOVED.when(moved)
-            | Facts::BLOCKED.when(is_hindered(before, pose, expected));
-        if let Some(mut tail) = tail.filter(|_| moved) {
+            | Facts::MOVED.when(shifted && !settling)
+            | Facts::BLOCKED.when(blocked);
+        if let Some(mut tail) = tail.filter(|_| shifted) {
             tail.trail((*before).into(), (*pose).into(), 2.0 * body.physique.radius);
         }
     }

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use sidle_format::Rule;
 
 use super::{Agenda, Reactors};
-use crate::actor::{Actor, Facts, Memory, rows_with};
+use crate::actor::{Actor, Facts, Memory, Spent, rows_with};
 use crate::library::{Library, Mode, Reaction};
 use crate::senses::Mind;
 
@@ -26,12 +26,16 @@ pub(super) struct Due {
     pub deed: Deed,
 }
 
-/// An actor with rules that use `Cleared`, and how many of its rules came before any `goto`.
+/// An actor with rules that use `Cleared`, as it was when its other rules were read.
 pub(super) struct Postponed {
     entity: Entity,
     actor: Actor,
-    reached: usize,
+    spent: Spent,
     finished: bool,
+    /// How many of its rules came before any `goto`.
+    reached: usize,
+    /// The rule with that `goto`, or the end of a stage, if a late rule's `goto` may yet come first.
+    held: Option<Due>,
 }
 
 /// The behaviour's rules, then the state's.
@@ -85,11 +89,17 @@ fn consult(mind: &mut Mind, actor: Actor, agenda: &mut Agenda) {
         agenda.due.push(Due { entity, actor, deed: Deed::NextStage });
     }
     if uses.late {
+        let (reached, leaves) = (left_at.unwrap_or(usize::MAX), ended || left_at.is_some());
+        let mut earlier = rules_of(library, mind.mode).take(reached);
+        let held =
+            agenda.due.pop_if(|_| leaves && earlier.any(|rule| rule.late && rule.goto.is_some()));
         agenda.postponed.push(Postponed {
             entity,
             actor,
-            reached: left_at.unwrap_or(usize::MAX),
+            spent: mind.memory.state,
             finished: mind.finished,
+            reached,
+            held,
         });
     }
 }
@@ -98,15 +108,18 @@ fn consult(mind: &mut Mind, actor: Actor, agenda: &mut Agenda) {
 pub(super) fn read_late(reactors: &mut Reactors, agenda: &mut Agenda) {
     let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
     world.space.expire();
-    for Postponed { entity, actor, reached, finished } in agenda.postponed.drain(..) {
-        let Ok((_, &now, &pose, &facts, memory)) = reactors.actors.get_mut(entity) else {
-            continue;
-        };
+    for Postponed { entity, actor, spent, finished, reached, held } in agenda.postponed.drain(..) {
+        let Ok((_, _, &pose, &facts, memory)) = reactors.actors.get_mut(entity) else { continue };
         let mut mind =
-            world.mind(entity, now, pose, facts, memory.map_or(&mut blank, Mut::into_inner));
+            world.mind(entity, actor, pose, facts, memory.map_or(&mut blank, Mut::into_inner));
+        // They belong to the state that it was in, even if it has just left that.
+        let spent_now = std::mem::replace(&mut mind.memory.state, spent);
         mind.finished = finished;
         mind.watch(&mind.world.library.behaviour(mind.mode).uses.watches, true);
-        fire(&mut mind, actor, reached, true, &mut agenda.due);
+        if fire(&mut mind, actor, reached, true, &mut agenda.due).is_none() {
+            agenda.due.extend(held);
+        }
+        mind.memory.state = spent_now;
     }
 }
 

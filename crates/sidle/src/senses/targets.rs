@@ -48,7 +48,11 @@ impl Mind<'_, '_, '_, '_> {
                 }
                 _ => self.nearest(TagSet::PLAYER),
             },
-            Target::Me => Some(Spot { at: self.pose.at, facing: self.pose.facing }),
+            // Like every target it is where Move left it, whatever its own actions have done since.
+            Target::Me => {
+                let pose = self.world.things.poses.get(self.entity).unwrap_or(&self.pose);
+                Some(Spot { at: pose.at, facing: pose.facing })
+            }
             Target::Sender(signal) => {
                 let world = &mut *self.world;
                 let senders = world.space.neighbours.of(Group::Senders(signal.id), |found| {

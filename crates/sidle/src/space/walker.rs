@@ -25,7 +25,7 @@ pub(crate) struct Walker {
 #[derive(Clone, Copy)]
 pub(crate) struct Prospect {
     pub cell: IVec2,
-    /// The tags of whatever is there.
+    /// The tags of whatever is there, and of what is in the way beside a diagonal.
     pub tags: TagSet,
     pub free: bool,
 }
@@ -35,11 +35,21 @@ impl Walker {
     pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> Prospect {
         let mut prospect = self.look_at(self.cell + direction.offset(), map, space);
         if direction.is_diagonal() {
-            prospect.free &= direction
-                .parts()
-                .all(|side| self.look_at(self.cell + side.offset(), map, space).free);
+            for side in self.beside(direction, map, space).filter(|side| !side.free) {
+                (prospect.free, prospect.tags) = (false, prospect.tags | side.tags);
+            }
         }
         prospect
+    }
+
+    /// The two cells that a diagonal step passes between.
+    pub fn beside(
+        &self,
+        diagonal: Compass,
+        map: &Map,
+        space: &Space,
+    ) -> impl Iterator<Item = Prospect> {
+        diagonal.parts().map(|side| self.look_at(self.cell + side.offset(), map, space))
     }
 
     #[inline(always)]

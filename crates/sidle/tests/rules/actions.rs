@@ -114,3 +114,9 @@ fn runaway_growth_stops_at_the_limit_with_the_rule_at_fault() {
     assert!(sim.tick().is_err());
     assert_eq!(sim.run().tick(), 1);
 }
+
+#[test]
+fn me_is_where_move_left_it_like_any_other_target() {
+    let actions = "Teleport(Cell(0, 0)), Turn(Back), Teleport(Ahead(of: Me, by: 2))";
+    assert_eq!(Scene::new("..a...", &[('a', &once(actions, ""))]).run(1).cell("a"), (4, 0));
+}

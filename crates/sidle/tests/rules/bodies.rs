@@ -157,3 +157,10 @@ fn turn_rate_limits_how_fast_a_body_turns() {
     assert_near(scene.run(25).actor("a").pose().facing, Compass::SouthEast.unit().into(), 1e-3);
     assert_near(scene.run(50).actor("a").velocity(), (0., 1.), 1e-4);
 }
+
+#[test]
+fn a_zombie_that_has_settled_against_its_target_stops_moving_for_good() {
+    let mut scene = Scene::with("z... ...P", &[('z', ZOMBIE), ('P', PLAYER)], "");
+    let moving = scene.ticks_when(600, |scene| scene.actor("z").facts().moved());
+    assert!(moving.len() < 200 && moving.iter().copied().eq(1..=moving.len() as u32), "{moving:?}");
+}

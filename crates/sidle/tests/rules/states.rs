@@ -103,3 +103,46 @@ fn a_child_starts_in_a_stateless_parents_main_only_if_it_speaks_of_it() {
     assert_eq!(state_of(r#"{"walk": ()}"#), "walk");
     assert_eq!(state_of(r#"{"dazed": (rules: [(when: After(1), goto: "main")])}"#), "main");
 }
+
+#[test]
+fn of_a_goto_on_cleared_and_a_later_one_only_the_first_that_holds_fires() {
+    let behaviour = r#"(params: {"n": 0}, states: {
+        "wait": (rules: [(when: Cleared("food"), goto: "clear"), (when: Always, goto: "other")]),
+        "clear": (enter: [Add("n", 1)]),
+        "other": (enter: [Add("n", 10)]),
+    })"#;
+    for (when, expected) in [("Always", (1.0, "clear")), ("After(9)", (10.0, "other"))] {
+        let food = format!(r#"(tags: ["food"], rules: [(when: {when}, do: [Despawn])])"#);
+        let mut scene = Scene::new("af", &[('a', behaviour), ('f', &food)]);
+        assert_eq!((scene.run(1).count("a"), scene.state("a")), expected);
+    }
+}
+
+#[test]
+fn a_rule_on_cleared_is_judged_in_the_state_that_it_belongs_to() {
+    let behaviour = r#"(states: {
+        "wait": (rules: [(when: All([After(0.1), InState(["wait"]), Cleared("food")]), do: [Win]), (when: Always, goto: "other")]),
+        "other": (),
+    })"#;
+    let food = r#"(tags: ["food"], rules: [(when: Always, do: [Despawn])])"#;
+    assert_eq!(
+        Scene::new("af", &[('a', behaviour), ('f', food)]).run(1).outcome(),
+        sidle::Outcome::Won
+    );
+}
+
+#[test]
+fn a_childs_shared_value_replaces_its_parents_whichever_is_loaded_first() {
+    let (parent, child) =
+        (('p', r#"(shared: {"s": 1})"#), ('c', r#"(extends: "p", shared: {"s": 10})"#));
+    for actors in [[parent, child], [child, parent]] {
+        assert_eq!(
+            Scene::new("pc", &actors)
+                .sim
+                .shared()
+                .map(|(_, value)| value.to_f64())
+                .collect::<Vec<_>>(),
+            [10.0]
+        );
+    }
+}

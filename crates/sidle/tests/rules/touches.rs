@@ -94,3 +94,21 @@ fn touches_need_heights_to_overlap() {
         Scene::with("a.b..", &[('a', glider), ('b', &below)], "tiles: {'^': (height: 1)}");
     assert_eq!((scene.run(40).count("b"), scene.cell("a")), (0.0, (4, 0)));
 }
+
+#[test]
+fn what_stops_a_diagonal_step_from_the_side_is_touched() {
+    let a =
+        counter(r#"Touches("enemy")"#, "move: Step(speed: 10, heading: SouthEast, diagonal: true)");
+    assert_eq!(Scene::new("ab ..", &[('a', &a), ('b', "()")]).ticks_counted("a", 2), [1, 2]);
+}
+
+#[test]
+fn a_bodys_tail_is_touched_in_the_tick_that_it_passes() {
+    let worm =
+        r#"(tags: ["player"], tail: 1, body: Upright, blocked_by: [], move: Velocity(speed: 80))"#;
+    for kind in ["Cell", "Upright"] {
+        let mat = counter(r#"Touches("tail")"#, &format!("blocked_by: [], body: {kind}"));
+        let mut scene = Scene::new("w...m.......................", &[('w', worm), ('m', &mat)]);
+        assert_eq!(scene.ticks_counted("m", 3), [1], "{kind}");
+    }
+}

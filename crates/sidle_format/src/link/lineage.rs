@@ -74,6 +74,19 @@ impl Lineage {
         self.merged("shared", |file| &file.shared)
     }
 
+    /// The values of shared params that a nearer layer replaces with others.
+    pub fn superseded(&self) -> Vec<(Box<str>, Number)> {
+        let merged = self.shared();
+        let kept = |(name, value): &&(String, Number)| {
+            merged.iter().any(|param| (&*param.name, param.value) == (name, *value))
+        };
+        let written = self.0[1..].iter().flat_map(|layer| layer.file.shared.iter());
+        written
+            .filter(|entry| !kept(entry))
+            .map(|(name, value)| (name.as_str().into(), *value))
+            .collect()
+    }
+
     pub fn custom(&self) -> Vec<String> {
         self.0.iter().flat_map(|layer| layer.file.custom.iter().cloned()).collect()
     }

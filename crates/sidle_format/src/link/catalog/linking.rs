@@ -23,6 +23,7 @@ impl Catalog {
             .map_err(|error| faults.add(|| error))
             .ok()?;
         let (id, outline) = (BehaviourId::new(self.behaviours.len()), lineage.outline(name));
+        self.superseded.extend(lineage.superseded());
         let declared =
             lineage.shared().into_iter().map(|param| self.share(param, &outline, faults)).collect();
         self.declared.push(declared);
@@ -42,7 +43,14 @@ impl Catalog {
             return self.shared.len() - 1;
         };
         let known = &self.shared[index];
-        if index >= self.shared_by_level && known.value != param.value {
+        if index < self.shared_by_level || known.value == param.value {
+            return index;
+        }
+        // A child's value is the level's, also where its parent is loaded too.
+        let yields = |param: &ParamSpec| self.superseded.contains(&(name.clone(), param.value));
+        if yields(known) && !yields(&param) {
+            (self.shared[index].value, self.shared[index].place) = (param.value, param.place);
+        } else if !yields(&param) {
             faults.add(|| {
                 let message = format!(
                     "shared `{name}` is {} here, but {} at {}",

@@ -13,7 +13,7 @@ pub(super) use self::names::intern;
 use super::lineage::Lineage;
 use super::params::Override;
 use super::{Behaviour, Faults, ParamSpec, Probe, Scope, Shelf};
-use crate::{ActorName, BehaviourId, Condition, Diagnostics, Place, Source, TagSet};
+use crate::{ActorName, BehaviourId, Condition, Diagnostics, Number, Place, Source, TagSet};
 
 /// The behaviours of one level, checked and linked. It only ever grows, so ids stay good.
 #[derive(Clone)]
@@ -24,6 +24,8 @@ pub struct Catalog {
     pub(super) shared: Vec<ParamSpec>,
     /// The first so many shared params have their values from the level.
     pub(super) shared_by_level: usize,
+    /// Values of shared params that some behaviour's child replaces.
+    superseded: Vec<(Box<str>, Number)>,
     /// The shared params that each behaviour declares.
     pub(super) declared: Vec<Vec<usize>>,
     tags: Names,
@@ -44,6 +46,7 @@ impl Catalog {
             behaviours: IndexMap::default(),
             shared_by_level: shared.len(),
             shared,
+            superseded: Vec::new(),
             declared: Vec::new(),
             tags: ["wall", "player", "enemy", "tail"].into_iter().map(Box::from).collect(),
             signals: Names::default(),

@@ -70,7 +70,8 @@ impl Catalog {
             let limit = limits::TAGS;
             faults.add(|| {
                 place.error(format!(
-                    "`{name}` is one tag too many: the limit is {limit} tags in a level"
+                    "`{name}` is one tag too many: the limit is {limit} tags in a level, \
+                     counting `wall`, `player`, `enemy` and `tail`"
                 ))
             });
             return TagSet::NONE;

@@ -1,0 +1,58 @@
+//! Finds what bodies' tails met. Segments stand still while the solver works, since where they go
+//! depends on where their heads end up, so their way is swept afterwards.
+
+use glam::Vec2;
+use sidle_format::Map;
+
+use super::solver::{Disc, Drive, Meeting, Solver};
+use crate::actor::{Segment, Tail};
+use crate::space::occupancy::Occupancy;
+
+#[derive(Default)]
+pub(super) struct Sweep {
+    /// Every disc as the tick found it: heads and guests, and then segments.
+    discs: Vec<Disc>,
+    tail: Tail,
+}
+
+impl Sweep {
+    pub fn start(&mut self, discs: &[Disc]) {
+        self.discs.clear();
+        self.discs.extend_from_slice(discs);
+    }
+
+    /// `heads` are as the solver left them, and `tails` are theirs, not yet drawn after them.
+    pub fn finish<'a>(
+        &mut self,
+        heads: &[Disc],
+        tails: impl Iterator<Item = Option<&'a Tail>>,
+        solver: &mut Solver,
+        map: &Map,
+        occupancy: &Occupancy,
+        meetings: &mut Vec<Meeting>,
+    ) {
+        let carry = |disc: &mut Disc, to: Vec2| disc.drive = Drive::Carried(to - disc.at);
+        let place = |disc: &Disc| Segment { at: disc.at, height: disc.height };
+        let (starts, segments) = self.discs.split_at_mut(heads.len());
+        let mut segments = segments.iter_mut();
+        for ((start, head), tail) in
+            starts.iter_mut().zip(heads).zip(tails.chain(std::iter::repeat(None)))
+        {
+            carry(start, head.at);
+            if let Some(tail) = tail {
+                self.tail.segments.clone_from(&tail.segments);
+                self.tail.path.clone_from(&tail.path);
+                self.tail.trail(place(start), place(head), 2.0 * head.physique.radius);
+                self.tail.segments().zip(&mut segments).for_each(|(end, disc)| carry(disc, end.at));
+            }
+        }
+        let (known, is_segment) = (meetings.len(), |index: u32| index as usize >= heads.len());
+        // Nothing is pushed, so one step is as good as many.
+        solver.advance(&mut self.discs, map, occupancy, 0.02, meetings);
+        let of_heads = |meeting: &mut Meeting| match *meeting {
+            Meeting::Discs(a, b) => !is_segment(a) && !is_segment(b),
+            Meeting::Occupants(index, _) | Meeting::Tile(index, _) => !is_segment(index),
+        };
+        meetings.extract_if(known.., of_heads).for_each(drop);
+    }
+}
