@@ -1,10 +1,9 @@
 //! Finds what bodies' tails met. Segments stand still while the solver works, since where they go
 //! depends on where their heads end up, so their way is swept afterwards.
 
-use glam::Vec2;
 use sidle_format::Map;
 
-use super::solver::{Disc, Drive, Meeting, Solver};
+use super::solver::{Disc, Meeting, Solver};
 use crate::actor::{Segment, Tail};
 use crate::space::occupancy::Occupancy;
 
@@ -31,19 +30,23 @@ impl Sweep {
         occupancy: &Occupancy,
         meetings: &mut Vec<Meeting>,
     ) {
-        let carry = |disc: &mut Disc, to: Vec2| disc.drive = Drive::Carried(to - disc.at);
+        let carry = |disc: &mut Disc, from, to| *disc = Disc { at: to, ..*disc }.carried_from(from);
         let place = |disc: &Disc| Segment { at: disc.at, height: disc.height };
         let (starts, segments) = self.discs.split_at_mut(heads.len());
         let mut segments = segments.iter_mut();
         for ((start, head), tail) in
             starts.iter_mut().zip(heads).zip(tails.chain(std::iter::repeat(None)))
         {
-            carry(start, head.at);
-            if let Some(tail) = tail {
-                self.tail.segments.clone_from(&tail.segments);
-                self.tail.path.clone_from(&tail.path);
-                self.tail.trail(place(start), place(head), 2.0 * head.physique.radius);
-                self.tail.segments().zip(&mut segments).for_each(|(end, disc)| carry(disc, end.at));
+            let from = place(start);
+            carry(start, from.at, head.at);
+            let Some(tail) = tail else { continue };
+            self.tail.segments.clone_from(&tail.segments);
+            self.tail.path.clone_from(&tail.path);
+            self.tail.trail(from, place(head), 2.0 * head.physique.radius);
+            // A tail whose head a host has put elsewhere starts again from under it.
+            let unbroken = tail.path.front().is_some_and(|front| front.at == from.at);
+            for (end, disc) in self.tail.segments().zip(&mut segments) {
+                carry(disc, if unbroken { disc.at } else { from.at }, end.at);
             }
         }
         let (known, is_segment) = (meetings.len(), |index: u32| index as usize >= heads.len());

@@ -23,9 +23,10 @@ struct Kind {
 impl Kind {
     const ANY: Self = Self { tags: TagSet::ALL, heeds: TagSet::ALL };
 
+    /// Without its `partners`: who is watched must not change the order in which discs push.
     #[inline]
     fn of(disc: &Disc) -> Self {
-        Self { tags: disc.tags, heeds: disc.blocked_by | disc.partners }
+        Self { tags: disc.tags, heeds: disc.blocked_by }
     }
 
     #[inline]
@@ -37,6 +38,8 @@ impl Kind {
 #[derive(Default)]
 struct Layer {
     kind: Kind,
+    /// Those of all its discs.
+    partners: TagSet,
     size: u32,
     bounds: Vec<Bound>,
     grid: Grid,
@@ -67,9 +70,11 @@ impl Neighbours {
                 false => self.layer(if kind.concerns(kind) { Kind::ANY } else { kind }, size),
             };
             self.layers[layer].bounds.push(bound);
+            self.layers[layer].partners |= disc.partners;
             self.placed.push((bound, layer as u32));
         }
         for layer in &mut self.layers[..self.used] {
+            layer.kind.heeds |= layer.partners;
             layer.grid.fill(&layer.bounds);
         }
     }
@@ -89,7 +94,7 @@ impl Neighbours {
             self.layers.push(Layer::default());
         }
         let layer = &mut self.layers[self.used];
-        (layer.kind, layer.size) = (kind, size);
+        (layer.kind, layer.partners, layer.size) = (kind, TagSet::NONE, size);
         layer.bounds.clear();
         self.used += 1;
         self.used - 1

@@ -81,7 +81,7 @@ impl Catalog {
         self.shelf.on_file.iter().map(|(name, path)| (name.as_str(), path.as_path()))
     }
 
-    /// The shared params, in the order of [`Param::Shared`].
+    /// The shared params, in the order of [`Param::Shared`](crate::Param::Shared).
     pub fn shared(&self) -> &[ParamSpec] {
         &self.shared
     }
