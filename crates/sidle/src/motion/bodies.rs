@@ -148,7 +148,9 @@ pub(super) fn contact(meeting: Meeting, entities: &[Entity], library: &Library) 
             (Some(a), Some(b)) => Some(Contact::Pair(a, b)),
             (a, b) => Some(Contact::Scenery(a.or(b)?, TagSet::TAIL)),
         },
-        Meeting::Occupants(index, cell) => Some(Contact::Occupants(whole(index), cell)),
+        Meeting::Occupants(index, cell, among) => {
+            Some(Contact::Occupants(whole(index), cell, among))
+        }
         Meeting::Tile(index, cell) => Some(Contact::Scenery(
             whole(index)?,
             library.map().tile(cell).unwrap_or(&Tile::FLOOR).tags,

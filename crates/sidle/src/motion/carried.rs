@@ -125,7 +125,7 @@ impl Carried<'_, '_> {
         let is_subject = |index: u32| discs[index as usize].owner < subjects;
         let ours = meetings.drain(..).filter(|meeting| match *meeting {
             Meeting::Discs(a, b) => is_subject(a) || is_subject(b),
-            Meeting::Occupants(index, _) | Meeting::Tile(index, _) => is_subject(index),
+            Meeting::Occupants(index, ..) | Meeting::Tile(index, _) => is_subject(index),
         });
         self.contacts.found.extend(ours.filter_map(|meeting| contact(meeting, entities, library)));
         discs.clear();

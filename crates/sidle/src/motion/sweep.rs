@@ -54,7 +54,7 @@ impl Sweep {
         solver.advance(&mut self.discs, map, occupancy, 0.02, meetings);
         let of_heads = |meeting: &mut Meeting| match *meeting {
             Meeting::Discs(a, b) => !is_segment(a) && !is_segment(b),
-            Meeting::Occupants(index, _) | Meeting::Tile(index, _) => !is_segment(index),
+            Meeting::Occupants(index, ..) | Meeting::Tile(index, _) => !is_segment(index),
         };
         meetings.extract_if(known.., of_heads).for_each(drop);
     }

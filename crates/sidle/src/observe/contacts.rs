@@ -35,8 +35,9 @@ pub(crate) enum Contact {
     Pair(Entity, Entity),
     /// An entity met a tile, or another's segment.
     Scenery(Entity, TagSet),
-    /// A body, or with `None` one of its segments, met the Cell actors and segments in a cell.
-    Occupants(Option<Entity>, IVec2),
+    /// A body, or with `None` one of its segments, met the Cell actors and segments in a cell
+    /// that have one of these tags, or with `TagSet::ALL` all of them.
+    Occupants(Option<Entity>, IVec2, TagSet),
 }
 
 /// A Cell actor found no way, and this is one of the cells that it tried.

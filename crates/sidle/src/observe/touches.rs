@@ -106,9 +106,11 @@ pub(super) fn find_touches(mut feelers: Feelers) {
         match contact {
             Contact::Pair(a, b) => feelers.pair(a, b),
             Contact::Scenery(actor, tags) => feelers.note(actor, None, tags),
-            Contact::Occupants(body, cell) => {
-                let met = scratch.stacks.reached(&scratch.visitors, cell, feelers.kind(body));
-                for other in met.iter().filter(|other| other.to == cell) {
+            Contact::Occupants(body, cell, among) => {
+                let kind = (feelers.kind(body).0, among);
+                let met = scratch.stacks.reached(&scratch.visitors, cell, kind);
+                let counts = |tags: TagSet| among == TagSet::ALL || tags.meets(among);
+                for other in met.iter().filter(|other| other.to == cell && counts(other.tags)) {
                     match (body, other.is_segment) {
                         (Some(body), false) => feelers.pair(body, other.entity),
                         (Some(body), true) => feelers.note(body, None, TagSet::TAIL),
@@ -135,7 +137,7 @@ impl Feelers<'_, '_> {
             })
         };
         let reached = contacts.found.iter().filter_map(|contact| {
-            if let Contact::Occupants(_, cell) = contact { Some(*cell) } else { None }
+            if let Contact::Occupants(_, cell, _) = contact { Some(*cell) } else { None }
         });
         visitors.clear();
         cells.clear();

@@ -112,3 +112,19 @@ fn a_bodys_tail_is_touched_in_the_tick_that_it_passes() {
         assert_eq!(scene.ticks_counted("m", 3), [1], "{kind}");
     }
 }
+
+#[test]
+fn resting_against_a_blocker_is_no_touch_of_what_lies_under_it() {
+    let body = counter(
+        r#"Touches("enemy")"#,
+        r#"tags: ["player"], body: Upright, blocked_by: ["enemy"], move: Velocity(speed: 1, heading: West)"#,
+    );
+    let blocker = r#"(states: {
+        "go": (move: Step(speed: 10), rules: [(when: Moved, goto: "sit")]),
+        "sit": (),
+    })"#;
+    let mat = counter(r#"Touches("player")"#, "tags: []");
+    let scene = || Scene::new("bm.a", &[('a', &body), ('b', blocker), ('m', &mat)]);
+    assert!(!scene().ticks_counted("a", 30).is_empty());
+    assert_eq!(scene().ticks_counted("m", 30), [0; 0]);
+}

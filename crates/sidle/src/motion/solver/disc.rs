@@ -128,8 +128,9 @@ impl Disc {
 pub(crate) enum Meeting {
     /// Two discs, one of which has a tag among the other's `partners`.
     Discs(u32, u32),
-    /// A cell whose occupants have a tag among the disc's `partners`.
-    Occupants(u32, IVec2),
+    /// A cell whose occupants have a tag among the disc's `partners`. It met those
+    /// with one of these tags: all if it overlapped the cell, or else just those that block it.
+    Occupants(u32, IVec2, TagSet),
     /// A tile that stopped the disc, and has a tag among its `partners`.
     Tile(u32, IVec2),
 }

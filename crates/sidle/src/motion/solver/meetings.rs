@@ -134,7 +134,8 @@ impl Terrain<'_> {
                     && (distance <= inner || stamp.tags.meets(blocked_by))
             });
             if met && self.is_level_with_occupants(cell) {
-                log.report(Meeting::Occupants(index, place));
+                let among = if distance <= inner { TagSet::ALL } else { blocked_by };
+                log.report(Meeting::Occupants(index, place, among));
             }
         }
     }

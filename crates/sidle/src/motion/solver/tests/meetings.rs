@@ -12,7 +12,7 @@ fn a_fast_body_reports_the_food_that_it_crosses_and_no_other() {
         .with_cell_actor(FOOD, 7, 1)
         .with_cell_actor(FOOD, 9, 0)
         .with_cell_actor(TagSet::PLAYER, 9, 2);
-    assert_eq!(scene.run(1).meetings, [Meeting::Occupants(0, IVec2::new(7, 1))]);
+    assert_eq!(scene.run(1).meetings, [Meeting::Occupants(0, IVec2::new(7, 1), TagSet::ALL)]);
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn resting_contact_is_reported_on_every_tick() {
         (Scene::drawn("..#", [walker]), Meeting::Tile(0, cell)),
         (
             Scene::drawn("...", [walker]).with_cell_actor(TagSet::PLAYER, 2, 0),
-            Meeting::Occupants(0, cell),
+            Meeting::Occupants(0, cell, walker.blocked_by),
         ),
         (Scene::drawn("...", [walker, upright(2.0, 0.0).carried(0.0, 0.0)]), Meeting::Discs(0, 1)),
     ] {
