@@ -35,9 +35,27 @@ pub(crate) enum Contact {
     Pair(Entity, Entity),
     /// An entity met a tile, or another's segment.
     Scenery(Entity, TagSet),
-    /// A body, or with `None` one of its segments, met the Cell actors and segments in a cell
-    /// that have one of these tags, or with `TagSet::ALL` all of them.
-    Occupants(Option<Entity>, IVec2, TagSet),
+    /// A body, or with `None` one of its segments, met the Cell actors and segments in a cell.
+    Occupants(Option<Entity>, IVec2, Among),
+}
+
+/// Which of a cell's occupants a body met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Among {
+    /// It overlapped the cell.
+    All,
+    /// It only rested against the cell, and is blocked by these.
+    Blockers(TagSet),
+}
+
+impl Among {
+    #[inline]
+    pub fn includes(self, tags: TagSet) -> bool {
+        match self {
+            Self::All => true,
+            Self::Blockers(blocked_by) => tags.meets(blocked_by),
+        }
+    }
 }
 
 /// A Cell actor found no way, and this is one of the cells that it tried.

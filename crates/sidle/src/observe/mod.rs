@@ -12,7 +12,7 @@ use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::prelude::*;
 
 pub use self::contacts::Contacts;
-pub(crate) use self::contacts::{Bump, Contact};
+pub(crate) use self::contacts::{Among, Bump, Contact};
 pub use self::touches::Touch;
 pub(crate) use self::touches::Touches;
 use self::touches::{Feelers, find_touches};

@@ -8,6 +8,7 @@ use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidle_format::TagSet;
 
+use super::Among;
 use crate::actor::ActorId;
 
 /// Up to this many in a cell all meet whatever comes.
@@ -36,8 +37,8 @@ pub(super) struct Stacks {
     samples: FxHashMap<IVec2, Vec<Visitor>>,
     /// The first and the last of each kind to bump into each.
     bumpers: FxHashMap<(IVec2, Kind), [ActorId; 2]>,
-    /// The kinds of body that have reached each.
-    reached: FxHashSet<(IVec2, Kind)>,
+    /// The tags of the bodies that have reached each, and how far.
+    reached: FxHashSet<(IVec2, TagSet, Among)>,
 }
 
 impl Stacks {
@@ -85,10 +86,11 @@ impl Stacks {
         &'a mut self,
         visitors: &'a [Visitor],
         cell: IVec2,
-        kind: Kind,
+        tags: TagSet,
+        among: Among,
     ) -> &'a [Visitor] {
         match self.samples.get(&cell) {
-            Some(samples) if !self.reached.insert((cell, kind)) => samples,
+            Some(samples) if !self.reached.insert((cell, tags, among)) => samples,
             _ => of_cell(visitors, cell),
         }
     }

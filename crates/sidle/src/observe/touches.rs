@@ -107,10 +107,11 @@ pub(super) fn find_touches(mut feelers: Feelers) {
             Contact::Pair(a, b) => feelers.pair(a, b),
             Contact::Scenery(actor, tags) => feelers.note(actor, None, tags),
             Contact::Occupants(body, cell, among) => {
-                let kind = (feelers.kind(body).0, among);
-                let met = scratch.stacks.reached(&scratch.visitors, cell, kind);
-                let counts = |tags: TagSet| among == TagSet::ALL || tags.meets(among);
-                for other in met.iter().filter(|other| other.to == cell && counts(other.tags)) {
+                let (tags, _) = feelers.kind(body);
+                let met = scratch.stacks.reached(&scratch.visitors, cell, tags, among);
+                for other in
+                    met.iter().filter(|other| other.to == cell && among.includes(other.tags))
+                {
                     match (body, other.is_segment) {
                         (Some(body), false) => feelers.pair(body, other.entity),
                         (Some(body), true) => feelers.note(body, None, TagSet::TAIL),

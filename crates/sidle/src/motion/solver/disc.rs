@@ -4,6 +4,8 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use sidle_format::TagSet;
 
+use crate::observe::Among;
+
 /// How a body stands on the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Form {
@@ -128,9 +130,8 @@ impl Disc {
 pub(crate) enum Meeting {
     /// Two discs, one of which has a tag among the other's `partners`.
     Discs(u32, u32),
-    /// A cell whose occupants have a tag among the disc's `partners`. It met those
-    /// with one of these tags: all if it overlapped the cell, or else just those that block it.
-    Occupants(u32, IVec2, TagSet),
+    /// A cell whose occupants have a tag among the disc's `partners`.
+    Occupants(u32, IVec2, Among),
     /// A tile that stopped the disc, and has a tag among its `partners`.
     Tile(u32, IVec2),
 }

@@ -7,6 +7,7 @@ use super::lanes::{larger, smaller};
 use super::mover::Mover;
 use super::terrain::{SKIN, Terrain, cells_between, from_cell, inner_radius};
 use super::{Disc, Meeting};
+use crate::observe::Among;
 
 /// How many of the latest meetings are searched for a duplicate.
 const RECENT: usize = 8;
@@ -128,13 +129,13 @@ impl Terrain<'_> {
             }
             // What it can rest against is met at a touch. The rest it must overlap, or a ball as
             // wide as its lane would eat from the lanes on both sides.
+            let among = if distance <= inner { Among::All } else { Among::Blockers(blocked_by) };
             let met = self.scenery.occupancy.contents(place).iter().any(|&(stamp, count)| {
                 count > u32::from(stamp.tags == tile)
                     && stamp.tags.meets(partners)
-                    && (distance <= inner || stamp.tags.meets(blocked_by))
+                    && among.includes(stamp.tags)
             });
             if met && self.is_level_with_occupants(cell) {
-                let among = if distance <= inner { TagSet::ALL } else { blocked_by };
                 log.report(Meeting::Occupants(index, place, among));
             }
         }

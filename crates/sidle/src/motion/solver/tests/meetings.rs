@@ -1,6 +1,7 @@
 //! What the solver reports.
 
 use super::*;
+use crate::observe::Among;
 
 fn ghost(disc: Disc) -> Disc {
     Disc { blocked_by: TagSet::WALL, ..disc }
@@ -12,7 +13,7 @@ fn a_fast_body_reports_the_food_that_it_crosses_and_no_other() {
         .with_cell_actor(FOOD, 7, 1)
         .with_cell_actor(FOOD, 9, 0)
         .with_cell_actor(TagSet::PLAYER, 9, 2);
-    assert_eq!(scene.run(1).meetings, [Meeting::Occupants(0, IVec2::new(7, 1), TagSet::ALL)]);
+    assert_eq!(scene.run(1).meetings, [Meeting::Occupants(0, IVec2::new(7, 1), Among::All)]);
 }
 
 #[test]
@@ -23,7 +24,7 @@ fn resting_contact_is_reported_on_every_tick() {
         (Scene::drawn("..#", [walker]), Meeting::Tile(0, cell)),
         (
             Scene::drawn("...", [walker]).with_cell_actor(TagSet::PLAYER, 2, 0),
-            Meeting::Occupants(0, cell, walker.blocked_by),
+            Meeting::Occupants(0, cell, Among::Blockers(walker.blocked_by)),
         ),
         (Scene::drawn("...", [walker, upright(2.0, 0.0).carried(0.0, 0.0)]), Meeting::Discs(0, 1)),
     ] {
