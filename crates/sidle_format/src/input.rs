@@ -45,6 +45,12 @@ impl Input {
         Self::Stick(number(position.x), number(position.y))
     }
 
+    /// The stick with all these directions held at once. Opposite ones cancel.
+    pub fn held(ways: impl IntoIterator<Item = Compass>) -> Self {
+        let sum = ways.into_iter().map(|way| way.offset()).sum();
+        Compass::of_offset(sum).map_or(Self::Release, Self::from)
+    }
+
     /// Where this leaves the stick, unless it is a button.
     pub fn stick_position(&self) -> Option<Vec2> {
         match self {

@@ -88,8 +88,7 @@ impl Keys {
     }
 
     fn stick(&self) -> Input {
-        let sum = self.down.iter().map(|way| way.offset()).sum();
-        Compass::of_offset(sum).map_or(Input::Release, Input::from)
+        Input::held(self.down.iter().copied())
     }
 }
 

@@ -52,8 +52,7 @@ impl Keys {
             other != way && (self.has_releases || (goes_with && now - since < CHORD))
         });
         self.down.extend((kind == KeyEventKind::Press).then_some((way, now)));
-        let sum = self.down.iter().map(|(way, _)| way.offset()).sum();
-        Compass::of_offset(sum).map_or(Input::Release, Input::from)
+        Input::held(self.down.iter().map(|&(way, _)| way))
     }
 }
 
