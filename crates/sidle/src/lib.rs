@@ -81,6 +81,7 @@ mod senses;
 mod sim;
 mod space;
 mod state;
+mod threads;
 
 pub use actor::{
     Actor, Body, Directions, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Segment, Stride,
