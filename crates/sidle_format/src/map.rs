@@ -190,10 +190,15 @@ impl Map {
 /// The cell that holds a point. Cell `(3, 2)` is centred on `(3.0, 2.0)`.
 #[inline]
 pub fn cell_of(point: Vec2) -> IVec2 {
-    // `floor` is a library call on baseline x86-64; this is not.
-    let shifted = (point + 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
-    let cut = shifted.as_ivec2();
-    cut - IVec2::from(cut.as_vec2().cmpgt(shifted))
+    // `floor` is a library call on baseline x86-64, and a cast checks its range. Adding this rounds
+    // to a whole number, and leaves that in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let shifted = (point + 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_dvec2();
+    let floor = |part: f64| {
+        let rounded = part + ROUNDER;
+        rounded.to_bits() as i32 - i32::from(rounded - ROUNDER > part)
+    };
+    IVec2::new(floor(shifted.x), floor(shifted.y))
 }
 
 /// The cells that a disc overlaps, in reading order. One that it merely rests against is left out.

@@ -30,6 +30,9 @@ impl Facts {
     const DOZE_SHIFT: u32 = 9;
     pub(crate) const LONGEST_DOZE: u8 = 127;
 
+    /// So many rows can be counted in 16 bits, which is eight to an instruction.
+    const COUNTABLE: usize = 1 << 15;
+
     /// Those that last until the next Observe.
     pub(crate) const OBSERVED: Self = Self(7);
     /// How many sets of facts a mode's table of reactions tells apart.
@@ -75,9 +78,42 @@ impl Facts {
         self & (Self::OBSERVED | Self::STEPPING | Self::FOLLOWED)
     }
 
-    /// The facts that a new tick starts with. It has no branch, so a table's go by in vector instructions.
+    /// Without the step and the doze that it was given.
     #[inline]
-    pub(crate) fn next_tick(self) -> Self {
+    pub(crate) fn wide_awake(self) -> Self {
+        self.without(Self::STEPPING | Self::dozing(Self::LONGEST_DOZE))
+    }
+
+    /// Gives a table the facts that a new tick starts with, and says how many rows are awake.
+    pub(crate) fn begin_tick(table: &mut [Self]) -> usize {
+        let part = |part: &mut [Self]| {
+            part.iter_mut().fold(0_u16, |awake, facts| {
+                *facts = facts.next_tick();
+                awake.wrapping_add(facts.has(Self::AWAKE).into())
+            })
+        };
+        table.chunks_mut(Self::COUNTABLE).map(part).map(usize::from).sum()
+    }
+
+    /// How many rows have one of the `wanted` facts.
+    pub(crate) fn count(table: &[Self], wanted: Self) -> usize {
+        let part = |part: &[Self]| {
+            part.iter().fold(0_u16, |count, facts| count.wrapping_add(facts.has(wanted).into()))
+        };
+        table.chunks(Self::COUNTABLE).map(part).map(usize::from).sum()
+    }
+
+    /// Whether any row has one of them.
+    #[inline]
+    pub(crate) fn any(table: &[Self], wanted: Self) -> bool {
+        table
+            .chunks(256)
+            .any(|part| part.iter().fold(Self::NONE, |all, &one| all | one).has(wanted))
+    }
+
+    /// It has no branch, so a table's go by in vector instructions.
+    #[inline]
+    fn next_tick(self) -> Self {
         let (tireless, dozes) = (self.has(Self::TIRELESS), self.0 >> Self::DOZE_SHIFT != 0);
         let lasting = self.without(Self::FOLLOWED | Self::STEPPING | Self::SHIFTED | Self::AWAKE);
         Self(lasting.0.wrapping_sub(Self::dozing(1).when(dozes).0))

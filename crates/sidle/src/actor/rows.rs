@@ -1,19 +1,33 @@
 //! Finds the rows of a table that have some fact, 64 at a time, so that an actor to which nothing
 //! has happened costs next to nothing.
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
 
+use bevy_ecs::change_detection::ContiguousMut;
 use wide::i16x16;
 
 use super::Facts;
 
 /// Some of up to 64 neighbouring rows, by their place among them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Marks(u64);
 
 impl Marks {
     /// The most rows that it covers.
     pub const ROWS: usize = 64;
+    pub const NONE: Self = Self(0);
+    pub const FIRST: Self = Self(1);
+
+    /// All of so many rows.
+    #[inline]
+    pub fn up_to(rows: usize) -> Self {
+        Self(!u64::MAX.unbounded_shl(rows as u32))
+    }
+
+    #[inline]
+    pub fn only(row: usize) -> Self {
+        Self(1 << row)
+    }
 
     /// Those that have one of the `wanted` facts.
     #[inline(always)]
@@ -47,10 +61,68 @@ impl Marks {
         self.0 == u64::MAX
     }
 
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    #[inline]
+    pub fn has(self, row: usize) -> bool {
+        self.0 >> row & 1 == 1
+    }
+
+    #[inline]
+    pub fn when(self, holds: bool) -> Self {
+        if holds { self } else { Self::NONE }
+    }
+
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Those that pass a test. It takes no branch on the results.
+    #[inline(always)]
+    pub fn such_that(self, mut test: impl FnMut(usize) -> bool) -> Self {
+        let mut kept = 0;
+        for row in self {
+            kept |= u64::from(test(row)) << row;
+        }
+        Self(kept)
+    }
+
     /// Leaves out this row and those before it.
     #[inline]
     pub fn after(self, row: usize) -> Self {
         Self(self.0 & (!1 << row))
+    }
+}
+
+impl BitAnd for Marks {
+    type Output = Self;
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Marks {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
     }
 }
 
@@ -71,12 +143,10 @@ pub(crate) fn chunks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     rows.clone().step_by(Marks::ROWS).map(move |first| first..rows.end.min(first + Marks::ROWS))
 }
 
-/// Every row that has one of the `wanted` facts.
+/// A column to write without marking it as changed.
 #[inline]
-pub(crate) fn rows_with(facts: &[Facts], wanted: Facts) -> impl Iterator<Item = usize> {
-    chunks(0..facts.len()).flat_map(move |rows| {
-        Marks::of(&facts[rows.clone()], wanted).map(move |row| rows.start + row)
-    })
+pub(crate) fn unmarked<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
+    ContiguousMut::bypass_change_detection_split(column).0
 }
 
 #[cfg(test)]
@@ -90,7 +160,9 @@ mod tests {
         fn marks_are_what_a_plain_filter_finds(cases in prop::collection::vec(0_usize..512, 0..200), wanted in 0_usize..512) {
             let (facts, wanted): (Vec<_>, _) = (cases.into_iter().map(Facts::of_case).collect(), Facts::of_case(wanted));
             let expected: Vec<_> = (0..facts.len()).filter(|&row| facts[row].has(wanted)).collect();
-            prop_assert_eq!(rows_with(&facts, wanted).collect::<Vec<_>>(), expected);
+            let marked = chunks(0..facts.len()).flat_map(|rows| Marks::of(&facts[rows.clone()], wanted).map(move |row| rows.start + row));
+            prop_assert_eq!((Facts::count(&facts, wanted), Facts::any(&facts, wanted)), (expected.len(), !expected.is_empty()));
+            prop_assert_eq!(marked.collect::<Vec<_>>(), expected);
         }
     }
 }

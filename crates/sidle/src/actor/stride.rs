@@ -1,5 +1,7 @@
 //! A Cell actor's place on the grid, and the directions that it tries.
 
+use std::hint::select_unpredictable;
+
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -116,6 +118,47 @@ impl Directions {
         self.0 == 0
     }
 
+    /// Of some that are known to be distinct.
+    #[inline(always)]
+    pub(crate) fn distinct(directions: impl DoubleEndedIterator<Item = Option<Compass>>) -> Self {
+        Self(directions.rev().fold(0, |later, direction| {
+            let with = later << 4 | Self::PRESENT | direction.unwrap_or_default() as u32;
+            select_unpredictable(direction.is_some(), with, later)
+        }))
+    }
+
+    /// Those of [`Compass::TIE_ORDER`] whose bits are set.
+    #[inline]
+    pub(crate) fn in_tie_order(bits: u8) -> Self {
+        static LISTS: [u32; 256] = {
+            let (mut lists, mut bits) = ([0; 256], 1_usize);
+            while bits < 256 {
+                let first = Compass::TIE_ORDER[bits.trailing_zeros() as usize];
+                lists[bits] = lists[bits & (bits - 1)] << 4 | Directions::PRESENT | first as u32;
+                bits += 1;
+            }
+            lists
+        };
+        Self(LISTS[usize::from(bits)])
+    }
+
+    /// The first so many of [`Compass::TIE_ORDER`], by their keys, least first.
+    #[inline(always)]
+    pub(crate) fn by_key<const N: usize>(key: impl Fn(Compass) -> u64) -> Self {
+        let keys: [u64; N] = std::array::from_fn(|index| key(Compass::TIE_ORDER[index]));
+        // Counting who comes before takes no branch, as sorting would.
+        let place =
+            |me: usize| (0..N).filter(|&other| (keys[other], other) < (keys[me], me)).count();
+        let entry = |me: usize| (Self::PRESENT | Compass::TIE_ORDER[me] as u32) << (4 * place(me));
+        Self((0..N).map(entry).sum())
+    }
+
+    /// Adds those of `more` that aren't there already.
+    #[inline]
+    pub(crate) fn append(&mut self, more: Self) {
+        if self.is_empty() { *self = more } else { more.for_each(|way| self.push(way)) }
+    }
+
     /// The first, which means nothing if there are none, and the others.
     #[inline]
     pub(crate) fn split_first(self) -> (Compass, Self) {
@@ -124,7 +167,7 @@ impl Directions {
 
     /// Adds a direction at the end, unless it is there already.
     #[inline]
-    pub(crate) fn push(&mut self, direction: Compass) {
+    fn push(&mut self, direction: Compass) {
         const EACH: u32 = 0x1111_1111;
         let entry = Self::PRESENT | direction as u32;
         let differences = self.0 ^ (entry * EACH);

@@ -2,109 +2,151 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Compass, Heading, Move};
+use sidle_format::{Compass, Move};
 
 use super::{Driver, Pending, steer};
-use crate::actor::{Facts, Intent, Memory, PreviousPose, Stride, Unhindered};
+use crate::actor::{
+    Actor, Body, Facts, Intent, Marks, Memory, Pose, PreviousPose, Stride, Unhindered, chunks,
+    unmarked,
+};
 use crate::motion::bodies::unhindered;
-use crate::senses::{Bearing, Mind, Surroundings, rotated};
+use crate::senses::{Bearing, Rows, Squad, Surroundings, rotated};
+use crate::threads;
+
+/// Fewer bodies than this aren't worth another thread.
+const SHARE: usize = 1024;
+
+struct Drivers<'t> {
+    entities: &'t [Entity],
+    actors: &'t [Actor],
+    poses: &'t [Pose],
+    bodies: &'t [Body],
+    intents: &'t mut [Intent],
+    ways: &'t mut [Unhindered],
+    previous: &'t mut [PreviousPose],
+    facts: &'t mut [Facts],
+    memories: &'t mut [Memory],
+}
+
+threads::columns!(Drivers {
+    entities,
+    actors,
+    poses,
+    bodies,
+    intents,
+    ways,
+    previous,
+    facts,
+    memories
+});
 
 pub(super) fn decide(
-    world: &mut Surroundings,
+    world: &Surroundings,
     drivers: &mut Query<Driver, Without<Stride>>,
-    pending: &mut Pending,
+    pending: &mut Vec<Pending>,
 ) {
-    let (library, seconds, mut blank) =
-        (world.library, world.library.tick_seconds(), Memory::default());
-    for (
-        entities,
-        actors,
-        mut intents,
-        mut ways,
-        mut previous,
-        mut facts,
-        mut memories,
-        poses,
-        bodies,
-    ) in drivers.contiguous_iter_mut().into_iter().flatten()
+    for (entities, actors, mut intents, ways, mut previous, facts, memories, poses, bodies) in
+        drivers.contiguous_iter_mut().into_iter().flatten()
     {
-        let (ways, facts) = (ways.bypass_change_detection(), facts.bypass_change_detection());
-        for (previous, pose) in previous.iter_mut().zip(poses) {
-            *previous = PreviousPose(*pose);
-        }
-        for (row, intent) in intents.iter_mut().enumerate() {
-            let (entity, pose) = (entities[row], &poses[row]);
-            let memory = memories
-                .as_mut()
-                .map_or(&mut blank, |memories| &mut memories.bypass_change_detection()[row]);
-            let mut mind = world.mind(entity, actors[row], *pose, facts[row], memory);
-            let (mode, (wanted, course)) = (mind.mode, drive(&mut mind, seconds));
-            let facing = match mode.movement.face() {
-                Some(face) => look(&mut mind, face, course),
-                None => course,
-            };
-            if facing != Vec2::ZERO && facing != pose.facing {
-                pending.facings.push((entity, facing));
-            }
-            let mut body = bodies[row];
-            if let Some(physique) = mode
-                .physique_varies
-                .then(|| mind.physique())
-                .flatten()
-                .filter(|&physique| physique != body.physique)
-            {
-                body.physique = physique;
-                pending.physiques.push((entity, physique));
-            }
-            ways[row] = Unhindered(unhindered(library.map(), mode, pose, &body, wanted, seconds));
-            (*intent, facts[row]) = (wanted, facts[row] & Facts::OBSERVED | mode.standing);
-        }
+        let (ways, facts, memories) =
+            (unmarked(ways), unmarked(facts), memories.map(unmarked).unwrap_or_default());
+        let (intents, previous) = (&mut *intents, &mut *previous);
+        let table =
+            Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, memories };
+        let shares = threads::shares(entities.len(), SHARE);
+        threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
+            intend(world, rows, pending)
+        });
     }
 }
 
-/// The facing that `face` gives. The course is then no longer the facing, and must be remembered.
-fn look(mind: &mut Mind, face: &Heading, course: Vec2) -> Vec2 {
-    let facing = mind.bearing(face, 0.0).direction;
-    if course != Vec2::ZERO {
-        mind.memory.course = course;
+fn intend(world: &Surroundings, table: Drivers, pending: &mut Pending) {
+    let Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, memories } =
+        table;
+    let (library, seconds) = (world.library, world.library.tick_seconds());
+    let (mut all, mut bearings) =
+        (Rows { entities, actors, poses, facts, memories }, [Bearing::NONE; Marks::ROWS]);
+    for rows in chunks(0..entities.len()) {
+        let (first, everyone) = (rows.start, Marks::up_to(rows.len()));
+        world.squads(all.part(rows.clone()), everyone, |squad| {
+            let mode = squad.mode;
+            drive(squad, &mut bearings, &mut intents[rows.clone()]);
+            look(squad, &mut bearings, pending);
+            for member in squad.members {
+                let row = first + member;
+                let (pose, mut body) = (&poses[row], bodies[row]);
+                let physique = mode.physique_varies.then(|| squad.physique(member)).flatten();
+                if let Some(physique) = physique.filter(|&physique| physique != body.physique) {
+                    body.physique = physique;
+                    pending.physiques.push((entities[row], physique));
+                }
+                let way = unhindered(library.map(), mode, pose, &body, intents[row], seconds);
+                (ways[row], previous[row]) = (Unhindered(way), PreviousPose(*pose));
+            }
+        });
     }
-    facing
+    for (facts, actor) in facts.iter_mut().zip(actors) {
+        *facts = *facts & Facts::OBSERVED | library.mode(actor.mode).standing;
+    }
 }
 
-/// The intent, and its direction: of length 1, or zero.
-#[inline(always)]
-fn drive(mind: &mut Mind, seconds: f32) -> (Intent, Vec2) {
-    let mode = mind.mode;
-    steer::take_presses(mind);
-    let on_this_ground = |mind: &Mind, value| mind.float(value) * mind.ground_speed().to_f32();
-    let (intent, course) = match &*mode.movement {
-        Move::Stand { .. } | Move::Step { .. } => (Intent::Stand, Vec2::ZERO),
+/// Writes each intent, and leaves its direction, of length 1 or zero, in `courses`.
+fn drive(squad: &mut Squad, courses: &mut [Bearing], intents: &mut [Intent]) {
+    let (mode, members, seconds) = (squad.mode, squad.members, squad.world.library.tick_seconds());
+    steer::take_presses(squad);
+    match &*mode.movement {
+        Move::Stand { .. } | Move::Step { .. } => {
+            members.for_each(|row| (intents[row], courses[row]) = (Intent::Stand, Bearing::NONE));
+        }
         Move::Velocity { speed, heading, turn_rate, .. } => {
-            let speed = mode.power.unwrap_or_else(|| on_this_ground(mind, speed));
-            let Bearing { direction: mut course, share, distance } =
-                mind.bearing(heading, speed * seconds);
-            if let Some(rate) = turn_rate.as_ref().filter(|_| course != Vec2::ZERO) {
-                course =
-                    turn_toward(mind.course(), course, mind.float(rate).to_radians() * seconds);
+            squad.bearings(heading, Some(speed), members, courses);
+            for row in members {
+                let Bearing { direction: course, share, distance } = &mut courses[row];
+                if let Some(rate) = turn_rate.as_ref().filter(|_| *course != Vec2::ZERO) {
+                    let most = squad.float(row, rate).to_radians() * seconds;
+                    *course = turn_toward(squad.course(row), *course, most);
+                }
+                let speed = squad.power(row, speed) * *share;
+                let speed = if speed * seconds > *distance { *distance / seconds } else { speed };
+                intents[row] = Intent::Velocity(*course * speed);
             }
-            let speed =
-                if speed * share * seconds > distance { distance / seconds } else { speed * share };
-            (Intent::Velocity(course * speed), course)
         }
         Move::Force { force, heading, max_speed, .. } => {
-            let force = mode.power.unwrap_or_else(|| on_this_ground(mind, force));
-            let Bearing { direction, share, .. } = mind.bearing(heading, 0.0);
-            let max_speed =
-                max_speed.as_ref().map_or(f32::INFINITY, |most| on_this_ground(mind, most));
-            (Intent::Force { force: direction * (force * share), max_speed }, direction)
+            squad.bearings(heading, None, members, courses);
+            for row in members {
+                let Bearing { direction, share, .. } = courses[row];
+                let most = max_speed.as_ref().map(|most| squad.on_this_ground(row, most));
+                intents[row] = Intent::Force {
+                    force: direction * (squad.power(row, force) * share),
+                    max_speed: most.unwrap_or(f32::INFINITY),
+                };
+            }
         }
-    };
-    if mode.steers {
-        steer::spend_press(mind);
-        mind.world.heed(|heed, _| heed.continuous = true);
-        mind.memory.last_moved = Compass::nearest(course).or(mind.memory.last_moved);
     }
-    (intent, course)
+    steer::spend_presses(squad, members);
+    for row in members.when(mode.steers) {
+        squad.world.heed(|heed| heed.continuous = true);
+        if let Some(memory) = squad.memory_mut(row) {
+            memory.last_moved = Compass::nearest(courses[row].direction).or(memory.last_moved);
+        }
+    }
+}
+
+/// Turns each to face its course, or else the way that `face` gives, when its course must be remembered.
+fn look(squad: &mut Squad, bearings: &mut [Bearing; Marks::ROWS], pending: &mut Pending) {
+    if let Some(face) = squad.mode.movement.face() {
+        let courses = *bearings;
+        squad.bearings(face, None, squad.members, bearings);
+        for row in squad.members.such_that(|row| courses[row].direction != Vec2::ZERO) {
+            squad.memory_mut(row).into_iter().for_each(|it| it.course = courses[row].direction);
+        }
+    }
+    for row in squad.members {
+        let facing = bearings[row].direction;
+        if facing != Vec2::ZERO && facing != squad.pose(row).facing {
+            pending.facings.push((squad.rows.entities[row], facing));
+        }
+    }
 }
 
 /// Turns by at most `most` radians; clockwise when it has its back to where it wants to go.

@@ -13,7 +13,6 @@ use glam::Vec2;
 
 use crate::actor::{
     Actor, Body, Clock, Facts, HostMotor, Intent, Memory, Pose, PreviousPose, Stride, Unhindered,
-    rows_with,
 };
 use crate::inspect::journal::{Journal, Note};
 use crate::motion::solver::Physique;
@@ -59,44 +58,42 @@ pub(crate) struct Pending {
 
 pub(crate) fn decide(
     mut access: ParamSet<(Deciders, Query<&mut Pose>, Query<&mut Body>)>,
-    mut pending: Local<Pending>,
+    mut pending: Local<Vec<Pending>>,
 ) {
     choose(access.p0(), &mut pending);
-    if !pending.facings.is_empty() {
-        let mut poses = access.p1();
-        for (entity, facing) in pending.facings.drain(..) {
-            if let Ok(mut pose) = poses.get_mut(entity) {
-                pose.facing = facing;
+    for Pending { facings, physiques } in pending.iter_mut() {
+        if !facings.is_empty() {
+            let mut poses = access.p1();
+            for (entity, facing) in facings.drain(..) {
+                if let Ok(mut pose) = poses.get_mut(entity) {
+                    pose.facing = facing;
+                }
             }
         }
-    }
-    for (entity, physique) in pending.physiques.drain(..) {
-        if let Ok(mut body) = access.p2().get_mut(entity) {
-            body.physique = physique;
+        for (entity, physique) in physiques.drain(..) {
+            if let Ok(mut body) = access.p2().get_mut(entity) {
+                body.physique = physique;
+            }
         }
     }
 }
 
 fn choose(
     Deciders { mut senses, mut steppers, mut drivers, mut journal }: Deciders,
-    pending: &mut Pending,
+    pending: &mut Vec<Pending>,
 ) {
     let mut world = senses.open();
     world.run.tick = world.run.tick.wrapping_add(1);
-    world.heed(|heed, run| heed.begin_tick(run.controls.stick));
+    world.heed(|heed| heed.begin_tick(world.run.controls.stick));
     world.run.controls.begin_tick(world.library.catalog());
     world.run.signals.begin_tick();
-    world.space.paths.now = world.run.tick;
-    world.space.expire();
+    world.space.paths.begin_tick(world.run.tick);
+    world.look_afresh();
 
-    steps::decide(&mut world, &mut steppers, pending);
-    drives::decide(&mut world, &mut drivers, pending);
-    let any_step = |facts: &[Facts]| rows_with(facts, Facts::STEPPING).next().is_some();
-    if world.library.tables.shadowed
-        && steppers.contiguous_iter().into_iter().flatten().any(|columns| any_step(columns.4))
-    {
+    if steps::decide(&world, &mut steppers, pending) {
         world.space.shadows.refresh(world.things, world.library);
     }
+    drives::decide(&world, &mut drivers, pending);
 
     journal.begin_tick();
     if let Some(followed) = journal.followed() {

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use sidle_format::{Compass, Heading, Move};
 
-use crate::senses::Mind;
+use crate::actor::Marks;
+use crate::senses::Squad;
 
 /// All that decides which presses may join one actor's line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,28 +34,33 @@ impl Gate {
 
 /// Lines up this tick's presses, if the move has a `Steer`.
 #[inline]
-pub(super) fn take_presses(mind: &mut Mind) {
-    let world = &mind.world;
-    if mind.mode.steers && (!world.run.controls.presses.is_empty() || world.host.heed.is_some()) {
-        line_up(mind);
+pub(super) fn take_presses(squad: &mut Squad) {
+    let world = squad.world;
+    if squad.mode.steers && (!world.run.controls.presses.is_empty() || world.is_heeded()) {
+        squad.members.for_each(|row| line_up(squad, row));
     }
 }
 
-fn line_up(mind: &mut Mind) {
-    let movement = &*mind.mode.movement;
+fn line_up(squad: &mut Squad, row: usize) {
+    let (world, movement) = (squad.world, &*squad.mode.movement);
     let Some(queue) = movement.heading().and_then(Heading::steering) else { return };
+    let (length, facing, id) =
+        (squad.number(row, queue).truncated(), squad.facing(row), squad.rows.actors[row].id);
+    let Some(memory) = squad.memory_mut(row) else { return };
     let gate = Gate {
-        length: usize::try_from(mind.number(queue).truncated()).unwrap_or(usize::MAX),
+        length: usize::try_from(length).unwrap_or(usize::MAX),
         four_way: matches!(movement, Move::Step { diagonal: false, .. }),
-        last_moved: mind.memory.last_moved.unwrap_or(mind.facing()),
+        last_moved: memory.last_moved.unwrap_or(facing),
     };
-    let (id, line) = (mind.id, &mut mind.memory.presses);
-    mind.world.heed(|heed, _| heed.note_line(id, gate, line));
-    mind.world.run.controls.presses.iter().for_each(|&press| gate.admit(press, line));
+    world.heed(|heed| heed.note_line(id, gate, &memory.presses));
+    world.run.controls.presses.iter().for_each(|&press| gate.admit(press, &mut memory.presses));
 }
 
-/// Takes the first press off the line, once the actor has moved.
-pub(super) fn spend_press(mind: &mut Mind) {
-    mind.memory.presses.pop_front();
-    mind.world.heed(|heed, _| heed.turns = true);
+/// Takes the first press off the line of each that has moved, if the move has a `Steer`.
+#[inline]
+pub(super) fn spend_presses(squad: &mut Squad, moved: Marks) {
+    for row in moved.when(squad.mode.steers) {
+        squad.memory_mut(row).and_then(|memory| memory.presses.pop_front());
+        squad.world.heed(|heed| heed.turns = true);
+    }
 }

@@ -5,103 +5,147 @@ use sidle_format::Move;
 
 use super::rates::Rates;
 use super::{Pending, Stepper, steer};
-use crate::actor::{Clock, Directions, Facts, Marks, Memory, Stride, chunks};
-use crate::senses::{Mind, Surroundings};
+use crate::actor::{
+    Actor, Clock, Directions, Facts, Marks, Memory, Pose, Stride, chunks, unmarked,
+};
+use crate::library::Mode;
+use crate::senses::{Rows, Squad, Surroundings};
 use crate::space::occupancy::Codes;
+use crate::threads;
 
+/// Fewer actors than this that need a look aren't worth another thread.
+const SHARE: usize = 8192;
+
+struct Steppers<'t> {
+    entities: &'t [Entity],
+    actors: &'t [Actor],
+    poses: &'t [Pose],
+    clocks: &'t mut [Clock],
+    strides: &'t mut [Stride],
+    facts: &'t mut [Facts],
+    memories: &'t mut [Memory],
+}
+
+threads::columns!(Steppers { entities, actors, poses, clocks, strides, facts, memories });
+
+/// Says whether a body may be in the way of some step.
 pub(super) fn decide(
-    world: &mut Surroundings,
+    world: &Surroundings,
     steppers: &mut Query<Stepper>,
-    pending: &mut Pending,
-) {
-    let (modes, mut blank) = (&world.library.tables.modes[..], Memory::default());
-    let mut rates = None;
-    for (entities, actors, mut clocks, mut strides, mut facts, mut memories, hosted, poses) in
+    pending: &mut Vec<Pending>,
+) -> bool {
+    let mut any_step = false;
+    for (entities, actors, clocks, strides, facts, memories, hosted, poses) in
         steppers.contiguous_iter_mut().into_iter().flatten()
     {
-        let (clocks, strides, facts) = (
-            clocks.bypass_change_detection(),
-            strides.bypass_change_detection(),
-            facts.bypass_change_detection(),
-        );
-        for rows in chunks(0..facts.len()) {
-            facts[rows.clone()].iter_mut().for_each(|facts| *facts = facts.next_tick());
-            for row in Marks::of(&facts[rows.clone()], Facts::AWAKE).map(|row| rows.start + row) {
-                let (mode, clock, stride) =
-                    (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
-                let rate = match mode.rate_varies {
-                    true => rates.get_or_insert_with(Rates::default).of(
-                        actors[row].mode,
-                        stride,
-                        memories.as_ref().map(|memories| &memories[row]),
-                        world,
-                    ),
-                    false => mode.rate,
-                };
-                let mut due = clock.wind(rate);
-                stride.routine = if mode.coasts { mode.routine } else { Codes::NONE };
-                if mode.attentive | (due & !mode.coasts) {
-                    stride.tries = mode.tries[stride.facing as usize];
-                    if mode.attentive | stride.tries.is_empty() {
-                        let memory = memories.as_mut().map_or(&mut blank, |memories| {
-                            &mut memories.bypass_change_detection()[row]
-                        });
-                        let mut mind =
-                            world.mind(entities[row], actors[row], poses[row], facts[row], memory);
-                        due = think(&mut mind, due, clock, stride, pending);
-                    }
-                }
-                let doze = if mode.attentive | mode.rate_varies {
-                    Facts::NONE
-                } else {
-                    clock.doze(mode.rate)
-                };
-                facts[row] =
-                    facts[row] & Facts::OBSERVED | mode.standing | Facts::STEPPING.when(due) | doze;
-            }
+        let (clocks, strides, facts) = (unmarked(clocks), unmarked(strides), unmarked(facts));
+        let awake = Facts::begin_tick(facts);
+        if awake > 0 {
+            let memories = memories.map(unmarked).unwrap_or_default();
+            let table = Steppers { entities, actors, poses, clocks, strides, facts, memories };
+            let shares = threads::shares(awake, SHARE);
+            threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
+                wind(world, rows, pending)
+            });
         }
+        any_step |= world.library.tables.shadowed && Facts::any(facts, Facts::STEPPING);
         // The grid motor reads directions from the mode and notes where it started. A host's motor needs both written out.
         for ((actor, stride), facts) in
             actors.iter().zip(strides).zip(facts).take(if hosted { usize::MAX } else { 0 })
         {
             (stride.tries, stride.from) = match facts.has(Facts::STEPPING) {
-                true => (modes[actor.mode.index()].tries(stride), stride.at),
+                true => (world.library.mode(actor.mode).tries(stride), stride.at),
                 false => (Directions::NONE, stride.from),
             };
         }
     }
+    any_step
 }
 
-/// What the mode's row can't say. Gives whether there is a step to take after all.
-#[inline(never)]
-fn think(
-    mind: &mut Mind,
-    due: bool,
-    clock: &mut Clock,
-    stride: &mut Stride,
-    pending: &mut Pending,
-) -> bool {
-    let movement = &*mind.mode.movement;
-    if mind.mode.steers {
-        mind.memory.last_moved = stride.direction().or(mind.memory.last_moved);
-    }
-    steer::take_presses(mind);
-    stride.tries = Directions::NONE;
-    if let (true, Move::Step { heading, diagonal, .. }) = (due, movement) {
-        stride.tries = mind.directions(heading, *diagonal);
-        if stride.tries.is_empty() {
-            *clock = Clock::WAITING;
-        } else if mind.mode.steers {
-            steer::spend_press(mind);
+fn wind(world: &Surroundings, table: Steppers, pending: &mut Pending) {
+    let (modes, mut rates) = (&world.library.tables.modes[..], None);
+    for rows in chunks(0..table.facts.len()) {
+        let facts = &mut table.facts[rows.clone()];
+        let awake = Marks::of(facts, Facts::AWAKE);
+        if awake.is_empty() {
+            continue;
+        }
+        let (actors, clocks, strides) = (
+            &table.actors[rows.clone()],
+            &mut table.clocks[rows.clone()],
+            &mut table.strides[rows.clone()],
+        );
+        let memories = table.memories.get_mut(rows.clone()).unwrap_or_default();
+        let mut thinkers = Marks::NONE;
+        for row in awake {
+            let (mode, clock, stride) =
+                (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
+            let due = clock.wind(match mode.rate_varies {
+                true => {
+                    let rates = rates.get_or_insert_with(Rates::default);
+                    rates.of(actors[row].mode, stride, memories.get(row), world)
+                }
+                false => mode.rate,
+            });
+            stride.routine = if mode.coasts { mode.routine } else { Codes::NONE };
+            if mode.attentive | (due & !mode.coasts) {
+                stride.tries = mode.tries[stride.facing as usize];
+                thinkers |= Marks::only(row).when(mode.attentive | stride.tries.is_empty());
+            }
+            let lasting = facts[row] & Facts::OBSERVED | mode.standing;
+            facts[row] = lasting | Facts::STEPPING.when(due) | doze(mode, clock);
+        }
+        if thinkers.is_empty() {
+            continue;
+        }
+        let (entities, poses, mut waiting) =
+            (&table.entities[rows.clone()], &table.poses[rows], Marks::NONE);
+        world.squads(Rows { entities, actors, poses, facts, memories }, thinkers, |squad| {
+            waiting |= think(squad, strides, pending);
+        });
+        for row in waiting {
+            (clocks[row], facts[row]) = (Clock::WAITING, facts[row].wide_awake());
         }
     }
-    if let Some(facing) = movement
-        .face()
-        .and_then(|face| mind.first_direction(face))
-        .filter(|&facing| facing != stride.facing)
-    {
-        stride.facing = facing;
-        pending.facings.push((mind.entity, facing.unit()));
+}
+
+#[inline]
+fn doze(mode: &Mode, clock: &mut Clock) -> Facts {
+    if mode.attentive | mode.rate_varies | mode.rate.is_every_tick() {
+        Facts::NONE
+    } else {
+        clock.doze(mode.rate)
     }
-    !stride.tries.is_empty()
+}
+
+/// What the mode's row can't say. Gives those whose step is due, but who have no direction to try.
+#[inline(never)]
+fn think(squad: &mut Squad, strides: &mut [Stride], pending: &mut Pending) -> Marks {
+    let (mode, members) = (squad.mode, squad.members);
+    for row in members.when(mode.steers) {
+        if let Some(memory) = squad.memory_mut(row) {
+            memory.last_moved = strides[row].direction().or(memory.last_moved);
+        }
+    }
+    steer::take_presses(squad);
+    let due = members & Marks::of(squad.rows.facts, Facts::STEPPING);
+    let mut lists = [Directions::NONE; Marks::ROWS];
+    if let Move::Step { heading, diagonal, .. } = &*mode.movement {
+        squad.add_directions(heading, *diagonal, due, &mut lists);
+    }
+    let stepping = members.such_that(|row| {
+        strides[row].tries = lists[row];
+        !lists[row].is_empty()
+    });
+    steer::spend_presses(squad, stepping);
+    if let Some(face) = mode.movement.face() {
+        squad.first_directions(face, members, &mut lists);
+        for row in members {
+            if let Some(facing) = lists[row].next().filter(|&way| way != strides[row].facing) {
+                strides[row].facing = facing;
+                pending.facings.push((squad.rows.entities[row], facing.unit()));
+            }
+        }
+    }
+    due.without(stepping)
 }

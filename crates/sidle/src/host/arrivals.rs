@@ -221,7 +221,7 @@ pub(crate) fn adopt(world: &mut World) {
     let records: Vec<_> = with_state::<Senses, _>(world, |world, senses| {
         let Ok(mut senses) = senses.get_mut(world) else { return Vec::new() };
         let mut world = senses.open();
-        world.space.expire();
+        world.look_afresh();
         let admit = |(entity, pose, new): (Entity, Pose, Wish)| {
             let record = new.admit(pose, &mut world);
             Some((entity, record.map_err(|fault| world.run.note_fault(Some(fault))).ok()?))

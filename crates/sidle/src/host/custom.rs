@@ -107,18 +107,12 @@ impl Words {
     }
 }
 
-impl crate::senses::Mind<'_, '_, '_, '_> {
+impl crate::react::Doer<'_, '_, '_, '_> {
     /// Has a custom action run once the tick's other actions have taken effect.
     pub fn call_for(&mut self, call: CallId, args: &[format::Value]) {
-        let args = args.iter().map(|arg| self.float(arg)).collect();
-        let Self { id: actor, entity, mode, .. } = *self;
-        self.world.host.words.deeds.push(Deed {
-            actor,
-            entity,
-            behaviour: mode.behaviour,
-            call,
-            args,
-        });
+        let args = args.iter().map(|arg| self.number(arg).to_f32()).collect();
+        let (actor, entity, behaviour) = (self.me.actor.id, self.me.entity, self.mode().behaviour);
+        self.world.words.deeds.push(Deed { actor, entity, behaviour, call, args });
     }
 }
 

@@ -9,7 +9,7 @@ use glam::Vec2;
 
 use super::Host;
 use crate::actor::Pose;
-use crate::senses::Mind;
+use crate::senses::Squad;
 
 /// The actor that asks a [`HostSpace`] something.
 #[derive(Clone, Copy, Debug)]
@@ -69,20 +69,25 @@ impl Host {
     }
 }
 
-impl Mind<'_, '_, '_, '_> {
+impl Squad<'_, '_, '_, '_> {
     /// What the host's space says, if it has one.
     #[inline]
-    pub fn ask_host<T>(&self, question: impl FnOnce(&dyn HostSpace, Asker) -> T) -> Option<T> {
-        let space = self.world.host.space.as_deref()?;
-        let radius = self.radius().unwrap_or(0.5);
-        Some(question(space, Asker { actor: self.entity, pose: self.pose, radius }))
+    pub fn ask_host<T>(
+        &self,
+        row: usize,
+        question: impl FnOnce(&dyn HostSpace, Asker) -> T,
+    ) -> Option<T> {
+        let (space, radius) = (self.world.scenery?, self.radius(row).unwrap_or(0.5));
+        Some(question(
+            space,
+            Asker { actor: self.rows.entities[row], pose: *self.pose(row), radius },
+        ))
     }
 
-    /// Where to make for over the tiles, so as to reach a target through the host's scenery too.
+    /// Where to make for over the tiles, so as to reach `goal` through the host's scenery too.
     #[inline]
-    pub fn waypoint_to(&mut self, target: &sidle_format::Target) -> Option<Vec2> {
-        let goal = self.locate(target)?.at;
-        self.ask_host(|space, me| space.way(me, goal).filter(|next| next.is_finite()))
+    pub fn waypoint_to(&self, row: usize, goal: Vec2) -> Option<Vec2> {
+        self.ask_host(row, |space, me| space.way(me, goal).filter(|next| next.is_finite()))
             .unwrap_or(Some(goal))
     }
 }

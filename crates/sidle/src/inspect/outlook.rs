@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{Condition, Heading, TagSet, Target, cell_of};
 
-use crate::actor::{Actor, Facts, Memory};
-use crate::senses::{Mind, Senses, rotated};
+use crate::actor::{Actor, Facts, Marks, Memory};
+use crate::senses::{Senses, Solo, Squad, rotated};
 use crate::space::sight;
 
 /// An actor's aims and senses as they stand, from [`Sim::outlook`](crate::Sim::outlook).
@@ -31,30 +31,32 @@ pub(crate) fn outlook(
 ) -> Option<Outlook> {
     let (&actor, &facts, memory) = actors.get(entity).ok()?;
     let (mut world, mut memory) = (senses.open(), memory.cloned().unwrap_or_default());
-    world.space.expire();
+    world.look_afresh();
     let (library, pose) = (world.library, world.pose(entity));
     let route = match library.start(actor.id) {
         Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
         None => memory.route.to_vec(),
     };
-    let mut mind = world.mind(entity, actor, pose, facts, &mut memory);
-    let (stage, mut outlook) = (library.stage(mind.mode), Outlook { route, ..Outlook::default() });
+    let mut me = Solo { entity, actor, pose, facts, memory: Some(&mut memory) };
+    let mut squad = world.solo(&mut me);
+    let (stage, mut outlook) = (library.stage(squad.mode), Outlook { route, ..Outlook::default() });
     if let Some(heading) = stage.movement.heading() {
-        let target = mind.first_target(heading);
-        outlook.target = target.and_then(|target| mind.locate(target)).map(|spot| spot.at);
+        let mut target = None;
+        squad.first_targets(heading, Marks::FIRST, &mut |_, first, _| target = Some(first));
+        outlook.target = target.and_then(|target| squad.locate(0, target)).map(|spot| spot.at);
         for part in parts(heading) {
             match (part, target.zip(outlook.target)) {
-                (Heading::If(condition, ..), _) => mind.zones(condition, &mut outlook.zones),
+                (Heading::If(condition, ..), _) => squad.zones(condition, &mut outlook.zones),
                 (Heading::Path(to), Some((target, at))) if std::ptr::eq::<Target>(to, target) => {
-                    outlook.way = mind.way(at, stage.movement.is_diagonal());
+                    outlook.way = squad.way(at, stage.movement.is_diagonal());
                 }
                 _ => {}
             }
         }
     }
-    let rules = library.behaviour(mind.mode).rules.iter().chain(&library.state(mind.mode).rules);
+    let rules = library.behaviour(squad.mode).rules.iter().chain(&library.state(squad.mode).rules);
     for condition in rules.map(|rule| &rule.when).chain(&stage.until) {
-        mind.zones(condition, &mut outlook.zones);
+        squad.zones(condition, &mut outlook.zones);
     }
     Some(outlook)
 }
@@ -70,19 +72,21 @@ fn parts(heading: &Heading) -> Vec<&Heading> {
     inner.into_iter().flat_map(parts).chain([heading]).collect()
 }
 
-impl Mind<'_, '_, '_, '_> {
-    fn way(&mut self, goal: Vec2, diagonal: bool) -> Vec<Vec2> {
+impl Squad<'_, '_, '_, '_> {
+    fn way(&self, goal: Vec2, diagonal: bool) -> Vec<Vec2> {
         const LONGEST: usize = 4096;
-        let (map, going, goal) = (self.world.library.map(), self.going(diagonal), cell_of(goal));
-        let cells = std::iter::successors(Some(self.cell()), |&cell| {
-            let steps = self.world.space.paths.first_steps(map, going, cell, goal);
+        let (map, going, goal) =
+            (self.world.library.map(), self.goings(diagonal)(0), cell_of(goal));
+        let mut guide = self.world.space.paths.guide(map);
+        let cells = std::iter::successors(Some(self.cell(0)), |&cell| {
+            let steps = guide.first_steps(going, cell, goal);
             Some(map.wrapped(cell + steps.into_iter().next()?.offset()))
         });
         cells.take(LONGEST).map(|cell| cell.as_vec2()).collect()
     }
 
     fn zones(&self, condition: &Condition, zones: &mut Vec<Vec<Vec2>>) {
-        let (at, sides) = (self.pose.at, [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]);
+        let (at, sides) = (self.pose(0).at, [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]);
         let zone = match condition {
             Condition::All(parts) | Condition::Any(parts) => {
                 return parts.iter().for_each(|part| self.zones(part, zones));
@@ -90,20 +94,20 @@ impl Mind<'_, '_, '_, '_> {
             Condition::Not(inner) => return self.zones(inner, zones),
             Condition::Becomes(edge) => return self.zones(&edge.condition, zones),
             Condition::Within { range, .. } => {
-                rays(Vec2::X, 360.0).map(|ray| at + ray * self.float(range)).collect()
+                rays(Vec2::X, 360.0).map(|ray| at + ray * self.float(0, range)).collect()
             }
             Condition::InBox { x, y, .. } => {
-                let reach = Vec2::new(self.float(x), self.float(y));
+                let reach = Vec2::new(self.float(0, x), self.float(0, y));
                 sides.map(|side| at + (side + side.perp()) * reach).to_vec()
             }
             Condition::Sees { range, arc, .. } => {
-                let (range, arc) = (self.float(range), self.float(arc).min(360.0));
-                let rim = rays(self.pose.facing, arc).map(|ray| self.furthest_seen(ray, range));
+                let (range, arc) = (self.float(0, range), self.float(0, arc).min(360.0));
+                let rim = rays(self.pose(0).facing, arc).map(|ray| self.furthest_seen(ray, range));
                 rim.chain((arc < 360.0).then_some(at)).collect()
             }
             Condition::InLine { range, .. } => {
                 let arm = |side: Vec2| {
-                    let (end, half) = (self.furthest_seen(side, self.float(range)), side / 2.0);
+                    let (end, half) = (self.furthest_seen(side, self.float(0, range)), side / 2.0);
                     [end - half.perp(), end + half.perp(), at + half + half.perp()]
                 };
                 sides.into_iter().flat_map(arm).collect()
@@ -116,7 +120,7 @@ impl Mind<'_, '_, '_, '_> {
     }
 
     fn furthest_seen(&self, ray: Vec2, range: f32) -> Vec2 {
-        let (map, at) = (self.world.library.map(), self.pose.at);
+        let (map, at) = (self.world.library.map(), self.pose(0).at);
         let is_seen = |point: Vec2| {
             map.tile(cell_of(point)).is_some_and(|tile| !tile.tags.meets(TagSet::WALL))
                 && sight::is_clear(map, at, point)

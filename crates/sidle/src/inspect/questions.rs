@@ -3,8 +3,8 @@
 use bevy_ecs::prelude::*;
 use sidle_format::{ActorName, Probe, StateId};
 
-use crate::actor::{Actor, Facts, Memory};
-use crate::senses::{Senses, Surroundings};
+use crate::actor::{Actor, Facts, Marks, Memory};
+use crate::senses::{Senses, Solo, Surroundings};
 
 /// Stands for something that [`Sim::ask`](crate::Sim::ask) was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,10 +47,13 @@ impl Question {
             memory.state = self.memory.state;
             memory.age(facts.has(Facts::STEPPING));
         }
-        let mut mind = world.mind(entity, actor, world.pose(entity), facts, &mut memory);
-        mind.watch(&self.probe.watches, false);
-        mind.watch(&self.probe.watches, true);
-        Some((mind.holds(&self.probe.condition), memory, mode.state))
+        let mut me =
+            Solo { entity, actor, pose: world.pose(entity), facts, memory: Some(&mut memory) };
+        let mut squad = world.solo(&mut me);
+        squad.watch(&self.probe.watches, false);
+        squad.watch(&self.probe.watches, true);
+        let holds = !squad.holds(&self.probe.condition, Marks::FIRST).is_empty();
+        Some((holds, memory, mode.state))
     }
 }
 
@@ -61,7 +64,7 @@ pub(crate) fn answer_before_react(
     mut questions: ResMut<Questions>,
 ) {
     let mut world = senses.open();
-    world.space.expire();
+    world.look_afresh();
     for question in &mut questions.0 {
         question.answer = question.ask(&mut world, &subjects).map(|(holds, ..)| holds);
     }
@@ -75,7 +78,7 @@ pub(crate) fn answer(
     mut questions: ResMut<Questions>,
 ) {
     let mut world = senses.open();
-    world.space.expire();
+    world.look_afresh();
     for question in &mut questions.0[first..] {
         if let Some((holds, memory, state)) = question.ask(&mut world, &subjects) {
             (question.answer, question.memory, question.state) = (Some(holds), memory, Some(state));

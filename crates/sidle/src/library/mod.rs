@@ -160,13 +160,14 @@ impl Library {
     }
 
     /// The present point of an actor's route, from the level or else from the host, and how many there are.
-    pub(crate) fn route(&self, id: ActorId, memory: &Memory) -> (Option<Vec2>, usize) {
-        let index = memory.waypoint as usize;
-        match self.start(id) {
-            Some((_, Template { route, .. })) => {
+    pub(crate) fn route(&self, id: ActorId, memory: Option<&Memory>) -> (Option<Vec2>, usize) {
+        let index = memory.map_or(0, |memory| memory.waypoint as usize);
+        match (self.start(id), memory) {
+            (Some((_, Template { route, .. })), _) => {
                 (route.get(index).map(|at| at.to_vec2()), route.len())
             }
-            None => (memory.route.get(index).copied(), memory.route.len()),
+            (None, Some(Memory { route, .. })) => (route.get(index).copied(), route.len()),
+            (None, None) => (None, 0),
         }
     }
 

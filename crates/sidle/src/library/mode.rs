@@ -31,6 +31,8 @@ impl ModeId {
 
 #[derive(Clone)]
 pub(crate) struct Mode {
+    /// The first mode that has the same words as this one, whatever its params.
+    pub model: ModeId,
     /// Zero where it has no `Step`, or where `rate_varies`.
     pub rate: Rate,
     /// The directions to try for each facing; none where the heading needs more than the facing.
@@ -42,11 +44,15 @@ pub(crate) struct Mode {
     /// Those, and the tags of whoever asks about it.
     pub partners: TagSet,
     pub reactions: [Reaction; Facts::CASES],
+    /// Its rules must be read whatever the facts.
+    pub always_consults: bool,
     /// The facts that it has on every tick.
     pub standing: Facts,
     /// Decide has more to do for it on every tick than to wind its clock.
     pub attentive: bool,
     pub rate_varies: bool,
+    /// Each of its actors has params of its own.
+    pub private: bool,
     /// Its body, or its `climb`, depends on a param that play can change.
     pub physique_varies: bool,
     /// A body can stop this Cell actor.
@@ -141,6 +147,7 @@ pub(super) fn compile(
                 && map.is_flat()
                 && !shadowed;
             let mode = Mode {
+                model: ModeId::new(modes.len()),
                 rate: Rate::ZERO,
                 power: None,
                 standing: Facts::NONE,
@@ -150,8 +157,10 @@ pub(super) fn compile(
                 feels,
                 partners: feels | kin.felt_by(state.tags),
                 reactions,
+                always_consults: reactions == [Reaction::CONSULT; Facts::CASES],
                 attentive,
                 rate_varies,
+                private: breed.private,
                 physique_varies,
                 shadowed,
                 slides,

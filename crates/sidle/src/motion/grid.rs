@@ -1,6 +1,5 @@
 //! The grid motor: Cell actors step one by one in actor order, so a cell left earlier in the tick is free.
 
-use bevy_ecs::change_detection::ContiguousMut;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use sidle_format::{Compass, TagSet};
@@ -9,7 +8,7 @@ use smallvec::SmallVec;
 use super::Motors;
 use super::coast::{Chunk, coast, slide};
 use crate::actor::{
-    Actor, Clock, Facts, HostMotor, Marks, Memory, Pose, Stride, Tail, chunks, rows_with,
+    Actor, Clock, Facts, HostMotor, Marks, Memory, Pose, Stride, Tail, chunks, unmarked,
 };
 use crate::inspect::journal::Journal;
 use crate::library::{Library, Mode};
@@ -39,9 +38,7 @@ pub(crate) fn step_cells(
     mut steppers: Query<Stepper, Without<HostMotor>>,
     mut extras: Extras,
 ) {
-    let any_step = |(.., facts, _, _): (_, _, &[Facts], _, _)| {
-        rows_with(facts, Facts::STEPPING).next().is_some()
-    };
+    let any_step = |(.., facts, _, _): (_, _, &[Facts], _, _)| Facts::any(facts, Facts::STEPPING);
     if !steppers.contiguous_iter().into_iter().flatten().any(any_step) {
         return;
     }
@@ -91,10 +88,6 @@ pub(crate) fn step_cells(
             }
         }
     }
-}
-
-fn unmarked<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
-    ContiguousMut::bypass_change_detection_split(column).0
 }
 
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@
 
 mod actions;
 mod commit;
+mod doer;
 mod placing;
 mod rules;
 
@@ -12,8 +13,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
 use self::commit::{Change, Parts};
+pub(crate) use self::doer::Doer;
 pub(crate) use self::placing::admit;
-use self::rules::{Deed, Due, Postponed};
+use self::rules::{Deed, Due, Findings};
 use crate::actor::{Actor, ActorId, Facts, Marks, Memory, Pose, Stride, chunks};
 use crate::host::{catch_up, custom, messages};
 use crate::inspect::journal::Journal;
@@ -33,8 +35,8 @@ pub(crate) struct Reactors<'w, 's> {
 /// What one tick's rules have set in motion.
 #[derive(Default)]
 pub(crate) struct Agenda {
-    due: Vec<Due>,
-    postponed: Vec<Postponed>,
+    /// One for each piece of work that threads may share. The first gathers the others.
+    findings: Vec<Findings>,
     changes: Vec<Change>,
 }
 
@@ -48,18 +50,22 @@ pub(crate) fn react(
     custom::answer(world);
     if let Ok(mut reactors) = state.get_mut(world) {
         rules::read(&mut reactors, &mut agenda);
-        actions::perform(&mut reactors, &mut agenda);
+        let Agenda { findings, changes } = &mut *agenda;
+        if let Some(findings) = findings.first_mut() {
+            doer::perform(&mut reactors, &mut findings.due, changes);
+        }
     }
     if let Ok((library, mut turners)) = reflexes.get_mut(world) {
         turn_by_reflex(&library, &mut turners);
     }
-    commit::apply(world, parts, &mut agenda.changes);
-    if !agenda.postponed.is_empty()
+    let Agenda { findings, changes } = &mut *agenda;
+    commit::apply(world, parts, changes);
+    if let Some(findings) = findings.first_mut().filter(|findings| !findings.postponed.is_empty())
         && let Ok(mut reactors) = state.get_mut(world)
     {
-        rules::read_late(&mut reactors, &mut agenda);
-        actions::perform(&mut reactors, &mut agenda);
-        commit::apply(world, parts, &mut agenda.changes);
+        rules::read_late(&mut reactors, findings);
+        doer::perform(&mut reactors, &mut findings.due, changes);
+        commit::apply(world, parts, changes);
     }
     messages::after_react(world);
     catch_up::mark_caught_up(world);
@@ -68,23 +74,24 @@ pub(crate) fn react(
 /// Runs the `enter` actions of actors that have just appeared.
 pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = ActorId>) {
     custom::answer(world);
-    let (mut state, mut agenda) = (SystemState::<Reactors>::new(world), Agenda::default());
+    let (mut state, mut due, mut changes) =
+        (SystemState::<Reactors>::new(world), Vec::new(), Vec::new());
     if let Ok(mut reactors) = state.get_mut(world) {
-        let senses = reactors.senses.open();
-        senses.space.expire();
+        let mut senses = reactors.senses.open();
+        senses.look_afresh();
         for entity in ids.filter_map(|id| senses.roster.entity(id)) {
             let Ok((_, &actor, ..)) = reactors.actors.get(entity) else { continue };
             let mode = senses.library.mode(actor.mode);
             if !senses.library.state(mode).enter.is_empty()
                 || !senses.library.stage(mode).enter.is_empty()
             {
-                agenda.due.push(Due { entity, actor, deed: Deed::Begin });
+                due.push(Due { entity, actor, deed: Deed::Begin });
             }
         }
-        actions::perform(&mut reactors, &mut agenda);
+        doer::perform(&mut reactors, &mut due, &mut changes);
     }
     let mut parts = QueryState::new(world);
-    commit::apply(world, &mut parts, &mut agenda.changes);
+    commit::apply(world, &mut parts, &mut changes);
     catch_up::mark_caught_up(world);
 }
 

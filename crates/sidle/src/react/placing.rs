@@ -4,11 +4,11 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{TagSet, cell_of};
 
-use super::actions::Doer;
+use super::Doer;
 use crate::library::physique;
 use crate::senses::Surroundings;
 use crate::space::room::Newcomer;
-use crate::space::shadows::Shadow;
+use crate::space::shadows::{Edit, Shadow};
 use crate::state::record::Record;
 
 /// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
@@ -31,11 +31,11 @@ pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
     {
         let head = Shadow::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
         head.with_segments(record.tail.as_deref())
-            .for_each(|shadow| world.space.shadows.cast(shadow));
+            .for_each(|shadow| world.space.shadows.edit(shadow, Edit::Cast));
     }
 }
 
-impl Doer<'_, '_, '_, '_, '_> {
+impl Doer<'_, '_, '_, '_> {
     /// Takes it out of the counts and off the grid.
     pub(super) fn withdraw(&mut self) {
         self.tally(-1);
@@ -49,8 +49,9 @@ impl Doer<'_, '_, '_, '_, '_> {
     }
 
     fn tally(&mut self, change: i32) {
-        let (physique, cell, tail) = (self.mind.physique(), self.mind.cell(), self.tail.as_deref());
-        let (world, mode) = (&mut *self.mind.world, self.mind.mode);
+        let (physique, mode) = (self.senses().physique(0), self.mode());
+        let (world, cell, tail) =
+            (&mut *self.world, cell_of(self.me.pose.at), self.tail.as_deref());
         let tags = world.library.state(mode).tags;
         world.roster.tally(tags, tail, change);
         world.run.note_tags(tags, tail);
@@ -58,31 +59,25 @@ impl Doer<'_, '_, '_, '_, '_> {
             None if change > 0 => world.space.put(world.library, mode, cell, tail),
             None => world.space.lift(world.library, mode, cell, tail),
             Some(physique) => {
-                for shadow in Shadow::of_body(self.mind.entity, mode, &self.mind.pose, &physique)
-                    .with_segments(tail)
-                {
-                    if change > 0 {
-                        world.space.shadows.cast(shadow)
-                    } else {
-                        world.space.shadows.lift(shadow)
-                    }
-                }
+                let edit = if change > 0 { Edit::Cast } else { Edit::Lift };
+                let head = Shadow::of_body(self.me.entity, mode, &self.me.pose, &physique);
+                head.with_segments(tail).for_each(|shadow| world.space.shadows.edit(shadow, edit));
             }
         }
     }
 
     /// Touches only the segments that come or go, since a tail may be very long.
     pub(super) fn resize_tail(&mut self, count: i64) {
-        let (Some(tail), world) = (self.tail.as_deref_mut(), &mut *self.mind.world) else { return };
-        let (before, on_grid) =
-            (tail.segments.len(), world.library.behaviour(self.mind.mode).body.is_cell());
+        let on_grid = self.mode().on_grid;
+        let (Some(tail), world) = (self.tail.as_deref_mut(), &mut *self.world) else { return };
+        let before = tail.segments.len();
         let (after, stamp) =
             ((before as i64 + count).max(0) as usize, world.library.tables.segment);
         world.roster.tally(TagSet::NONE, Some(tail), -1);
         for segment in tail.segments.iter().skip(after).filter(|_| on_grid) {
             world.space.occupancy.lift(segment.cell(), stamp);
         }
-        tail.resize(after, self.mind.pose.into());
+        tail.resize(after, self.me.pose.into());
         for segment in tail.segments.iter().skip(before).filter(|_| on_grid) {
             world.space.occupancy.put(segment.cell(), stamp);
         }
@@ -91,32 +86,23 @@ impl Doer<'_, '_, '_, '_, '_> {
     }
 
     fn newcomer(&mut self) -> Newcomer {
-        let mind = &mut self.mind;
-        mind.world.space.shadows.refresh(mind.world.things, mind.world.library);
-        Newcomer {
-            entity: mind.entity,
-            physique: mind.physique(),
-            tags: mind.mode.stamp.tags,
-            blocked_by: mind.mode.blocked_by,
-        }
+        self.world.space.shadows.refresh(self.world.things, self.world.library);
+        let (entity, mode, physique) = (self.me.entity, self.mode(), self.senses().physique(0));
+        Newcomer { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
     }
 
     fn relocate(&mut self, at: Vec2) {
-        (self.mind.pose.at, self.mind.pose.height) =
-            (at, self.mind.world.library.map().height(cell_of(at)));
+        (self.me.pose.at, self.me.pose.height) = (at, self.world.library.map().height(cell_of(at)));
         if let Some(tail) = &mut self.tail {
-            tail.restack(self.mind.pose.into());
+            tail.restack(self.me.pose.into());
         }
         self.teleported = true;
     }
 
     pub(super) fn teleport(&mut self, to: Vec2) {
         self.change_presence(|doer| {
-            let found = doer.newcomer().nearest_room(
-                to,
-                doer.mind.world.library.map(),
-                doer.mind.world.space,
-            );
+            let found =
+                doer.newcomer().nearest_room(to, doer.world.library.map(), doer.world.space);
             if let Some(at) = found {
                 doer.relocate(at);
             }
@@ -127,18 +113,14 @@ impl Doer<'_, '_, '_, '_, '_> {
         /// With no map, "anywhere" is within so many cells of where it is.
         const NEARBY: i32 = 16;
         let (newcomer, map, here) =
-            (self.newcomer(), self.mind.world.library.map(), self.mind.cell());
+            (self.newcomer(), self.world.library.map(), cell_of(self.me.pose.at));
         let corners: (IVec2, IVec2) = if map.is_open() {
             (map.clamp(here - NEARBY), map.clamp(here + NEARBY))
         } else {
             map.corners()
         };
-        match newcomer.random_empty_cell(
-            corners,
-            map,
-            self.mind.world.space,
-            &mut self.mind.memory.stream,
-        ) {
+        let Some(memory) = &mut self.me.memory else { return };
+        match newcomer.random_empty_cell(corners, map, self.world.space, &mut memory.stream) {
             Some(cell) => self.change_presence(|doer| doer.relocate(cell.as_vec2())),
             None => self.despawned = true,
         }

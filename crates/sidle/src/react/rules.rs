@@ -4,16 +4,20 @@ use bevy_ecs::prelude::*;
 use sidle_format::Rule;
 
 use super::{Agenda, Reactors};
-use crate::actor::{Actor, Facts, Memory, Spent, rows_with};
+use crate::actor::{Actor, Facts, Marks, Spent, chunks, unmarked};
 use crate::library::{Library, Mode, Reaction};
-use crate::senses::Mind;
+use crate::senses::{Rows, Solo, Squad, Surroundings};
+use crate::threads;
+
+/// Fewer actors than this with rules to read aren't worth another thread.
+const SHARE: usize = 8192;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Deed {
     /// Its first state starts.
     Begin,
     /// One of [`rules_of`] fires.
-    Rule(usize),
+    Rule(u32),
     /// The stage of its script has ended.
     NextStage,
 }
@@ -35,7 +39,16 @@ pub(super) struct Postponed {
     /// How many of its rules came before any `goto`.
     reached: usize,
     /// The rule with that `goto`, or the end of a stage, if a late rule's `goto` may yet come first.
-    held: Option<Due>,
+    held: Option<Deed>,
+}
+
+/// What reading some actors' rules has found.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub due: Vec<Due>,
+    pub postponed: Vec<Postponed>,
+    /// The deeds of the rows at hand, in the order that any one of them does them.
+    fired: Vec<(Deed, Marks)>,
 }
 
 /// The behaviour's rules, then the state's.
@@ -46,102 +59,147 @@ pub(super) fn rules_of<'a>(
     library.behaviour(mode).rules.iter().chain(&library.state(mode).rules)
 }
 
-pub(super) fn read(reactors: &mut Reactors, agenda: &mut Agenda) {
-    let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
-    let library = world.library;
-    world.space.expire();
-    for (entities, actors, poses, facts, mut memories) in
+pub(super) fn read(reactors: &mut Reactors, Agenda { findings, .. }: &mut Agenda) {
+    let mut world = reactors.senses.open();
+    world.look_afresh();
+    for (entities, actors, poses, facts, memories) in
         reactors.actors.contiguous_iter_mut().into_iter().flatten()
     {
-        for row in rows_with(facts, library.tables.consult_on) {
-            let (entity, actor) = (entities[row], actors[row]);
-            if library.mode(actor.mode).reactions[facts[row].case()] == Reaction::CONSULT {
-                let memory = memories
-                    .as_mut()
-                    .map_or(&mut blank, |memories| &mut memories.bypass_change_detection()[row]);
-                consult(
-                    &mut world.mind(entity, actor, poses[row], facts[row], memory),
-                    actor,
-                    agenda,
-                );
-            }
+        let busy = Facts::count(facts, world.library.tables.consult_on);
+        if busy > 0 {
+            let memories = memories.map(unmarked).unwrap_or_default();
+            let table = (Rows { entities, actors, poses, facts, memories }, entities.len());
+            threads::share_rows(table, threads::shares(busy, SHARE), findings, |rows, findings| {
+                findings.read(&world, rows)
+            });
+        }
+    }
+    if let [all, others @ ..] = &mut findings[..] {
+        for other in others {
+            all.due.append(&mut other.due);
+            all.postponed.append(&mut other.postponed);
         }
     }
 }
 
-fn consult(mind: &mut Mind, actor: Actor, agenda: &mut Agenda) {
-    let (library, entity) = (mind.world.library, mind.entity);
-    let (uses, stages) = (&library.behaviour(mind.mode).uses, &library.state(mind.mode).stages);
-    if uses.timed {
-        mind.memory.age(mind.facts.has(Facts::STEPPING));
+impl Findings {
+    fn read(&mut self, world: &Surroundings, mut table: Rows) {
+        let (entities, actors, facts) = (table.entities, table.actors, table.facts);
+        for rows in chunks(0..facts.len()) {
+            let woken = Marks::of(&facts[rows.clone()], world.library.tables.consult_on);
+            if woken.is_empty() {
+                continue;
+            }
+            world.squads(table.part(rows.clone()), woken, |squad| {
+                let (reactions, facts) = (&squad.mode.reactions, squad.rows.facts);
+                if !squad.mode.always_consults {
+                    squad.members = squad
+                        .members
+                        .such_that(|row| reactions[facts[row].case()] == Reaction::CONSULT);
+                }
+                if !squad.members.is_empty() {
+                    self.consult(squad);
+                }
+            });
+            self.list(&entities[rows.clone()], &actors[rows]);
+        }
     }
-    if !uses.watches.is_empty() {
-        mind.watch(&uses.watches, false);
-    }
-    // Before the rules, so that `Finished` can lead away before the script starts again.
-    mind.in_until = true;
-    let ended =
-        stages[mind.mode.stage as usize].until.as_ref().is_some_and(|until| mind.holds(until));
-    (mind.in_until, mind.finished) = (false, ended && mind.mode.stage as usize + 1 == stages.len());
 
-    let left_at = fire(mind, actor, usize::MAX, false, &mut agenda.due);
-    if ended && left_at.is_none() {
-        agenda.due.push(Due { entity, actor, deed: Deed::NextStage });
+    /// Row by row, which is most often actor order already.
+    fn list(&mut self, entities: &[Entity], actors: &[Actor]) {
+        for row in self.fired.iter().fold(Marks::NONE, |all, fired| all | fired.1) {
+            for &(deed, _) in self.fired.iter().filter(|(_, rows)| rows.has(row)) {
+                self.due.push(Due { entity: entities[row], actor: actors[row], deed });
+            }
+        }
+        self.fired.clear();
     }
-    if uses.late {
-        let (reached, leaves) = (left_at.unwrap_or(usize::MAX), ended || left_at.is_some());
-        let mut earlier = rules_of(library, mind.mode).take(reached);
-        let held =
-            agenda.due.pop_if(|_| leaves && earlier.any(|rule| rule.late && rule.goto.is_some()));
-        agenda.postponed.push(Postponed {
-            entity,
-            actor,
-            spent: mind.memory.state,
-            finished: mind.finished,
+
+    fn consult(&mut self, squad: &mut Squad) {
+        let (library, mode, members) = (squad.world.library, squad.mode, squad.members);
+        let (uses, stages) = (&library.behaviour(mode).uses, &library.state(mode).stages);
+        for row in members.when(uses.timed) {
+            let stepped = squad.rows.facts[row].has(Facts::STEPPING);
+            squad.memory_mut(row).into_iter().for_each(|memory| memory.age(stepped));
+        }
+        squad.finished = Marks::NONE;
+        squad.watch(&uses.watches, false);
+        // Before the rules, so that `Finished` can lead away before the script starts again.
+        squad.in_until = true;
+        let until = stages[mode.stage as usize].until.as_ref();
+        let ended = until.map_or(Marks::NONE, |until| squad.holds(until, members));
+        (squad.in_until, squad.finished) =
+            (false, ended.when(mode.stage as usize + 1 == stages.len()));
+
+        let (first, stayed) = (self.fired.len(), self.fire(squad, usize::MAX, false));
+        self.note(Deed::NextStage, ended & stayed);
+        for row in members.when(uses.late) {
+            self.postpone(squad, row, first, !stayed.without(ended).has(row));
+        }
+    }
+
+    #[inline]
+    fn note(&mut self, deed: Deed, rows: Marks) {
+        if !rows.is_empty() {
+            self.fired.push((deed, rows));
+        }
+    }
+
+    /// Notes for whom each of the first `reached` rules holds, up to the first with a `goto`. Gives those who meet none.
+    fn fire(&mut self, squad: &mut Squad, reached: usize, late: bool) -> Marks {
+        let (library, mode, mut staying) = (squad.world.library, squad.mode, squad.members);
+        let top_level = library.behaviour(mode).rules.len();
+        for (index, rule) in rules_of(library, mode).enumerate().take(reached) {
+            if rule.late == late && !(index < top_level && rule.goto == Some(mode.state)) {
+                let held = squad.holds(&rule.when, staying);
+                self.note(Deed::Rule(index as u32), held);
+                staying = staying.without(held.when(rule.goto.is_some()));
+            }
+        }
+        staying
+    }
+
+    /// The squad's deeds begin at `first`. An actor that `leaves` its stage does so by the last of its own.
+    fn postpone(&mut self, squad: &Squad, row: usize, first: usize, leaves: bool) {
+        let last = self.fired[first..].iter_mut().rfind(|(_, rows)| leaves && rows.has(row));
+        let reached =
+            if let Some((Deed::Rule(index), _)) = last { *index as usize } else { usize::MAX };
+        let mut earlier = rules_of(squad.world.library, squad.mode).take(reached);
+        let held = last.filter(|_| earlier.any(|rule| rule.late && rule.goto.is_some()));
+        self.postponed.push(Postponed {
+            entity: squad.rows.entities[row],
+            actor: squad.rows.actors[row],
+            spent: squad.memory(row).map(|memory| memory.state).unwrap_or_default(),
+            finished: squad.finished.has(row),
             reached,
-            held,
+            held: held.map(|(deed, rows)| {
+                *rows = rows.without(Marks::only(row));
+                *deed
+            }),
         });
     }
 }
 
 /// Reads the rules that use `Cleared`, now that the tick's other actions have taken effect.
-pub(super) fn read_late(reactors: &mut Reactors, agenda: &mut Agenda) {
-    let (mut world, mut blank) = (reactors.senses.open(), Memory::default());
-    world.space.expire();
-    for Postponed { entity, actor, spent, finished, reached, held } in agenda.postponed.drain(..) {
+pub(super) fn read_late(reactors: &mut Reactors, findings: &mut Findings) {
+    let mut world = reactors.senses.open();
+    world.look_afresh();
+    while let Some(Postponed { entity, actor, spent, finished, reached, held }) =
+        findings.postponed.pop()
+    {
         let Ok((_, _, &pose, &facts, memory)) = reactors.actors.get_mut(entity) else { continue };
-        let mut mind =
-            world.mind(entity, actor, pose, facts, memory.map_or(&mut blank, Mut::into_inner));
+        let mut me = Solo { entity, actor, pose, facts, memory: memory.map(Mut::into_inner) };
         // They belong to the state that it was in, even if it has just left that.
-        let spent_now = std::mem::replace(&mut mind.memory.state, spent);
-        mind.finished = finished;
-        mind.watch(&mind.world.library.behaviour(mind.mode).uses.watches, true);
-        if fire(&mut mind, actor, reached, true, &mut agenda.due).is_none() {
-            agenda.due.extend(held);
-        }
-        mind.memory.state = spent_now;
-    }
-}
-
-/// Lists each of the first `reached` rules that holds, up to the first with a `goto`, whose index it gives.
-fn fire(
-    mind: &mut Mind,
-    actor: Actor,
-    reached: usize,
-    late: bool,
-    due: &mut Vec<Due>,
-) -> Option<usize> {
-    let library = mind.world.library;
-    let top_level = library.behaviour(mind.mode).rules.len();
-    for (index, rule) in rules_of(library, library.mode(actor.mode)).enumerate().take(reached) {
-        let skipped =
-            rule.late != late || (index < top_level && rule.goto == Some(mind.mode.state));
-        if !skipped && mind.holds(&rule.when) {
-            due.push(Due { entity: mind.entity, actor, deed: Deed::Rule(index) });
-            if rule.goto.is_some() {
-                return Some(index);
-            }
+        let spent_now =
+            me.memory.as_mut().map(|memory| std::mem::replace(&mut memory.state, spent));
+        let mut squad = world.solo(&mut me);
+        squad.finished = Marks::FIRST.when(finished);
+        squad.watch(&world.library.behaviour(squad.mode).uses.watches, true);
+        let stayed = findings.fire(&mut squad, reached, true);
+        held.into_iter().for_each(|deed| findings.note(deed, stayed));
+        findings.list(&[entity], &[actor]);
+        if let Some((memory, spent_now)) = me.memory.zip(spent_now) {
+            memory.state = spent_now;
         }
     }
-    None
 }

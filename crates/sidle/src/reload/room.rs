@@ -9,7 +9,7 @@ use crate::actor::{ActorId, Pose, Tail};
 use crate::library::Library;
 use crate::space::Space;
 use crate::space::room::Newcomer;
-use crate::space::shadows::Shadow;
+use crate::space::shadows::{Edit, Shadow};
 use crate::space::things::Things;
 use crate::state::record::Motion;
 use crate::state::roster::Roster;
@@ -83,9 +83,9 @@ pub(super) fn make_room(
         record.relocate(found, map.height(cell_of(found)));
         match newcomer.physique {
             None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
-            Some(physique) => {
-                space.shadows.cast(Shadow::of_body(entity, mode, &record.pose, &physique))
-            }
+            Some(physique) => space
+                .shadows
+                .edit(Shadow::of_body(entity, mode, &record.pose, &physique), Edit::Cast),
         }
         moved.push((entity, record));
     }

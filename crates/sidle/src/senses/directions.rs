@@ -1,10 +1,12 @@
 //! What each heading means on the grid: directions to try, best first.
 
-use glam::IVec2;
+use std::hint::select_unpredictable;
+
+use glam::{DVec2, IVec2};
 use sidle_format::{Compass, Heading, Target, cell_of};
 
-use super::Mind;
-use crate::actor::Directions;
+use super::{Bearing, Squad};
+use crate::actor::{Directions, Marks};
 
 /// The directions of a heading that depends on the facing alone, which can be tabled at load.
 pub(crate) fn fixed_directions(
@@ -12,102 +14,118 @@ pub(crate) fn fixed_directions(
     facing: Compass,
     diagonal: bool,
 ) -> Option<Directions> {
+    let Heading::FirstFree(headings) = heading else {
+        return heading.plain(facing).map(|way| toward(Some(way), diagonal));
+    };
     let mut directions = Directions::NONE;
-    match heading {
-        Heading::FirstFree(headings) => {
-            for heading in headings {
-                directions.extend(fixed_directions(heading, facing, diagonal)?);
-            }
-        }
-        plain => add(&mut directions, plain.plain(facing)?, diagonal),
+    for heading in headings {
+        directions.append(fixed_directions(heading, facing, diagonal)?);
     }
     Some(directions)
 }
 
 /// A four-way step tries a diagonal's vertical part, then its horizontal one.
-fn add(directions: &mut Directions, direction: impl Into<Option<Compass>>, diagonal: bool) {
-    match direction.into() {
-        Some(aslant) if aslant.is_diagonal() && !diagonal => directions.extend(aslant.parts()),
-        direction => directions.extend(direction),
+#[inline]
+fn toward(direction: Option<Compass>, diagonal: bool) -> Directions {
+    match direction {
+        Some(aslant) if aslant.is_diagonal() && !diagonal => straight(aslant.offset(), false),
+        _ => Directions::distinct([direction].into_iter()),
     }
 }
 
 /// The longer axis, vertical on a tie, then the other unless it is level.
-fn add_straight(directions: &mut Directions, gap: IVec2, diagonal: bool) {
-    directions.extend(Compass::of_offset(gap).filter(|_| diagonal));
-    let axes = if gap.x.abs() > gap.y.abs() { [IVec2::X, IVec2::Y] } else { [IVec2::Y, IVec2::X] };
-    directions.extend(axes.into_iter().filter_map(|axis| Compass::of_offset(gap * axis)));
+#[inline]
+fn straight(gap: IVec2, diagonal: bool) -> Directions {
+    let axis = |part: i32, back: Compass, on: Compass| {
+        (part != 0).then_some(select_unpredictable(part < 0, back, on))
+    };
+    let across = axis(gap.x, Compass::West, Compass::East);
+    let down = axis(gap.y, Compass::North, Compass::South);
+    let [first, second] =
+        select_unpredictable(gap.x.abs() > gap.y.abs(), [across, down], [down, across]);
+    let aslant =
+        diagonal.then(|| Compass::of_offset(gap).filter(|way| way.is_diagonal())).flatten();
+    Directions::distinct([aslant, first, second].into_iter())
 }
 
-impl Mind<'_, '_, '_, '_> {
-    pub fn directions(&mut self, heading: &Heading, diagonal: bool) -> Directions {
-        let mut directions = Directions::NONE;
-        self.add_directions(&mut directions, heading, diagonal);
-        directions
+/// By how near each neighbour is to a target, but with `back` last.
+#[inline]
+fn closest<const WAYS: usize>(gap: DVec2, back: Compass) -> Directions {
+    // The bits of a number that isn't negative sort as the number does, and leave the top one free.
+    Directions::by_key::<WAYS>(|way| {
+        u64::from(way == back) << 63 | gap.distance_squared(way.offset().as_dvec2()).to_bits()
+    })
+}
+
+impl Squad<'_, '_, '_, '_> {
+    /// Sets each row's list to one whose first is the direction that a heading means to `Face`, `Free` and the like.
+    pub fn first_directions(&mut self, heading: &Heading, among: Marks, lists: &mut [Directions]) {
+        let is_plain = heading.plain(Compass::North).is_some();
+        among.for_each(|row| lists[row] = Directions::NONE);
+        self.add_directions(heading, is_plain || self.mode.movement.is_diagonal(), among, lists);
     }
 
-    /// The one direction that a heading means to `Face`, `Free` and the like.
-    pub fn first_direction(&mut self, heading: &Heading) -> Option<Compass> {
-        let diagonal = self.mode.movement.is_diagonal();
-        heading.plain(self.facing()).or_else(|| self.directions(heading, diagonal).next())
-    }
-
-    fn add_directions(&mut self, directions: &mut Directions, heading: &Heading, diagonal: bool) {
+    /// Adds a heading's directions to the end of each row's list.
+    pub fn add_directions(
+        &mut self,
+        heading: &Heading,
+        diagonal: bool,
+        among: Marks,
+        lists: &mut [Directions],
+    ) {
         use Heading::*;
-        let mut ways = Compass::TIE_ORDER;
-        let ways = &mut ways[..if diagonal { 8 } else { 4 }];
+        let world = self.world;
         match heading {
+            _ if among.is_empty() => {}
             Forward | Back | Left | Right | North | NorthEast | East | SouthEast | South
             | SouthWest | West | NorthWest => {
-                directions
-                    .extend(fixed_directions(heading, self.facing(), diagonal).unwrap_or_default());
+                add(among, lists, |row| toward(heading.plain(self.facing(row)), diagonal));
             }
             Input => {
-                self.world.heed(|heed, _| heed.note_stick(diagonal));
-                add(directions, Compass::nearest(self.world.run.controls.stick), diagonal);
+                world.heed(|heed| heed.note_stick(diagonal));
+                let ways = toward(Compass::nearest(world.run.controls.stick), diagonal);
+                add(among, lists, |_| ways);
             }
             Steer { .. } => {
-                self.world.heed(|heed, _| heed.turns = true);
-                let way = self.memory.presses.front().copied().unwrap_or(self.facing());
-                add(directions, way, diagonal);
-            }
-            Toward(target) => add_straight(directions, self.cells_to(target), diagonal),
-            Away(target) => add_straight(directions, -self.cells_to(target), diagonal),
-            Closest(target) => {
-                let Some(spot) = self.locate(target) else { return };
-                let (gap, back) =
-                    (spot.at.as_dvec2() - self.pose.at.as_dvec2(), self.facing().opposite());
-                // The bits of a number that isn't negative sort as the number does.
-                ways.sort_by_key(|&way| {
-                    (way == back, gap.distance_squared(way.offset().as_dvec2()).to_bits())
+                world.heed(|heed| heed.turns = true);
+                add(among, lists, |row| {
+                    toward(self.press(row).or(Some(self.facing(row))), diagonal)
                 });
-                directions.extend(ways.iter().copied());
+            }
+            Toward(target) => self.add_straight(target, 1, diagonal, among, lists),
+            Away(target) => self.add_straight(target, -1, diagonal, among, lists),
+            Closest(target) => {
+                let spot = self.spots(target);
+                add(among, lists, |row| {
+                    let Some(spot) = spot(row) else { return Directions::NONE };
+                    let gap = spot.at.as_dvec2() - self.pose(row).at.as_dvec2();
+                    let back = self.facing(row).opposite();
+                    if diagonal { closest::<8>(gap, back) } else { closest::<4>(gap, back) }
+                });
             }
             Path(target) => {
-                let Some(goal) = self.waypoint_to(target) else { return };
-                let (map, going, from) =
-                    (self.world.library.map(), self.going(diagonal), self.cell());
-                directions.extend(self.world.space.paths.first_steps(
-                    map,
-                    going,
-                    from,
-                    cell_of(goal),
-                ));
+                let (spot, going) = (self.spots(target), self.goings(diagonal));
+                let mut guide = world.space.paths.guide(world.library.map());
+                add(among, lists, |row| {
+                    match spot(row).and_then(|to| self.waypoint_to(row, to.at)) {
+                        Some(goal) => guide.first_steps(going(row), self.cell(row), cell_of(goal)),
+                        None => Directions::NONE,
+                    }
+                });
             }
-            Random | Wander => {
-                self.memory.stream.shuffle(ways);
-                let last = matches!(heading, Wander)
-                    .then(|| self.facing().opposite())
-                    .filter(|back| ways.contains(back));
-                directions
-                    .extend(ways.iter().copied().filter(|&way| Some(way) != last).chain(last));
+            Random | Wander => add(among, lists, |row| {
+                let last = matches!(heading, Wander).then(|| self.facing(row).opposite());
+                if diagonal { self.shuffled::<8>(row, last) } else { self.shuffled::<4>(row, last) }
+            }),
+            FirstFree(headings) => {
+                headings
+                    .iter()
+                    .for_each(|heading| self.add_directions(heading, diagonal, among, lists));
             }
-            FirstFree(headings) => headings
-                .iter()
-                .for_each(|heading| self.add_directions(directions, heading, diagonal)),
             If(condition, then, otherwise) => {
-                let branch = if self.holds(condition) { then } else { otherwise };
-                self.add_directions(directions, branch, diagonal);
+                let these = self.holds(condition, among);
+                self.add_directions(then, diagonal, these, lists);
+                self.add_directions(otherwise, diagonal, among.without(these), lists);
             }
             Blend(_)
             | Orbit(_)
@@ -115,14 +133,53 @@ impl Mind<'_, '_, '_, '_> {
             | Align { .. }
             | Cohere { .. }
             | Custom { .. } => {
-                let nearest = Compass::nearest(self.bearing(heading, 0.0).direction);
-                add(directions, nearest, diagonal);
+                let mut bearings = [Bearing::NONE; Marks::ROWS];
+                self.bearings(heading, None, among, &mut bearings);
+                add(among, lists, |row| {
+                    toward(Compass::nearest(bearings[row].direction), diagonal)
+                });
             }
         }
     }
 
-    /// Zero where the target is missing.
-    fn cells_to(&mut self, target: &Target) -> IVec2 {
-        self.locate(target).map_or(IVec2::ZERO, |spot| cell_of(spot.at) - self.cell())
+    /// The first press that waits for `Steer`.
+    #[inline]
+    pub(super) fn press(&self, row: usize) -> Option<Compass> {
+        self.memory(row)?.presses.front().copied()
+    }
+
+    /// `sign` is 1 to go toward the target, and -1 to go away.
+    fn add_straight(
+        &self,
+        target: &Target,
+        sign: i32,
+        diagonal: bool,
+        among: Marks,
+        lists: &mut [Directions],
+    ) {
+        let spot = self.spots(target);
+        add(among, lists, |row| match spot(row) {
+            Some(spot) => straight((cell_of(spot.at) - self.cell(row)) * sign, diagonal),
+            None => Directions::NONE,
+        });
+    }
+
+    /// In a random order, but for `last`.
+    #[inline]
+    fn shuffled<const WAYS: usize>(&mut self, row: usize, last: Option<Compass>) -> Directions {
+        let mut ways: [Compass; WAYS] = std::array::from_fn(|index| Compass::TIE_ORDER[index]);
+        if let Some(memory) = self.memory_mut(row) {
+            memory.stream.shuffle(&mut ways);
+        }
+        let last = last.filter(|last| WAYS == 8 || !last.is_diagonal());
+        let others = ways.into_iter().map(|way| Some(way).filter(|&way| Some(way) != last));
+        Directions::distinct(others.chain([last]))
+    }
+}
+
+#[inline(always)]
+fn add(among: Marks, lists: &mut [Directions], mut more: impl FnMut(usize) -> Directions) {
+    for row in among {
+        lists[row].append(more(row));
     }
 }

@@ -1,10 +1,12 @@
 //! Where each target is.
 
+use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Heading, TagSet, Target};
+use sidle_format::{Heading, SignalId, TagSet, Target};
 
-use super::{Mind, Spot};
-use crate::space::neighbours::{Group, Tree};
+use super::{Spot, Squad};
+use crate::actor::Marks;
+use crate::space::neighbours::{Group, Index};
 use crate::space::things::Thing;
 
 impl Spot {
@@ -18,107 +20,143 @@ impl Spot {
     }
 }
 
-impl From<Thing> for Spot {
-    fn from(thing: Thing) -> Self {
+impl From<&Thing> for Spot {
+    fn from(thing: &Thing) -> Self {
         Self { at: thing.at, facing: thing.facing }
     }
 }
 
-impl Mind<'_, '_, '_, '_> {
+/// What the word `Player` means.
+#[derive(Clone, Copy)]
+enum Player {
+    /// The target that the level gives the actor, if it gives one.
+    Given,
+    /// Inside that target, it has its usual meaning.
+    Usual,
+}
+
+impl Squad<'_, '_, '_, '_> {
+    /// Where a target is for each row.
     #[inline(always)]
-    pub fn locate(&mut self, target: &Target) -> Option<Spot> {
-        // The commonest is worth having inline.
+    pub fn spots(&self, target: &Target) -> impl Fn(usize) -> Option<Spot> {
+        self.each(self.is_common(target), move |row| self.locate(row, target))
+    }
+
+    #[inline]
+    pub fn locate(&self, row: usize, target: &Target) -> Option<Spot> {
+        self.find(row, target, Player::Given)
+    }
+
+    /// Whether a target is sure to be the same for all.
+    fn is_common(&self, target: &Target) -> bool {
+        let is_alone = |tag: TagSet| {
+            // The only one with a tag is no target to itself, and nor is its own tail.
+            let may_be_us = (self.mode.stamp.tags | TagSet::TAIL).meets(tag);
+            !may_be_us && self.tagged(tag).is_none_or(|tagged| tagged.len() <= 1)
+        };
         match target {
-            Target::Player if !self.world.library.tables.other_players => {
-                self.nearest(TagSet::PLAYER)
-            }
-            _ => self.locate_any(target),
+            Target::Player => !self.world.library.tables.other_players && is_alone(TagSet::PLAYER),
+            Target::Nearest(tag) => is_alone(tag.id),
+            Target::Sender(signal) => self.world.run.signals.heard(signal.id).len() <= 1,
+            Target::Named(_) => true,
+            Target::Cell(x, y) => self.agree_on(x) && self.agree_on(y),
+            Target::Ahead { of, by } => self.agree_on(by) && self.is_common(of),
+            Target::Mirror { of, through } => self.is_common(of) && self.is_common(through),
+            Target::Me | Target::Home | Target::Waypoint | Target::Remembered => false,
         }
     }
 
-    fn locate_any(&mut self, target: &Target) -> Option<Spot> {
-        let start = self.world.library.start(self.id);
+    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Spot> {
+        let (world, id) = (self.world, self.rows.actors[row].id);
+        let given = || world.library.start(id)?.1.player.as_deref();
         match target {
-            Target::Player => match start.and_then(|(_, template)| template.player.as_deref()) {
-                Some(given) if !self.in_player => {
-                    self.in_player = true;
-                    let spot = self.locate(given);
-                    self.in_player = false;
-                    spot
-                }
-                _ => self.nearest(TagSet::PLAYER),
+            Target::Player => match (player, world.library.tables.other_players.then(given)) {
+                (Player::Given, Some(Some(given))) => self.find(row, given, Player::Usual),
+                _ => self.nearest(row, TagSet::PLAYER),
             },
             // Like every target it is where Move left it, whatever its own actions have done since.
             Target::Me => {
-                let pose = self.world.things.poses.get(self.entity).unwrap_or(&self.pose);
+                let pose =
+                    world.things.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
                 Some(Spot { at: pose.at, facing: pose.facing })
             }
             Target::Sender(signal) => {
-                let world = &mut *self.world;
-                let senders = world.space.neighbours.of(Group::Senders(signal.id), |found| {
-                    found.extend(world.run.signals.heard(signal.id).iter().map(|sent| {
-                        let still_here = world
-                            .roster
-                            .entity(sent.by)
-                            .and_then(|entity| world.things.thing(entity, sent.by));
-                        still_here.unwrap_or(Thing::new(
-                            sent.from.at,
-                            sent.from.facing,
-                            self.entity,
-                            sent.by,
-                        ))
-                    }));
-                });
-                senders.nearest(self.pose.at, |_| true).map(Spot::from)
+                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Spot::from)
             }
-            Target::Nearest(tag) => self.nearest(tag.id),
+            Target::Nearest(tag) => self.nearest(row, tag.id),
             Target::Named(name) => {
-                let id = self.world.roster.named(name.id, self.world.library)?;
-                self.world.things.thing(self.world.roster.entity(id)?, id).map(Spot::from)
+                let id = world.roster.named(name.id, world.library)?;
+                world.things.thing(world.roster.entity(id)?, id).as_ref().map(Spot::from)
             }
-            Target::Cell(x, y) => Some(Spot::place(Vec2::new(self.float(x), self.float(y)))),
-            Target::Home => start
-                .map(|(start, _)| start.at)
-                .or(self.memory.birth.map(|birth| birth.home))
+            Target::Cell(x, y) => {
+                Some(Spot::place(Vec2::new(self.float(row, x), self.float(row, y))))
+            }
+            Target::Home => (world.library.start(id).map(|(start, _)| start.at))
+                .or_else(|| Some(self.memory(row)?.birth?.home))
                 .map(Spot::place),
-            Target::Waypoint => self.world.library.route(self.id, self.memory).0.map(Spot::place),
-            Target::Remembered => self.memory.remembered,
+            Target::Waypoint => world.library.route(id, self.memory(row)).0.map(Spot::place),
+            Target::Remembered => self.memory(row)?.remembered,
             Target::Ahead { of, by } => {
-                self.locate(of).map(|of| of.moved_to(of.at + of.facing * self.float(by)))
+                let of = self.find(row, of, player)?;
+                Some(of.moved_to(of.at + of.facing * self.float(row, by)))
             }
             Target::Mirror { of, through } => {
-                let (of, through) = (self.locate(of)?, self.locate(through)?);
+                let (of, through) = (self.find(row, of, player)?, self.find(row, through, player)?);
                 Some(Spot { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) })
             }
         }
     }
 
-    #[inline(always)]
-    fn nearest(&mut self, tag: TagSet) -> Option<Spot> {
-        let (me, at) = (self.entity, self.pose.at);
-        self.tagged(tag).nearest(at, |thing| thing.entity != me).map(Spot::from)
+    #[inline]
+    fn nearest(&self, row: usize, tag: TagSet) -> Option<Spot> {
+        let me = self.rows.entities[row];
+        self.tagged(tag)?.nearest(self.pose(row).at, |thing| thing.entity != me).map(Spot::from)
     }
 
-    #[inline(always)]
-    pub(super) fn tagged(&mut self, tag: TagSet) -> Tree<'_> {
-        let world = &mut *self.world;
+    #[inline]
+    pub(super) fn tagged(&self, tag: TagSet) -> Option<&Index> {
+        let world = self.world;
         world.space.neighbours.of(Group::Tagged(tag), |found| world.things.with_tag(tag, found))
     }
 
-    /// The first target that a heading names, looking into the branch of an `If` that applies.
-    pub fn first_target<'h>(&mut self, heading: &'h Heading) -> Option<&'h Target> {
+    fn senders(&self, signal: SignalId) -> Option<&Index> {
+        let world = self.world;
+        world.space.neighbours.of(Group::Senders(signal), |found| {
+            found.extend(world.run.signals.heard(signal).iter().map(|sent| {
+                let gone = Thing::new(sent.from.at, sent.from.facing, Entity::PLACEHOLDER, sent.by);
+                let entity = world.roster.entity(sent.by);
+                entity.and_then(|entity| world.things.thing(entity, sent.by)).unwrap_or(gone)
+            }));
+        })
+    }
+
+    /// Visits the first target that a heading names, looking into the branch of an `If` that
+    /// applies, with the rows that it is first for. Gives the rows for which it names none.
+    pub fn first_targets<'h>(
+        &mut self,
+        heading: &'h Heading,
+        among: Marks,
+        visit: &mut impl FnMut(&Self, &'h Target, Marks),
+    ) -> Marks {
         use Heading::*;
         match heading {
+            _ if among.is_empty() => among,
             Toward(target) | Away(target) | Closest(target) | Path(target) | Orbit(target) => {
-                Some(target)
+                visit(self, target, among);
+                Marks::NONE
             }
-            FirstFree(headings) => headings.iter().find_map(|heading| self.first_target(heading)),
-            Blend(parts) => parts.iter().find_map(|(_, heading)| self.first_target(heading)),
+            FirstFree(headings) => headings
+                .iter()
+                .fold(among, |left, heading| self.first_targets(heading, left, visit)),
+            Blend(parts) => {
+                parts.iter().fold(among, |left, part| self.first_targets(&part.1, left, visit))
+            }
             If(condition, then, otherwise) => {
-                let branch = if self.holds(condition) { then } else { otherwise };
-                self.first_target(branch)
+                let these = self.holds(condition, among);
+                self.first_targets(then, these, visit)
+                    | self.first_targets(otherwise, among.without(these), visit)
             }
-            _ => None,
+            _ => among,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Invariant: all of these are caches. Each can be rebuilt from components, and no answer
 //! depends on what one happens to hold.
 
+mod lazy;
 pub(crate) mod neighbours;
 pub(crate) mod occupancy;
 pub(crate) mod paths;
@@ -39,12 +40,6 @@ impl Space {
             neighbours: Neighbours::default(),
             paths: Paths::default(),
         }
-    }
-
-    /// Things have moved, so the indexes that are built on demand must be built again.
-    pub fn expire(&mut self) {
-        self.shadows.expire();
-        self.neighbours.expire();
     }
 
     /// Puts a Cell actor and its segments on the grid.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use sidle_format::{TagSet, cells_under, limits};
 use smallvec::SmallVec;
 
+use super::lazy::Lazy;
 use super::things::Things;
 use crate::actor::{Pose, Radius, Tags, Tail};
 use crate::library::{Library, Mode};
@@ -97,7 +98,71 @@ struct Stack {
 
 #[derive(Default)]
 pub(crate) struct Shadows {
-    built: bool,
+    ground: Lazy<Ground>,
+    /// What actions have changed, which components don't show yet, until there is a `ground` to change.
+    edits: Vec<(Shadow, Edit)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Edit {
+    Cast,
+    Lift,
+}
+
+impl Shadows {
+    #[inline]
+    pub fn expire(&mut self) {
+        self.ground.expire();
+        self.edits.clear();
+    }
+
+    pub fn edit(&mut self, shadow: Shadow, edit: Edit) {
+        match self.ground.get_mut() {
+            Some(ground) => ground.edit(shadow, edit),
+            None => self.edits.push((shadow, edit)),
+        }
+    }
+
+    /// Must come before [`Self::over`].
+    #[inline]
+    pub fn refresh(&self, things: &Things, library: &Library) {
+        self.ground.get_or_build(|ground| {
+            ground.clear();
+            things.each_shadow(library, |shadow| ground.add(shadow));
+            self.edits.iter().for_each(|&(shadow, edit)| ground.edit(shadow, edit));
+        });
+    }
+
+    /// The shadows that overlap a cell, in no particular order.
+    #[inline]
+    pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Shadow> {
+        self.list(cell, |_| true)
+    }
+
+    /// Of those, at least all that block, or are blocked by, something with these tags.
+    pub fn against(
+        &self,
+        cell: IVec2,
+        tags: TagSet,
+        blocked_by: TagSet,
+    ) -> impl Iterator<Item = &Shadow> {
+        self.list(cell, move |stack| stack.tags.meets(blocked_by) || stack.blocked_by.meets(tags))
+    }
+
+    #[inline]
+    fn list(&self, cell: IVec2, matters: impl Fn(&Stack) -> bool) -> impl Iterator<Item = &Shadow> {
+        let ground = self.ground.get();
+        let stack =
+            ground.and_then(|ground| ground.cells.get(&cell)).filter(|stack| matters(stack));
+        let entry = move |index: Option<u32>| Some(ground?.entries[index? as usize]);
+        std::iter::successors(stack.and_then(|stack| entry(stack.last)), move |last| entry(last.1))
+            .filter_map(move |(shadow, _)| ground?.all[shadow as usize].as_ref())
+    }
+}
+
+/// What the shadows fall on.
+#[derive(Default)]
+struct Ground {
     /// `None` once lifted.
     all: Vec<Option<Shadow>>,
     cells: FxHashMap<IVec2, Stack>,
@@ -106,41 +171,22 @@ pub(crate) struct Shadows {
     /// Where the first `indexed` of `all` are. Only lifting needs it.
     index: FxHashMap<Key, SmallVec<[u32; 2]>>,
     indexed: usize,
-    /// What actions have changed, which components don't show yet: `true` casts, and `false` lifts.
-    edits: Vec<(Shadow, bool)>,
 }
 
-impl Shadows {
-    pub fn expire(&mut self) {
-        self.built = false;
-        self.edits.clear();
+impl Ground {
+    fn clear(&mut self) {
+        self.all.clear();
+        self.cells.clear();
+        self.entries.clear();
+        self.index.clear();
+        self.indexed = 0;
     }
 
-    pub fn cast(&mut self, shadow: Shadow) {
-        self.edits.push((shadow, true));
-    }
-
-    pub fn lift(&mut self, shadow: Shadow) {
-        self.edits.push((shadow, false));
-    }
-
-    /// Must come before [`Self::over`].
-    pub fn refresh(&mut self, things: &Things, library: &Library) {
-        if !std::mem::replace(&mut self.built, true) {
-            self.all.clear();
-            self.cells.clear();
-            self.entries.clear();
-            self.index.clear();
-            self.indexed = 0;
-            things.each_shadow(library, |shadow| self.add(shadow));
+    fn edit(&mut self, shadow: Shadow, edit: Edit) {
+        match edit {
+            Edit::Cast => self.add(shadow),
+            Edit::Lift => self.remove(shadow),
         }
-        for index in 0..self.edits.len() {
-            match self.edits[index] {
-                (shadow, true) => self.add(shadow),
-                (shadow, false) => self.remove(shadow),
-            }
-        }
-        self.edits.clear();
     }
 
     fn add(&mut self, shadow: Shadow) {
@@ -164,27 +210,5 @@ impl Shadows {
         if let Some(place) = self.index.get_mut(&shadow.key()).and_then(SmallVec::pop) {
             self.all[place as usize] = None;
         }
-    }
-
-    fn list(&self, stack: Option<&Stack>) -> impl Iterator<Item = &Shadow> {
-        let entry = |index: Option<u32>| Some(self.entries[index? as usize]);
-        std::iter::successors(stack.and_then(|stack| entry(stack.last)), move |last| entry(last.1))
-            .filter_map(|(shadow, _)| self.all[shadow as usize].as_ref())
-    }
-
-    /// The shadows that overlap a cell, in no particular order.
-    pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Shadow> {
-        self.list(self.cells.get(&cell))
-    }
-
-    /// Of those, at least all that block, or are blocked by, something with these tags.
-    pub fn against(
-        &self,
-        cell: IVec2,
-        tags: TagSet,
-        blocked_by: TagSet,
-    ) -> impl Iterator<Item = &Shadow> {
-        let matters = |stack: &&Stack| stack.tags.meets(blocked_by) || stack.blocked_by.meets(tags);
-        self.list(self.cells.get(&cell).filter(matters))
     }
 }

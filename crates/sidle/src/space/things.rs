@@ -6,7 +6,7 @@ use glam::Vec2;
 use sidle_format::TagSet;
 
 use super::shadows::Shadow;
-use crate::actor::{Actor, ActorId, Body, Pose, Radius, Tags, Tail};
+use crate::actor::{Actor, ActorId, Body, Pose, Radius, Tags, Tail, chunks};
 use crate::library::Library;
 
 /// Finds a host's own entities that actors can chase, see and touch.
@@ -16,10 +16,18 @@ pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
 pub(crate) struct Things<'w, 's> {
     pub poses: Query<'w, 's, &'static Pose>,
     pub tails: Query<'w, 's, (Entity, &'static Actor, &'static mut Tail)>,
-    bodies: Query<'w, 's, (Entity, &'static Actor, &'static Body)>,
-    tagged: Query<'w, 's, (Entity, &'static Tags, Option<&'static Actor>), With<Pose>>,
-    guests: Query<'w, 's, (Entity, &'static Tags, Option<&'static Radius>), IsGuest>,
+    tagged: Query<'w, 's, Tagged>,
 }
+
+/// An actor or a guest.
+type Tagged = (
+    Entity,
+    &'static Pose,
+    &'static Tags,
+    Option<&'static Actor>,
+    Option<&'static Body>,
+    Option<&'static Radius>,
+);
 
 /// An actor, a segment or a guest, as the neighbour index holds it.
 #[derive(Clone, Copy)]
@@ -47,10 +55,20 @@ impl Things<'_, '_> {
 
     /// Adds everything with the tag, in no particular order.
     pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Thing>) {
-        for (entities, tags, actors) in self.tagged.contiguous_iter().into_iter().flatten() {
-            let rows = tags.iter().enumerate().filter(|(_, tags)| tags.0.meets(tag));
-            let id = |row: usize| actors.map_or(ActorId::GUEST, |actors| actors[row].id);
-            found.extend(rows.filter_map(|(row, _)| self.thing(entities[row], id(row))));
+        for (entities, poses, tags, actors, ..) in
+            self.tagged.contiguous_iter().into_iter().flatten()
+        {
+            for rows in chunks(0..tags.len()) {
+                // Without an early exit, this compiles to vector instructions.
+                if !tags[rows.clone()].iter().map(|tags| tags.0).collect::<TagSet>().meets(tag) {
+                    continue;
+                }
+                let rows = rows.filter(|&row| tags[row].0.meets(tag) && poses[row].is_finite());
+                found.extend(rows.map(|row| {
+                    let id = actors.map_or(ActorId::GUEST, |actors| actors[row].id);
+                    Thing::new(poses[row].at, poses[row].facing, entities[row], id)
+                }));
+            }
         }
         if tag == TagSet::TAIL {
             for (entity, &Actor { id, .. }, tail) in &self.tails {
@@ -63,21 +81,26 @@ impl Things<'_, '_> {
 
     /// Every body, segment of a body and guest.
     pub fn each_shadow(&self, library: &Library, mut visit: impl FnMut(Shadow)) {
-        for (entity, actor, body) in &self.bodies {
-            if let Ok(pose) = self.poses.get(entity) {
-                let head = Shadow::of_body(entity, library.mode(actor.mode), pose, &body.physique);
-                let tail = self.tails.get(entity).ok().map(|(.., tail)| tail);
-                head.with_segments(tail).for_each(&mut visit);
-            }
-        }
-        for (entity, tags, radius) in &self.guests {
-            if let Some(shadow) = self
-                .poses
-                .get(entity)
-                .ok()
-                .and_then(|pose| Shadow::of_guest(entity, tags, pose, radius))
-            {
-                visit(shadow);
+        for (entities, poses, tags, actors, bodies, radii) in
+            self.tagged.contiguous_iter().into_iter().flatten()
+        {
+            let rows = entities.iter().zip(poses).enumerate();
+            match (actors, bodies) {
+                (Some(actors), Some(bodies)) => {
+                    for (row, (&entity, pose)) in rows {
+                        let mode = library.mode(actors[row].mode);
+                        let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
+                        let head = Shadow::of_body(entity, mode, pose, &bodies[row].physique);
+                        head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
+                    }
+                }
+                (Some(_), None) => {}
+                (None, _) => {
+                    let guests = rows.filter_map(|(row, (&entity, pose))| {
+                        Shadow::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
+                    });
+                    guests.for_each(&mut visit);
+                }
             }
         }
     }

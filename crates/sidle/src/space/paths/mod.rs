@@ -1,146 +1,167 @@
-//! Shortest ways round the tiles, from distance fields that chasers share.
+//! Shortest ways round the tiles, from fields that chasers share.
 
+mod eight_way;
 mod field;
+mod fields;
+mod four_way;
 mod going;
 mod smooth;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod window;
+
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
 use sidle_format::{Compass, Map};
 
-use self::field::Field;
+use self::field::{Field, Known};
+use self::fields::Fields;
 pub(crate) use self::going::Going;
-use self::survey::Survey;
 use crate::actor::Directions;
 
-/// The most that all fields together may hold.
-const BUDGET_BYTES: usize = 256 << 20;
-/// A field that nobody has asked about for so many ticks is used again for another target.
-const STALE_TICKS: u32 = 60;
-
 #[derive(Default)]
-pub(crate) struct Paths {
-    fields: Vec<Field>,
-    by_goal: FxHashMap<(IVec2, Going), usize>,
-    /// The field last asked about, which the next asker often wants too.
-    latest: usize,
-    surveys: Vec<(Going, Survey)>,
-    bytes: usize,
-    /// Where the search for a stale field goes on from.
-    hand: usize,
-    pub now: u32,
-}
+pub(crate) struct Paths(RwLock<Fields>);
 
 impl Paths {
+    pub fn begin_tick(&mut self, tick: u32) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).now = tick;
+    }
+
+    /// A thread must have only one guide at a time.
+    pub fn guide<'a>(&'a self, map: &'a Map) -> Guide<'a> {
+        let fields = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        Guide { map, paths: self, hold: Hold::Shared(fields), latest: usize::MAX }
+    }
+}
+
+/// Some of the eight directions: a bit for each of [`Compass::TIE_ORDER`].
+#[derive(Clone, Copy, Default)]
+struct Ways(u8);
+
+impl Iterator for Ways {
+    type Item = Compass;
+
+    #[inline]
+    fn next(&mut self) -> Option<Compass> {
+        let way = Compass::TIE_ORDER.get(self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(*way)
+    }
+}
+
+impl Ways {
+    fn such_that(going: Going, keep: impl Fn(Compass) -> bool) -> Self {
+        Self(going.ways().zip(0..).fold(0, |ways, (way, bit)| ways | u8::from(keep(way)) << bit))
+    }
+}
+
+/// Answers one question after another. Guides on other threads read the same fields meanwhile,
+/// until one of them needs a field grown.
+pub(crate) struct Guide<'a> {
+    map: &'a Map,
+    paths: &'a Paths,
+    hold: Hold<'a>,
+    /// The field last asked about, which the next asker often wants too.
+    latest: usize,
+}
+
+enum Hold<'a> {
+    Shared(RwLockReadGuard<'a, Fields>),
+    Alone(RwLockWriteGuard<'a, Fields>),
+    Released,
+}
+
+impl Guide<'_> {
     /// Every first step of a shortest way, in the order that ties are broken.
-    pub fn first_steps(&mut self, map: &Map, going: Going, from: IVec2, goal: IVec2) -> Directions {
-        let mut steps = Directions::NONE;
-        if map.is_open() {
-            let gap = (goal - from).abs();
+    #[inline]
+    pub fn first_steps(&mut self, going: Going, from: IVec2, goal: IVec2) -> Directions {
+        let ways = if self.map.is_open() {
             let remaining = |cell: IVec2| going.open_distance((goal - cell).abs());
-            let shortens = |way: &Compass| {
-                remaining(from + way.offset()) + Going::cost(*way) == going.open_distance(gap)
-            };
-            steps.extend(going.ways().filter(shortens));
-        } else if let Some((field, distance)) = self.search(map, going, from, goal) {
-            steps.extend(going.ways().filter(|&way| field.leads_on(map, from, distance, way)));
-        }
-        steps
+            Ways::such_that(going, |way| {
+                remaining(from + way.offset()) + Going::cost(way) == remaining(from)
+            })
+        } else {
+            self.ways(going, from, goal).unwrap_or_default()
+        };
+        Directions::in_tie_order(ways.0)
     }
 
-    pub fn can_reach(&mut self, map: &Map, going: Going, from: IVec2, goal: IVec2) -> bool {
+    #[inline]
+    pub fn can_reach(&mut self, going: Going, from: IVec2, goal: IVec2) -> bool {
         from == goal
-            || (map.tile(goal).is_some()
-                && (map.is_open() || self.search(map, going, from, goal).is_some()))
+            || (self.map.tile(goal).is_some()
+                && (self.map.is_open() || self.ways(going, from, goal).is_some()))
     }
 
-    /// The goal's field, grown as far as `from`, and the distance there; `None` if there is no way.
-    fn search(
-        &mut self,
-        map: &Map,
-        going: Going,
-        from: IVec2,
-        goal: IVec2,
-    ) -> Option<(&Field, u32)> {
-        if going.admits(map, from) {
-            return self
-                .distance(map, going, from, goal)
-                .map(|(index, distance)| (&self.fields[index], distance));
+    /// `None` if there is no way. Otherwise the goal's field is now the latest.
+    #[inline(always)]
+    fn ways(&mut self, going: Going, from: IVec2, goal: IVec2) -> Option<Ways> {
+        match self
+            .field()
+            .filter(|field| field.key() == (goal, going))
+            .map(|field| field.known(from))
+        {
+            Some(Known::Ways(ways)) => Some(ways),
+            _ => self.search(going, from, goal),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, going: Going, from: IVec2, goal: IVec2) -> Option<Ways> {
+        if going.admits(self.map, from) {
+            return self.look_up(going, from, goal);
         }
         // An actor may find itself on a tile that blocks it. It can leave, but no way leads through there.
-        let onward = |way| {
-            let (index, distance) = self.distance(map, going, going.step(map, from, way)?, goal)?;
-            Some((distance.saturating_add(Going::cost(way)), index))
-        };
-        let (distance, index) = going.ways().filter_map(onward).min()?;
-        // A later neighbour may have made the field start afresh.
-        going
-            .ways()
-            .filter_map(|way| going.step(map, from, way))
-            .for_each(|next| _ = self.distance(map, going, next, goal));
-        Some((&self.fields[index], distance))
+        let mut lengths = || Compass::ALL.map(|way| self.length_by(way, going, from, goal));
+        // Twice, since a later neighbour may make the field start afresh.
+        let (_, lengths) = (lengths(), lengths());
+        let shortest = lengths.into_iter().flatten().min()?;
+        Some(Ways::such_that(going, |way| lengths[way as usize] == Some(shortest)))
     }
 
-    /// Which field is the goal's, and its distance at a cell that the actor can be in.
-    #[inline]
-    fn distance(
-        &mut self,
-        map: &Map,
-        going: Going,
-        from: IVec2,
-        goal: IVec2,
-    ) -> Option<(usize, u32)> {
-        let (start, end) = (map.index(from)?, map.index(goal).filter(|_| going.admits(map, goal))?);
-        let survey = self
-            .surveys
-            .iter()
-            .position(|(known, _)| *known == going)
-            .unwrap_or(self.surveys.len());
-        if survey == self.surveys.len() {
-            self.surveys.push((going, Survey::default()));
-        }
-        if self.surveys[survey].1.parts(start, end) {
+    /// The length of the shortest way that begins with this step.
+    fn length_by(&mut self, way: Compass, going: Going, from: IVec2, goal: IVec2) -> Option<u32> {
+        let next =
+            going.step(self.map, from, way).filter(|_| going.ways().any(|may| may == way))?;
+        self.look_up(going, next, goal)?;
+        Some(self.field()?.distance(self.map, next).saturating_add(Going::cost(way)))
+    }
+
+    /// From a cell that the actor can be in.
+    fn look_up(&mut self, going: Going, from: IVec2, goal: IVec2) -> Option<Ways> {
+        let (map, fields) = (self.map, self.fields()?);
+        if !going.admits(map, goal) || fields.are_apart(map, going, from, goal) {
             return None;
         }
-        if self.fields.get(self.latest).is_none_or(|field| field.key() != (goal, going)) {
-            self.latest = self
-                .by_goal
-                .get(&(goal, going))
-                .copied()
-                .unwrap_or_else(|| self.open_field(going, goal));
-        }
-        let (field, survey) = (&mut self.fields[self.latest], &mut self.surveys[survey].1);
-        let (before, distance) = (field.bytes(), field.grow_to(map, survey, from));
-        (field.asked, self.bytes) = (self.now, self.bytes + field.bytes() - before);
-        if distance.is_none() {
-            survey.find_regions(map, going);
-        }
-        Some((self.latest, distance?))
+        let (index, known) = match fields.look_up(going, from, goal) {
+            None | Some((_, Known::NotYet)) => self.fields_mut()?.grow(map, going, from, goal),
+            Some(found) => found,
+        };
+        self.latest = index;
+        if let Known::Ways(ways) = known { Some(ways) } else { None }
     }
 
-    fn open_field(&mut self, going: Going, goal: IVec2) -> usize {
-        const LOOKS: usize = 8;
-        // The newest go first, since taking the oldest would fail everyone in turn.
-        while self.bytes > BUDGET_BYTES
-            && let Some(newest) = self.fields.pop()
-        {
-            self.by_goal.remove(&newest.key());
-            self.bytes -= newest.bytes();
+    #[inline(always)]
+    fn field(&self) -> Option<&Field> {
+        self.fields()?.all.get(self.latest)
+    }
+
+    #[inline(always)]
+    fn fields(&self) -> Option<&Fields> {
+        match &self.hold {
+            Hold::Shared(fields) => Some(fields),
+            Hold::Alone(fields) => Some(fields),
+            Hold::Released => None,
         }
-        let stale = (0..LOOKS.min(self.fields.len())).find_map(|_| {
-            self.hand = (self.hand + 1) % self.fields.len();
-            (self.now.abs_diff(self.fields[self.hand].asked) > STALE_TICKS).then_some(self.hand)
-        });
-        let index = stale.unwrap_or(self.fields.len());
-        match self.fields.get(index) {
-            Some(old) => _ = self.by_goal.remove(&old.key()),
-            None => self.bytes += self.fields.push_mut(Field::default()).bytes(),
+    }
+
+    fn fields_mut(&mut self) -> Option<&mut Fields> {
+        if let Hold::Shared(_) = self.hold {
+            self.hold = Hold::Released;
+            self.hold = Hold::Alone(self.paths.0.write().unwrap_or_else(PoisonError::into_inner));
         }
-        self.fields[index].aim_at(goal, going);
-        self.by_goal.insert((goal, going), index);
-        index
+        if let Hold::Alone(fields) = &mut self.hold { Some(fields) } else { None }
     }
 }

@@ -3,27 +3,25 @@
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, cell_of};
 
-use super::{Going, Paths};
+use super::field::Known;
+use super::{Going, Guide};
 use crate::space::sight::crossings;
 
 /// The cells of the way ahead that a body considers heading straight for.
 const LOOKAHEAD: [usize; 8] = [1, 2, 3, 5, 8, 12, 18, 27];
 
-impl Paths {
+impl Guide<'_> {
     /// The furthest point on the way to `goal` that a disc can go straight to.
-    pub fn aim(
-        &mut self,
-        map: &Map,
-        going: Going,
-        from: Vec2,
-        radius: f32,
-        goal: Vec2,
-    ) -> Option<Vec2> {
-        let (mut cell, end) = (cell_of(from), cell_of(goal));
+    pub fn aim(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+        let (map, mut cell, end) = (self.map, cell_of(from), cell_of(goal));
         if cell == end || map.is_open() {
             return Some(goal);
         }
-        let (field, mut distance) = self.search(map, going, cell, end)?;
+        let mut ways = self.ways(going, cell, end)?;
+        let (field, first) = (self.field()?, { ways }.next()?);
+        let distance = field
+            .distance(map, going.neighbour(map, cell, first))
+            .saturating_add(Going::cost(first));
         // Where the way is no longer than on open floor, nothing need be in between.
         if distance == going.open_distance((end - cell).abs())
             && is_open(map, going, from, radius, goal)
@@ -33,11 +31,10 @@ impl Paths {
         let mut aim = None;
         for step in 1..=LOOKAHEAD[LOOKAHEAD.len() - 1] {
             let nearness = |next: &IVec2| (next.distance_squared(end), next.y, next.x);
-            let onward = going.ways().filter(|&way| field.leads_on(map, cell, distance, way));
-            let Some(next) = onward.map(|way| cell + way.offset()).min_by_key(nearness) else {
+            let Some(next) = ways.map(|way| cell + way.offset()).min_by_key(nearness) else {
                 break;
             };
-            (cell, distance) = (next, field.distance(next));
+            cell = next;
             let point = if cell == end { goal } else { cell.as_vec2() };
             if cell == end || LOOKAHEAD.contains(&step) {
                 if aim.is_some() && !is_open(map, going, from, radius, point) {
@@ -45,6 +42,8 @@ impl Paths {
                 }
                 aim = Some(point);
             }
+            let Known::Ways(onward) = field.known(cell) else { break };
+            ways = onward;
         }
         aim
     }

@@ -1,29 +1,42 @@
 //! What is known of the map for one way of going, whatever the goal.
 
-use std::ops::Range;
-
+use glam::IVec2;
 use sidle_format::{Compass, Map};
 
 use super::Going;
+use super::four_way::{SIDE, WAYS};
 
+/// Rows are surveyed when some field first needs them.
 #[derive(Default)]
 pub(super) struct Survey {
-    /// Each cell's [`Going::entrances`], for the rows that some field has needed.
-    rows: Vec<Box<[u8]>>,
+    entrances: Vec<Box<[u8]>>,
+    exits: Vec<Box<[[u64; 4]]>>,
     /// A number for each cell, such that no way joins two whose numbers differ. Empty until some search has failed.
     regions: Vec<u32>,
 }
 
 impl Survey {
-    pub fn entrances(&mut self, map: &Map, going: Going, row: i32, columns: Range<usize>) -> &[u8] {
-        self.rows.resize(map.size().y as usize, Box::default());
-        let entrances = &mut self.rows[row as usize];
-        if entrances.is_empty() {
-            *entrances = (0..map.size().x)
-                .map(|column| going.entrances(map, (column, row).into()))
-                .collect();
-        }
-        &entrances[columns]
+    /// The [`Going::entrances`] of each cell in a row.
+    pub fn entrances(&mut self, map: &Map, going: Going, row: i32) -> &[u8] {
+        surveyed(&mut self.entrances, row, || {
+            (0..map.size().x).map(|column| going.entrances(map, (column, row).into())).collect()
+        })
+    }
+
+    /// For each block in a row of blocks, and each of its four ways, the cells that can step that way.
+    pub fn exits(&mut self, map: &Map, going: Going, row: i32) -> &[[u64; 4]] {
+        let block = |column: i32| {
+            let cell =
+                |bit: i32| IVec2::new(column, row) * SIDE + IVec2::new(bit % SIDE, bit / SIDE);
+            let mut exits = [0; 4];
+            for bit in (0..SIDE * SIDE).filter(|&bit| going.admits(map, cell(bit))) {
+                for (exits, way) in exits.iter_mut().zip(WAYS) {
+                    *exits |= u64::from(going.step(map, cell(bit), way).is_some()) << bit;
+                }
+            }
+            exits
+        };
+        surveyed(&mut self.exits, row, || (0..=(map.size().x - 1) / SIDE).map(block).collect())
     }
 
     /// Whether two cells, by their place in reading order, are known to have no way between them.
@@ -59,4 +72,13 @@ impl Survey {
             }
         }
     }
+}
+
+fn surveyed<T>(rows: &mut Vec<Box<[T]>>, row: i32, survey: impl FnOnce() -> Box<[T]>) -> &[T] {
+    rows.resize_with(rows.len().max(row as usize + 1), Box::default);
+    let row = &mut rows[row as usize];
+    if row.is_empty() {
+        *row = survey();
+    }
+    row
 }

@@ -3,6 +3,7 @@
 use glam::IVec2;
 use sidle_format::{Compass, Map, Stream, TagSet, Tile};
 
+use super::fields::BUDGET_BYTES;
 use super::{Going, Paths};
 
 /// Relaxes every step of the map until nothing improves.
@@ -36,15 +37,15 @@ fn by_way_of(
 #[test]
 fn first_steps_are_those_of_a_plain_search() {
     let (mut with_a_way, mut without) = (0, 0);
-    for seed in 0..40 {
+    for seed in 0..60 {
         let mut random = Stream::new(seed, "maze", 1);
-        let (width, height, walls) = (1 + random.below(30), 1 + random.below(30), random.below(40));
+        let (width, height, walls) = (1 + random.below(40), 1 + random.below(30), random.below(40));
         let kinds = vec![Tile::FLOOR, Tile::WALL, Tile { height: 1.0, ..Tile::FLOOR }];
         let cells = (0..width * height).map(|_| {
             if random.below(100) < walls { 1 + u16::from(random.below(3) == 0) } else { 0 }
         });
         let map = Map::new(width, kinds, cells.collect(), seed % 3 == 0).unwrap();
-        let (going, mut paths) =
+        let (going, paths) =
             (Going::new(&map, TagSet::WALL, 0.0, seed % 2 == 0, true), Paths::default());
         for _ in 0..3 {
             let goal = map.cell(random.below(width * height));
@@ -64,11 +65,11 @@ fn first_steps_are_those_of_a_plain_search() {
                     })
                     .collect();
                 assert_eq!(
-                    paths.first_steps(&map, going, from, goal).collect::<Vec<_>>(),
+                    paths.guide(&map).first_steps(going, from, goal).collect::<Vec<_>>(),
                     steps,
                     "seed {seed}, {from} to {goal}"
                 );
-                assert_eq!(paths.can_reach(&map, going, from, goal), best.is_some());
+                assert_eq!(paths.guide(&map).can_reach(going, from, goal), best.is_some());
                 *if best.is_some() { &mut with_a_way } else { &mut without } += 1;
             }
         }
@@ -80,24 +81,26 @@ fn first_steps_are_those_of_a_plain_search() {
 fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
     let map =
         Map::new(9, vec![Tile::FLOOR, Tile::WALL], vec![0, 1, 0, 0, 0, 0, 0, 0, 0], false).unwrap();
-    let (going, mut paths) = (Going::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
-    assert!((2..9).all(|x| !paths.can_reach(&map, going, IVec2::ZERO, IVec2::new(x, 0))));
-    assert_eq!(paths.fields.len(), 1);
+    let (going, paths) = (Going::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
+    assert!((2..9).all(|x| !paths.guide(&map).can_reach(going, IVec2::ZERO, IVec2::new(x, 0))));
+    assert_eq!(paths.0.into_inner().unwrap().all.len(), 1);
 }
 
 #[test]
 fn many_far_targets_stay_within_the_budget() {
     let map = Map::new(1024, vec![Tile::FLOOR], vec![0; 1 << 20], false).unwrap();
-    let (going, mut paths) = (Going::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
+    let (going, paths) = (Going::new(&map, TagSet::WALL, 0.0, true, true), Paths::default());
     for x in 0..70 {
         assert_eq!(
             paths
-                .first_steps(&map, going, IVec2::new(x, 0), IVec2::new(x, 520))
+                .guide(&map)
+                .first_steps(going, IVec2::new(x, 0), IVec2::new(x, 520))
                 .collect::<Vec<_>>(),
             [Compass::South]
         );
     }
-    let held: usize = paths.fields.iter().map(super::Field::bytes).sum();
-    assert_eq!(held, paths.bytes);
-    assert!(paths.fields.len() < 70 && held < super::BUDGET_BYTES + (6 << 20), "{held}");
+    let fields = paths.0.into_inner().unwrap();
+    let held: usize = fields.all.iter().map(super::Field::bytes).sum();
+    assert_eq!(held, fields.bytes);
+    assert!(fields.all.len() < 70 && held < BUDGET_BYTES + (6 << 20), "{held}");
 }

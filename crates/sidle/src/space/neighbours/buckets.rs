@@ -1,0 +1,96 @@
+//! Squares over the box that a group covers, sized to hold about two things each.
+
+use glam::{UVec2, Vec2};
+
+use crate::space::things::Thing;
+
+/// So few share one bucket that covers everything.
+const HANDFUL: usize = 16;
+/// A look at more things or rows than this is left to the tree.
+const MOST_THINGS: usize = 512;
+const MOST_ROWS: u32 = 32;
+
+#[derive(Default)]
+pub(super) struct Buckets {
+    corner: Vec2,
+    /// Buckets to a cell; 0 if there is only one.
+    scale: f32,
+    last: UVec2,
+    /// Where each bucket's things start, in reading order, and then where the last one's end.
+    starts: Vec<u32>,
+    unsorted: Vec<Thing>,
+}
+
+impl Buckets {
+    /// Puts the things in the order of their buckets.
+    pub fn sort(&mut self, things: &mut Vec<Thing>) {
+        (self.scale, self.last) = (0.0, UVec2::ZERO);
+        self.starts.clear();
+        if things.len() <= HANDFUL {
+            return self.starts.extend([0, things.len() as u32]);
+        }
+        let (least, most) = (things.iter())
+            .fold((Vec2::MAX, Vec2::MIN), |all, one| (all.0.min(one.at), all.1.max(one.at)));
+        let (size, wanted) = (most - least, things.len() as f32 / 2.0);
+        let side = (size.element_product() / wanted).sqrt().max(size.max_element() / wanted);
+        if side.is_normal() {
+            (self.corner, self.scale) = (least, 1.0 / side);
+            self.last = (size * self.scale).as_uvec2();
+        }
+        self.starts.resize((self.last + 1).element_product() as usize + 1, 0);
+        let place = |this: &Self, thing: &Thing| this.place(this.bucket(thing.at));
+        for thing in things.iter() {
+            let place = place(self, thing);
+            self.starts[place] += 1;
+        }
+        self.starts.iter_mut().fold(0, |before, end| {
+            *end += before;
+            *end
+        });
+        let mut unsorted = std::mem::take(&mut self.unsorted);
+        unsorted.clone_from(things);
+        for thing in &unsorted {
+            let place = place(self, thing);
+            self.starts[place] -= 1;
+            things[self.starts[place] as usize] = *thing;
+        }
+        self.unsorted = unsorted;
+    }
+
+    /// In cells.
+    pub fn side(&self) -> f32 {
+        1.0 / self.scale
+    }
+
+    #[inline]
+    fn bucket(&self, at: Vec2) -> UVec2 {
+        ((at - self.corner) * self.scale).as_uvec2().min(self.last)
+    }
+
+    #[inline]
+    fn place(&self, bucket: UVec2) -> usize {
+        (bucket.y * (self.last.x + 1) + bucket.x) as usize
+    }
+
+    /// Visits at least all that are within range, unless those are too many, when it gives `None`.
+    #[inline(always)]
+    pub fn visit<'a>(
+        &self,
+        things: &'a [Thing],
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&'a Thing),
+    ) -> Option<()> {
+        // A little further, so that rounding leaves nobody out.
+        let reach = range * 1.001 + 1e-6 * (1.0 + centre.abs().max_element());
+        let (first, last) = (self.bucket(centre - reach), self.bucket(centre + reach));
+        let mut budget = (last.y.wrapping_sub(first.y) < MOST_ROWS).then_some(MOST_THINGS)?;
+        for y in first.y..last.y + 1 {
+            let (from, to) = (self.place(first.with_y(y)), self.place(last.with_y(y)) + 1);
+            let row = things.get(self.starts[from] as usize..self.starts[to] as usize)?;
+            budget = budget.checked_sub(row.len())?;
+            row.iter().for_each(&mut visit);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,230 @@
+//! Shortest ways with diagonals, by Dijkstra's search. With only two costs of step, two queues stand in for a heap.
+
+use std::hint::select_unpredictable;
+
+use glam::IVec2;
+use sidle_format::{Compass, Map};
+
+use super::survey::Survey;
+use super::window::Window;
+use super::{Going, Ways};
+
+const UNKNOWN: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct EightWay {
+    window: Window,
+    size: IVec2,
+    /// A distance below this is final.
+    settled: u32,
+    distances: Vec<u32>,
+    /// As the survey has them, but for those from outside the window.
+    entrances: Vec<u8>,
+    /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by distance.
+    frontier: [Queue; 2],
+}
+
+/// A ring of cells with their distances. Pushing is conditional without a branch.
+#[derive(Default)]
+struct Queue {
+    slots: Vec<(u32, u32)>,
+    head: usize,
+    tail: usize,
+}
+
+impl Queue {
+    #[inline(always)]
+    fn first(&self) -> (u32, u32) {
+        if self.head == self.tail {
+            (UNKNOWN, 0)
+        } else {
+            self.slots[self.head & (self.slots.len() - 1)]
+        }
+    }
+
+    #[inline(always)]
+    fn make_room_for_four(&mut self) {
+        if self.tail - self.head + 4 >= self.slots.len() {
+            self.widen();
+        }
+    }
+
+    /// With the ring laid out twice over, every entry is where the wider mask looks for it.
+    #[cold]
+    fn widen(&mut self) {
+        self.slots.resize(self.slots.len().max(8), (0, 0));
+        self.slots.extend_from_within(..);
+    }
+}
+
+impl EightWay {
+    pub fn bytes(&self) -> usize {
+        let frontier = self.frontier[0].slots.capacity() + self.frontier[1].slots.capacity();
+        4 * self.distances.capacity() + self.entrances.capacity() + 8 * frontier
+    }
+
+    pub fn clear(&mut self) {
+        self.size = IVec2::ZERO;
+    }
+
+    /// Unused cells before and after the window, so that every cell has eight neighbours to read.
+    #[inline]
+    fn margin(&self) -> usize {
+        self.size.x as usize + 1
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> Option<usize> {
+        let within = cell - self.window.first;
+        within
+            .as_uvec2()
+            .cmplt(self.size.as_uvec2())
+            .all()
+            .then(|| self.margin() + (within.y * self.size.x + within.x) as usize)
+    }
+
+    /// The length of the best way found so far.
+    #[inline]
+    pub fn distance(&self, cell: IVec2) -> u32 {
+        self.index(cell).map_or(UNKNOWN, |index| self.distances[index])
+    }
+
+    /// The first steps from a cell whose distance is final.
+    #[inline]
+    pub fn ways(&self, cell: IVec2) -> Option<Ways> {
+        let index = self.index(cell).filter(|&index| self.distances[index] < self.settled)?;
+        let leads_on = |way: Compass| {
+            let next = match self.window.wraps {
+                true => neighbour::<true>(self.size, index, way),
+                false => neighbour::<false>(self.size, index, way),
+            };
+            (self.distances[next].saturating_add(Going::cost(way)) == self.distances[index])
+                & (self.entrances[next] >> way.opposite() as u8 & 1 == 1)
+        };
+        Some(Ways(
+            (0..8).fold(0, |ways, bit| ways | u8::from(leads_on(Compass::TIE_ORDER[bit])) << bit),
+        ))
+    }
+
+    /// Whether the search has nowhere left to go.
+    pub fn is_spent(&self) -> bool {
+        self.settled == UNKNOWN
+    }
+
+    /// Starts afresh.
+    pub fn open(
+        &mut self,
+        map: &Map,
+        survey: &mut Survey,
+        going: Going,
+        window: Window,
+        goal: IVec2,
+    ) {
+        let Window { first, last, .. } = window;
+        (self.window, self.size, self.settled) = (window, last - first + 1, 0);
+
+        let toward = |side: Compass| {
+            if window.is_whole() {
+                0
+            } else {
+                [7, 0, 1].iter().fold(0, |bits, &turn| bits | 1 << side.turned(turn) as u8)
+            }
+        };
+        let width = self.size.x as usize;
+        self.entrances.clear();
+        let cells = self.size.element_product() as usize + 2 * self.margin();
+        self.entrances.reserve_exact(cells);
+        self.entrances.resize(self.margin(), 0);
+        for y in first.y..=last.y {
+            let start = self.entrances.len();
+            self.entrances.extend_from_slice(
+                &survey.entrances(map, going, y)[first.x as usize..=last.x as usize],
+            );
+            let row = &mut self.entrances[start..];
+            row[0] &= !toward(Compass::West);
+            row[width - 1] &= !toward(Compass::East);
+            for (_, side) in [(first.y, Compass::North), (last.y, Compass::South)]
+                .into_iter()
+                .filter(|&(edge, _)| edge == y)
+            {
+                row.iter_mut().for_each(|entrances| *entrances &= !toward(side));
+            }
+        }
+        self.entrances.resize(cells, 0);
+        self.distances.clear();
+        self.distances.reserve_exact(cells);
+        self.distances.resize(cells, UNKNOWN);
+        for queue in &mut self.frontier {
+            (queue.head, queue.tail) = (0, 0);
+            queue.make_room_for_four();
+        }
+        if let Some(goal) = self.index(goal) {
+            (self.distances[goal], self.frontier[0].slots[0], self.frontier[0].tail) =
+                (0, (0, goal as u32), 1);
+        }
+    }
+
+    /// Searches until the distance of `cell` is final, or is beyond what the window can be trusted for.
+    pub fn spread_to(&mut self, cell: IVec2) {
+        let Some(wanted) = self.index(cell) else { return };
+        let nearest = if self.window.wraps {
+            self.spread::<true>(wanted)
+        } else {
+            self.spread::<false>(wanted)
+        };
+        let trusted = self.window.reach.saturating_mul(Going::STRAIGHT);
+        self.settled = nearest.saturating_add(Going::STRAIGHT).min(trusted.saturating_add(1));
+    }
+
+    /// Gives the least distance on the frontier that it leaves.
+    #[inline(never)]
+    fn spread<const WRAPS: bool>(&mut self, wanted: usize) -> u32 {
+        let size = self.size;
+        let (distances, entrances) = (&mut self.distances[..], &self.entrances[..]);
+        // On the stack, so that their ends can stay in registers.
+        let [mut straight, mut diagonal] = std::mem::take(&mut self.frontier);
+        let nearest = loop {
+            let aslant = diagonal.first() < straight.first();
+            let (distance, index) = if aslant { diagonal.first() } else { straight.first() };
+            if distances[wanted] < distance.saturating_add(Going::STRAIGHT) || distance == UNKNOWN {
+                break distance;
+            }
+            if aslant {
+                diagonal.head += 1
+            } else {
+                straight.head += 1
+            }
+            let (index, open) = (index as usize, entrances[index as usize]);
+            let mut relax = |queue: &mut Queue, first: u8, cost: u32| {
+                queue.make_room_for_four();
+                let (mask, total) = (queue.slots.len() - 1, distance.saturating_add(cost));
+                for way in [0, 2, 4, 6].map(|turn| Compass::North.turned(first + turn)) {
+                    let (next, offer) = (
+                        neighbour::<WRAPS>(size, index, way),
+                        select_unpredictable(open >> way as u8 & 1 == 1, total, UNKNOWN),
+                    );
+                    let known = distances[next];
+                    (distances[next], queue.slots[queue.tail & mask]) =
+                        (known.min(offer), (total, next as u32));
+                    queue.tail += usize::from(offer < known);
+                }
+            };
+            relax(&mut straight, 0, Going::STRAIGHT);
+            relax(&mut diagonal, 1, Going::DIAGONAL);
+        };
+        self.frontier = [straight, diagonal];
+        nearest
+    }
+}
+
+/// The index of a cell's neighbour, in a window of this size.
+#[inline(always)]
+fn neighbour<const WRAPS: bool>(size: IVec2, index: usize, way: Compass) -> usize {
+    if WRAPS {
+        let margin = size.x as usize + 1;
+        let within = (index - margin) as i32;
+        let cell = (IVec2::new(within % size.x, within / size.x) + way.offset()).rem_euclid(size);
+        return margin + (cell.y * size.x + cell.x) as usize;
+    }
+    index.wrapping_add_signed((way.offset().y * size.x + way.offset().x) as isize)
+}

@@ -1,0 +1,37 @@
+//! The part of the map that a field covers. It is widened when a way may lead out of it, so that
+//! a short search needs little memory.
+
+use glam::IVec2;
+use sidle_format::Map;
+
+use super::Going;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Window {
+    pub first: IVec2,
+    pub last: IVec2,
+    /// No way of this many steps or fewer leaves it.
+    pub reach: u32,
+    /// It covers the whole map, and ways cross the map's edges.
+    pub wraps: bool,
+}
+
+impl Window {
+    const WHOLE: u32 = u32::MAX;
+
+    /// The next to try, for a way from `from` that this one doesn't hold.
+    pub fn wider(self, map: &Map, going: Going, goal: IVec2, from: IVec2) -> Self {
+        let reach = (4 * self.reach).max(2 * from.manhattan_distance(goal)).max(4);
+        let wanted = (goal - reach as i32, goal + reach as i32);
+        let (first, last) = (map.clamp(wanted.0), map.clamp(wanted.1));
+        if (first, last) == map.corners() || (going.wraps() && (first, last) != wanted) {
+            let (first, last) = map.corners();
+            return Self { first, last, reach: Self::WHOLE, wraps: going.wraps() };
+        }
+        Self { first, last, reach, wraps: false }
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.reach == Self::WHOLE
+    }
+}
