@@ -75,16 +75,16 @@ impl PackedCell {
         Self(self.0.wrapping_add_signed(SHIFTS[direction as usize]))
     }
 
-    /// Column and row, likewise.
+    /// Its place in a grid whose rows are `pitch` apart, likewise.
     #[inline(always)]
-    pub fn on_map(self) -> (u16, u16) {
-        (self.0 as u16, (self.0 >> 16) as u16)
+    pub fn index(self, pitch: u32) -> u32 {
+        self.0.wrapping_sub((self.0 >> 16).wrapping_mul(0x1_0000 - pitch))
     }
 
     /// Its centre, likewise.
     #[inline(always)]
     pub fn centre(self) -> Vec2 {
-        Vec2::new(self.on_map().0.into(), self.on_map().1.into())
+        Vec2::new((self.0 as u16).into(), ((self.0 >> 16) as u16).into())
     }
 }
 

@@ -50,23 +50,22 @@ pub(crate) fn step_cells(
         tables.push((entities, actors, facts, unmarked(strides), unmarked(poses)));
     }
     let (library, space) = (&*library, &mut *space);
-    for stretch in motors.cells.through(&tables, |table| table.1) {
+    let Motors { cells, plan, .. } = &mut *motors;
+    for stretch in cells.through(&tables, |table| table.1) {
         let (entities, actors, facts, strides, poses) = &mut tables[stretch.table];
         for rows in chunks(stretch.rows.clone()) {
             let (facts, entities, actors) =
                 (&facts[rows.clone()], &entities[rows.clone()], &actors[rows.clone()]);
             let mut due = Marks::of(facts, Facts::STEPPING);
+            if due.is_empty() {
+                continue;
+            }
             let (strides, next) = strides[rows.start..].split_at_mut(rows.len());
             let mut chunk = Chunk { strides, poses: &mut poses[rows], next };
-            let lanes = space.occupancy.lanes();
-            if lanes.are_far() && !(due.is_full() && chunk.strides[0].routine != Codes::NONE) {
-                due.for_each(|row| {
-                    lanes.prefetch(chunk.strides[row].at, chunk.strides[row].facing)
-                });
-            }
+            plan.make(chunk.strides, due, space.occupancy.lanes());
             while let Some(mut row) = due.first() {
                 if chunk.strides[row].routine != Codes::NONE {
-                    let Some(stuck) = coast(&mut chunk, due, space.occupancy.lanes()) else {
+                    let Some(stuck) = coast(&mut chunk, due, plan, space.occupancy.lanes()) else {
                         break;
                     };
                     row = stuck;

@@ -15,5 +15,6 @@ use bevy_ecs::prelude::*;
 #[derive(Resource, Default)]
 pub(crate) struct Motors {
     cells: order::Order,
+    plan: coast::Plan,
     bodies: bodies::Scratch,
 }

@@ -74,29 +74,34 @@ impl Codes {
 /// The grid as a coasting actor needs it.
 pub(crate) struct Lanes<'a> {
     codes: &'a mut [u8],
-    pitch: usize,
-    neighbours: &'a [isize; 8],
+    pitch: u32,
+    neighbours: &'a [u32; 8],
+}
+
+/// The bytes of a cell and of its neighbour.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lane {
+    from: u32,
+    to: u32,
 }
 
 impl Lanes<'_> {
-    /// Whether the grid is too large to stay in the processor's nearer caches.
+    /// Whether the grid is so large that its bytes must be sent for well in advance.
     pub fn are_far(&self) -> bool {
-        self.codes.len() > 1 << 19
+        self.codes.len() > 1 << 22
     }
 
     #[inline(always)]
-    fn ends(&self, cell: PackedCell, direction: Compass) -> (usize, usize) {
-        let (x, y) = cell.on_map();
-        let from = usize::from(y) * self.pitch + usize::from(x);
-        (from, from.wrapping_add_signed(self.neighbours[direction as usize]))
+    pub fn lane(&self, cell: PackedCell, direction: Compass) -> Lane {
+        let from = cell.index(self.pitch);
+        Lane { from, to: from.wrapping_add(self.neighbours[direction as usize]) }
     }
 
     /// Starts to fetch what [`Self::slide`] will read. On a map of 12 million cells this halves the time of a step.
     #[inline(always)]
-    pub fn prefetch(&self, cell: PackedCell, direction: Compass) {
-        let (from, to) = self.ends(cell, direction);
-        prefetch_index(&*self.codes, from);
-        prefetch_index(&*self.codes, to);
+    pub fn prefetch(&self, lane: Lane) {
+        prefetch_index(&*self.codes, lane.from as usize);
+        prefetch_index(&*self.codes, lane.to as usize);
     }
 
     /// Moves the one thing in a cell to the next if that is empty, and says whether it did; or
@@ -104,8 +109,8 @@ impl Lanes<'_> {
     ///
     /// No processor can predict whether the way is free, so neither a branch nor an address depends on it.
     #[inline(always)]
-    pub fn slide(&mut self, cell: PackedCell, direction: Compass, routine: Codes) -> Option<bool> {
-        let (from, to) = self.ends(cell, direction);
+    pub fn slide(&mut self, lane: Lane, routine: Codes) -> Option<bool> {
+        let (from, to) = (lane.from as usize, lane.to as usize);
         let (here, there) = (*self.codes.get(from)?, *self.codes.get(to)?);
         if here == CROWDED || u64::from(routine.0).wrapping_shr(there.into()) & 1 == 0 {
             return None;
@@ -124,7 +129,7 @@ pub(crate) struct Occupancy {
     size: IVec2,
     codes: Vec<u8>,
     /// From a cell's byte to its neighbour's. A diagonal one, which no actor can coast to, leads off the grid.
-    neighbours: [isize; 8],
+    neighbours: [u32; 8],
     tags: [TagSet; 256],
     crowds: FxHashMap<IVec2, Crowd>,
 }
@@ -140,8 +145,8 @@ impl Occupancy {
         let (size, pitch) = (map.size(), map.size().x as usize + 1);
         let codes = vec![EDGE; size.y as usize * pitch];
         let neighbours = Compass::ALL.map(|way| match way.is_diagonal() {
-            true => isize::MIN,
-            false => way.offset().y as isize * pitch as isize + way.offset().x as isize,
+            true => 1 << 31,
+            false => (way.offset().y * pitch as i32 + way.offset().x) as u32,
         });
         let mut this = Self { size, codes, neighbours, tags, crowds: FxHashMap::default() };
         let codes: Vec<_> =
@@ -166,7 +171,7 @@ impl Occupancy {
     pub fn lanes(&mut self) -> Lanes<'_> {
         Lanes {
             codes: &mut self.codes,
-            pitch: self.size.x as usize + 1,
+            pitch: self.size.x as u32 + 1,
             neighbours: &self.neighbours,
         }
     }
