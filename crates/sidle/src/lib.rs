@@ -29,7 +29,7 @@
 //!
 //! # With another ECS, or none
 //!
-//! A [`Sim`] owns the world and the schedule.
+//! A [`Sim`] owns the world and runs the phases.
 //!
 //! ```
 //! use sidle::format::{Loader, MemoryFiles};

@@ -4,12 +4,11 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::ScheduleSystem;
 
-use crate::host::{catch_up, messages};
-use crate::inspect::journal::Journal;
+use crate::decide::Decide;
 use crate::library::Library;
-use crate::motion::{self, Motors};
-use crate::observe::{self, Contacts};
-use crate::{decide, react};
+use crate::motion;
+use crate::observe::Observe;
+use crate::react::React;
 
 /// The system sets of one tick, in order. Order your own systems against these.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,15 +25,8 @@ pub enum Phase {
 
 /// One tick, to add to a schedule of your own. It does nothing until a level is running.
 pub fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    in_order(&Phase::ALL).run_if(resource_exists::<Library>)
-}
-
-/// Without the check for a level.
-pub(crate) fn in_order(phases: &[Phase]) -> ScheduleConfigs<ScheduleSystem> {
-    let configs = phases.iter().map(|phase| phase.configs());
-    configs
-        .reduce(|earlier, next| (earlier, next).chain())
-        .unwrap_or_else(|| (|| {}).into_configs())
+    let [decide, motors, observe, react] = Phase::ALL.map(Phase::configs);
+    (decide, motors, observe, react).chain().run_if(resource_exists::<Library>)
 }
 
 impl Phase {
@@ -49,20 +41,21 @@ impl Phase {
 
     fn configs(self) -> ScheduleConfigs<ScheduleSystem> {
         let systems = match self {
-            Self::Decide => (catch_up::before_decide, decide::decide).chain(),
-            Self::Move => (motion::grid::step_cells, motion::bodies::move_bodies).chain(),
-            Self::Observe => {
-                (catch_up::before_observe, observe::observe, messages::after_observe).chain()
-            }
-            Self::React => react::react.into_configs(),
+            Self::Decide => run::<Decide>.into_configs(),
+            Self::Move => motion::systems(),
+            Self::Observe => run::<Observe>.into_configs(),
+            Self::React => run::<React>.into_configs(),
         };
         systems.in_set(self)
     }
+}
 
-    /// Gives the phases their scratch space.
-    pub(crate) fn prepare(world: &mut World) {
-        world.insert_resource(Motors::default());
-        world.insert_resource(Contacts::default());
-        world.init_resource::<Journal>();
-    }
+/// A phase, with the queries and the scratch space that it keeps from tick to tick. It fetches
+/// only what a tick turns out to need, since fetching is most of what a small level costs.
+pub(crate) trait Runner: FromWorld + Send + 'static {
+    fn run(&mut self, world: &mut World);
+}
+
+fn run<R: Runner>(world: &mut World, mut runner: Local<R>) {
+    runner.run(world);
 }

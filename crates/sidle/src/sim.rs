@@ -3,29 +3,40 @@
 use std::path::Path;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{
-    LogLevel, ScheduleBuildSettings, ScheduleConfigs, SingleThreadedExecutor,
-};
-use bevy_ecs::system::ScheduleSystem;
+use bevy_ecs::system::BoxedSystem;
 use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
 
+use crate::decide::Decide;
 use crate::host::{Host, arrivals, catch_up, saves};
 use crate::inspect::outlook::{Outlook, outlook};
 use crate::inspect::questions::{self, Question, QuestionId, Questions};
-use crate::observe::{Touch, Touches};
-use crate::state::roster::Roster;
+use crate::motion::Move;
+use crate::observe::Observe;
+use crate::observe::Touch;
+use crate::phase::Runner;
+use crate::react::React;
+use crate::state::caches::Caches;
 use crate::state::{essence, hash, snapshot};
 use crate::{
-    ActorView, Heed, Journal, Library, Phase, Pose, Report, RestoreError, Run, SidleWorld,
-    Snapshot, StateHash, phase,
+    ActorView, Heed, Journal, Library, Pose, Report, RestoreError, Run, SidleWorld, Snapshot,
+    StateHash,
 };
 
-/// Owns a [`World`] and a [`Schedule`], and runs one level in them.
+/// Owns a [`World`], and runs one level in it.
 pub struct Sim {
     world: World,
-    schedule: Schedule,
-    /// Decide, and the rest of a tick, for [`Self::tick_with`].
-    halves: Option<Box<[Schedule; 2]>>,
+    phases: Box<Phases>,
+}
+
+/// Nothing else runs between them, so they need no schedule.
+#[derive(FromWorld)]
+struct Phases {
+    decide: Decide,
+    motors: Move,
+    observe: Observe,
+    react: React,
+    /// Made for the first question.
+    examiner: Option<Examiner>,
 }
 
 impl Sim {
@@ -44,7 +55,7 @@ impl Sim {
         let mut world = World::new();
         prepare(&mut world);
         world.start_level(level)?;
-        let sim = Self { world, schedule: schedule(&Phase::ALL), halves: None };
+        let sim = Self { phases: Box::new(Phases::from_world(&mut world)), world };
         sim.standing().map(|_| sim)
     }
 
@@ -53,24 +64,29 @@ impl Sim {
     /// # Errors
     /// When `Spawn` or `Grow` has gone over the limit on actors. The run then stays stopped.
     pub fn tick(&mut self) -> Result<Outcome, Diagnostics> {
-        if self.standing()? == Outcome::Running {
-            self.schedule.run(&mut self.world);
-        }
-        self.standing()
+        self.tick_with(|_| {})
     }
 
     /// [`Self::tick`], with a call to `motor` after Decide. There you can read each [`Intent`](crate::Intent),
     /// and a [`Pose`] that you write is a move, which touches what is on its way, not a teleport.
     pub fn tick_with(&mut self, motor: impl FnOnce(&mut World)) -> Result<Outcome, Diagnostics> {
-        if self.standing()? == Outcome::Running {
-            let [decide, rest] = &mut **self.halves.get_or_insert_with(|| {
-                let mut rest = schedule(&Phase::ALL[1..]);
-                rest.add_systems(answering().run_if(resource_exists::<Questions>));
-                Box::new([schedule(&[Phase::Decide]), rest])
-            });
-            decide.run(&mut self.world);
-            motor(&mut self.world);
-            rest.run(&mut self.world);
+        let outcome = self.standing()?;
+        if outcome != Outcome::Running {
+            return Ok(outcome);
+        }
+        let (world, phases) = (&mut self.world, &mut *self.phases);
+        world.flush();
+        world.check_change_ticks();
+        phases.decide.run(world);
+        motor(world);
+        phases.motors.run(world);
+        phases.observe.run(world);
+        if let Some(examiner) = &mut phases.examiner {
+            examiner.before_react.run((), world).ok();
+        }
+        phases.react.run(world);
+        if let Some(examiner) = &mut phases.examiner {
+            examiner.after_react.run(0, world).ok();
         }
         self.standing()
     }
@@ -155,7 +171,7 @@ impl Sim {
             let spawnable = library.catalog().behaviour_named(stem).is_some()
                 || library.annex.base.catalog().actor_named(stem).is_none();
             library.placed(name).is_some()
-                || self.world.resource::<Roster>().named(name, library).is_some()
+                || self.world.resource::<Caches>().roster.named(name, library).is_some()
                 || (spawnable
                     && ordinals.get(name.stem.index()).is_some_and(|&last| name.ordinal <= last))
         })
@@ -220,9 +236,7 @@ impl Sim {
     /// Asks a condition about the named actor, now and after every tick.
     /// The probe comes from this level's [`Catalog::probe`](sidle_format::Catalog::probe), before the level starts.
     pub fn ask(&mut self, actor: &str, probe: Probe) -> QuestionId {
-        if !self.world.contains_resource::<Questions>() {
-            self.schedule.add_systems(answering());
-        }
+        self.phases.examiner.get_or_insert_with(|| Examiner::new(&mut self.world));
         let question = Question::new(self.level().catalog().actor_named(actor), probe);
         let mut questions = self.world.get_resource_or_init::<Questions>();
         questions.0.push(question);
@@ -251,7 +265,7 @@ impl Sim {
 
     /// The latest tick's touches, in no order. It has at least those that a rule asks about.
     pub fn touches(&self) -> &[Touch] {
-        &self.world.resource::<Touches>().all
+        &self.world.resource::<Caches>().touches.all
     }
 
     /// The notes on the actor that it follows.
@@ -275,18 +289,20 @@ impl Sim {
     }
 }
 
-fn schedule(phases: &[Phase]) -> Schedule {
-    let settings =
-        ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() };
-    let mut schedule = Schedule::default();
-    schedule
-        .set_executor(SingleThreadedExecutor::new())
-        .set_build_settings(settings)
-        .add_systems(phase::in_order(phases));
-    schedule
+/// Answers the questions on each tick.
+struct Examiner {
+    before_react: BoxedSystem,
+    after_react: BoxedSystem<In<usize>>,
 }
 
-fn answering() -> ScheduleConfigs<ScheduleSystem> {
-    let before = questions::answer_before_react.after(Phase::Observe).before(Phase::React);
-    (before, (|| 0).pipe(questions::answer).after(Phase::React)).into_configs()
+impl Examiner {
+    fn new(world: &mut World) -> Self {
+        let mut examiner = Self {
+            before_react: Box::new(IntoSystem::into_system(questions::answer_before_react)),
+            after_react: Box::new(IntoSystem::into_system(questions::answer)),
+        };
+        examiner.before_react.initialize(world);
+        examiner.after_react.initialize(world);
+        examiner
+    }
 }

@@ -45,8 +45,9 @@ pub(super) fn decide(
     drivers: &mut Query<Driver, Without<Stride>>,
     pending: &mut Vec<Pending>,
 ) {
+    let Ok(columns) = drivers.contiguous_iter_mut() else { return };
     for (entities, actors, mut intents, ways, mut previous, facts, memories, poses, bodies) in
-        drivers.contiguous_iter_mut().into_iter().flatten()
+        columns
     {
         let (ways, facts, memories) =
             (unmarked(ways), unmarked(facts), memories.map(unmarked).unwrap_or_default());

@@ -8,14 +8,16 @@ pub(crate) mod steer;
 mod steps;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::SystemParam;
+use bevy_ecs::system::{SystemParam, SystemState};
 use glam::Vec2;
 
 use crate::actor::{
     Actor, Body, Clock, Facts, HostMotor, Intent, Memory, Pose, PreviousPose, Stride, Unhindered,
 };
+use crate::host::catch_up::{self, Guests, Lookout};
 use crate::inspect::journal::{Journal, Note};
 use crate::motion::solver::Physique;
+use crate::phase::Runner;
 use crate::senses::Senses;
 use crate::space::occupancy::Codes;
 
@@ -42,7 +44,7 @@ type Driver = (
 );
 
 #[derive(SystemParam)]
-pub(crate) struct Deciders<'w, 's> {
+struct Deciders<'w, 's> {
     senses: Senses<'w, 's>,
     steppers: Query<'w, 's, Stepper>,
     drivers: Query<'w, 's, Driver, Without<Stride>>,
@@ -51,28 +53,46 @@ pub(crate) struct Deciders<'w, 's> {
 
 /// Changes that others could see wait here, so that every actor decides from the world as the last tick left it.
 #[derive(Default)]
-pub(crate) struct Pending {
+struct Pending {
     facings: Vec<(Entity, Vec2)>,
     physiques: Vec<(Entity, Physique)>,
 }
 
-pub(crate) fn decide(
-    mut access: ParamSet<(Deciders, Query<&mut Pose>, Query<&mut Body>)>,
-    mut pending: Local<Vec<Pending>>,
-) {
-    choose(access.p0(), &mut pending);
-    for Pending { facings, physiques } in pending.iter_mut() {
-        if !facings.is_empty() {
-            let mut poses = access.p1();
+type Appliers =
+    (Query<'static, 'static, &'static mut Pose>, Query<'static, 'static, &'static mut Body>);
+
+#[derive(FromWorld)]
+pub(crate) struct Decide {
+    lookout: Lookout,
+    guests: Guests,
+    deciders: SystemState<Deciders<'static, 'static>>,
+    appliers: SystemState<Appliers>,
+    /// One for each piece of work that threads may share.
+    pending: Vec<Pending>,
+}
+
+impl Runner for Decide {
+    fn run(&mut self, world: &mut World) {
+        let Self { lookout, guests, deciders, appliers, pending } = self;
+        catch_up::before_decide(world, lookout, guests);
+        if let Ok(deciders) = deciders.get_mut(world) {
+            choose(deciders, pending);
+        }
+        if pending.iter().all(|pending| pending.facings.is_empty() && pending.physiques.is_empty())
+        {
+            return;
+        }
+        let Ok((mut poses, mut bodies)) = appliers.get_mut(world) else { return };
+        for Pending { facings, physiques } in pending.iter_mut() {
             for (entity, facing) in facings.drain(..) {
                 if let Ok(mut pose) = poses.get_mut(entity) {
                     pose.facing = facing;
                 }
             }
-        }
-        for (entity, physique) in physiques.drain(..) {
-            if let Ok(mut body) = access.p2().get_mut(entity) {
-                body.physique = physique;
+            for (entity, physique) in physiques.drain(..) {
+                if let Ok(mut body) = bodies.get_mut(entity) {
+                    body.physique = physique;
+                }
             }
         }
     }

@@ -35,9 +35,8 @@ pub(super) fn decide(
     pending: &mut Vec<Pending>,
 ) -> bool {
     let mut any_step = false;
-    for (entities, actors, clocks, strides, facts, memories, hosted, poses) in
-        steppers.contiguous_iter_mut().into_iter().flatten()
-    {
+    let Ok(columns) = steppers.contiguous_iter_mut() else { return false };
+    for (entities, actors, clocks, strides, facts, memories, hosted, poses) in columns {
         let (clocks, strides, facts) = (unmarked(clocks), unmarked(strides), unmarked(facts));
         let awake = Facts::begin_tick(facts);
         if awake > 0 {

@@ -17,8 +17,8 @@ use crate::library::Library;
 use crate::react;
 use crate::senses::{Senses, Surroundings};
 use crate::state::Run;
+use crate::state::caches::Caches;
 use crate::state::record::{Motion, Record, Seed};
-use crate::state::roster::Roster;
 
 /// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
 ///
@@ -236,10 +236,8 @@ pub(crate) fn adopt(world: &mut World) {
         if !(library.state(mode).enter.is_empty() && library.stage(mode).enter.is_empty()) {
             entering.push(record.id);
         }
-        world.resource_mut::<Roster>().seat(record.id, entity, record.spawned_as());
-        if let Ok(mut entity) = world.get_entity_mut(entity) {
-            record.write(&mut entity, &library, &shared);
-        }
+        world.resource_mut::<Caches>().roster.seat(record.id, entity, record.spawned_as());
+        record.write(world, Some(entity), &library, &shared);
     }
     if !entering.is_empty() {
         catch_up::obey_teleports(world);

@@ -11,21 +11,14 @@ use crate::actor::{Actor, Clock, Facts, Pose, PreviousPose, Stride, Tags, Tail};
 use crate::library::Library;
 use crate::motion::carried::{Carried, IsCarried};
 use crate::observe::Contacts;
-use crate::space::Space;
 use crate::space::things::IsGuest;
 use crate::state::Run;
-use crate::state::roster::{self, Roster};
-
-/// Poses written after this were written by a host.
-#[derive(Resource)]
-pub(crate) struct CaughtUp(Tick);
+use crate::state::caches::Caches;
+use crate::state::roster::{self};
 
 pub(crate) fn mark_caught_up(world: &mut World) {
     let now = world.increment_change_tick();
-    match world.get_resource_mut::<CaughtUp>() {
-        Some(mut caught_up) => caught_up.0 = now,
-        None => world.insert_resource(CaughtUp(now)),
-    }
+    world.resource_mut::<Caches>().caught_up = now;
 }
 
 /// Every tag that the host's own entities have.
@@ -45,31 +38,38 @@ type Stepper = (
 #[derive(SystemParam)]
 pub(crate) struct Obeyers<'w, 's> {
     library: Res<'w, Library>,
-    roster: Res<'w, Roster>,
-    space: ResMut<'w, Space>,
+    caches: ResMut<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
     steppers: Query<'w, 's, Stepper>,
     bodies: Query<'w, 's, (&'static mut Pose, &'static mut PreviousPose), Without<Stride>>,
 }
 
-type Poses = QueryState<(Entity, Ref<'static, Pose>), With<Actor>>;
+type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>), With<Actor>>;
 
-type Guests =
+pub(crate) type Guests =
     QueryState<(Entity, &'static Tags, &'static Pose, Option<&'static mut PreviousPose>), IsGuest>;
 
+/// Looks out for poses that a host has written.
+#[derive(FromWorld)]
+pub(crate) struct Lookout {
+    poses: Poses,
+    obeyers: SystemState<Obeyers<'static, 'static>>,
+    written: Vec<Entity>,
+}
+
 /// A host's move between ticks is a teleport.
-pub(crate) fn before_decide(
-    world: &mut World,
-    poses: &mut Poses,
-    obeyers: &mut SystemState<Obeyers>,
-    guests: &mut Guests,
-    mut touched: Local<Vec<Entity>>,
-) {
-    roster::close_gaps(world);
-    obey(world, poses, obeyers, &mut touched, false);
-    let has_guests = greet_guests(world, guests);
-    let Host { words, post, arrivals, .. } = world.resource();
-    if has_guests || post.is_wanted() || !arrivals.is_empty() || !words.is_empty() {
+pub(crate) fn before_decide(world: &mut World, lookout: &mut Lookout, guests: &mut Guests) {
+    let Caches { roster, caught_up, .. } = world.resource();
+    let (caught_up, had_guests) = (*caught_up, roster.guests.is_some());
+    // However many of its actors the level placed.
+    if roster.has_gaps(0) {
+        roster::close_gaps(world);
+    }
+    lookout.obey(world, caught_up, false);
+    let has_guests =
+        (had_guests || guests.iter(world).next().is_some()) && greet_guests(world, guests);
+    let host = world.resource::<Host>();
+    if has_guests || host.takes_part() || !host.arrivals.is_empty() {
         messages::sweep(world);
         arrivals::adopt(world);
         custom::answer(world);
@@ -79,12 +79,10 @@ pub(crate) fn before_decide(
 /// A host's move within a tick is a move like any other.
 pub(crate) fn before_observe(
     world: &mut World,
-    poses: &mut Poses,
-    obeyers: &mut SystemState<Obeyers>,
+    lookout: &mut Lookout,
     carried: &mut QueryState<(), IsCarried>,
-    mut touched: Local<Vec<Entity>>,
 ) {
-    obey(world, poses, obeyers, &mut touched, true);
+    lookout.obey(world, world.resource::<Caches>().caught_up, true);
     if carried.iter(world).next().is_some() {
         with_state::<Carried, _>(world, |world, carried| {
             carried.get_mut(world).map(Carried::follow).ok()
@@ -94,8 +92,8 @@ pub(crate) fn before_observe(
 
 /// Obeys now, rather than at the next Decide.
 pub(crate) fn obey_teleports(world: &mut World) {
-    fn teleports(world: &mut World, poses: &mut Poses, obeyers: &mut SystemState<Obeyers>) {
-        obey(world, poses, obeyers, &mut Vec::new(), false);
+    fn teleports(world: &mut World, mut lookout: Local<Lookout>) {
+        lookout.obey(world, world.resource::<Caches>().caught_up, false);
     }
     world.run_system_cached(teleports).ok();
 }
@@ -120,7 +118,7 @@ fn greet_guests(world: &mut World, guests: &mut Guests) -> bool {
             None => new.push((entity, PreviousPose(pose))),
         }
     }
-    world.resource_mut::<Roster>().guests = counts;
+    world.resource_mut::<Caches>().roster.guests = (all != TagSet::NONE).then_some(counts);
     if !new.is_empty() {
         world.insert_batch(new);
     }
@@ -134,39 +132,33 @@ fn greet_guests(world: &mut World, guests: &mut Guests) -> bool {
     all != TagSet::NONE
 }
 
-fn obey(
-    world: &mut World,
-    poses: &mut Poses,
-    obeyers: &mut SystemState<Obeyers>,
-    touched: &mut Vec<Entity>,
-    within_tick: bool,
-) {
-    world.last_change_tick_scope(world.resource::<CaughtUp>().0, |world| {
-        for (entities, poses) in poses.contiguous_iter(world).into_iter().flatten() {
-            let (poses, ticks) = ContiguousRef::split(poses);
-            let is_body =
-                || entities.first().is_some_and(|&first| world.get::<Stride>(first).is_none());
-            if ticks.summary_tick_is_changed() != Some(false) {
-                // A body's pose is all the truth there is about where it is, so only nonsense needs undoing.
-                let needs_a_look = |row: usize, body: bool| !body || !poses[row].is_finite();
-                let body = is_body();
-                touched.extend(
-                    ticks
-                        .is_changed_iter()
-                        .enumerate()
-                        .filter(|&(row, changed)| changed && needs_a_look(row, body))
-                        .map(|(row, _)| entities[row]),
-                );
+impl Lookout {
+    fn obey(&mut self, world: &mut World, since: Tick, within_tick: bool) {
+        let Self { poses, obeyers, written } = self;
+        let mut any_written = false;
+        world.last_change_tick_scope(since, |world| {
+            let Ok(tables) = poses.contiguous_iter(world) else { return };
+            for (entities, poses, on_grid) in tables {
+                let (poses, ticks) = ContiguousRef::split(poses);
+                if ticks.summary_tick_is_changed() != Some(false) {
+                    any_written = true;
+                    // A body's pose is all the truth there is about where it is, so only nonsense needs undoing.
+                    let needs_a_look = |&(row, changed): &(usize, bool)| {
+                        changed && (on_grid || !poses[row].is_finite())
+                    };
+                    let rows = ticks.is_changed_iter().enumerate().filter(needs_a_look);
+                    written.extend(rows.map(|(row, _)| entities[row]));
+                }
             }
+        });
+        if !written.is_empty()
+            && let Ok(mut obeyers) = obeyers.get_mut(world)
+        {
+            written.drain(..).for_each(|entity| obeyers.obey(entity, within_tick));
         }
-    });
-    if !touched.is_empty()
-        && let Ok(mut obeyers) = obeyers.get_mut(world)
-    {
-        touched.drain(..).for_each(|entity| obeyers.obey(entity, within_tick));
-    }
-    if !within_tick {
-        mark_caught_up(world);
+        if any_written && !within_tick {
+            mark_caught_up(world);
+        }
     }
 }
 
@@ -185,7 +177,7 @@ impl Obeyers<'_, '_> {
             return;
         };
         // A custom action may move an actor that is already on its way out.
-        if self.roster.entity(actor.id) != Some(entity) {
+        if self.caches.roster.entity(actor.id) != Some(entity) {
             return;
         }
         let (library, map, from) = (&*self.library, self.library.map(), stride.cell());
@@ -202,7 +194,7 @@ impl Obeyers<'_, '_> {
         if to == from {
             return;
         }
-        self.space.lift(library, mode, from, tail.as_deref());
+        self.caches.space.lift(library, mode, from, tail.as_deref());
         if within_tick {
             stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };
             *facts |= Facts::SHIFTED;
@@ -227,6 +219,6 @@ impl Obeyers<'_, '_> {
             }
         }
         stride.at = to.into();
-        self.space.put(library, mode, to, tail.as_deref());
+        self.caches.space.put(library, mode, to, tail.as_deref());
     }
 }

@@ -13,7 +13,7 @@ use super::{Host, catch_up};
 use crate::actor::{Actor, ActorId, Memory, Pose};
 use crate::library::Library;
 use crate::state::Run;
-use crate::state::roster::Roster;
+use crate::state::caches::Caches;
 
 /// What a custom heading, condition or action is given.
 #[derive(Clone, Debug)]
@@ -147,7 +147,7 @@ pub(crate) fn answer(world: &mut World) {
         (std::mem::take(&mut words.systems), std::mem::take(&mut words.answers));
     let (library, run, mut fault) = (world.resource::<Library>(), world.resource::<Run>(), None);
     answers.clear();
-    for entity in world.resource::<Roster>().entities() {
+    for entity in world.resource::<Caches>().roster.entities() {
         let Some(mode) = world.get::<Actor>(entity).map(|actor| library.mode(actor.mode)) else {
             continue;
         };
@@ -190,7 +190,7 @@ pub(crate) fn act(world: &mut World) {
         (std::mem::take(&mut words.systems), std::mem::take(&mut words.deeds));
     let library = world.resource::<Library>().clone();
     for Deed { actor, entity, behaviour, call, args } in deeds {
-        let actor = world.resource::<Roster>().entity(actor).unwrap_or(entity);
+        let actor = world.resource::<Caches>().roster.entity(actor).unwrap_or(entity);
         if let Some(&pose) = world.get::<Pose>(actor)
             && let Some(Word::Action(system)) = systems.get_mut(library.annex.word(behaviour, call))
             && let Err(error) = system.run(Call { actor, pose, args }, world)

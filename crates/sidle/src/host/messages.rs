@@ -3,11 +3,12 @@
 use bevy_ecs::prelude::*;
 use sidle_format::{Outcome, StateId, TagSet};
 
-use super::{Host, annex};
+use super::{Host, annex, with_state};
 use crate::actor::{Actor, ActorId, Facts};
 use crate::library::{Library, Mode};
-use crate::observe::{Touch, Touches};
+use crate::observe::Touch;
 use crate::state::Run;
+use crate::state::caches::Caches;
 
 /// An actor tried to move and didn't. Observe writes it, on each tick that this is so.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,12 +119,12 @@ pub(super) fn sweep(world: &mut World) {
 }
 
 /// Both kinds come in actor order.
-pub(crate) fn after_observe(world: &mut World, actors: &mut QueryState<(Entity, &Actor, &Facts)>) {
+pub(crate) fn after_observe(world: &mut World) {
     let post = &world.resource::<Host>().post;
     let (felt, blocks) = (post.felt, post.wants::<Blocked>());
     if felt != TagSet::NONE {
         let id = |entity| world.get::<Actor>(entity).map_or(ActorId::GUEST, |actor| actor.id);
-        let mut touches = world.resource::<Touches>().all.clone();
+        let mut touches = world.resource::<Caches>().touches.all.clone();
         touches.retain(|touch| touch.tags.meets(felt));
         touches.sort_by_cached_key(|Touch { actor, other, tags }| {
             (id(*actor), other.map(id), tags.0, *other)
@@ -132,8 +133,12 @@ pub(crate) fn after_observe(world: &mut World, actors: &mut QueryState<(Entity, 
         world.write_message_batch(touches);
     }
     if blocks {
-        let blocked = actors.iter(world).filter(|(.., facts)| facts.blocked());
-        let mut blocked: Vec<_> = blocked.map(|(entity, actor, _)| (actor.id, entity)).collect();
+        let mut blocked =
+            with_state::<Query<(Entity, &Actor, &Facts)>, _>(world, |world, actors| {
+                let blocked =
+                    actors.get(world).into_iter().flatten().filter(|(.., facts)| facts.blocked());
+                Vec::from_iter(blocked.map(|(entity, actor, _)| (actor.id, entity)))
+            });
         blocked.sort_unstable();
         world.write_message_batch(blocked.into_iter().map(|(_, actor)| Blocked { actor }));
     }

@@ -32,6 +32,13 @@ pub(crate) struct Host {
     pub heed: Option<Heed>,
 }
 
+impl Host {
+    /// Whether it has words of its own, or listens.
+    pub fn takes_part(&self) -> bool {
+        !self.words.is_empty() || self.post.is_wanted()
+    }
+}
+
 #[derive(Resource)]
 struct Kept<P: SystemParam + 'static>(Option<Box<SystemState<P>>>);
 

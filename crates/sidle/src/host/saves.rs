@@ -10,10 +10,10 @@ use sidle_format::{ActorName, Diagnostics};
 use super::Host;
 use super::annex::{self, Additions, Draft};
 use crate::library::Library;
+use crate::state::caches::Caches;
 use crate::state::fingerprint::Digest;
 use crate::state::record::Record;
 use crate::state::rewind::rewind;
-use crate::state::roster::Roster;
 use crate::state::snapshot::{self, State};
 
 /// All that play has changed since the level was loaded. It shares the map and the behaviours.
@@ -147,7 +147,7 @@ fn restore_with_additions(world: &mut World, snapshot: &Snapshot) -> Result<(), 
     let new = (draft.add_all(&old.annex.additions).and_then(|()| draft.finish(world)))
         .map_err(RestoreError::Behaviour)?;
     let (roster, State { mut run, ids, actors }) =
-        (world.resource::<Roster>(), snapshot.state.clone());
+        (&world.resource::<Caches>().roster, snapshot.state.clone());
     let id_now = |name: ActorName| {
         let stem = old.catalog().actor_named(new.catalog().stem(name.stem))?.stem;
         roster.named(ActorName { stem, ..name }, &old)
@@ -159,6 +159,6 @@ fn restore_with_additions(world: &mut World, snapshot: &Snapshot) -> Result<(), 
     });
     let actors = actors.collect();
     run.cover_shared(new.catalog());
-    snapshot::replace(world, &new, run, ids, actors, true);
+    snapshot::replace(world, &new, run, ids, actors);
     Ok(())
 }

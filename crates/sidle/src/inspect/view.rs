@@ -10,9 +10,8 @@ use crate::actor::{
     Actor, Body, Clock, Facts, Memory, Pose, PreviousPose, Rate, Segment, Stride, Tail,
 };
 use crate::library::{Library, step_rate};
-use crate::observe::Touches;
 use crate::state::Run;
-use crate::state::roster::Roster;
+use crate::state::caches::Caches;
 
 /// A read-only look at one actor.
 #[derive(Clone, Copy)]
@@ -36,8 +35,8 @@ impl<'w> ActorView<'w> {
 
     /// Every actor of a world, in actor order.
     pub fn all(world: &'w World) -> impl Iterator<Item = Self> {
-        let running = world.get_resource::<Library>().zip(world.get_resource::<Roster>());
-        running.into_iter().flat_map(move |(library, roster)| {
+        let running = world.get_resource::<Library>().zip(world.get_resource::<Caches>());
+        running.into_iter().flat_map(move |(library, Caches { roster, .. })| {
             roster.entities().filter_map(move |entity| Self::in_library(world, library, entity))
         })
     }
@@ -49,7 +48,7 @@ impl<'w> ActorView<'w> {
 
     /// The actor with this [key](Self::key), if it is in the level now.
     pub fn keyed(world: &'w World, key: ActorName) -> Option<Self> {
-        let (library, roster) = (world.get_resource::<Library>()?, world.get_resource::<Roster>()?);
+        let (library, Caches { roster, .. }) = (world.get_resource()?, world.get_resource()?);
         Self::in_library(world, library, roster.entity(roster.named(key, library)?)?)
     }
 
@@ -165,8 +164,8 @@ impl<'w> ActorView<'w> {
     /// The tags of what it touched in the latest tick, of those that anything asks it about.
     pub fn touched(&self) -> TagSet {
         self.world
-            .get_resource::<Touches>()
-            .map_or(TagSet::NONE, |touches| touches.felt_by(self.entity()))
+            .get_resource::<Caches>()
+            .map_or(TagSet::NONE, |caches| caches.touches.felt_by(self.entity()))
     }
 
     /// Its segments, from the head back.

@@ -46,6 +46,8 @@ pub(crate) struct Mode {
     pub reactions: [Reaction; Facts::CASES],
     /// Its rules must be read whatever the facts.
     pub always_consults: bool,
+    /// Its late rules need no reading until one of these is cleared. With `None` they always do.
+    pub awaited: Option<TagSet>,
     /// The facts that it has on every tick.
     pub standing: Facts,
     /// Decide has more to do for it on every tick than to wind its clock.
@@ -123,6 +125,7 @@ pub(super) fn compile(
     for (state_index, state) in behaviour.states.iter().enumerate() {
         breed.first_modes.push(ModeId::new(modes.len()));
         let reactions = reflex::compile(behaviour, state, breed.remembers);
+        let awaited = reflex::awaited(behaviour, state);
         let shadowed = behaviour.body.is_cell() && state.blocked_by.meets(kin.bodies);
         for (stage, movement) in moves.0[breed.behaviour.index()][state_index].iter().enumerate() {
             let rate_varies = match &**movement {
@@ -157,6 +160,7 @@ pub(super) fn compile(
                 feels,
                 partners: feels | kin.felt_by(state.tags),
                 reactions,
+                awaited,
                 always_consults: reactions == [Reaction::CONSULT; Facts::CASES],
                 attentive,
                 rate_varies,

@@ -1,19 +1,19 @@
 //! The body motor: hands every body, segment and guest to the solver in actor order, and takes the results back.
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
 use glam::Vec2;
 use sidle_format::{Map, TagSet, Tile};
 use smallvec::SmallVec;
 
-use super::Motors;
 use super::order::Order;
 use super::solver::{self, Disc, Drive, Form, Meeting, Momentum, Physique, Solver};
 use super::sweep::Sweep;
 use crate::actor::{Actor, Body, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Tags, Tail};
 use crate::library::{Library, Mode};
 use crate::observe::{Contact, Contacts};
-use crate::space::Space;
 use crate::space::shadows::Shadow;
+use crate::state::caches::Caches;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -43,17 +43,17 @@ type Mover = (
 type Guest =
     (Entity, &'static Tags, &'static Pose, Option<&'static PreviousPose>, Option<&'static Radius>);
 
-pub(crate) fn move_bodies(
-    library: Res<Library>,
-    space: Res<Space>,
-    mut motors: ResMut<Motors>,
-    mut contacts: ResMut<Contacts>,
-    mut movers: Query<Mover>,
-    guests: Query<Guest, Without<Actor>>,
-) {
-    if movers.is_empty() && guests.is_empty() {
-        return;
-    }
+#[derive(SystemParam)]
+pub(crate) struct Movers<'w, 's> {
+    library: Res<'w, Library>,
+    caches: ResMut<'w, Caches>,
+    contacts: ResMut<'w, Contacts>,
+    movers: Query<'w, 's, Mover>,
+    guests: Query<'w, 's, Guest, Without<Actor>>,
+}
+
+pub(super) fn move_bodies(Movers { library, caches, mut contacts, mut movers, guests }: Movers) {
+    let Caches { space, motors, .. } = caches.into_inner();
     let mut tables = SmallVec::<[_; 8]>::new();
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
     let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings, sweep } =

@@ -15,8 +15,8 @@ use crate::actor::{
 };
 use crate::library::Library;
 use crate::observe::{Bump, Contact, Contacts};
-use crate::space::Space;
 use crate::space::shadows::Shadow;
+use crate::state::caches::Caches;
 
 /// Finds whatever the host may have moved.
 pub(crate) type IsCarried = Or<(With<HostMotor>, (With<PreviousPose>, Without<Actor>))>;
@@ -34,7 +34,7 @@ type Guest = (Entity, &'static Tags, &'static Pose, &'static PreviousPose, Optio
 #[derive(SystemParam)]
 pub(crate) struct Carried<'w, 's> {
     library: Res<'w, Library>,
-    space: Res<'w, Space>,
+    caches: Res<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
     bodies: Query<'w, 's, Mover>,
     guests: Query<'w, 's, Guest, Without<Actor>>,
@@ -121,7 +121,7 @@ impl Carried<'_, '_> {
         }
         discs.append(segments);
         // Nothing is pushed, so one step is as good as many.
-        solver.advance(discs, library.map(), &self.space.occupancy, 0.02, meetings);
+        solver.advance(discs, library.map(), &self.caches.space.occupancy, 0.02, meetings);
         let is_subject = |index: u32| discs[index as usize].owner < subjects;
         let ours = meetings.drain(..).filter(|meeting| match *meeting {
             Meeting::Discs(a, b) => is_subject(a) || is_subject(b),

@@ -10,49 +10,41 @@ use crate::library::Mode;
 use crate::space::Space;
 use crate::space::occupancy::{Lane, Lanes};
 
-/// For each of a few neighbouring rows, the lane straight ahead.
-pub(super) struct Plan([Lane; Marks::ROWS]);
-
-impl Default for Plan {
-    fn default() -> Self {
-        Self([Lane::default(); Marks::ROWS])
-    }
-}
-
-impl Plan {
-    /// All are sent for before the first is read, so that the waits overlap.
-    #[inline(never)]
-    pub fn make(&mut self, strides: &[Stride], due: Marks, lanes: Lanes) {
-        let mut plan = |row: usize, stride: &Stride| {
-            self.0[row] = lanes.lane(stride.at, stride.facing);
-            lanes.prefetch(self.0[row]);
-        };
-        // With the rows known to be all 64, the loop has no bounds to check and no marks to read.
-        match strides.first_chunk::<{ Marks::ROWS }>().filter(|_| due.is_full()) {
-            Some(all) => all.iter().enumerate().for_each(|(row, stride)| plan(row, stride)),
-            None => due.for_each(|row| plan(row, &strides[row])),
-        }
-    }
-}
-
 /// The columns of a few neighbouring rows.
 pub(super) struct Chunk<'a> {
     pub strides: &'a mut [Stride],
     pub poses: &'a mut [Pose],
-    /// The rows that follow, whose cells are fetched while these step, if the grid is very large.
+    /// The rows that follow.
     pub next: &'a [Stride],
+}
+
+/// Sends for the cell ahead of a row, and gives the way there.
+#[inline(always)]
+pub(super) fn look_ahead(lanes: &Lanes, stride: &Stride) -> Lane {
+    let lane = lanes.lane(stride.at, stride.facing);
+    lanes.prefetch(lane);
+    lane
 }
 
 /// Steps straight ahead for each row in turn, and gives the first that can't be done so.
 #[inline(never)]
-pub(super) fn coast(chunk: &mut Chunk, due: Marks, plan: &Plan, lanes: Lanes) -> Option<usize> {
+pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize> {
     const ALL: usize = Marks::ROWS;
-    let Chunk { strides, poses, next } = chunk;
-    match (due.is_full(), next.get(..ALL).filter(|_| lanes.are_far())) {
-        (true, None) => coast_rows(&mut strides[..ALL], &mut poses[..ALL], 0..ALL, None, plan, lanes),
-        (true, next) => coast_rows(&mut strides[..ALL], &mut poses[..ALL], 0..ALL, next, plan, lanes),
-        (false, _) => coast_rows(strides, poses, due, None, plan, lanes),
+    let ahead = |lanes: &Lanes, stride: &Stride| lanes.lane(stride.at, stride.facing);
+    if !due.is_full() {
+        return coast_rows(chunk.strides, chunk.poses, due, lanes, |lanes, _, me| ahead(lanes, me));
     }
+    // With the rows known to be all 64, the loops have no bounds to check and no marks to read.
+    let (strides, poses) = (&mut chunk.strides[..ALL], &mut chunk.poses[..ALL]);
+    if let Some(next) = chunk.next.get(..ALL).filter(|_| lanes.are_far()) {
+        return coast_rows(strides, poses, 0..ALL, lanes, |lanes, row, me| {
+            look_ahead(lanes, &next[row]);
+            ahead(lanes, me)
+        });
+    }
+    // All are sent for before the first is read, so that the waits overlap.
+    let plan: [Lane; ALL] = std::array::from_fn(|row| look_ahead(&lanes, &strides[row]));
+    coast_rows(strides, poses, 0..ALL, lanes, |_, row, _| plan[row])
 }
 
 #[inline(always)]
@@ -60,16 +52,12 @@ fn coast_rows(
     strides: &mut [Stride],
     poses: &mut [Pose],
     rows: impl Iterator<Item = usize>,
-    next: Option<&[Stride]>,
-    plan: &Plan,
     mut lanes: Lanes,
+    lane: impl Fn(&Lanes, usize, &Stride) -> Lane,
 ) -> Option<usize> {
     for row in rows {
-        if let Some(next) = next {
-            lanes.prefetch(lanes.lane(next[row].at, next[row].facing));
-        }
-        let Stride { at, facing, routine, .. } = strides[row];
-        let Some(free) = lanes.slide(plan.0[row], routine) else { return Some(row) };
+        let stride @ Stride { at, facing, routine, .. } = strides[row];
+        let Some(free) = lanes.slide(lane(&lanes, row, &stride), routine) else { return Some(row) };
         let to = select_unpredictable(free, at.beside(facing), at);
         (strides[row].from, strides[row].at, poses[row].at) = (at, to, to.centre());
     }

@@ -6,7 +6,7 @@ use sidle_format::{Compass, TagSet};
 use smallvec::SmallVec;
 
 use super::Motors;
-use super::coast::{Chunk, coast, slide};
+use super::coast::{Chunk, coast, look_ahead, slide};
 use crate::actor::{
     Actor, Clock, Facts, HostMotor, Marks, Memory, Pose, Stride, Tail, chunks, unmarked,
 };
@@ -17,6 +17,7 @@ use crate::space::Space;
 use crate::space::occupancy::Codes;
 use crate::space::walker::{Prospect, Walker};
 use crate::state::Run;
+use crate::state::caches::Caches;
 
 type Stepper = (Entity, &'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
 
@@ -31,26 +32,23 @@ pub(crate) struct Extras<'w, 's> {
     pub(super) journal: ResMut<'w, Journal>,
 }
 
-pub(crate) fn step_cells(
-    library: Res<Library>,
-    mut space: ResMut<Space>,
-    mut motors: ResMut<Motors>,
-    mut steppers: Query<Stepper, Without<HostMotor>>,
-    mut extras: Extras,
-) {
-    let any_step = |(.., facts, _, _): (_, _, &[Facts], _, _)| Facts::any(facts, Facts::STEPPING);
-    if !steppers.contiguous_iter().into_iter().flatten().any(any_step) {
-        return;
-    }
-    let mut tables = SmallVec::<[_; 8]>::new();
-    for (entities, actors, facts, strides, poses) in
-        steppers.contiguous_iter_mut().into_iter().flatten()
-    {
+#[derive(SystemParam)]
+pub(crate) struct Steppers<'w, 's> {
+    library: Res<'w, Library>,
+    caches: ResMut<'w, Caches>,
+    steppers: Query<'w, 's, Stepper, Without<HostMotor>>,
+    extras: Extras<'w, 's>,
+}
+
+pub(super) fn step_cells(Steppers { library, caches, mut steppers, mut extras }: Steppers) {
+    let mut tables = SmallVec::<[_; 4]>::new();
+    let Ok(columns) = steppers.contiguous_iter_mut() else { return };
+    for (entities, actors, facts, strides, poses) in columns {
         // Observe marks the poses that really changed.
         tables.push((entities, actors, facts, unmarked(strides), unmarked(poses)));
     }
-    let (library, space) = (&*library, &mut *space);
-    let Motors { cells, plan, .. } = &mut *motors;
+    let (library, Caches { space, motors: Motors { cells, .. }, .. }) =
+        (&*library, caches.into_inner());
     for stretch in cells.through(&tables, |table| table.1) {
         let (entities, actors, facts, strides, poses) = &mut tables[stretch.table];
         for rows in chunks(stretch.rows.clone()) {
@@ -62,10 +60,14 @@ pub(crate) fn step_cells(
             }
             let (strides, next) = strides[rows.start..].split_at_mut(rows.len());
             let mut chunk = Chunk { strides, poses: &mut poses[rows], next };
-            plan.make(chunk.strides, due, space.occupancy.lanes());
+            // Coasting sends for the cells of a whole chunk by itself.
+            if !due.is_full() || chunk.strides[0].routine == Codes::NONE {
+                let lanes = space.occupancy.lanes();
+                due.for_each(|row| _ = look_ahead(&lanes, &chunk.strides[row]));
+            }
             while let Some(mut row) = due.first() {
                 if chunk.strides[row].routine != Codes::NONE {
-                    let Some(stuck) = coast(&mut chunk, due, plan, space.occupancy.lanes()) else {
+                    let Some(stuck) = coast(&mut chunk, due, space.occupancy.lanes()) else {
                         break;
                     };
                     row = stuck;

@@ -27,6 +27,10 @@ impl Contacts {
     pub fn bumped(&mut self, actor: Entity, tags: TagSet) {
         self.found.push(Contact::Scenery(actor, tags));
     }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.found.is_empty() && self.bumps.is_empty() && self.cells.is_empty()
+    }
 }
 
 #[derive(Clone, Copy)]

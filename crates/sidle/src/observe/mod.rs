@@ -10,6 +10,7 @@ use std::hint::select_unpredictable;
 
 use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
 
 pub use self::contacts::Contacts;
 pub(crate) use self::contacts::{Among, Bump, Contact};
@@ -17,6 +18,11 @@ pub use self::touches::Touch;
 pub(crate) use self::touches::Touches;
 use self::touches::{Feelers, find_touches};
 use crate::actor::{Body, Facts, Marks, Pose, PreviousPose, Stride, Tail, Unhindered, chunks};
+use crate::host::catch_up::{self, Lookout};
+use crate::host::messages;
+use crate::motion::carried::IsCarried;
+use crate::phase::Runner;
+use crate::state::caches::Caches;
 
 /// A body that makes less than this share of its way is blocked.
 const HINDERED: f32 = 0.1;
@@ -33,8 +39,45 @@ type Mover = (
     Option<&'static mut Tail>,
 );
 
-pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feelers)>) {
-    for (strides, mut facts, poses) in actors.p0().contiguous_iter_mut().into_iter().flatten() {
+#[derive(SystemParam)]
+struct Observers<'w, 's> {
+    caches: ResMut<'w, Caches>,
+    contacts: Res<'w, Contacts>,
+    steppers: Query<'w, 's, Stepper>,
+    movers: Query<'w, 's, Mover, Without<Stride>>,
+}
+
+#[derive(FromWorld)]
+pub(crate) struct Observe {
+    lookout: Lookout,
+    carried: QueryState<(), IsCarried>,
+    observers: SystemState<Observers<'static, 'static>>,
+    feelers: SystemState<Feelers<'static, 'static>>,
+}
+
+impl Runner for Observe {
+    fn run(&mut self, world: &mut World) {
+        let Self { lookout, carried, observers, feelers } = self;
+        catch_up::before_observe(world, lookout, carried);
+        let Ok(Observers { mut caches, contacts, steppers, movers }) = observers.get_mut(world)
+        else {
+            return;
+        };
+        compare_steppers(steppers);
+        compare_movers(movers);
+        caches.touches.clear();
+        if !(contacts.is_empty() && caches.space.occupancy.crowds().next().is_none())
+            && let Ok(feelers) = feelers.get_mut(world)
+        {
+            find_touches(feelers);
+        }
+        messages::after_observe(world);
+    }
+}
+
+fn compare_steppers(mut steppers: Query<Stepper>) {
+    let Ok(columns) = steppers.contiguous_iter_mut() else { return };
+    for (strides, mut facts, poses) in columns {
         let (_, mut ticks) = ContiguousMut::bypass_change_detection_split(poses);
         compare_cells(
             strides,
@@ -43,7 +86,10 @@ pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feeler
             ticks.changed_mut(),
         );
     }
-    for (pose, PreviousPose(before), expected, body, mut facts, tail) in &mut actors.p1() {
+}
+
+fn compare_movers(mut movers: Query<Mover, Without<Stride>>) {
+    for (pose, PreviousPose(before), expected, body, mut facts, tail) in &mut movers {
         let (shifted, blocked) = (
             pose.at != before.at || pose.height != before.height,
             is_hindered(before, pose, expected),
@@ -59,7 +105,6 @@ pub(crate) fn observe(mut actors: ParamSet<(Query<Stepper>, Query<Mover>, Feeler
             tail.trail((*before).into(), (*pose).into(), 2.0 * body.physique.radius);
         }
     }
-    find_touches(actors.p2());
 }
 
 /// `changed` is when each pose last changed, which is `now` for those that moved.

@@ -13,8 +13,8 @@ use super::stacks::{Kind, Stacks, Visitor};
 use super::{Contact, Contacts};
 use crate::actor::{Actor, Facts, Stride, Tags, Tail};
 use crate::library::Library;
-use crate::space::Space;
 use crate::space::occupancy::Crowd;
+use crate::state::caches::Caches;
 
 /// An actor met something. Observe writes it, on each tick that they touch.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Touch {
 }
 
 /// The touches of the latest Observe.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub(crate) struct Touches {
     felt: FxHashMap<Entity, TagSet>,
     pub all: Vec<Touch>,
@@ -62,9 +62,8 @@ pub(crate) struct Scratch {
 #[derive(SystemParam)]
 pub(crate) struct Feelers<'w, 's> {
     library: Res<'w, Library>,
-    space: Res<'w, Space>,
+    caches: ResMut<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
-    touches: ResMut<'w, Touches>,
     steppers: Query<
         'w,
         's,
@@ -76,7 +75,6 @@ pub(crate) struct Feelers<'w, 's> {
 }
 
 pub(super) fn find_touches(mut feelers: Feelers) {
-    feelers.touches.clear();
     let (mut contacts, mut scratch) =
         (std::mem::take(&mut *feelers.contacts), std::mem::take(&mut *feelers.scratch));
     feelers.find_visitors(&contacts, &mut scratch);
@@ -143,7 +141,12 @@ impl Feelers<'_, '_> {
         visitors.clear();
         cells.clear();
         cells.extend(
-            self.space.occupancy.crowds().filter(|(_, crowd)| matters(crowd)).map(|(cell, _)| cell),
+            self.caches
+                .space
+                .occupancy
+                .crowds()
+                .filter(|(_, crowd)| matters(crowd))
+                .map(|(cell, _)| cell),
         );
         cells.extend(
             contacts
@@ -168,9 +171,8 @@ impl Feelers<'_, '_> {
                 && within(cell.x, least.x, most.x)
                 && cells.contains(&cell)
         };
-        for (entities, actors, strides, tags, tails) in
-            self.steppers.contiguous_iter().into_iter().flatten()
-        {
+        let Ok(columns) = self.steppers.contiguous_iter() else { return };
+        for (entities, actors, strides, tags, tails) in columns {
             for (row, stride) in strides
                 .iter()
                 .enumerate()
@@ -264,8 +266,8 @@ impl Feelers<'_, '_> {
             && (tags.meets(self.library.mode(actor.mode).feels) || facts.has(Facts::FOLLOWED))
         {
             *facts |= Facts::TOUCHED;
-            self.touches.set_felt(entity, tags);
-            self.touches.all.push(Touch { actor: entity, other, tags });
+            self.caches.touches.set_felt(entity, tags);
+            self.caches.touches.all.push(Touch { actor: entity, other, tags });
         }
     }
 }

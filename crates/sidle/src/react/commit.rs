@@ -5,8 +5,8 @@ use bevy_ecs::prelude::*;
 use crate::actor::{Actor, Body, Clock, Facts, Memory, Pose, PreviousPose, Stride, Tags};
 use crate::library::{Library, ModeId};
 use crate::state::Run;
+use crate::state::caches::Caches;
 use crate::state::record::Record;
-use crate::state::roster::Roster;
 
 /// The grid and the counts already show it.
 pub(super) enum Change {
@@ -23,8 +23,14 @@ pub(crate) type Parts = (
     Option<(&'static mut Body, &'static mut PreviousPose)>,
 );
 
-pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &mut Vec<Change>) {
-    if changes.is_empty() {
+/// With `is_hosted`, there may be custom actions to run too.
+pub(super) fn apply(
+    world: &mut World,
+    parts: &mut QueryState<Parts>,
+    changes: &mut Vec<Change>,
+    is_hosted: bool,
+) {
+    if changes.is_empty() && !is_hosted {
         return;
     }
     let library = world.resource::<Library>().clone();
@@ -60,10 +66,9 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
                 }
             }
             Change::Spawn(record) => {
-                let (id, name, mut entity) = (record.id, record.spawned_as(), world.spawn_empty());
-                record.write(&mut entity, &library, &shared);
-                let entity = entity.id();
-                world.resource_mut::<Roster>().seat(id, entity, name);
+                let (id, name) = (record.id, record.spawned_as());
+                let entity = record.write(world, None, &library, &shared);
+                world.resource_mut::<Caches>().roster.seat(id, entity, name);
             }
             Change::Despawn(entity) => {
                 let Some(&Actor { id, .. }) = world.get(entity) else { continue };
@@ -71,7 +76,7 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
                     .get::<Memory>(entity)
                     .and_then(|memory| memory.birth)
                     .map(|birth| birth.name);
-                world.resource_mut::<Roster>().unseat(id, name);
+                world.resource_mut::<Caches>().roster.unseat(id, name);
                 leavers.push(entity);
             }
         }

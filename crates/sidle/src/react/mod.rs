@@ -17,9 +17,10 @@ pub(crate) use self::doer::Doer;
 pub(crate) use self::placing::admit;
 use self::rules::{Deed, Due, Findings};
 use crate::actor::{Actor, ActorId, Facts, Marks, Memory, Pose, Stride, chunks};
-use crate::host::{catch_up, custom, messages};
+use crate::host::{Host, catch_up, custom, messages};
 use crate::inspect::journal::Journal;
 use crate::library::Library;
+use crate::phase::Runner;
 use crate::senses::Senses;
 
 type Reactor = (Entity, &'static Actor, &'static Pose, &'static Facts, Option<&'static mut Memory>);
@@ -32,43 +33,46 @@ pub(crate) struct Reactors<'w, 's> {
     journal: ResMut<'w, Journal>,
 }
 
-/// What one tick's rules have set in motion.
-#[derive(Default)]
-pub(crate) struct Agenda {
+#[derive(FromWorld)]
+pub(crate) struct React {
+    state: SystemState<Reactors<'static, 'static>>,
+    reflexes: SystemState<(Res<'static, Library>, Query<'static, 'static, Turner>)>,
+    parts: QueryState<Parts>,
     /// One for each piece of work that threads may share. The first gathers the others.
     findings: Vec<Findings>,
     changes: Vec<Change>,
 }
 
-pub(crate) fn react(
-    world: &mut World,
-    state: &mut SystemState<Reactors>,
-    reflexes: &mut SystemState<(Res<Library>, Query<Turner>)>,
-    parts: &mut QueryState<Parts>,
-    mut agenda: Local<Agenda>,
-) {
-    custom::answer(world);
-    if let Ok(mut reactors) = state.get_mut(world) {
-        rules::read(&mut reactors, &mut agenda);
-        let Agenda { findings, changes } = &mut *agenda;
+impl Runner for React {
+    fn run(&mut self, world: &mut World) {
+        let Self { state, reflexes, parts, findings, changes } = self;
+        let is_hosted = world.resource::<Host>().takes_part();
+        if is_hosted {
+            custom::answer(world);
+        }
+        let Ok(mut reactors) = state.get_mut(world) else { return };
+        let any_turn = rules::read(&mut reactors, findings);
         if let Some(findings) = findings.first_mut() {
             doer::perform(&mut reactors, &mut findings.due, changes);
+            rules::excuse(&mut reactors, findings);
         }
+        if any_turn && let Ok((library, mut turners)) = reflexes.get_mut(world) {
+            turn_by_reflex(&library, &mut turners);
+        }
+        commit::apply(world, parts, changes, is_hosted);
+        if let Some(findings) =
+            findings.first_mut().filter(|findings| !findings.postponed.is_empty())
+            && let Ok(mut reactors) = state.get_mut(world)
+        {
+            rules::read_late(&mut reactors, findings);
+            doer::perform(&mut reactors, &mut findings.due, changes);
+            commit::apply(world, parts, changes, is_hosted);
+        }
+        if is_hosted {
+            messages::after_react(world);
+        }
+        catch_up::mark_caught_up(world);
     }
-    if let Ok((library, mut turners)) = reflexes.get_mut(world) {
-        turn_by_reflex(&library, &mut turners);
-    }
-    let Agenda { findings, changes } = &mut *agenda;
-    commit::apply(world, parts, changes);
-    if let Some(findings) = findings.first_mut().filter(|findings| !findings.postponed.is_empty())
-        && let Ok(mut reactors) = state.get_mut(world)
-    {
-        rules::read_late(&mut reactors, findings);
-        doer::perform(&mut reactors, &mut findings.due, changes);
-        commit::apply(world, parts, changes);
-    }
-    messages::after_react(world);
-    catch_up::mark_caught_up(world);
 }
 
 /// Runs the `enter` actions of actors that have just appeared.
@@ -91,7 +95,7 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
         doer::perform(&mut reactors, &mut due, &mut changes);
     }
     let mut parts = QueryState::new(world);
-    commit::apply(world, &mut parts, &mut changes);
+    commit::apply(world, &mut parts, &mut changes, true);
     catch_up::mark_caught_up(world);
 }
 
@@ -99,7 +103,8 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
 #[inline(never)]
 fn turn_by_reflex(library: &Library, turners: &mut Query<Turner>) {
     let modes = &library.tables.modes[..];
-    for (actors, facts, mut strides, poses) in turners.contiguous_iter_mut().into_iter().flatten() {
+    let Ok(columns) = turners.contiguous_iter_mut() else { return };
+    for (actors, facts, mut strides, poses) in columns {
         let (strides, (poses, mut ticks)) = (
             strides.bypass_change_detection(),
             ContiguousMut::bypass_change_detection_split(poses),

@@ -1,9 +1,9 @@
 //! Reads each actor's rules, and lists those that fire.
 
 use bevy_ecs::prelude::*;
-use sidle_format::Rule;
+use sidle_format::{Rule, TagSet};
 
-use super::{Agenda, Reactors};
+use super::Reactors;
 use crate::actor::{Actor, Facts, Marks, Spent, chunks, unmarked};
 use crate::library::{Library, Mode, Reaction};
 use crate::senses::{Rows, Solo, Squad, Surroundings};
@@ -59,12 +59,13 @@ pub(super) fn rules_of<'a>(
     library.behaviour(mode).rules.iter().chain(&library.state(mode).rules)
 }
 
-pub(super) fn read(reactors: &mut Reactors, Agenda { findings, .. }: &mut Agenda) {
-    let mut world = reactors.senses.open();
+/// Says whether anyone may have a turn to make by reflex.
+pub(super) fn read(reactors: &mut Reactors, findings: &mut Vec<Findings>) -> bool {
+    let (mut world, mut any_turn) = (reactors.senses.open(), false);
     world.look_afresh();
-    for (entities, actors, poses, facts, memories) in
-        reactors.actors.contiguous_iter_mut().into_iter().flatten()
-    {
+    let Ok(columns) = reactors.actors.contiguous_iter_mut() else { return false };
+    for (entities, actors, poses, facts, memories) in columns {
+        any_turn = any_turn || Facts::any(facts, world.library.tables.turn_on);
         let busy = Facts::count(facts, world.library.tables.consult_on);
         if busy > 0 {
             let memories = memories.map(unmarked).unwrap_or_default();
@@ -80,6 +81,7 @@ pub(super) fn read(reactors: &mut Reactors, Agenda { findings, .. }: &mut Agenda
             all.postponed.append(&mut other.postponed);
         }
     }
+    any_turn
 }
 
 impl Findings {
@@ -176,6 +178,20 @@ impl Findings {
                 *rows = rows.without(Marks::only(row));
                 *deed
             }),
+        });
+    }
+}
+
+/// Lets off those whose late rules wait for a tag that the tick's actions haven't cleared.
+pub(super) fn excuse(reactors: &mut Reactors, findings: &mut Findings) {
+    let world = reactors.senses.open();
+    // A host's own action has yet to run, and may despawn anything.
+    if world.words.is_empty() {
+        let any_cleared =
+            |tags: TagSet| tags.indexes().any(|tag| world.is_cleared(TagSet::bit(tag)));
+        findings.postponed.retain(|late| {
+            late.held.is_some()
+                || world.library.mode(late.actor.mode).awaited.is_none_or(any_cleared)
         });
     }
 }

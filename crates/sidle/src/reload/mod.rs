@@ -15,8 +15,8 @@ use self::carry::Carry;
 use crate::actor::ActorId;
 use crate::library::Library;
 use crate::react;
+use crate::state::caches::Caches;
 use crate::state::record::Record;
-use crate::state::roster::Roster;
 use crate::state::snapshot;
 
 /// What makes an actor the same one in two versions of a level.
@@ -36,7 +36,7 @@ fn identity<'a>(level: &'a Level, start: &Start) -> Identity<'a> {
 
 pub(crate) fn reload(world: &mut World, new: Library) {
     let (old, before) = (world.resource::<Library>().clone(), snapshot::save(world));
-    let easing = room::bodies_in_walls(world.resource(), &old, &before);
+    let easing = room::bodies_in_walls(&world.resource::<Caches>().roster, &old, &before);
     let mut carry = Carry::new(&old, &new, &before.run);
 
     let mut earlier: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
@@ -49,7 +49,7 @@ pub(crate) fn reload(world: &mut World, new: Library) {
         records[id] = Some(record);
     }
 
-    let roster = world.resource::<Roster>();
+    let roster = &world.resource::<Caches>().roster;
     let (mut actors, mut fresh) = (Vec::new(), Vec::new());
     for (start, id) in new.level.starts().iter().zip((0..).map(ActorId)) {
         let was = earlier.get_mut(&identity(&new.level, start)).and_then(VecDeque::pop_front);
@@ -79,7 +79,7 @@ pub(crate) fn reload(world: &mut World, new: Library) {
         }
     }
     let (run, ids) = carry.finish(ids);
-    snapshot::replace(world, &new, run, ids, actors, true);
+    snapshot::replace(world, &new, run, ids, actors);
     room::make_room(world, old.map(), &new, &fresh, &easing);
     react::enter_first_states(world, fresh.into_iter());
 }

@@ -7,10 +7,10 @@ use sidle_format::{Map, TagSet, cell_of, cells_under};
 
 use crate::actor::{ActorId, Pose, Tail};
 use crate::library::Library;
-use crate::space::Space;
 use crate::space::room::Newcomer;
 use crate::space::shadows::{Edit, Shadow};
 use crate::space::things::Things;
+use crate::state::caches::Caches;
 use crate::state::record::Motion;
 use crate::state::roster::Roster;
 use crate::state::snapshot;
@@ -39,9 +39,9 @@ pub(super) fn make_room(
     easing: &FxHashSet<Entity>,
 ) {
     let (map, now) = (library.map(), snapshot::save(world));
-    let (mut state, mut moved) =
-        (SystemState::<(Things, ResMut<Space>, Res<Roster>)>::new(world), Vec::new());
-    let Ok((things, mut space, roster)) = state.get_mut(world) else { return };
+    let (mut state, mut moved) = (SystemState::<(Things, ResMut<Caches>)>::new(world), Vec::new());
+    let Ok((things, caches)) = state.get_mut(world) else { return };
+    let Caches { space, roster, .. } = caches.into_inner();
     for mut record in now.actors {
         let Some(entity) = roster.entity(record.id) else { continue };
         let (newcomer, mode) = (
@@ -79,7 +79,7 @@ pub(super) fn make_room(
         }
         space.shadows.refresh(&things, library);
         let found =
-            newcomer.nearest_room(at, map, &space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
+            newcomer.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
         record.relocate(found, map.height(cell_of(found)));
         match newcomer.physique {
             None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
@@ -90,6 +90,6 @@ pub(super) fn make_room(
         moved.push((entity, record));
     }
     for (entity, record) in moved {
-        record.write(&mut world.entity_mut(entity), library, &now.run.shared);
+        record.write(world, Some(entity), library, &now.run.shared);
     }
 }

@@ -103,9 +103,7 @@ impl Squad<'_, '_, '_, '_> {
                 world.heed(|heed| heed.note_button(button.id));
                 among.when(world.run.controls.buttons.contains(&button.id))
             }
-            Condition::Cleared(tag) => {
-                among.when(world.run.seen.meets(tag.id) && world.roster.count(tag.id) == 0)
-            }
+            Condition::Cleared(tag) => among.when(world.is_cleared(tag.id)),
             Condition::AtLeast(a, b) => {
                 let (a, b) = (self.quantities(a), self.quantities(b));
                 among.such_that(|row| a(row) >= b(row))

@@ -15,6 +15,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+use sidle_format::TagSet;
 
 pub(crate) use self::bearings::{Bearing, rotated};
 pub(crate) use self::directions::fixed_directions;
@@ -30,6 +31,7 @@ use crate::observe::Touches;
 use crate::space::Space;
 use crate::space::things::Things;
 use crate::state::Run;
+use crate::state::caches::Caches;
 use crate::state::roster::Roster;
 
 /// Where a target is. A mere place faces nowhere.
@@ -43,9 +45,7 @@ pub(crate) struct Spot {
 pub(crate) struct Senses<'w, 's> {
     library: Res<'w, Library>,
     run: ResMut<'w, Run>,
-    roster: ResMut<'w, Roster>,
-    space: ResMut<'w, Space>,
-    touches: Res<'w, Touches>,
+    caches: ResMut<'w, Caches>,
     host: ResMut<'w, Host>,
     things: Things<'w, 's>,
 }
@@ -53,7 +53,8 @@ pub(crate) struct Senses<'w, 's> {
 impl<'w, 's> Senses<'w, 's> {
     #[inline]
     pub fn open(&mut self) -> Surroundings<'_, 'w, 's> {
-        let Self { library, run, roster, space, touches, host, things } = self;
+        let Self { library, run, caches, host, things } = self;
+        let Caches { roster, space, touches, .. } = &mut **caches;
         let Host { words, post, space: scenery, heed, .. } = &mut **host;
         let (scenery, heed) = (scenery.as_deref(), heed.as_mut().map(Mutex::new));
         Surroundings { library, run, roster, space, touches, words, post, scenery, heed, things }
@@ -89,6 +90,12 @@ impl Surroundings<'_, '_, '_> {
         if let Some(heed) = &self.heed {
             note(&mut heed.lock().unwrap_or_else(PoisonError::into_inner));
         }
+    }
+
+    /// There have been things with this tag, and none is left.
+    #[inline]
+    pub fn is_cleared(&self, tag: TagSet) -> bool {
+        self.run.seen.meets(tag) && self.roster.count(tag) == 0
     }
 
     #[inline]

@@ -13,7 +13,6 @@ pub(crate) mod sight;
 pub(crate) mod things;
 pub(crate) mod walker;
 
-use bevy_ecs::prelude::*;
 use glam::IVec2;
 
 use self::neighbours::Neighbours;
@@ -23,7 +22,6 @@ use self::shadows::Shadows;
 use crate::actor::{Segment, Tail};
 use crate::library::{Library, Mode};
 
-#[derive(Resource)]
 pub(crate) struct Space {
     pub occupancy: Occupancy,
     pub shadows: Shadows,

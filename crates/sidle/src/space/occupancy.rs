@@ -79,7 +79,7 @@ pub(crate) struct Lanes<'a> {
 }
 
 /// The bytes of a cell and of its neighbour.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Lane {
     from: u32,
     to: u32,

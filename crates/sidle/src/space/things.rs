@@ -55,9 +55,8 @@ impl Things<'_, '_> {
 
     /// Adds everything with the tag, in no particular order.
     pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Thing>) {
-        for (entities, poses, tags, actors, ..) in
-            self.tagged.contiguous_iter().into_iter().flatten()
-        {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, actors, ..) in columns {
             for rows in chunks(0..tags.len()) {
                 // Without an early exit, this compiles to vector instructions.
                 if !tags[rows.clone()].iter().map(|tags| tags.0).collect::<TagSet>().meets(tag) {
@@ -81,9 +80,8 @@ impl Things<'_, '_> {
 
     /// Every body, segment of a body and guest.
     pub fn each_shadow(&self, library: &Library, mut visit: impl FnMut(Shadow)) {
-        for (entities, poses, tags, actors, bodies, radii) in
-            self.tagged.contiguous_iter().into_iter().flatten()
-        {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, actors, bodies, radii) in columns {
             let rows = entities.iter().zip(poses).enumerate();
             match (actors, bodies) {
                 (Some(actors), Some(bodies)) => {

@@ -8,6 +8,7 @@ use glam::Vec2;
 use sidle_format::{ActorName, Behaviour, Number, Param, ParamSpec, StemId, Value};
 
 use super::Run;
+use super::caches::Caches;
 use super::roster::Roster;
 use crate::actor::{Actor, Birth, Body, Clock, Facts, Memory, Pose, Spent, Stride, Tail};
 use crate::inspect::heed::stick_lasts;
@@ -23,7 +24,7 @@ struct Writer<'a> {
 }
 
 pub(crate) fn write(world: &World, words: &mut Vec<u64>) {
-    let (roster, touches) = (world.resource::<Roster>(), world.resource::<Touches>());
+    let Caches { roster, touches, .. } = world.resource();
     let mut writer = Writer { words, library: world.resource(), run: world.resource() };
     writer.run(world, roster);
     for entity in roster.entities().filter_map(|entity| world.get_entity(entity).ok()) {

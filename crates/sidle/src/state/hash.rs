@@ -7,7 +7,7 @@ use glam::Vec2;
 use sidle_format::{Number, Stream};
 
 use super::Run;
-use super::roster::Roster;
+use super::caches::Caches;
 use crate::actor::{Actor, Body, Clock, Facts, Memory, Pose, Tail};
 use crate::library::Library;
 
@@ -71,7 +71,7 @@ impl Mixer {
 
 pub(crate) fn hash(world: &World) -> StateHash {
     let (library, run, roster) =
-        (world.resource::<Library>(), world.resource::<Run>(), world.resource::<Roster>());
+        (world.resource::<Library>(), world.resource::<Run>(), &world.resource::<Caches>().roster);
     let (catalog, mut mixer) = (library.catalog(), Mixer(1));
     // By name and in a sum, since their indexes depend on the order in which behaviours were loaded.
     let named =

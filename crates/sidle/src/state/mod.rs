@@ -1,5 +1,6 @@
 //! The state of a run that belongs to no one actor, and whole states: starting, saving and hashing them.
 
+pub(crate) mod caches;
 pub(crate) mod controls;
 pub(crate) mod essence;
 pub(crate) mod fingerprint;

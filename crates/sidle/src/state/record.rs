@@ -247,10 +247,18 @@ impl Record {
         (self.core(library), Stride::at_pose(&self.pose), Clock::default())
     }
 
-    /// Makes `entity` this actor, and leaves the host's own components be.
-    pub fn write(self, entity: &mut EntityWorldMut, library: &Library, shared: &[Number]) {
+    /// Makes an entity this actor, and leaves the host's own components be. With none, it spawns one.
+    pub fn write(
+        self,
+        world: &mut World,
+        entity: Option<Entity>,
+        library: &Library,
+        shared: &[Number],
+    ) -> Entity {
+        type CellParts = (Stride, Clock);
         type BodyParts = (Body, PreviousPose, Intent, Unhindered);
-        let behaviour = library.behaviour(library.mode(self.mode(library)));
+        let (core, behaviour) =
+            (self.core(library), library.behaviour(library.mode(self.mode(library))));
         match (self.motion, physique(behaviour, |value| self.number(value, library, shared))) {
             (Motion::Body(momentum), Some(physique)) => {
                 let body: BodyParts = (
@@ -259,15 +267,37 @@ impl Record {
                     Intent::Stand,
                     Unhindered::default(),
                 );
-                entity.insert((self.core(library), body)).remove::<(Stride, Clock)>();
+                self.assemble::<CellParts>(world, entity, (core, body))
             }
             (Motion::Cell(stride, clock), _) => {
-                entity.insert((self.core(library), stride, clock)).remove::<BodyParts>();
+                self.assemble::<BodyParts>(world, entity, (core, stride, clock))
             }
-            (Motion::Body(_), None) => {}
+            (Motion::Body(_), None) => self.assemble::<()>(world, entity, ()),
         }
-        set(entity, self.tail);
-        set(entity, self.memory);
+    }
+
+    /// `Other` is what an actor of the other kind would have.
+    fn assemble<Other: Bundle>(
+        self,
+        world: &mut World,
+        entity: Option<Entity>,
+        parts: impl Bundle,
+    ) -> Entity {
+        if let Some(entity) = entity {
+            if let Ok(mut entity) = world.get_entity_mut(entity) {
+                entity.insert(parts).remove::<Other>();
+                set(&mut entity, self.tail);
+                set(&mut entity, self.memory);
+            }
+            return entity;
+        }
+        // All at once, since each insert moves an entity to another table.
+        match (self.tail, self.memory) {
+            (None, None) => world.spawn(parts).id(),
+            (None, Some(memory)) => world.spawn((parts, *memory)).id(),
+            (Some(tail), None) => world.spawn((parts, *tail)).id(),
+            (Some(tail), Some(memory)) => world.spawn((parts, *tail, *memory)).id(),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
 use super::Run;
+use super::caches::Caches;
 use super::record::{Motion, Record};
 use super::roster::Roster;
 use super::snapshot::State;
@@ -14,8 +15,6 @@ use crate::actor::{
 };
 use crate::host::with_state;
 use crate::library::{Library, physique};
-use crate::observe::Touches;
-use crate::space::Space;
 
 type Parts = (
     (&'static mut Actor, &'static mut Pose, &'static mut Tags, &'static mut Facts),
@@ -29,9 +28,7 @@ type Parts = (
 struct Rewinder<'w, 's> {
     library: Res<'w, Library>,
     run: ResMut<'w, Run>,
-    roster: ResMut<'w, Roster>,
-    space: ResMut<'w, Space>,
-    touches: ResMut<'w, Touches>,
+    caches: ResMut<'w, Caches>,
     actors: Query<'w, 's, Parts>,
 }
 
@@ -50,12 +47,10 @@ pub(crate) fn rewind(world: &mut World, state: &State) {
     let (library, shared) =
         (world.resource::<Library>().clone(), world.resource::<Run>().shared.clone());
     for (record, entity) in remade {
-        let entity = entity.unwrap_or_else(|| world.spawn_empty().id());
-        world.resource_mut::<Roster>().seat(record.id, entity, record.spawned_as());
-        world.resource_mut::<Touches>().set_felt(entity, record.touched);
-        if let Ok(mut entity) = world.get_entity_mut(entity) {
-            record.clone().write(&mut entity, &library, &shared);
-        }
+        let entity = record.clone().write(world, entity, &library, &shared);
+        let Caches { roster, touches, .. } = world.resource_mut::<Caches>().into_inner();
+        roster.seat(record.id, entity, record.spawned_as());
+        touches.set_felt(entity, record.touched);
     }
 }
 
@@ -66,19 +61,20 @@ impl Rewinder<'_, '_> {
         state: &'a State,
         remade: &mut Vec<(&'a Record, Option<Entity>)>,
     ) -> Roster {
-        let Self { library, mut run, mut roster, mut space, mut touches, mut actors } = self;
+        let Self { library, mut run, caches, mut actors } = self;
+        let Caches { roster, space, touches, .. } = caches.into_inner();
         for ((actor, ..), cell, _, tail, _) in &actors {
             if let Some((stride, _)) = cell {
                 space.lift(&library, library.mode(actor.mode), stride.cell(), tail);
             }
         }
-        let mut old = std::mem::replace(&mut *roster, Roster::with_ids(state.ids));
+        let mut old = std::mem::replace(roster, Roster::with_ids(state.ids));
         roster.guests = old.guests;
         *run = state.run.clone();
         run.cover_shared(library.catalog());
         touches.clear();
         for record in &state.actors {
-            record.enrol(&library, &mut run, &mut roster, &mut space);
+            record.enrol(&library, &mut run, roster, space);
             let name = record.spawned_as();
             let was = name.map_or(Some(record.id), |name| old.named(name, &library));
             let entity = was.and_then(|was| old.entity(was));

@@ -8,19 +8,18 @@ use bevy_ecs::world::DeferredWorld;
 use rustc_hash::FxHashMap;
 use sidle_format::{ActorName, TagSet};
 
+use super::caches::Caches;
 use crate::actor::{Actor, ActorId, Memory, Stride, Tail};
 use crate::library::Library;
-use crate::space::Space;
 use crate::state::Run;
 
-#[derive(Resource)]
 pub(crate) struct Roster {
     /// By id; `None` for one that has gone.
     entities: Vec<Option<Entity>>,
     spawned: FxHashMap<ActorName, ActorId>,
     counts: [u32; 64],
     /// The same for the host's own entities, counted afresh on each tick.
-    pub guests: [u32; 64],
+    pub guests: Option<[u32; 64]>,
     /// Actors and segments.
     pub population: usize,
 }
@@ -31,7 +30,7 @@ impl Roster {
             entities: vec![None; ids],
             spawned: FxHashMap::default(),
             counts: [0; 64],
-            guests: [0; 64],
+            guests: None,
             population: 0,
         }
     }
@@ -39,6 +38,12 @@ impl Roster {
     /// How many ids have been given out.
     pub fn ids(&self) -> usize {
         self.entities.len()
+    }
+
+    /// Whether enough of the ids after those of the level's own actors are unused to be worth closing up.
+    pub fn has_gaps(&self, placed: usize) -> bool {
+        const WORTHWHILE: usize = 1024;
+        self.ids() - placed >= 2 * self.spawned.len() + WORTHWHILE
     }
 
     pub fn new_id(&mut self) -> ActorId {
@@ -74,7 +79,11 @@ impl Roster {
 
     /// How many actors, segments and guests have a tag.
     pub fn count(&self, tag: TagSet) -> u32 {
-        tag.indexes().map(|index| self.counts[index] + self.guests[index]).sum()
+        tag.indexes()
+            .map(|index| {
+                self.counts[index] + self.guests.as_ref().map_or(0, |guests| guests[index])
+            })
+            .sum()
     }
 
     /// Counts an actor and its segments in, for a `change` of 1, or out, for -1.
@@ -91,23 +100,22 @@ impl Roster {
 
 /// Frees the cell and the name of an actor that a host despawns.
 pub(crate) fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let (Some(&actor), Some(roster)) = (world.get::<Actor>(entity), world.get_resource::<Roster>())
+    let (Some(&actor), Some(caches)) = (world.get::<Actor>(entity), world.get_resource::<Caches>())
     else {
         return;
     };
     // The engine unseats its own before it despawns them.
-    if roster.entity(actor.id) != Some(entity) {
+    if caches.roster.entity(actor.id) != Some(entity) {
         return;
     }
     let Some(library) = world.get_resource::<Library>().cloned() else { return };
     let (mode, tail) = (library.mode(actor.mode), world.get::<Tail>(entity).cloned());
     let name = world.get::<Memory>(entity).and_then(|memory| memory.birth).map(|birth| birth.name);
-    let mut roster = world.resource_mut::<Roster>();
+    let cell = world.get::<Stride>(entity).map(Stride::cell);
+    let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
     roster.unseat(actor.id, name);
     roster.tally(library.state(mode).tags, tail.as_ref(), -1);
-    if let Some(cell) = world.get::<Stride>(entity).map(Stride::cell)
-        && let Some(mut space) = world.get_resource_mut::<Space>()
-    {
+    if let Some(cell) = cell {
         space.lift(&library, mode, cell, tail.as_ref());
     }
 }
@@ -115,13 +123,12 @@ pub(crate) fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookC
 /// Closes up the ids of spawned actors once most have gone, so that a long game doesn't grow.
 /// Their order, which is all that an id is for, stays the same.
 pub(crate) fn close_gaps(world: &mut World) {
-    const WORTHWHILE: usize = 1024;
-    let (placed, roster) =
-        (world.resource::<Library>().level.starts().len(), world.resource::<Roster>());
-    if roster.ids() - placed < 2 * roster.spawned.len() + WORTHWHILE {
+    let placed = world.resource::<Library>().level.starts().len();
+    if !world.resource::<Caches>().roster.has_gaps(placed) {
         return;
     }
-    world.resource_scope(|world, mut roster: Mut<Roster>| {
+    world.resource_scope(|world, caches: Mut<Caches>| {
+        let roster = &mut caches.into_inner().roster;
         let old = roster.entities.split_off(placed);
         // A sender that has just gone keeps its place among the others for one more tick.
         let mut keep: Vec<_> = old.iter().map(Option::is_some).collect();

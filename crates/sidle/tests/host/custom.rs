@@ -119,3 +119,23 @@ fn an_action_may_move_and_despawn_actors() {
     assert_eq!((game.at("runner").x, game.at("jumper").x, game.names().len()), (5.0, 6.0, 2));
     assert!(game.world.resource::<Run>().fault().is_none());
 }
+
+#[test]
+fn a_custom_action_runs_on_its_tick_even_if_nothing_else_changes() {
+    #[derive(Resource, Default)]
+    struct Rings(u32);
+    let bell = r#"(custom: ["ring"], states: {
+        "main": (enter: [Custom(name: "ring")], rules: [(when: Always, do: [Custom(name: "ring")])]),
+    })"#;
+    let level =
+        level_with(r#"(map: ["b"], legend: { 'b': (behaviour: "bell") })"#, &[("bell", bell)]);
+    let mut sim = Sim::with(level, |world| {
+        world.init_resource::<Rings>();
+        world.add_action("ring", |_: In<Call>, mut rings: ResMut<Rings>| rings.0 += 1);
+    })
+    .unwrap();
+    for rings in 1..4 {
+        assert_eq!(sim.world().resource::<Rings>().0, rings);
+        sim.tick().unwrap();
+    }
+}

@@ -1,0 +1,34 @@
+//! What the engine keeps beside the components. It is one resource, since fetching resources is
+//! much of what a small level's tick costs.
+
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::prelude::*;
+
+use super::roster::Roster;
+use crate::library::Library;
+use crate::motion::Motors;
+use crate::observe::Touches;
+use crate::space::Space;
+
+#[derive(Resource)]
+pub(crate) struct Caches {
+    pub roster: Roster,
+    pub space: Space,
+    pub touches: Touches,
+    pub motors: Motors,
+    /// Poses written after this were written by a host.
+    pub caught_up: Tick,
+}
+
+impl Caches {
+    /// With the map's tiles, and no actors.
+    pub fn new(library: &Library) -> Self {
+        Self {
+            roster: Roster::with_ids(0),
+            space: Space::new(library),
+            touches: Touches::default(),
+            motors: Motors::default(),
+            caught_up: Tick::default(),
+        }
+    }
+}
