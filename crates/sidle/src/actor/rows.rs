@@ -96,10 +96,10 @@ impl Marks {
         Self(kept)
     }
 
-    /// Leaves out this row and those before it.
+    /// Leaves out those before this row.
     #[inline]
-    pub fn after(self, row: usize) -> Self {
-        Self(self.0 & (!1 << row))
+    pub fn onward_from(self, row: usize) -> Self {
+        Self(self.0 & (u64::MAX << row))
     }
 }
 

@@ -83,11 +83,4 @@ impl Squad<'_, '_, '_, '_> {
             Asker { actor: self.rows.entities[row], pose: *self.pose(row), radius },
         ))
     }
-
-    /// Where to make for over the tiles, so as to reach `goal` through the host's scenery too.
-    #[inline]
-    pub fn waypoint_to(&self, row: usize, goal: Vec2) -> Option<Vec2> {
-        self.ask_host(row, |space, me| space.way(me, goal).filter(|next| next.is_finite()))
-            .unwrap_or(Some(goal))
-    }
 }

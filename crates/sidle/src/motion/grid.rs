@@ -65,27 +65,25 @@ pub(super) fn step_cells(Steppers { library, caches, mut steppers, mut extras }:
                 let lanes = space.occupancy.lanes();
                 due.for_each(|row| _ = look_ahead(&lanes, &chunk.strides[row]));
             }
-            while let Some(mut row) = due.first() {
-                if chunk.strides[row].routine != Codes::NONE {
-                    let Some(stuck) = coast(&mut chunk, due, space.occupancy.lanes()) else {
-                        break;
-                    };
-                    row = stuck;
-                }
-                let actor = &actors[row];
-                let stepping = Stepping {
-                    entity: entities[row],
-                    actor,
-                    mode: library.mode(actor.mode),
-                    followed: facts[row].has(Facts::FOLLOWED),
+            let followed = extras.journal.followed().map_or(Marks::NONE, |_| Marks::of(facts, Facts::FOLLOWED));
+            while let Some(first) = due.first() {
+                let mode = library.mode(actors[first].mode);
+                let stuck = if chunk.strides[first].routine != Codes::NONE {
+                    coast(&mut chunk, due, space.occupancy.lanes())
+                } else if mode.slides && followed.is_empty() {
+                    slide(&mut chunk, due, actors, library, space)
+                } else {
+                    Some(first)
                 };
-                let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
-                if stepping.followed
-                    || slide(stepping.mode, stride, pose, library.map(), space).is_none()
-                {
+                let Some(row) = stuck else { break };
+                // One that has ended another kind's run may yet begin one of its own.
+                if row == first {
+                    let (entity, actor) = (entities[row], &actors[row]);
+                    let stepping = Stepping { entity, actor, mode, followed: followed.has(row) };
+                    let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
                     stepping.step(stride, pose, library, space, &mut extras);
                 }
-                due = due.after(row);
+                due = due.onward_from(row).without(Marks::only(first));
             }
         }
     }

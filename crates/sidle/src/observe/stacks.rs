@@ -3,6 +3,8 @@
 //! A rule asks only which tags were touched. So in a deep stack it is enough that the first and
 //! the last of each kind, in actor order, meet everyone on the other side.
 
+use std::ops::Range;
+
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +35,8 @@ pub(super) struct Visitor {
 /// Each method takes the same visitors, in order of cell and then of actor.
 #[derive(Default)]
 pub(super) struct Stacks {
+    /// Where each cell's visitors are.
+    ranges: FxHashMap<IVec2, Range<u32>>,
     /// For each deep stack, the first and the last of each kind in it.
     samples: FxHashMap<IVec2, Vec<Visitor>>,
     /// The first and the last of each kind to bump into each.
@@ -46,7 +50,14 @@ impl Stacks {
         self.samples.clear();
         self.bumpers.clear();
         self.reached.clear();
-        for stack in visitors.chunk_by(|a, b| a.cell == b.cell).filter(|all| all.len() > SHALLOW) {
+        self.ranges.clear();
+        let mut end = 0;
+        for stack in visitors.chunk_by(|a, b| a.cell == b.cell) {
+            self.ranges.insert(stack[0].cell, end..end + stack.len() as u32);
+            end += stack.len() as u32;
+            if stack.len() <= SHALLOW {
+                continue;
+            }
             let mut ends = FxHashMap::<_, [usize; 2]>::default();
             for (index, one) in stack.iter().enumerate() {
                 let kind = (one.tags, one.is_segment, one.from == one.cell, one.to == one.cell);
@@ -60,9 +71,9 @@ impl Stacks {
     }
 
     /// Every bump must be told of before any is asked about.
-    pub fn expect(&mut self, cell: IVec2, kind: Kind, id: ActorId) {
+    pub fn expect(&mut self, cell: IVec2, kind: impl FnOnce() -> Kind, id: ActorId) {
         if self.samples.contains_key(&cell) {
-            let [first, last] = self.bumpers.entry((cell, kind)).or_insert([id; 2]);
+            let [first, last] = self.bumpers.entry((cell, kind())).or_insert([id; 2]);
             (*first, *last) = (id.min(*first), id.max(*last));
         }
     }
@@ -77,7 +88,7 @@ impl Stacks {
     ) -> &'a [Visitor] {
         match self.bumpers.get(&(cell, kind)) {
             Some(ends) if !ends.contains(&id) => &self.samples[&cell],
-            _ => of_cell(visitors, cell),
+            _ => of_cell(visitors, &self.ranges, cell),
         }
     }
 
@@ -91,12 +102,11 @@ impl Stacks {
     ) -> &'a [Visitor] {
         match self.samples.get(&cell) {
             Some(samples) if !self.reached.insert((cell, tags, among)) => samples,
-            _ => of_cell(visitors, cell),
+            _ => of_cell(visitors, &self.ranges, cell),
         }
     }
 }
 
-fn of_cell(visitors: &[Visitor], cell: IVec2) -> &[Visitor] {
-    let rest = &visitors[visitors.partition_point(|one| one.cell.to_array() < cell.to_array())..];
-    &rest[..rest.partition_point(|one| one.cell == cell)]
+fn of_cell<'a>(visitors: &'a [Visitor], ranges: &FxHashMap<IVec2, Range<u32>>, cell: IVec2) -> &'a [Visitor] {
+    ranges.get(&cell).map_or(&[], |range| &visitors[range.start as usize..range.end as usize])
 }

@@ -80,13 +80,15 @@ pub(super) fn find_touches(mut feelers: Feelers) {
     feelers.find_visitors(&contacts, &mut scratch);
     scratch.stacks.find(&scratch.visitors);
     for bump in &contacts.bumps {
-        scratch.stacks.expect(bump.cell, feelers.kind(Some(bump.entity)), bump.id);
+        scratch.stacks.expect(bump.cell, || feelers.kind(Some(bump.entity)), bump.id);
     }
     for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
-        feelers.meet_in_cell(group, &mut scratch.samples);
+        if group.len() > 1 {
+            feelers.meet_in_cell(group, &mut scratch.samples);
+        }
     }
     for bump in contacts.bumps.drain(..) {
-        let kind @ (_, blocked_by) = feelers.kind(Some(bump.entity));
+        let kind @ (tags, blocked_by) = feelers.kind(Some(bump.entity));
         // Those before it in actor order had already moved.
         let was_there =
             |other: &&Visitor| bump.cell == if other.id < bump.id { other.to } else { other.from };
@@ -97,7 +99,8 @@ pub(super) fn find_touches(mut feelers: Feelers) {
             .filter(was_there)
             .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
         {
-            feelers.pair(bump.entity, other.entity);
+            feelers.note(bump.entity, Some(other.entity), other.tags);
+            feelers.note(other.entity, Some(bump.entity), tags);
         }
     }
     for contact in contacts.found.drain(..) {
@@ -215,7 +218,8 @@ impl Feelers<'_, '_> {
             }
         }
         visitors.sort_unstable_by_key(|visitor| {
-            (visitor.cell.to_array(), visitor.id, visitor.is_segment)
+            let cell = u32::from(visitor.cell.x as u16) << 16 | u32::from(visitor.cell.y as u16);
+            u64::from(cell) << 32 | u64::from(visitor.id.0) << 1 | u64::from(visitor.is_segment)
         });
     }
 

@@ -155,13 +155,12 @@ impl Squad<'_, '_, '_, '_> {
 
     #[inline(never)]
     fn along_path(&self, target: &Target, among: Marks, out: &mut [Bearing]) {
-        let (spot, going) = (self.spots(target), self.goings(true));
+        let (goal, going) = (self.goals(target), self.goings(true));
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
         let mut guide = self.world.space.paths.guide(self.world.library.map());
         set(among, out, |row| {
-            let (from, goal) =
-                (self.pose(row).at, spot(row).and_then(|to| self.waypoint_to(row, to.at)));
-            let aim = goal.and_then(|goal| guide.aim(going(row), from, radius(row), goal));
+            let from = self.pose(row).at;
+            let aim = goal(row).and_then(|(goal, _)| guide.aim(going(row), from, radius(row), goal));
             aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim))
         });
     }

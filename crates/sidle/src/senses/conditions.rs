@@ -85,12 +85,8 @@ impl Squad<'_, '_, '_, '_> {
             Condition::CanReach(target) => {
                 let (going, mut guide) =
                     (self.goings(self.mode.movement.is_diagonal()), world.space.paths.guide(map));
-                self.about(target, among, |row, spot, _| {
-                    let goal = self.waypoint_to(row, spot.at);
-                    goal.is_some_and(|goal| {
-                        guide.can_reach(going(row), self.cell(row), cell_of(goal))
-                    })
-                })
+                let goal = self.goals(target);
+                among.such_that(|row| goal(row).is_some_and(|(_, goal)| guide.can_reach(going(row), self.cell(row), goal)))
             }
             Condition::Chance(share) => among.such_that(|row| {
                 let share = self.number(row, share).billionths();

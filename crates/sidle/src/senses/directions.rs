@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use glam::{DVec2, IVec2};
-use sidle_format::{Compass, Heading, Target, cell_of};
+use sidle_format::{Compass, Heading, Target};
 
 use super::{Bearing, Squad};
 use crate::actor::{Directions, Marks};
@@ -104,13 +104,11 @@ impl Squad<'_, '_, '_, '_> {
                 });
             }
             Path(target) => {
-                let (spot, going) = (self.spots(target), self.goings(diagonal));
+                let (goal, going) = (self.goals(target), self.goings(diagonal));
                 let mut guide = world.space.paths.guide(world.library.map());
-                add(among, lists, |row| {
-                    match spot(row).and_then(|to| self.waypoint_to(row, to.at)) {
-                        Some(goal) => guide.first_steps(going(row), self.cell(row), cell_of(goal)),
-                        None => Directions::NONE,
-                    }
+                add(among, lists, |row| match goal(row) {
+                    Some((_, goal)) => guide.first_steps(going(row), self.cell(row), goal),
+                    None => Directions::NONE,
                 });
             }
             Random | Wander => add(among, lists, |row| {
@@ -157,10 +155,9 @@ impl Squad<'_, '_, '_, '_> {
         among: Marks,
         lists: &mut [Directions],
     ) {
-        let spot = self.spots(target);
-        add(among, lists, |row| match spot(row) {
-            Some(spot) => straight((cell_of(spot.at) - self.cell(row)) * sign, diagonal),
-            None => Directions::NONE,
+        let cell = self.cells(target);
+        add(among, lists, |row| {
+            cell(row).map_or(Directions::NONE, |cell| straight((cell - self.cell(row)) * sign, diagonal))
         });
     }
 

@@ -1,8 +1,8 @@
 //! Where each target is.
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
-use sidle_format::{Heading, SignalId, TagSet, Target};
+use glam::{IVec2, Vec2};
+use sidle_format::{Heading, SignalId, TagSet, Target, cell_of};
 
 use super::{Spot, Squad};
 use crate::actor::Marks;
@@ -40,6 +40,22 @@ impl Squad<'_, '_, '_, '_> {
     #[inline(always)]
     pub fn spots(&self, target: &Target) -> impl Fn(usize) -> Option<Spot> {
         self.each(self.is_common(target), move |row| self.locate(row, target))
+    }
+
+    /// The cell that it is in.
+    #[inline(always)]
+    pub(super) fn cells(&self, target: &Target) -> impl Fn(usize) -> Option<IVec2> {
+        self.each(self.is_common(target), move |row| Some(cell_of(self.locate(row, target)?.at)))
+    }
+
+    /// Where to make for over the tiles, so as to reach it through the host's scenery too, and that point's cell.
+    #[inline(always)]
+    pub(super) fn goals(&self, target: &Target) -> impl Fn(usize) -> Option<(Vec2, IVec2)> {
+        self.each(self.world.scenery.is_none() && self.is_common(target), move |row| {
+            let at = self.locate(row, target)?.at;
+            let goal = self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
+            goal.unwrap_or(Some(at)).map(|goal| (goal, cell_of(goal)))
+        })
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Straight lines over the map.
 
-use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, TagSet, cell_of};
@@ -18,19 +18,28 @@ pub(crate) fn is_clear(map: &Map, from: Vec2, to: Vec2) -> bool {
 }
 
 /// Each cell that a line leaves, and the one that it enters: a diagonal one where it goes through a corner.
+#[inline]
 pub(crate) fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = (IVec2, IVec2)> {
     let (mut cell, end) = (cell_of(from), cell_of(to));
     // Between cell centres these products are exact, so sight is the same both ways.
     let (from, span) = (from.as_dvec2(), (to.as_dvec2() - from.as_dvec2()).abs());
+    let step = (end - cell).signum();
+    // How far along the line it leaves a column or a row, as bits that sort as that does. The last it never leaves.
+    let exit = move |axis: usize, line: i32| {
+        let to_edge = (f64::from(line) + f64::from(step[axis]) / 2.0 - from[axis]).abs();
+        if line == end[axis] { u64::MAX } else { (to_edge * span[1 - axis]).to_bits() }
+    };
+    let (mut across, mut down) = (exit(0, cell.x), exit(1, cell.y));
+    // A step ahead, so that choosing the next edge needn't wait for arithmetic.
+    let mut after = (exit(0, cell.x + step.x), exit(1, cell.y + step.y));
     std::iter::from_fn(move || {
-        let (left, step) = (cell, (end - cell).signum());
-        let to_edge = (cell.as_dvec2() + step.as_dvec2() / 2.0 - from).abs();
-        cell += match (step.x, step.y, (to_edge.x * span.y).total_cmp(&(to_edge.y * span.x))) {
-            (0, 0, _) => return None,
-            (0, ..) | (_, 0, _) | (.., Ordering::Equal) => step,
-            (x, _, Ordering::Less) => IVec2::new(x, 0),
-            (_, y, Ordering::Greater) => IVec2::new(0, y),
-        };
+        let (left, goes_across, goes_down) = (cell, across <= down, down <= across);
+        if left == end {
+            return None;
+        }
+        (cell.x, across) = select_unpredictable(goes_across, (cell.x + step.x, after.0), (cell.x, across));
+        (cell.y, down) = select_unpredictable(goes_down, (cell.y + step.y, after.1), (cell.y, down));
+        after = (exit(0, cell.x + step.x), exit(1, cell.y + step.y));
         Some((left, cell))
     })
 }

@@ -7,6 +7,7 @@
 mod buckets;
 mod tree;
 
+use std::hint::{cold_path, select_unpredictable};
 use std::sync::{Mutex, PoisonError};
 
 use glam::Vec2;
@@ -93,19 +94,20 @@ struct Best<'a> {
 }
 
 impl<'a> Best<'a> {
-    const NONE: Self = Self { rank: u64::MAX, thing: None };
+    const NONE: Self = Self { rank: u64::MAX - 1, thing: None };
 
     /// Ties go to the first in actor order, and then in reading order. Says whether `thing` is the best now.
     #[inline(always)]
-    fn offer(&mut self, thing: &'a Thing, to: Vec2) -> bool {
+    fn offer(&mut self, thing: &'a Thing, to: Vec2, is_wanted: bool) -> bool {
         let rank = u64::from(thing.at.distance_squared(to).to_bits()) << 32 | u64::from(thing.id.0);
+        let rank = select_unpredictable(is_wanted, rank, u64::MAX);
         let mut better = rank < self.rank;
         if rank == self.rank {
-            std::hint::cold_path();
+            cold_path();
             let place = |thing: &Thing| (thing.at.y, thing.at.x);
             better = self.thing.is_none_or(|best| place(thing) < place(best));
         }
-        *self = std::hint::select_unpredictable(better, Self { rank, thing: Some(thing) }, *self);
+        *self = select_unpredictable(better, Self { rank, thing: Some(thing) }, *self);
         better
     }
 
@@ -140,7 +142,7 @@ impl Index {
         const TRIES: [f32; 3] = [0.75, 2.0, 4.0];
         for range in TRIES.map(|buckets| buckets * self.buckets.side()) {
             let mut best = Best::NONE;
-            let offer = |thing| _ = wanted(thing) && best.offer(thing, to);
+            let offer = |thing| _ = best.offer(thing, to, wanted(thing));
             if self.buckets.visit(&self.things, to, range, offer).is_none() {
                 break;
             } else if best.distance() <= range * range || range == f32::INFINITY {

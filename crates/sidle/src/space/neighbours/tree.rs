@@ -40,7 +40,7 @@ impl Tree {
             if !wanted(thing) {
                 return Continue(());
             }
-            if best.offer(thing, to) {
+            if best.offer(thing, to, true) {
                 *reach = distance;
             }
             Break(())

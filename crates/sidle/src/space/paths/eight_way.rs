@@ -93,17 +93,19 @@ impl EightWay {
     #[inline]
     pub fn ways(&self, cell: IVec2) -> Option<Ways> {
         let index = self.index(cell).filter(|&index| self.distances[index] < self.settled)?;
-        let leads_on = |way: Compass| {
-            let next = match self.window.wraps {
-                true => neighbour::<true>(self.size, index, way),
-                false => neighbour::<false>(self.size, index, way),
-            };
-            (self.distances[next].saturating_add(Going::cost(way)) == self.distances[index])
-                & (self.entrances[next] >> way.opposite() as u8 & 1 == 1)
-        };
-        Some(Ways(
-            (0..8).fold(0, |ways, bit| ways | u8::from(leads_on(Compass::TIE_ORDER[bit])) << bit),
-        ))
+        Some(if self.window.wraps { self.ways_at::<true>(index) } else { self.ways_at::<false>(index) })
+    }
+
+    #[inline]
+    fn ways_at<const WRAPS: bool>(&self, index: usize) -> Ways {
+        let (distances, entrances) = (&self.distances[..], &self.entrances[..self.distances.len()]);
+        let mut ways = 0;
+        for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
+            let next = neighbour::<WRAPS>(self.size, index, way);
+            let is_nearer = distances[next] == distances[index].wrapping_sub(Going::cost(way));
+            ways |= (u8::from(is_nearer) & entrances[next] >> way.opposite() as u8) << bit;
+        }
+        Ways(ways)
     }
 
     /// Whether the search has nowhere left to go.

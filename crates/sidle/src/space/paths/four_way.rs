@@ -167,15 +167,21 @@ impl FourWay {
                     *side = if is_seam { (block, shift) } else { *side };
                 }
             }
-            let [north, west, south, east] =
-                beside.map(|(block, shift)| (blocks[block].shown[parity], shift));
+            let [north, west, south, east] = beside;
+            let shown = |(block, _): (usize, u32)| blocks[block].shown[parity];
+            let across = [
+                shown(north) >> north.1 & FIRST_ROW,
+                shown(west) >> west.1 & FIRST_COLUMN,
+                (shown(south) & FIRST_ROW) << south.1,
+                (shown(east) & FIRST_COLUMN) << east.1,
+            ];
             let block = &mut blocks[index];
             let here = block.reached;
             let toward = [
-                here << 8 | north.0 >> north.1 & FIRST_ROW,
-                here << 1 & !FIRST_COLUMN | west.0 >> west.1 & FIRST_COLUMN,
-                here >> 8 | (south.0 & FIRST_ROW) << south.1,
-                here >> 1 & !LAST_COLUMN | (east.0 & FIRST_COLUMN) << east.1,
+                across[0] | here << 8,
+                across[1] | here << 1 & !FIRST_COLUMN,
+                across[2] | here >> 8,
+                across[3] | here >> 1 & !LAST_COLUMN,
             ];
             let new = (0..4).fold(0, |new, way| new | toward[way] & block.leads[way]) & !here;
             (0..4).for_each(|way| block.leads[way] &= toward[way] | !new);
@@ -189,10 +195,10 @@ impl FourWay {
                 count += usize::from(is_news);
             };
             list(index, u64::MAX);
-            list(beside[0].0, FIRST_ROW);
-            list(beside[1].0, FIRST_COLUMN);
-            list(beside[2].0, FIRST_ROW << south.1);
-            list(beside[3].0, FIRST_COLUMN << east.1);
+            list(north.0, FIRST_ROW);
+            list(west.0, FIRST_COLUMN);
+            list(south.0, FIRST_ROW << south.1);
+            list(east.0, FIRST_COLUMN << east.1);
         }
         self.count = count;
         std::mem::swap(&mut self.front, &mut self.next);

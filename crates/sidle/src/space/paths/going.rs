@@ -55,14 +55,14 @@ impl Going {
     }
 
     /// Whether it can get into `cell` from ground at the height of `from`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn admits_from(self, map: &Map, from: IVec2, cell: IVec2) -> bool {
         let reach = map.height(from) + f32::from_bits(self.climb_bits);
         map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach))
     }
 
     /// Where a step leads, if the tiles allow it. It cuts no corner.
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(self, map: &Map, from: IVec2, way: Compass) -> Option<IVec2> {
         let open = |way| self.admits_from(map, from, self.neighbour(map, from, way));
         let allowed =

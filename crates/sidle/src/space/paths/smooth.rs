@@ -53,13 +53,13 @@ impl Guide<'_> {
 fn is_open(map: &Map, going: Going, from: Vec2, radius: f32, to: Vec2) -> bool {
     // A body that slides along a wall must not count as scraping it.
     let side = (to - from).normalize_or_zero().perp() * radius.min(0.5) * 0.98;
-    [Vec2::ZERO, side, -side].into_iter().all(|side| {
+    let is_open = |side: Vec2| {
         crossings(from + side, to + side).all(|(left, cell)| {
-            let beside = [IVec2::new(left.x, cell.y), IVec2::new(cell.x, left.y)];
-            let through_a_corner = left.x != cell.x && left.y != cell.y;
-            going.admits_from(map, left, cell)
-                && (!through_a_corner
-                    || beside.iter().all(|&cell| going.admits_from(map, left, cell)))
+            let admits = |cell| going.admits_from(map, left, cell);
+            let through_a_corner = (left.x != cell.x) & (left.y != cell.y);
+            admits(cell) && (!through_a_corner || (admits(left.with_y(cell.y)) && admits(left.with_x(cell.x))))
         })
-    })
+    };
+    // The sides are the likelier to fail.
+    is_open(side) && is_open(-side) && is_open(Vec2::ZERO)
 }
