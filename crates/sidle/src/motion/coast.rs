@@ -73,9 +73,11 @@ pub(super) fn slide(
     library: &Library,
     space: &mut Space,
 ) -> Option<usize> {
-    let (modes, map, mut lanes) = (&library.tables.modes[..], library.map(), space.occupancy.lanes());
+    let (modes, map, mut lanes) =
+        (&library.tables.modes[..], library.map(), space.occupancy.lanes());
     for row in due {
-        let (mode, stride, pose) = (&modes[actors[row].mode.index()], &mut chunk.strides[row], &mut chunk.poses[row]);
+        let (mode, stride, pose) =
+            (&modes[actors[row].mode.index()], &mut chunk.strides[row], &mut chunk.poses[row]);
         if mode.coasts {
             return Some(row);
         }
@@ -86,7 +88,9 @@ pub(super) fn slide(
             if is_wary && (map.height(ahead) != pose.height || is_shaded()) {
                 return Some(row);
             }
-            let Some(free) = lanes.slide(lanes.lane(from, direction), mode.routine) else { return Some(row) };
+            let Some(free) = lanes.slide(lanes.lane(from, direction), mode.routine) else {
+                return Some(row);
+            };
             if free {
                 (stride.at, stride.facing) = (from.beside(direction), direction);
                 (pose.at, pose.facing) = (stride.at.centre(), direction.unit());

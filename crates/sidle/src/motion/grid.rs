@@ -65,7 +65,10 @@ pub(super) fn step_cells(Steppers { library, caches, mut steppers, mut extras }:
                 let lanes = space.occupancy.lanes();
                 due.for_each(|row| _ = look_ahead(&lanes, &chunk.strides[row]));
             }
-            let followed = extras.journal.followed().map_or(Marks::NONE, |_| Marks::of(facts, Facts::FOLLOWED));
+            let followed = extras
+                .journal
+                .followed()
+                .map_or(Marks::NONE, |_| Marks::of(facts, Facts::FOLLOWED));
             while let Some(first) = due.first() {
                 let mode = library.mode(actors[first].mode);
                 let stuck = if chunk.strides[first].routine != Codes::NONE {

@@ -107,6 +107,10 @@ impl Stacks {
     }
 }
 
-fn of_cell<'a>(visitors: &'a [Visitor], ranges: &FxHashMap<IVec2, Range<u32>>, cell: IVec2) -> &'a [Visitor] {
+fn of_cell<'a>(
+    visitors: &'a [Visitor],
+    ranges: &FxHashMap<IVec2, Range<u32>>,
+    cell: IVec2,
+) -> &'a [Visitor] {
     ranges.get(&cell).map_or(&[], |range| &visitors[range.start as usize..range.end as usize])
 }

@@ -31,7 +31,7 @@ pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
     {
         let head = Shadow::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
         head.with_segments(record.tail.as_deref())
-            .for_each(|shadow| world.space.shadows.edit(shadow, Edit::Cast));
+            .for_each(|shadow| world.space.edit_shadow(shadow, Edit::Cast));
     }
 }
 
@@ -61,7 +61,7 @@ impl Doer<'_, '_, '_, '_> {
             Some(physique) => {
                 let edit = if change > 0 { Edit::Cast } else { Edit::Lift };
                 let head = Shadow::of_body(self.me.entity, mode, &self.me.pose, &physique);
-                head.with_segments(tail).for_each(|shadow| world.space.shadows.edit(shadow, edit));
+                head.with_segments(tail).for_each(|shadow| world.space.edit_shadow(shadow, edit));
             }
         }
     }
@@ -71,15 +71,14 @@ impl Doer<'_, '_, '_, '_> {
         let on_grid = self.mode().on_grid;
         let (Some(tail), world) = (self.tail.as_deref_mut(), &mut *self.world) else { return };
         let before = tail.segments.len();
-        let (after, stamp) =
-            ((before as i64 + count).max(0) as usize, world.library.tables.segment);
+        let after = (before as i64 + count).max(0) as usize;
         world.roster.tally(TagSet::NONE, Some(tail), -1);
-        for segment in tail.segments.iter().skip(after).filter(|_| on_grid) {
-            world.space.occupancy.lift(segment.cell(), stamp);
+        if on_grid {
+            world.space.lift_segments(world.library, tail.segments.iter().skip(after).copied());
         }
         tail.resize(after, self.me.pose.into());
-        for segment in tail.segments.iter().skip(before).filter(|_| on_grid) {
-            world.space.occupancy.put(segment.cell(), stamp);
+        if on_grid {
+            world.space.put_segments(world.library, tail.segments.iter().skip(before).copied());
         }
         world.roster.tally(TagSet::NONE, Some(tail), 1);
         world.run.note_tags(TagSet::NONE, Some(tail));

@@ -78,6 +78,8 @@ pub(super) fn make_room(
             space.lift(library, mode, cell_of(at), tail);
         }
         space.shadows.refresh(&things, library);
+        // A body still casts its own shadow, so what is free for one isn't for the next.
+        space.searches.forget();
         let found =
             newcomer.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
         record.relocate(found, map.height(cell_of(found)));

@@ -160,7 +160,8 @@ impl Squad<'_, '_, '_, '_> {
         let mut guide = self.world.space.paths.guide(self.world.library.map());
         set(among, out, |row| {
             let from = self.pose(row).at;
-            let aim = goal(row).and_then(|(goal, _)| guide.aim(going(row), from, radius(row), goal));
+            let aim =
+                goal(row).and_then(|(goal, _)| guide.aim(going(row), from, radius(row), goal));
             aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim))
         });
     }

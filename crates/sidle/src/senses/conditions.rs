@@ -86,7 +86,10 @@ impl Squad<'_, '_, '_, '_> {
                 let (going, mut guide) =
                     (self.goings(self.mode.movement.is_diagonal()), world.space.paths.guide(map));
                 let goal = self.goals(target);
-                among.such_that(|row| goal(row).is_some_and(|(_, goal)| guide.can_reach(going(row), self.cell(row), goal)))
+                among.such_that(|row| {
+                    goal(row)
+                        .is_some_and(|(_, goal)| guide.can_reach(going(row), self.cell(row), goal))
+                })
             }
             Condition::Chance(share) => among.such_that(|row| {
                 let share = self.number(row, share).billionths();

@@ -157,7 +157,8 @@ impl Squad<'_, '_, '_, '_> {
     ) {
         let cell = self.cells(target);
         add(among, lists, |row| {
-            cell(row).map_or(Directions::NONE, |cell| straight((cell - self.cell(row)) * sign, diagonal))
+            cell(row)
+                .map_or(Directions::NONE, |cell| straight((cell - self.cell(row)) * sign, diagonal))
         });
     }
 

@@ -79,8 +79,7 @@ impl Surroundings<'_, '_, '_> {
     /// Must come before any reading, once things have moved.
     #[inline]
     pub fn look_afresh(&mut self) {
-        self.space.shadows.expire();
-        self.space.neighbours.expire();
+        self.space.expire();
         self.space.neighbours.expect(self.run.signals.heard.last().map(|last| last.signal));
     }
 

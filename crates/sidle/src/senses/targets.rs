@@ -53,7 +53,8 @@ impl Squad<'_, '_, '_, '_> {
     pub(super) fn goals(&self, target: &Target) -> impl Fn(usize) -> Option<(Vec2, IVec2)> {
         self.each(self.world.scenery.is_none() && self.is_common(target), move |row| {
             let at = self.locate(row, target)?.at;
-            let goal = self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
+            let goal =
+                self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
             goal.unwrap_or(Some(at)).map(|goal| (goal, cell_of(goal)))
         })
     }

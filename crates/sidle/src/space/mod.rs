@@ -14,11 +14,13 @@ pub(crate) mod things;
 pub(crate) mod walker;
 
 use glam::IVec2;
+use sidle_format::cells_under;
 
 use self::neighbours::Neighbours;
 use self::occupancy::Occupancy;
 use self::paths::Paths;
-use self::shadows::Shadows;
+use self::room::Searches;
+use self::shadows::{Edit, Shadow, Shadows};
 use crate::actor::{Segment, Tail};
 use crate::library::{Library, Mode};
 
@@ -27,6 +29,7 @@ pub(crate) struct Space {
     pub shadows: Shadows,
     pub neighbours: Neighbours,
     pub paths: Paths,
+    pub searches: Searches,
 }
 
 impl Space {
@@ -37,14 +40,35 @@ impl Space {
             shadows: Shadows::default(),
             neighbours: Neighbours::default(),
             paths: Paths::default(),
+            searches: Searches::default(),
         }
+    }
+
+    /// Things have moved, so the indexes that are built on demand must be built again.
+    #[inline]
+    pub fn expire(&mut self) {
+        self.shadows.expire();
+        self.neighbours.expire();
+        self.searches.forget();
+    }
+
+    /// Shows what an action has done to a body, before its components do.
+    pub fn edit_shadow(&mut self, shadow: Shadow, edit: Edit) {
+        self.searches.note(cells_under(shadow.at, shadow.radius));
+        self.shadows.edit(shadow, edit);
     }
 
     /// Puts a Cell actor and its segments on the grid.
     pub fn put(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        self.searches.note([cell]);
         self.occupancy.put(cell, mode.stamp);
-        for segment in tail.into_iter().flat_map(Tail::segments) {
-            self.occupancy.put(segment.cell(), library.tables.segment);
+        self.put_segments(library, tail.into_iter().flat_map(Tail::segments));
+    }
+
+    pub fn put_segments(&mut self, library: &Library, segments: impl Iterator<Item = Segment>) {
+        for cell in segments.map(Segment::cell) {
+            self.searches.note([cell]);
+            self.occupancy.put(cell, library.tables.segment);
         }
     }
 
@@ -58,9 +82,15 @@ impl Space {
 
     /// Takes a Cell actor and its segments off the grid.
     pub fn lift(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        self.searches.note([cell]);
         self.occupancy.lift(cell, mode.stamp);
-        for segment in tail.into_iter().flat_map(Tail::segments) {
-            self.occupancy.lift(segment.cell(), library.tables.segment);
+        self.lift_segments(library, tail.into_iter().flat_map(Tail::segments));
+    }
+
+    pub fn lift_segments(&mut self, library: &Library, segments: impl Iterator<Item = Segment>) {
+        for cell in segments.map(Segment::cell) {
+            self.searches.note([cell]);
+            self.occupancy.lift(cell, library.tables.segment);
         }
     }
 }

@@ -37,8 +37,10 @@ pub(crate) fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = (IVec2, IV
         if left == end {
             return None;
         }
-        (cell.x, across) = select_unpredictable(goes_across, (cell.x + step.x, after.0), (cell.x, across));
-        (cell.y, down) = select_unpredictable(goes_down, (cell.y + step.y, after.1), (cell.y, down));
+        (cell.x, across) =
+            select_unpredictable(goes_across, (cell.x + step.x, after.0), (cell.x, across));
+        (cell.y, down) =
+            select_unpredictable(goes_down, (cell.y + step.y, after.1), (cell.y, down));
         after = (exit(0, cell.x + step.x), exit(1, cell.y + step.y));
         Some((left, cell))
     })

@@ -1,6 +1,8 @@
 //! Each action that has no file of its own.
 
-use sidle::{Compass, Sim};
+use std::collections::HashSet;
+
+use sidle::{Compass, IVec2, Sim, Vec2};
 
 use crate::scene::{PLAYER, Scene, assert_near, drawn, level};
 
@@ -119,4 +121,47 @@ fn runaway_growth_stops_at_the_limit_with_the_rule_at_fault() {
 fn me_is_where_move_left_it_like_any_other_target() {
     let actions = "Teleport(Cell(0, 0)), Turn(Back), Teleport(Ahead(of: Me, by: 2))";
     assert_eq!(Scene::new("..a...", &[('a', &once(actions, ""))]).run(1).cell("a"), (4, 0));
+}
+
+#[test]
+fn a_multitude_that_teleports_to_one_cell_each_take_the_nearest_that_is_left() {
+    let (side, centre) = (40, IVec2::new(14, 22));
+    let jumper = "(rules: [(when: Always, do: [Teleport(Cell(14, 22))])])";
+    let more = format!(r#"behaviours: {{"j": {jumper}}}, actors: [(behaviour: "j", count: 1100)]"#);
+    let text = format!("(map: {:?}, {more})", vec![".".repeat(side as usize); side as usize]);
+    let mut sim = Sim::new(level(&text)).unwrap();
+    let cells = |sim: &Sim| Vec::from_iter(sim.actors().map(|it| it.pose().at.as_ivec2()));
+
+    let mut by_nearness = Vec::from_iter((0..side * side).map(|n| IVec2::new(n % side, n / side)));
+    by_nearness.sort_by_key(|&cell| {
+        let tie =
+            Compass::TIE_ORDER.iter().position(|way| way.offset() == (cell - centre).signum());
+        (cell.distance_squared(centre), tie)
+    });
+    let mut expected = cells(&sim);
+    let mut taken: HashSet<_> = expected.iter().copied().collect();
+    for cell in &mut expected {
+        taken.remove(cell);
+        *cell = *by_nearness.iter().find(|&&cell| taken.insert(cell)).unwrap();
+    }
+    sim.tick().unwrap();
+    assert_eq!(cells(&sim), expected);
+}
+
+#[test]
+fn a_multitude_that_respawns_with_one_cell_free_each_take_the_cell_that_the_last_left() {
+    let row = format!(r#""{}","#, "r".repeat(40));
+    let text = format!(
+        r#"(map: [{} ".{}"], legend: {{'r': (behaviour: "r")}},
+        behaviours: {{"r": (rules: [(when: Always, do: [Respawn])])}})"#,
+        row.repeat(19),
+        "r".repeat(39),
+    );
+    let mut sim = Sim::new(level(&text)).unwrap();
+    let places = |sim: &Sim| Vec::from_iter(sim.actors().map(|it| it.pose().at));
+    let mut expected = places(&sim);
+    expected.insert(0, Vec2::new(0.0, 19.0));
+    expected.pop();
+    sim.tick().unwrap();
+    assert_eq!(places(&sim), expected);
 }

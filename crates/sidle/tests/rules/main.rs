@@ -12,4 +12,5 @@ mod scene;
 mod snake;
 mod states;
 mod steps;
+mod threads;
 mod touches;

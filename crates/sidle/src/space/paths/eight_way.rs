@@ -93,7 +93,11 @@ impl EightWay {
     #[inline]
     pub fn ways(&self, cell: IVec2) -> Option<Ways> {
         let index = self.index(cell).filter(|&index| self.distances[index] < self.settled)?;
-        Some(if self.window.wraps { self.ways_at::<true>(index) } else { self.ways_at::<false>(index) })
+        Some(if self.window.wraps {
+            self.ways_at::<true>(index)
+        } else {
+            self.ways_at::<false>(index)
+        })
     }
 
     #[inline]

@@ -57,7 +57,9 @@ fn is_open(map: &Map, going: Going, from: Vec2, radius: f32, to: Vec2) -> bool {
         crossings(from + side, to + side).all(|(left, cell)| {
             let admits = |cell| going.admits_from(map, left, cell);
             let through_a_corner = (left.x != cell.x) & (left.y != cell.y);
-            admits(cell) && (!through_a_corner || (admits(left.with_y(cell.y)) && admits(left.with_x(cell.x))))
+            admits(cell)
+                && (!through_a_corner
+                    || (admits(left.with_y(cell.y)) && admits(left.with_x(cell.x))))
         })
     };
     // The sides are the likelier to fail.

@@ -1,9 +1,16 @@
 //! Finds room for an actor that arrives from nowhere: by `Teleport`, by `Respawn`, or out of a new wall.
 
+mod census;
+mod nearest;
+mod searches;
+
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Compass, Map, Number, Stream, TagSet, cell_of, cells_under};
+use sidle_format::{Map, Number, Stream, TagSet, cell_of, cells_under};
 
+use self::census::Census;
+use self::nearest::Nearest;
+pub(crate) use self::searches::Searches;
 use super::Space;
 use super::shadows::Shadow;
 use crate::library::{Library, physique};
@@ -11,6 +18,7 @@ use crate::motion::solver::Physique;
 use crate::state::record::Record;
 
 /// Shadows must be fresh before it looks.
+#[derive(Clone, Copy)]
 pub(crate) struct Newcomer {
     pub entity: Entity,
     /// `None` for a Cell actor.
@@ -30,6 +38,12 @@ impl Newcomer {
         let physique =
             physique(library.behaviour(mode), |value| record.number(value, library, shared));
         Self { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
+    }
+
+    /// Whether the same places would suit both.
+    fn is_like(&self, other: &Self) -> bool {
+        (self.physique, self.tags, self.blocked_by)
+            == (other.physique, other.tags, other.blocked_by)
     }
 
     fn cells(&self, at: Vec2) -> impl Iterator<Item = IVec2> + use<> {
@@ -64,29 +78,30 @@ impl Newcomer {
     }
 
     /// The place itself if it is free, or else the nearest free cell.
-    pub fn nearest_room(&self, wanted: Vec2, map: &Map, space: &Space) -> Option<Vec2> {
+    pub fn nearest_room(&self, wanted: Vec2, map: &Map, space: &mut Space) -> Option<Vec2> {
         if self.physique.is_some()
             && map.tile(cell_of(wanted)).is_some()
             && self.fits(wanted, map, space)
         {
             return Some(wanted);
         }
-        let (centre, (first, last)) = (map.clamp(cell_of(wanted)), map.corners());
-        let tie =
-            |gap: IVec2| Compass::TIE_ORDER.iter().position(|way| way.offset() == gap.signum());
-        let rank =
-            |cell: IVec2| (cell.distance_squared(centre), tie(cell - centre), cell.y, cell.x);
-        let mut best: Option<IVec2> = None;
-        for ring in 0..=(centre - first).max(last - centre).max_element().min(1 << 14) {
-            if best.is_some_and(|best| rank(best).0 < ring * ring) {
-                break;
-            }
-            let free = ring_of(centre, ring, (first, last))
-                .filter(|&cell| !space.occupancy.tags(cell).meets(self.blocked_by))
-                .filter(|&cell| map.tile(cell).is_some() && self.fits(cell.as_vec2(), map, space));
-            best = free.chain(best).min_by_key(|&cell| rank(cell));
+        let (centre, Searches { nearest, changed, .. }) =
+            (map.clamp(cell_of(wanted)), &mut space.searches);
+        let (mut search, news) =
+            nearest.take(self, centre, changed).unwrap_or((Nearest::new(centre), &[]));
+        news.iter()
+            .flat_map(|cell| self.cells(cell.as_vec2()))
+            .for_each(|cell| search.reconsider(cell));
+        let is_free = |cell: IVec2| {
+            !space.occupancy.tags(cell).meets(self.blocked_by)
+                && map.tile(cell).is_some()
+                && self.fits(cell.as_vec2(), map, space)
+        };
+        let found = if is_free(centre) { Some(centre) } else { search.find(map, is_free) };
+        if search.is_long() {
+            space.searches.nearest.keep(self, centre, search, &space.searches.changed);
         }
-        best.map(|cell| cell.as_vec2())
+        found.map(|cell| cell.as_vec2())
     }
 
     /// A cell between two corners that has no wall and nothing in it, each as likely as the next.
@@ -94,49 +109,43 @@ impl Newcomer {
         &self,
         (first, last): (IVec2, IVec2),
         map: &Map,
-        space: &Space,
+        space: &mut Space,
         stream: &mut Stream,
     ) -> Option<IVec2> {
         /// After so many misses, it is quicker to count the cells that are left.
         const GUESSES: usize = 64;
+        let size = last - first + 1;
+        let mut guess = |_| {
+            let index = stream.below(size.element_product() as usize) as i32;
+            first + IVec2::new(index % size.x, index / size.x)
+        };
+        if let Some(cell) =
+            (0..GUESSES).map(&mut guess).find(|&cell| self.is_empty(cell, map, space))
+        {
+            return Some(cell);
+        }
+        let (corners, Searches { censuses, changed, .. }) = ((first, last), &mut space.searches);
+        let (mut census, news) =
+            censuses.take(self, corners, changed).unwrap_or_else(|| (Census::new(corners), &[]));
+        news.iter()
+            .flat_map(|cell| self.cells(cell.as_vec2()))
+            .for_each(|cell| census.reconsider(cell));
+        let found = census.draw(stream, |cell| self.is_empty(cell, map, space));
+        space.searches.censuses.keep(self, corners, census, &space.searches.changed);
+        found
+    }
+
+    fn is_empty(&self, cell: IVec2, map: &Map, space: &Space) -> bool {
         let is_vacant = |cell: IVec2| {
             let tile = u32::from(map.tile(cell).is_some_and(|tile| tile.tags != TagSet::NONE));
             space.occupancy.contents(cell).iter().map(|(_, count)| count).sum::<u32>() == tile
                 && space.shadows.over(cell).next().is_none()
         };
-        let is_empty = |&cell: &IVec2| {
-            // The tags alone rule out nearly every cell of a full map.
-            let open = map.tile(cell).is_some_and(|tile| {
-                !tile.tags.meets(TagSet::WALL) && space.occupancy.tags(cell) == tile.tags
-            });
-            open && self.fits_tiles(cell.as_vec2(), map.height(cell), map)
-                && self.cells(cell.as_vec2()).all(is_vacant)
-        };
-        let size = last - first + 1;
-        let (area, cell) = (size.element_product() as usize, |n: usize| {
-            first + IVec2::new(n as i32 % size.x, n as i32 / size.x)
+        // The tags alone rule out nearly every cell of a full map.
+        let open = map.tile(cell).is_some_and(|tile| {
+            !tile.tags.meets(TagSet::WALL) && space.occupancy.tags(cell) == tile.tags
         });
-        (0..GUESSES).map(|_| cell(stream.below(area))).find(is_empty).or_else(|| {
-            let mut empty = Vec::new();
-            for y in first.y..last.y + 1 {
-                empty.extend((first.x..last.x + 1).map(|x| IVec2::new(x, y)).filter(is_empty));
-            }
-            empty.get(stream.below(empty.len())).copied()
-        })
+        open && self.fits_tiles(cell.as_vec2(), map.height(cell), map)
+            && self.cells(cell.as_vec2()).all(is_vacant)
     }
-}
-
-/// The cells between two corners that are `ring` from `centre` along the longer axis.
-fn ring_of(centre: IVec2, ring: i32, (first, last): (IVec2, IVec2)) -> impl Iterator<Item = IVec2> {
-    let side = move |axis: usize, offset: i32| {
-        // The rows have the corners.
-        let (reach, line) = (ring - axis as i32, centre[1 - axis] + offset);
-        let (from, to) =
-            (first[axis].max(centre[axis] - reach), last[axis].min(centre[axis] + reach));
-        let inside = (first[1 - axis]..=last[1 - axis]).contains(&line);
-        (from..if inside { to + 1 } else { from }).map(move |along| {
-            if axis == 0 { IVec2::new(along, line) } else { IVec2::new(line, along) }
-        })
-    };
-    side(0, -ring).chain(side(0, ring)).chain(side(1, -ring)).chain(side(1, ring))
 }
