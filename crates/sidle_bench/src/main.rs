@@ -24,7 +24,7 @@ fn main() -> ExitCode {
     for race in RACES.iter().filter(|race| names.is_empty() || names.iter().any(|n| n == race.name))
     {
         println!("## {}: {}\n", race.name, race.about);
-        println!("{}", (race.run)());
+        println!("{}", race.run());
     }
     ExitCode::SUCCESS
 }

@@ -15,7 +15,7 @@ use sidle_format::TagSet;
 pub(crate) use self::clock::{Clock, Rate};
 pub use self::facts::Facts;
 pub(crate) use self::memory::{Birth, EdgeState, Memory, Spent};
-pub(crate) use self::rows::{Marks, chunks, unmarked};
+pub(crate) use self::rows::{Marks, chunks, mark_some, unmarked};
 pub(crate) use self::stride::PackedCell;
 pub use self::stride::{Directions, Stride};
 pub use self::tail::{Segment, Tail};

@@ -3,7 +3,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
 
-use bevy_ecs::change_detection::ContiguousMut;
+use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use wide::i16x16;
 
 use super::Facts;
@@ -147,6 +147,19 @@ pub(crate) fn chunks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 #[inline]
 pub(crate) fn unmarked<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
     ContiguousMut::bypass_change_detection_split(column).0
+}
+
+/// Lends a column, when each of its rows last changed, and the time now, to mark rows as changed one by one.
+#[inline]
+pub(crate) fn mark_some<T>(
+    column: ContiguousMut<'_, T>,
+    work: impl FnOnce(&mut [T], &mut [Tick], Tick),
+) {
+    let (values, mut ticks) = ContiguousMut::bypass_change_detection_split(column);
+    let now = ticks.this_run();
+    work(values, ticks.changed_mut(), now);
+    // That leaves the table's summary to mark, without which a `Changed` filter would pass it by.
+    ticks.slice(0..0).mark_all_as_changed();
 }
 
 #[cfg(test)]

@@ -6,9 +6,9 @@ mod actions;
 mod commit;
 mod doer;
 mod placing;
+mod reflex;
 mod rules;
 
-use bevy_ecs::change_detection::ContiguousMut;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
@@ -16,7 +16,7 @@ use self::commit::{Change, Parts};
 pub(crate) use self::doer::Doer;
 pub(crate) use self::placing::admit;
 use self::rules::{Deed, Due, Findings};
-use crate::actor::{Actor, ActorId, Facts, Marks, Memory, Pose, Stride, chunks};
+use crate::actor::{Actor, ActorId, Facts, Memory, Pose};
 use crate::host::{Host, catch_up, custom, messages};
 use crate::inspect::journal::Journal;
 use crate::library::Library;
@@ -24,7 +24,6 @@ use crate::phase::Runner;
 use crate::senses::Senses;
 
 type Reactor = (Entity, &'static Actor, &'static Pose, &'static Facts, Option<&'static mut Memory>);
-type Turner = (&'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
 
 #[derive(SystemParam)]
 pub(crate) struct Reactors<'w, 's> {
@@ -36,7 +35,7 @@ pub(crate) struct Reactors<'w, 's> {
 #[derive(FromWorld)]
 pub(crate) struct React {
     state: SystemState<Reactors<'static, 'static>>,
-    reflexes: SystemState<(Res<'static, Library>, Query<'static, 'static, Turner>)>,
+    reflexes: SystemState<(Res<'static, Library>, Query<'static, 'static, reflex::Turner>)>,
     parts: QueryState<Parts>,
     /// One for each piece of work that threads may share. The first gathers the others.
     findings: Vec<Findings>,
@@ -56,8 +55,8 @@ impl Runner for React {
             doer::perform(&mut reactors, &mut findings.due, changes);
             rules::excuse(&mut reactors, findings);
         }
-        if any_turn && let Ok((library, mut turners)) = reflexes.get_mut(world) {
-            turn_by_reflex(&library, &mut turners);
+        if any_turn && let Ok((library, turners)) = reflexes.get_mut(world) {
+            reflex::turn(&library, turners);
         }
         commit::apply(world, parts, changes, is_hosted);
         if let Some(findings) =
@@ -97,39 +96,4 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
     let mut parts = QueryState::new(world);
     commit::apply(world, &mut parts, &mut changes, true);
     catch_up::mark_caught_up(world);
-}
-
-/// The turns that the mode's row gives without any rule being read.
-#[inline(never)]
-fn turn_by_reflex(library: &Library, turners: &mut Query<Turner>) {
-    let modes = &library.tables.modes[..];
-    let Ok(columns) = turners.contiguous_iter_mut() else { return };
-    for (actors, facts, mut strides, poses) in columns {
-        let (strides, (poses, mut ticks)) = (
-            strides.bypass_change_detection(),
-            ContiguousMut::bypass_change_detection_split(poses),
-        );
-        let (now, length) = (ticks.this_run(), facts.len());
-        let (actors, strides, poses, changed) = (
-            &actors[..length],
-            &mut strides[..length],
-            &mut poses[..length],
-            &mut ticks.changed_mut()[..length],
-        );
-        for rows in chunks(0..length) {
-            for row in
-                Marks::of(&facts[rows.clone()], library.tables.turn_on).map(|row| rows.start + row)
-            {
-                let eighths =
-                    modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();
-                if eighths != 0 {
-                    let facing = strides[row].facing.turned(eighths);
-                    (strides[row].facing, poses[row].facing, changed[row]) =
-                        (facing, facing.unit(), now);
-                }
-            }
-        }
-        // Rows were marked one by one, which leaves the table's summary to mark.
-        ticks.slice(0..0).mark_all_as_changed();
-    }
 }

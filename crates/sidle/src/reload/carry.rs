@@ -36,10 +36,11 @@ impl<'a> Carry<'a> {
             (is.shared(), &mut run.shared),
         );
         run.controls.buttons.clear();
+        let placed_before = Run::new(&old.level).ordinals;
         for (index, &ordinal) in before.ordinals.iter().enumerate() {
             // The level's own actors are numbered afresh, so only what spawning has added counts.
             let stem = sidle_format::StemId::new(index);
-            let spawned = old.placed(ActorName { stem, ordinal }).is_none();
+            let spawned = placed_before.get(index).is_none_or(|&last| last < ordinal);
             is.actor_named(was.stem(stem))
                 .filter(|_| spawned)
                 .into_iter()

@@ -213,3 +213,27 @@ fn change_detection_sees_each_step() {
     game.run(1);
     assert_eq!(game.world.run_system_cached(changed).unwrap(), 1);
 }
+
+#[test]
+fn a_step_shows_as_a_change_even_where_nobody_turns() {
+    let mut game = Game::new(level(
+        r#"(map: ["s..."], legend: { 's': (behaviour: "straight", params: { "speed": 25 }) })"#,
+    ));
+    let changed = game.world.register_system(|poses: Query<(), Changed<Pose>>| poses.count());
+    game.world.run_system(changed).unwrap();
+    let counts = [(); 4].map(|()| {
+        game.run(1);
+        game.world.run_system(changed).unwrap()
+    });
+    assert_eq!(counts, [0, 1, 0, 1]);
+}
+
+#[test]
+fn a_system_that_touches_nothing_of_the_engines_may_run_beside_move() {
+    let mut game = Game::new(level(BUSY));
+    game.world.spawn(Health(0));
+    let heal = |mut all: Query<&mut Health>| all.iter_mut().for_each(|mut health| health.0 += 1);
+    game.schedule.add_systems(heal.after(Phase::Decide).before(Phase::Observe));
+    game.run(2);
+    assert_eq!(game.world.query::<&Health>().single(&game.world).unwrap(), &Health(2));
+}

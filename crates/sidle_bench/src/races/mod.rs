@@ -11,6 +11,7 @@ mod plugin;
 mod small;
 mod solver;
 mod studio;
+mod threads;
 mod words;
 
 use crate::table::Table;
@@ -18,7 +19,18 @@ use crate::table::Table;
 pub struct Race {
     pub name: &'static str,
     pub about: &'static str,
-    pub run: fn() -> Table,
+    run: fn() -> Table,
+}
+
+impl Race {
+    /// Races against peers are run on one thread, however large the level.
+    pub fn run(&self) -> Table {
+        if ["threads", "solver"].contains(&self.name) {
+            return (self.run)();
+        }
+        let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+        alone.expect("a thread").install(self.run)
+    }
 }
 
 pub const RACES: &[Race] = &[
@@ -52,6 +64,7 @@ pub const RACES: &[Race] = &[
         about: "a tick of each word of the language, for each actor",
         run: words::run,
     },
+    Race { name: "threads", about: "a tick on one thread and on all", run: threads::run },
     Race { name: "operations", about: "all but ticking, for each actor", run: operations::run },
     Race {
         name: "plugin",

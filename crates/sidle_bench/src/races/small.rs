@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::SingleThreadedExecutor;
+use sidle::SidleWorld;
 
 use crate::levels::Arena;
 use crate::table::{Table, ratio, time};
@@ -10,9 +11,9 @@ use crate::timing::{self, Runner};
 #[derive(Resource, Default)]
 struct Ticks(u64);
 
-struct NearlyEmpty(World, Schedule);
+struct Scheduled(World, Schedule);
 
-impl Runner for NearlyEmpty {
+impl Runner for Scheduled {
     fn tick(&mut self) {
         self.1.run(&mut self.0);
     }
@@ -33,13 +34,17 @@ pub fn run() -> Table {
             (behaviour: "ping_pong", count: 2, {below}),
         ]"#
     ));
-    let mut peer = NearlyEmpty(World::new(), Schedule::default());
+    let [mut hosted, mut peer] = [(); 2].map(|()| Scheduled(World::new(), Schedule::default()));
+    hosted.0.start_level(sim.level().clone()).expect("a level that has started once");
+    hosted.1.set_executor(SingleThreadedExecutor::new()).add_systems(sidle::systems());
     let count = |mut ticks: ResMut<Ticks>| ticks.0 += 1;
     peer.0.init_resource::<Ticks>();
     peer.1.set_executor(SingleThreadedExecutor::new());
     peer.1.add_systems((count, count, count, count, count, count, count, count).chain());
-    let times = timing::race(&mut [&mut sim, &mut peer], 200, 750);
-    let mut table = Table::new(&["Sidle", "8 nearly empty systems", "times as long"]);
-    table.row([time(times[0]), time(times[1]), ratio(times[0], times[1])]);
+    let times = timing::race(&mut [&mut sim, &mut hosted, &mut peer], 200, 750);
+    let mut table = Table::new(&["through", "Sidle", "8 nearly empty systems", "times as long"]);
+    for (through, seconds) in ["`Sim`", "a host's schedule"].into_iter().zip(&times) {
+        table.row([through.into(), time(*seconds), time(times[2]), ratio(*seconds, times[2])]);
+    }
     table
 }
