@@ -197,3 +197,34 @@ fn a_heading_can_ask_whether_it_has_arrived() {
     let mut scene = Scene::new("w... ....", &[('w', walker)]);
     assert_eq!(scene.walk("w", 4), [(1, 0), (2, 0), (2, 1), (2, 0)]);
 }
+
+#[test]
+fn a_wide_body_passes_by_a_door_that_it_does_not_fit() {
+    let rows = "...............
+                ...............
+                ..b.........p..
+                ...............
+                ...............
+                ...............
+                ...............
+                ...............
+                ...............";
+    // A wall down the middle, with a narrow door straight ahead and a wider one at the bottom.
+    let walled = |door: usize| {
+        let row = |(y, row): (usize, &str)| match y == 2 || y >= 9 - door {
+            true => format!("{row} "),
+            false => format!("{}#{} ", &row[..7], &row[8..]),
+        };
+        String::from_iter(rows.split_whitespace().enumerate().map(row))
+    };
+    for (radius, door) in [(0.6, 2), (0.95, 2), (1.0, 2), (1.2, 3), (1.5, 3), (1.9, 4)] {
+        let body = format!(
+            r#"(body: Upright(radius: {radius}), blocked_by: ["wall"], move: Velocity(speed: 4, heading: Path(Player)))"#
+        );
+        let mut scene = Scene::with(&walled(door), &[('b', &body), ('p', PLAYER)], "");
+        assert_near(scene.run(300).at("b"), (12.0, 2.0), 0.01);
+        // With no door wide enough, it still comes as near as it can.
+        let mut scene = Scene::with(&walled(0), &[('b', &body), ('p', PLAYER)], "");
+        assert_near(scene.run(300).at("b"), (5.6, 2.0), 1.0);
+    }
+}

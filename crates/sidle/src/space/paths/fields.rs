@@ -13,7 +13,8 @@ use super::survey::Survey;
 /// The most that all fields together may hold.
 pub(super) const BUDGET_BYTES: usize = 256 << 20;
 /// A field that nobody has asked about for so many ticks is used again for another target.
-const STALE_TICKS: u32 = 60;
+/// A small one, which is quick to make again, is kept for only a tick for each kilobyte.
+const STALE_TICKS: usize = 60;
 
 #[derive(Default)]
 pub(super) struct Fields {
@@ -76,8 +77,9 @@ impl Fields {
         }
         let stale = (0..LOOKS.min(self.all.len())).find_map(|_| {
             self.hand = (self.hand + 1) % self.all.len();
-            let asked = *self.all[self.hand].asked.get_mut();
-            (self.now.abs_diff(asked) > STALE_TICKS).then_some(self.hand)
+            let field = &mut self.all[self.hand];
+            let unasked = self.now.abs_diff(*field.asked.get_mut()) as usize;
+            (unasked > (field.bytes() >> 10).clamp(1, STALE_TICKS)).then_some(self.hand)
         });
         let index = stale.unwrap_or(self.all.len());
         match self.all.get_mut(index) {

@@ -10,6 +10,8 @@ pub(crate) struct Going {
     climb_bits: u32,
     diagonal: bool,
     wraps: bool,
+    /// How many more columns and rows than its own it needs, to the right and below.
+    spread: u8,
 }
 
 impl Going {
@@ -23,7 +25,19 @@ impl Going {
             climb_bits: if map.is_flat() { 0 } else { climb.to_bits() },
             diagonal,
             wraps: on_grid && map.wraps(),
+            spread: 0,
         }
+    }
+
+    /// The same for a square of so many cells a side, which is said to be in the first of them.
+    pub(super) fn widened(self, side: u8) -> Self {
+        Self { spread: side - 1, wraps: false, ..self }
+    }
+
+    /// The cells that it covers when it is in this one.
+    pub(super) fn square(self, cell: IVec2) -> impl Iterator<Item = IVec2> {
+        let side = i32::from(self.spread) + 1;
+        (0..side * side).map(move |index| cell + IVec2::new(index % side, index / side))
     }
 
     #[inline]
@@ -51,14 +65,33 @@ impl Going {
     /// Whether it can be in a cell at all.
     #[inline]
     pub(super) fn admits(self, map: &Map, cell: IVec2) -> bool {
-        map.tile(cell).is_some_and(|tile| !tile.tags.meets(self.blocked_by))
+        self.lets_in(map, cell, f32::INFINITY)
     }
 
-    /// Whether it can get into `cell` from ground at the height of `from`.
+    /// Whether it can get into `cell` from the ground at `from`.
     #[inline(always)]
     pub(super) fn admits_from(self, map: &Map, from: IVec2, cell: IVec2) -> bool {
-        let reach = map.height(from) + f32::from_bits(self.climb_bits);
-        map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach))
+        let ground = if self.spread == 0 { map.height(from) } else { self.highest(map, from) };
+        self.lets_in(map, cell, ground + f32::from_bits(self.climb_bits))
+    }
+
+    #[inline(always)]
+    fn lets_in(self, map: &Map, cell: IVec2, reach: f32) -> bool {
+        let is_open = |cell| map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach));
+        is_open(cell) && (self.spread == 0 || self.all_of_square(cell, &is_open))
+    }
+
+    #[inline(never)]
+    fn all_of_square(self, cell: IVec2, test: &dyn Fn(IVec2) -> bool) -> bool {
+        self.square(cell).all(test)
+    }
+
+    #[inline(never)]
+    fn highest(self, map: &Map, cell: IVec2) -> f32 {
+        self.square(cell)
+            .take(if map.is_flat() { 1 } else { usize::MAX })
+            .map(|cell| map.height(cell))
+            .fold(f32::MIN, f32::max)
     }
 
     /// Where a step leads, if the tiles allow it. It cuts no corner.

@@ -77,7 +77,9 @@ impl Guide<'_> {
     /// Every first step of a shortest way, in the order that ties are broken.
     #[inline]
     pub fn first_steps(&mut self, going: Going, from: IVec2, goal: IVec2) -> Directions {
-        let ways = if self.map.is_open() {
+        let ways = if from == goal {
+            Ways::default()
+        } else if self.map.is_open() {
             let remaining = |cell: IVec2| going.open_distance((goal - cell).abs());
             Ways::such_that(going, |way| {
                 remaining(from + way.offset()) + Going::cost(way) == remaining(from)

@@ -9,10 +9,34 @@ use crate::space::sight::crossings;
 
 /// The cells of the way ahead that a body considers heading straight for.
 const LOOKAHEAD: [usize; 8] = [1, 2, 3, 5, 8, 12, 18, 27];
+/// A body of more cells across than this is led as if it had only so many.
+const WIDEST: u8 = 8;
 
 impl Guide<'_> {
     /// The furthest point on the way to `goal` that a disc can go straight to.
+    /// One that is wider than a cell takes a way that it fits through, if there is one.
+    #[inline]
     pub fn aim(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+        let wide = (radius > 0.5).then(|| self.aim_wide(going, from, radius, goal));
+        wide.flatten().or_else(|| self.aim_narrow(going, from, radius, goal))
+    }
+
+    /// Finds the way for the first cell of a square that holds the disc, as if that cell were the disc.
+    #[inline(never)]
+    fn aim_wide(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+        let side = (1..WIDEST).find(|&side| f32::from(side) >= 2.0 * radius).unwrap_or(WIDEST);
+        let (going, shift) = (going.widened(side), f32::from(side - 1) / 2.0);
+        // Of the squares that cover the goal, the one that is most nearly centred on it.
+        let squares = going.square(cell_of(goal) - i32::from(side - 1));
+        let end = (squares.filter(|&cell| going.admits(self.map, cell)))
+            .min_by_key(|cell| cell.as_vec2().distance_squared(goal - shift).to_bits())?;
+        let aim = self.aim_narrow(going, from - shift, radius - shift, end.as_vec2())?;
+        let is_centred = (goal - shift - aim).abs().max_element() <= 0.5;
+        let has_come = aim == end.as_vec2() && (is_centred || cell_of(from - shift) == end);
+        Some(if has_come { goal } else { aim + shift })
+    }
+
+    fn aim_narrow(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
         let (map, mut cell, end) = (self.map, cell_of(from), cell_of(goal));
         if cell == end || map.is_open() {
             return Some(goal);
