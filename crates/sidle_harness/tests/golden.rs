@@ -84,28 +84,119 @@ fn what_goes_round_and_round_takes_no_room_and_is_still_exact() {
     assert_eq!(project.difference(&hall(3.0005, ""), "ticks: 3000"), "2003 a b at: [0,0] / [1,0]");
 }
 
-#[test]
-fn a_restless_body_goes_on_in_checksums_that_still_find_the_tick() {
-    let field = |stop: u32| {
+/// Bodies that drift for ever, clear of each other. Each `jolted` one goes north from second 8 on.
+fn swarm(count: usize, jolted: &[usize]) -> String {
+    let actors = String::from_iter((0..count).map(|index| {
+        let jolt = if jolted.contains(&(index + 1)) { 8 } else { 999 };
+        let kind = if index < count / 2 { "a" } else { "b" };
+        let name = format!("n{}", index + 1);
         format!(
-            r#"(map: [".....", ".....", "..b..", ".....", "....."], legend: {{ 'b': (behaviour: "b") }},
-            behaviours: {{ "b": (body: Upright, states: {{
-                "go": (move: Velocity(speed: 1, heading: Random), rules: [(when: After({stop}), goto: "stop")]),
-                "stop": (),
-            }}) }})"#
+            r#"(name: {name:?}, behaviour: {kind:?}, at: (10, 10), params: {{ "jolt": {jolt} }}),"#
         )
-    };
-    let project = Project::accepted(&field(70), "ticks: 4000");
-    assert!(project.golden().len() < 250_000 && project.golden().contains("sum:"));
-    let jolted = field(70)
-        .replace("speed: 1, heading: Random", "speed: 1, heading: If(After(60), East, Random)");
-    let difference = project.difference(&jolted, "ticks: 4000");
-    assert!(difference.starts_with("3001 b at: another value"), "{difference}");
+    }));
+    format!(
+        r#"(map: {:?}, actors: [{actors}], behaviours: {{
+            "a": (params: {{ "jolt": 0 }}, body: Upright, blocked_by: [],
+                move: Velocity(speed: 0.2, heading: If(After("jolt"), North, Wander))),
+            "b": (extends: "a"),
+        }})"#,
+        vec![".".repeat(21); 21]
+    )
+}
+
+#[test]
+fn restless_bodies_go_on_in_a_digest_that_finds_the_tick_actor_and_field() {
+    let replay = "ticks: 1500";
+    let cases: [(usize, &[&[usize]]); 3] = [
+        (1, &[&[1]]),
+        (4, &[&[1], &[3], &[4], &[2, 3, 4]]),
+        (30, &[&[1], &[23], &[30], &[7, 8], &[12, 29], &[16, 17, 18, 19, 20]]),
+    ];
+    for (count, edits) in cases {
+        let project = Project::accepted(&swarm(count, &[]), replay);
+        assert!(project.golden().len() < 60_000, "{count}: {}", project.golden().len());
+        for jolted in edits {
+            let difference = project.difference(&swarm(count, jolted), replay);
+            let expected = format!("401 n{} at: another value, and by tick ", jolted[0]);
+            assert!(difference.starts_with(&expected), "{difference}");
+            assert!(!difference.contains("several"), "{difference}");
+        }
+    }
+}
+
+#[test]
+fn a_digest_says_what_it_is_not_sure_of() {
+    let (level, replay) = (swarm(30, &[]), "ticks: 500");
+    let project = Project::accepted(&level, replay);
+    let difference = project.difference(&swarm(30, &[5, 9, 20]), replay);
+    assert!(difference.starts_with("401 n5 at: ") && difference.contains("several actors"));
 
     let golden = project.golden();
+    let (before, after) = golden.split_at(golden.find("\"n9\"").unwrap());
+    let digits = after.find("digested:").unwrap();
+    let sum = after[digits..].split([':', ' ', '\n']).nth(2).unwrap();
+    project.overwrite(&[before, &after.replacen(sum, "0", 1)].concat());
+    let difference = project.difference(&level, replay);
+    assert!(difference.starts_with("500 n9 at: ") && difference.contains("or an earlier one"));
+}
+
+#[test]
+fn a_golden_with_a_digest_still_spells_out_the_start_and_knows_the_length() {
+    let level = swarm(30, &[]);
+    let project = Project::accepted(&level, "ticks: 500");
+    let moved = level
+        .replace(r#""n9", behaviour: "a", at: (10, 10)"#, r#""n9", behaviour: "a", at: (3, 4)"#);
+    assert_eq!(project.difference(&moved, "ticks: 500"), "0 n9 at: [10,10] / [3,4]");
+    for (ticks, last) in [(300, 300), (600, 500)] {
+        let expected = format!("{last}  tick: a run of 500 ticks / a run of {ticks} ticks");
+        assert_eq!(project.difference(&level, &format!("ticks: {ticks}")), expected);
+    }
+}
+
+#[test]
+fn a_late_change_to_one_body_rewrites_only_its_lines_and_the_digest_from_then_on() {
+    let [before, after] =
+        [&[][..], &[9]].map(|jolted| Project::accepted(&swarm(30, jolted), "ticks: 420").golden());
+    let changed = after.lines().filter(|line| !before.lines().any(|old| old == *line));
+    let (digest, others): (Vec<_>, Vec<_>) = changed.partition(|line| line.starts_with("digest "));
+    assert!(digest[0].starts_with("digest 400 ") && others.len() <= 6, "{digest:?} {others:?}");
+}
+
+#[test]
+fn a_golden_of_version_1_is_checked_whole() {
+    let (level, replay) = (include_str!("golden_1/a.ron"), "ticks: 60");
+    let (project, golden) = (Project(TempDir::new().unwrap()), include_str!("golden_1/a.golden"));
+    project.overwrite(golden);
+    assert_eq!(project.compare(level, replay).unwrap(), None);
+    let slower = level.replace(r#""speed": 10"#, r#""speed": 9.9"#);
+    assert_eq!(project.difference(&slower, replay), "1 a b at: [1,2] / [0,2]");
+    let cut =
+        level.replace("tail: 500,", "tail: 500, rules: [(when: After(5), do: [Grow(-499)])],");
+    let difference = project.difference(&cut, replay);
+    assert!(difference.starts_with("50 crawler tail: another value"), "{difference}");
+
     let digits = golden.find("sum:").unwrap() + 4;
     project.overwrite(&[&golden[..digits], "0", &golden[digits + 16..]].concat());
-    assert!(project.difference(&field(70), "ticks: 4000").contains("or an earlier one"));
+    assert!(project.difference(level, replay).contains("or an earlier one"));
+}
+
+#[test]
+fn damage_to_a_digest_is_an_error() {
+    let (level, replay) = (swarm(8, &[]), "ticks: 200");
+    let project = Project::accepted(&level, replay);
+    let golden = project.golden();
+    let line = golden.lines().rfind(|line| line.starts_with("digest ")).unwrap();
+    let damaged = [
+        golden.replace(line, &line[..line.len() - 1]),
+        golden.replace(line, &format!("{}!", &line[..line.len() - 1])),
+        golden.replace(line, &format!("{line}\n{line}")),
+        golden.replacen("digested:", "digested:x", 1),
+        golden.replacen("digested:", "3@[0,0] digested:", 1),
+    ];
+    for golden in damaged {
+        project.overwrite(&golden);
+        assert!(project.compare(&level, replay).unwrap_err().to_string().contains("damaged"));
+    }
 }
 
 #[test]

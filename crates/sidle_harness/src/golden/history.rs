@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use sidle::format::{ActorName, Replay};
 use sidle::{Diagnostics, Sim};
 
+use super::digest::Digest;
 use super::series::{ABSENT, Series};
 use crate::trace::FIELDS;
 use crate::{Session, words};
@@ -16,6 +17,8 @@ pub(super) struct History {
     pub outcome: Series,
     /// By name, in actor order. A series for each of [`FIELDS`].
     pub actors: IndexMap<String, [Series; FIELDS.len()]>,
+    /// In a golden, what stands for the changes that the series leave out.
+    pub digest: Digest,
 }
 
 /// The actors that were there on the latest tick: each one's index, and that tick.
@@ -33,12 +36,10 @@ impl History {
         Ok(history)
     }
 
-    /// The series of an actor that never was are empty.
-    pub fn fields_of(&self, name: &str) -> impl Iterator<Item = (&'static str, &Series)> {
+    /// Empty for an actor that never was.
+    pub fn series(&self, name: &str, field: usize) -> &Series {
         static NEVER: Series = Series::EMPTY;
-        let all = self.actors.get(name);
-        let series = move |index: usize| all.map_or(&NEVER, |all| &all[index]);
-        FIELDS.iter().enumerate().map(move |(index, (field, _))| (*field, series(index)))
+        self.actors.get(name).map_or(&NEVER, |fields| &fields[field])
     }
 
     fn observe(&mut self, sim: &Sim, present: &mut Present) {

@@ -2,9 +2,15 @@
 //!
 //! Invariant: only [`Golden::accept`] writes.
 
+mod checks;
+mod compare;
+mod digest;
 mod history;
+mod locator;
+mod ration;
 mod reading;
 mod series;
+mod spelling;
 mod writing;
 
 use std::fmt;
@@ -14,9 +20,14 @@ use sidle::format::{Diagnostic, Replay, printable};
 use sidle::{Diagnostics, Loader};
 
 use self::history::History;
-use crate::{words, write_file};
+use crate::write_file;
 
-const HEADER: &str = "sidle golden 1";
+/// Only a golden with a digest needs the second.
+const HEADERS: [&str; 2] = ["sidle golden 1", "sidle golden 2"];
+/// Starts each line of the digest.
+const DIGEST: &str = "digest ";
+/// In the digest, a tick that has no word.
+const QUIET: &str = ".";
 
 /// What happens in a replay now, as the text to store.
 pub struct Golden {
@@ -35,7 +46,7 @@ pub struct Difference {
     pub actor: Option<String>,
     /// As `sidle run --json` names it.
     pub field: &'static str,
-    /// What the golden says.
+    /// What the golden says. Of a long run it may know only a later value.
     pub expected: String,
     /// What happened.
     pub actual: String,
@@ -92,36 +103,6 @@ impl Golden {
             );
             Diagnostic::about(&path, message).hint("`sidle test --accept` writes it afresh")
         })?;
-        Ok(first_difference(&expected, &actual, path))
+        Ok(compare::first_difference(&expected, &actual, path))
     }
-}
-
-fn first_difference(expected: &History, actual: &History, path: PathBuf) -> Option<Difference> {
-    let last = expected.ticks.min(actual.ticks);
-    let only_expected = expected.actors.keys().filter(|name| !actual.actors.contains_key(*name));
-    let names = actual.actors.keys().chain(only_expected);
-    let pairs = names.flat_map(|name| {
-        let fields = expected.fields_of(name).zip(actual.fields_of(name));
-        fields.map(move |((field, expected), (_, actual))| (Some(name), field, expected, actual))
-    });
-    let differences = (pairs.chain([(None, "outcome", &expected.outcome, &actual.outcome)]))
-        .filter_map(|(actor, field, expected, actual)| {
-            Some((expected.first_difference(actual, last)?, actor, field, actual))
-        });
-    let Some(((tick, stored), actor, field, actual)) =
-        differences.min_by_key(|((tick, _), ..)| *tick)
-    else {
-        let [expected, actual] = [expected, actual]
-            .map(|history| format!("a run of {}", words::count(history.ticks as usize, "tick")));
-        return (expected != actual).then_some(Difference {
-            path,
-            tick: last,
-            actor: None,
-            field: "tick",
-            expected,
-            actual,
-        });
-    };
-    let (expected, actual) = (stored, series::describe(actual.value_at(tick)));
-    Some(Difference { path, tick, actor: actor.cloned(), field, expected, actual })
 }

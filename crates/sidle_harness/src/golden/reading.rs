@@ -1,24 +1,42 @@
 //! A golden's text as a history. [`super::writing`] has the form.
 
-use super::HEADER;
+use super::checks::Checks;
+use super::digest::{DIGITS, Digest, Layout};
 use super::history::History;
-use super::series::{Checks, Series};
+use super::series::{Digested, Rest, Series};
+use super::{DIGEST, HEADERS, QUIET};
 use crate::trace::FIELDS;
 
 /// Repeats are followed only as far as tick `wanted`. An error is the number of the line at fault.
 pub(super) fn parse(text: &str, wanted: u32) -> Result<History, usize> {
-    let mut lines = text.lines().zip(1_usize..);
-    lines.next().filter(|(line, _)| *line == HEADER).ok_or(1_usize)?;
+    let mut lines = text.lines().zip(1_usize..).peekable();
+    lines.next().filter(|(line, _)| HEADERS.contains(line)).ok_or(1_usize)?;
     let ticks = lines.next().and_then(|(line, _)| line.strip_prefix("ticks ")?.parse().ok());
     let history = History { ticks: ticks.ok_or(2_usize)?, ..History::default() };
     let mut reader = Reader { history, wanted, actor: None, field: 0, is_cut: false };
-    for (line, number) in lines.by_ref().take_while(|(line, _)| *line != "end") {
+    while let Some((line, number)) =
+        lines.next_if(|(it, _)| *it != "end" && !it.starts_with(DIGEST))
+    {
         line.split_ascii_whitespace().try_for_each(|word| reader.word(word)).ok_or(number)?;
     }
+    let (width, mut history) = (Layout::of(&reader.history).width(), reader.history);
+    for (line, number) in lines.by_ref().take_while(|(line, _)| *line != "end") {
+        digest_line(&mut history.digest, line, width).ok_or(number)?;
+    }
     match text.trim_end().ends_with("\nend") && lines.all(|(line, _)| line.is_empty()) {
-        true => Ok(reader.history),
+        true => Ok(history),
         false => Err(text.lines().count()),
     }
+}
+
+fn digest_line(digest: &mut Digest, line: &str, width: usize) -> Option<()> {
+    let mut words = line.strip_prefix(DIGEST)?.split_ascii_whitespace();
+    let first: u32 = words.next()?.parse().ok()?;
+    for (word, tick) in words.zip(first..=u32::MAX).filter(|(word, _)| *word != QUIET) {
+        let is_sound = word.len() == width && word.bytes().all(|digit| DIGITS.contains(&digit));
+        (is_sound && digest.insert(tick, word.into()).is_none()).then_some(())?;
+    }
+    Some(())
 }
 
 struct Reader {
@@ -39,36 +57,58 @@ impl Reader {
                 (Some(entry.insert_entry(Default::default()).index()), false);
         } else if let Some(field) = FIELDS.iter().position(|(name, _)| *name == word) {
             (self.field, self.is_cut) = (field, self.is_cut && field == self.field);
-        } else if word != "outcome" && !self.is_cut {
+        } else if word != "outcome" {
             let series = match self.actor {
                 Some(actor) => &mut self.history.actors[actor][self.field],
                 None => &mut self.history.outcome,
             };
-            match word.strip_prefix("repeat:") {
-                Some(numbers) => self.is_cut = repeat(series, numbers, self.wanted)?,
-                None => change(series, word)?,
+            let (kind, value) = word.split_at(word.find([':', '=', '@', '~'])? + 1);
+            match kind.split_at(kind.len() - 1) {
+                // Even past the ticks that are wanted, it bears on the layout of the digest.
+                ("digested", ":") if self.actor.is_some() => digested(series, value)?,
+                _ if self.is_cut => {}
+                ("repeat", ":") => self.is_cut = repeat(series, value, self.wanted)?,
+                ("sum", ":") => checks(series)?.sum = u64::from_str_radix(value, 16).ok()?,
+                (tick, "=") => change(series, tick.parse().ok()?, value)?,
+                (tick, "@") => sample(series, tick.parse().ok()?, value)?,
+                (tick, "~") => marks(series, tick.parse().ok()?, value)?,
+                _ => return None,
             }
         }
         Some(())
     }
 }
 
-fn change(series: &mut Series, word: &str) -> Option<()> {
-    if let Some(sum) = word.strip_prefix("sum:") {
-        series.checks.as_mut()?.sum = u64::from_str_radix(sum, 16).ok()?;
-    } else if let Some((tick, value)) = word.split_once('=') {
-        let tick = tick.parse().ok().filter(|&tick| Some(tick) > series.last_tick())?;
-        series.note(tick, respaced(value)?.as_bytes());
-    } else {
-        let (tick, marks) = word.split_once('~')?;
-        let from: u32 = tick.parse().ok()?;
-        let checks =
-            series.checks.get_or_insert_with(|| Checks { from, ..Checks::default() }.into());
-        let (marks, []) = marks.as_bytes().as_chunks() else { return None };
-        let follows = checks.from as usize + checks.marks.len() == from as usize;
-        (follows && !marks.is_empty()).then(|| checks.marks.extend(marks))?;
-    }
+fn change(series: &mut Series, tick: u32, value: &str) -> Option<()> {
+    let value = respaced(value)?;
+    (Some(tick) > series.last_tick()).then(|| series.note(tick, value.as_bytes()))
+}
+
+fn digested(series: &mut Series, numbers: &str) -> Option<()> {
+    let (from, sum) = numbers.split_once(':')?;
+    let (from, sum) = (from.parse().ok()?, u32::from_str_radix(sum, 16).ok()?);
+    let rest = Rest::Digested(Digested { from, sum, samples: Vec::new() });
+    series.rest.replace(rest.into()).is_none().then_some(())
+}
+
+fn sample(series: &mut Series, tick: u32, value: &str) -> Option<()> {
+    let Rest::Digested(digested) = series.rest.as_deref_mut()? else { return None };
+    digested.samples.push((tick, respaced(value)?.into()));
     Some(())
+}
+
+fn checks(series: &mut Series) -> Option<&mut Checks> {
+    let Rest::Checks(checks) = series.rest.as_deref_mut()? else { return None };
+    Some(checks)
+}
+
+fn marks(series: &mut Series, from: u32, marks: &str) -> Option<()> {
+    series.rest.get_or_insert_with(|| Rest::Checks(Checks { from, ..Checks::default() }).into());
+    let (checks, (marks, [])) = (checks(series)?, marks.as_bytes().as_chunks()) else {
+        return None;
+    };
+    let follows = checks.from as usize + checks.marks.len() == from as usize;
+    (follows && !marks.is_empty()).then(|| checks.marks.extend(marks))
 }
 
 fn respaced(value: &str) -> Option<String> {

@@ -1,8 +1,11 @@
 //! One field of one actor over time, as its changes.
 
 use std::hash::Hasher;
+use std::ops::{Range, RangeInclusive};
 
 use twox_hash::XxHash3_64;
+
+use super::checks::Checks;
 
 /// The value of an actor that isn't there.
 pub(super) const ABSENT: &[u8] = b"null";
@@ -13,25 +16,21 @@ pub(super) struct Series {
     changes: Vec<(u32, usize)>,
     text: Vec<u8>,
     /// What a golden has in place of the later changes.
-    pub checks: Option<Box<Checks>>,
+    pub rest: Option<Box<Rest>>,
 }
 
-/// Enough to tell when a value first differs, but not what it was.
-#[derive(Default)]
-pub(super) struct Checks {
+pub(super) enum Rest {
+    Digested(Digested),
+    Checks(Checks),
+}
+
+/// Changes that are left to the golden's [digest](super::digest).
+pub(super) struct Digested {
     pub from: u32,
-    /// One for each tick. After those, nothing changes.
-    pub marks: Vec<Mark>,
-    /// Of the changes, for a difference that the marks miss.
-    pub sum: u64,
-}
-
-pub(super) type Mark = [u8; 2];
-
-pub(super) fn mark(value: &[u8]) -> Mark {
-    const DIGITS: &[u8; 64] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
-    let hash = XxHash3_64::oneshot(value);
-    [hash, hash >> 6].map(|bits| DIGITS[bits as usize % 64])
+    /// Of those changes, so that a difference can't hide in the digest's few bits.
+    pub sum: u32,
+    /// The values on a few of those ticks.
+    pub samples: Vec<(u32, Vec<u8>)>,
 }
 
 pub(super) fn describe(value: &[u8]) -> String {
@@ -39,7 +38,7 @@ pub(super) fn describe(value: &[u8]) -> String {
 }
 
 impl Series {
-    pub const EMPTY: Self = Self { changes: Vec::new(), text: Vec::new(), checks: None };
+    pub const EMPTY: Self = Self { changes: Vec::new(), text: Vec::new(), rest: None };
 
     pub fn len(&self) -> usize {
         self.changes.len()
@@ -63,9 +62,21 @@ impl Series {
         self.tick(index) - index.checked_sub(1).map_or(0, |before| self.tick(before))
     }
 
+    /// The indexes of the changes on these ticks.
+    pub fn during(&self, ticks: RangeInclusive<u32>) -> Range<usize> {
+        self.changes.partition_point(|(tick, _)| tick < ticks.start())
+            ..self.changes.partition_point(|(tick, _)| tick <= ticks.end())
+    }
+
     pub fn value_at(&self, tick: u32) -> &[u8] {
-        let count = self.changes.partition_point(|(at, _)| *at <= tick);
-        count.checked_sub(1).map_or(ABSENT, |index| self.value(index))
+        self.during(0..=tick).next_back().map_or(ABSENT, |index| self.value(index))
+    }
+
+    pub fn digested(&self) -> Option<&Digested> {
+        match self.rest.as_deref()? {
+            Rest::Digested(digested) => Some(digested),
+            Rest::Checks(_) => None,
+        }
     }
 
     /// Takes the value on a tick after the last.
@@ -76,46 +87,33 @@ impl Series {
         }
     }
 
-    /// One number for the changes from a tick on.
-    pub fn sum_from(&self, tick: u32) -> u64 {
+    /// One number for the changes on these ticks.
+    pub fn sum(&self, ticks: RangeInclusive<u32>) -> u64 {
         let mut sum = XxHash3_64::new();
-        for index in (0..self.len()).filter(|&index| self.tick(index) >= tick) {
+        for index in self.during(ticks) {
             sum.write(&self.tick(index).to_le_bytes());
             sum.write(self.value(index));
         }
         sum.finish()
     }
 
-    /// The first tick, up to `last`, on which a run's series isn't as this one says, and what this one says.
+    /// The first tick, up to `last`, on which a run's series isn't as this one says, and what this
+    /// one says. It can't tell about digested ticks.
     pub fn first_difference(&self, actual: &Self, last: u32) -> Option<(u32, String)> {
-        let is_spelt_out = |tick| self.checks.as_ref().is_none_or(|checks| tick < checks.from);
         let agree = |&index: &usize| {
             (self.tick(index), self.value(index)) == (actual.tick(index), actual.value(index))
         };
         let shared = (0..self.len().min(actual.len())).take_while(agree).count();
         let next = [self, actual].map(|series| series.changes.get(shared).map(|(tick, _)| *tick));
-        match next.into_iter().flatten().min().filter(|&tick| tick <= last && is_spelt_out(tick)) {
-            Some(tick) => Some((tick, describe(self.value_at(tick)))),
-            None => self.checks.as_ref()?.first_difference(actual, last),
-        }
-    }
-}
-
-impl Checks {
-    fn first_difference(&self, actual: &Series, last: u32) -> Option<(u32, String)> {
-        let Self { from, marks, sum } = self;
-        let expected = marks.iter().chain(std::iter::repeat(marks.last()?));
-        let wrong =
-            (*from..=last).zip(expected).find(|(tick, it)| mark(actual.value_at(*tick)) != **it);
-        let unknown = format!(
-            "another value (from tick {from} on, the golden has only checksums of this field)"
-        );
-        let is_whole = u64::from(*from) + marks.len() as u64 <= u64::from(last) + 1;
-        let cut = || actual.last_tick().is_some_and(|tick| tick > last);
-        match wrong {
-            Some((tick, _)) => Some((tick, unknown)),
-            None => (is_whole && !cut() && actual.sum_from(*from) != *sum)
-                .then(|| (last, format!("on this tick or an earlier one, {unknown}"))),
+        let next = next.into_iter().flatten().min().filter(|&tick| tick <= last);
+        let spelt_out = |tick| (tick, describe(self.value_at(tick)));
+        let before = |from| next.filter(|&tick| tick < from).map(spelt_out);
+        match self.rest.as_deref() {
+            None => next.map(spelt_out),
+            Some(Rest::Digested(digested)) => before(digested.from),
+            Some(Rest::Checks(checks)) => {
+                before(checks.from).or_else(|| checks.first_difference(actual, last))
+            }
         }
     }
 }

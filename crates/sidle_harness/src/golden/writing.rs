@@ -1,107 +1,100 @@
 //! A history as text that is short and diffs well.
 //!
-//! It is words between white space: an actor's name in quotes, a field's name, and then that
-//! field's changes. `8=[2,1]` is a value from tick 8 on, `repeat:6:40` is 40 more changes that
-//! go round the last 6, and `900~…` and `sum:…` are checksums in place of the values from tick 900 on.
+//! It is words between white space: an actor's name in quotes, a field's name, and then that field's
+//! [changes](super::spelling). `digested:90:…` leaves those from tick 90 on to the [digest](super::digest),
+//! and `128@[2,1]` is a sample of them. The digest comes last, in lines that each start with their first tick.
 
-use rustc_hash::FxHashMap;
-
-use super::HEADER;
+use super::digest::{Layout, Member};
 use super::history::History;
-use super::series::{Series, mark};
+use super::ration::Ration;
+use super::series::Series;
+use super::spelling::{Spelling, unspaced};
+use super::{DIGEST, HEADERS, QUIET};
+use crate::trace::FIELDS;
 
 const WIDTH: usize = 100;
-/// A field that takes more bytes than this, as the place of a restless body does, goes on in checksums.
-const SPELT_OUT: usize = 64 << 10;
+/// Changes that take no more bytes than this are all spelt out.
+const SMALL: usize = 48 << 10;
 
 pub(super) fn text(history: &History) -> String {
-    let mut text = format!("{HEADER}\nticks {}\noutcome", history.ticks);
-    for word in words(&history.outcome) {
-        text.extend([" ", &word]);
-    }
-    for name in history.actors.keys() {
+    let size = |series| (series, Spelling::of(series).map(|word| word.len() + 1).sum());
+    let sizes: Vec<(&Series, usize)> = history.actors.values().flatten().map(size).collect();
+    let total: usize = sizes.iter().map(|(_, bytes)| bytes).sum();
+    let rationed = (total > SMALL).then(|| within(Ration::among(&sizes), history, &sizes));
+    // Patrols that only repeat themselves take no more room as time goes on, and a digest does.
+    (rationed.filter(|text| text.len() < total))
+        .unwrap_or_else(|| within(Ration::AMPLE, history, &sizes))
+}
+
+fn within(ration: Ration, history: &History, sizes: &[(&Series, usize)]) -> String {
+    let (mut text, mut members) = (format!("ticks {}\noutcome", history.ticks), Vec::new());
+    Spelling::of(&history.outcome).for_each(|word| text.extend([" ", &word]));
+    for (name, fields) in history.actors.keys().zip(sizes.chunks(FIELDS.len())) {
         text.extend(["\n", &unspaced(serde_json::Value::from(&**name).to_string().as_bytes())]);
-        let (constant, changing): (Vec<_>, _) =
-            history.fields_of(name).partition(|(_, series)| series.len() == 1);
-        for (field, series) in constant {
-            text.extend([" ", field, " ", &words(series).concat()]);
-        }
-        for (field, series) in changing {
-            let mut width = WIDTH;
-            for word in words(series) {
-                if width + word.len() >= WIDTH {
-                    text.extend(["\n  ", field]);
-                    width = 2 + field.len();
-                }
-                text.extend([" ", &word]);
-                width += 1 + word.len();
+        let (mut member, mut changing) = (Member { name, from: [None; _] }, String::new());
+        for (index, &(series, bytes)) in fields.iter().enumerate() {
+            let (field, mut spelling) = (FIELDS[index].0, Spelling::of(series));
+            let room = if bytes <= ration.whole { usize::MAX } else { ration.opening };
+            let mut words = opening(&mut spelling, room);
+            member.from[index] = spelling.next_tick();
+            words.extend(member.from[index].iter().flat_map(|&from| rest(series, from, ration)));
+            match &words[..] {
+                [constant] => text.extend([" ", field, " ", constant]),
+                _ => wrap(field, &words, &mut changing),
             }
         }
+        text += &changing;
+        members.push(member);
     }
-    text + "\nend\n"
+    let layout = Layout::new(members, history);
+    let header = HEADERS[usize::from(!layout.members.is_empty())];
+    format!("{header}\n{text}{}\nend\n", digest(&layout, history))
 }
 
-/// JSON has spaces only inside its strings.
-fn unspaced(json: &[u8]) -> String {
-    String::from_utf8_lossy(json).replace(' ', "\\u0020")
-}
-
-fn words(series: &Series) -> Vec<String> {
-    let (mut words, mut bytes, mut index) = (Vec::new(), 0, 0);
-    let mut repeats = Repeats { series, places: FxHashMap::default() };
-    while index < series.len() && bytes < SPELT_OUT {
-        let (word, count) = match repeats.longest_at(index) {
-            Some((period, count)) => (format!("repeat:{period}:{count}"), count),
-            None => (format!("{}={}", series.tick(index), unspaced(series.value(index))), 1),
-        };
-        (index..index + count).for_each(|passed| repeats.pass(passed));
-        (index, bytes) = (index + count, bytes + word.len());
+/// The words that start within so many bytes.
+fn opening(spelling: &mut Spelling, room: usize) -> Vec<String> {
+    let (mut words, mut bytes) = (Vec::new(), 0);
+    while bytes <= room
+        && let Some(word) = spelling.next()
+    {
+        bytes += word.len() + 1;
         words.push(word);
-    }
-    if index < series.len() {
-        words.extend(checks(series, series.tick(index)));
     }
     words
 }
 
-fn checks(series: &Series, from: u32) -> impl Iterator<Item = String> {
-    const A_LINE: u32 = 40;
+/// What stands for the changes from a tick on.
+fn rest(series: &Series, from: u32, Ration { every, .. }: Ration) -> impl Iterator<Item = String> {
     let last = series.last_tick().unwrap_or(from);
-    let lines = (from..=last).step_by(A_LINE as usize).map(move |first| {
-        let ticks = (first..=last).take(A_LINE as usize);
-        let marks = ticks.flat_map(|tick| mark(series.value_at(tick))).map(char::from);
-        format!("{first}~{}", String::from_iter(marks))
-    });
-    lines.chain([format!("sum:{:016x}", series.sum_from(from))])
+    let regular =
+        (from.checked_next_multiple_of(every).unwrap_or(last)..last).step_by(every as usize);
+    let samples =
+        regular.chain([last]).map(|tick| format!("{tick}@{}", unspaced(series.value_at(tick))));
+    [format!("digested:{from}:{:08x}", series.sum(from..=last) as u32)].into_iter().chain(samples)
 }
 
-/// Finds where a series does again what it has done before.
-struct Repeats<'a> {
-    series: &'a Series,
-    /// Where each change has been so far.
-    places: FxHashMap<(u32, &'a [u8]), Vec<usize>>,
+fn wrap(field: &str, words: &[String], text: &mut String) {
+    let mut width = WIDTH;
+    for word in words {
+        if width + word.len() >= WIDTH {
+            text.extend(["\n  ", field]);
+            width = 2 + field.len();
+        }
+        text.extend([" ", word]);
+        width += 1 + word.len();
+    }
 }
 
-impl<'a> Repeats<'a> {
-    const SHORTEST: usize = 12;
-    const TRIED: usize = 64;
-
-    fn change(&self, index: usize) -> (u32, &'a [u8]) {
-        (self.series.wait(index), self.series.value(index))
+/// Lines break on the same ticks whatever is in them.
+fn digest(layout: &Layout, history: &History) -> String {
+    let a_line = (WIDTH / (layout.width() + 1)).max(1) as u32;
+    let (mut text, mut latest) = (String::new(), None::<u32>);
+    for (tick, word) in layout.digest(history, history.ticks) {
+        match latest.replace(tick).filter(|latest| latest / a_line == tick / a_line) {
+            Some(latest) => (latest + 1..tick).for_each(|_| text.extend([" ", QUIET])),
+            None => text += &format!("\n{DIGEST}{tick}"),
+        }
+        text.extend([" ", &word]);
     }
-
-    fn pass(&mut self, index: usize) {
-        self.places.entry(self.change(index)).or_default().push(index);
-    }
-
-    /// How far back the best match starts, and how long it is.
-    fn longest_at(&self, index: usize) -> Option<(usize, usize)> {
-        let places = self.places.get(&self.change(index))?;
-        let tried = places.iter().take(Self::TRIED).chain(places.iter().rev().take(Self::TRIED));
-        let matches = tried.map(|&earlier| {
-            let pairs = (earlier..).zip(index..self.series.len());
-            (index - earlier, pairs.take_while(|&(a, b)| self.change(a) == self.change(b)).count())
-        });
-        matches.max_by_key(|&(_, count)| count).filter(|&(_, count)| count >= Self::SHORTEST)
-    }
+    text
 }

@@ -1,0 +1,121 @@
+//! Finds the first place where a run departs from a golden.
+
+use std::path::PathBuf;
+
+use super::Difference;
+use super::digest::{Clues, Layout};
+use super::history::History;
+use super::series::{Digested, Series, describe};
+use crate::trace::FIELDS;
+use crate::words;
+
+/// A difference in one field of one actor.
+struct Finding<'a> {
+    tick: u32,
+    actor: &'a str,
+    field: usize,
+    expected: String,
+    /// It may have been another actor that differed on that tick.
+    is_doubtful: bool,
+}
+
+pub(super) fn first_difference(
+    golden: &History,
+    run: &History,
+    path: PathBuf,
+) -> Option<Difference> {
+    let last = golden.ticks.min(run.ticks);
+    let missing = golden.actors.keys().filter(|name| !run.actors.contains_key(*name));
+    let spelt_out = run.actors.keys().chain(missing).flat_map(|actor| {
+        (0..FIELDS.len()).filter_map(move |field| {
+            let (tick, expected) =
+                golden.series(actor, field).first_difference(run.series(actor, field), last)?;
+            Some(Finding { tick, actor, field, expected, is_doubtful: false })
+        })
+    });
+    let first = spelt_out.chain(in_digest(golden, run, last)).min_by_key(|it| {
+        (it.tick, it.is_doubtful, run.actors.get_index_of(it.actor).unwrap_or(usize::MAX), it.field)
+    });
+    let of_actor = first.map(|Finding { tick, actor, field, expected, .. }| {
+        let actual = describe(run.series(actor, field).value_at(tick));
+        (tick, Some(actor.into()), FIELDS[field].0, expected, actual)
+    });
+    let of_outcome = golden.outcome.first_difference(&run.outcome, last).map(|(tick, expected)| {
+        (tick, None, "outcome", expected, describe(run.outcome.value_at(tick)))
+    });
+    let length = |of: &History| format!("a run of {}", words::count(of.ticks as usize, "tick"));
+    let of_length =
+        (golden.ticks != run.ticks).then(|| (last, None, "tick", length(golden), length(run)));
+    let (tick, actor, field, expected, actual) =
+        [of_actor, of_outcome, of_length].into_iter().flatten().min_by_key(|(tick, ..)| *tick)?;
+    Some(Difference { path, tick, actor, field, expected, actual })
+}
+
+/// A digested field, and what became of it in a run.
+struct Suspect<'a, 'r> {
+    member: usize,
+    actor: &'a str,
+    field: usize,
+    golden: &'a Digested,
+    run: &'r Series,
+}
+
+impl Suspect<'_, '_> {
+    /// The first sample on these ticks that the run doesn't match.
+    fn wrong_sample(&self, from: u32, last: u32) -> Option<(u32, &[u8])> {
+        let samples = self.golden.samples.iter().map(|(tick, value)| (*tick, &value[..]));
+        samples
+            .filter(|(tick, _)| (from..=last).contains(tick))
+            .find(|&(tick, value)| self.run.value_at(tick) != value)
+    }
+
+    fn expected(&self, tick: u32, last: u32) -> String {
+        match self.wrong_sample(tick, last) {
+            Some((at, value)) if at == tick => describe(value),
+            Some((at, value)) => format!(
+                "another value, and by tick {at} {} where the run has {}",
+                describe(value),
+                describe(self.run.value_at(at)),
+            ),
+            None => "another value, which the golden has no room for".into(),
+        }
+    }
+}
+
+fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<Finding<'a>> {
+    let layout = Layout::of(golden);
+    let digest = layout.digest(run, last);
+    let ticks = golden.digest.range(..=last).chain(&digest).map(|(&tick, _)| tick);
+    let wrong = ticks.filter(|tick| golden.digest.get(tick) != digest.get(tick)).min();
+    let tick = wrong.unwrap_or(last);
+    let Clues { fields, member } = layout.clues(golden.digest.get(&tick), digest.get(&tick));
+    let member = member.filter(|_| wrong.is_some());
+
+    let digested = layout.members.iter().enumerate().flat_map(|(member, it)| {
+        (0..FIELDS.len()).filter_map(move |field| {
+            let golden = golden.series(it.name, field).digested()?;
+            Some(Suspect { member, actor: it.name, field, golden, run: run.series(it.name, field) })
+        })
+    });
+    let has_wrong_sum = |it: &Suspect| {
+        last == golden.ticks && it.run.sum(it.golden.from..=last) as u32 != it.golden.sum
+    };
+    // The digest speaks of this very tick, so it goes first. Samples and sums speak of later ones too.
+    let suspects = digested.filter(|it| wrong.is_some() || has_wrong_sum(it));
+    let suspect = suspects.min_by_key(|it| {
+        let is_cleared = tick < it.golden.from || (last == golden.ticks && !has_wrong_sum(it));
+        let shows = it.wrong_sample(tick, last).map_or(u32::MAX, |(tick, _)| tick);
+        let is_named = member == Some(it.member);
+        (!is_named, is_cleared, !fields.contains(&it.field), if is_named { 0 } else { shows })
+    })?;
+    let is_doubtful = member != Some(suspect.member);
+    let doubt = match wrong {
+        None => " (on this tick or an earlier one)",
+        Some(_) if is_doubtful => {
+            " (several actors differ on this tick, and this one may only follow them)"
+        }
+        Some(_) => "",
+    };
+    let expected = suspect.expected(tick, last) + doubt;
+    Some(Finding { tick, actor: suspect.actor, field: suspect.field, expected, is_doubtful })
+}
