@@ -26,6 +26,7 @@ mod pool;
 mod recording;
 mod session;
 mod solve;
+mod terms;
 mod timeline;
 mod trace;
 mod verify;

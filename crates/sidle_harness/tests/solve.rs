@@ -59,6 +59,39 @@ fn a_player_waits_for_a_patrol_to_pass_and_never_gets_by_in_a_corridor() {
     assert_impossible(&drawn(&["@.p..o"]));
 }
 
+/// Patrols of these speeds take minutes to repeat themselves, and the search would have to as well.
+fn among_patrols(map: &[&str], fields: &str) -> Level {
+    let patrols = ["2.3", "3.7", "4.9"].into_iter().zip(1..).map(|(speed, x)| {
+        format!(
+            r#"(behaviour: "patrol", at: ({x}, 3), facing: North, params: {{ "speed": {speed} }}),"#
+        )
+    });
+    level(&format!("map: {map:?}, actors: [{}], {CAST}, {fields}", String::from_iter(patrols)))
+}
+
+#[test]
+fn a_proof_does_without_actors_that_can_only_lose_the_run() {
+    let patrol = r#"behaviours: { "patrol": (extends: "ping_pong") }"#;
+    let two_dead_ends = ["#o##o#", "......", "S.....", "......"];
+    let walled_off = ["....#o", ".....#", "S....o", "......"];
+    for map in [two_dead_ends, walled_off] {
+        let found = search(&among_patrols(&map, patrol), Budget::default());
+        assert!(matches!(found.answer, Answer::Impossible), "{}", found.answer);
+        assert!(found.states < 10_000, "{}", found.states);
+    }
+}
+
+#[test]
+fn what_respawns_is_cleared_by_filling_the_map() {
+    let endless = concat!(env!("CARGO_MANIFEST_DIR"), "/../../levels/gallery/endless.ron");
+    let Answer::Won(session) =
+        search(&Loader::default().level(endless).unwrap(), Budget::default()).answer
+    else {
+        panic!("not won");
+    };
+    assert!(session.sim().actor("endless_snake").unwrap().tail().count() >= 20 * 11 - 2);
+}
+
 /// The hero's own way to win, by clearing food that isn't there, must not distract the search.
 #[test]
 fn a_player_outlasts_a_chaser() {

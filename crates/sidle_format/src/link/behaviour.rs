@@ -40,6 +40,11 @@ impl Behaviour {
         !self.body.is_cell() || stages.any(|stage| !matches!(stage.movement, Move::Stand { .. }))
     }
 
+    /// Whether the player directs it, with `Input` or `Steer`.
+    pub fn is_played(&self) -> bool {
+        self.uses.stick || self.uses.steers
+    }
+
     /// The state with this name.
     pub fn state_named(&self, name: &str) -> Option<StateId> {
         self.states.iter().position(|state| &*state.name == name).map(StateId::new)

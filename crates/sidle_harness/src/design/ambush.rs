@@ -6,7 +6,7 @@ use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim, TagSet};
 use super::Study;
 use super::budget::Budget;
 use super::review::{Kind, Review};
-use super::words::{self, Word, has_a_move};
+use crate::terms::{self, Word, has_a_move};
 
 /// A player that has gone this many seconds without a step isn't waiting for its first.
 const PATIENCE: u32 = 5;
@@ -24,7 +24,7 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
     let behaviour = |start: &Start| level.templates()[start.template.index()].behaviour.id;
     let is_player = |start: &Start| {
         let behaviour = &catalog[behaviour(start)];
-        words::tags(behaviour).meets(TagSet::PLAYER) && has_a_move(behaviour)
+        terms::tags(behaviour).meets(TagSet::PLAYER) && has_a_move(behaviour)
     };
     let first_player = level.starts().iter().position(is_player)?;
     let seeks = |word| {
@@ -68,7 +68,7 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
 fn lose(sim: &mut Sim, inputs: &[Input], study: &Study, budget: &mut Budget) -> Option<Loss> {
     /// What counts as a step for a body.
     const STEP: f32 = 0.5;
-    let is_player = |actor: &ActorView| words::tags(actor.behaviour()).meets(TagSet::PLAYER);
+    let is_player = |actor: &ActorView| terms::tags(actor.behaviour()).meets(TagSet::PLAYER);
     let players: Vec<_> =
         sim.actors().filter(is_player).map(|it| (it.entity(), it.pose().at)).collect();
     while sim.run().outcome() == Outcome::Running {

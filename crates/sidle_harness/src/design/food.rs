@@ -9,7 +9,7 @@ use super::Study;
 use super::budget::Budget;
 use super::review::{Kind, Review};
 use super::terrain::{Legs, Terrain};
-use super::words::{self, Word, Words, has_a_move, removes};
+use crate::terms::{self, Word, Words, has_a_move, removes};
 
 /// Why the player would go to an actor.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +29,7 @@ struct Range<'a> {
 
 pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Option<()> {
     let (level, catalog) = (study.level, study.level.catalog());
-    let is_player = |behaviour: &Behaviour| words::tags(behaviour).meets(TagSet::PLAYER);
+    let is_player = |behaviour: &Behaviour| terms::tags(behaviour).meets(TagSet::PLAYER);
     let players: Vec<_> =
         study.in_play().map(|(behaviour, _)| behaviour).filter(|it| is_player(it)).collect();
     // A player that stands is a host's to move, and one that is spawned may start anywhere.
@@ -83,9 +83,9 @@ pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Op
 /// What draws the players to a behaviour that stays where it is put.
 fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
     let (tags, theirs) =
-        (words::tags(behaviour), players.iter().map(|player| words::tags(player)).collect());
+        (terms::tags(behaviour), players.iter().map(|player| terms::tags(player)).collect());
     let does = |rule: &Rule, what: fn(&Action) -> bool| rule.actions.iter().any(what);
-    let leavings = || words::rules(behaviour).filter(|rule| does(rule, removes));
+    let leavings = || terms::rules(behaviour).filter(|rule| does(rule, removes));
     let is_taken =
         |rule: &Rule| matches!(&rule.when, Condition::Touches(tag) if tag.id.meets(theirs));
     let leaves = Words::with_rules(behaviour, |rule| !is_taken(rule)).deeds().any(removes);
@@ -97,7 +97,7 @@ fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
         Words::of_condition(rule).iter().any(is_about_it)
     };
     let asking: Vec<_> =
-        players.iter().flat_map(|player| words::rules(player)).filter(asks).collect();
+        players.iter().flat_map(|player| terms::rules(player)).filter(asks).collect();
     let any = |what: fn(&Action) -> bool| asking.iter().any(|rule| does(rule, what));
     let wins = |action: &Action| matches!(action, Action::Win);
     let needs_a_touch = || {
@@ -150,7 +150,7 @@ impl Range<'_> {
     fn touches(&self, cell: IVec2, food: &Behaviour) -> bool {
         let is_reached =
             |cell| self.map.index(self.map.wrapped(cell)).is_some_and(|index| self.reached[index]);
-        let bumps = self.legs.blocked_by.meets(words::tags(food));
+        let bumps = self.legs.blocked_by.meets(terms::tags(food));
         let is_level_with = |next| (self.map.height(next) - self.map.height(cell)).abs() < 1.0;
         let beside = Compass::TIE_ORDER[..4].iter().map(|way| cell + way.offset());
         is_reached(cell)

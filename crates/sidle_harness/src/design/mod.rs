@@ -13,13 +13,12 @@ mod solo;
 mod terrain;
 mod unprovided;
 mod unused;
-mod words;
 
 use sidle::Level;
 use sidle::format::{Behaviour, BehaviourId, Catalog};
 
 pub use self::review::{Review, distinct};
-use self::words::Words;
+use crate::terms::Words;
 
 /// A level, with what all the checks ask about it.
 struct Study<'a> {

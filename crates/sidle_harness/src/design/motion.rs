@@ -8,7 +8,7 @@ use super::budget::Budget;
 use super::review::{Kind, Review};
 use super::solo::{Course, Guide, Solo, Until};
 use super::terrain::{Legs, Terrain, constant};
-use super::words::{self, Word, has_a_move};
+use crate::terms::{self, Word, has_a_move};
 use crate::words::point;
 
 struct Judge<'a> {
@@ -92,7 +92,7 @@ fn has_no_speed(template: &Template, study: &Study) -> bool {
         // It rolls when it is thrown or hit.
         Move::Force { .. } => false,
     };
-    words::moves(&study.level.catalog()[template.behaviour.id]).all(is_idle)
+    terms::moves(&study.level.catalog()[template.behaviour.id]).all(is_idle)
 }
 
 impl Judge<'_> {

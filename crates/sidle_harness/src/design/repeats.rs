@@ -9,7 +9,7 @@ use sidle::format::{
 
 use super::Study;
 use super::review::{Kind, Review};
-use super::words::{self, Word, Words, removes};
+use crate::terms::{self, Word, Words, removes};
 
 struct Case<'a> {
     rule: &'a Rule,
@@ -41,7 +41,7 @@ pub(super) fn check(
             Some(state) => {
                 behaviour.rules.iter().chain(&state.rules).any(|other| case.is_ended_by(other))
             }
-            None => words::rules(behaviour).any(|other| case.is_ended_by(other)),
+            None => terms::rules(behaviour).any(|other| case.is_ended_by(other)),
         };
         if !review.is_full(Kind::Repeats)
             && !ends(rule)
@@ -163,7 +163,7 @@ impl Case<'_> {
 
     /// Whether the level has actors with this tag that stay as they are when they are met.
     fn stays(&self, tag: TagSet) -> bool {
-        let mine = words::tags(self.behaviour);
+        let mine = terms::tags(self.behaviour);
         let reacts = |rule: &Rule| {
             let meeting = |word| match word {
                 Word::Tag(tag) => tag.id.meets(mine),
@@ -176,16 +176,16 @@ impl Case<'_> {
             ends(rule) && Words::of_condition(rule).iter().any(meeting)
         };
         let stays = |other: &Behaviour| {
-            let bumps = words::has_a_move(other)
+            let bumps = terms::has_a_move(other)
                 && other.states.iter().any(|state| state.blocked_by.meets(mine));
-            words::tags(other).meets(tag) && !bumps && !words::rules(other).any(reacts)
+            terms::tags(other).meets(tag) && !bumps && !terms::rules(other).any(reacts)
         };
         self.study.is_some_and(|study| study.in_play().any(|(other, _)| stays(other)))
     }
 
     fn makes(&self, tag: TagSet) -> bool {
         self.rule.actions.iter().any(|action| match action {
-            Action::Spawn { behaviour, .. } => words::tags(&self.catalog[behaviour.id]).meets(tag),
+            Action::Spawn { behaviour, .. } => terms::tags(&self.catalog[behaviour.id]).meets(tag),
             Action::Grow(_) => tag == TagSet::TAIL,
             // Whoever hears it may.
             Action::Emit(_) => true,

@@ -8,7 +8,7 @@ use sidle::format::{
 use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, Vec2};
 
 use super::budget::Budget;
-use super::words::{self, Word, Words};
+use crate::terms::{self, Word, Words};
 
 /// What a behaviour's motion depends on, besides the terrain.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ impl Guide {
                     if !level
                         .catalog()
                         .behaviours()
-                        .any(|(_, it)| words::tags(it).meets(tag.id)) => {}
+                        .any(|(_, it)| terms::tags(it).meets(tag.id)) => {}
                 Word::Tag(_)
                 | Word::Target(Target::Player | Target::Sender(_) | Target::Named(_))
                 | Word::Heading(
@@ -167,13 +167,13 @@ impl Solo {
 fn hurry(template: &Template, level: &Level) -> Option<(Box<str>, u32)> {
     let behaviour = &level.catalog()[template.behaviour.id];
     let Move::Step { speed: Some(speed @ Value::Param(key, _)), face: None, .. } =
-        words::moves(behaviour).next()?
+        terms::moves(behaviour).next()?
     else {
         return None;
     };
     let Param::Own(index) = key.id else { return None };
     let only_steps = !behaviour.uses.memory
-        && words::rules(behaviour).all(|rule| matches!(rule.when, Condition::Blocked));
+        && terms::rules(behaviour).all(|rule| matches!(rule.when, Condition::Blocked));
     let is_only_a_speed = behaviour.params[index].ranges.len() == 1;
     let steps = template.number(speed, level.catalog()).billionths() > 0;
     (only_steps && is_only_a_speed && steps).then(|| (key.text.clone(), level.tick_rate()))

@@ -7,7 +7,7 @@ use sidle::format::{Action, Behaviour, BehaviourId, Param, Ref, Template, Value,
 use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
 use super::Study;
-use super::words::{self, removes};
+use crate::terms::{self, removes};
 
 /// The map, with the actors that never move, change or leave made into tiles.
 pub(super) struct Terrain<'a>(Cow<'a, Map>);
@@ -85,7 +85,7 @@ impl Legs {
                 .fold(TagSet::ALL, |tags, state| tags & state.blocked_by),
             climb: climb.unwrap_or(f32::INFINITY),
             is_body,
-            diagonal: words::moves(behaviour).any(|movement| movement.is_diagonal()),
+            diagonal: terms::moves(behaviour).any(|movement| movement.is_diagonal()),
             only_tiles: is_body && (jumps || !study.level.map().is_flat()),
         })
     }

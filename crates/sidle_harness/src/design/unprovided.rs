@@ -10,7 +10,7 @@ use sidle::{Loader, TagSet};
 
 use super::Study;
 use super::review::{Kind, Review};
-use super::words::{self, Word, Words};
+use crate::terms::{self, Word, Words};
 
 /// Behaviours written for many levels ask about these, and a level needn't have them all.
 static USUAL_TAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
@@ -41,7 +41,7 @@ pub(super) fn check(study: &Study, review: &mut Review) {
             _ => None,
         });
     let tags =
-        level.map().tags() | study.in_play().map(|(behaviour, _)| words::tags(behaviour)).collect();
+        level.map().tags() | study.in_play().map(|(behaviour, _)| terms::tags(behaviour)).collect();
     let provided = Provided { study, tags, signals: emitted.collect(), names: Default::default() };
     for (behaviour, words) in study.in_play() {
         provided.judge(words, behaviour, review);

@@ -16,7 +16,7 @@ impl Monkey {
     pub fn new(level: &Level, seed: u64) -> Self {
         let behaviours = || level.catalog().behaviours().map(|(_, behaviour)| behaviour);
         let mut keys = Vec::new();
-        if behaviours().any(|it| it.uses.stick || it.uses.steers) {
+        if behaviours().any(|it| it.is_played()) {
             let straight = Compass::ALL.into_iter().filter(|way| !way.is_diagonal());
             keys.extend(straight.cycle().take(8).chain(Compass::ALL).map(Input::from));
         }

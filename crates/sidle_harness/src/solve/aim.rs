@@ -171,7 +171,6 @@ impl Planner<'_> {
     }
 
     fn is_player(&self, behaviour: BehaviourId) -> bool {
-        let uses = &self.catalog[behaviour].uses;
-        uses.stick || uses.steers
+        self.catalog[behaviour].is_played()
     }
 }

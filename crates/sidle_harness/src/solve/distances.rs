@@ -5,7 +5,9 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use sidle::format::cell_of;
-use sidle::{IVec2, Map, TagSet, Vec2};
+use sidle::{ActorView, IVec2, Map, Sim, TagSet, Vec2};
+
+use super::guide::value_for;
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -17,7 +19,13 @@ pub(super) struct Walker {
 }
 
 impl Walker {
-    fn can_step(self, map: &Map, from: IVec2, to: IVec2) -> bool {
+    /// With the `climb` that its params now give it.
+    pub fn of(actor: ActorView, sim: &Sim) -> Self {
+        let climb = value_for(Some(actor), &actor.behaviour().climb, sim) as f32;
+        Self { at: actor.pose().at, blocked_by: actor.state().blocked_by, climb }
+    }
+
+    pub fn can_step(self, map: &Map, from: IVec2, to: IVec2) -> bool {
         map.tile(to).is_some_and(|tile| !tile.stops(self.blocked_by, map.height(from) + self.climb))
     }
 }

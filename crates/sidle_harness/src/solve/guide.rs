@@ -53,15 +53,13 @@ impl Guide {
             let (behaviour, state, at) = (view.behaviour(), view.state(), view.pose().at);
             Sighting { view, behaviour, state, at, moves: behaviour.can_move() }
         }));
-        let is_player =
-            |actor: &Sighting| actor.behaviour.uses.stick || actor.behaviour.uses.steers;
-        let player = actors.iter().find(|actor| is_player(actor));
+        let player = actors.iter().find(|actor| actor.behaviour.is_played());
         let remaining =
             Survey { sim, actors: &actors, player, distances: &mut self.distances }.remaining(aim);
         let mut name = FxHasher::default();
         remaining.hash(&mut name);
         // What never moves by itself changes only through what the player does: pickups, doors, switches.
-        for actor in actors.iter().filter(|actor| !actor.moves || is_player(actor)) {
+        for actor in actors.iter().filter(|actor| !actor.moves || actor.behaviour.is_played()) {
             (cell_of(actor.at).to_array(), &actor.state.name).hash(&mut name);
             if actor.moves {
                 let ways = [actor.view.pose().facing, actor.view.velocity()];
@@ -70,6 +68,16 @@ impl Guide {
         }
         Niche { name: name.finish(), remaining }
     }
+}
+
+/// What a number or a param now comes to for an actor.
+pub(super) fn value_for(actor: Option<ActorView>, value: &Value, sim: &Sim) -> f64 {
+    if let Value::Number(number) = value {
+        return number.to_f64();
+    }
+    let own = actor.into_iter().flat_map(|actor| actor.params()).map(|(_, value)| value);
+    let shared: Vec<Number> = sim.shared().map(|(_, value)| value).collect();
+    value.get(&Vec::from_iter(own), &shared).to_f64()
 }
 
 impl<'a> Survey<'a> {
@@ -154,16 +162,7 @@ impl<'a> Survey<'a> {
 
     /// As it stands for the first actor of a behaviour.
     fn value(&self, owner: BehaviourId, value: &Value) -> f64 {
-        self.value_for(self.of(owner).next(), value)
-    }
-
-    fn value_for(&self, actor: Option<&Sighting>, value: &Value) -> f64 {
-        if let Value::Number(number) = value {
-            return number.to_f64();
-        }
-        let own = actor.into_iter().flat_map(|actor| actor.view.params()).map(|(_, value)| value);
-        let shared: Vec<Number> = self.sim.shared().map(|(_, value)| value).collect();
-        value.get(&Vec::from_iter(own), &shared).to_f64()
+        value_for(self.of(owner).next().map(|actor| actor.view), value, self.sim)
     }
 
     /// From the player to the nearest of a mark: round walls to what stands, and straight to what moves.
@@ -182,8 +181,7 @@ impl<'a> Survey<'a> {
             }
         };
         cells.extend(actors.iter().filter(|actor| !actor.moves).map(|actor| cell_of(actor.at)));
-        let climb = self.value_for(Some(player), &player.behaviour.climb) as f32;
-        let walker = Walker { at: player.at, blocked_by: player.state.blocked_by, climb };
+        let walker = Walker::of(player.view, self.sim);
         let walk = self.distances.walk(self.sim.level().map(), walker, &cells, tiles);
         let straight = actors.iter().filter(|it| it.moves).map(|it| it.at.distance(player.at));
         straight.chain(walk).reduce(f32::min)

@@ -3,14 +3,15 @@
 use sidle::TagSet;
 use sidle::format::{Action, Catalog, Condition};
 
+use crate::terms::rules;
+
 /// False only if no `Win` can ever be done: there is none, or each waits for a tag that nothing has.
 pub(super) fn has_hope(catalog: &Catalog) -> bool {
     let behaviours = || catalog.behaviours().map(|(_, behaviour)| behaviour);
-    let states = || behaviours().flat_map(|behaviour| &behaviour.states);
+    let mut states = behaviours().flat_map(|behaviour| &behaviour.states);
     let wins = |actions: &[Action]| actions.iter().any(|action| matches!(action, Action::Win));
-    let mut rules = behaviours().flat_map(|it| &it.rules).chain(states().flat_map(|it| &it.rules));
-    rules.any(|rule| wins(&rule.actions) && may_hold(&rule.when, catalog))
-        || states().any(|state| wins(&state.enter) || state.stages.iter().any(|it| wins(&it.enter)))
+    behaviours().flat_map(rules).any(|rule| wins(&rule.actions) && may_hold(&rule.when, catalog))
+        || states.any(|state| wins(&state.enter) || state.stages.iter().any(|it| wins(&it.enter)))
 }
 
 /// False only if it never can.

@@ -1,28 +1,26 @@
 //! Searches the real engine, through snapshots, for inputs that win.
-//!
-//! Invariant: the order of the search doesn't depend on how many threads do it. Batches are
-//! chosen, and their results taken in, by one thread.
 
 mod aim;
+mod circuit;
 mod distances;
 mod frontier;
 mod guide;
+mod hazards;
 mod hope;
+mod hunt;
 mod scout;
+mod sweep;
 mod tree;
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use sidle::format::Replay;
 use sidle::{Diagnostics, Input, Level, Outcome, Sim};
 
 use self::aim::Aim;
-use self::frontier::Frontier;
-use self::scout::{Expansion, Scout};
-use self::tree::Tree;
+use self::hunt::{Hunt, Party, Progress};
 use crate::Session;
 use crate::pool::Pool;
 
@@ -53,7 +51,8 @@ pub enum Answer {
     Won(Box<Session>),
     /// The level has no `Win`, or each waits for something to be `Cleared` that can never be there.
     NothingWins,
-    /// Every state that any inputs can reach was tried, and none wins.
+    /// Every state that any inputs can reach was tried, and none wins. Actors that can only lose
+    /// the run may have been left out.
     Impossible,
     /// It can't say.
     GaveUp(Shortage),
@@ -104,70 +103,82 @@ impl fmt::Display for Answer {
 /// When the level can't start.
 pub fn solve(level: &Level, budget: Budget, states: &AtomicU64) -> Result<Search, Diagnostics> {
     let (began, sim) = (Instant::now(), Sim::new(level.clone())?);
-    let mut tree = Tree::new(sim.save(), budget.bytes / 2);
+    states.store(1, Relaxed);
     let answer = match sim.run().outcome() {
-        Outcome::Won => won(level, Vec::new(), 0)?,
+        Outcome::Won => won(level, Win { inputs: Vec::new(), end: 0 })?,
         Outcome::Lost => Answer::Impossible,
         Outcome::Running if !hope::has_hope(level.catalog()) => Answer::NothingWins,
         Outcome::Running => {
-            drop(sim);
-            let aim = Aim::of(level.catalog());
-            search(level, &aim, &mut tree, budget, &|| began.elapsed() >= budget.time, states)?
+            let (aim, is_late) = (Aim::of(level.catalog()), || began.elapsed() >= budget.time);
+            let party = Party { level, aim, scouts: Pool::default(), is_late: &is_late };
+            search(sim, &party, budget.bytes, states)?
         }
     };
-    Ok(Search { answer, states: tree.len(), time: began.elapsed() })
+    Ok(Search { answer, states: states.load(Relaxed) as usize, time: began.elapsed() })
 }
 
+/// Inputs that win, and the tick on which they do.
+struct Win {
+    inputs: Vec<(u32, Input)>,
+    end: u32,
+}
+
+/// Most levels are won in fewer states than this, so nothing else is tried before.
+const HEAD_START: usize = 4096;
+/// From then on, the search without the hazards has so many states for each of the level's own.
+const PROOFS_SHARE: usize = 4;
+
 fn search(
-    level: &Level,
-    aim: &Aim,
-    tree: &mut Tree,
-    budget: Budget,
-    is_late: &(dyn Fn() -> bool + Sync),
+    mut sim: Sim,
+    party: &Party,
+    bytes: usize,
     states: &AtomicU64,
 ) -> Result<Answer, Diagnostics> {
-    let (scouts, mut frontier, mut exact) = (Pool::default(), Frontier::default(), true);
+    let start = sim.save();
+    let mut proof = hazards::remove(&mut sim).then(|| Hunt::new(sim.save(), bytes / 4));
+    let mut hunt = Hunt::new(start, bytes / if proof.is_some() { 4 } else { 2 });
+    drop(sim);
+    let (mut has_swept, mut proof_states) = (false, 0);
     loop {
-        // Small batches keep a young search on its best lead, and large ones keep cores busy.
-        let batch = frontier.take((tree.len() / 1024).clamp(8, 1024).min(tree.room_for_forks()));
-        if batch.is_empty() {
-            return Ok(if exact { Answer::Impossible } else { Answer::GaveUp(Shortage::Inputs) });
+        let lead = hunt.states().saturating_sub(HEAD_START);
+        if lead > 0
+            && !std::mem::replace(&mut has_swept, true)
+            && let Some(win) = sweep::win(party.level, party.is_late)
+        {
+            return won(party.level, win);
         }
-        let expand = |&task| {
-            scouts.lend(|| Scout::new(level), |scout| scout.expand(task, tree, aim, is_late))
-        };
-        let expansions: Vec<Expansion> = batch.par_iter().map(expand).collect::<Result<_, _>>()?;
-        let wins = (batch.iter().zip(&expansions))
-            .filter_map(|(task, expansion)| Some((task.node, expansion.win.as_ref()?)));
-        if let Some((node, last)) = wins.min_by_key(|(_, last)| last.end) {
-            return won(level, tree.inputs_through(node, last), last.end);
+        let mut answer = None;
+        if let Some(easier) = proof.as_mut().filter(|_| proof_states < lead * PROOFS_SHARE) {
+            let progress = easier.advance(party)?;
+            proof_states = easier.states();
+            match progress {
+                Progress::Going => {}
+                Progress::Spent { is_exact: true } => answer = Some(Answer::Impossible),
+                Progress::Spent { is_exact: false } | Progress::Won(_) => proof = None,
+            }
+        } else {
+            answer = match hunt.advance(party)? {
+                Progress::Going => None,
+                Progress::Won(win) => Some(won(party.level, win)?),
+                Progress::Spent { is_exact: true } => Some(Answer::Impossible),
+                Progress::Spent { is_exact: false } => Some(Answer::GaveUp(Shortage::Inputs)),
+            };
         }
-        for (task, expansion) in batch.into_iter().zip(expansions) {
-            exact &= !expansion.is_sample;
-            if expansion.has_more {
-                frontier.come_back_to(task.node);
-            }
-            let before = tree.len();
-            for child in expansion.children {
-                if let Some(node) = tree.add(task.node, child.edge, child.key) {
-                    frontier.add(node, child.niche);
-                }
-            }
-            if let Some(fork) = expansion.fork.filter(|_| tree.len() > before) {
-                tree.keep_fork(task.node, fork);
-            }
-        }
-        states.store(tree.len() as u64, Relaxed);
-        if is_late() {
+        states.store((hunt.states() + proof_states) as u64, Relaxed);
+        if let Some(answer) = answer {
+            return Ok(answer);
+        } else if (party.is_late)() {
             return Ok(Answer::GaveUp(Shortage::Time));
-        } else if tree.table_bytes() + frontier.bytes() > budget.bytes / 2 {
+        } else if hunt.bytes() + proof.as_ref().map_or(0, Hunt::bytes) > bytes / 2
+            && proof.take().is_none()
+        {
             return Ok(Answer::GaveUp(Shortage::Memory));
         }
     }
 }
 
 /// Plays the inputs afresh, so that the answer doesn't rest on any snapshot.
-fn won(level: &Level, inputs: Vec<(u32, Input)>, end: u32) -> Result<Answer, Diagnostics> {
+fn won(level: &Level, Win { inputs, end }: Win) -> Result<Answer, Diagnostics> {
     let mut session = Session::scripted(level.clone(), inputs)?;
     session.run_to(end)?;
     match session.sim().run().outcome() {

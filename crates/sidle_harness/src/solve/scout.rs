@@ -46,6 +46,8 @@ pub(super) struct Scout {
     sim: Sim,
     guide: Guide,
     menus: FxHashMap<Heed, Arc<Menu>>,
+    /// The latest numbers of ticks from a state to its choice. A step of 7.5 ticks has two.
+    waits: [u32; 2],
     words: Vec<u64>,
     bytes: Vec<u8>,
 }
@@ -54,7 +56,14 @@ impl Scout {
     pub fn new(level: &Level) -> Result<Self, Diagnostics> {
         let (mut sim, guide) = (Sim::new(level.clone())?, Guide::default());
         sim.keep_heed();
-        Ok(Self { sim, guide, menus: FxHashMap::default(), words: Vec::new(), bytes: Vec::new() })
+        Ok(Self {
+            sim,
+            guide,
+            menus: FxHashMap::default(),
+            waits: [1; 2],
+            words: Vec::new(),
+            bytes: Vec::new(),
+        })
     }
 
     /// Once it `is_late`, the result is only a part.
@@ -70,8 +79,8 @@ impl Scout {
             return found;
         }
         tree.visit(task.node, &mut self.sim);
-        let mut fork = self.sim.save();
-        let Some((at, mut heed)) = self.next_decision(is_late) else {
+        let (start, mut saves) = (self.sim.run().tick(), Vec::new());
+        let Some((at, mut heed)) = self.next_decision(&mut saves, is_late) else {
             let (end, won) = (self.sim.run().tick(), self.sim.run().outcome() == Outcome::Won);
             let won = won && self.sim.run().fault().is_none();
             return Expansion {
@@ -79,11 +88,14 @@ impl Scout {
                 ..found
             };
         };
-        if at - 1 > fork.tick() {
-            rewind(&mut self.sim, &fork);
-            run_to(&mut self.sim, at - 1);
-            fork = self.sim.save();
+        if !self.waits.contains(&(at - start)) {
+            self.waits = [at - start, self.waits[0]];
         }
+        let fork = saves.into_iter().find(|save| save.tick() == at - 1).unwrap_or_else(|| {
+            tree.visit(task.node, &mut self.sim);
+            run_to(&mut self.sim, at - 1);
+            self.sim.save()
+        });
         let hold =
             if heed.is_continuous() { self.sim.level().tick_rate() / TURNS_A_SECOND } else { 1 };
         let end = (at - 1).saturating_add(hold.max(1));
@@ -109,9 +121,15 @@ impl Scout {
     }
 
     /// Runs without input to the next tick where there is a choice to make, unless the run ends first.
-    fn next_decision(&mut self, is_late: &dyn Fn() -> bool) -> Option<(u32, Heed)> {
+    /// On the way it saves the state before each tick that is likely to be that one.
+    fn next_decision(
+        &mut self,
+        saves: &mut Vec<Snapshot>,
+        is_late: &dyn Fn() -> bool,
+    ) -> Option<(u32, Heed)> {
         let (start, mut before) = (self.sim.run().tick(), None::<Heed>);
         for tick in start.checked_add(1)?..=u32::MAX {
+            saves.extend(self.waits.contains(&(tick - start)).then(|| self.sim.save()));
             let (outcome, heed) = (run_to(&mut self.sim, tick), self.sim.heed()?);
             if before.as_ref().is_some_and(|before| !before.can_wait_for(heed)) {
                 return Some((tick - 1, before?));

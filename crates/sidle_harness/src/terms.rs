@@ -6,7 +6,7 @@ use sidle::format::{
 };
 
 #[derive(Clone, Copy)]
-pub(super) enum Word<'a> {
+pub(crate) enum Word<'a> {
     Condition(&'a Condition),
     Heading(&'a Heading),
     Target(&'a Target),
@@ -16,29 +16,29 @@ pub(super) enum Word<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Words<'a>(pub Vec<(Word<'a>, Place)>);
+pub(crate) struct Words<'a>(pub Vec<(Word<'a>, Place)>);
 
 /// A behaviour's own rules, then those of each state.
-pub(super) fn rules(behaviour: &Behaviour) -> impl Iterator<Item = &Rule> {
+pub(crate) fn rules(behaviour: &Behaviour) -> impl Iterator<Item = &Rule> {
     behaviour.rules.iter().chain(behaviour.states.iter().flat_map(|state| &state.rules))
 }
 
-pub(super) fn moves(behaviour: &Behaviour) -> impl Iterator<Item = &Move> {
+pub(crate) fn moves(behaviour: &Behaviour) -> impl Iterator<Item = &Move> {
     behaviour.states.iter().flat_map(|state| &state.stages).map(|stage| &stage.movement)
 }
 
 /// Whether it has a move other than `Stand`.
-pub(super) fn has_a_move(behaviour: &Behaviour) -> bool {
+pub(crate) fn has_a_move(behaviour: &Behaviour) -> bool {
     moves(behaviour).any(|movement| movement.heading().is_some())
 }
 
 /// The tags that it has in any of its states.
-pub(super) fn tags(behaviour: &Behaviour) -> TagSet {
+pub(crate) fn tags(behaviour: &Behaviour) -> TagSet {
     behaviour.states.iter().map(|state| state.tags).collect()
 }
 
 /// Whether an action takes its actor away from where it is.
-pub(super) fn removes(action: &Action) -> bool {
+pub(crate) fn removes(action: &Action) -> bool {
     matches!(action, Action::Despawn | Action::Respawn | Action::Teleport(_))
 }
 

@@ -1,0 +1,61 @@
+//! One plan to try beside the search: round and round every cell of the map.
+//!
+//! What `Respawn`s goes for good only when no cell is empty. A player that grows can bring that about,
+//! but it takes thousands of steps, and a search finds out too late which of them were wrong.
+
+use sidle::format::{Action, cell_of};
+use sidle::{ActorView, Compass, IVec2, Level, Outcome};
+
+use super::distances::Walker;
+use super::{Win, circuit};
+use crate::Session;
+use crate::terms::Words;
+
+/// A player that takes no step for so many seconds is taken to be stuck.
+const PATIENCE: u32 = 10;
+
+pub(super) fn win(level: &Level, is_late: &dyn Fn() -> bool) -> Option<Win> {
+    let mut words = level.catalog().behaviours().map(|(_, behaviour)| Words::of(behaviour));
+    words.find(|words| words.deeds().any(|deed| matches!(deed, Action::Respawn)))?;
+    let session = Session::new(level.clone()).ok()?;
+    let walker = Walker::of(player(&session)?, session.sim());
+    let mut cells =
+        circuit::through(cell_of(walker.at), |from, to| walker.can_step(level.map(), from, to))?;
+    follow(session, &cells, is_late).or_else(|| {
+        // Its first step may have been one that the player can't take.
+        cells[1..].reverse();
+        follow(Session::new(level.clone()).ok()?, &cells, is_late)
+    })
+}
+
+fn player(session: &Session) -> Option<ActorView<'_>> {
+    let grows = |actor: &ActorView| actor.behaviour().uses.grows && actor.body().is_none();
+    session.sim().actors().find(|actor| actor.behaviour().is_played() && grows(actor))
+}
+
+/// Goes on for as long as each lap leaves the player longer.
+fn follow(mut session: Session, cells: &[IVec2], is_late: &dyn Fn() -> bool) -> Option<Win> {
+    let (entity, mut held) = (player(&session)?.entity(), None);
+    let patience = PATIENCE * session.sim().level().tick_rate();
+    for _ in 0..2 * cells.len() {
+        let length = session.sim().view(entity)?.tail().count();
+        for (&cell, &next) in cells.iter().zip(cells.iter().cycle().skip(1)) {
+            let way = Compass::of_offset(next - cell)?;
+            if held.replace(way) != Some(way) {
+                session.send(way);
+            }
+            let due = session.now().checked_add(patience)?;
+            while cell_of(session.sim().view(entity)?.pose().at) != next {
+                match session.tick().ok()? {
+                    Outcome::Won => {
+                        return Some(Win { inputs: session.inputs().into(), end: session.now() });
+                    }
+                    Outcome::Running if session.now() < due && !is_late() => {}
+                    _ => return None,
+                }
+            }
+        }
+        (session.sim().view(entity)?.tail().count() > length).then_some(())?;
+    }
+    None
+}
