@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::link::{Faults, Scope};
 use crate::text::{Version, parse, whole};
 use crate::{
-    BehaviourId, Compass, Condition, Diagnostics, Input, Level, Loader, Number, Place, Point,
-    Probe, Source,
+    ActorName, BehaviourId, Compass, Condition, Diagnostics, Input, Level, Loader, Number, Place,
+    Point, Probe, Source,
 };
 
 /// How a run stands.
@@ -161,15 +162,22 @@ impl Replay {
         replay.inputs = file.inputs.into_iter().map(|(tick, input)| (tick.0, input)).collect();
         replay.inputs.sort_by_key(|(tick, _)| *tick);
         let mut faults = Faults::default();
-        for (index, entry) in file.expect.into_iter().enumerate() {
-            entry.check(&top.field("expect").item(index), &mut faults);
-            replay.expect(entry, &top.field("expect").item(index), &mut faults);
+        let (list, behaviours) = (top.field("expect"), behaviours_of(&replay.level, &file.expect));
+        for (index, (entry, behaviour)) in file.expect.into_iter().zip(behaviours).enumerate() {
+            let place = list.item(index);
+            entry.check(&place, &mut faults);
+            replay.expect(entry, behaviour, &place, &mut faults);
         }
         faults.check().map(|()| Self { place: top, ..replay })
     }
 
-    fn expect(&mut self, entry: ExpectFile, place: &Place, faults: &mut Faults) {
-        let behaviour = entry.actor.as_deref().and_then(|name| behaviour_of(&self.level, name));
+    fn expect(
+        &mut self,
+        entry: ExpectFile,
+        behaviour: Option<BehaviourId>,
+        place: &Place,
+        faults: &mut Faults,
+    ) {
         if let Some((behaviour, state)) = behaviour.zip(entry.state.as_deref()) {
             Scope::new(self.level.catalog_mut(), behaviour, faults)
                 .state(state, &place.field("state"));
@@ -287,10 +295,16 @@ fn level_path(replay: &Path, level: &str) -> PathBuf {
     replay.parent().unwrap_or(replay).join(level.replace('\\', "/"))
 }
 
-/// The behaviour of the actor that has this name at the start, or would get it when spawned.
-fn behaviour_of(level: &Level, name: &str) -> Option<BehaviourId> {
-    let name = level.catalog().actor_named(name)?;
-    let start = level.starts().iter().find(|start| start.name == name);
-    let placed = start.map(|start| level.templates()[start.template.index()].behaviour.id);
-    placed.or_else(|| level.catalog().behaviour_named(level.catalog().stem(name.stem)))
+/// For each entry, the behaviour of the actor that has its name at the start, or would get it when spawned.
+fn behaviours_of(level: &Level, entries: &[ExpectFile]) -> Vec<Option<BehaviourId>> {
+    let catalog = level.catalog();
+    let names = || entries.iter().map(|entry| catalog.actor_named(entry.actor.as_deref()?));
+    let spawned = |name: ActorName| (name, catalog.behaviour_named(catalog.stem(name.stem)));
+    let mut found: FxHashMap<_, _> = names().flatten().map(spawned).collect();
+    for start in level.starts() {
+        if let Some(behaviour) = found.get_mut(&start.name) {
+            *behaviour = Some(level.templates()[start.template.index()].behaviour.id);
+        }
+    }
+    names().map(|name| *found.get(&name?)?).collect()
 }

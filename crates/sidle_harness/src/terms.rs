@@ -15,6 +15,26 @@ pub(crate) enum Word<'a> {
     Tag(&'a Ref<TagSet>),
 }
 
+impl Word<'_> {
+    /// Whether it counts time or steps.
+    pub fn is_timed(self) -> bool {
+        matches!(
+            self,
+            Self::Condition(Condition::After(_) | Condition::Every(_) | Condition::Steps(_))
+        )
+    }
+
+    /// Whether it draws from the actor's random stream.
+    pub fn draws(self) -> bool {
+        matches!(
+            self,
+            Self::Condition(Condition::Chance(_))
+                | Self::Heading(Heading::Random | Heading::Wander)
+                | Self::Action(Action::Respawn)
+        )
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Words<'a>(pub Vec<(Word<'a>, Place)>);
 
@@ -76,9 +96,13 @@ impl<'a> Words<'a> {
         words
     }
 
-    pub fn of_condition(rule: &'a Rule) -> Self {
+    pub fn of_when(rule: &'a Rule) -> Self {
+        Self::of_condition(&rule.when, &rule.place.field("when"))
+    }
+
+    pub fn of_condition(condition: &'a Condition, place: &Place) -> Self {
         let mut words = Self::default();
-        words.condition(&rule.when, rule.place.field("when"));
+        words.condition(condition, place.clone());
         words
     }
 

@@ -1,7 +1,8 @@
 //! Each kind of expectation passes when it is true, and says what happened when it isn't.
 
-use sidle::format::{Loader, MemoryFiles};
-use sidle_harness::{Failure, verify_file};
+use sidle::Sim;
+use sidle::format::{Claim, Loader, MemoryFiles};
+use sidle_harness::{Failure, verify, verify_file};
 
 /// The snake steps on ticks 8, 15, 23 and 30. It eats on tick 8 and wins on tick 30.
 const LANE: &str = r#"(
@@ -79,4 +80,65 @@ fn failures_come_in_the_order_of_the_file_with_their_places() {
     let failures = failures("expect: [\n(outcome: Lost),\n(tick: 1, outcome: Won)]");
     let places: Vec<_> = failures.iter().map(|failure| failure.place.to_string()).collect();
     assert_eq!(places, ["lane.replay.ron:2:11", "lane.replay.ron:3:20"]);
+}
+
+/// Conditions are asked only when they matter. Those with a memory must not be able to tell.
+#[test]
+fn a_late_condition_has_the_answer_that_it_would_have_had_from_the_start() {
+    let level = r#"(map: ["p...#"], tick_rate: 10, legend: { 'p': (behaviour: "p") }, behaviours: { "p": (
+        move: Step(speed: 4),
+        states: {
+            "out": (rules: [(when: Blocked, do: [Turn(Back)], goto: "home")]),
+            "home": (rules: [(when: Blocked, do: [Despawn])]),
+        },
+    ) })"#;
+    let conditions = [
+        "Blocked",
+        "After(0.6)",
+        "Every(0.3)",
+        "Steps(2)",
+        "Chance(0.5)",
+        "Free(Random)",
+        "Becomes(After(0.4))",
+        "Becomes(Not(Becomes(Not(Moved))))",
+    ];
+    let replay = |ticks: u32, entries: &str| {
+        let text = format!(r#"(level: "a.ron", ticks: {ticks}, expect: [{entries}])"#);
+        let files = MemoryFiles::default().with("a.ron", level).with("a.replay.ron", text);
+        Loader::new(files).replay("a.replay.ron").unwrap()
+    };
+    for condition in conditions {
+        let all_along = replay(30, &format!(r#"(actor: "p", holds: {condition})"#));
+        let Claim::Holds(Some(probe)) = &all_along.expect[0].claim else { panic!() };
+        let mut sim = Sim::new(all_along.level.clone()).unwrap();
+        let (question, mut answers) = (sim.ask("p", probe.clone()), Vec::new());
+        for tick in 0..=21 {
+            let holds = sim.answer(question) == Some(true);
+            let passes = |ticks, fields: &str| {
+                let entry = format!(r#"(actor: "p", {fields}: {condition}),"#);
+                verify(&replay(ticks, &entry.repeat(20))).unwrap().passed()
+            };
+            let holds_at_the_end = holds && sim.actor("p").is_some();
+            assert_eq!(passes(30, &format!("from: {tick}, to: {tick}, eventually")), holds);
+            assert_eq!(passes(30, &format!("tick: {tick}, holds")), holds_at_the_end);
+            assert_eq!(passes(tick, "holds"), holds_at_the_end, "{condition} on tick {tick}");
+            answers.push(holds);
+            sim.tick().unwrap();
+        }
+        assert!(answers.contains(&true) && answers.contains(&false), "{condition}");
+    }
+}
+
+#[test]
+fn conditions_that_end_leave_the_others_asked() {
+    let entries = String::from_iter((0..300).map(|index| {
+        let (from, to) = (index * 7 % 30, index * 7 % 30 + index % 5);
+        format!(r#"(actor: "snake", never: Moved, from: {from}, to: {to}),"#)
+    }));
+    let expected = (0..300).filter_map(|index| {
+        let mut ticks = (index * 7 % 30..).take(index as usize % 5 + 1);
+        ticks.find(|tick| [8, 15, 23, 30].contains(tick))
+    });
+    let found = failures(&format!("expect: [{entries}]"));
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.tick)), Vec::from_iter(expected));
 }

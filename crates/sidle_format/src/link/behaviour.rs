@@ -1,6 +1,9 @@
 //! A behaviour that has been checked, with its parents merged in.
 
+use std::sync::Arc;
+
 use super::ParamSpec;
+use super::catalog::Names;
 use crate::{Action, Body, Call, Condition, Look, Move, Place, StateId, TagSet, Value};
 
 /// How one kind of actor moves and reacts.
@@ -26,6 +29,14 @@ pub struct Behaviour {
     pub states: Vec<State>,
     /// What it needs from the engine.
     pub uses: Uses,
+    pub(crate) index: Arc<Index>,
+}
+
+/// Finds a behaviour's states and params by name, however many it has.
+#[derive(Debug)]
+pub(crate) struct Index {
+    pub states: Names,
+    pub params: Names,
 }
 
 impl Behaviour {
@@ -47,12 +58,12 @@ impl Behaviour {
 
     /// The state with this name.
     pub fn state_named(&self, name: &str) -> Option<StateId> {
-        self.states.iter().position(|state| &*state.name == name).map(StateId::new)
+        self.index.states.get_index_of(name).map(StateId::new)
     }
 
     /// The index of the own param with this name.
     pub fn param_named(&self, name: &str) -> Option<usize> {
-        self.params.iter().position(|param| &*param.name == name)
+        self.index.params.get_index_of(name)
     }
 }
 

@@ -3,6 +3,11 @@
 //! Each piece is picked before it is checked, so that an error points into the file that has it,
 //! and a piece that a child replaces is not held against the child.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::behaviour::Index;
 use super::shelf::{Shelf, Written};
 use super::{Behaviour, ParamSpec, Rule, Scope, Stage, State, Uses};
 use crate::language::{BehaviourFile, RuleFile, StageFile, StateFile};
@@ -76,10 +81,8 @@ impl Lineage {
 
     /// The values of shared params that a nearer layer replaces with others.
     pub fn superseded(&self) -> Vec<(Box<str>, Number)> {
-        let merged = self.shared();
-        let kept = |(name, value): &&(String, Number)| {
-            merged.iter().any(|param| (&*param.name, param.value) == (name, *value))
-        };
+        let merged = FxHashMap::from_iter(self.shared().into_iter().map(|it| (it.name, it.value)));
+        let kept = |(name, value): &&(String, Number)| merged.get(name.as_str()) == Some(value);
         let written = self.0[1..].iter().flat_map(|layer| layer.file.shared.iter());
         written
             .filter(|entry| !kept(entry))
@@ -108,16 +111,22 @@ impl Lineage {
         let parent = |(child, parent): (&Written, &Written)| {
             Some((child.file.extends.as_deref()?.into(), parent.place.clone()))
         };
+        let (params, states) = (self.merged("params", |file| &file.params), self.state_names());
+        let index = Index {
+            states: states.iter().map(|&name| name.into()).collect(),
+            params: params.iter().map(|param| param.name.clone()).collect(),
+        };
         Behaviour {
             name: name.into(),
             parents: self.0.iter().zip(&self.0[1..]).filter_map(parent).collect(),
-            params: self.merged("params", |file| &file.params),
+            params,
             body: Body::Cell,
             climb: Value::default(),
             tail: Value::default(),
             rules: Vec::new(),
-            states: self.state_names().into_iter().map(blank).collect(),
+            states: states.into_iter().map(blank).collect(),
             uses: Uses::default(),
+            index: Arc::new(index),
             place,
         }
     }
@@ -175,43 +184,46 @@ impl Lineage {
             until: None,
         };
         usual.stages = stages(drives, scope).unwrap_or(vec![stand]);
-        for state in &mut behaviour.states {
-            *state = self.link_state(State { name: state.name.clone(), ..usual.clone() }, scope);
+        let mut of_states = Vec::from_iter(behaviour.states.iter().map(|_| Layers(Vec::new())));
+        for (file, place) in &layers.0 {
+            let table = place.field("states");
+            for (index, (name, state)) in file.states.iter().enumerate() {
+                if let Some(id) = behaviour.state_named(name) {
+                    of_states[id.index()].0.push((state, table.item(index)));
+                }
+            }
+        }
+        for (state, layers) in behaviour.states.iter_mut().zip(&of_states) {
+            *state = link_state(State { name: state.name.clone(), ..usual.clone() }, layers, scope);
         }
         scope.uses.memory |= behaviour.states.len() > 1;
         behaviour
     }
+}
 
-    fn link_state<'a>(&'a self, mut state: State, scope: &mut Scope) -> State {
-        let written = |layer: &'a Written| -> Option<(&'a StateFile, Place)> {
-            let index = layer.file.states.iter().position(|(name, _)| **name == *state.name)?;
-            Some((&layer.file.states[index].1, layer.place.field("states").item(index)))
-        };
-        let layers = Layers(self.0.iter().filter_map(written).collect());
-        if let Some((_, place)) = layers.0.first() {
-            state.place = place.clone();
-        }
-        dress(
-            &mut state,
-            layers.pick("tags", |file| &file.tags),
-            layers.pick("blocked_by", |file| &file.blocked_by),
-            layers.pick("look", |file| &file.look),
-            scope,
-        );
-        if let Some((actions, place)) = layers.pick("enter", |file| &file.enter) {
-            state.enter = scope.actions(actions, &place);
-        }
-        if let Some((written, place)) = layers.pick("rules", |file| &file.rules) {
-            state.rules = rules(written, &place, scope);
-        }
-        if let Some(own) = stages(
-            layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place)),
-            scope,
-        ) {
-            state.stages = own;
-        }
-        state
+fn link_state(mut state: State, layers: &Layers<StateFile>, scope: &mut Scope) -> State {
+    if let Some((_, place)) = layers.0.first() {
+        state.place = place.clone();
     }
+    dress(
+        &mut state,
+        layers.pick("tags", |file| &file.tags),
+        layers.pick("blocked_by", |file| &file.blocked_by),
+        layers.pick("look", |file| &file.look),
+        scope,
+    );
+    if let Some((actions, place)) = layers.pick("enter", |file| &file.enter) {
+        state.enter = scope.actions(actions, &place);
+    }
+    if let Some((written, place)) = layers.pick("rules", |file| &file.rules) {
+        state.rules = rules(written, &place, scope);
+    }
+    if let Some(own) =
+        stages(layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place)), scope)
+    {
+        state.stages = own;
+    }
+    state
 }
 
 type TagList<'a> = Option<(&'a Vec<Ref<TagSet>>, Place)>;

@@ -57,18 +57,15 @@ impl<'a> Scope<'a> {
     ) -> Option<&mut ParamSpec> {
         let catalog = &mut *self.catalog;
         let behaviour = &mut catalog.behaviours[self.behaviour.index()];
-        let visible = || {
-            catalog.declared[self.behaviour.index()]
-                .iter()
-                .copied()
-                .chain(0..catalog.shared_by_level)
-        };
+        let (declared, by_level) =
+            (&catalog.declared[self.behaviour.index()], 0..catalog.shared_by_level);
+        let is_visible = |index: &usize| declared.contains(index) || by_level.contains(index);
         if let Some(index) = behaviour.param_named(&param.text) {
             param.id = Param::Own(index);
             behaviour.params[index].use_as(range);
             Some(&mut behaviour.params[index])
         } else if let Some(index) =
-            visible().find(|&index| catalog.shared[index].name == param.text)
+            catalog.shared_names.get_index_of(&param.text).filter(is_visible)
         {
             param.id = Param::Shared(index);
             self.uses.shares = true;
@@ -76,8 +73,9 @@ impl<'a> Scope<'a> {
             Some(&mut catalog.shared[index])
         } else {
             self.faults.add(|| {
+                let visible = declared.iter().copied().chain(by_level);
                 let known =
-                    behaviour.params.iter().chain(visible().map(|index| &catalog.shared[index]));
+                    behaviour.params.iter().chain(visible.map(|index| &catalog.shared[index]));
                 let error = place.error(format!("unknown param `{param}`"));
                 match param.text.parse::<f64>() {
                     Ok(_) => error.hint("a number goes without quotes"),

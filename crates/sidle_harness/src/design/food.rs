@@ -94,7 +94,7 @@ fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
     }
     let asks = |rule: &&Rule| {
         let is_about_it = |word| matches!(word, Word::Tag(tag) if tag.id.meets(tags));
-        Words::of_condition(rule).iter().any(is_about_it)
+        Words::of_when(rule).iter().any(is_about_it)
     };
     let asking: Vec<_> =
         players.iter().flat_map(|player| terms::rules(player)).filter(asks).collect();
@@ -102,7 +102,7 @@ fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
     let wins = |action: &Action| matches!(action, Action::Win);
     let needs_a_touch = || {
         asking.iter().all(|rule| {
-        let mut words = Words::of_condition(rule).0.into_iter();
+        let mut words = Words::of_when(rule).0.into_iter();
         words.any(|(word, _)| matches!(word, Word::Condition(Condition::Touches(tag)) if tag.id.meets(tags)))
     })
     };

@@ -91,7 +91,7 @@ impl Case<'_> {
     fn is_ended_by(&self, other: &Rule) -> bool {
         use Condition::{All, Any, Becomes, Not, Touches};
         let atoms = |rule| {
-            let words = Words::of_condition(rule);
+            let words = Words::of_when(rule);
             let atoms = words.iter().filter_map(|word| match word {
                 Word::Condition(All(_) | Any(_) | Not(_) | Becomes(_)) => None,
                 Word::Condition(atom @ Touches(tag)) => Some((discriminant(atom), tag.id)),
@@ -173,7 +173,7 @@ impl Case<'_> {
                 }
                 _ => false,
             };
-            ends(rule) && Words::of_condition(rule).iter().any(meeting)
+            ends(rule) && Words::of_when(rule).iter().any(meeting)
         };
         let stays = |other: &Behaviour| {
             let bumps = terms::has_a_move(other)

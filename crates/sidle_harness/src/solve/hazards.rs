@@ -88,7 +88,7 @@ fn is_fatal_touch(rule: &Rule) -> bool {
         matches!(word, Word::Tag(_) | Word::Condition(Touches(_) | Blocked | All(_) | Any(_)))
     };
     rule.actions.iter().any(|action| matches!(action, Action::Lose))
-        && Words::of_condition(rule).iter().all(is_contact)
+        && Words::of_when(rule).iter().all(is_contact)
 }
 
 /// For each behaviour, whether it can win, or can reach one that matters.

@@ -25,8 +25,8 @@ pub(super) fn expected(claim: &Claim) -> String {
     }
 }
 
-/// What is so instead, unless the claim is true now.
-pub(super) fn contradiction(asked: &Asked, sim: &Sim) -> Option<String> {
+/// What is so instead, unless the claim is true now. `holds` is the answer to its condition.
+pub(super) fn contradiction(asked: &Asked, holds: Option<bool>, sim: &Sim) -> Option<String> {
     let (name, outcome) = (asked.actor(), sim.run().outcome());
     match (&asked.expectation.claim, sim.actor(name)) {
         (Claim::Outcome(wanted), _) => (*wanted != outcome).then(|| format!("{outcome:?}")),
@@ -59,7 +59,7 @@ pub(super) fn contradiction(asked: &Asked, sim: &Sim) -> Option<String> {
             let tail = actor.tail().count();
             (tail != *wanted as usize).then(|| format!("tail {tail}"))
         }
-        (Claim::Holds(_), Some(actor)) => (asked.answer(sim) != Some(true))
+        (Claim::Holds(_), Some(actor)) => (holds != Some(true))
             .then(|| format!("it doesn't hold, at {}", words::point(actor.pose().at))),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: an expectation that couldn't be asked fails. None passes by default.
 
+mod asker;
 mod claims;
 mod spans;
 
@@ -9,9 +10,10 @@ use std::fmt;
 use std::path::Path;
 
 use sidle::format::{Claim, Expectation, FileKind, Place, Replay, When, printable};
-use sidle::{Diagnostics, Loader, Outcome, QuestionId, Sim};
+use sidle::{Diagnostics, Loader, Outcome, Sim};
 
-use self::spans::Span;
+use self::asker::Asker;
+use self::spans::{Span, Spans};
 use crate::{Difference, Golden, Session, words};
 
 /// What came of a replay.
@@ -71,29 +73,16 @@ impl fmt::Display for Failure {
     }
 }
 
-/// An expectation, with the question that the engine answers for it if it is about a condition.
+/// An expectation, and its place in the replay's list.
 #[derive(Clone, Copy)]
 struct Asked<'a> {
     index: usize,
     expectation: &'a Expectation,
-    question: Option<QuestionId>,
 }
 
 impl<'a> Asked<'a> {
-    fn new(index: usize, expectation: &'a Expectation, sim: &mut Sim) -> Self {
-        let question = match (&expectation.actor, &expectation.claim) {
-            (Some(actor), Claim::Holds(Some(probe))) => Some(sim.ask(actor, probe.clone())),
-            _ => None,
-        };
-        Self { index, expectation, question }
-    }
-
     fn actor(&self) -> &'a str {
         self.expectation.actor.as_deref().unwrap_or_default()
-    }
-
-    fn answer(&self, sim: &Sim) -> Option<bool> {
-        sim.answer(self.question?)
     }
 
     fn failure(&self, tick: u32, when: &str, expected: String, actual: String) -> (usize, Failure) {
@@ -107,9 +96,9 @@ impl<'a> Asked<'a> {
     }
 
     /// Judges a claim about one tick, when the run has reached it or has ended short of it.
-    fn judge(&self, tick: u32, sim: &Sim) -> Option<(usize, Failure)> {
-        let now = sim.run().tick();
-        let actual = if tick > now { ended(sim) } else { claims::contradiction(self, sim)? };
+    fn judge(&self, tick: u32, asker: &Asker, sim: &Sim) -> Option<(usize, Failure)> {
+        let (now, holds) = (sim.run().tick(), asker.answer(self.index, sim));
+        let actual = if tick > now { ended(sim) } else { claims::contradiction(self, holds, sim)? };
         let expected = claims::expected(&self.expectation.claim);
         Some(self.failure(now, &format!("on tick {tick}"), expected, actual))
     }
@@ -138,9 +127,10 @@ pub fn read_replay(loader: &Loader, path: &Path) -> Result<Replay, Diagnostics> 
 /// When the level can't start, or play goes over a limit.
 pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     let mut session = Session::replaying(replay)?;
+    let mut asker = Asker::new(replay, session.sim_mut())?;
     let (mut timed, mut last, mut spans) = (Vec::new(), Vec::new(), Vec::new());
     for (index, expectation) in replay.expect.iter().enumerate() {
-        let asked = Asked::new(index, expectation, session.sim_mut());
+        let asked = Asked { index, expectation };
         match expectation.when {
             When::At(Some(tick)) => timed.push((tick, asked)),
             When::At(None) => last.push(asked),
@@ -150,11 +140,14 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     }
     timed.sort_by_key(|(tick, _)| *tick);
     let (mut timed, mut failures) = (timed.into_iter().peekable(), Vec::new());
+    let mut spans = Spans::new(spans);
     loop {
+        asker.ask_what_is_due(session.sim_mut());
         while let Some((tick, asked)) = timed.next_if(|(tick, _)| *tick == session.now()) {
-            failures.extend(asked.judge(tick, session.sim()));
+            failures.extend(asked.judge(tick, &asker, session.sim()));
+            asker.close(asked.index, session.sim_mut());
         }
-        spans.iter_mut().for_each(|span| span.observe(session.sim()));
+        spans.observe(&mut asker, session.sim_mut());
         if !session.is_short_of(replay.ticks) {
             break;
         }
@@ -162,8 +155,8 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     }
     let (sim, ticks) = (session.sim(), session.now());
     let remaining = timed.chain(last.into_iter().map(|asked| (ticks, asked)));
-    failures.extend(remaining.filter_map(|(tick, asked)| asked.judge(tick, sim)));
-    failures.extend(spans.iter().filter_map(|span| span.judge(sim)));
+    failures.extend(remaining.filter_map(|(tick, asked)| asked.judge(tick, &asker, sim)));
+    failures.extend(spans.failures(sim));
     failures.sort_by_key(|(index, _)| *index);
     let failures = failures.into_iter().map(|(_, failure)| failure).collect();
     Ok(Verdict { ticks, outcome: sim.run().outcome(), failures, difference: None })

@@ -2,6 +2,7 @@
 
 use sidle::Sim;
 
+use super::asker::Asker;
 use super::{Asked, Failure, claims, ended};
 use crate::words;
 
@@ -17,16 +18,50 @@ pub(super) struct Span<'a> {
     held: Option<(u32, String)>,
 }
 
+/// Looks only at those that have begun and aren't settled.
+pub(super) struct Spans<'a> {
+    /// By `from`.
+    all: Vec<Span<'a>>,
+    begun: usize,
+    open: Vec<usize>,
+}
+
+impl<'a> Spans<'a> {
+    pub fn new(mut all: Vec<Span<'a>>) -> Self {
+        all.sort_by_key(|span| span.from);
+        Self { all, begun: 0, open: Vec::new() }
+    }
+
+    /// To be called on each tick.
+    pub fn observe(&mut self, asker: &mut Asker, sim: &mut Sim) {
+        let tick = sim.run().tick();
+        let begun = self.all.partition_point(|span| span.from <= tick);
+        self.open.extend(std::mem::replace(&mut self.begun, begun)..begun);
+        self.open.retain(|&index| {
+            let span = &mut self.all[index];
+            let answer = asker.answer(span.asked.index, sim);
+            answer.into_iter().for_each(|holds| span.observe(holds, sim));
+            let is_settled = span.held.is_some() || tick >= span.to;
+            if is_settled {
+                asker.close(span.asked.index, sim);
+            }
+            !is_settled
+        });
+    }
+
+    pub fn failures(&self, sim: &Sim) -> impl Iterator<Item = (usize, Failure)> {
+        self.all.iter().filter_map(move |span| span.judge(sim))
+    }
+}
+
 impl<'a> Span<'a> {
     pub fn new(asked: Asked<'a>, wanted: bool, from: Option<u32>, to: Option<u32>) -> Self {
         let (from, to) = (from.unwrap_or(0), to.unwrap_or(u32::MAX));
         Self { asked, wanted, from, to, there: None, held: None }
     }
 
-    pub fn observe(&mut self, sim: &Sim) {
+    fn observe(&mut self, holds: bool, sim: &Sim) {
         let tick = sim.run().tick();
-        let open = self.held.is_none() && (self.from..=self.to).contains(&tick);
-        let Some(holds) = self.asked.answer(sim).filter(|_| open) else { return };
         self.there = Some((self.there.map_or(tick, |(first, _)| first), tick));
         self.held = holds.then(|| match sim.actor(self.asked.actor()) {
             Some(actor) => (tick, format!("at {}", words::point(actor.pose().at))),
@@ -34,7 +69,7 @@ impl<'a> Span<'a> {
         });
     }
 
-    pub fn judge(&self, sim: &Sim) -> Option<(usize, Failure)> {
+    fn judge(&self, sim: &Sim) -> Option<(usize, Failure)> {
         let (from, to) = (self.from, self.to.min(sim.run().tick()));
         let (tick, actual) = match (&self.held, self.there) {
             (Some(_), _) if self.wanted => return None,

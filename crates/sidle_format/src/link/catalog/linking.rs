@@ -1,5 +1,8 @@
 //! Brings behaviours into a catalog, and checks the values that their params are given.
 
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
 use super::Catalog;
 use crate::link::lineage::Lineage;
 use crate::link::{Behaviour, Faults, Override, ParamSpec, Scope};
@@ -38,7 +41,8 @@ impl Catalog {
         if owner.param_named(name).is_some() {
             faults.add(|| param.place.error(format!("`{name}` is in both `params` and `shared`")));
         }
-        let Some(index) = self.shared.iter().position(|known| known.name == *name) else {
+        let Some(index) = self.shared_names.get_index_of(name) else {
+            self.shared_names.insert(name.clone());
             self.shared.push(param);
             return self.shared.len() - 1;
         };
@@ -94,8 +98,9 @@ impl Catalog {
     /// Reports each of the level's `shared` that no behaviour has. `table` is where they are.
     pub(crate) fn check_shared_are_known(&self, table: &Place, faults: &mut Faults) {
         let declared = || self.declared.iter().flatten();
+        let known = FxHashSet::from_iter(declared());
         for (index, param) in self.shared[..self.shared_by_level].iter().enumerate() {
-            if param.ranges.is_empty() && !declared().any(|&known| known == index) {
+            if param.ranges.is_empty() && !known.contains(&index) {
                 faults.add(|| {
                     let error =
                         table.key(index).error(format!("unknown shared param `{}`", param.name));
@@ -125,7 +130,7 @@ impl Catalog {
             faults.add(|| {
                 let error =
                     table().key(entry).error(format!("unknown param `{name}` of `{}`", owner.name));
-                match self.shared.iter().any(|shared| shared.name == name.text) {
+                match self.shared_names.contains(&name.text) {
                     true => error.hint("it is shared, so set it in the level's `shared`"),
                     false => error
                         .hint("it has no params")
@@ -150,14 +155,22 @@ impl Catalog {
     pub(crate) fn check_start(
         &self,
         behaviour: BehaviourId,
-        overrides: impl Iterator<Item = Override> + Clone,
+        overrides: impl Iterator<Item = Override>,
         table: impl Fn() -> Place,
         faults: &mut Faults,
     ) {
-        for (index, param) in self[behaviour].params.iter().enumerate() {
-            match overrides.clone().enumerate().find(|(_, given)| given.param == Param::Own(index))
+        let params = &self[behaviour].params;
+        let mut given: SmallVec<[_; 4]> = smallvec![None; params.len()];
+        for (entry, Override { param, value }) in overrides.enumerate() {
+            if let Param::Own(index) = param
+                && let Some(given) = given.get_mut(index)
             {
-                Some((entry, Override { value: Some(value), .. })) => {
+                given.get_or_insert((entry, value));
+            }
+        }
+        for (param, given) in params.iter().zip(given) {
+            match given {
+                Some((entry, Some(value))) => {
                     if let Some(refusal) = param.refusal(value, self.tick_rate) {
                         faults.add(|| table().item(entry).error(refusal));
                     }

@@ -6,10 +6,9 @@ mod names;
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use self::names::Names;
-pub(super) use self::names::intern;
+pub(super) use self::names::{Names, intern};
 use super::lineage::Lineage;
 use super::params::Override;
 use super::{Behaviour, Faults, ParamSpec, Probe, Scope, Shelf};
@@ -22,12 +21,13 @@ pub struct Catalog {
     pub(super) tick_rate: u32,
     pub(super) behaviours: IndexMap<Box<str>, Behaviour, FxBuildHasher>,
     pub(super) shared: Vec<ParamSpec>,
+    pub(super) shared_names: Names,
     /// The first so many shared params have their values from the level.
     pub(super) shared_by_level: usize,
     /// Values of shared params that some behaviour's child replaces.
-    superseded: Vec<(Box<str>, Number)>,
+    superseded: FxHashSet<(Box<str>, Number)>,
     /// The shared params that each behaviour declares.
-    pub(super) declared: Vec<Vec<usize>>,
+    pub(super) declared: Vec<IndexSet<usize, FxBuildHasher>>,
     tags: Names,
     pub(super) signals: Names,
     pub(super) buttons: Names,
@@ -45,8 +45,9 @@ impl Catalog {
             tick_rate,
             behaviours: IndexMap::default(),
             shared_by_level: shared.len(),
+            shared_names: shared.iter().map(|param| param.name.clone()).collect(),
             shared,
-            superseded: Vec::new(),
+            superseded: FxHashSet::default(),
             declared: Vec::new(),
             tags: ["wall", "player", "enemy", "tail"].into_iter().map(Box::from).collect(),
             signals: Names::default(),

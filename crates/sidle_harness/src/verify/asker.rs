@@ -1,0 +1,103 @@
+//! Puts a replay's conditions to the engine, each only for the ticks that it is about.
+//!
+//! Invariant: each answer is what it would be if the condition had been asked from tick 0.
+
+use rustc_hash::FxHashMap;
+use sidle::format::{Claim, Condition, Expectation, Heading, Probe, Replay, When};
+use sidle::{Diagnostics, QuestionId, Sim};
+
+use crate::Session;
+use crate::terms::{Word, Words};
+
+/// With more conditions than this about the last tick, it pays to run once just to find that tick.
+const FEW: usize = 16;
+
+/// A condition that hasn't been asked yet.
+struct Waiting<'a> {
+    tick: u32,
+    expectation: usize,
+    /// One about the same actor, from tick 0.
+    anchor: QuestionId,
+    probe: &'a Probe,
+}
+
+pub(super) struct Asker<'a> {
+    /// The latest first.
+    waiting: Vec<Waiting<'a>>,
+    /// For each expectation.
+    asked: Vec<Option<QuestionId>>,
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(replay: &'a Replay, sim: &mut Sim) -> Result<Self, Diagnostics> {
+        let (last, arrival_draws) = (earliest_end(replay)?, arrival_draws(replay));
+        let (mut anchors, mut waiting) = (FxHashMap::default(), Vec::new());
+        for (index, expectation) in replay.expect.iter().enumerate() {
+            let Some((actor, probe)) = question(expectation) else { continue };
+            let (anchor, keeps_time) = anchors.entry(actor).or_insert_with(|| {
+                (sim.ask(actor, Probe { condition: Condition::Always, watches: Vec::new() }), false)
+            });
+            let words = Words::of_condition(&probe.condition, &expectation.place);
+            *keeps_time |= words.iter().any(Word::is_timed);
+            let arrives = |word| matches!(word, Word::Condition(Condition::Arrived));
+            let first = match expectation.when {
+                // What a draw gives depends on how many came before it.
+                _ if words.iter().any(|it| it.draws() || (arrival_draws && arrives(it))) => 0,
+                When::At(tick) => tick.unwrap_or(last),
+                When::Never { from, .. } | When::Eventually { from, .. } => from.unwrap_or(0),
+            };
+            // An actor may leave during that tick, and each `Becomes` looks one tick further back.
+            let tick = first.saturating_sub(1 + probe.watches.len() as u32);
+            waiting.push(Waiting { tick, expectation: index, anchor: *anchor, probe });
+        }
+        for (anchor, _) in anchors.into_values().filter(|(_, keeps_time)| !keeps_time) {
+            sim.forget_question(anchor);
+        }
+        waiting.sort_by_key(|waiting| std::cmp::Reverse(waiting.tick));
+        Ok(Self { waiting, asked: vec![None; replay.expect.len()] })
+    }
+
+    /// To be called on each tick.
+    pub fn ask_what_is_due(&mut self, sim: &mut Sim) {
+        let now = sim.run().tick();
+        let due = self.waiting.split_off(self.waiting.partition_point(|it| it.tick > now));
+        let questions = sim.ask_more(due.iter().map(|it| (it.anchor, it.probe.clone())));
+        for (waiting, question) in due.iter().zip(questions) {
+            self.asked[waiting.expectation] = Some(question);
+        }
+    }
+
+    /// `None` unless the expectation has a condition, and its actor is there.
+    pub fn answer(&self, expectation: usize, sim: &Sim) -> Option<bool> {
+        sim.answer(self.asked[expectation]?)
+    }
+
+    pub fn close(&mut self, expectation: usize, sim: &mut Sim) {
+        if let Some(question) = self.asked[expectation].take() {
+            sim.forget_question(question);
+        }
+    }
+}
+
+fn question(expectation: &Expectation) -> Option<(&str, &Probe)> {
+    let Claim::Holds(probe) = &expectation.claim else { return None };
+    expectation.actor.as_deref().zip(probe.as_ref())
+}
+
+/// A tick that the run doesn't end before.
+fn earliest_end(replay: &Replay) -> Result<u32, Diagnostics> {
+    let at_the_end = replay.expect.iter().filter(|it| it.when == When::At(None));
+    if at_the_end.filter_map(question).count() <= FEW {
+        return Ok(0);
+    }
+    let mut session = Session::replaying(replay)?;
+    session.run_to(replay.ticks).map(|()| session.now())
+}
+
+/// `Arrived` reads the actor's own heading, and so any `Chance` in an `If` there.
+fn arrival_draws(replay: &Replay) -> bool {
+    replay.level.catalog().behaviours().any(|(_, behaviour)| {
+        let is_choice = |word| matches!(word, Word::Heading(Heading::If(..)));
+        behaviour.uses.draws && Words::of(behaviour).iter().any(is_choice)
+    })
+}
