@@ -336,3 +336,16 @@ fn render_refuses_what_it_cannot_draw_and_writes_nothing() {
         assert!(!project.0.path().join("a.png").exists());
     }
 }
+
+#[test]
+fn json_of_a_crowd_has_every_actor_once_and_in_order() {
+    let (project, count) = (Project::new(), 35_000);
+    let rows = format!("\"{}\",", ".".repeat(200)).repeat(200);
+    project.write(
+        "big.ron",
+        &format!(r#"(map: [{rows}], actors: [(behaviour: "food", count: {count})])"#),
+    );
+    let line: Value = project.run("run big.ron --json --ticks 0", 0).out.parse().unwrap();
+    let names = line["actors"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+    assert!(names.eq(["food".into()].into_iter().chain((2..=count).map(|n| format!("food#{n}")))));
+}

@@ -14,6 +14,7 @@
 #[cfg(feature = "cargo-test")]
 mod cargo_test;
 mod check;
+mod decimal;
 mod design;
 mod explain;
 mod files;

@@ -4,103 +4,119 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use sidle::format::Catalog;
-use sidle::{ActorView, Sim, Vec2};
+use sidle::{ActorView, Pose, Sim, Vec2};
 
-use crate::words;
+use crate::{decimal, words};
 
-type Field = (&'static str, fn(&mut Vec<u8>, ActorView) -> io::Result<()>);
+/// All that is told of an actor but its name.
+pub(crate) const FIELDS: [&str; 8] =
+    ["behaviour", "state", "at", "height", "facing", "velocity", "blocked", "tail"];
 
-/// All that is told of an actor but its name, and how each value is written.
-pub(crate) const FIELDS: [Field; 8] = [
-    ("behaviour", |out, actor| Ok(serde_json::to_writer(out, &actor.behaviour().name)?)),
-    ("state", |out, actor| Ok(serde_json::to_writer(out, &actor.state().name)?)),
-    ("at", |out, actor| vector(out, actor.pose().at)),
-    ("height", |out, actor| number(out, actor.pose().height)),
-    ("facing", |out, actor| vector(out, actor.pose().facing)),
-    ("velocity", |out, actor| vector(out, actor.velocity())),
-    ("blocked", |out, actor| Ok(serde_json::to_writer(out, &actor.facts().blocked())?)),
-    ("tail", |out, actor| list(out, actor.tail(), |out, segment| vector(out, segment.at))),
-];
+/// So many actors are one thread's job, and so many jobs are done between writes.
+const JOB: usize = 2048;
+const JOBS: usize = 16;
 
 /// Writes the tick, the outcome, the hash and every actor, and ends the line.
-/// It writes in small pieces, so `out` should be buffered.
+/// It writes a short line in several pieces, so `out` should be buffered.
 pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
     let (tick, outcome, hash) = (sim.run().tick(), words::outcome(sim.run().outcome()), sim.hash());
-    write!(out, r#"{{"tick":{tick},"outcome":"{outcome}","hash":"{hash}","actors":"#)?;
-    let (catalog, mut line) = (sim.level().catalog(), Vec::new());
-    list(out, sim.actors(), |out, view| {
-        line.clear();
-        actor(&mut line, view, catalog)?;
-        out.write_all(&line)
-    })?;
-    out.write_all(b"}\n")
+    write!(out, r#"{{"tick":{tick},"outcome":"{outcome}","hash":"{hash}","actors":["#)?;
+    let (catalog, mut actors) = (sim.level().catalog(), sim.actors().peekable());
+    let (mut batch, mut texts, mut is_first) = (Vec::new(), [const { Vec::new() }; JOBS], true);
+    while actors.peek().is_some() {
+        batch.clear();
+        batch.extend(actors.by_ref().take(JOB * JOBS));
+        let job = |(actors, text): (&[ActorView], &mut Vec<u8>)| {
+            // On the stack, where it shares no cache line with another thread's.
+            let mut own = std::mem::take(text);
+            own.clear();
+            actors.iter().for_each(|&actor| comma_and_actor(&mut own, actor, catalog));
+            *text = own;
+        };
+        match batch.len() {
+            ..=JOB => job((&batch, &mut texts[0])),
+            _ => batch.par_chunks(JOB).zip(&mut texts).for_each(job),
+        }
+        for text in &texts[..batch.len().div_ceil(JOB)] {
+            out.write_all(&text[usize::from(std::mem::take(&mut is_first))..])?;
+        }
+    }
+    out.write_all(b"]}\n")
 }
 
-fn actor(out: &mut Vec<u8>, actor: ActorView, catalog: &Catalog) -> io::Result<()> {
+fn comma_and_actor(out: &mut Vec<u8>, actor: ActorView, catalog: &Catalog) {
     let name = actor.key();
-    out.extend(br#"{"name":"#);
-    serde_json::to_writer(&mut *out, catalog.stem(name.stem))?;
+    out.extend_from_slice(br#",{"name":"#);
+    string(out, catalog.stem(name.stem));
     if name.ordinal != 1 {
         out.pop();
         out.push(b'#');
-        out.extend(itoa::Buffer::new().format(name.ordinal).as_bytes());
+        decimal::integer(out, name.ordinal);
         out.push(b'"');
     }
-    for (field, write) in FIELDS {
-        [",\"", field, "\":"].iter().for_each(|part| out.extend(part.as_bytes()));
-        write(out, actor)?;
-    }
-    out.write_all(b"}")
+    write_fields(
+        out,
+        actor,
+        #[inline(always)]
+        |out, field| {
+            out.extend_from_slice(b",\"");
+            out.extend_from_slice(FIELDS[field].as_bytes());
+            out.extend_from_slice(b"\":");
+        },
+    );
+    out.push(b'}');
 }
 
-fn list<W: Write, T>(
-    out: &mut W,
-    items: impl IntoIterator<Item = T>,
-    mut write: impl FnMut(&mut W, T) -> io::Result<()>,
-) -> io::Result<()> {
-    out.write_all(b"[")?;
-    for (index, item) in items.into_iter().enumerate() {
-        if index > 0 {
-            out.write_all(b",")?;
-        }
-        write(out, item)?;
+/// The value of each of [`FIELDS`], with a call to `begin` before each.
+#[inline]
+pub(crate) fn write_fields(
+    out: &mut Vec<u8>,
+    actor: ActorView,
+    mut begin: impl FnMut(&mut Vec<u8>, usize),
+) {
+    let Pose { at, height, facing } = actor.pose();
+    begin(out, 0);
+    string(out, &actor.behaviour().name);
+    begin(out, 1);
+    string(out, &actor.state().name);
+    begin(out, 2);
+    vector(out, at);
+    begin(out, 3);
+    decimal::write(out, height);
+    begin(out, 4);
+    vector(out, facing);
+    begin(out, 5);
+    vector(out, actor.velocity());
+    begin(out, 6);
+    match actor.facts().blocked() {
+        true => out.extend_from_slice(b"true"),
+        false => out.extend_from_slice(b"false"),
     }
-    out.write_all(b"]")
+    begin(out, 7);
+    out.push(b'[');
+    for (index, segment) in actor.tail().enumerate() {
+        out.extend((index > 0).then_some(b','));
+        vector(out, segment.at);
+    }
+    out.push(b']');
 }
 
-fn vector(out: &mut Vec<u8>, vector: Vec2) -> io::Result<()> {
-    list(out, vector.to_array(), number)
+fn string(out: &mut Vec<u8>, text: &str) {
+    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+        return serde_json::to_writer(out, text).unwrap_or_default();
+    }
+    out.push(b'"');
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
 }
 
-/// The fewest digits that read back as the same `f32`. A whole number, `-0` too, is an integer.
-fn number(out: &mut Vec<u8>, value: f32) -> io::Result<()> {
-    let whole = value as i16;
-    if f32::from(whole) == value {
-        out.write_all(itoa::Buffer::new().format(whole).as_bytes())
-    } else if value.is_finite() {
-        write!(out, "{value}")
-    } else {
-        out.write_all(b"null")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn numbers_are_as_short_as_they_can_be() {
-        let cases = [
-            (2.0, "2"),
-            (-0.0, "0"),
-            (0.1, "0.1"),
-            (-2.5, "-2.5"),
-            (4e4, "40000"),
-            (f32::NAN, "null"),
-        ];
-        for (value, expected) in cases {
-            let mut text = Vec::new();
-            super::number(&mut text, value).unwrap();
-            assert_eq!(text, expected.as_bytes());
-        }
-    }
+#[inline]
+fn vector(out: &mut Vec<u8>, vector: Vec2) {
+    out.push(b'[');
+    decimal::write(out, vector.x);
+    out.push(b',');
+    decimal::write(out, vector.y);
+    out.push(b']');
 }

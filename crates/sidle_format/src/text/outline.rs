@@ -68,10 +68,15 @@ fn token_length(text: &str) -> usize {
     if let Some(quote @ (b'"' | b'\'')) = text.bytes().next() {
         // The first character of a char literal may itself be a quote.
         let mut at = if text.starts_with("'''") { 2 } else { 1 };
-        while text.as_bytes().get(at).is_some_and(|&byte| byte != quote) {
-            at += if text.as_bytes()[at] == b'\\' { 2 } else { 1 };
+        // A map's rows are most of a large file, and `find` goes through them many bytes at a time.
+        while let Some(length) = text[at..].find(char::from(quote)) {
+            let backslashes = text[at..at + length].bytes().rev().take_while(|&byte| byte == b'\\');
+            at += length + 1;
+            if backslashes.count() % 2 == 0 {
+                return at;
+            }
         }
-        return (at + 1).min(text.len());
+        return text.len();
     }
     let ends_word = |c: char| c.is_whitespace() || "()[]{},:\"'/".contains(c);
     text.find(ends_word).unwrap_or(text.len()).max(1)

@@ -38,7 +38,7 @@ pub(super) fn first_difference(
     });
     let of_actor = first.map(|Finding { tick, actor, field, expected, .. }| {
         let actual = describe(run.series(actor, field).value_at(tick));
-        (tick, Some(actor.into()), FIELDS[field].0, expected, actual)
+        (tick, Some(actor.into()), FIELDS[field], expected, actual)
     });
     let of_outcome = golden.outcome.first_difference(&run.outcome, last).map(|(tick, expected)| {
         (tick, None, "outcome", expected, describe(run.outcome.value_at(tick)))

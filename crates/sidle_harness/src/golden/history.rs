@@ -7,7 +7,7 @@ use sidle::{Diagnostics, Sim};
 
 use super::digest::Digest;
 use super::series::{ABSENT, Series};
-use crate::trace::FIELDS;
+use crate::trace::{FIELDS, write_fields};
 use crate::{Session, words};
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl History {
     }
 
     fn observe(&mut self, sim: &Sim, present: &mut Present) {
-        let (tick, mut value) = (sim.run().tick(), Vec::new());
+        let (tick, mut values) = (sim.run().tick(), Vec::new());
         self.ticks = tick;
         self.outcome.note(tick, format!("\"{}\"", words::outcome(sim.run().outcome())).as_bytes());
         for actor in sim.actors() {
@@ -52,10 +52,14 @@ impl History {
                 (entry.insert_entry(Default::default()).index(), tick)
             });
             *seen = tick;
-            for (series, (_, write)) in self.actors[*index].iter_mut().zip(FIELDS) {
-                value.clear();
-                write(&mut value, actor).ok();
-                series.note(tick, &value);
+            let mut bounds = [0; FIELDS.len() + 1];
+            values.clear();
+            write_fields(&mut values, actor, |values, field| bounds[field] = values.len());
+            bounds[FIELDS.len()] = values.len();
+            for (series, &[start, end]) in
+                self.actors[*index].iter_mut().zip(bounds.array_windows())
+            {
+                series.note(tick, &values[start..end]);
             }
         }
         for (_, (index, _)) in present.extract_if(|_, (_, seen)| *seen != tick) {

@@ -55,7 +55,7 @@ impl Reader {
             let entry = self.history.actors.entry(serde_json::from_str(word).ok()?);
             (self.actor, self.is_cut) =
                 (Some(entry.insert_entry(Default::default()).index()), false);
-        } else if let Some(field) = FIELDS.iter().position(|(name, _)| *name == word) {
+        } else if let Some(field) = FIELDS.iter().position(|name| *name == word) {
             (self.field, self.is_cut) = (field, self.is_cut && field == self.field);
         } else if word != "outcome" {
             let series = match self.actor {

@@ -33,7 +33,7 @@ fn within(ration: Ration, history: &History, sizes: &[(&Series, usize)]) -> Stri
         text.extend(["\n", &unspaced(serde_json::Value::from(&**name).to_string().as_bytes())]);
         let (mut member, mut changing) = (Member { name, from: [None; _] }, String::new());
         for (index, &(series, bytes)) in fields.iter().enumerate() {
-            let (field, mut spelling) = (FIELDS[index].0, Spelling::of(series));
+            let (field, mut spelling) = (FIELDS[index], Spelling::of(series));
             let room = if bytes <= ration.whole { usize::MAX } else { ration.opening };
             let mut words = opening(&mut spelling, room);
             member.from[index] = spelling.next_tick();
