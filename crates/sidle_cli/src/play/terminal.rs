@@ -69,3 +69,55 @@ fn restore() {
         terminal::disable_raw_mode().ok();
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::env;
+    use std::fs::File;
+    use std::io::Read;
+    use std::process::Command;
+
+    use rustix::pty::{self, OpenptFlags};
+    use rustix::termios::tcgetattr;
+
+    use super::*;
+
+    /// The test runs itself again on a terminal of its own, with this set, to do the panicking.
+    const IS_CHILD: &str = "SIDLE_PANIC_ON_A_TERMINAL";
+
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_its_message() {
+        if env::var_os(IS_CHILD).is_some() {
+            let _terminal = Terminal::open().unwrap();
+            panic!("raw: {}", terminal::is_raw_mode_enabled().unwrap());
+        }
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let mut outside = File::from(pty::openpt(flags).unwrap());
+        pty::unlockpt(&outside).unwrap();
+        let inside = File::from(pty::ioctl_tiocgptpeer(&outside, flags).unwrap());
+        let modes =
+            |inside| tcgetattr(inside).map(|it| (it.input_modes, it.output_modes, it.local_modes));
+        let before = modes(&inside).unwrap();
+
+        let [stdin, stdout, stderr] = [(); 3].map(|()| inside.try_clone().unwrap());
+        let status = Command::new(env::current_exe().unwrap())
+            .args(["a_panic_gives_the_terminal_back", "--nocapture"])
+            .envs([(IS_CHILD, "1"), ("RUST_BACKTRACE", "0")])
+            .stdin(stdin)
+            .stdout(stdout)
+            .stderr(stderr)
+            .status();
+        assert!(!status.unwrap().success());
+        assert_eq!(modes(&inside).unwrap(), before);
+
+        drop(inside);
+        let mut shown = Vec::new();
+        // Once nobody has it open, a terminal ends in an error.
+        outside.read_to_end(&mut shown).ok();
+        let shown = String::from_utf8_lossy(&shown);
+        let (enter, pop_flags, leave, cursor) =
+            ("\x1b[?1049h", "\x1b[<1u", "\x1b[?1049l", "\x1b[?25h");
+        let places = [enter, pop_flags, leave, cursor, "raw: true\r\n"].map(|it| shown.rfind(it));
+        assert!(places[0].is_some() && places.is_sorted(), "{shown:?}");
+    }
+}
