@@ -44,52 +44,55 @@ pub const HELP: &[(&str, &str)] = &[
 
 #[derive(Default)]
 pub struct Keys {
-    /// The directions that are down.
+    /// The directions that are down, the latest last.
     down: Vec<Compass>,
+    goes_diagonally: bool,
+    /// Any move of the stick would turn the player, so a key that comes up leaves it alone.
+    takes_turns: bool,
 }
 
 impl Keys {
-    /// This frame's orders. A player who steers on the grid gets each key as a press of its own.
+    /// This frame's orders.
     pub fn read(&mut self, ui: &Ui, player: Option<ActorView>) -> Vec<Order> {
-        let steers = player.is_some_and(|player| {
-            let mut moves = player.state().stages.iter().map(|stage| &stage.movement);
-            player.body().is_none()
-                && moves.any(|movement| {
-                    let steering = movement.heading().and_then(|heading| heading.steering());
-                    steering.is_some() && !movement.is_diagonal()
-                })
-        });
+        self.goes_diagonally = player.is_some_and(|player| player.goes_diagonally());
+        self.takes_turns = !self.goes_diagonally && player.is_some_and(steers);
         // After Tab, keys belong to the widget that has the focus.
         let is_ours = ui.memory(|memory| memory.focused().is_none());
         let events = ui.input(|input| input.events.clone());
         let orders = events.into_iter().filter_map(|event| match event {
             Event::Key { key, physical_key, pressed, repeat, modifiers } if is_ours || !pressed => {
                 match direction(physical_key.unwrap_or(key)) {
-                    Some(way) if !pressed => self.release(&[way], steers),
-                    Some(way) if !modifiers.command => (!repeat).then(|| self.press(way, steers)),
+                    Some(way) if !pressed => self.release(&[way]),
+                    Some(way) if !modifiers.command => (!repeat).then(|| self.press(way)),
                     _ => order(key, modifiers, repeat).filter(|_| pressed),
                 }
             }
-            Event::WindowFocused(false) => self.release(&Compass::ALL, steers),
+            Event::WindowFocused(false) => self.release(&Compass::ALL),
             _ => None,
         });
         orders.collect()
     }
 
-    fn press(&mut self, way: Compass, steers: bool) -> Order {
+    fn press(&mut self, way: Compass) -> Order {
         self.down.retain(|&other| other != way);
         self.down.push(way);
-        Order::Send(if steers { way.into() } else { self.stick() })
+        Order::Send(self.stick())
     }
 
-    fn release(&mut self, ways: &[Compass], steers: bool) -> Option<Order> {
+    fn release(&mut self, ways: &[Compass]) -> Option<Order> {
         let was_down = self.down.extract_if(.., |way| ways.contains(way)).count() > 0;
-        (was_down && !steers).then(|| Order::LetGo(self.stick()))
+        (was_down && !self.takes_turns).then(|| Order::LetGo(self.stick()))
     }
 
     fn stick(&self) -> Input {
-        Input::held(self.down.iter().copied())
+        let earlier = if self.goes_diagonally { 0 } else { self.down.len().saturating_sub(1) };
+        Input::held(self.down[earlier..].iter().copied())
     }
+}
+
+fn steers(player: ActorView) -> bool {
+    let mut headings = player.state().stages.iter().filter_map(|stage| stage.movement.heading());
+    headings.any(|heading| heading.steering().is_some())
 }
 
 fn direction(key: Key) -> Option<Compass> {

@@ -135,6 +135,21 @@ fn a_body_goes_diagonally_while_two_keys_are_held() {
 }
 
 #[test]
+fn a_player_that_steps_four_ways_goes_by_the_latest_key_that_is_held() {
+    let mut desk =
+        Desk::open(r#"(map: ["@...", "...."], legend: { '@': (behaviour: "hero") })"#, &[]);
+    desk.window.key_down(Key::D);
+    desk.window.key_down(Key::S);
+    desk.window.run_steps(3);
+    for key in [Key::S, Key::D] {
+        desk.window.key_up(key);
+        desk.window.step();
+    }
+    let inputs: Vec<_> = desk.timeline().inputs().iter().map(|(_, input)| input.clone()).collect();
+    assert_eq!(inputs, [Input::East, Input::South, Input::East, Input::Release]);
+}
+
+#[test]
 fn the_timeline_scrubs_both_ways() {
     let mut desk = Desk::open(
         r#"(map: ["p..."], legend: { 'p': (behaviour: "ping_pong") })"#,

@@ -152,6 +152,13 @@ impl<'w> ActorView<'w> {
         self.entity.get()
     }
 
+    /// Whether it can go diagonally in this state, and so whether two keys that are held together
+    /// should point the stick between them. Otherwise each key is a press of its own, as a snake needs.
+    pub fn goes_diagonally(&self) -> bool {
+        self.body().is_some()
+            || self.state().stages.iter().any(|stage| stage.movement.is_diagonal())
+    }
+
     /// Along the ground, in cells a second. Zero for a Cell actor.
     pub fn velocity(&self) -> Vec2 {
         self.body().map_or(Vec2::ZERO, |body| body.momentum.velocity)

@@ -29,10 +29,7 @@ impl Screen {
 
     /// Whether the actor that is being played can.
     pub fn goes_diagonally(&self, game: &Game) -> bool {
-        self.camera.subject(game.session().sim()).is_some_and(|actor| {
-            actor.body().is_some()
-                || actor.state().stages.iter().any(|stage| stage.movement.is_diagonal())
-        })
+        self.camera.subject(game.session().sim()).is_some_and(|actor| actor.goes_diagonally())
     }
 
     pub fn draw(&mut self, frame: &mut Frame, game: &Game) {
@@ -143,6 +140,19 @@ mod tests {
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         terminal.draw(|frame| Screen::default().draw(frame, game)).unwrap();
         terminal.backend().buffer().content.iter().map(|cell| cell.symbol()).collect()
+    }
+
+    #[test]
+    fn only_a_body_or_a_diagonal_step_goes_diagonally() {
+        let king =
+            r#""king": (extends: "hero", move: Step(speed: 1, heading: Input, diagonal: true))"#;
+        let answers = ["snake", "hero", "king", "worm"].map(|name| {
+            let cast =
+                format!("legend: {{ 'x': (behaviour: {name:?}) }}, behaviours: {{ {king} }}");
+            let level = level(&format!(r#"(map: ["x."], {cast})"#)).unwrap();
+            Screen::default().goes_diagonally(&Game::new(level, None).unwrap())
+        });
+        assert_eq!(answers, [false, false, true, true]);
     }
 
     #[test]
