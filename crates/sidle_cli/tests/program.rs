@@ -349,3 +349,16 @@ fn json_of_a_crowd_has_every_actor_once_and_in_order() {
     let names = line["actors"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
     assert!(names.eq(["food".into()].into_iter().chain((2..=count).map(|n| format!("food#{n}")))));
 }
+
+#[test]
+fn a_hidden_actor_is_in_the_json_alone() {
+    let project = Project::new();
+    project.write(
+        "a.ron",
+        r#"(map: ["k"], legend: { 'k': (behaviour: "classics/maze_clock", tile: '#') })"#,
+    );
+    assert!(project.run("run a.ron", 0).out.starts_with("##\n\n   shared: scatter 0\n"));
+    assert!(project.run("run a.ron --json --ticks 0", 0).out.contains("classics/maze_clock"));
+    project.run("render a.ron -o a.svg", 0);
+    assert!(!fs::read_to_string(project.0.path().join("a.svg")).unwrap().contains("maze_clock"));
+}

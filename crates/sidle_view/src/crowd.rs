@@ -30,7 +30,7 @@ pub(crate) struct Crowd<'w> {
 /// Those in view, if they are a crowd.
 pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<Crowd<'_>> {
     let catalog = world.get_resource::<Library>()?.catalog();
-    let mut roles: Vec<Option<(Color, bool)>> = Vec::new();
+    let mut roles: Vec<Option<(Option<Color>, bool)>> = Vec::new();
     let mut looks = |entity, actor: &Actor| {
         if roles.len() <= actor.role() {
             roles.resize(actor.role() + 1, None);
@@ -38,14 +38,14 @@ pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<Crowd<'_>> {
         let known = &mut roles[actor.role()];
         if known.is_none() {
             let actor = ActorView::of(world, entity)?;
-            let is_player = actor.state().tags.meets(TagSet::PLAYER);
-            *known = Some((Appearance::of(actor, catalog).color, is_player));
+            let color = (!actor.is_hidden()).then(|| Appearance::of(actor, catalog).color);
+            *known = Some((color, color.is_some() && actor.state().tags.meets(TagSet::PLAYER)));
         }
         *known
     };
     let mut crowd = Crowd { specks: Vec::new(), players: Vec::new() };
-    let mut add = |entity, at, color| {
-        if viewport.shows(at, 0.5) {
+    let mut add = |entity, at, color: Option<Color>| {
+        if let Some(color) = color.filter(|_| viewport.shows(at, 0.5)) {
             crowd.specks.push(Speck { entity, at, color });
         }
     };

@@ -217,8 +217,8 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
     shown.extend(having(world, |tail: &Tail| {
         tail.segments().any(|part| viewport.shows(part.at, 0.5))
     }));
-    let mut actors: Vec<_> =
-        shown.into_iter().filter_map(|entity| ActorView::of(world, entity)).collect();
+    let views = shown.into_iter().filter_map(|entity| ActorView::of(world, entity));
+    let mut actors: Vec<_> = views.filter(|actor| !actor.is_hidden()).collect();
     actors.sort_by_cached_key(|actor| {
         (actor.state().tags.meets(TagSet::PLAYER), actor.behaviour().can_move(), actor.key())
     });

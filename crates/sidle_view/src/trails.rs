@@ -63,6 +63,7 @@ impl Trails {
         self.wait = self.wait.saturating_sub(1);
         for trail in &mut self.trails {
             match trail.entity.and_then(|entity| ActorView::of(world, entity)) {
+                Some(actor) if actor.is_hidden() => {}
                 Some(actor) => trail.extend(actor, library),
                 None => trail.entity = None,
             }

@@ -39,6 +39,29 @@ fn a_step_across_the_edge_draws_no_line_across_the_map() {
 }
 
 #[test]
+fn a_hidden_actor_shows_only_in_a_state_that_says_so() {
+    let level = r#"(map: ["t.."], legend: { 't': (behaviour: "t") }, behaviours: { "t": (
+        look: (glyph: 't', hidden: true),
+        states: {
+            "lurk": (rules: [(when: After(1), goto: "spring")]),
+            "spring": (look: (hidden: false)),
+        },
+    ) })"#;
+    assert_eq!(text(&after(level, 49), CellWidth::Narrow), ["   "]);
+    assert_eq!(text(&after(level, 50), CellWidth::Narrow), ["t  "]);
+}
+
+#[test]
+fn a_crowd_has_no_speck_for_a_hidden_actor() {
+    let sim = start(&format!(
+        r#"(map: {:?}, actors: [(behaviour: "food", count: 3000), (behaviour: "classics/maze_clock", count: 1)])"#,
+        vec![".".repeat(60); 60]
+    ));
+    let scene = Scene::for_picture(sim.world(), Viewport::whole(sim.level().map()), None);
+    assert_eq!(scene.specks.len(), 3000);
+}
+
+#[test]
 fn an_endless_path_takes_bounded_memory() {
     let level =
         r#"(map: ["p."], legend: { 'p': (behaviour: "ping_pong", params: { "speed": 50 }) })"#;

@@ -159,6 +159,11 @@ impl<'w> ActorView<'w> {
             || self.state().stages.iter().any(|stage| stage.movement.is_diagonal())
     }
 
+    /// Whether viewers should leave it out, as its `look` may ask.
+    pub fn is_hidden(&self) -> bool {
+        self.state().look.is_hidden()
+    }
+
     /// Along the ground, in cells a second. Zero for a Cell actor.
     pub fn velocity(&self) -> Vec2 {
         self.body().map_or(Vec2::ZERO, |body| body.momentum.velocity)

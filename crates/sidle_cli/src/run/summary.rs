@@ -79,6 +79,9 @@ fn groups(sim: &Sim) -> IndexMap<&str, Group<'_>> {
     for actor in sim.actors() {
         groups.entry(&actor.behaviour().name).or_default().add(actor);
     }
+    let catalog = level.catalog();
+    groups
+        .retain(|name, _| catalog.behaviour_named(name).is_none_or(|id| !catalog[id].is_hidden()));
     groups
 }
 

@@ -94,6 +94,24 @@ pub struct Look {
     /// Its colour.
     #[serde(alias = "colour")]
     pub color: Option<Color>,
+    /// Whether to leave it out altogether, as suits a mere timer.
+    pub hidden: Option<bool>,
+}
+
+impl Look {
+    /// Whether viewers leave it out.
+    pub fn is_hidden(self) -> bool {
+        self.hidden == Some(true)
+    }
+
+    /// With what it leaves unsaid taken from another.
+    pub(crate) fn or(self, usual: Self) -> Self {
+        Self {
+            glyph: self.glyph.or(usual.glyph),
+            color: self.color.or(usual.color),
+            hidden: self.hidden.or(usual.hidden),
+        }
+    }
 }
 
 /// Red, green and blue, typed as `"#c04040"` or `"#c44"`.

@@ -56,6 +56,11 @@ impl Behaviour {
         self.uses.stick || self.uses.steers
     }
 
+    /// Whether viewers leave it out in every state.
+    pub fn is_hidden(&self) -> bool {
+        self.states.iter().all(|state| state.look.is_hidden())
+    }
+
     /// The state with this name.
     pub fn state_named(&self, name: &str) -> Option<StateId> {
         self.index.states.get_index_of(name).map(StateId::new)

@@ -249,8 +249,7 @@ fn dress(
                 place.field("glyph").error("a glyph must be a character that can be printed")
             });
         }
-        state.look =
-            Look { glyph: look.glyph.or(state.look.glyph), color: look.color.or(state.look.color) };
+        state.look = look.or(state.look);
     }
 }
 

@@ -70,7 +70,8 @@ impl Caption {
 
 fn names(level: &Level) -> Vec<(String, Color)> {
     let catalog = level.catalog();
-    let named = catalog.behaviours().filter_map(|(_, behaviour)| {
+    let shown = catalog.behaviours().filter(|(_, behaviour)| !behaviour.is_hidden());
+    let named = shown.filter_map(|(_, behaviour)| {
         let name = printable(behaviour.name.rsplit('/').next()?);
         let color = Appearance::of_behaviour(&behaviour.name, catalog)?.color;
         Some((name.chars().take(LONGEST_NAME).collect(), color))
