@@ -9,10 +9,17 @@ use std::io::Write;
 pub(crate) fn write(out: &mut Vec<u8>, value: f32) {
     let whole = value as i16;
     if f32::from(whole) == value {
-        out.extend((whole < 0).then_some(b'-'));
+        sign(out, value);
         integer(out, whole.unsigned_abs().into());
     } else {
         fraction(out, value);
+    }
+}
+
+#[inline]
+fn sign(out: &mut Vec<u8>, value: f32) {
+    if value < 0.0 {
+        out.push(b'-');
     }
 }
 
@@ -38,7 +45,7 @@ fn fraction(out: &mut Vec<u8>, value: f32) {
     let (bits, unit) = (value.abs().to_bits(), 1 << 23);
     let (shift, size) = (152 - (bits >> 23), u64::from(bits % unit + unit) * 4);
     let (one, mut above, mut below) = (1_u64 << shift, 2, if bits % unit == 0 { 1 } else { 2 });
-    out.extend((value < 0.0).then_some(b'-'));
+    sign(out, value);
     integer(out, (size >> shift) as u32);
     out.push(b'.');
     let mut rest = size % one;

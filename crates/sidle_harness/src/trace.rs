@@ -97,14 +97,17 @@ pub(crate) fn write_fields(
     begin(out, 7);
     out.push(b'[');
     for (index, segment) in actor.tail().enumerate() {
-        out.extend((index > 0).then_some(b','));
+        if index > 0 {
+            out.push(b',');
+        }
         vector(out, segment.at);
     }
     out.push(b']');
 }
 
 fn string(out: &mut Vec<u8>, text: &str) {
-    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+    // With no early way out, it looks at many bytes at once.
+    if text.bytes().fold(false, |any, byte| any | matches!(byte, ..b' ' | b'"' | b'\\')) {
         return serde_json::to_writer(out, text).unwrap_or_default();
     }
     out.push(b'"');

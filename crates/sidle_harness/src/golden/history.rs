@@ -1,9 +1,10 @@
 //! Every `--json` field of every actor, over a whole run.
 
+use std::sync::LazyLock;
+
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 use sidle::format::{ActorName, Replay};
-use sidle::{Diagnostics, Sim};
+use sidle::{ActorView, Diagnostics, Sim};
 
 use super::digest::Digest;
 use super::series::{ABSENT, Series};
@@ -21,13 +22,19 @@ pub(super) struct History {
     pub digest: Digest,
 }
 
-/// The actors that were there on the latest tick: each one's index, and that tick.
-type Present = FxHashMap<ActorName, (usize, u32)>;
+/// An actor that was there on the latest tick.
+struct Present {
+    name: ActorName,
+    /// Into [`History::actors`].
+    index: usize,
+    /// All its fields then, since most actors don't change on most ticks.
+    values: Vec<u8>,
+}
 
 impl History {
     pub fn of(replay: &Replay) -> Result<Self, Diagnostics> {
         let (mut session, mut history) = (Session::replaying(replay)?, Self::default());
-        let mut present = Present::default();
+        let mut present = Vec::new();
         history.observe(session.sim(), &mut present);
         while session.is_short_of(replay.ticks) {
             session.tick()?;
@@ -38,33 +45,45 @@ impl History {
 
     /// Empty for an actor that never was.
     pub fn series(&self, name: &str, field: usize) -> &Series {
-        static NEVER: Series = Series::EMPTY;
+        static NEVER: LazyLock<Series> = LazyLock::new(Series::default);
         self.actors.get(name).map_or(&NEVER, |fields| &fields[field])
     }
 
-    fn observe(&mut self, sim: &Sim, present: &mut Present) {
+    fn observe(&mut self, sim: &Sim, present: &mut Vec<Present>) {
         let (tick, mut values) = (sim.run().tick(), Vec::new());
         self.ticks = tick;
         self.outcome.note(tick, format!("\"{}\"", words::outcome(sim.run().outcome())).as_bytes());
-        for actor in sim.actors() {
-            let (index, seen) = present.entry(actor.key()).or_insert_with(|| {
-                let entry = self.actors.entry(actor.name().to_string());
-                (entry.insert_entry(Default::default()).index(), tick)
-            });
-            *seen = tick;
-            let mut bounds = [0; FIELDS.len() + 1];
-            values.clear();
-            write_fields(&mut values, actor, |values, field| bounds[field] = values.len());
-            bounds[FIELDS.len()] = values.len();
-            for (series, &[start, end]) in
-                self.actors[*index].iter_mut().zip(bounds.array_windows())
-            {
-                series.note(tick, &values[start..end]);
+        // Actors keep their order, and new ones come last.
+        let mut actors = sim.actors().peekable();
+        present.retain_mut(|known| {
+            let actor = actors.next_if(|actor| actor.key() == known.name);
+            match actor {
+                Some(actor) => self.note(actor, known, &mut values),
+                // The first field speaks for all, and the others keep their last values.
+                None => self.actors[known.index][0].note(tick, ABSENT),
             }
+            actor.is_some()
+        });
+        for actor in actors {
+            let (index, _) = self.actors.insert_full(actor.name().to_string(), Default::default());
+            let mut new = Present { name: actor.key(), index, values: Vec::new() };
+            self.note(actor, &mut new, &mut values);
+            present.push(new);
         }
-        for (_, (index, _)) in present.extract_if(|_, (_, seen)| *seen != tick) {
-            // The first field speaks for all, and the others keep their last values.
-            self.actors[index][0].note(tick, ABSENT);
+    }
+
+    fn note(&mut self, actor: ActorView, known: &mut Present, values: &mut Vec<u8>) {
+        let mut bounds = [0; FIELDS.len() + 1];
+        values.clear();
+        write_fields(values, actor, |values, field| bounds[field] = values.len());
+        bounds[FIELDS.len()] = values.len();
+        if known.values != *values {
+            known.values.clone_from(values);
+            for (series, &[start, end]) in
+                self.actors[known.index].iter_mut().zip(bounds.array_windows())
+            {
+                series.note(self.ticks, &values[start..end]);
+            }
         }
     }
 }

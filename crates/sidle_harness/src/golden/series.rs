@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
 
+use smallvec::SmallVec;
 use twox_hash::XxHash3_64;
 
 use super::checks::Checks;
@@ -13,8 +14,9 @@ pub(super) const ABSENT: &[u8] = b"null";
 #[derive(Default)]
 pub(super) struct Series {
     /// Each tick that brings a new value, and where that value's JSON ends in `text`.
-    changes: Vec<(u32, usize)>,
-    text: Vec<u8>,
+    changes: SmallVec<[(u32, usize); 1]>,
+    /// Most fields never change, and then neither needs the heap.
+    text: SmallVec<[u8; 16]>,
     /// What a golden has in place of the later changes.
     pub rest: Option<Box<Rest>>,
 }
@@ -38,8 +40,6 @@ pub(super) fn describe(value: &[u8]) -> String {
 }
 
 impl Series {
-    pub const EMPTY: Self = Self { changes: Vec::new(), text: Vec::new(), rest: None };
-
     pub fn len(&self) -> usize {
         self.changes.len()
     }
@@ -82,7 +82,7 @@ impl Series {
     /// Takes the value on a tick after the last.
     pub fn note(&mut self, tick: u32, value: &[u8]) {
         if self.len().checked_sub(1).is_none_or(|last| self.value(last) != value) {
-            self.text.extend(value);
+            self.text.extend_from_slice(value);
             self.changes.push((tick, self.text.len()));
         }
     }
