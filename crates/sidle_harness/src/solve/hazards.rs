@@ -132,9 +132,11 @@ pub(super) fn remove(sim: &mut Sim) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use sidle::format::{Loader, MemoryFiles};
+    use sidle::format::{Loader, MemoryFiles, Stream};
+    use sidle::{Compass, Outcome};
 
     use super::*;
+    use crate::{Wanted, find_files};
 
     /// Whether `h` is taken out, beside an `x` that wins. `m` is only a go-between.
     fn is_removed(x: &str, h: &str, entry: &str) -> bool {
@@ -164,6 +166,39 @@ mod tests {
         assert!(is_removed(&rule(r#"Any([Blocked, Touches("h")])"#, "Lose"), "", ""));
         assert!(is_removed("", &rule(r#"Sees(range: 3, of: Named("x"))"#, "Lose"), ""));
         assert!(is_removed("", &rule("Always", r#"Emit("s"), Set("n", 1), Respawn"#), ""));
+    }
+
+    #[test]
+    fn on_each_shipped_level_the_others_do_the_same_until_the_run_is_lost() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../levels");
+        let mut compared = 0;
+        for path in find_files(&[folder.into()], Wanted::Everything) {
+            let level = Loader::default().level(path.unwrap()).unwrap();
+            for seed in 0..4 {
+                let [mut whole, mut part] = [(); 2].map(|()| Sim::new(level.clone()).unwrap());
+                let (mut stream, has_hazards) = (Stream::new(seed, "", 0), remove(&mut part));
+                while has_hazards && whole.run().tick() < 300 && part.actors().count() > 0 {
+                    let input = (stream.below(16) == 0).then(|| Compass::ALL[stream.below(8)]);
+                    let [outcome, without] = [&mut whole, &mut part].map(|sim| {
+                        input.into_iter().for_each(|input| sim.send(input));
+                        sim.tick().unwrap()
+                    });
+                    if outcome == Outcome::Lost {
+                        break;
+                    }
+                    assert_eq!(outcome, without, "{}", level.place());
+                    for actor in part.actors() {
+                        let twin = whole.actor(&actor.name().to_string()).unwrap();
+                        assert_eq!(actor.pose(), twin.pose(), "{}", level.place());
+                        compared += 1;
+                    }
+                    if outcome == Outcome::Won {
+                        break;
+                    }
+                }
+            }
+        }
+        assert!(compared > 10_000, "{compared}");
     }
 
     #[test]
