@@ -201,6 +201,12 @@ impl Level {
         &self.starts
     }
 
+    /// The behaviour of one of [`Self::starts`].
+    #[inline]
+    pub fn behaviour_of(&self, start: &Start) -> BehaviourId {
+        self.templates[start.template.index()].behaviour.id
+    }
+
     /// Where the file places one of [`Self::starts`].
     pub fn place_of(&self, start: usize) -> Place {
         self.origins.start(start, self.starts.get(start).map_or(Vec2::ZERO, |start| start.at))

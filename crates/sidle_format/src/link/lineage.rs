@@ -1,7 +1,4 @@
-//! Merges a behaviour with those that it `extends`.
-//!
-//! Each piece is picked before it is checked, so that an error points into the file that has it,
-//! and a piece that a child replaces is not held against the child.
+//! A behaviour and those that it `extends`, and the names that they have between them.
 
 use std::sync::Arc;
 
@@ -9,34 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::behaviour::Index;
 use super::shelf::{Shelf, Written};
-use super::{Behaviour, ParamSpec, Rule, Scope, Stage, State, Uses};
-use crate::language::{BehaviourFile, RuleFile, StageFile, StateFile};
-use crate::{
-    Body, Condition, Diagnostic, Look, Move, Number, Place, Range, Ref, Table, TagSet, Value,
-    limits,
-};
+use super::{Behaviour, ParamSpec, State, Uses};
+use crate::language::BehaviourFile;
+use crate::{Body, Diagnostic, Look, Number, Place, Table, TagSet, Value, limits};
 
 const MAIN: &str = "main";
 
 /// A behaviour, then its parent, and so on.
 #[derive(Clone)]
-pub(crate) struct Lineage(Vec<Written>);
-
-/// One file's say about a behaviour or a state, nearest first.
-struct Layers<'a, T>(Vec<(&'a T, Place)>);
-
-impl<'a, T> Layers<'a, T> {
-    fn pick<F>(
-        &self,
-        name: &'static str,
-        field: impl Fn(&'a T) -> &'a Option<F>,
-    ) -> Option<(&'a F, Place)> {
-        self.0.iter().find_map(|(layer, place)| Some((field(layer).as_ref()?, place.field(name))))
-    }
-}
-
-/// A layer's `move` and `script`, of which a nearer layer replaces both.
-type Drive<'a> = (&'a Option<Move>, &'a Option<Vec<StageFile>>, &'a Place);
+pub(crate) struct Lineage(pub(super) Vec<Written>);
 
 impl Lineage {
     pub fn find(shelf: &mut Shelf, name: &str, asked: &Place) -> Result<Self, Diagnostic> {
@@ -147,158 +125,4 @@ impl Lineage {
         }
         names
     }
-
-    /// Fills in the outline.
-    pub fn link(&self, mut behaviour: Behaviour, scope: &mut Scope) -> Behaviour {
-        let layers =
-            Layers(self.0.iter().map(|layer| (&*layer.file, layer.place.clone())).collect());
-        if let Some((body, place)) = layers.pick("body", |file| &file.body) {
-            behaviour.body = body.clone();
-            scope.body(&mut behaviour.body, &place);
-        }
-        let mut number = |picked: Option<(&Value, Place)>, range| {
-            picked.map_or_else(Value::default, |(value, place)| {
-                let mut value = value.clone();
-                scope.value(&mut value, range, &place);
-                value
-            })
-        };
-        behaviour.climb = number(layers.pick("climb", |file| &file.climb), Range::NotNegative);
-        behaviour.tail = number(layers.pick("tail", |file| &file.tail), Range::Count);
-        for (file, place) in &layers.0 {
-            behaviour.rules.extend(rules(&file.rules, &place.field("rules"), scope));
-        }
-        let mut usual = behaviour.states[0].clone();
-        dress(
-            &mut usual,
-            layers.pick("tags", |file| &file.tags),
-            layers.pick("blocked_by", |file| &file.blocked_by),
-            layers.pick("look", |file| &file.look),
-            scope,
-        );
-        let drives = layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place));
-        let stand = Stage {
-            place: usual.place.clone(),
-            enter: Vec::new(),
-            movement: Move::default(),
-            until: None,
-        };
-        usual.stages = stages(drives, scope).unwrap_or(vec![stand]);
-        let mut of_states = Vec::from_iter(behaviour.states.iter().map(|_| Layers(Vec::new())));
-        for (file, place) in &layers.0 {
-            let table = place.field("states");
-            for (index, (name, state)) in file.states.iter().enumerate() {
-                if let Some(id) = behaviour.state_named(name) {
-                    of_states[id.index()].0.push((state, table.item(index)));
-                }
-            }
-        }
-        for (state, layers) in behaviour.states.iter_mut().zip(&of_states) {
-            *state = link_state(State { name: state.name.clone(), ..usual.clone() }, layers, scope);
-        }
-        scope.uses.memory |= behaviour.states.len() > 1;
-        behaviour
-    }
-}
-
-fn link_state(mut state: State, layers: &Layers<StateFile>, scope: &mut Scope) -> State {
-    if let Some((_, place)) = layers.0.first() {
-        state.place = place.clone();
-    }
-    dress(
-        &mut state,
-        layers.pick("tags", |file| &file.tags),
-        layers.pick("blocked_by", |file| &file.blocked_by),
-        layers.pick("look", |file| &file.look),
-        scope,
-    );
-    if let Some((actions, place)) = layers.pick("enter", |file| &file.enter) {
-        state.enter = scope.actions(actions, &place);
-    }
-    if let Some((written, place)) = layers.pick("rules", |file| &file.rules) {
-        state.rules = rules(written, &place, scope);
-    }
-    if let Some(own) =
-        stages(layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place)), scope)
-    {
-        state.stages = own;
-    }
-    state
-}
-
-type TagList<'a> = Option<(&'a Vec<Ref<TagSet>>, Place)>;
-
-fn dress(
-    state: &mut State,
-    tags: TagList,
-    blocked_by: TagList,
-    look: Option<(&Look, Place)>,
-    scope: &mut Scope,
-) {
-    if let Some((_, place)) = &blocked_by {
-        state.blocked_by_place = Some(place.clone());
-    }
-    for (set, list) in [(&mut state.tags, tags), (&mut state.blocked_by, blocked_by)] {
-        if let Some((list, place)) = list {
-            *set = scope.catalog.tag_set(list, &place, scope.faults);
-        }
-    }
-    if let Some((look, place)) = look {
-        if look.glyph.is_some_and(char::is_control) {
-            scope.faults.add(|| {
-                place.field("glyph").error("a glyph must be a character that can be printed")
-            });
-        }
-        state.look = look.or(state.look);
-    }
-}
-
-fn rules(written: &[RuleFile], place: &Place, scope: &mut Scope) -> Vec<Rule> {
-    let link = |(index, rule): (usize, &RuleFile)| {
-        let (place, mut when) = (place.item(index), rule.when.clone());
-        let late = scope.condition(&mut when, &place.field("when")).late;
-        let actions = scope.actions(&rule.actions, &place.field("do"));
-        let goto = rule.goto.as_ref().map(|state| scope.state(&state.text, &place.field("goto")));
-        Rule { place, when, actions, goto, late }
-    };
-    written.iter().enumerate().map(link).collect()
-}
-
-fn stages<'a>(
-    mut drives: impl Iterator<Item = Drive<'a>>,
-    scope: &mut Scope,
-) -> Option<Vec<Stage>> {
-    let (movement, script, place) =
-        drives.find(|(movement, script, _)| movement.is_some() || script.is_some())?;
-    let Some(script) = script else {
-        let place = place.field("move");
-        let movement = scope.movement(movement.as_ref()?, &place);
-        return Some(vec![Stage { place, enter: Vec::new(), movement, until: None }]);
-    };
-    let place = place.field("script");
-    if movement.is_some() {
-        scope
-            .faults
-            .add(|| place.error("`script` takes the place of `move`").hint("keep one of the two"));
-    }
-    if script.is_empty() {
-        scope.faults.add(|| place.error("a script needs at least one stage"));
-    }
-    scope.uses.memory = true;
-    let link = |(index, stage): (usize, &StageFile)| {
-        let place = place.item(index);
-        // A stage that only does something has nothing to wait for.
-        let mut until =
-            stage.until.clone().or(stage.movement.is_none().then_some(Condition::Always));
-        if let Some(until) = &mut until {
-            let earlier = scope.uses.watches.len();
-            scope.condition(until, &place.field("until"));
-            scope.uses.watches[earlier..].iter_mut().for_each(|watch| watch.in_until = true);
-        }
-        let enter = scope.actions(&stage.actions, &place.field("do"));
-        let movement =
-            stage.movement.as_ref().map(|movement| scope.movement(movement, &place.field("move")));
-        Stage { place, enter, movement: movement.unwrap_or_default(), until }
-    };
-    Some(script.iter().enumerate().map(link).collect())
 }

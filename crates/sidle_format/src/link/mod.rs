@@ -4,6 +4,7 @@ mod behaviour;
 mod catalog;
 mod faults;
 mod lineage;
+mod merge;
 mod params;
 mod scope;
 mod shelf;

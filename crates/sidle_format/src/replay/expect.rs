@@ -1,45 +1,13 @@
-//! A replay: a level, the player's inputs, and what should come of them.
-
-use std::path::{Path, PathBuf};
+//! A replay's expectations.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::{Outcome, Replay, Whole};
 use crate::link::{Faults, Scope};
-use crate::text::{Version, parse, whole};
 use crate::{
-    ActorName, BehaviourId, Compass, Condition, Diagnostics, Input, Level, Loader, Number, Place,
-    Point, Probe, Source,
+    ActorName, BehaviourId, Compass, Condition, Diagnostics, Level, Number, Place, Point, Probe,
 };
-
-/// How a run stands.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub enum Outcome {
-    /// Not over yet.
-    #[default]
-    Running,
-    /// Some actor did `Win`.
-    Won,
-    /// Some actor did `Lose`, which beats a `Win` of the same tick.
-    Lost,
-}
-
-/// A replay that has been checked, with its level.
-#[derive(Clone)]
-pub struct Replay {
-    /// The replay's file.
-    pub place: Place,
-    /// The level, under the replay's seed.
-    pub level: Level,
-    /// How long it runs, unless it is won or lost first.
-    pub ticks: u32,
-    /// Each input and its tick, earliest first.
-    pub inputs: Vec<(u32, Input)>,
-    /// What should happen.
-    pub expect: Vec<Expectation>,
-}
 
 /// One thing that should be so. An entry of `expect` with several fields makes several.
 #[derive(Clone, Debug)]
@@ -90,27 +58,9 @@ pub enum Claim {
     Winnable { winnable: bool, seconds: Number },
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(transparent)]
-struct Whole<T: TryFrom<u64>>(#[serde(deserialize_with = "whole", bound = "")] T);
-
-#[derive(Deserialize)]
-#[serde(rename = "Replay", deny_unknown_fields)]
-struct ReplayFile {
-    #[serde(rename = "version", default)]
-    _version: Version,
-    level: String,
-    ticks: Option<Whole<u32>>,
-    seed: Option<Whole<u64>>,
-    #[serde(default)]
-    inputs: Vec<(Whole<u32>, Input)>,
-    #[serde(default)]
-    expect: Vec<ExpectFile>,
-}
-
 #[derive(Deserialize)]
 #[serde(rename = "Expect", deny_unknown_fields)]
-struct ExpectFile {
+pub(super) struct ExpectFile {
     tick: Option<Whole<u32>>,
     actor: Option<Box<str>>,
     at: Option<Point>,
@@ -130,110 +80,80 @@ struct ExpectFile {
     seconds: Option<Number>,
 }
 
-impl Replay {
-    /// How long a run lasts where nothing says.
-    pub const SECONDS: u32 = 10;
-
-    /// How long a search for a win may take where nothing says.
-    pub const SEARCH_SECONDS: i32 = 60;
-
-    /// A level on its own: ten seconds, with no input and no expectations.
-    pub fn of(level: Level) -> Self {
-        let (place, ticks) = (level.place().clone(), Self::SECONDS * level.tick_rate());
-        Self { place, level, ticks, inputs: Vec::new(), expect: Vec::new() }
+/// Checks the entries of `expect`, which is at `list`. The level comes to notice the touches that they ask about.
+pub(super) fn link(
+    entries: Vec<ExpectFile>,
+    list: &Place,
+    level: &mut Level,
+) -> Result<Vec<Expectation>, Diagnostics> {
+    let (behaviours, mut all, mut faults) =
+        (behaviours_of(level, &entries), Vec::new(), Faults::default());
+    for (index, (entry, behaviour)) in entries.into_iter().zip(behaviours).enumerate() {
+        let place = list.item(index);
+        entry.check(&place, &mut faults);
+        all.extend(entry.link(behaviour, &place, level, &mut faults));
     }
+    faults.check().map(|()| all)
+}
 
-    pub(crate) fn read(
-        source: &Source,
-        loader: &Loader,
-        seed: Option<u64>,
-    ) -> Result<Self, Diagnostics> {
-        let (file, top): (ReplayFile, _) = (parse(source)?, Place::top(source));
-        let path = level_path(source.path(), &file.level);
-        let bytes = loader.bytes(&path).map_err(|error| {
-            let error = top
-                .field("level")
-                .error(format!("can't read the level {}: {error}", path.display()));
-            error.hint("the path is relative to the replay's own folder")
-        })?;
-        let seed = seed.or(file.seed.map(|seed| seed.0));
-        let mut replay = Self::of(Level::read(&Source::decode(&path, &bytes)?, loader, seed)?);
-        replay.ticks = file.ticks.map_or(replay.ticks, |ticks| ticks.0);
-        replay.inputs = file.inputs.into_iter().map(|(tick, input)| (tick.0, input)).collect();
-        replay.inputs.sort_by_key(|(tick, _)| *tick);
-        let mut faults = Faults::default();
-        let (list, behaviours) = (top.field("expect"), behaviours_of(&replay.level, &file.expect));
-        for (index, (entry, behaviour)) in file.expect.into_iter().zip(behaviours).enumerate() {
-            let place = list.item(index);
-            entry.check(&place, &mut faults);
-            replay.expect(entry, behaviour, &place, &mut faults);
-        }
-        faults.check().map(|()| Self { place: top, ..replay })
-    }
-
-    fn expect(
-        &mut self,
-        entry: ExpectFile,
+impl ExpectFile {
+    /// One expectation for each thing that it says.
+    fn link(
+        self,
         behaviour: Option<BehaviourId>,
         place: &Place,
+        level: &mut Level,
         faults: &mut Faults,
-    ) {
-        if let Some((behaviour, state)) = behaviour.zip(entry.state.as_deref()) {
-            Scope::new(self.level.catalog_mut(), behaviour, faults)
-                .state(state, &place.field("state"));
+    ) -> Vec<Expectation> {
+        if let Some((behaviour, state)) = behaviour.zip(self.state.as_deref()) {
+            Scope::new(level.catalog_mut(), behaviour, faults).state(state, &place.field("state"));
         }
         let mut holds = |condition: Option<Condition>, field| {
             let condition = condition?;
-            let probe = behaviour
-                .map(|id| self.level.catalog_mut().probe(id, condition, &place.field(field)));
+            let probe =
+                behaviour.map(|id| level.catalog_mut().probe(id, condition, &place.field(field)));
             let probe = probe
                 .transpose()
                 .map_err(|errors| errors.into_iter().for_each(|error| faults.add(|| error)));
             probe.ok().map(Claim::Holds)
         };
         let tick = |tick: Option<Whole<u32>>| tick.map(|tick| tick.0);
-        let (now, from, to) = (When::At(tick(entry.tick)), tick(entry.from), tick(entry.to));
-        let within = entry.within.unwrap_or(Number::from_billionths(Number::UNIT / 1000));
-        let seconds = entry.seconds.unwrap_or(Number::whole(Self::SEARCH_SECONDS));
-        let winnable = entry.winnable.map(|winnable| Claim::Winnable { winnable, seconds });
+        let (now, from, to) = (When::At(tick(self.tick)), tick(self.from), tick(self.to));
+        let within = self.within.unwrap_or(Number::from_billionths(Number::UNIT / 1000));
+        let seconds = self.seconds.unwrap_or(Number::whole(Replay::SEARCH_SECONDS));
+        let winnable = self.winnable.map(|winnable| Claim::Winnable { winnable, seconds });
         let claims = [
-            ("at", now, entry.at.map(|at| Claim::At { at, within })),
-            ("height", now, entry.height.map(|height| Claim::Height { height, within })),
-            ("facing", now, entry.facing.map(Claim::Facing)),
-            ("state", now, entry.state.map(Claim::State)),
-            ("tail", now, entry.tail.map(|tail| Claim::Tail(tail.0))),
-            ("holds", now, holds(entry.holds, "holds")),
-            ("never", When::Never { from, to }, holds(entry.never, "never")),
-            ("eventually", When::Eventually { from, to }, holds(entry.eventually, "eventually")),
-            ("gone", now, entry.gone.map(Claim::Gone)),
-            ("outcome", now, entry.outcome.map(Claim::Outcome)),
+            ("at", now, self.at.map(|at| Claim::At { at, within })),
+            ("height", now, self.height.map(|height| Claim::Height { height, within })),
+            ("facing", now, self.facing.map(Claim::Facing)),
+            ("state", now, self.state.map(Claim::State)),
+            ("tail", now, self.tail.map(|tail| Claim::Tail(tail.0))),
+            ("holds", now, holds(self.holds, "holds")),
+            ("never", When::Never { from, to }, holds(self.never, "never")),
+            ("eventually", When::Eventually { from, to }, holds(self.eventually, "eventually")),
+            ("gone", now, self.gone.map(Claim::Gone)),
+            ("outcome", now, self.outcome.map(Claim::Outcome)),
             ("winnable", When::At(None), winnable),
         ];
+        let mut all = Vec::new();
         for (field, when, claim) in claims {
             let personal = !matches!(field, "outcome" | "winnable");
-            let actor = entry.actor.clone().filter(|_| personal);
+            let actor = self.actor.clone().filter(|_| personal);
             if claim.is_some() && actor.is_none() && personal {
                 faults.add(|| {
                     place.field(field).error(format!("`{field}` needs an `actor` to be about"))
                 });
             }
-            self.expect.extend(claim.map(|claim| Expectation {
+            all.extend(claim.map(|claim| Expectation {
                 place: place.field(field),
                 actor,
                 when,
                 claim,
             }));
         }
+        all
     }
-}
 
-impl AsRef<Level> for Replay {
-    fn as_ref(&self) -> &Level {
-        &self.level
-    }
-}
-
-impl ExpectFile {
     /// Refuses a field that would have no effect, since a test would then pass without asking it.
     fn check(&self, place: &Place, faults: &mut Faults) {
         let spans = self.never.is_some() || self.eventually.is_some();
@@ -290,11 +210,6 @@ impl ExpectFile {
     }
 }
 
-/// A replay saved on Windows may have backslashes.
-fn level_path(replay: &Path, level: &str) -> PathBuf {
-    replay.parent().unwrap_or(replay).join(level.replace('\\', "/"))
-}
-
 /// For each entry, the behaviour of the actor that has its name at the start, or would get it when spawned.
 fn behaviours_of(level: &Level, entries: &[ExpectFile]) -> Vec<Option<BehaviourId>> {
     let catalog = level.catalog();
@@ -303,7 +218,7 @@ fn behaviours_of(level: &Level, entries: &[ExpectFile]) -> Vec<Option<BehaviourI
     let mut found: FxHashMap<_, _> = names().flatten().map(spawned).collect();
     for start in level.starts() {
         if let Some(behaviour) = found.get_mut(&start.name) {
-            *behaviour = Some(level.templates()[start.template.index()].behaviour.id);
+            *behaviour = Some(level.behaviour_of(start));
         }
     }
     names().map(|name| *found.get(&name?)?).collect()

@@ -1,0 +1,106 @@
+//! A replay: a level, the player's inputs, and what should come of them.
+
+mod expect;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use self::expect::ExpectFile;
+pub use self::expect::{Claim, Expectation, When};
+use crate::text::{Version, parse, whole};
+use crate::{Diagnostics, Input, Level, Loader, Place, Source};
+
+/// How a run stands.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub enum Outcome {
+    /// Not over yet.
+    #[default]
+    Running,
+    /// Some actor did `Win`.
+    Won,
+    /// Some actor did `Lose`, which beats a `Win` of the same tick.
+    Lost,
+}
+
+/// A replay that has been checked, with its level.
+#[derive(Clone)]
+pub struct Replay {
+    /// The replay's file.
+    pub place: Place,
+    /// The level, under the replay's seed.
+    pub level: Level,
+    /// How long it runs, unless it is won or lost first.
+    pub ticks: u32,
+    /// Each input and its tick, earliest first.
+    pub inputs: Vec<(u32, Input)>,
+    /// What should happen.
+    pub expect: Vec<Expectation>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(transparent)]
+struct Whole<T: TryFrom<u64>>(#[serde(deserialize_with = "whole", bound = "")] T);
+
+#[derive(Deserialize)]
+#[serde(rename = "Replay", deny_unknown_fields)]
+struct ReplayFile {
+    #[serde(rename = "version", default)]
+    _version: Version,
+    level: String,
+    ticks: Option<Whole<u32>>,
+    seed: Option<Whole<u64>>,
+    #[serde(default)]
+    inputs: Vec<(Whole<u32>, Input)>,
+    #[serde(default)]
+    expect: Vec<ExpectFile>,
+}
+
+impl Replay {
+    /// How long a run lasts where nothing says.
+    pub const SECONDS: u32 = 10;
+
+    /// How long a search for a win may take where nothing says.
+    pub const SEARCH_SECONDS: i32 = 60;
+
+    /// A level on its own: ten seconds, with no input and no expectations.
+    pub fn of(level: Level) -> Self {
+        let (place, ticks) = (level.place().clone(), Self::SECONDS * level.tick_rate());
+        Self { place, level, ticks, inputs: Vec::new(), expect: Vec::new() }
+    }
+
+    pub(crate) fn read(
+        source: &Source,
+        loader: &Loader,
+        seed: Option<u64>,
+    ) -> Result<Self, Diagnostics> {
+        let (file, top): (ReplayFile, _) = (parse(source)?, Place::top(source));
+        let path = level_path(source.path(), &file.level);
+        let bytes = loader.bytes(&path).map_err(|error| {
+            let error = top
+                .field("level")
+                .error(format!("can't read the level {}: {error}", path.display()));
+            error.hint("the path is relative to the replay's own folder")
+        })?;
+        let seed = seed.or(file.seed.map(|seed| seed.0));
+        let mut replay = Self::of(Level::read(&Source::decode(&path, &bytes)?, loader, seed)?);
+        replay.ticks = file.ticks.map_or(replay.ticks, |ticks| ticks.0);
+        replay.inputs = file.inputs.into_iter().map(|(tick, input)| (tick.0, input)).collect();
+        replay.inputs.sort_by_key(|(tick, _)| *tick);
+        replay.expect = expect::link(file.expect, &top.field("expect"), &mut replay.level)?;
+        Ok(Self { place: top, ..replay })
+    }
+}
+
+impl AsRef<Level> for Replay {
+    fn as_ref(&self) -> &Level {
+        &self.level
+    }
+}
+
+/// A replay saved on Windows may have backslashes.
+fn level_path(replay: &Path, level: &str) -> PathBuf {
+    replay.parent().unwrap_or(replay).join(level.replace('\\', "/"))
+}
