@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use sidle::{Diagnostics, Input, Level, Sim, TagSet};
+use sidle::{Diagnostics, Input, Level, Sim};
 
 use crate::{Recording, Session};
 
@@ -131,6 +131,6 @@ impl Game {
 
 /// With no player, there is nobody to wait for.
 pub(crate) fn first_pace(sim: &Sim) -> Pace {
-    let has_player = sim.actors().any(|actor| actor.state().tags.meets(TagSet::PLAYER));
+    let has_player = sim.actors().any(|actor| actor.is_player());
     if has_player { Pace::Ready } else { Pace::Running }
 }

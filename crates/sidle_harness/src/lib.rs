@@ -24,6 +24,7 @@ mod game;
 mod golden;
 mod junit;
 mod pool;
+mod quotes;
 mod recording;
 mod session;
 mod solve;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use sidle::format::{Diagnostic, Expectation, When};
-use sidle::{ActorView, Input, Level, Sim, TagSet};
+use sidle::{ActorView, Input, Level, Sim};
 
 use crate::files::real_folder_of;
 use crate::{Breach, Session, try_writing, words, write_file, write_new_file};
@@ -54,7 +54,7 @@ impl Recording {
     fn text_of_run(&self, sim: &Sim, inputs: &[(u32, Input)]) -> String {
         const PLAYERS: usize = 8;
         let ticks = sim.run().tick();
-        let players = sim.actors().filter(|actor| actor.state().tags.meets(TagSet::PLAYER));
+        let players = sim.actors().filter(ActorView::is_player);
         let outcome = format!("(tick: {ticks}, outcome: {:?})", sim.run().outcome());
         let expect = players.take(PLAYERS).map(whereabouts).chain([outcome]);
         self.text(sim.level(), ticks, inputs, expect)
@@ -88,6 +88,20 @@ impl Recording {
         list(&mut text, "expect", expect);
         text + ")\n"
     }
+}
+
+/// A name that no file has, for a replay of this level.
+pub(crate) fn free_path(level: &Path) -> PathBuf {
+    let folder = level.parent().unwrap_or(level);
+    let above =
+        if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
+    let tests = Some(above.join("tests")).filter(|tests| tests.is_dir());
+    let stem = level.file_stem().unwrap_or_default().to_string_lossy();
+    let named = |number| {
+        Path::join(tests.as_deref().unwrap_or(folder), format!("{stem}-{number}.replay.ron"))
+    };
+    let free = (1..u32::MAX).map(named).find(|path| path.symlink_metadata().is_err());
+    free.unwrap_or_default()
 }
 
 fn whereabouts(actor: ActorView) -> String {

@@ -1,8 +1,8 @@
 //! Every word of a behaviour in one flat list, each with its place.
 
 use sidle::format::{
-    Action, Behaviour, BehaviourId, Condition, Heading, Move, Place, Quantity, Ref, Rule, TagSet,
-    Target,
+    Action, Behaviour, BehaviourId, Catalog, Condition, Heading, Move, Place, Quantity, Ref, Rule,
+    TagSet, Target,
 };
 
 #[derive(Clone, Copy)]
@@ -55,6 +55,16 @@ pub(crate) fn has_a_move(behaviour: &Behaviour) -> bool {
 /// The tags that it has in any of its states.
 pub(crate) fn tags(behaviour: &Behaviour) -> TagSet {
     behaviour.states.iter().map(|state| state.tags).collect()
+}
+
+/// Whether it is tagged `"player"` in any of its states.
+pub(crate) fn may_be_player(behaviour: &Behaviour) -> bool {
+    tags(behaviour).meets(TagSet::PLAYER)
+}
+
+/// Whether a host takes part, which may provide or do anything.
+pub(crate) fn needs_a_host(catalog: &Catalog) -> bool {
+    catalog.behaviours().any(|(_, behaviour)| !behaviour.uses.calls.is_empty())
 }
 
 /// Whether an action takes its actor away from where it is.

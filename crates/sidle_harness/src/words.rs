@@ -1,7 +1,7 @@
 //! Values as reports spell them.
 
 use sidle::format::suggestion;
-use sidle::{Compass, Level, Outcome, Vec2};
+use sidle::{Compass, Level, Obstacle, Outcome, Sim, TagSet, Vec2};
 
 /// A number to four decimals at most, which is finer than an expectation's default `within`.
 pub fn number(value: f32) -> String {
@@ -36,6 +36,23 @@ pub fn outcome(outcome: Outcome) -> &'static str {
 /// `1 tick`, `2 ticks`.
 pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Why a step was not taken.
+pub(crate) fn hindrance(obstacle: Obstacle, sim: &Sim) -> String {
+    match obstacle {
+        Obstacle::Edge => "the map ends".into(),
+        Obstacle::Tagged(blockers) => format!("{} stops it", tags(blockers, sim)),
+        Obstacle::Rise => "the rise is too tall".into(),
+        Obstacle::Corner => "it can't cut the corner".into(),
+    }
+}
+
+/// `"wall" and "door"`.
+pub(crate) fn tags(tags: TagSet, sim: &Sim) -> String {
+    let names: Vec<_> =
+        sim.level().catalog().tag_names(tags).map(|tag| format!("\"{tag}\"")).collect();
+    names.join(" and ")
 }
 
 /// A hint for a name that no actor has. Of those that the level numbers, the first few stand for all.

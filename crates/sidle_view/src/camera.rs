@@ -17,7 +17,6 @@ pub struct Camera {
 impl Camera {
     /// Whom it follows. It searches only when the last one has gone.
     pub fn subject<'a>(&self, sim: &'a Sim) -> Option<ActorView<'a>> {
-        let is_player = |actor: &ActorView| actor.state().tags.meets(TagSet::PLAYER);
         let mut states =
             sim.level().catalog().behaviours().flat_map(|(_, behaviour)| &behaviour.states);
         if !states.any(|state| state.tags.meets(TagSet::PLAYER)) {
@@ -26,7 +25,7 @@ impl Camera {
         let known = self.subject.and_then(|(entity, name)| {
             ActorView::of(sim.world(), entity).filter(|actor| actor.key() == name)
         });
-        known.filter(is_player).or_else(|| sim.actors().find(is_player))
+        known.filter(ActorView::is_player).or_else(|| sim.actors().find(ActorView::is_player))
     }
 
     /// At most `size` cells with the subject among them. With nobody to follow, it stays where it is.

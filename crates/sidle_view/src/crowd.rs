@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use sidle::format::Color;
-use sidle::{Actor, ActorView, Library, Pose, TagSet, Tail, Vec2};
+use sidle::{Actor, ActorView, Library, Pose, Tail, Vec2};
 
 use crate::{Appearance, Viewport};
 
@@ -39,7 +39,7 @@ pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<Crowd<'_>> {
         if known.is_none() {
             let actor = ActorView::of(world, entity)?;
             let color = (!actor.is_hidden()).then(|| Appearance::of(actor, catalog).color);
-            *known = Some((color, color.is_some() && actor.state().tags.meets(TagSet::PLAYER)));
+            *known = Some((color, color.is_some() && actor.is_player()));
         }
         *known
     };

@@ -5,7 +5,7 @@
 
 use bevy_ecs::prelude::*;
 use sidle::format::{Body, Color, Tile, cells_under};
-use sidle::{Actor, ActorView, Level, Library, Outlook, Pose, Segment, Sim, TagSet, Tail, Vec2};
+use sidle::{Actor, ActorView, Level, Library, Outlook, Pose, Segment, Sim, Tail, Vec2};
 
 use crate::crowd::{self, Crowd};
 use crate::{Appearance, Ground, Patch, Speck, Trails, Viewport};
@@ -219,9 +219,8 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
     }));
     let views = shown.into_iter().filter_map(|entity| ActorView::of(world, entity));
     let mut actors: Vec<_> = views.filter(|actor| !actor.is_hidden()).collect();
-    actors.sort_by_cached_key(|actor| {
-        (actor.state().tags.meets(TagSet::PLAYER), actor.behaviour().can_move(), actor.key())
-    });
+    actors
+        .sort_by_cached_key(|actor| (actor.is_player(), actor.behaviour().can_move(), actor.key()));
     actors.dedup_by_key(|actor| actor.entity());
     actors
 }

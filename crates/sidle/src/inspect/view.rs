@@ -83,6 +83,11 @@ impl<'w> ActorView<'w> {
         self.library.state(self.library.mode(self.actor.mode))
     }
 
+    /// Whether it is tagged `"player"` in that state.
+    pub fn is_player(&self) -> bool {
+        self.state().tags.meets(TagSet::PLAYER)
+    }
+
     /// What the level says of it, unless it was spawned.
     pub fn template(&self) -> Option<&'w Template> {
         self.library.start(self.actor.id).map(|(_, template)| template)

@@ -5,7 +5,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Behaviour, Number, Param, ParamSpec, StemId, Value};
+use sidle_format::{ActorName, Behaviour, Number, ParamSpec, StemId, Value};
 
 use super::Run;
 use super::roster::Roster;
@@ -179,10 +179,7 @@ impl Writer<'_> {
     fn folded(&self, spent: Spent, behaviour: &Behaviour, own: &[Number]) -> Spent {
         let (catalog, uses) = (self.library.catalog(), &behaviour.uses);
         let fixed = |value: &Value| {
-            let changes = matches!(value, Value::Param(param, _) if match param.id {
-                Param::Own(index) => behaviour.params[index].is_written,
-                Param::Shared(index) => catalog.shared()[index].is_written,
-            });
+            let changes = catalog.is_written(behaviour, value);
             (!changes).then(|| value.get(own, &self.run.shared).billionths() as u128)
         };
         let (unit, rate) = (Number::UNIT as u128, u128::from(catalog.tick_rate()));

@@ -21,7 +21,7 @@ struct Group<'a> {
     placed: usize,
     present: usize,
     first: Vec<ActorView<'a>>,
-    states: Vec<(&'a str, usize)>,
+    states: IndexMap<&'a str, usize>,
 }
 
 /// A row of the table: a name, a place, and the rest.
@@ -73,7 +73,7 @@ pub fn actors(sim: &Sim) -> String {
 fn groups(sim: &Sim) -> IndexMap<&str, Group<'_>> {
     let (level, mut groups) = (sim.level(), IndexMap::<&str, Group>::new());
     for alike in level.starts().chunk_by(|a, b| a.template == b.template) {
-        let behaviour = level.templates()[alike[0].template.index()].behaviour.id;
+        let behaviour = level.behaviour_of(&alike[0]);
         groups.entry(&level.catalog()[behaviour].name).or_default().placed += alike.len();
     }
     for actor in sim.actors() {
@@ -92,11 +92,7 @@ impl<'a> Group<'a> {
         if self.first.len() < LISTED {
             self.first.push(actor);
         }
-        let state = &*actor.state().name;
-        match self.states.iter_mut().find(|(name, _)| *name == state) {
-            Some((_, count)) => *count += 1,
-            None => self.states.push((state, 1)),
-        }
+        *self.states.entry(&actor.state().name).or_default() += 1;
     }
 
     fn rows(&self, behaviour: &str, catalog: &Catalog) -> Vec<Row> {

@@ -1,12 +1,12 @@
 //! A game that is lost before the player's first step, whatever the player does.
 
 use sidle::format::{Action, ActorName, Condition, Heading, Start};
-use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim, TagSet};
+use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim};
 
 use super::Study;
 use super::budget::Budget;
 use super::review::{Kind, Review};
-use crate::terms::{self, Word, has_a_move};
+use crate::terms::{Word, has_a_move, may_be_player};
 
 /// A player that has gone this many seconds without a step isn't waiting for its first.
 const PATIENCE: u32 = 5;
@@ -21,17 +21,17 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
     study
         .in_play()
         .find(|(_, words)| words.deeds().any(|action| matches!(action, Action::Lose)))?;
-    let behaviour = |start: &Start| level.templates()[start.template.index()].behaviour.id;
     let is_player = |start: &Start| {
-        let behaviour = &catalog[behaviour(start)];
-        terms::tags(behaviour).meets(TagSet::PLAYER) && has_a_move(behaviour)
+        let behaviour = &catalog[level.behaviour_of(start)];
+        may_be_player(behaviour) && has_a_move(behaviour)
     };
     let first_player = level.starts().iter().position(is_player)?;
     let seeks = |word| {
         matches!(word, Word::Heading(Heading::Path(_)) | Word::Condition(Condition::CanReach(_)))
     };
     let seeks: Vec<_> = study.words.iter().map(|words| words.iter().any(seeks)).collect();
-    let seekers = level.starts().iter().filter(|start| seeks[behaviour(start).index()]).count();
+    let seekers =
+        level.starts().iter().filter(|start| seeks[level.behaviour_of(start).index()]).count();
     (budget.start(level.starts().len()) && budget.search(level.map(), seekers)).then_some(())?;
 
     let mut sim = Sim::new(level.clone()).ok()?;
@@ -68,7 +68,7 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
 fn lose(sim: &mut Sim, inputs: &[Input], study: &Study, budget: &mut Budget) -> Option<Loss> {
     /// What counts as a step for a body.
     const STEP: f32 = 0.5;
-    let is_player = |actor: &ActorView| terms::tags(actor.behaviour()).meets(TagSet::PLAYER);
+    let is_player = |actor: &ActorView| may_be_player(actor.behaviour());
     let players: Vec<_> =
         sim.actors().filter(is_player).map(|it| (it.entity(), it.pose().at)).collect();
     while sim.run().outcome() == Outcome::Running {

@@ -9,7 +9,7 @@ use super::Study;
 use super::budget::Budget;
 use super::review::{Kind, Review};
 use super::terrain::{Legs, Terrain};
-use crate::terms::{self, Word, Words, has_a_move, removes};
+use crate::terms::{self, Word, Words, has_a_move, may_be_player, removes};
 
 /// Why the player would go to an actor.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,12 +29,11 @@ struct Range<'a> {
 
 pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Option<()> {
     let (level, catalog) = (study.level, study.level.catalog());
-    let is_player = |behaviour: &Behaviour| terms::tags(behaviour).meets(TagSet::PLAYER);
     let players: Vec<_> =
-        study.in_play().map(|(behaviour, _)| behaviour).filter(|it| is_player(it)).collect();
+        study.in_play().map(|(behaviour, _)| behaviour).filter(|it| may_be_player(it)).collect();
     // A player that stands is a host's to move, and one that is spawned may start anywhere.
     if !players.iter().all(|player| has_a_move(player))
-        || study.spawned.iter().any(|&id| is_player(&catalog[id]))
+        || study.spawned.iter().any(|&id| may_be_player(&catalog[id]))
     {
         return None;
     }
@@ -42,13 +41,13 @@ pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Op
         catalog.behaviours().map(|(_, behaviour)| lure(behaviour, &players)).collect();
     let template = |start: &Start| &level.templates()[start.template.index()];
     let lure = |start: &Start| {
-        lures[template(start).behaviour.id.index()].filter(|_| template(start).velocity.is_none())
+        lures[level.behaviour_of(start).index()].filter(|_| template(start).velocity.is_none())
     };
     level.starts().iter().find_map(lure)?;
 
     let (mut ranges, mut budget) = (Vec::<Range>::new(), Budget::new());
     for start in
-        level.starts().iter().filter(|start| is_player(&catalog[template(start).behaviour.id]))
+        level.starts().iter().filter(|start| may_be_player(&catalog[level.behaviour_of(start)]))
     {
         let legs = Legs::of(template(start), study)?;
         let known = ranges.iter().position(|range| range.legs == legs);
@@ -61,7 +60,7 @@ pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Op
         ranges[index].spread(cell_of(start.at));
     }
     let is_reached = |start: &Start| {
-        let behaviour = &catalog[template(start).behaviour.id];
+        let behaviour = &catalog[level.behaviour_of(start)];
         ranges.iter().any(|range| range.touches(cell_of(start.at), behaviour))
     };
     let can_win =
@@ -100,12 +99,9 @@ fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
         players.iter().flat_map(|player| terms::rules(player)).filter(asks).collect();
     let any = |what: fn(&Action) -> bool| asking.iter().any(|rule| does(rule, what));
     let wins = |action: &Action| matches!(action, Action::Win);
-    let needs_a_touch = || {
-        asking.iter().all(|rule| {
-        let mut words = Words::of_when(rule).0.into_iter();
-        words.any(|(word, _)| matches!(word, Word::Condition(Condition::Touches(tag)) if tag.id.meets(tags)))
-    })
-    };
+    let is_touch =
+        |word| matches!(word, Word::Condition(Condition::Touches(tag)) if tag.id.meets(tags));
+    let needs_a_touch = || asking.iter().all(|rule| Words::of_when(rule).iter().any(is_touch));
     let is_a_threat =
         any(|action| matches!(action, Action::Lose)) || (tags.meets(TagSet::ENEMY) && !any(wins));
     match leavings().next() {

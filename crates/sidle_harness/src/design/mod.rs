@@ -18,7 +18,7 @@ use sidle::Level;
 use sidle::format::{Behaviour, BehaviourId, Catalog};
 
 pub use self::review::{Review, distinct};
-use crate::terms::Words;
+use crate::terms::{Words, needs_a_host};
 
 /// A level, with what all the checks ask about it.
 struct Study<'a> {
@@ -33,10 +33,7 @@ struct Study<'a> {
 impl<'a> Study<'a> {
     fn of(level: &'a Level) -> Self {
         let words: Vec<_> = level.catalog().behaviours().map(|(_, it)| Words::of(it)).collect();
-        let placed = level
-            .starts()
-            .iter()
-            .map(|start| level.templates()[start.template.index()].behaviour.id);
+        let placed = level.starts().iter().map(|start| level.behaviour_of(start));
         let (mut in_play, mut spawned) = (indexmap::IndexSet::<_>::from_iter(placed), Vec::new());
         let mut next = 0;
         while let Some(&maker) = in_play.get_index(next) {
@@ -50,11 +47,6 @@ impl<'a> Study<'a> {
     fn in_play(&self) -> impl Iterator<Item = (&'a Behaviour, &Words<'a>)> {
         self.in_play.iter().map(|&id| (&self.level.catalog()[id], &self.words[id.index()]))
     }
-
-    /// Whether a host takes part, which may provide or do anything.
-    fn needs_a_host(&self) -> bool {
-        self.level.catalog().behaviours().any(|(_, behaviour)| !behaviour.uses.calls.is_empty())
-    }
 }
 
 /// The warnings about a level and the behaviours that it uses.
@@ -64,7 +56,7 @@ pub fn review_level(level: &Level) -> Review {
     for (behaviour, words) in study.in_play() {
         repeats::check(behaviour, words, level.catalog(), Some(&study), &mut review);
     }
-    if !study.needs_a_host() {
+    if !needs_a_host(level.catalog()) {
         unprovided::check(&study, &mut review);
         let terrain = terrain::Terrain::of(&study);
         motion::check(&study, &terrain, &mut review);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sidle::format::{Action, Behaviour, BehaviourId, Param, Ref, Template, Value, cell_of};
+use sidle::format::{Action, Behaviour, BehaviourId, Template, Value, cell_of};
 use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
 use super::Study;
@@ -36,7 +36,7 @@ fn with_fixtures(study: &Study) -> Option<Map> {
     };
     let lasting: Vec<_> = level.catalog().behaviours().map(lasting_tags).collect();
     let fixtures = level.starts().iter().filter_map(|start| {
-        let tags = lasting[level.templates()[start.template.index()].behaviour.id.index()]?;
+        let tags = lasting[level.behaviour_of(start).index()]?;
         Some((map.index(cell_of(start.at))?, tags))
     });
     let mut fixtures = fixtures.peekable();
@@ -114,13 +114,7 @@ impl Legs {
 
 /// A number of an actor's behaviour, unless play may change it.
 pub(super) fn constant(value: &Value, template: &Template, study: &Study) -> Option<f32> {
-    let is_written = |key: &Ref<Param>| {
-        let writes = |action: &Action| matches!(action, Action::Set(to, _) | Action::Add(to, _) if to.id == key.id);
-        match key.id {
-            Param::Own(_) => study.words[template.behaviour.id.index()].deeds().any(writes),
-            Param::Shared(_) => study.words.iter().any(|words| words.deeds().any(writes)),
-        }
-    };
-    let varies = matches!(value, Value::Param(key, _) if is_written(key));
-    (!varies).then(|| template.number(value, study.level.catalog()).to_f32())
+    let catalog = study.level.catalog();
+    let varies = catalog.is_written(&catalog[template.behaviour.id], value);
+    (!varies).then(|| template.number(value, catalog).to_f32())
 }

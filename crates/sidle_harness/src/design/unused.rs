@@ -4,6 +4,7 @@ use sidle::Level;
 use sidle::format::{Behaviour, Catalog, StateId};
 
 use super::review::{Kind, Review};
+use crate::terms::needs_a_host;
 
 pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
     let mut starts = vec![vec![StateId::default()]; catalog.behaviours().len()];
@@ -15,7 +16,7 @@ pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Revie
         params(behaviour, review);
     }
     // Any behaviour of a level may read a shared param, so only a level can tell.
-    let hosted = catalog.behaviours().any(|(_, behaviour)| !behaviour.uses.calls.is_empty());
+    let hosted = needs_a_host(catalog);
     for param in catalog.shared().iter().filter(|_| level.is_some() && !hosted) {
         for (_, owner) in catalog.behaviours() {
             if !param.ranges.is_empty() {

@@ -10,7 +10,6 @@ use sidle::Sim;
 use sidle::format::{Diagnostic, printable};
 
 use self::remarks::{Observer, Remark};
-pub(crate) use self::remarks::{hindrance, quote, tags};
 use crate::words;
 
 /// Follows one actor through a run. Ticks in which nothing happens are left out, and those in

@@ -1,9 +1,10 @@
 //! One tick of one actor, in words.
 
-use sidle::format::{Number, Place, Position};
+use sidle::format::{Number, Place};
 use sidle::{ActorView, Compass, Intent, Note, Obstacle, Pose, Sim, TagSet, Vec2};
 
-use crate::words::{self, point, rounded};
+use crate::quotes::{Quote, Quotes};
+use crate::words::{self, hindrance, point, rounded, tags};
 
 /// One thing that happened. Two with the same `what` are the same thing happening again.
 #[derive(Clone, Debug)]
@@ -35,8 +36,7 @@ impl Standing {
 pub(super) struct Observer {
     /// `None` once the actor has gone.
     before: Option<Standing>,
-    /// Finding a place's line means reading its file, so each is looked up once.
-    quotes: Vec<(Place, String, String)>,
+    quotes: Quotes,
 }
 
 impl Observer {
@@ -49,9 +49,11 @@ impl Observer {
             point(pose.at),
             words::facing(pose.facing)
         );
-        let detail =
-            format!(", in state \"{}\" of {}", actor.state().name, quote(&behaviour.place).0);
-        (Self { before: Some(Standing::of(actor)), quotes: Vec::new() }, remark(what, detail))
+        let detail = format!(", in state \"{}\" of {}", actor.state().name, behaviour.place);
+        (
+            Self { before: Some(Standing::of(actor)), quotes: Quotes::default() },
+            remark(what, detail),
+        )
     }
 
     pub fn remarks(&mut self, actor: Option<ActorView>, sim: &Sim) -> Vec<Remark> {
@@ -80,47 +82,9 @@ impl Observer {
     }
 
     fn cite(&mut self, verb: &str, place: &Place) -> Remark {
-        let index =
-            self.quotes.iter().position(|(known, ..)| known.is(place)).unwrap_or_else(|| {
-                let (at, text) = quote(place);
-                self.quotes.push((place.clone(), at, text));
-                self.quotes.len() - 1
-            });
-        let (_, at, text) = &self.quotes[index];
+        let (Quote { at, text, .. }, ()) = self.quotes.of(place);
         remark(format!("{verb} at {at}"), format!("  {text}"))
     }
-}
-
-/// `file:line:column`, and the text from there to the bracket that closes it or the line's end.
-pub(crate) fn quote(place: &Place) -> (String, String) {
-    const LONGEST: usize = 100;
-    let Position { line, column } = place.position();
-    let rest =
-        place.source().text().lines().nth(line - 1).unwrap_or_default().chars().skip(column - 1);
-    let (mut text, mut depth) = (String::new(), 0);
-    for character in rest.take(LONGEST) {
-        text.push(character);
-        depth += i32::from(character == '(') - i32::from(character == ')');
-        if depth == 0 && character == ')' {
-            return (place.to_string(), text);
-        }
-    }
-    (place.to_string(), text + " …")
-}
-
-pub(crate) fn hindrance(obstacle: Obstacle, sim: &Sim) -> String {
-    match obstacle {
-        Obstacle::Edge => "the map ends".into(),
-        Obstacle::Tagged(blockers) => format!("{} stops it", tags(blockers, sim)),
-        Obstacle::Rise => "the rise is too tall".into(),
-        Obstacle::Corner => "it can't cut the corner".into(),
-    }
-}
-
-pub(crate) fn tags(tags: TagSet, sim: &Sim) -> String {
-    let names: Vec<_> =
-        sim.level().catalog().tag_names(tags).map(|tag| format!("\"{tag}\"")).collect();
-    names.join(" and ")
 }
 
 /// What it touched, but for what is already said to have stopped it.

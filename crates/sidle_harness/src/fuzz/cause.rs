@@ -3,31 +3,20 @@
 use sidle::format::{Condition, Place};
 use sidle::{ActorView, Sim, TagSet};
 
-/// Keeps each rule's `file:line`, which takes a search of its file to find.
-#[derive(Default)]
-pub(super) struct Causes(Vec<(Place, String)>);
+use crate::quotes::Quotes;
+use crate::terms;
 
-impl Causes {
-    pub fn of_loss(&mut self, sim: &Sim) -> String {
-        let Some((entity, place)) = sim.run().ended_by() else { return String::new() };
-        let known = self.0.iter().position(|(known, _)| known.is(place));
-        let index = known.unwrap_or_else(|| {
-            let line = format!("{}:{}", place.source().path().display(), place.position().line);
-            self.0.push((place.clone(), line));
-            self.0.len() - 1
-        });
-        let deed = sim.view(entity).map_or("an actor lost, and left".into(), |loser| {
-            format!("`{}` {}", loser.behaviour().name, mishap(loser, place, sim))
-        });
-        format!("{deed} ({})", self.0[index].1)
-    }
+pub(super) fn of_loss(sim: &Sim, quotes: &mut Quotes) -> String {
+    let Some((entity, place)) = sim.run().ended_by() else { return String::new() };
+    let deed = sim.view(entity).map_or("an actor lost, and left".into(), |loser| {
+        format!("`{}` {}", loser.behaviour().name, mishap(loser, place, sim))
+    });
+    format!("{deed} ({})", quotes.of(place).0.line)
 }
 
 /// What has just happened to an actor, of the things that its losing rule asks about.
 fn mishap(loser: ActorView, place: &Place, sim: &Sim) -> String {
-    let behaviour = loser.behaviour();
-    let mut rules = behaviour.rules.iter().chain(behaviour.states.iter().flat_map(|it| &it.rules));
-    let rule = rules.find(|rule| rule.place.is(place));
+    let rule = terms::rules(loser.behaviour()).find(|rule| rule.place.is(place));
     let asked = rule.map_or(Vec::new(), |rule| leaves(&rule.when));
     let is_blocked =
         loser.facts().blocked() && asked.iter().any(|it| matches!(it, Condition::Blocked));

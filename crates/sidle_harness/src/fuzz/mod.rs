@@ -79,7 +79,7 @@ impl Tally {
             won: (ending.outcome == Outcome::Won).into(),
             running: (ending.outcome == Outcome::Running).into(),
             lost: ending.cause.into_iter().map(|cause| (cause, 1)).collect(),
-            nevers: nevers.map(|(index, never)| (index, count(never.broken))).collect(),
+            nevers: nevers.map(|(index, never)| (index, count(never.held))).collect(),
         }
     }
 
@@ -103,10 +103,10 @@ impl Tally {
 /// # Errors
 /// When the level can't start, or play goes over a limit.
 pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings, Diagnostics> {
-    let nevers: Vec<_> =
-        replay.expect.iter().filter(|it| matches!(it.when, When::Never { .. })).collect();
+    let mut replay = replay.clone();
+    replay.expect.retain(|it| matches!(it.when, When::Never { .. }));
     let (monkey, stages) = (Monkey::new(&replay.level, spree.seed), Pool::default());
-    let new_stage = || Stage::new(&replay.level, &nevers);
+    let new_stage = || Stage::new(&replay);
     let play = |run| -> Result<_, Diagnostics> {
         let ending =
             stages.lend(new_stage, |stage| stage.play(monkey.inputs(run), spree.ticks))??;
@@ -116,13 +116,13 @@ pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings,
     let runs = (0..spree.runs).into_par_iter().map(play);
     let tally = runs.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?;
     let (mut breaches, mut unasked) = (Vec::new(), Vec::new());
-    for (index, &never) in nevers.iter().enumerate() {
+    for (index, never) in replay.expect.iter().enumerate() {
         match tally.nevers.get(&index) {
             Some(&(runs, Some((tick, run)))) => {
                 let inputs = monkey.inputs(run).take_while(|(at, _)| *at <= tick).collect();
                 let (inputs, tick) = stages.lend(new_stage, |stage| {
                     shrink::shrink(inputs, tick, |inputs, ticks| {
-                        stage.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].broken
+                        stage.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].held
                     })
                 })?;
                 breaches.push(Breach { expectation: never.clone(), runs, inputs, tick });

@@ -1,38 +1,35 @@
 //! One level that is played again and again from its start.
 
-use sidle::format::{Claim, Expectation, When};
-use sidle::{Diagnostics, Input, Level, Outcome, Sim, Snapshot, TagSet};
+use sidle::format::Replay;
+use sidle::{Diagnostics, Input, Outcome, Sim, Snapshot, TagSet};
 
-use super::cause::Causes;
+use super::cause;
+use crate::quotes::Quotes;
+use crate::verify::{Asker, Sighting, Spans};
 
 pub(super) struct Stage<'a> {
     sim: Sim,
     start: Snapshot,
-    nevers: &'a [&'a Expectation],
-    causes: Causes,
+    /// It expects nothing but `never`s.
+    replay: &'a Replay,
+    quotes: Quotes,
 }
 
 pub(super) struct Ending {
     pub outcome: Outcome,
     /// Why it was lost.
     pub cause: Option<String>,
-    pub nevers: Vec<Never>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Never {
-    pub was_asked: bool,
-    /// The first tick on which its condition held.
-    pub broken: Option<u32>,
+    /// For each `never`.
+    pub nevers: Vec<Sighting>,
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(level: &Level, nevers: &'a [&'a Expectation]) -> Result<Self, Diagnostics> {
-        let mut level = level.clone();
+    pub fn new(replay: &'a Replay) -> Result<Self, Diagnostics> {
+        let mut level = replay.level.clone();
         // So that a loss can be put down to a wall, which no rule may ask about.
         level.catalog_mut().feel(TagSet::WALL);
         let sim = Sim::new(level)?;
-        Ok(Self { start: sim.save(), sim, nevers, causes: Causes::default() })
+        Ok(Self { start: sim.save(), sim, replay, quotes: Quotes::default() })
     }
 
     pub fn play(
@@ -43,27 +40,15 @@ impl<'a> Stage<'a> {
         let (sim, mut inputs) = (&mut self.sim, inputs.peekable());
         sim.restore(&self.start).expect("a stage keeps to one level");
         sim.forget_questions();
-        let questions = Vec::from_iter(self.nevers.iter().map(|never| {
-            let (Some(actor), Claim::Holds(Some(probe)), When::Never { from, to }) =
-                (&never.actor, &never.claim, never.when)
-            else {
-                return None;
-            };
-            Some((sim.ask(actor, probe.clone()), from.unwrap_or(0)..=to.unwrap_or(u32::MAX)))
-        }));
-        let mut nevers = vec![Never::default(); questions.len()];
+        let (mut asker, mut spans) = (Asker::new(self.replay, sim)?, Spans::of(self.replay));
         loop {
+            asker.ask_what_is_due(sim);
+            spans.observe(&mut asker, sim);
             let (tick, outcome) = (sim.run().tick(), sim.run().outcome());
-            for (never, question) in nevers.iter_mut().zip(&questions) {
-                let open = question.as_ref().filter(|(_, span)| span.contains(&tick));
-                if let Some(holds) = open.and_then(|(question, _)| sim.answer(*question)) {
-                    *never =
-                        Never { was_asked: true, broken: never.broken.or(holds.then_some(tick)) };
-                }
-            }
             if outcome != Outcome::Running || tick == ticks {
-                let cause = (outcome == Outcome::Lost).then(|| self.causes.of_loss(sim));
-                return Ok(Ending { outcome, cause, nevers });
+                let cause =
+                    (outcome == Outcome::Lost).then(|| cause::of_loss(sim, &mut self.quotes));
+                return Ok(Ending { outcome, cause, nevers: spans.sightings() });
             }
             while let Some((_, input)) = inputs.next_if(|(at, _)| *at <= tick + 1) {
                 sim.send(input);

@@ -98,8 +98,7 @@ fn what_matters(level: &Level) -> Vec<bool> {
         ties[template.behaviour.id.index()].minds_all = true;
     }
     // One that is neither placed nor spawned has no say, whatever it would do.
-    let placed =
-        level.starts().iter().map(|start| level.templates()[start.template.index()].behaviour.id);
+    let placed = level.starts().iter().map(|start| level.behaviour_of(start));
     let in_play =
         FxHashSet::from_iter(placed.chain(ties.iter().flat_map(|ties| ties.spawns.clone())));
     for (id, _) in level.catalog().behaviours().filter(|(id, _)| !in_play.contains(id)) {

@@ -3,7 +3,7 @@
 use sidle::format::printable;
 use sidle::{Outcome, Sim, StateChanged, Touch};
 
-use crate::explain::tags;
+use crate::words::tags;
 
 /// Past this many, every other one is dropped.
 const MOST: usize = 8192;

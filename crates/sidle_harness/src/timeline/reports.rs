@@ -1,6 +1,6 @@
 //! What a timeline has found out, for a viewer to show.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sidle::format::{ActorName, Diagnostic};
 use sidle::{Diagnostics, Input, Vec2};
@@ -8,6 +8,7 @@ use sidle::{Diagnostics, Input, Vec2};
 use super::take::Take;
 use super::tracks::Track;
 use super::{Blockage, Firing, Mark, Timeline};
+use crate::recording::free_path;
 use crate::{Pace, Recording};
 
 /// One actor's way around the present moment. Each line is an unbroken stretch of it.
@@ -124,20 +125,7 @@ impl Timeline {
     /// Saves the run up to the present as a replay that passes, under a name that is free: in the
     /// `tests` folder beside the level's own, if there is one, and otherwise beside the level.
     pub fn save_replay(&self) -> Result<PathBuf, Diagnostic> {
-        let level = self.take.level.place().source().path();
-        let folder = level.parent().unwrap_or(level);
-        let above = if folder.file_name().is_some() {
-            folder.with_file_name("")
-        } else {
-            folder.join("..")
-        };
-        let tests = Some(above.join("tests")).filter(|tests| tests.is_dir());
-        let stem = level.file_stem().unwrap_or_default().to_string_lossy();
-        let named = |number| {
-            Path::join(tests.as_deref().unwrap_or(folder), format!("{stem}-{number}.replay.ron"))
-        };
-        let free = (1..u32::MAX).map(named).find(|path| path.symlink_metadata().is_err());
-        let path = free.unwrap_or_default();
+        let path = free_path(self.take.level.place().source().path());
         Recording::new(&path, &self.take.level)?.save_new(&self.present, &self.take.inputs)?;
         Ok(path)
     }

@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use sidle::format::ActorName;
-use sidle::{ActorView, Sim, TagSet, Vec2};
+use sidle::{ActorView, Sim, Vec2};
 
 use super::take::Take;
 use super::tracks::Tracks;
@@ -144,14 +144,11 @@ impl Survey {
         let is_wanted = |actor: &ActorView| {
             self.area.is_none_or(|area| holds(area, actor.pose().at))
                 && actor.behaviour().can_move()
+                && !actor.is_hidden()
         };
         let mut chosen: Vec<_> = sim.actors().filter(is_wanted).take(MOST_FOLLOWED + 1).collect();
         if chosen.len() > MOST_FOLLOWED {
-            chosen = sim
-                .actors()
-                .filter(|actor| actor.state().tags.meets(TagSet::PLAYER))
-                .take(MOST_PLAYERS)
-                .collect();
+            chosen = sim.actors().filter(ActorView::is_player).take(MOST_PLAYERS).collect();
         }
         chosen.extend(self.selected.as_ref().and_then(|name| sim.actor(name)));
         chosen.iter().map(ActorView::key).collect()

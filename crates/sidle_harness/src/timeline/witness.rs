@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use sidle::format::{Place, printable};
+use sidle::format::printable;
 use sidle::{ActorView, Note, SidleWorld, Sim, TagSet};
 
 use super::take::Take;
-use crate::explain::{hindrance, quote, tags};
+use crate::quotes::{Quote, Quotes};
+use crate::words::{hindrance, tags};
 
 /// How far back it starts, in seconds.
 const MEMORY: f64 = 30.0;
@@ -40,8 +41,8 @@ pub(super) struct Witness {
 struct Log {
     name: String,
     first: u32,
-    /// Each rule, its quotation, and the ticks on which it fired.
-    rules: Vec<(Place, (String, String), Vec<u32>)>,
+    /// Each rule, with the ticks on which it fired.
+    rules: Quotes<Vec<u32>>,
     blockages: Vec<Blockage>,
 }
 
@@ -62,7 +63,7 @@ impl Witness {
         self.log.take_if(|log| log.name != name || log.first > needed || sim.run().tick() < resume);
         let log = self.log.get_or_insert_with(|| {
             take.restore(sim, first);
-            Log { name: name.into(), first, rules: Vec::new(), blockages: Vec::new() }
+            Log { name: name.into(), first, rules: Quotes::default(), blockages: Vec::new() }
         });
         if first > log.first + take.ticks(MEMORY) {
             log.forget_before(first);
@@ -76,10 +77,10 @@ impl Witness {
 
     /// Each rule's latest firing by this tick, latest first.
     pub fn firings(&self, name: &str, now: u32) -> Vec<Firing> {
-        let rules = self.log.iter().filter(|log| log.name == name).flat_map(|log| &log.rules);
-        let latest = rules.filter_map(|(_, (place, text), ticks)| {
+        let rules = self.log.iter().filter(|log| log.name == name).flat_map(|log| &log.rules.0);
+        let latest = rules.filter_map(|(_, Quote { at, text, .. }, ticks)| {
             let tick = *ticks[..ticks.partition_point(|&tick| tick <= now)].last()?;
-            Some(Firing { place: printable(place), text: printable(text), tick })
+            Some(Firing { place: printable(at), text: printable(text), tick })
         });
         let mut firings: Vec<_> = latest.collect();
         firings.sort_by_key(|firing| std::cmp::Reverse(firing.tick));
@@ -107,7 +108,7 @@ impl Log {
         let (tick, mut stops) = (sim.run().tick(), Vec::new());
         for note in sim.journal().notes() {
             match note {
-                Note::Fired(place) | Note::Started(place) => self.ticks_of(place).push(tick),
+                Note::Fired(place) | Note::Started(place) => self.rules.of(place).1.push(tick),
                 Note::Stopped(way, obstacle) => {
                     stops.push(format!("{way:?}: {}", hindrance(*obstacle, sim)));
                 }
@@ -121,19 +122,10 @@ impl Log {
         }
     }
 
-    fn ticks_of(&mut self, place: &Place) -> &mut Vec<u32> {
-        let index =
-            self.rules.iter().position(|(known, ..)| known.is(place)).unwrap_or_else(|| {
-                self.rules.push((place.clone(), quote(place), Vec::new()));
-                self.rules.len() - 1
-            });
-        &mut self.rules[index].2
-    }
-
     /// But for the latest of each thing, however long ago that was.
     fn forget_before(&mut self, first: u32) {
         self.first = first;
-        for (.., ticks) in &mut self.rules {
+        for (.., ticks) in &mut self.rules.0 {
             ticks.drain(..ticks.partition_point(|&tick| tick < first).saturating_sub(1));
         }
         let old = self.blockages.partition_point(|blockage| blockage.tick < first);

@@ -2,6 +2,8 @@
 //!
 //! Invariant: each answer is what it would be if the condition had been asked from tick 0.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 use sidle::format::{Claim, Condition, Expectation, Heading, Probe, Replay, When};
 use sidle::{Diagnostics, QuestionId, Sim};
@@ -21,7 +23,7 @@ struct Waiting<'a> {
     probe: &'a Probe,
 }
 
-pub(super) struct Asker<'a> {
+pub(crate) struct Asker<'a> {
     /// The latest first.
     waiting: Vec<Waiting<'a>>,
     /// For each expectation.
@@ -30,7 +32,8 @@ pub(super) struct Asker<'a> {
 
 impl<'a> Asker<'a> {
     pub fn new(replay: &'a Replay, sim: &mut Sim) -> Result<Self, Diagnostics> {
-        let (last, arrival_draws) = (earliest_end(replay)?, arrival_draws(replay));
+        let (last, arrival_draws) =
+            (earliest_end(replay)?, LazyCell::new(|| arrival_draws(replay)));
         let (mut anchors, mut waiting) = (FxHashMap::default(), Vec::new());
         for (index, expectation) in replay.expect.iter().enumerate() {
             let Some((actor, probe)) = question(expectation) else { continue };
@@ -42,7 +45,7 @@ impl<'a> Asker<'a> {
             let arrives = |word| matches!(word, Word::Condition(Condition::Arrived));
             let first = match expectation.when {
                 // What a draw gives depends on how many came before it.
-                _ if words.iter().any(|it| it.draws() || (arrival_draws && arrives(it))) => 0,
+                _ if words.iter().any(|it| it.draws() || (arrives(it) && *arrival_draws)) => 0,
                 When::At(tick) => tick.unwrap_or(last),
                 When::Never { from, .. } | When::Eventually { from, .. } => from.unwrap_or(0),
             };
@@ -60,6 +63,9 @@ impl<'a> Asker<'a> {
     /// To be called on each tick.
     pub fn ask_what_is_due(&mut self, sim: &mut Sim) {
         let now = sim.run().tick();
+        if self.waiting.last().is_none_or(|next| next.tick > now) {
+            return;
+        }
         let due = self.waiting.split_off(self.waiting.partition_point(|it| it.tick > now));
         let questions = sim.ask_more(due.iter().map(|it| (it.anchor, it.probe.clone())));
         for (waiting, question) in due.iter().zip(questions) {

@@ -12,8 +12,8 @@ use std::path::Path;
 use sidle::format::{Claim, Expectation, FileKind, Place, Replay, When, printable};
 use sidle::{Diagnostics, Loader, Outcome, Sim};
 
-use self::asker::Asker;
-use self::spans::{Span, Spans};
+pub(crate) use self::asker::Asker;
+pub(crate) use self::spans::{Sighting, Spans};
 use crate::{Difference, Golden, Session, words};
 
 /// What came of a replay.
@@ -128,19 +128,17 @@ pub fn read_replay(loader: &Loader, path: &Path) -> Result<Replay, Diagnostics> 
 pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     let mut session = Session::replaying(replay)?;
     let mut asker = Asker::new(replay, session.sim_mut())?;
-    let (mut timed, mut last, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut timed, mut last, mut spans) = (Vec::new(), Vec::new(), Spans::of(replay));
     for (index, expectation) in replay.expect.iter().enumerate() {
         let asked = Asked { index, expectation };
         match expectation.when {
             When::At(Some(tick)) => timed.push((tick, asked)),
             When::At(None) => last.push(asked),
-            When::Never { from, to } => spans.push(Span::new(asked, false, from, to)),
-            When::Eventually { from, to } => spans.push(Span::new(asked, true, from, to)),
+            When::Never { .. } | When::Eventually { .. } => {}
         }
     }
     timed.sort_by_key(|(tick, _)| *tick);
     let (mut timed, mut failures) = (timed.into_iter().peekable(), Vec::new());
-    let mut spans = Spans::new(spans);
     loop {
         asker.ask_what_is_due(session.sim_mut());
         while let Some((tick, asked)) = timed.next_if(|(tick, _)| *tick == session.now()) {

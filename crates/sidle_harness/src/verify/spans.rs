@@ -1,12 +1,21 @@
 //! `never` and `eventually`: conditions over a span of ticks.
 
 use sidle::Sim;
+use sidle::format::{Replay, When};
 
 use super::asker::Asker;
 use super::{Asked, Failure, claims, ended};
 use crate::words;
 
-pub(super) struct Span<'a> {
+/// What a run has shown of one condition.
+pub(crate) struct Sighting {
+    /// Its actor was there on one of its ticks.
+    pub was_asked: bool,
+    /// The first on which it held.
+    pub held: Option<u32>,
+}
+
+struct Span<'a> {
     asked: Asked<'a>,
     /// Whether the condition should hold on some tick, or on none.
     wanted: bool,
@@ -19,7 +28,7 @@ pub(super) struct Span<'a> {
 }
 
 /// Looks only at those that have begun and aren't settled.
-pub(super) struct Spans<'a> {
+pub(crate) struct Spans<'a> {
     /// By `from`.
     all: Vec<Span<'a>>,
     begun: usize,
@@ -27,9 +36,30 @@ pub(super) struct Spans<'a> {
 }
 
 impl<'a> Spans<'a> {
-    pub fn new(mut all: Vec<Span<'a>>) -> Self {
+    pub fn of(replay: &'a Replay) -> Self {
+        let spans = replay.expect.iter().enumerate().filter_map(|(index, expectation)| {
+            let (wanted, from, to) = match expectation.when {
+                When::At(_) => return None,
+                When::Never { from, to } => (false, from, to),
+                When::Eventually { from, to } => (true, from, to),
+            };
+            let (asked, from, to) =
+                (Asked { index, expectation }, from.unwrap_or(0), to.unwrap_or(u32::MAX));
+            Some(Span { asked, wanted, from, to, there: None, held: None })
+        });
+        let mut all = Vec::from_iter(spans);
         all.sort_by_key(|span| span.from);
         Self { all, begun: 0, open: Vec::new() }
+    }
+
+    /// In the order of the file.
+    pub fn sightings(mut self) -> Vec<Sighting> {
+        self.all.sort_by_key(|span| span.asked.index);
+        let sighting = |span: Span| Sighting {
+            was_asked: span.there.is_some(),
+            held: span.held.map(|(tick, _)| tick),
+        };
+        self.all.into_iter().map(sighting).collect()
     }
 
     /// To be called on each tick.
@@ -54,12 +84,7 @@ impl<'a> Spans<'a> {
     }
 }
 
-impl<'a> Span<'a> {
-    pub fn new(asked: Asked<'a>, wanted: bool, from: Option<u32>, to: Option<u32>) -> Self {
-        let (from, to) = (from.unwrap_or(0), to.unwrap_or(u32::MAX));
-        Self { asked, wanted, from, to, there: None, held: None }
-    }
-
+impl Span<'_> {
     fn observe(&mut self, holds: bool, sim: &Sim) {
         let tick = sim.run().tick();
         self.there = Some((self.there.map_or(tick, |(first, _)| first), tick));

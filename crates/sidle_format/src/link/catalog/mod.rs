@@ -12,7 +12,9 @@ pub(super) use self::names::{Names, intern};
 use super::lineage::Lineage;
 use super::params::Override;
 use super::{Behaviour, Faults, ParamSpec, Probe, Scope, Shelf};
-use crate::{ActorName, BehaviourId, Condition, Diagnostics, Number, Place, Source, TagSet};
+use crate::{
+    ActorName, BehaviourId, Condition, Diagnostics, Number, Param, Place, Source, TagSet, Value,
+};
 
 /// The behaviours of one level, checked and linked. It only ever grows, so ids stay good.
 #[derive(Clone)]
@@ -85,6 +87,16 @@ impl Catalog {
     /// The shared params, in the order of [`Param::Shared`](crate::Param::Shared).
     pub fn shared(&self) -> &[ParamSpec] {
         &self.shared
+    }
+
+    /// Whether one of a behaviour's numbers is a param that some `Set` or `Add` changes.
+    pub fn is_written(&self, behaviour: &Behaviour, value: &Value) -> bool {
+        let Value::Param(param, _) = value else { return false };
+        let spec = match param.id {
+            Param::Own(index) => behaviour.params.get(index),
+            Param::Shared(index) => self.shared.get(index),
+        };
+        spec.is_some_and(|spec| spec.is_written)
     }
 
     /// Loads a behaviour that the level itself doesn't use. An error changes nothing.
