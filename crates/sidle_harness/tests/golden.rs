@@ -114,7 +114,7 @@ fn restless_bodies_go_on_in_a_digest_that_finds_the_tick_actor_and_field() {
     ];
     for (count, edits) in cases {
         let project = Project::accepted(&swarm(count, &[]), replay);
-        assert!(project.golden().len() < 60_000, "{count}: {}", project.golden().len());
+        assert!(project.golden().len() < 70_000, "{count}: {}", project.golden().len());
         for jolted in edits {
             let difference = project.difference(&swarm(count, jolted), replay);
             let expected = format!("401 n{} at: another value, and by tick ", jolted[0]);
@@ -128,8 +128,13 @@ fn restless_bodies_go_on_in_a_digest_that_finds_the_tick_actor_and_field() {
 fn a_digest_says_what_it_is_not_sure_of() {
     let (level, replay) = (swarm(30, &[]), "ticks: 500");
     let project = Project::accepted(&level, replay);
-    let difference = project.difference(&swarm(30, &[5, 9, 20]), replay);
-    assert!(difference.starts_with("401 n5 at: ") && difference.contains("several actors"));
+    let (mut sure, mut unsure) = (0, 0);
+    for jolted in (2..14).map(|first| [first, first + 1, first + 15]) {
+        let difference = project.difference(&swarm(30, &jolted), replay);
+        assert!(jolted.iter().any(|it| difference.starts_with(&format!("401 n{it} at: "))));
+        *(if difference.contains("several actors") { &mut unsure } else { &mut sure }) += 1;
+    }
+    assert!(sure > unsure && unsure > 0, "{sure} {unsure}");
 
     let golden = project.golden();
     let (before, after) = golden.split_at(golden.find("\"n9\"").unwrap());

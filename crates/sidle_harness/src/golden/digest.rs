@@ -1,7 +1,8 @@
 //! One short word a tick for all the changes that a golden has no room to spell out.
 //!
 //! A word is a row of sums of the changes' hashes: one for each field, one for each of a few
-//! actors, and those of a [`Locator`] for all the actors. So its length hardly grows with their number.
+//! actors, one of a single bit for each of some more, and those of a [`Locator`] for all the actors.
+//! So its length hardly grows with their number.
 //!
 //! Invariant: the layout follows from the rest of the golden, so the text needn't state it.
 
@@ -17,6 +18,9 @@ pub(super) const DIGITS: &[u8; 64] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
 /// The sums of a field, and of one actor, are modulo this, and take two digits.
 const SMALL: u64 = 4093;
+/// So many members have a bit. It flips for half of their changes, which shows up one of a group
+/// that is too large for the locator.
+const MOST_BITS: usize = 60;
 
 /// By tick. One on which nothing digested changes has no word.
 pub(super) type Digest = BTreeMap<u32, String>;
@@ -34,6 +38,8 @@ pub(super) struct Layout<'a> {
     fields: Vec<usize>,
     /// The members that have a sum to themselves.
     singled_out: Vec<usize>,
+    /// The members that have a bit, spread evenly.
+    with_bits: Vec<usize>,
     /// Unless all the members but the last are singled out.
     locator: Option<Locator>,
 }
@@ -68,7 +74,9 @@ impl<'a> Layout<'a> {
             Some(_) => (0..members.len()).filter(is_first_of_kind).take(MOST_KINDS).collect(),
             None => (0..members.len().saturating_sub(1)).collect(),
         };
-        Self { members, fields, singled_out, locator }
+        let bits = locator.map_or(0, |_| members.len().min(MOST_BITS));
+        let with_bits = (0..bits).map(|bit| bit * members.len() / bits).collect();
+        Self { members, fields, singled_out, with_bits, locator }
     }
 
     /// As a golden that has been read has it.
@@ -90,6 +98,7 @@ impl<'a> Layout<'a> {
         let (count, mut rows) = (self.digits().count(), BTreeMap::new());
         for (index, member) in self.members.iter().enumerate() {
             let own = self.singled_out.iter().position(|&it| it == index);
+            let bit = self.with_bits.binary_search(&index).ok();
             for (column, &field) in self.fields.iter().enumerate() {
                 let Some(from) = member.from[field] else { continue };
                 let series = run.series(member.name, field);
@@ -98,11 +107,13 @@ impl<'a> Layout<'a> {
                     let hash = XxHash3_64::oneshot_with_seed(seed, series.value(change));
                     let row = rows.entry(series.tick(change)).or_insert_with(|| vec![0; count]);
                     let (of_fields, of_members) = row.split_at_mut(self.fields.len());
-                    let (singles, sums) = of_members.split_at_mut(self.singled_out.len());
+                    let (singles, rest) = of_members.split_at_mut(self.singled_out.len());
+                    let (bits, sums) = rest.split_at_mut(1);
                     // With other bits for fields than for members, a tick slips by only if both miss.
                     of_fields[column] = (of_fields[column] + (hash >> 32)) % SMALL;
                     let low = u64::from(hash as u32);
                     own.iter().for_each(|&own| singles[own] = (singles[own] + low) % SMALL);
+                    bit.iter().for_each(|bit| bits[0] ^= (hash & 1) << bit);
                     self.locator.iter().for_each(|locator| locator.add(sums, index, low));
                 }
             }
@@ -117,20 +128,23 @@ impl<'a> Layout<'a> {
             Vec::from_iter(named.filter(|&(_, at)| expected[at] != actual[at]).map(|(&it, _)| it))
         };
         let single = differing(self.fields.len(), &self.singled_out).first().copied();
+        let at = self.fields.len() + self.singled_out.len();
+        let flipped = self.with_bits.get((expected[at] ^ actual[at]).trailing_zeros() as usize);
         let located = match self.locator.zip(expected.last_chunk().zip(actual.last_chunk())) {
             Some((locator, (&expected, &actual))) => locator.first_changed(expected, actual),
             None => self.members.len().checked_sub(1),
         };
         Clues {
             fields: differing(0, &self.fields),
-            member: single.into_iter().chain(located).min(),
+            member: single.into_iter().chain(flipped.copied()).chain(located).min(),
         }
     }
 
     /// How many each sum of a row takes.
     fn digits(&self) -> impl Iterator<Item = usize> {
         let located = self.locator.iter().flat_map(|locator| [locator.digits; SUMS]);
-        std::iter::repeat_n(2, self.fields.len() + self.singled_out.len()).chain(located)
+        let small = std::iter::repeat_n(2, self.fields.len() + self.singled_out.len());
+        small.chain([self.with_bits.len().div_ceil(6)]).chain(located)
     }
 
     fn word(&self, row: &[u64]) -> String {
