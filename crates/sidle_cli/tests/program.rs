@@ -336,3 +336,29 @@ fn render_refuses_what_it_cannot_draw_and_writes_nothing() {
         assert!(!project.0.path().join("a.png").exists());
     }
 }
+
+#[test]
+fn json_of_a_crowd_has_every_actor_once_and_in_order() {
+    let (project, count) = (Project::new(), 35_000);
+    let rows = format!("\"{}\",", ".".repeat(200)).repeat(200);
+    project.write(
+        "big.ron",
+        &format!(r#"(map: [{rows}], actors: [(behaviour: "food", count: {count})])"#),
+    );
+    let line: Value = project.run("run big.ron --json --ticks 0", 0).out.parse().unwrap();
+    let names = line["actors"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+    assert!(names.eq(["food".into()].into_iter().chain((2..=count).map(|n| format!("food#{n}")))));
+}
+
+#[test]
+fn a_hidden_actor_is_in_the_json_alone() {
+    let project = Project::new();
+    project.write(
+        "a.ron",
+        r#"(map: ["k"], legend: { 'k': (behaviour: "classics/maze_clock", tile: '#') })"#,
+    );
+    assert!(project.run("run a.ron", 0).out.starts_with("##\n\n   shared: scatter 0\n"));
+    assert!(project.run("run a.ron --json --ticks 0", 0).out.contains("classics/maze_clock"));
+    project.run("render a.ron -o a.svg", 0);
+    assert!(!fs::read_to_string(project.0.path().join("a.svg")).unwrap().contains("maze_clock"));
+}

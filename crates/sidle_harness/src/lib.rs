@@ -14,6 +14,7 @@
 #[cfg(feature = "cargo-test")]
 mod cargo_test;
 mod check;
+mod decimal;
 mod design;
 mod explain;
 mod files;
@@ -23,9 +24,11 @@ mod game;
 mod golden;
 mod junit;
 mod pool;
+mod quotes;
 mod recording;
 mod session;
 mod solve;
+mod terms;
 mod timeline;
 mod trace;
 mod verify;

@@ -82,6 +82,11 @@ impl<'w> ActorView<'w> {
         self.library.state(self.library.mode(self.actor.mode))
     }
 
+    /// Whether it is tagged `"player"` in that state.
+    pub fn is_player(&self) -> bool {
+        self.state().tags.meets(TagSet::PLAYER)
+    }
+
     /// What the level says of it, unless it was spawned.
     pub fn template(&self) -> Option<&'w Template> {
         self.library.start(self.actor.id).map(|(_, template)| template)
@@ -149,6 +154,18 @@ impl<'w> ActorView<'w> {
     /// Its body, unless it is a Cell actor.
     pub fn body(&self) -> Option<&'w Body> {
         self.entity.get()
+    }
+
+    /// Whether it can go diagonally in this state, and so whether two keys that are held together
+    /// should point the stick between them. Otherwise each key is a press of its own, as a snake needs.
+    pub fn goes_diagonally(&self) -> bool {
+        self.body().is_some()
+            || self.state().stages.iter().any(|stage| stage.movement.is_diagonal())
+    }
+
+    /// Whether viewers should leave it out, as its `look` may ask.
+    pub fn is_hidden(&self) -> bool {
+        self.state().look.is_hidden()
     }
 
     /// Along the ground, in cells a second. Zero for a Cell actor.

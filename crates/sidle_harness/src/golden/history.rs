@@ -1,12 +1,14 @@
 //! Every `--json` field of every actor, over a whole run.
 
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
-use sidle::format::{ActorName, Replay};
-use sidle::{Diagnostics, Sim};
+use std::sync::LazyLock;
 
+use indexmap::IndexMap;
+use sidle::format::{ActorName, Replay};
+use sidle::{ActorView, Diagnostics, Sim};
+
+use super::digest::Digest;
 use super::series::{ABSENT, Series};
-use crate::trace::FIELDS;
+use crate::trace::{FIELDS, write_fields};
 use crate::{Session, words};
 
 #[derive(Default)]
@@ -16,15 +18,23 @@ pub(super) struct History {
     pub outcome: Series,
     /// By name, in actor order. A series for each of [`FIELDS`].
     pub actors: IndexMap<String, [Series; FIELDS.len()]>,
+    /// In a golden, what stands for the changes that the series leave out.
+    pub digest: Digest,
 }
 
-/// The actors that were there on the latest tick: each one's index, and that tick.
-type Present = FxHashMap<ActorName, (usize, u32)>;
+/// An actor that was there on the latest tick.
+struct Present {
+    name: ActorName,
+    /// Into [`History::actors`].
+    index: usize,
+    /// All its fields then, since most actors don't change on most ticks.
+    values: Vec<u8>,
+}
 
 impl History {
     pub fn of(replay: &Replay) -> Result<Self, Diagnostics> {
         let (mut session, mut history) = (Session::replaying(replay)?, Self::default());
-        let mut present = Present::default();
+        let mut present = Vec::new();
         history.observe(session.sim(), &mut present);
         while session.is_short_of(replay.ticks) {
             session.tick()?;
@@ -33,33 +43,47 @@ impl History {
         Ok(history)
     }
 
-    /// The series of an actor that never was are empty.
-    pub fn fields_of(&self, name: &str) -> impl Iterator<Item = (&'static str, &Series)> {
-        static NEVER: Series = Series::EMPTY;
-        let all = self.actors.get(name);
-        let series = move |index: usize| all.map_or(&NEVER, |all| &all[index]);
-        FIELDS.iter().enumerate().map(move |(index, (field, _))| (*field, series(index)))
+    /// Empty for an actor that never was.
+    pub fn series(&self, name: &str, field: usize) -> &Series {
+        static NEVER: LazyLock<Series> = LazyLock::new(Series::default);
+        self.actors.get(name).map_or(&NEVER, |fields| &fields[field])
     }
 
-    fn observe(&mut self, sim: &Sim, present: &mut Present) {
-        let (tick, mut value) = (sim.run().tick(), Vec::new());
+    fn observe(&mut self, sim: &Sim, present: &mut Vec<Present>) {
+        let (tick, mut values) = (sim.run().tick(), Vec::new());
         self.ticks = tick;
         self.outcome.note(tick, format!("\"{}\"", words::outcome(sim.run().outcome())).as_bytes());
-        for actor in sim.actors() {
-            let (index, seen) = present.entry(actor.key()).or_insert_with(|| {
-                let entry = self.actors.entry(actor.name().to_string());
-                (entry.insert_entry(Default::default()).index(), tick)
-            });
-            *seen = tick;
-            for (series, (_, write)) in self.actors[*index].iter_mut().zip(FIELDS) {
-                value.clear();
-                write(&mut value, actor).ok();
-                series.note(tick, &value);
+        // Actors keep their order, and new ones come last.
+        let mut actors = sim.actors().peekable();
+        present.retain_mut(|known| {
+            let actor = actors.next_if(|actor| actor.key() == known.name);
+            match actor {
+                Some(actor) => self.note(actor, known, &mut values),
+                // The first field speaks for all, and the others keep their last values.
+                None => self.actors[known.index][0].note(tick, ABSENT),
             }
+            actor.is_some()
+        });
+        for actor in actors {
+            let (index, _) = self.actors.insert_full(actor.name().to_string(), Default::default());
+            let mut new = Present { name: actor.key(), index, values: Vec::new() };
+            self.note(actor, &mut new, &mut values);
+            present.push(new);
         }
-        for (_, (index, _)) in present.extract_if(|_, (_, seen)| *seen != tick) {
-            // The first field speaks for all, and the others keep their last values.
-            self.actors[index][0].note(tick, ABSENT);
+    }
+
+    fn note(&mut self, actor: ActorView, known: &mut Present, values: &mut Vec<u8>) {
+        let mut bounds = [0; FIELDS.len() + 1];
+        values.clear();
+        write_fields(values, actor, |values, field| bounds[field] = values.len());
+        bounds[FIELDS.len()] = values.len();
+        if known.values != *values {
+            known.values.clone_from(values);
+            for (series, &[start, end]) in
+                self.actors[known.index].iter_mut().zip(bounds.array_windows())
+            {
+                series.note(self.ticks, &values[start..end]);
+            }
         }
     }
 }

@@ -1,11 +1,21 @@
 //! `never` and `eventually`: conditions over a span of ticks.
 
 use sidle::Sim;
+use sidle::format::{Replay, When};
 
+use super::asker::Asker;
 use super::{Asked, Failure, claims, ended};
 use crate::words;
 
-pub(super) struct Span<'a> {
+/// What a run has shown of one condition.
+pub(crate) struct Sighting {
+    /// Its actor was there on one of its ticks.
+    pub was_asked: bool,
+    /// The first on which it held.
+    pub held: Option<u32>,
+}
+
+struct Span<'a> {
     asked: Asked<'a>,
     /// Whether the condition should hold on some tick, or on none.
     wanted: bool,
@@ -17,16 +27,66 @@ pub(super) struct Span<'a> {
     held: Option<(u32, String)>,
 }
 
-impl<'a> Span<'a> {
-    pub fn new(asked: Asked<'a>, wanted: bool, from: Option<u32>, to: Option<u32>) -> Self {
-        let (from, to) = (from.unwrap_or(0), to.unwrap_or(u32::MAX));
-        Self { asked, wanted, from, to, there: None, held: None }
+/// Looks only at those that have begun and aren't settled.
+pub(crate) struct Spans<'a> {
+    /// By `from`.
+    all: Vec<Span<'a>>,
+    begun: usize,
+    open: Vec<usize>,
+}
+
+impl<'a> Spans<'a> {
+    pub fn of(replay: &'a Replay) -> Self {
+        let spans = replay.expect.iter().enumerate().filter_map(|(index, expectation)| {
+            let (wanted, from, to) = match expectation.when {
+                When::At(_) => return None,
+                When::Never { from, to } => (false, from, to),
+                When::Eventually { from, to } => (true, from, to),
+            };
+            let (asked, from, to) =
+                (Asked { index, expectation }, from.unwrap_or(0), to.unwrap_or(u32::MAX));
+            Some(Span { asked, wanted, from, to, there: None, held: None })
+        });
+        let mut all = Vec::from_iter(spans);
+        all.sort_by_key(|span| span.from);
+        Self { all, begun: 0, open: Vec::new() }
     }
 
-    pub fn observe(&mut self, sim: &Sim) {
+    /// In the order of the file.
+    pub fn sightings(mut self) -> Vec<Sighting> {
+        self.all.sort_by_key(|span| span.asked.index);
+        let sighting = |span: Span| Sighting {
+            was_asked: span.there.is_some(),
+            held: span.held.map(|(tick, _)| tick),
+        };
+        self.all.into_iter().map(sighting).collect()
+    }
+
+    /// To be called on each tick.
+    pub fn observe(&mut self, asker: &mut Asker, sim: &mut Sim) {
         let tick = sim.run().tick();
-        let open = self.held.is_none() && (self.from..=self.to).contains(&tick);
-        let Some(holds) = self.asked.answer(sim).filter(|_| open) else { return };
+        let begun = self.all.partition_point(|span| span.from <= tick);
+        self.open.extend(std::mem::replace(&mut self.begun, begun)..begun);
+        self.open.retain(|&index| {
+            let span = &mut self.all[index];
+            let answer = asker.answer(span.asked.index, sim);
+            answer.into_iter().for_each(|holds| span.observe(holds, sim));
+            let is_settled = span.held.is_some() || tick >= span.to;
+            if is_settled {
+                asker.close(span.asked.index, sim);
+            }
+            !is_settled
+        });
+    }
+
+    pub fn failures(&self, sim: &Sim) -> impl Iterator<Item = (usize, Failure)> {
+        self.all.iter().filter_map(move |span| span.judge(sim))
+    }
+}
+
+impl Span<'_> {
+    fn observe(&mut self, holds: bool, sim: &Sim) {
+        let tick = sim.run().tick();
         self.there = Some((self.there.map_or(tick, |(first, _)| first), tick));
         self.held = holds.then(|| match sim.actor(self.asked.actor()) {
             Some(actor) => (tick, format!("at {}", words::point(actor.pose().at))),
@@ -34,7 +94,7 @@ impl<'a> Span<'a> {
         });
     }
 
-    pub fn judge(&self, sim: &Sim) -> Option<(usize, Failure)> {
+    fn judge(&self, sim: &Sim) -> Option<(usize, Failure)> {
         let (from, to) = (self.from, self.to.min(sim.run().tick()));
         let (tick, actual) = match (&self.held, self.there) {
             (Some(_), _) if self.wanted => return None,

@@ -1,12 +1,12 @@
 //! Every word of a behaviour in one flat list, each with its place.
 
 use sidle::format::{
-    Action, Behaviour, BehaviourId, Condition, Heading, Move, Place, Quantity, Ref, Rule, TagSet,
-    Target,
+    Action, Behaviour, BehaviourId, Catalog, Condition, Heading, Move, Place, Quantity, Ref, Rule,
+    TagSet, Target,
 };
 
 #[derive(Clone, Copy)]
-pub(super) enum Word<'a> {
+pub(crate) enum Word<'a> {
     Condition(&'a Condition),
     Heading(&'a Heading),
     Target(&'a Target),
@@ -15,30 +15,60 @@ pub(super) enum Word<'a> {
     Tag(&'a Ref<TagSet>),
 }
 
+impl Word<'_> {
+    /// Whether it counts time or steps.
+    pub fn is_timed(self) -> bool {
+        matches!(
+            self,
+            Self::Condition(Condition::After(_) | Condition::Every(_) | Condition::Steps(_))
+        )
+    }
+
+    /// Whether it draws from the actor's random stream.
+    pub fn draws(self) -> bool {
+        matches!(
+            self,
+            Self::Condition(Condition::Chance(_))
+                | Self::Heading(Heading::Random | Heading::Wander)
+                | Self::Action(Action::Respawn)
+        )
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Words<'a>(pub Vec<(Word<'a>, Place)>);
+pub(crate) struct Words<'a>(pub Vec<(Word<'a>, Place)>);
 
 /// A behaviour's own rules, then those of each state.
-pub(super) fn rules(behaviour: &Behaviour) -> impl Iterator<Item = &Rule> {
+pub(crate) fn rules(behaviour: &Behaviour) -> impl Iterator<Item = &Rule> {
     behaviour.rules.iter().chain(behaviour.states.iter().flat_map(|state| &state.rules))
 }
 
-pub(super) fn moves(behaviour: &Behaviour) -> impl Iterator<Item = &Move> {
+pub(crate) fn moves(behaviour: &Behaviour) -> impl Iterator<Item = &Move> {
     behaviour.states.iter().flat_map(|state| &state.stages).map(|stage| &stage.movement)
 }
 
 /// Whether it has a move other than `Stand`.
-pub(super) fn has_a_move(behaviour: &Behaviour) -> bool {
+pub(crate) fn has_a_move(behaviour: &Behaviour) -> bool {
     moves(behaviour).any(|movement| movement.heading().is_some())
 }
 
 /// The tags that it has in any of its states.
-pub(super) fn tags(behaviour: &Behaviour) -> TagSet {
+pub(crate) fn tags(behaviour: &Behaviour) -> TagSet {
     behaviour.states.iter().map(|state| state.tags).collect()
 }
 
+/// Whether it is tagged `"player"` in any of its states.
+pub(crate) fn may_be_player(behaviour: &Behaviour) -> bool {
+    tags(behaviour).meets(TagSet::PLAYER)
+}
+
+/// Whether a host takes part, which may provide or do anything.
+pub(crate) fn needs_a_host(catalog: &Catalog) -> bool {
+    catalog.behaviours().any(|(_, behaviour)| !behaviour.uses.calls.is_empty())
+}
+
 /// Whether an action takes its actor away from where it is.
-pub(super) fn removes(action: &Action) -> bool {
+pub(crate) fn removes(action: &Action) -> bool {
     matches!(action, Action::Despawn | Action::Respawn | Action::Teleport(_))
 }
 
@@ -76,9 +106,13 @@ impl<'a> Words<'a> {
         words
     }
 
-    pub fn of_condition(rule: &'a Rule) -> Self {
+    pub fn of_when(rule: &'a Rule) -> Self {
+        Self::of_condition(&rule.when, &rule.place.field("when"))
+    }
+
+    pub fn of_condition(condition: &'a Condition, place: &Place) -> Self {
         let mut words = Self::default();
-        words.condition(&rule.when, rule.place.field("when"));
+        words.condition(condition, place.clone());
         words
     }
 
