@@ -84,7 +84,11 @@ impl Mode {
     /// The directions that an actor tries in a tick when it is stepping.
     #[inline]
     pub fn tries(&self, stride: &Stride) -> Directions {
-        if self.coasts { self.tries[stride.facing as usize] } else { stride.tries }
+        std::hint::select_unpredictable(
+            self.coasts,
+            self.tries[stride.facing as usize],
+            stride.tries,
+        )
     }
 }
 

@@ -4,9 +4,10 @@
 use std::hint::select_unpredictable;
 
 use glam::IVec2;
+use sidle_format::Map;
 
-use crate::actor::{Actor, Marks, Pose, Stride};
-use crate::library::Library;
+use crate::actor::{Marks, Pose, Stride};
+use crate::library::Mode;
 use crate::space::Space;
 use crate::space::occupancy::{Lane, Lanes};
 
@@ -64,40 +65,29 @@ fn coast_rows(
     None
 }
 
-/// Takes the first free direction for each row in turn, and gives the first row that can't be done so, or that coasts.
-#[inline(never)]
+/// Takes the first free direction of one actor. `None`, with nothing done, leaves it to the grid motor.
+#[inline(always)]
 pub(super) fn slide(
-    chunk: &mut Chunk,
-    due: Marks,
-    actors: &[Actor],
-    library: &Library,
+    mode: &Mode,
+    stride: &mut Stride,
+    pose: &mut Pose,
+    map: &Map,
     space: &mut Space,
-) -> Option<usize> {
-    let (modes, map, mut lanes) =
-        (&library.tables.modes[..], library.map(), space.occupancy.lanes());
-    for row in due {
-        let (mode, stride, pose) =
-            (&modes[actors[row].mode.index()], &mut chunk.strides[row], &mut chunk.poses[row]);
-        if mode.coasts {
-            return Some(row);
+) -> Option<()> {
+    let (from, mut lanes) = (stride.at, space.occupancy.lanes());
+    let is_wary = mode.shadowed | !map.is_flat();
+    for direction in mode.tries(stride) {
+        let ahead = || IVec2::from(from) + direction.offset();
+        let is_shaded = || mode.shadowed && space.shadows.over(ahead()).next().is_some();
+        if is_wary && (map.height(ahead()) != pose.height || is_shaded()) {
+            return None;
         }
-        let (from, is_wary) = (stride.at, mode.shadowed | !map.is_flat());
-        for direction in stride.tries {
-            let ahead = IVec2::from(from) + direction.offset();
-            let is_shaded = || mode.shadowed && space.shadows.over(ahead).next().is_some();
-            if is_wary && (map.height(ahead) != pose.height || is_shaded()) {
-                return Some(row);
-            }
-            let Some(free) = lanes.slide(lanes.lane(from, direction), mode.routine) else {
-                return Some(row);
-            };
-            if free {
-                (stride.at, stride.facing) = (from.beside(direction), direction);
-                (pose.at, pose.facing) = (stride.at.centre(), direction.unit());
-                break;
-            }
+        if lanes.slide(lanes.lane(from, direction), mode.routine)? {
+            (stride.at, stride.facing) = (from.beside(direction), direction);
+            (pose.at, pose.facing) = (stride.at.centre(), direction.unit());
+            break;
         }
-        stride.from = from;
     }
-    None
+    stride.from = from;
+    Some(())
 }

@@ -1,36 +1,35 @@
 //! The grid motor: Cell actors step one by one in actor order, so a cell left earlier in the tick is free.
 
+use std::ops::Range;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use sidle_format::{Compass, TagSet};
 use smallvec::SmallVec;
 
-use super::Motors;
 use super::coast::{Chunk, coast, look_ahead, slide};
-use crate::actor::{
-    Actor, Clock, Facts, HostMotor, Marks, Memory, Pose, Stride, Tail, chunks, unmarked,
-};
-use crate::inspect::journal::Journal;
-use crate::library::{Library, Mode};
-use crate::observe::Contacts;
+use super::order::Order;
+use super::step::{Extras, Stepping};
+use super::turns::Turns;
+use crate::actor::{Actor, Facts, HostMotor, Marks, Pose, Stride, chunks, unmarked};
+use crate::library::Library;
 use crate::space::Space;
 use crate::space::occupancy::Codes;
-use crate::space::walker::{Prospect, Walker};
-use crate::state::Run;
 use crate::state::caches::Caches;
 
-type Stepper = (Entity, &'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
+/// Stretches of a table shorter than this, on average, aren't worth going through one by one.
+const SHORT: usize = 16;
+/// Tables that are so interleaved are taken to stay so for this many ticks with a step in them.
+const PATIENCE: u32 = 64;
 
-/// What only some steps need.
-#[derive(SystemParam)]
-pub(crate) struct Extras<'w, 's> {
-    pub(super) tails: Query<'w, 's, &'static mut Tail>,
-    clocks: Query<'w, 's, &'static mut Clock>,
-    memories: Query<'w, 's, &'static Memory>,
-    run: Res<'w, Run>,
-    pub(super) contacts: ResMut<'w, Contacts>,
-    pub(super) journal: ResMut<'w, Journal>,
+#[derive(Default)]
+pub(super) struct Scratch {
+    order: Order,
+    turns: Turns,
+    /// How many more times to use `turns` before looking at `order` again. Both give the same result.
+    interleaved_for: u32,
 }
+
+type Stepper = (Entity, &'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
 
 #[derive(SystemParam)]
 pub(crate) struct Steppers<'w, 's> {
@@ -40,140 +39,102 @@ pub(crate) struct Steppers<'w, 's> {
     extras: Extras<'w, 's>,
 }
 
+struct Table<'t> {
+    entities: &'t [Entity],
+    actors: &'t [Actor],
+    facts: &'t [Facts],
+    strides: &'t mut [Stride],
+    poses: &'t mut [Pose],
+}
+
+struct Motor<'m, 'w, 's> {
+    library: &'m Library,
+    space: &'m mut Space,
+    extras: &'m mut Extras<'w, 's>,
+}
+
 pub(super) fn step_cells(Steppers { library, caches, mut steppers, mut extras }: Steppers) {
-    let mut tables = SmallVec::<[_; 4]>::new();
-    let Ok(columns) = steppers.contiguous_iter_mut() else { return };
+    let (Ok(columns), mut tables) = (steppers.contiguous_iter_mut(), SmallVec::<[_; 4]>::new())
+    else {
+        return;
+    };
     for (entities, actors, facts, strides, poses) in columns {
         // Observe marks the poses that really changed.
-        tables.push((entities, actors, facts, unmarked(strides), unmarked(poses)));
-    }
-    let (library, Caches { space, motors: Motors { cells, .. }, .. }) =
-        (&*library, caches.into_inner());
-    for stretch in cells.through(&tables, |table| table.1) {
-        let (entities, actors, facts, strides, poses) = &mut tables[stretch.table];
-        for rows in chunks(stretch.rows.clone()) {
-            let (facts, entities, actors) =
-                (&facts[rows.clone()], &entities[rows.clone()], &actors[rows.clone()]);
-            let mut due = Marks::of(facts, Facts::STEPPING);
-            if due.is_empty() {
-                continue;
-            }
-            let (strides, next) = strides[rows.start..].split_at_mut(rows.len());
-            let mut chunk = Chunk { strides, poses: &mut poses[rows], next };
-            // Coasting sends for the cells of a whole chunk by itself.
-            if !due.is_full() || chunk.strides[0].routine == Codes::NONE {
-                let lanes = space.occupancy.lanes();
-                due.for_each(|row| _ = look_ahead(&lanes, &chunk.strides[row]));
-            }
-            let followed = extras
-                .journal
-                .followed()
-                .map_or(Marks::NONE, |_| Marks::of(facts, Facts::FOLLOWED));
-            while let Some(first) = due.first() {
-                let mode = library.mode(actors[first].mode);
-                let stuck = if chunk.strides[first].routine != Codes::NONE {
-                    coast(&mut chunk, due, space.occupancy.lanes())
-                } else if mode.slides && followed.is_empty() {
-                    slide(&mut chunk, due, actors, library, space)
-                } else {
-                    Some(first)
-                };
-                let Some(row) = stuck else { break };
-                // One that has ended another kind's run may yet begin one of its own.
-                if row == first {
-                    let (entity, actor) = (entities[row], &actors[row]);
-                    let stepping = Stepping { entity, actor, mode, followed: followed.has(row) };
-                    let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
-                    stepping.step(stride, pose, library, space, &mut extras);
-                }
-                due = due.onward_from(row).without(Marks::only(first));
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Stepping<'a> {
-    pub entity: Entity,
-    pub actor: &'a Actor,
-    pub mode: &'a Mode,
-    pub followed: bool,
-}
-
-impl Stepping<'_> {
-    /// Steps into the first free direction.
-    #[inline(never)]
-    fn step(
-        self,
-        stride: &mut Stride,
-        pose: &mut Pose,
-        library: &Library,
-        space: &mut Space,
-        extras: &mut Extras,
-    ) {
-        let (map, mode, tries) = (library.map(), self.mode, self.mode.tries(stride));
-        let (walker, mut met) = (self.walker(stride, pose, library, extras), TagSet::NONE);
-        let way = { tries }.find_map(|direction| {
-            let Prospect { cell, tags, free } = walker.look(direction, map, space);
-            met |= tags;
-            free.then_some((direction, cell))
+        tables.push(Table {
+            entities,
+            actors,
+            facts,
+            strides: unmarked(strides),
+            poses: unmarked(poses),
         });
-        if met.meets(mode.partners) | self.followed {
-            self.report(walker, tries, library, space, extras);
-        }
-        stride.from = stride.at;
-        let Some((direction, to)) = way else { return };
-        space.occupancy.lift(stride.cell(), mode.stamp);
-        space.occupancy.put(to, mode.stamp);
-        self.follow_through(direction, pose, library, space, extras);
-        (stride.at, stride.facing) =
-            (to.into(), if mode.turns { direction } else { stride.facing });
-        *pose = Pose { at: to.as_vec2(), height: map.height(to), facing: stride.facing.unit() };
     }
-
-    #[inline]
-    fn walker(self, stride: &Stride, pose: &Pose, library: &Library, extras: &Extras) -> Walker {
-        let Self { entity, mode, .. } = self;
-        let climb = || {
-            let memory = mode.physique_varies.then(|| extras.memories.get(entity).ok()).flatten();
-            let own = memory.map_or(&[][..], |memory| &memory.params);
-            library
-                .behaviour(mode)
-                .climb
-                .get(library.params(mode, own), &extras.run.shared)
-                .to_f32()
-        };
-        let tail = mode.has_tail.then(|| extras.tails.get(entity).ok()).flatten();
-        Walker {
-            entity,
-            cell: stride.cell(),
-            blocked_by: mode.blocked_by,
-            reach: (!library.map().is_flat()).then(|| pose.height + climb()),
-            vacating: tail.and_then(|tail| Some(tail.segments.back()?.cell())),
-            shadowed: mode.shadowed,
-            wraps: library.map().wraps(),
+    let Caches { space, roster, motors, .. } = caches.into_inner();
+    let Scratch { order, turns, interleaved_for } = &mut motors.cells;
+    let mut motor = Motor { library: &library, space, extras: &mut extras };
+    if *interleaved_for == 0 {
+        let (rows, stretches) = (
+            tables.iter().map(|table| table.facts.len()).sum::<usize>(),
+            order.through(&tables, |table| table.actors),
+        );
+        if stretches.len() <= 1 + rows / SHORT {
+            for stretch in stretches {
+                chunks(stretch.rows.clone())
+                    .for_each(|rows| motor.step_chunk(&mut tables[stretch.table], rows));
+            }
+            return;
+        }
+        *interleaved_for = PATIENCE;
+    }
+    *interleaved_for -= 1;
+    turns.expect(roster.ids());
+    let lanes = motor.space.occupancy.lanes();
+    for (index, table) in tables.iter().enumerate() {
+        for rows in chunks(0..table.facts.len()) {
+            for row in
+                Marks::of(&table.facts[rows.clone()], Facts::STEPPING).map(|row| rows.start + row)
+            {
+                look_ahead(&lanes, &table.strides[row]);
+                turns.add(table.actors[row].id, index, row);
+            }
         }
     }
+    turns.take(|table, row| motor.step(&mut tables[table], row));
+}
 
-    /// `left` is the pose that it has just stepped out of.
+impl Motor<'_, '_, '_> {
+    /// Up to 64 rows that follow one another in actor order.
     #[inline]
-    fn follow_through(
-        self,
-        direction: Compass,
-        left: &Pose,
-        library: &Library,
-        space: &mut Space,
-        extras: &mut Extras,
-    ) {
-        if self.mode.has_tail
-            && let Ok(mut tail) = extras.tails.get_mut(self.entity)
-        {
-            space.drag(library, &mut tail, (*left).into());
+    fn step_chunk(&mut self, table: &mut Table, rows: Range<usize>) {
+        let (mut due, first) = (Marks::of(&table.facts[rows.clone()], Facts::STEPPING), rows.start);
+        let coasts = |table: &Table, row: usize| table.strides[first + row].routine != Codes::NONE;
+        // Coasting sends for the cells of a whole chunk by itself.
+        if !(due.is_full() && coasts(table, 0)) {
+            let lanes = self.space.occupancy.lanes();
+            due.for_each(|row| _ = look_ahead(&lanes, &table.strides[first + row]));
         }
-        if direction.is_diagonal()
-            && let Ok(mut clock) = extras.clocks.get_mut(self.entity)
-        {
-            clock.pay_for_diagonal();
+        while due.first().is_some_and(|row| coasts(table, row)) {
+            let (strides, next) = table.strides[first..].split_at_mut(rows.len());
+            let mut chunk = Chunk { strides, poses: &mut table.poses[rows.clone()], next };
+            let Some(stuck) = coast(&mut chunk, due, self.space.occupancy.lanes()) else { return };
+            due = due.onward_from(stuck);
+            // Among other kinds, runs are too short to be worth it.
+            if !coasts(table, stuck) {
+                break;
+            }
+            due.next().into_iter().for_each(|row| self.step(table, first + row));
+        }
+        due.for_each(|row| self.step(table, first + row));
+    }
+
+    #[inline(always)]
+    fn step(&mut self, table: &mut Table, row: usize) {
+        let (actor, stride, pose) =
+            (&table.actors[row], &mut table.strides[row], &mut table.poses[row]);
+        let (mode, followed) =
+            (self.library.mode(actor.mode), table.facts[row].has(Facts::FOLLOWED));
+        if followed || slide(mode, stride, pose, self.library.map(), self.space).is_none() {
+            let stepping = Stepping { entity: table.entities[row], actor, mode, followed };
+            stepping.step(stride, pose, self.library, self.space, self.extras);
         }
     }
 }

@@ -7,7 +7,9 @@ mod grid;
 mod obstacles;
 mod order;
 pub(crate) mod solver;
+mod step;
 mod sweep;
+mod turns;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
@@ -20,7 +22,7 @@ use crate::space::things::IsGuest;
 /// Scratch space.
 #[derive(Default)]
 pub(crate) struct Motors {
-    cells: order::Order,
+    cells: grid::Scratch,
     bodies: bodies::Scratch,
 }
 

@@ -2,7 +2,7 @@
 
 use sidle_format::TagSet;
 
-use super::grid::{Extras, Stepping};
+use super::step::{Extras, Stepping};
 use crate::actor::Directions;
 use crate::inspect::journal::{Note, Obstacle};
 use crate::library::Library;

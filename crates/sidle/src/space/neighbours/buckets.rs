@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2};
 use crate::space::things::Thing;
 
 /// So few share one bucket that covers everything.
-const HANDFUL: usize = 16;
+pub(super) const HANDFUL: usize = 16;
 /// A look at more things or rows than this is left to the tree.
 const MOST_THINGS: usize = 512;
 const MOST_ROWS: u32 = 32;

@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec2;
 use sidle_format::{SignalId, TagSet};
 
-use self::buckets::Buckets;
+use self::buckets::{Buckets, HANDFUL};
 use self::tree::Tree;
 use super::lazy::Lazy;
 use super::things::Thing;
@@ -132,6 +132,11 @@ impl Index {
     pub fn nearest(&self, to: Vec2, wanted: impl Fn(&Thing) -> bool) -> Option<&Thing> {
         match &self.things[..] {
             [only] => Some(only).filter(|only| wanted(only)),
+            few if few.len() <= HANDFUL => {
+                let mut best = Best::NONE;
+                few.iter().for_each(|thing| _ = best.offer(thing, to, wanted(thing)));
+                best.thing
+            }
             _ => self.nearest_of_many(to, wanted),
         }
     }
