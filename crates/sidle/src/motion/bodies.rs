@@ -65,18 +65,24 @@ pub(crate) fn move_bodies(
         let (table_entities, actors, facts, intents, bodies, poses, tails, hosted, before) =
             &tables[stretch.table];
         entities.extend_from_slice(&table_entities[stretch.rows.clone()]);
-        for row in stretch.rows.clone() {
-            let mut head =
-                disc(library.mode(actors[row].mode), &poses[row], &bodies[row], intents[row]);
-            head.owner = discs.len() as u32;
-            head.partners =
-                if facts[row].has(Facts::FOLLOWED) { TagSet::ALL } else { head.partners };
-            if *hosted {
-                head = head.carried_from(before[row].0.at);
+        let (first, rows) = (discs.len(), || stretch.rows.clone());
+        let states = poses[rows()].iter().zip(&bodies[rows()]).zip(&intents[rows()]);
+        let roles = actors[rows()].iter().zip(&facts[rows()]).enumerate();
+        discs.extend(states.zip(roles).map(
+            |(((pose, body), &intent), (place, (actor, facts)))| {
+                let head = disc(library.mode(actor.mode), pose, body, intent);
+                let partners = if facts.has(Facts::FOLLOWED) { TagSet::ALL } else { head.partners };
+                Disc { owner: (first + place) as u32, partners, ..head }
+            },
+        ));
+        if *hosted {
+            for (head, before) in discs[first..].iter_mut().zip(&before[rows()]) {
+                *head = head.carried_from(before.0.at);
             }
-            discs.push(head);
-            if let Some(tails) = tails {
-                segments.extend(segment_discs(&library, head, &tails[row]));
+        }
+        if let Some(tails) = tails {
+            for (&head, tail) in discs[first..].iter().zip(&tails[rows()]) {
+                segments.extend(segment_discs(&library, head, tail));
             }
         }
     }

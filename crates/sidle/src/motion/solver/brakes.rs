@@ -6,7 +6,8 @@ use super::Disc;
 use super::contacts::STRIDE;
 use super::lanes::{larger, smaller};
 use super::meetings::closest_approach;
-use super::mover::{Mover, Step};
+use super::mover::Mover;
+use super::step::Step;
 use super::terrain::Terrain;
 
 /// Stopping one disc can put it in the way of another. After this many rounds of that, those still

@@ -1,13 +1,20 @@
-//! How colliding discs push each other, four pairs at a time.
+//! How colliding discs push each other, a vector of pairs at a time.
 //!
 //! Invariant: a contact never adds energy. Overlap is taken out of positions alone, and paces
 //! change only by impulses that stop an approach.
 
-use glam::{BVec4A, Vec2, Vec4, Vec4Swizzles};
+use std::ops::Range;
 
-use super::islands::scramble;
-use super::lanes::{each_larger, each_smaller, larger, smaller, transposed};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec2;
+
+use super::islands::{Batch, scramble};
+use super::lanes::{
+    WIDEST, each_larger, each_smaller, larger, read, read_fields, smaller, write, write_fields,
+};
 use super::mover::Mover;
+use super::rounds::Rounds;
 use super::vertical::SLOWEST_BOUNCE;
 
 /// The most that two discs may close on each other in a substep, in radii of the smaller.
@@ -17,145 +24,223 @@ pub(super) const STRIDE: f32 = 0.5;
 /// crush the light wherever the light can't move.
 const SUNK: [f32; 2] = [0.15, 0.3];
 
-/// Four pairs with no disc in common, except that a pair may be repeated to fill the lanes.
-struct Bundle {
-    first: [u32; 4],
-    second: [u32; 4],
-    /// From the first to the second when the step began: x, then y.
-    apart: [Vec4; 2],
+/// So many pairs are fetched, then solved, then put back. Each of those loops is short enough for
+/// the processor to overlap its turns, which one loop that did all three would not be.
+const LOT: usize = 128;
+
+/// By seat: what a pair keeps throughout a step. Each list has room to read a vector past the end.
+#[derive(Default)]
+struct Terms {
+    /// From the first to the second when the step began.
+    apart_x: Vec<f32>,
+    apart_y: Vec<f32>,
     /// The sum of their radii.
-    span: Vec4,
+    span: Vec<f32>,
     /// 1 over the smaller radius.
-    scale: Vec4,
+    scale: Vec<f32>,
     /// The part of a push that the first takes, by mass.
-    share: Vec4,
-    /// What it would take if all that can be pushed weighed the same.
-    even_share: Vec4,
-    bounce: Vec4,
-    /// A bit for each pair that has pushed in this step.
-    pushed: u32,
+    share: Vec<f32>,
+    /// How much more it would take if all that can be pushed weighed the same.
+    to_even: Vec<f32>,
+    bounce: Vec<f32>,
+    /// The hardest that they have struck each other in this step.
+    impulse: Vec<f32>,
+}
+
+/// The two sides of the pairs at hand.
+#[repr(C, align(64))]
+struct Lot {
+    records: [[[f32; 4]; LOT]; 2],
+    loads: [[f32; LOT]; 2],
 }
 
 #[derive(Default)]
 pub(super) struct Contacts {
-    bundles: Vec<Bundle>,
+    rounds: Rounds,
+    terms: Terms,
+    lot: Box<Lot>,
 }
 
 impl Contacts {
-    /// Bundles the pairs in their order, so the result is that of solving them one by one.
-    pub fn gather(&mut self, mut pairs: &[[u32; 2]], movers: &[Mover]) {
-        self.bundles.clear();
-        while let Some(&head) = pairs.first() {
-            let (lanes, taken) = match pairs.first_chunk() {
-                Some(&four) if are_disjoint(four) => (four, 4),
-                _ => ([head; 4], 1),
-            };
-            self.bundles.push(Bundle::new(lanes, movers));
-            pairs = &pairs[taken..];
+    pub fn gather(&mut self, batch: Batch, movers: &[Mover], level: Level) {
+        self.rounds.deal(batch, movers.len());
+        let Self { rounds: Rounds { pairs, .. }, terms, lot } = self;
+        terms.make_room(pairs.len());
+        let disc = |place: u32| batch.discs[place as usize];
+        let mover = |place: u32| &movers[disc(place) as usize];
+        for seats in lots(0..pairs.len()) {
+            lot.fetch(&pairs[seats.clone()], |place| mover(place).shape());
+            if dispatch!(level, simd => terms.agree(simd, seats.clone(), lot)) {
+                for seat in seats {
+                    if (terms.apart_x[seat], terms.apart_y[seat]) != (0.0, 0.0) {
+                        continue;
+                    }
+                    let way = way_to_part(pairs[seat].map(disc), movers);
+                    (terms.apart_x[seat], terms.apart_y[seat]) = way.into();
+                }
+            }
+        }
+        if batch.discs.iter().any(|&disc| movers[disc as usize].bounce > 0.0) {
+            for (bounce, &[a, b]) in terms.bounce.iter_mut().zip(&*pairs) {
+                *bounce = mover(a).bounce_with(mover(b));
+            }
         }
     }
 
     /// Moves each pair out of overlap, and keeps it from closing past touching in the next substep.
-    /// Gives the deepest overlap that it found, in radii of the smaller disc.
-    pub fn solve(&mut self, movers: &mut [Mover], substep: f32) -> f32 {
-        let rate = 1.0 / substep;
-        let depths = self.bundles.iter_mut().map(|bundle| bundle.solve(movers, rate));
-        depths.fold(Vec4::ZERO, each_larger).max_element()
-    }
-
-    /// The pairs that have pushed each other since they were gathered.
-    pub fn pushes(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.bundles.iter().flat_map(|bundle| {
-            let lanes = if bundle.first[0] == bundle.first[1] { 1 } else { 4 };
-            let pushed = (0..lanes).filter(|lane| bundle.pushed >> lane & 1 != 0);
-            pushed.map(|lane| [bundle.first[lane], bundle.second[lane]])
+    /// `motions` and `loads` go by place in the batch. Gives the deepest overlap that it found, in
+    /// radii of the smaller disc.
+    pub fn solve(
+        &mut self,
+        motions: &mut [[f32; 4]],
+        loads: &mut [f32],
+        substep: f32,
+        level: Level,
+    ) -> f32 {
+        let Self { rounds, terms, lot } = self;
+        let (loads, rate) = (&mut loads[..motions.len()], 1.0 / substep);
+        dispatch!(level, simd => {
+            let mut deepest = 0.0;
+            for round in rounds.each() {
+                for seats in lots(round) {
+                    let pairs = &rounds.pairs[seats.clone()];
+                    lot.fetch(pairs, |place| motions[place as usize]);
+                    deepest = larger(deepest, terms.push(simd, seats, lot, rate));
+                    lot.put_back(pairs, motions, loads);
+                }
+            }
+            deepest
         })
     }
+
+    /// For each pair of the batch, whether it has pushed in this step.
+    pub fn pushes(&self) -> impl Iterator<Item = bool> {
+        self.rounds.seats.iter().map(|&seat| self.terms.impulse[seat as usize] > 0.0)
+    }
 }
 
-#[inline]
-fn are_disjoint(pairs: [[u32; 2]; 4]) -> bool {
-    // As floats, which are exact this far, so that four are compared at once.
-    let [a, b] = [0, 1].map(|end| Vec4::from(pairs.map(|pair| pair[end] as i32 as f32)));
-    let (a1, a2, b1, b2) = (a.yzwx(), a.zwxy(), b.yzwx(), b.zwxy());
-    let clashes = [(a, a1), (a, a2), (b, b1), (b, b2), (a, b1), (a, b2), (b, a1)];
-    !clashes.into_iter().fold(BVec4A::FALSE, |any, (one, other)| any | one.cmpeq(other)).any()
+#[inline(always)]
+fn lots(Range { mut start, end }: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        start += LOT;
+        Some(start - LOT..end.min(start)).filter(|lot| !lot.is_empty())
+    })
 }
 
-impl Bundle {
-    #[inline]
-    fn new(pairs: [[u32; 2]; 4], movers: &[Mover]) -> Self {
-        let [first, second] = [0, 1].map(|end| pairs.map(|pair| pair[end]));
-        let (ones, others) =
-            (first.map(|i| &movers[i as usize]), second.map(|i| &movers[i as usize]));
-        let [x, y, radius, give] = transposed(ones.map(Mover::shape));
-        let [other_x, other_y, other_radius, other_give] = transposed(others.map(Mover::shape));
-        let mut apart = [other_x - x, other_y - y];
-        let coincident = apart[0].cmpeq(Vec4::ZERO) & apart[1].cmpeq(Vec4::ZERO);
-        if coincident.any() {
-            for lane in (0..4).filter(|&lane| coincident.test(lane)) {
-                [apart[0][lane], apart[1][lane]] = way_to_part(pairs[lane], movers).to_array();
+impl Default for Lot {
+    fn default() -> Self {
+        Self { records: [[[0.0; 4]; LOT]; 2], loads: [[0.0; LOT]; 2] }
+    }
+}
+
+impl Lot {
+    #[inline(always)]
+    fn fetch(&mut self, pairs: &[[u32; 2]], record: impl Fn(u32) -> [f32; 4]) {
+        for (index, &[a, b]) in (0..LOT).zip(pairs) {
+            self.records[0][index] = record(a);
+            self.records[1][index] = record(b);
+        }
+    }
+
+    #[inline(always)]
+    fn put_back(&self, pairs: &[[u32; 2]], motions: &mut [[f32; 4]], loads: &mut [f32]) {
+        for (index, pair) in (0..LOT).zip(pairs) {
+            for (side, &place) in pair.iter().enumerate() {
+                motions[place as usize] = self.records[side][index];
+                loads[place as usize] = larger(loads[place as usize], self.loads[side][index]);
             }
         }
-        let share = give / (give + other_give);
-        let both_give = give.cmpgt(Vec4::ZERO) & other_give.cmpgt(Vec4::ZERO);
-        let mut bounce = Vec4::ZERO;
-        if ones.iter().chain(&others).any(|mover| mover.bounce > 0.0) {
-            bounce = [0, 1, 2, 3].map(|lane| ones[lane].bounce_with(others[lane])).into();
-        }
-        Self {
-            first,
-            second,
-            apart,
-            span: radius + other_radius,
-            scale: 1.0 / each_smaller(radius, other_radius),
-            share,
-            even_share: Vec4::select(both_give, Vec4::splat(0.5), share),
-            bounce,
-            pushed: 0,
+    }
+}
+
+impl Terms {
+    fn make_room(&mut self, pairs: usize) {
+        self.bounce.clear();
+        self.impulse.clear();
+        let Self { apart_x, apart_y, span, scale, share, to_even, bounce, impulse } = self;
+        for list in [apart_x, apart_y, span, scale, share, to_even, bounce, impulse] {
+            list.resize(pairs + WIDEST, 0.0);
         }
     }
 
-    #[inline]
-    fn solve(&mut self, movers: &mut [Mover], rate: f32) -> Vec4 {
-        let ones = self.first.map(|disc| movers[disc as usize].motion());
-        let others = self.second.map(|disc| movers[disc as usize].motion());
-        let [x, y, pace_x, pace_y] = transposed([0, 1, 2, 3].map(|lane| others[lane] - ones[lane]));
-        let (x, y) = (self.apart[0] + x, self.apart[1] + y);
-        // The division doesn't wait for the square root, which shortens the longest chain.
-        let square = x * x + y * y;
-        let (distance, over_square) = (square.sqrt(), 1.0 / (square + 1e-24));
-        let inverse = distance * over_square;
-        let depth = each_larger(self.span - distance, Vec4::ZERO);
-        let gap = each_larger(distance - self.span, Vec4::ZERO);
-
-        let closing = -(pace_x * x + pace_y * y) * inverse;
-        let excess = closing - gap * rate;
-        // From farther off, a fast disc that is going to miss would look as if it were going to hit.
-        let strikes = excess.cmpgt(Vec4::ZERO) & (gap * self.scale).cmple(Vec4::splat(STRIDE));
-        let bounces = self.bounce.cmpgt(Vec4::ZERO) & closing.cmpgt(Vec4::splat(SLOWEST_BOUNCE));
-        let impulse = Vec4::select(bounces, closing * (1.0 + self.bounce), excess);
-        let impulse = Vec4::select(strikes, impulse, Vec4::ZERO);
-        self.pushed |= strikes.bitmask();
-
-        let sunk = each_larger(depth * self.scale - SUNK[0], Vec4::ZERO);
-        let evenness = each_smaller(sunk * (1.0 / (SUNK[1] - SUNK[0])), Vec4::ONE);
-        let share = self.share + (self.even_share - self.share) * evenness;
-
-        let (push, kick) = (depth * inverse, impulse * inverse);
-        let pushes = transposed([x * push, y * push, x * kick, y * kick]);
-        let (load, rest) = (depth * self.scale, 1.0 - share);
-        let (own_load, other_load) = (load * share, load * rest);
-        for lane in 0..4 {
-            let one = &mut movers[self.first[lane] as usize];
-            one.set_motion(ones[lane] - pushes[lane] * share[lane]);
-            one.load = larger(one.load, own_load[lane]);
-            let other = &mut movers[self.second[lane] as usize];
-            other.set_motion(others[lane] + pushes[lane] * rest[lane]);
-            other.load = larger(other.load, other_load[lane]);
+    /// From a lot of [`Mover::shape`]s. Whether any two may be at one point.
+    #[inline(always)]
+    fn agree<S: Simd>(&mut self, simd: S, seats: Range<usize>, lot: &Lot) -> bool {
+        let mut coincident = S::mask32s::splat(simd, false);
+        for index in (0..seats.len()).step_by(S::f32s::LEN) {
+            let seat = seats.start + index;
+            let [x, y, radius, give] = read_fields(simd, &lot.records[0][index..]);
+            let [other_x, other_y, other_radius, other_give] =
+                read_fields(simd, &lot.records[1][index..]);
+            let (x, y, share) = (other_x - x, other_y - y, give / (give + other_give));
+            let (one, half) = (S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 0.5));
+            let even = (give.simd_gt(0.0) & other_give.simd_gt(0.0)).select(half, share);
+            write::<S>(x, &mut self.apart_x[seat..]);
+            write::<S>(y, &mut self.apart_y[seat..]);
+            write::<S>(radius + other_radius, &mut self.span[seat..]);
+            write::<S>(one / each_smaller(radius, other_radius), &mut self.scale[seat..]);
+            write::<S>(share, &mut self.share[seat..]);
+            write::<S>(even - share, &mut self.to_even[seat..]);
+            coincident |= x.simd_eq(0.0) & y.simd_eq(0.0) & among(simd, seats.end - seat);
         }
-        load
+        coincident.any_true()
     }
+
+    /// Changes a lot of [`Mover::motion`]s, and gives the deepest overlap.
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, simd: S, seats: Range<usize>, lot: &mut Lot, rate: f32) -> f32 {
+        let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
+        let mut deepest = zero;
+        for index in (0..seats.len()).step_by(S::f32s::LEN) {
+            let seat = seats.start + index;
+            let (span, scale) = (read(simd, &self.span[seat..]), read(simd, &self.scale[seat..]));
+            let mut ones = read_fields(simd, &lot.records[0][index..]);
+            let mut others = read_fields(simd, &lot.records[1][index..]);
+            let x = read(simd, &self.apart_x[seat..]) + (others[0] - ones[0]);
+            let y = read(simd, &self.apart_y[seat..]) + (others[1] - ones[1]);
+            // The division doesn't wait for the square root, which shortens the longest chain.
+            let square = x * x + y * y;
+            let (distance, over_square) = (square.sqrt(), one / (square + 1e-24));
+            let inverse = distance * over_square;
+            let (depth, gap) =
+                (each_larger(span - distance, 0.0), each_larger(distance - span, 0.0));
+
+            let closing = -((others[2] - ones[2]) * x + (others[3] - ones[3]) * y) * inverse;
+            let (excess, bounce) = (closing - gap * rate, read(simd, &self.bounce[seat..]));
+            // From farther off, a fast disc that is going to miss would look as if it were going to hit.
+            let counts = among(simd, seats.end - seat);
+            let strikes = counts & excess.simd_gt(0.0) & (gap * scale).simd_le(STRIDE);
+            let bounces = bounce.simd_gt(0.0) & closing.simd_gt(SLOWEST_BOUNCE);
+            let impulse = strikes.select(bounces.select(closing * (one + bounce), excess), zero);
+            let hardest = each_larger(impulse, read(simd, &self.impulse[seat..]));
+            write::<S>(hardest, &mut self.impulse[seat..]);
+
+            let load = depth * scale;
+            let sunk = each_larger(load - SUNK[0], 0.0);
+            let evenness = each_smaller(sunk * (1.0 / (SUNK[1] - SUNK[0])), 1.0);
+            let share =
+                read(simd, &self.share[seat..]) + read(simd, &self.to_even[seat..]) * evenness;
+            deepest = each_larger(counts.select(load, zero), deepest);
+
+            let (push, kick, rest) = (depth * inverse, impulse * inverse, one - share);
+            for (field, change) in [x * push, y * push, x * kick, y * kick].into_iter().enumerate()
+            {
+                ones[field] -= change * share;
+                others[field] += change * rest;
+            }
+            write_fields::<S>(ones, &mut lot.records[0][index..]);
+            write_fields::<S>(others, &mut lot.records[1][index..]);
+            write::<S>(load * share, &mut lot.loads[0][index..]);
+            write::<S>(load * rest, &mut lot.loads[1][index..]);
+        }
+        deepest.reduce_max()
+    }
+}
+
+/// The first so many lanes. The rest hold leftovers.
+#[inline(always)]
+fn among<S: Simd>(simd: S, count: usize) -> S::mask32s {
+    S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(count as i32)
 }
 
 /// A hair's breadth between two discs at one point: the way that they are going, or else any way.

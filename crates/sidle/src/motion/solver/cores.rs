@@ -20,7 +20,7 @@ pub(super) struct Cores {
 }
 
 impl Cores {
-    /// Lists the strained pairs and marks their movers with a load. Whether easing is called for.
+    /// Lists the strained pairs and marks their movers. Whether easing is called for.
     pub fn find(&mut self, pairs: &[[u32; 2]], movers: &mut [Mover]) -> bool {
         self.strained.clear();
         let (mut worst, mut sunk) = (0.0, 0);
@@ -32,7 +32,7 @@ impl Cores {
                 let overlap = STRAINED + (near - apart(one, other).length()) / radius;
                 (worst, sunk) = (larger(worst, overlap), sunk + usize::from(overlap > 1.0));
                 self.strained.push(pair);
-                pair.into_iter().for_each(|disc| movers[disc as usize].load = 1.0);
+                pair.into_iter().for_each(|disc| movers[disc as usize].is_strained = true);
             }
         }
         worst > TOLERATED && sunk < HOPELESS

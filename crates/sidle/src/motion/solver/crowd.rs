@@ -6,126 +6,133 @@
 //! A few substeps can't carry a push through a deep crowd. Instead, a disc that is being squeezed
 //! stops pressing on, which bounds the overlap however deep, fast or heavy the crowd is.
 
-use glam::Vec2;
-use sidle_format::TagSet;
+use fearless_simd::dispatch;
 
-use super::Disc;
 use super::brakes::Brakes;
 use super::contacts::Contacts;
 use super::cores::{Cores, STRAINED};
 use super::drive::capped;
 use super::islands::{Batch, MOST_SUBSTEPS};
-use super::lanes::{larger, smaller};
-use super::mover::{Mover, Step};
-use super::nook::Nook;
-use super::terrain::Terrain;
-use super::walls::{Normals, SHORTEST_HOP, deflect};
+use super::squad::{Loads, Motions, SQUAD, Squad};
+use super::step::{Part, Stage, Step};
+use super::survey::Survey;
+use super::team::share_size;
 
-/// Up to this load a disc keeps its pace.
-const EASY_LOAD: f32 = 0.005;
-/// At this load it loses all of it.
-const FULL_LOAD: f32 = 0.05;
 /// Bounds the work of parting cores, in passes over the pairs.
 const CORE_PASSES: usize = 16;
 
-#[derive(Clone, Copy)]
-struct Member {
-    disc: u32,
-    /// Its shift when the last substep ended, which is clear of the walls.
-    anchor: Vec2,
-    /// From its mean velocity to its velocity at the end of the step.
-    gain: Vec2,
-    /// The walls round it, unless every move takes a full slide.
-    nook: Option<Nook>,
-    /// It must report what it meets in each substep. That must not change how it moves.
-    is_alert: bool,
-    /// What it was last against.
-    walls: Normals,
-}
-
 #[derive(Default)]
 pub(super) struct Crowd {
-    members: Vec<Member>,
+    squads: Vec<Squad>,
+    /// By squad, but apart from the squads, for the contacts to reach by place in the batch.
+    motions: Vec<Motions>,
+    loads: Vec<Loads>,
     contacts: Contacts,
     brakes: Brakes,
     cores: Cores,
-    /// The members whose cores are being parted.
+    /// The places in the batch of those whose cores are being parted.
     strained: Vec<usize>,
 }
 
-impl Crowd {
-    pub fn solve(
-        &mut self,
-        batch: Batch,
-        discs: &mut [Disc],
-        movers: &mut [Mover],
-        nooks: &[Option<Nook>],
-        step: &mut Step,
-    ) {
-        self.members.clear();
-        let indexes = batch.discs.iter().map(|&disc| disc as usize);
-        self.members
-            .extend(indexes.map(|i| Member::new(i as u32, &discs[i], &movers[i], nooks[i])));
-        self.contacts.gather(batch.pairs, movers);
+/// A squad, and all else that there is of its members.
+struct Troop<'a, 'b> {
+    squad: &'a mut Squad,
+    indexes: &'a [u32],
+    motions: &'a mut Motions,
+    loads: &'a mut Loads,
+    part: &'a mut Part<'b>,
+}
 
-        let substep = step.seconds / f32::from(batch.substeps);
+impl Crowd {
+    pub fn solve(&mut self, batch: Batch, stage: &mut Stage) {
+        let (count, braking) = (batch.discs.len().div_ceil(SQUAD), batch.substeps == MOST_SUBSTEPS);
+        self.squads.resize(count, Squad::default());
+        self.motions.resize(count, <_>::default());
+        self.loads.resize(count, <_>::default());
+        self.each_troop(batch, stage, |troop, step| troop.enlist(braking, step));
+        let level = stage.step.level;
+        self.contacts.gather(batch, stage.movers, level);
+
+        let substep = stage.step.seconds / f32::from(batch.substeps);
         let mut deepest = 0.0;
         for done in 1..=batch.substeps {
-            deepest = self.contacts.solve(movers, substep);
-            for member in &self.members {
-                press_on(&mut movers[member.disc as usize], substep);
-            }
-            if batch.substeps == MOST_SUBSTEPS {
-                let anchors = self.members.iter().map(|member| (member.disc, member.anchor));
-                self.brakes.apply(anchors, batch.pairs, discs, movers, step);
-            }
-            for member in &mut self.members {
-                member.keep_out_of_walls(discs, &mut movers[member.disc as usize], step);
-            }
-            if step.log.is_watching {
-                let progress = f32::from(done) / f32::from(batch.substeps);
-                for member in self.members.iter().filter(|m| movers[m.disc as usize].is_fast()) {
-                    step.log.bend(member.disc, progress, member.anchor);
+            let (motions, loads) = (self.motions.as_flattened_mut(), self.loads.as_flattened_mut());
+            deepest = self.contacts.solve(motions, loads, substep, level);
+            let progress = f32::from(done) / f32::from(batch.substeps);
+            self.each_troop(batch, stage, |mut troop, step| {
+                dispatch!(level, _ => troop.press_on(substep));
+                if !braking {
+                    troop.keep_out_of_walls(progress, step);
                 }
+            });
+            if braking {
+                let anchor = |place: usize| self.squads[place / SQUAD].anchor(place % SQUAD);
+                let anchors = batch.discs.iter().copied().zip((0..).map(anchor));
+                self.brakes.apply(anchors, batch.pairs, stage.discs, stage.movers, &mut stage.step);
+                self.each_troop(batch, stage, |troop, step| {
+                    troop.keep_out_of_walls(progress, step)
+                });
             }
+        }
+        for (&index, &motion) in batch.discs.iter().zip(self.motions.as_flattened()) {
+            stage.movers[index as usize].set_motion(motion);
         }
         if deepest > STRAINED {
-            self.part_cores(batch.pairs, discs, movers, step);
+            self.part_cores(batch, stage);
         }
 
-        for member in &self.members {
-            let index = member.disc as usize;
-            member.finish(&mut discs[index], &movers[index], step);
-        }
-        if step.log.is_watching {
-            self.contacts.pushes().for_each(|pair| step.log.discs_met(pair, discs));
+        self.each_troop(batch, stage, |Troop { squad, indexes, part, .. }, step| {
+            for (lane, &index) in (0..SQUAD).zip(indexes) {
+                let (disc, mover) = part.get(index);
+                squad.finish(lane, index, disc, mover, step);
+            }
+        });
+        if stage.step.is_watching {
+            for (&pair, _) in batch.pairs.iter().zip(self.contacts.pushes()).filter(|both| both.1) {
+                stage.step.log.discs_met(pair, stage.discs);
+            }
         }
     }
 
-    /// Works on the strained pairs alone, and then looks for others that this has strained.
-    fn part_cores(
+    #[inline(always)]
+    fn each_troop(
         &mut self,
-        pairs: &[[u32; 2]],
-        discs: &mut [Disc],
-        movers: &mut [Mover],
-        step: &mut Step,
+        batch: Batch,
+        stage: &mut Stage,
+        work: impl Fn(Troop, &mut Step) + Sync,
     ) {
-        let (budget, mut spent) = ((pairs.len() + 1024) * CORE_PASSES, 0);
-        while spent < budget && self.cores.find(pairs, movers) {
+        let size = share_size(batch.discs.len()).div_ceil(SQUAD);
+        let columns = self.motions.chunks_mut(size).zip(self.loads.chunks_mut(size));
+        let jobs = batch.discs.chunks(size * SQUAD).zip(self.squads.chunks_mut(size).zip(columns));
+        let jobs = jobs.map(|job| (job.0.last().map_or(0, |&last| last as usize + 1), job));
+        stage.share(jobs, |(indexes, (squads, (motions, loads))), part, step| {
+            let columns = motions.iter_mut().zip(loads);
+            for ((indexes, squad), (motions, loads)) in
+                indexes.chunks(SQUAD).zip(squads).zip(columns)
+            {
+                work(Troop { squad, indexes, motions, loads, part }, step);
+            }
+        });
+    }
+
+    /// Works on the strained pairs alone, and then looks for others that this has strained.
+    fn part_cores(&mut self, batch: Batch, Stage { discs, movers, step, .. }: &mut Stage) {
+        let (budget, mut spent) = ((batch.pairs.len() + 1024) * CORE_PASSES, 0);
+        while spent < budget && self.cores.find(batch.pairs, movers) {
             self.strained.clear();
-            for (place, member) in self.members.iter().enumerate() {
-                if std::mem::take(&mut movers[member.disc as usize].load) > 0.0 {
+            for (place, &index) in batch.discs.iter().enumerate() {
+                if std::mem::take(&mut movers[index as usize].is_strained) {
                     self.strained.push(place);
                 }
             }
-            spent += pairs.len();
+            spent += batch.pairs.len();
             for _ in 0..CORE_PASSES {
                 let needed = self.cores.ease(movers);
                 for &place in &self.strained {
-                    let member = &mut self.members[place];
-                    let mover = &mut movers[member.disc as usize];
+                    let (index, squad) = (batch.discs[place], &mut self.squads[place / SQUAD]);
+                    let (disc, mover) = (&mut discs[index as usize], &mut movers[index as usize]);
                     mover.shift = capped(mover.shift, mover.reach);
-                    member.keep_out_of_walls(discs, mover, step);
+                    squad.keep_out_of_walls(place % SQUAD, index, disc, mover, step);
                 }
                 spent += self.cores.len();
                 if !needed {
@@ -136,88 +143,43 @@ impl Crowd {
     }
 }
 
-impl Member {
-    #[inline]
-    fn new(index: u32, disc: &Disc, mover: &Mover, nook: Option<Nook>) -> Self {
-        Self {
-            disc: index,
-            anchor: mover.shift,
-            gain: disc.momentum.velocity - mover.pace,
-            nook,
-            is_alert: disc.partners != TagSet::NONE && mover.is_fast(),
-            walls: Normals::default(),
-        }
-    }
-
+impl Troop<'_, '_> {
     #[inline(always)]
-    fn keep_out_of_walls(&mut self, discs: &mut [Disc], mover: &mut Mover, step: &mut Step) {
-        match self.nook {
-            Some(nook) if nook.covers(mover.shift) => {
-                match nook.is_clear() {
-                    true => self.walls = <_>::default(),
-                    false => self.hold(nook, mover),
-                }
-                if self.is_alert {
-                    self.notice(&discs[self.disc as usize], mover, step);
-                }
-            }
-            _ => self.move_on(&mut discs[self.disc as usize], mover, step),
-        }
-        self.anchor = mover.shift;
+    fn enlist(self, braking: bool, step: &Step) {
+        self.squad.enlist(
+            self.indexes,
+            self.motions,
+            &mut Survey::default(),
+            self.part,
+            step,
+            |mover, _| {
+                if braking || mover.is_fast() { -1.0 } else { mover.reach * mover.reach }
+            },
+        );
+        *self.loads = [0.0; SQUAD];
     }
 
-    #[inline(never)]
-    fn notice(&self, disc: &Disc, mover: &Mover, step: &mut Step) {
-        Terrain::new(step.scenery, disc).notice(self.disc, self.anchor, mover.shift, &mut step.log);
-    }
-
+    /// Moves the squad on, and hands each stray's motion to its mover.
     #[inline(always)]
-    fn hold(&mut self, nook: Nook, mover: &mut Mover) {
-        (mover.shift, self.walls) = nook.hold(self.anchor, mover.shift, mover.radius);
-        mover.pace = deflect(mover.pace, self.walls, 0.0);
+    fn press_on(&mut self, substep: f32) {
+        self.squad.press_on(self.motions, self.loads, substep);
+        for (lane, index) in self.squad.strays(self.indexes) {
+            let (_, mover) = self.part.get(index);
+            mover.set_motion(self.motions[lane]);
+            mover.shift = capped(mover.shift, mover.reach);
+        }
     }
 
-    /// Takes it past what it knew of the walls.
-    #[inline(never)]
-    fn move_on(&mut self, disc: &mut Disc, mover: &mut Mover, step: &mut Step) {
-        let way = mover.shift - self.anchor;
-        if self.nook.is_some()
-            && disc.is_plain()
-            && way.length_squared() <= SHORTEST_HOP * SHORTEST_HOP
-        {
-            let nook = Terrain::new(step.scenery, disc).nook(mover.shift);
-            self.nook = Some(nook);
-            self.hold(nook, mover);
-            if self.is_alert {
-                self.notice(disc, mover, step);
+    /// Sees to the strays, and takes their motions back.
+    #[inline(always)]
+    fn keep_out_of_walls(self, progress: f32, step: &mut Step) {
+        for (lane, index) in self.squad.strays(self.indexes) {
+            let (disc, mover) = self.part.get(index);
+            self.squad.keep_out_of_walls(lane, index, disc, mover, step);
+            self.motions[lane] = mover.motion();
+            if step.is_watching && mover.is_fast() {
+                step.log.bend(index, mover, progress, mover.shift);
             }
-        } else {
-            mover.shift = self.anchor;
-            self.walls = mover.slide(self.disc, disc, way, step);
-            self.nook = self.nook.and_then(|_| mover.surroundings(disc, Vec2::ZERO, step.scenery));
         }
     }
-
-    #[inline]
-    fn finish(&self, disc: &mut Disc, mover: &Mover, step: &mut Step) {
-        let from = if mover.is_carried() { Vec2::ZERO } else { disc.momentum.remainder };
-        if disc.partners != TagSet::NONE && !mover.is_fast() {
-            Terrain::new(step.scenery, disc).notice(self.disc, from, mover.shift, &mut step.log);
-        }
-        if !mover.is_carried() {
-            let achieved = (mover.shift - from) * (1.0 / step.seconds);
-            disc.momentum.velocity = if mover.coasts { mover.pace + self.gain } else { achieved };
-            disc.momentum.deflect(self.walls, 0.0);
-        }
-    }
-}
-
-/// Moves a disc on, as far as its load allows. One that was at rest is only being pushed, and
-/// would be a wall to the pusher if it held back.
-#[inline]
-fn press_on(mover: &mut Mover, substep: f32) {
-    let relief = (mover.load - EASY_LOAD) * (1.0 / (FULL_LOAD - EASY_LOAD));
-    mover.pace *= 1.0 - smaller(larger(relief, 0.0), f32::from(mover.travel > 0.0));
-    mover.shift = capped(mover.shift + mover.pace * substep, mover.reach);
-    mover.load = 0.0;
 }

@@ -48,6 +48,8 @@ impl Physique {
 
 /// How a body is moving.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// Rounds its size up to two whole vectors. Copies of 28 bytes overlap, and stall the processor.
+#[repr(align(8))]
 pub struct Momentum {
     /// Along the ground, in cells a second.
     pub velocity: Vec2,

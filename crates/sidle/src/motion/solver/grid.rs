@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
-use glam::{IVec2, Vec2, Vec4};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, u32x8};
+use glam::{IVec2, Vec2};
 
-use super::buckets::Buckets;
+use super::buckets::Spans;
 use super::lanes::{larger, rounded};
-use super::pairs::Pairs;
+use super::pairs::{Hits, LANES, Pairs};
 
 /// Up to this many circles are quicker to search one by one.
 pub(super) const FEW: usize = 12;
@@ -33,7 +35,7 @@ pub(super) struct Patience {
 impl Patience {
     pub const ENDLESS: Self = Self { usual: usize::MAX, in_heap: usize::MAX };
 
-    #[inline]
+    #[inline(always)]
     fn cut(self, row: Range<usize>) -> Range<usize> {
         let most = if row.len() > PACKED { self.in_heap } else { self.usual };
         row.start..row.end.min(row.start.saturating_add(most))
@@ -58,18 +60,21 @@ impl Bound {
 
 #[derive(Default)]
 pub(super) struct Grid {
-    /// The largest radius of any circle. It may be raised after `fill`, for `search`.
+    /// The largest radius of any circle. It may be raised after `fill`, for `rows_near`.
     pub widest: f32,
     cells_per_unit: f32,
     /// How many buckets lie between a cell and the one below it.
     stride: usize,
     /// A power of two.
     count: usize,
+    buckets: Spans,
+    /// The bucket of each circle, in the order given.
+    given_keys: Vec<u32>,
+    /// The same in order of bucket, which is the order of a circle's `place`.
     keys: Vec<u32>,
-    buckets: Buckets<Bound>,
-    /// The x, y and radius of each of the buckets' items, and four more to read past the end.
+    /// By place: x, y and radius, and a lane's worth more to read past the end.
     columns: [Vec<f32>; 3],
-    /// Likewise, their discs.
+    /// Likewise, the discs.
     discs: Vec<u32>,
 }
 
@@ -81,17 +86,24 @@ impl Grid {
         self.count = if bounds.len() <= FEW { 1 } else { (bounds.len() * 2).next_power_of_two() };
         // Odd, so that a column of cells goes through every bucket before it repeats one.
         self.stride = (self.count.isqrt() * 7 / 8) | 1;
-        let mut keys = std::mem::take(&mut self.keys);
-        keys.clear();
-        keys.extend(bounds.iter().map(|bound| self.key(self.cell(bound.at)) as u32));
-        self.buckets.fill(self.count, keys.iter().copied().zip(bounds.iter().copied()));
-        self.keys = keys;
+        let mut given_keys = std::mem::take(&mut self.given_keys);
+        given_keys.clear();
+        given_keys.extend(bounds.iter().map(|bound| self.key(self.cell(bound.at)) as u32));
 
-        let (items, [xs, ys, radii]) = (self.buckets.items(), &mut self.columns);
-        copy_column(items, |bound| bound.at.x, xs);
-        copy_column(items, |bound| bound.at.y, ys);
-        copy_column(items, |bound| bound.radius, radii);
-        copy_column(items, |bound| bound.disc, &mut self.discs);
+        let (len, [xs, ys, radii]) = (bounds.len(), &mut self.columns);
+        let (xs, ys, radii) = (column(xs, len), column(ys, len), column(radii, len));
+        let (discs, keys) = (column(&mut self.discs, len), column(&mut self.keys, len));
+        let keyed = given_keys.iter().zip(bounds).map(|(&key, bound)| (key, (key, bound)));
+        self.buckets.sort(self.count, keyed, |place, (key, bound)| {
+            (xs[place], ys[place], radii[place]) = (bound.at.x, bound.at.y, bound.radius);
+            (discs[place], keys[place]) = (bound.disc, key);
+        });
+        self.given_keys = given_keys;
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.given_keys.len()
     }
 
     #[inline]
@@ -104,90 +116,175 @@ impl Grid {
         (cell.y as usize).wrapping_mul(self.stride).wrapping_add(cell.x as usize) & (self.count - 1)
     }
 
-    /// Visits the items of `length` buckets from `key` on, round the end if need be.
-    #[inline]
-    fn spans(&self, key: usize, length: usize, mut visit: impl FnMut(Range<usize>)) {
-        visit(self.buckets.span(key..self.count.min(key + length)));
-        if key + length > self.count {
-            visit(self.buckets.span(0..key + length - self.count));
-        }
-    }
-
-    /// Appends each overlapping pair once, as far as `patience` goes.
-    /// Gives up, with `false`, once there are more than `budget` pairs or it finds a heap.
-    pub fn join(&self, patience: Patience, budget: usize, pairs: &mut Pairs) -> bool {
-        let items = self.buckets.items();
-        for (place, one) in items.iter().enumerate() {
-            let most = budget.min(pairs.len() + MOST_OVERLAPS);
-            let mut try_all = |span| self.pair_with(one, patience.cut(span), pairs);
-            let key = self.key(self.cell(one.at));
-            let below = key + self.stride - 1;
-            if self.count == 1 {
-                try_all(place + 1..items.len());
-            } else if below + 3 <= self.count {
-                try_all(place + 1..self.buckets.span(key..key + 2).end);
-                try_all(self.buckets.span(below..below + 3));
-            } else {
-                self.spans(key, 2, |span| {
-                    try_all(if span.contains(&place) { place + 1..span.end } else { span })
-                });
-                self.spans(below & (self.count - 1), 3, try_all);
-            }
-            if pairs.len() > most {
-                return false;
-            }
-        }
-        true
-    }
-
-    /// Pairs `one` with each of these items that it overlaps, testing four at a time.
+    /// The places in `length` buckets from `key` on: up to the last bucket, and round the end.
     #[inline(always)]
-    fn pair_with(&self, one: &Bound, Range { mut start, end }: Range<usize>, pairs: &mut Pairs) {
-        loop {
-            let [x, y, radius] =
-                self.columns.each_ref().map(|column| Vec4::from_slice(&column[start..start + 4]));
-            let (x, y, span) = (x - one.at.x, y - one.at.y, radius + one.radius);
-            let wanted = (1 << (end - start).min(4)) - 1;
-            let hits = (x * x + y * y).cmple(span * span).bitmask() & wanted;
-            pairs.push_some(one.disc, &self.discs[start..start + 4], hits);
-            start += 4;
-            if start >= end {
+    fn row(&self, key: usize, length: usize) -> [Range<usize>; 2] {
+        match (key + length).saturating_sub(self.count) {
+            0 => [self.buckets.of(key..key + length), 0..0],
+            over => [self.buckets.of(key..self.count), self.buckets.of(0..over)],
+        }
+    }
+
+    /// Pairs the circles at these places with those that they overlap, as far as `patience` goes,
+    /// so that all places together give each pair once. Gives up past `budget` pairs, or at a heap.
+    #[inline(always)]
+    pub fn join<S: Simd>(
+        &self,
+        simd: S,
+        places: Range<usize>,
+        patience: Patience,
+        budget: usize,
+        pairs: &mut Pairs,
+    ) {
+        let (circles, buckets) = (self.circles(), &self.buckets);
+        let (count, stride, short) = (self.count, self.stride, patience.usual.min(LANES));
+        for (place, &key) in places.clone().zip(&self.keys[places]) {
+            let (key, below) = (key as usize, key as usize + stride - 1);
+            // As a rule neither row goes round the end, and each takes one try.
+            if below + 3 <= count {
+                let (beside, under) =
+                    (place + 1..buckets.of(key..key + 2).end, buckets.of(below..below + 3));
+                if (beside.end - beside.start).max(under.end - under.start) <= short {
+                    let one = circles.get(place);
+                    let hits = [circles.hit(simd, &one, beside), circles.hit(simd, &one, under)];
+                    pairs.push_some(one.disc, hits);
+                    continue;
+                }
+            }
+            let most = budget.min(pairs.len() + MOST_OVERLAPS);
+            self.join_one(simd, place, patience, pairs);
+            if pairs.len() > most {
+                pairs.is_cut_short = true;
                 return;
             }
         }
     }
 
-    /// Visits, once each, a set of circles that includes all that overlap `bound`, as far
-    /// as `patience` goes.
-    #[inline]
-    pub fn search(&self, bound: &Bound, patience: Patience, mut visit: impl FnMut(&Bound)) {
+    #[inline(never)]
+    fn join_one<S: Simd>(&self, simd: S, place: usize, patience: Patience, pairs: &mut Pairs) {
+        let (circles, key) = (self.circles(), self.keys[place] as usize);
+        let ([own, beside], [under, rest]) = match self.count {
+            1 => ([0..self.len(), 0..0], [0..0, 0..0]),
+            count => (self.row(key, 2), self.row((key + self.stride - 1) & (count - 1), 3)),
+        };
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for row in [place + 1..own.end, beside, under, rest] {
+                    if !row.is_empty() {
+                        circles.pair_with(simd, &circles.get(place), patience.cut(row), pairs);
+                    }
+                }
+            },
+        );
+    }
+
+    /// Pairs each of `seekers` with the circles that it overlaps, as far as `patience` goes.
+    /// Gives up past `budget` pairs.
+    #[inline(always)]
+    pub fn seek<S: Simd>(
+        &self,
+        simd: S,
+        seekers: &[Bound],
+        patience: Patience,
+        budget: usize,
+        pairs: &mut Pairs,
+    ) {
+        let circles = self.circles();
+        for seeker in seekers {
+            self.rows_near(
+                seeker,
+                #[inline(always)]
+                |row| circles.pair_with(simd, seeker, patience.cut(row), pairs),
+            );
+            if pairs.len() > budget {
+                pairs.is_cut_short = true;
+                return;
+            }
+        }
+    }
+
+    /// Visits, once each, a set of discs that includes all whose circles overlap `bound`.
+    pub fn search(&self, bound: &Bound, mut visit: impl FnMut(u32)) {
+        self.rows_near(bound, |row| self.discs[row].iter().copied().for_each(&mut visit));
+    }
+
+    #[inline(always)]
+    fn rows_near(&self, bound: &Bound, mut visit: impl FnMut(Range<usize>)) {
         let range = bound.radius + self.widest + 0.004;
         let (first, last) = (self.cell(bound.at - range), self.cell(bound.at + range));
-        let [columns, rows] =
-            [0, 1].map(|axis| (last[axis].abs_diff(first[axis]) as usize).saturating_add(1));
-        let items = self.buckets.items();
-        if columns > self.stride || rows > self.count / self.stride {
-            return items[patience.cut(0..items.len())].iter().for_each(visit);
+        let across = |first: i32, last: i32| (last.abs_diff(first) as usize).saturating_add(1);
+        let (columns, rows) = (across(first.x, last.x), across(first.y, last.y));
+        if columns > self.stride || rows.saturating_mul(self.stride) > self.count {
+            return visit(0..self.len());
         }
-        for y in first.y..=last.y {
-            let key = self.key(first.with_y(y));
-            self.spans(key, columns, |span| items[patience.cut(span)].iter().for_each(&mut visit));
+        for y in first.y..last.y + 1 {
+            let [row, rest] = self.row(self.key(first.with_y(y)), columns);
+            visit(row);
+            if !rest.is_empty() {
+                visit(rest);
+            }
         }
     }
 
     /// Roughly what a search round a circle of this radius costs.
     pub fn cost(&self, radius: f32) -> f32 {
         let across = 1.0 + 2.0 * (radius + self.widest) * self.cells_per_unit;
-        (across * across).min(self.buckets.items().len() as f32)
+        (across * across).min(self.len() as f32)
+    }
+
+    #[inline(always)]
+    fn circles(&self) -> Circles<'_> {
+        let ([xs, ys, radii], len) = (&self.columns, self.discs.len());
+        Circles { xs: &xs[..len], ys: &ys[..len], radii: &radii[..len], discs: &self.discs }
     }
 }
 
-fn copy_column<T: Copy + Default>(
-    items: &[Bound],
-    field: impl Fn(&Bound) -> T,
-    column: &mut Vec<T>,
-) {
-    column.clear();
-    column.extend(items.iter().map(field));
-    column.extend([T::default(); 4]);
+/// A grid's columns, cut to one length so that one test of a place does for all.
+#[derive(Clone, Copy)]
+struct Circles<'a> {
+    xs: &'a [f32],
+    ys: &'a [f32],
+    radii: &'a [f32],
+    discs: &'a [u32],
+}
+
+impl Circles<'_> {
+    #[inline(always)]
+    fn get(self, place: usize) -> Bound {
+        let at = Vec2::new(self.xs[place], self.ys[place]);
+        Bound { at, radius: self.radii[place], disc: self.discs[place] }
+    }
+
+    /// Which of the first few in `row` overlap `one`.
+    #[inline(always)]
+    fn hit<S: Simd>(self, simd: S, one: &Bound, row: Range<usize>) -> Hits<S> {
+        let places = row.start..row.start + LANES;
+        let x = f32x8::from_slice(simd, &self.xs[places.clone()]) - one.at.x;
+        let y = f32x8::from_slice(simd, &self.ys[places.clone()]) - one.at.y;
+        let span = f32x8::from_slice(simd, &self.radii[places.clone()]) + one.radius;
+        let wanted = i32x8::from_fn(simd, |lane| lane as i32).simd_lt((row.end - row.start) as i32);
+        let chosen = (x * x + y * y).simd_le(span * span) & wanted;
+        Hits { discs: u32x8::from_slice(simd, &self.discs[places]), chosen }
+    }
+
+    /// Pairs `one` with each circle in `row` that it overlaps.
+    #[inline(always)]
+    fn pair_with<S: Simd>(self, simd: S, one: &Bound, mut row: Range<usize>, pairs: &mut Pairs) {
+        // Even an empty row gets one turn, which is cheaper than a branch that can't be foreseen.
+        loop {
+            pairs.push_some(one.disc, [self.hit(simd, one, row.clone())]);
+            row.start += LANES;
+            if row.is_empty() {
+                return;
+            }
+        }
+    }
+}
+
+/// Room for `len` circles in a column.
+#[inline]
+fn column<T: Copy + Default>(column: &mut Vec<T>, len: usize) -> &mut [T] {
+    column.resize(len + LANES, T::default());
+    &mut column[..len]
 }

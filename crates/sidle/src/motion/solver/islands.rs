@@ -24,6 +24,8 @@ pub(super) struct Islands {
     discs_by_substeps: Buckets<u32>,
     pairs_by_substeps: Buckets<[u32; 2]>,
     most_substeps: u8,
+    /// By disc: whether it is in any pair.
+    collides: Vec<bool>,
     /// By disc: an earlier one of its island, or itself.
     parents: Vec<u32>,
 }
@@ -36,11 +38,16 @@ impl Islands {
         let bits = pairs.len().max(4).ilog2();
         self.pairs.fill(1 << bits, pairs.iter().map(|&pair| (scramble(pair) >> (32 - bits), pair)));
 
+        self.collides.clear();
+        self.collides.resize(movers.len(), false);
+        let collides = &mut self.collides[..];
+        pairs.as_flattened().iter().for_each(|&disc| collides[disc as usize] = true);
         self.discs.resize(movers.len(), 0);
         let (mut count, mut most) = (0, 0);
-        for (index, mover) in (0..).zip(&*movers) {
-            self.discs[count] = index;
-            count += usize::from(mover.substeps > 0);
+        for (index, (mover, &collides)) in movers.iter_mut().zip(&*collides).enumerate() {
+            mover.substeps = mover.substeps.max(u8::from(collides) * FEWEST_SUBSTEPS);
+            self.discs[count] = index as u32;
+            count += usize::from(collides);
             most = most.max(mover.substeps);
         }
         self.discs.truncate(count);

@@ -1,6 +1,13 @@
-//! Arithmetic that gives the same bits everywhere, on one number or on four at once.
+//! Arithmetic that gives the same bits everywhere, on one number or on several at once.
+//!
+//! The instructions for several are chosen when the program runs. A function that is generic over
+//! [`Simd`] only gets them if it is inlined into its `dispatch!`, and so do its closures.
 
-use glam::{IVec2, Mat4, Vec2, Vec4};
+use fearless_simd::prelude::*;
+use glam::{IVec2, Vec2};
+
+/// The most numbers that a vector holds on any processor.
+pub(super) const WIDEST: usize = 16;
 
 /// Unlike `f32::max`, one instruction, and the same for ±0 on every platform.
 #[inline]
@@ -15,15 +22,23 @@ pub(super) fn smaller(a: f32, b: f32) -> f32 {
 }
 
 /// [`larger`], lane by lane.
-#[inline]
-pub(super) fn each_larger(a: Vec4, b: Vec4) -> Vec4 {
-    Vec4::select(a.cmpgt(b), a, b)
+#[inline(always)]
+pub(super) fn each_larger<S: Simd, V: SimdBase<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    a.simd_gt(b).select(a, b)
 }
 
 /// [`smaller`], lane by lane.
-#[inline]
-pub(super) fn each_smaller(a: Vec4, b: Vec4) -> Vec4 {
-    Vec4::select(a.cmplt(b), a, b)
+#[inline(always)]
+pub(super) fn each_smaller<S: Simd, V: SimdBase<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    a.simd_lt(b).select(a, b)
+}
+
+/// One vector or the other, in a way that lets the compiler do a loop's turns at once.
+#[inline(always)]
+pub(super) fn pick(first: bool, a: Vec2, b: Vec2) -> Vec2 {
+    Vec2::new(if first { a.x } else { b.x }, if first { a.y } else { b.y })
 }
 
 /// The nearest whole numbers, as integers and as floats, for a vector within four million of zero.
@@ -37,9 +52,36 @@ pub(super) fn rounded(vector: Vec2) -> (IVec2, Vec2) {
     (IVec2::new(whole(shifted.x), whole(shifted.y)), shifted - SHIFT)
 }
 
-/// Turns four records into four fields, or back.
-#[inline]
-pub(super) fn transposed([x, y, z, w]: [Vec4; 4]) -> [Vec4; 4] {
-    let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(x, y, z, w).transpose();
-    [x_axis, y_axis, z_axis, w_axis]
+/// A vector of the first of `numbers`.
+#[inline(always)]
+pub(super) fn read<S: Simd>(simd: S, numbers: &[f32]) -> S::f32s {
+    S::f32s::from_slice(simd, &numbers[..S::f32s::LEN])
+}
+
+/// The reverse of [`read`].
+#[inline(always)]
+pub(super) fn write<S: Simd>(vector: S::f32s, numbers: &mut [f32]) {
+    vector.store_slice(&mut numbers[..S::f32s::LEN]);
+}
+
+/// A vector for each field of the first of `records`.
+#[inline(always)]
+pub(super) fn read_fields<S: Simd>(simd: S, records: &[[f32; 4]]) -> [S::f32s; 4] {
+    let (len, numbers) = (S::f32s::LEN, records[..S::f32s::LEN].as_flattened());
+    let (low_xz, low_yw) = read(simd, numbers).deinterleave(read(simd, &numbers[len..]));
+    let (high_xz, high_yw) =
+        read(simd, &numbers[2 * len..]).deinterleave(read(simd, &numbers[3 * len..]));
+    let ((x, z), (y, w)) = (low_xz.deinterleave(high_xz), low_yw.deinterleave(high_yw));
+    [x, y, z, w]
+}
+
+/// The reverse of [`read_fields`].
+#[inline(always)]
+pub(super) fn write_fields<S: Simd>([x, y, z, w]: [S::f32s; 4], records: &mut [[f32; 4]]) {
+    let (len, numbers) = (S::f32s::LEN, records[..S::f32s::LEN].as_flattened_mut());
+    let ((low_xz, high_xz), (low_yw, high_yw)) = (x.interleave(z), y.interleave(w));
+    let ((a, b), (c, d)) = (low_xz.interleave(low_yw), high_xz.interleave(high_yw));
+    for (place, vector) in [(0, a), (len, b), (2 * len, c), (3 * len, d)] {
+        write::<S>(vector, &mut numbers[place..]);
+    }
 }

@@ -5,6 +5,7 @@ use sidle_format::TagSet;
 
 use super::lanes::{larger, smaller};
 use super::mover::Mover;
+use super::team::{Findings, Team, share_size};
 use super::terrain::{SKIN, Terrain, cells_between, from_cell, inner_radius};
 use super::{Disc, Meeting};
 use crate::observe::Among;
@@ -21,17 +22,31 @@ pub(super) struct Bend {
 }
 
 /// What is noted while discs move.
-pub(super) struct Log<'a> {
-    pub meetings: &'a mut Vec<Meeting>,
-    pub bends: &'a mut Vec<Bend>,
-    /// Whether any two discs are near enough to meet and want to hear of it.
-    pub is_watching: bool,
+#[derive(Default)]
+pub(super) struct Log {
+    meetings: Vec<Meeting>,
+    bends: Vec<Bend>,
 }
 
-impl Log<'_> {
+impl Findings for Log {
+    fn append(&mut self, later: &mut Self) {
+        self.meetings.append(&mut later.meetings);
+        self.bends.append(&mut later.bends);
+    }
+}
+
+impl Log {
+    #[inline]
     fn report(&mut self, meeting: Meeting) {
-        if !self.meetings.iter().rev().take(RECENT).any(|&known| known == meeting) {
-            self.meetings.push(meeting);
+        self.meetings.push(meeting);
+    }
+
+    /// Hands over the meetings, less those that repeat a recent one.
+    pub fn flush(&mut self, meetings: &mut Vec<Meeting>) {
+        for meeting in self.meetings.drain(..) {
+            if !meetings[meetings.len().saturating_sub(RECENT)..].contains(&meeting) {
+                meetings.push(meeting);
+            }
         }
     }
 
@@ -43,55 +58,96 @@ impl Log<'_> {
     }
 
     #[inline]
-    pub fn bend(&mut self, disc: u32, progress: f32, shift: Vec2) {
-        if self.is_watching && progress < 1.0 {
+    pub fn bend(&mut self, disc: u32, mover: &mut Mover, progress: f32, shift: Vec2) {
+        if progress < 1.0 {
+            mover.has_bent = true;
             self.bends.push(Bend { disc, progress, shift });
         }
     }
 
     /// Once all have landed, reports the pairs that touched at some time on their ways.
-    pub fn find_crossings(&mut self, pairs: &[[u32; 2]], discs: &[Disc], movers: &[Mover]) {
-        self.bends.sort_unstable_by_key(|bend| {
-            (bend.disc, [bend.progress, bend.shift.x, bend.shift.y].map(f32::to_bits))
+    pub fn find_crossings(
+        &mut self,
+        team: &mut Team<Self>,
+        pairs: &[[u32; 2]],
+        discs: &[Disc],
+        movers: &[Mover],
+    ) {
+        let mut bends = std::mem::take(&mut self.bends);
+        bends.sort_unstable_by_key(|bend| {
+            (bend.disc, bend.progress.to_bits(), bend.shift.x.to_bits(), bend.shift.y.to_bits())
         });
-        for &pair in pairs {
-            let [(low, high), (other_low, other_high)] = pair.map(|index| {
-                let (disc, mover) = (&discs[index as usize], &movers[index as usize]);
-                (smaller(mover.feet, disc.height), larger(mover.top, disc.top()))
-            });
-            if larger(low, other_low) < smaller(high, other_high) - SKIN && self.cross(pair, movers)
-            {
-                self.report(Meeting::Discs(pair[0], pair[1]));
+        let way = |disc: u32| {
+            let (mover, landed) = (&movers[disc as usize], &discs[disc as usize]);
+            Way {
+                mover,
+                low: smaller(mover.feet, landed.height),
+                high: larger(mover.top, landed.top()),
+                bends: if mover.has_bent { bends_of(&bends, disc) } else { &[] },
             }
-        }
-        self.bends.clear();
+        };
+        team.run(self, pairs.chunks(share_size(pairs.len())), |pairs, log| {
+            for &[a, b] in pairs {
+                if way(a).crosses(way(b)) {
+                    log.report(Meeting::Discs(a, b));
+                }
+            }
+        });
+        bends.clear();
+        self.bends = bends;
     }
+}
 
+fn bends_of(sorted: &[Bend], disc: u32) -> &[Bend] {
+    let rest = &sorted[sorted.partition_point(|bend| bend.disc < disc)..];
+    &rest[..rest.iter().take_while(|bend| bend.disc == disc).count()]
+}
+
+/// What is left of a disc's way through the step.
+struct Way<'a> {
+    mover: &'a Mover,
+    /// The lowest that its feet were, and the highest that its top was.
+    low: f32,
+    high: f32,
+    bends: &'a [Bend],
+}
+
+impl Way<'_> {
     /// Follows two discs from bend to bend, between which both go straight.
-    fn cross(&self, pair: [u32; 2], movers: &[Mover]) -> bool {
-        let [one, other] = pair.map(|disc| &movers[disc as usize]);
-        let mut trails = pair.map(|disc| {
-            let bends = &self.bends[self.bends.partition_point(|bend| bend.disc < disc)..];
-            let end = Bend { disc, progress: 1.0, shift: movers[disc as usize].shift };
-            bends.iter().copied().take_while(move |bend| bend.disc == disc).chain([end]).peekable()
-        });
-        let (mut now, mut shifts, apart) = (0.0, [Vec2::ZERO; 2], other.start - one.start);
-        while let [Some(first), Some(second)] = trails.each_mut().map(|trail| trail.peek().copied())
-        {
-            let (then, from) = (smaller(first.progress, second.progress), shifts[1] - shifts[0]);
-            for (side, bend) in [first, second].into_iter().enumerate() {
-                shifts[side] = match trails[side].next_if(|bend| bend.progress <= then) {
-                    Some(_) => bend.shift,
-                    None => shifts[side].lerp(bend.shift, (then - now) / (bend.progress - now)),
-                };
-            }
-            let miss = closest_approach(apart + from, apart + (shifts[1] - shifts[0]));
-            if miss <= one.radius + other.radius + SKIN {
+    #[inline]
+    fn crosses(mut self, mut other: Self) -> bool {
+        if larger(self.low, other.low) >= smaller(self.high, other.high) - SKIN {
+            return false;
+        }
+        let apart = other.mover.start - self.mover.start;
+        let span = self.mover.radius + other.mover.radius + SKIN;
+        let (mut now, mut own, mut others) = (0.0, Vec2::ZERO, Vec2::ZERO);
+        while now < 1.0 {
+            let (then, from) = (smaller(self.next().0, other.next().0), others - own);
+            (own, others) = (self.go_on(own, now, then), other.go_on(others, now, then));
+            if closest_approach(apart + from, apart + (others - own)) <= span {
                 return true;
             }
             now = then;
         }
         false
+    }
+
+    /// The progress and the shift at its next bend, or at its end.
+    #[inline]
+    fn next(&self) -> (f32, Vec2) {
+        self.bends.first().map_or((1.0, self.mover.shift), |bend| (bend.progress, bend.shift))
+    }
+
+    /// From its shift `now` to its shift `then`, which is no later than its next bend.
+    #[inline]
+    fn go_on(&mut self, shift: Vec2, now: f32, then: f32) -> Vec2 {
+        let (progress, next) = self.next();
+        if progress > then {
+            return shift.lerp(next, (then - now) / (progress - now));
+        }
+        self.bends.split_off_first();
+        next
     }
 }
 
@@ -160,9 +216,10 @@ fn distance_to_cell(from: Vec2, to: Vec2, cell: IVec2) -> f32 {
     if crosses {
         return 0.0;
     }
-    let corners = [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)]
-        .map(|corner| cell.as_vec2() + Vec2::from(corner))
-        .map(|corner| closest_approach(from - corner, to - corner));
-    let ends = [from, to].map(|end| from_cell(end, cell).length());
-    corners.into_iter().chain(ends).fold(f32::INFINITY, f32::min)
+    let mut nearest = smaller(from_cell(from, cell).length(), from_cell(to, cell).length());
+    for corner in [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)] {
+        let corner = cell.as_vec2() + Vec2::from(corner);
+        nearest = smaller(closest_approach(from - corner, to - corner), nearest);
+    }
+    nearest
 }

@@ -21,12 +21,18 @@ mod mover;
 mod neighbours;
 mod nook;
 mod pairs;
+mod rounds;
+mod squad;
+mod step;
+mod survey;
+mod team;
 mod terrain;
 #[cfg(test)]
 mod tests;
 mod vertical;
 mod walls;
 
+use fearless_simd::Level;
 use sidle_format::Map;
 
 pub(crate) use disc::{Disc, Drive, Meeting};
@@ -38,22 +44,24 @@ use crate::space::occupancy::Occupancy;
 use crowd::Crowd;
 use drive::Steps;
 use islands::Islands;
-use links::Links;
-use meetings::{Bend, Log};
-use mover::{Mover, Step};
-use nook::Nook;
+use links::Linker;
+use meetings::Log;
+use mover::Mover;
+use step::{Stage, Step};
+use team::Team;
 use terrain::Scenery;
 
 /// Scratch space for moving bodies. No answer depends on what it holds.
 #[derive(Default)]
 pub(crate) struct Solver {
+    /// The vector instructions to use, if not the best that the processor has.
+    level: Option<Level>,
     movers: Vec<Mover>,
-    /// By disc. Looked up in a pass of their own, in which no lookup waits for another.
-    nooks: Vec<Option<Nook>>,
-    links: Links,
+    linker: Linker,
     islands: Islands,
     crowd: Crowd,
-    bends: Vec<Bend>,
+    log: Log,
+    team: Team<Log>,
 }
 
 impl Solver {
@@ -67,31 +75,31 @@ impl Solver {
         meetings: &mut Vec<Meeting>,
     ) {
         let (steps, scenery) = (Steps::of(seconds), Scenery { map, occupancy });
-        let log = Log { meetings, bends: &mut self.bends, is_watching: false };
-        let mut step = Step { scenery, seconds: steps.seconds, log };
-        let Self { movers, nooks, links, islands, crowd, .. } = self;
+        let Self { level, movers, linker, islands, crowd, log, team } = self;
+        let level = level.unwrap_or_else(Level::new);
+        movers.resize(discs.len(), Mover::default());
+        let step = Step { scenery, seconds: steps.seconds, level, is_watching: false, log };
+        let mut stage = Stage { discs, movers, step, team };
         for _ in 0..steps.count {
-            movers.clear();
-            movers.extend(discs.iter_mut().map(|disc| Mover::launch(disc, scenery, steps)));
-            links.find(discs, movers);
-            nooks.clear();
-            nooks.extend(discs.iter().zip(&*movers).map(|(disc, mover)| {
-                mover.surroundings(disc, mover.pace * steps.seconds, scenery)
-            }));
-            step.log.is_watching = !links.watching.is_empty();
-            if !links.colliding.is_empty() {
-                islands.sort(&links.colliding, movers);
-                islands
-                    .batches()
-                    .for_each(|batch| crowd.solve(batch, discs, movers, nooks, &mut step));
-            }
-            for (index, (disc, mover)) in discs.iter_mut().zip(&mut *movers).enumerate() {
-                if mover.substeps == 0 {
-                    mover.travel_alone(index as u32, disc, nooks[index], &mut step);
+            stage.each_part(|part, _| {
+                for (_, (disc, mover)) in part.all() {
+                    *mover = Mover::launch(disc, scenery, steps);
                 }
-                mover.land(disc, &step);
+            });
+            let links = linker.find(stage.discs, stage.movers, level);
+            stage.step.is_watching = !links.watching.is_empty();
+            if !links.colliding.is_empty() {
+                islands.sort(&links.colliding, stage.movers);
+                islands.batches().for_each(|batch| crowd.solve(batch, &mut stage));
             }
-            step.log.find_crossings(&links.watching, discs, movers);
+            stage.each_part(|part, step| {
+                squad::travel_alone(part, step);
+                for (_, (disc, mover)) in part.all() {
+                    mover.land(disc, step);
+                }
+            });
+            stage.step.log.find_crossings(stage.team, &links.watching, stage.discs, stage.movers);
+            stage.step.log.flush(meetings);
         }
     }
 }

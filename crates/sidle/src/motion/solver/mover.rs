@@ -1,16 +1,16 @@
 //! A disc's way through one step.
 
-use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
-use sidle_format::TagSet;
+use glam::{IVec2, Vec2};
 
 use super::Disc;
 use super::drive::{Steps, TOP_SPEED, capped, drive};
+use super::grid::Bound;
 use super::lanes::{larger, smaller};
-use super::meetings::Log;
-use super::nook::Nook;
-use super::terrain::{Scenery, Terrain};
+use super::nook::{Nook, Site};
+use super::step::Step;
+use super::terrain::{SKIN, Scenery, Terrain};
 use super::vertical::{SLOWEST_BOUNCE, fall, is_supported};
-use super::walls::{Normals, SHORTEST_HOP, deflect};
+use super::walls::{Normals, deflect};
 
 /// How far a disc may be jostled in a step beyond its own travel, in radii.
 pub(super) const LEEWAY: f32 = 0.25;
@@ -18,7 +18,7 @@ pub(super) const LEEWAY: f32 = 0.25;
 const ESCAPE_SPEED: f32 = 10.0;
 
 /// One cache line, laid out so that [`Self::motion`] and [`Self::shape`] are each one load.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub(super) struct Mover {
     /// How far it has come from `start`.
@@ -30,8 +30,6 @@ pub(super) struct Mover {
     /// 1 over its mass; 0 if it can't be pushed.
     pub give: f32,
     pub bounce: f32,
-    /// The farthest that one contact has moved it in this substep, in radii of the smaller disc.
-    pub load: f32,
     /// How far it would go unhindered.
     pub travel: f32,
     /// How far it may go. Its neighbours are known no farther out.
@@ -44,21 +42,20 @@ pub(super) struct Mover {
     pub coasts: bool,
     /// How many substeps it moves in; 0 if it has nobody to push.
     pub substeps: u8,
-}
-
-/// What every move in a step shares.
-pub(super) struct Step<'a> {
-    pub scenery: Scenery<'a>,
-    pub seconds: f32,
-    pub log: Log<'a>,
+    /// Whether the log has any bends in its way.
+    pub has_bent: bool,
+    /// Whether its core is to be parted from another.
+    pub is_strained: bool,
 }
 
 impl Mover {
     /// Applies the disc's drive.
-    #[inline]
+    #[inline(always)]
     pub fn launch(disc: &mut Disc, scenery: Scenery, steps: Steps) -> Self {
         let (physique, before) = (disc.physique, disc.momentum.velocity);
-        let pace = drive(disc, is_supported(disc, disc.ground(scenery.map)), steps);
+        // Only friction asks, and the ground is costly to find.
+        let supported = disc.keeps_momentum() && is_supported(disc, disc.ground(scenery.map));
+        let pace = drive(disc, supported, steps);
         let travel = pace.length() * steps.seconds;
         // One that was being pushed along may well be pushed as far again.
         let farthest = larger(travel, smaller(before.length(), TOP_SPEED) * steps.seconds);
@@ -77,13 +74,14 @@ impl Mover {
             radius: physique.radius,
             give,
             bounce: physique.bounce,
-            load: 0.0,
             travel,
             reach,
             feet: disc.height,
             top: disc.top(),
             coasts: disc.keeps_momentum(),
             substeps: 0,
+            has_bent: false,
+            is_strained: false,
         }
     }
 
@@ -105,20 +103,26 @@ impl Mover {
     }
 
     /// Its shift and its pace.
-    #[inline]
-    pub fn motion(&self) -> Vec4 {
-        (self.shift, self.pace).into()
+    #[inline(always)]
+    pub fn motion(&self) -> [f32; 4] {
+        [self.shift.x, self.shift.y, self.pace.x, self.pace.y]
     }
 
-    #[inline]
-    pub fn set_motion(&mut self, motion: Vec4) {
-        (self.shift, self.pace) = (motion.xy(), motion.zw());
+    #[inline(always)]
+    pub fn set_motion(&mut self, motion: [f32; 4]) {
+        [self.shift.x, self.shift.y, self.pace.x, self.pace.y] = motion;
     }
 
     /// Its start, radius and give.
+    #[inline(always)]
+    pub fn shape(&self) -> [f32; 4] {
+        [self.start.x, self.start.y, self.radius, self.give]
+    }
+
+    /// All that it can cover, as the disc with this index.
     #[inline]
-    pub fn shape(&self) -> Vec4 {
-        (self.start, self.radius, self.give).into()
+    pub fn bound(&self, disc: u32) -> Bound {
+        Bound { at: self.start, radius: self.radius + self.reach + SKIN, disc }
     }
 
     /// Slows it so that it goes no farther than `reach`.
@@ -129,45 +133,18 @@ impl Mover {
         self.reach = smaller(self.reach, reach);
     }
 
-    /// All the walls that matter for moves that end near `way` from here, if that is so simple.
+    /// All the walls that matter for moves that end near `site`, if that is so simple.
     #[inline(always)]
-    pub fn surroundings(&self, disc: &Disc, way: Vec2, scenery: Scenery) -> Option<Nook> {
-        let terrain = Terrain::new(scenery, disc);
+    pub fn surroundings(&self, disc: &Disc, site: Site, scenery: Scenery) -> Nook {
         if disc.is_plain() {
-            let way =
-                if way.length_squared() <= SHORTEST_HOP * SHORTEST_HOP { way } else { Vec2::ZERO };
-            Some(terrain.nook(self.shift + way)).filter(|nook| !nook.buries(self.shift))
+            let nook = site.nook(scenery, disc, disc.height);
+            if nook.buries(self.shift) { Nook::UNKNOWN } else { nook }
+        } else if self.is_carried()
+            || Terrain::new(scenery, disc).is_clear(self.shift, self.radius + 0.5)
+        {
+            Nook::clear_round(self.shift)
         } else {
-            let clear = self.is_carried() || terrain.is_clear(self.shift, self.radius + 0.5);
-            clear.then(|| Nook::clear_round(self.shift))
-        }
-    }
-
-    /// Makes the whole step of a disc that has nobody to push.
-    #[inline]
-    pub fn travel_alone(
-        &mut self,
-        index: u32,
-        disc: &mut Disc,
-        nook: Option<Nook>,
-        step: &mut Step,
-    ) {
-        let (from, way) = (self.shift, self.pace * step.seconds);
-        let is_one_hop = |nook: &Nook| {
-            nook.covers(from + way) && (self.travel <= SHORTEST_HOP || nook.is_clear())
-        };
-        let Some(nook) = nook.filter(is_one_hop) else {
-            self.slide(index, disc, way, step);
-            return;
-        };
-        self.shift += way;
-        if !nook.is_clear() {
-            let (end, walls) = nook.hold(from, self.shift, self.radius);
-            self.shift = end;
-            disc.momentum.deflect(walls, 0.0);
-        }
-        if disc.partners != TagSet::NONE {
-            Terrain::new(step.scenery, disc).notice(index, from, self.shift, &mut step.log);
+            Nook::UNKNOWN
         }
     }
 
@@ -176,7 +153,7 @@ impl Mover {
     #[inline(never)]
     pub fn slide(&mut self, index: u32, disc: &mut Disc, way: Vec2, step: &mut Step) -> Normals {
         let mut terrain = Terrain::new(step.scenery, disc);
-        let (log, mut momentum, mut walls) = (&mut step.log, disc.momentum, Normals::default());
+        let (log, mut momentum, mut walls) = (&mut *step.log, disc.momentum, Normals::default());
         if self.is_carried() {
             terrain.notice_along(index, self.shift, self.shift + way, log);
             self.shift += way;
@@ -191,8 +168,8 @@ impl Mover {
                 if walls == Normals::default() {
                     return 0.0;
                 }
-                if self.substeps == 0 {
-                    log.bend(index, hop.progress, hop.to);
+                if self.substeps == 0 && step.is_watching {
+                    log.bend(index, self, hop.progress, hop.to);
                 }
                 let hard = walls.iter().any(|&normal| self.pace.dot(normal) < -SLOWEST_BOUNCE);
                 let bounce = if hard { bounce } else { 0.0 };

@@ -4,12 +4,15 @@
 //! coarsen the grid of the small, and so are kinds that ignore one another, so that a heap of them
 //! costs nothing.
 
+use fearless_simd::{Level, dispatch};
 use sidle_format::TagSet;
 
 use super::Disc;
 use super::grid::{Bound, FEW, Grid, Patience};
 use super::lanes::larger;
+use super::mover::Mover;
 use super::pairs::Pairs;
+use super::team::{Team, ranges, share_size};
 
 /// Beyond this, further kinds share the layers of those that heed one another.
 const MOST_LAYERS: usize = 24;
@@ -49,29 +52,39 @@ struct Layer {
 pub(super) struct Neighbours {
     /// The discs whose bounds overlap, and that may concern each other.
     pub pairs: Pairs,
-    /// By disc: its bound, and its layer.
-    placed: Vec<(Bound, u32)>,
+    team: Team<Pairs>,
+    /// By disc: its layer.
+    homes: Vec<u8>,
     /// Only the first `used` count. The rest keep their buffers.
     layers: Vec<Layer>,
     used: usize,
 }
 
 impl Neighbours {
-    /// Sorts the discs into layers. `bounds` has one for each.
-    pub fn place(&mut self, discs: &[Disc], bounds: impl Iterator<Item = Bound>) {
+    /// Sorts the discs into layers.
+    pub fn place(&mut self, discs: &[Disc], movers: &[Mover]) {
         self.used = 0;
-        self.placed.clear();
-        for (disc, bound) in discs.iter().zip(bounds) {
-            let kind = Kind::of(disc);
+        self.homes.clear();
+        let sort = |index: usize| {
+            let radius = movers[index].bound(index as u32).radius;
             // A step up for every fourfold growth, from the exponent of the radius.
-            let size = (bound.radius.to_bits() >> 23).div_ceil(2);
-            let layer = match discs.len() <= FEW {
+            (Kind::of(&discs[index]), (radius.to_bits() >> 23).div_ceil(2))
+        };
+        // Actor order has long runs of discs that are alike.
+        let mut next = 0;
+        while next < discs.len() {
+            let (kind, size) = sort(next);
+            let home = match discs.len() <= FEW {
                 true => self.layer(Kind::ANY, 0),
                 false => self.layer(if kind.concerns(kind) { Kind::ANY } else { kind }, size),
             };
-            self.layers[layer].bounds.push(bound);
-            self.layers[layer].partners |= disc.partners;
-            self.placed.push((bound, layer as u32));
+            let Layer { bounds, partners, .. } = &mut self.layers[home];
+            while next < discs.len() && sort(next) == (kind, size) {
+                bounds.push(movers[next].bound(next as u32));
+                *partners |= discs[next].partners;
+                next += 1;
+            }
+            self.homes.resize(next, home as u8);
         }
         for layer in &mut self.layers[..self.used] {
             layer.kind.heeds |= layer.partners;
@@ -101,14 +114,20 @@ impl Neighbours {
     }
 
     /// Lists the pairs, unless there are more than `budget` or a heap is found.
-    pub fn pair_up(&mut self, patience: Patience, budget: usize) -> bool {
+    pub fn pair_up(&mut self, patience: Patience, budget: usize, level: Level) -> bool {
         let (layers, pairs) = (&self.layers[..self.used], &mut self.pairs);
+        let has_failed = |pairs: &Pairs| pairs.is_cut_short || pairs.len() > budget;
         pairs.clear();
         for (index, one) in layers.iter().enumerate() {
-            if one.kind.concerns(one.kind) && !one.grid.join(patience, budget, pairs) {
-                return false;
+            if one.kind.concerns(one.kind) && !has_failed(pairs) {
+                self.team.run(pairs, ranges(one.grid.len()), |places, pairs| {
+                    dispatch!(level, simd => one.grid.join(simd, places, patience, budget, pairs));
+                });
             }
             for other in layers[..index].iter().filter(|other| other.kind.concerns(one.kind)) {
+                if has_failed(pairs) {
+                    return false;
+                }
                 let cost =
                     |a: &Layer, b: &Layer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);
                 let one_seeks = match patience {
@@ -116,37 +135,29 @@ impl Neighbours {
                     // A large seeker would lose patience with most of those that it does overlap.
                     _ => one.size < other.size,
                 };
-                let (seekers, sought) = if one_seeks { (one, other) } else { (other, one) };
-                for seeker in &seekers.bounds {
-                    sought.grid.search(seeker, patience, |found| {
-                        if seeker.overlaps(found) {
-                            pairs.push([seeker.disc, found.disc]);
-                        }
-                    });
-                    if pairs.len() > budget {
-                        return false;
-                    }
-                }
+                let (seekers, sought) =
+                    if one_seeks { (&one.bounds, &other.grid) } else { (&other.bounds, &one.grid) };
+                self.team.run(pairs, seekers.chunks(share_size(seekers.len())), |seekers, pairs| {
+                    dispatch!(level, simd => sought.seek(simd, seekers, patience, budget, pairs));
+                });
             }
         }
-        pairs.len() <= budget
+        !has_failed(pairs)
     }
 
-    /// Enlarges one disc's bound, and appends the pairs that this makes.
-    pub fn widen(&mut self, new: Bound) {
-        let Bound { disc, radius, .. } = new;
-        let (old, own) = self.placed[disc as usize];
-        let kind = self.layers[own as usize].kind;
+    /// Appends the pairs that a disc makes now that it reaches beyond its `old` bound.
+    pub fn widen(&mut self, old: Bound, movers: &[Mover]) {
+        let bound = |disc: u32| movers[disc as usize].bound(disc);
+        let (new, home) = (bound(old.disc), usize::from(self.homes[old.disc as usize]));
+        let kind = self.layers[home].kind;
         for layer in self.layers[..self.used].iter().filter(|layer| layer.kind.concerns(kind)) {
-            layer.grid.search(&new, Patience::ENDLESS, |found| {
-                let (found, _) = &self.placed[found.disc as usize];
-                if new.overlaps(found) && !old.overlaps(found) {
-                    self.pairs.push([disc, found.disc]);
+            layer.grid.search(&new, |found| {
+                if new.overlaps(&bound(found)) && !old.overlaps(&bound(found)) {
+                    self.pairs.push(new.disc, found);
                 }
             });
         }
-        self.placed[disc as usize].0 = new;
-        let grid = &mut self.layers[own as usize].grid;
-        grid.widest = larger(grid.widest, radius);
+        let grid = &mut self.layers[home].grid;
+        grid.widest = larger(grid.widest, new.radius);
     }
 }

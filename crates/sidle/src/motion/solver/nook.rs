@@ -1,62 +1,113 @@
 //! The four cells round a corner, which are all that a disc no wider than a cell can touch.
 
-use glam::{BVec2, IVec2, Vec2, Vec4};
+use glam::{BVec2, IVec2, Vec2};
+use sidle_format::TagSet;
 
-use super::lanes::{each_larger, rounded};
+use super::Disc;
+use super::lanes::{larger, rounded};
 use super::terrain::{Scenery, Terrain, inner_radius};
 use super::walls::Normals;
 
 const CELLS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
-/// From the corner toward each cell.
-const OUTWARD: [Vec2; 4] = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
 
 #[derive(Clone, Copy)]
 pub(super) struct Nook {
     /// Where the four cells meet.
-    corner: Vec2,
+    pub corner: Vec2,
     /// A bit for each solid cell, in reading order.
-    solid: u32,
+    pub solid: u32,
+}
+
+/// Where a disc's nook lies, which is known without a look at the map.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub corner: Vec2,
+    /// The first of the four cells, on the map.
+    pub first: IVec2,
+    /// A bit for each cell that the disc overlapped when the step began.
+    pub overlapped: u32,
+}
+
+impl Site {
+    /// Round the corner that is nearest to `shift`, for a disc that began the step `at`.
+    #[inline(always)]
+    pub fn near(at: Vec2, remainder: Vec2, radius: f32, shift: Vec2) -> Self {
+        let (origin, centre) = rounded(at);
+        let start = at - centre;
+        let (first, centre) = rounded(start + shift - 0.5);
+        let (offset, inner) = (start + remainder - centre, inner_radius(radius));
+        let gap = |cell: i32, offset: f32| larger((cell as f32 - offset).abs() - 0.5, 0.0);
+        let overlapped = bits(|cell| {
+            Vec2::new(gap(cell.x, offset.x), gap(cell.y, offset.y)).length_squared()
+                <= inner * inner
+        });
+        Self { corner: centre + 0.5 - start, first: origin + first, overlapped }
+    }
+
+    /// `feet` is the height of the disc's by now.
+    #[inline(always)]
+    pub fn nook(self, scenery: Scenery, disc: &Disc, feet: f32) -> Nook {
+        // In the usual case, tags alone say what is solid: the disc stands inside a flat map, and
+        // overlaps nothing that blocks it.
+        let tagged = match scenery.map.is_flat() && feet == 0.0 {
+            true => tagged(scenery, self.first, disc.blocked_by),
+            false => None,
+        };
+        let solid = tagged.filter(|tagged| tagged & self.overlapped == 0);
+        let solid = solid.unwrap_or_else(|| solids(scenery, self.first, disc, feet));
+        Nook { corner: self.corner, solid }
+    }
+}
+
+#[inline(always)]
+fn tagged(scenery: Scenery, first: IVec2, tags: TagSet) -> Option<u32> {
+    let mut tagged = 0;
+    for (index, &cell) in CELLS.iter().enumerate() {
+        tagged |= u32::from(scenery.occupancy.look(first + cell)?.meets(tags)) << index;
+    }
+    Some(tagged)
+}
+
+#[inline(never)]
+fn solids(scenery: Scenery, first: IVec2, disc: &Disc, feet: f32) -> u32 {
+    let terrain = Terrain { feet, ..Terrain::new(scenery, disc) };
+    bits(
+        #[inline(always)]
+        |cell| terrain.is_solid(first - terrain.origin + cell),
+    )
+}
+
+#[inline(always)]
+fn bits(test: impl Fn(IVec2) -> bool) -> u32 {
+    let mut bits = 0;
+    for (index, &cell) in CELLS.iter().enumerate() {
+        bits |= u32::from(test(cell)) << index;
+    }
+    bits
 }
 
 impl Terrain<'_> {
     /// The nook round the corner that is nearest to `shift`.
     #[inline(always)]
     pub fn nook(&self, shift: Vec2) -> Nook {
-        let (first, centre) = rounded(self.start + shift - 0.5);
-        let solid = self.tagged(first, centre).unwrap_or_else(|| self.solids(first));
-        Nook { corner: centre + 0.5 - self.start, solid }
+        let Disc { at, momentum, physique, .. } = *self.disc;
+        Site::near(at, momentum.remainder, physique.radius, shift).nook(
+            self.scenery,
+            self.disc,
+            self.feet,
+        )
     }
-
-    /// In the usual case, tags alone say what is solid: the disc stands inside a flat map, and
-    /// overlaps nothing that blocks it.
-    #[inline(always)]
-    fn tagged(&self, first: IVec2, centre: Vec2) -> Option<u32> {
-        let (Scenery { map, occupancy }, place) = (self.scenery, self.origin + first);
-        let inside = map.index(place).is_some() && map.index(place + 1).is_some();
-        if !(inside && map.is_flat() && self.feet == 0.0) {
-            return None;
-        }
-        let tagged = bits(|cell| occupancy.tags(place + cell).meets(self.disc.blocked_by));
-        let gaps =
-            |offset: f32, cells| each_larger((Vec4::from(cells) - offset).abs() - 0.5, Vec4::ZERO);
-        let offset = self.exact_start() - centre;
-        let (x, y) = (gaps(offset.x, [0.0, 1.0, 0.0, 1.0]), gaps(offset.y, [0.0, 0.0, 1.0, 1.0]));
-        let inner = Vec4::splat(inner_radius(self.disc.physique.radius));
-        ((x * x + y * y).cmple(inner * inner).bitmask() & tagged == 0).then_some(tagged)
-    }
-
-    #[inline(never)]
-    fn solids(&self, first: IVec2) -> u32 {
-        bits(|cell| self.is_solid(first + cell))
-    }
-}
-
-#[inline(always)]
-fn bits(test: impl Fn(IVec2) -> bool) -> u32 {
-    (0..4).fold(0, |bits, index| bits | u32::from(test(CELLS[index])) << index)
 }
 
 impl Nook {
+    /// Covers nothing, so that every move takes a full slide.
+    pub const UNKNOWN: Self = Self { corner: Vec2::INFINITY, solid: 0 };
+
+    #[inline]
+    pub fn is_known(&self) -> bool {
+        self.corner != Self::UNKNOWN.corner
+    }
+
     /// Stands for open floor within half a cell of `centre`.
     pub fn clear_round(centre: Vec2) -> Self {
         Self { corner: centre, solid: 0 }
@@ -70,7 +121,8 @@ impl Nook {
     /// Whether a disc centred here is out of reach of any other cell.
     #[inline]
     pub fn covers(&self, centre: Vec2) -> bool {
-        (centre - self.corner).abs().cmple(Vec2::splat(0.5)).all()
+        let offset = (centre - self.corner).abs();
+        (offset.x <= 0.5) & (offset.y <= 0.5)
     }
 
     /// Whether a point is in a solid cell.
@@ -81,7 +133,7 @@ impl Nook {
 
     #[inline]
     fn cell(&self, point: Vec2) -> u32 {
-        point.cmpge(self.corner).bitmask()
+        u32::from(point.x >= self.corner.x) | u32::from(point.y >= self.corner.y) << 1
     }
 
     #[inline]
@@ -97,7 +149,8 @@ impl Nook {
             let next = cell ^ ((cell ^ self.cell(to)) & axis);
             if self.is_solid(next) { cell } else { next }
         });
-        let (outward, offset) = (OUTWARD[cell as usize % 4], to - self.corner);
+        let side = |axis: u32| if cell & axis == 0 { -1.0 } else { 1.0 };
+        let (outward, offset) = (Vec2::new(side(1), side(2)), to - self.corner);
         let beside = BVec2::new(self.is_solid(cell ^ 1), self.is_solid(cell ^ 2));
         // Beside a wall the corner is only a seam, and has no normal of its own.
         if self.is_solid(cell ^ 3) & !beside.any() & (offset.length_squared() < radius * radius) {

@@ -1,15 +1,32 @@
 //! A list of pairs that can be added to without a branch on each.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
+
+use super::team::Findings;
+
+/// How many discs are tried at once. A row of cells in a packed crowd has about six.
+pub(super) const LANES: usize = 8;
+
+/// Some of so many discs.
+pub(super) struct Hits<S: Simd> {
+    pub discs: u32x8<S>,
+    pub chosen: mask32x8<S>,
+}
+
+/// Pairs of discs, each with the earlier one first.
 #[derive(Default)]
 pub(super) struct Pairs {
     /// Only the first `len` count. The rest is room to write ahead.
     room: Vec<[u32; 2]>,
     len: usize,
+    /// The search gave up before it had found them all.
+    pub is_cut_short: bool,
 }
 
 impl Pairs {
     pub fn clear(&mut self) {
-        self.len = 0;
+        (self.len, self.is_cut_short) = (0, false);
     }
 
     #[inline]
@@ -18,30 +35,52 @@ impl Pairs {
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> Option<&[u32; 2]> {
-        self.room[..self.len].get(index)
+    pub fn all(&self) -> &[[u32; 2]] {
+        &self.room[..self.len]
     }
 
-    pub fn push(&mut self, [one, other]: [u32; 2]) {
-        self.push_some(one, &[other; 4], 1);
+    pub fn push(&mut self, one: u32, other: u32) {
+        self.ahead(1)[0] = [one.min(other), one.max(other)];
+        self.len += 1;
     }
 
-    /// Pairs `one` with those of four `others` whose bits are set in `chosen`.
+    /// Pairs `one` with each disc that was hit.
     #[inline(always)]
-    pub fn push_some(&mut self, one: u32, others: &[u32], chosen: u32) {
-        if self.room.len() < self.len + 4 {
-            self.grow();
-        }
-        let (room, mut added) = (&mut self.room[self.len..self.len + 4], 0);
-        for (lane, &other) in others[..4].iter().enumerate() {
-            room[added % 4] = [one, other];
-            added += (chosen >> lane & 1) as usize;
+    pub fn push_some<S: Simd, const N: usize>(&mut self, one: u32, hits: [Hits<S>; N]) {
+        let (room, mut added) = (self.ahead(N * LANES), 0);
+        for Hits { discs, chosen } in hits {
+            let others = discs.compress(chosen);
+            let (low, high) = others.min(one).interleave(others.max(one));
+            let (front, back) = room[added..added + LANES].as_flattened_mut().split_at_mut(LANES);
+            low.store_slice(front);
+            high.store_slice(back);
+            added += (chosen.to_bitmask() as u8).count_ones() as usize;
         }
         self.len += added;
     }
 
+    /// Room for the next so many.
+    #[inline(always)]
+    fn ahead(&mut self, count: usize) -> &mut [[u32; 2]] {
+        let wanted = self.len..self.len + count;
+        if self.room.len() < wanted.end {
+            self.grow(wanted.end);
+        }
+        &mut self.room[wanted]
+    }
+
+    /// A little at a time, since capacity that is never written takes no memory.
     #[cold]
-    fn grow(&mut self) {
-        self.room.resize(self.len * 2 + 4, [0; 2]);
+    fn grow(&mut self, least: usize) {
+        self.room.resize(least + least / 8, [0; 2]);
+    }
+}
+
+impl Findings for Pairs {
+    fn append(&mut self, later: &mut Self) {
+        self.ahead(later.len).copy_from_slice(later.all());
+        self.len += later.len;
+        self.is_cut_short |= later.is_cut_short;
+        later.clear();
     }
 }

@@ -16,6 +16,11 @@ const MOST_REBOUNDS: u32 = 32;
 /// How far a buried body looks for a way out, in cells.
 const FARTHEST_EXIT: f32 = 8.0;
 
+#[inline(always)]
+pub(super) fn is_hop(way: Vec2) -> bool {
+    way.length_squared() <= SHORTEST_HOP * SHORTEST_HOP
+}
+
 /// The normals of the walls that a hop ended against. Zero where there are fewer than two.
 pub(super) type Normals = [Vec2; 2];
 
@@ -31,6 +36,10 @@ impl Momentum {
     /// Spin turns with velocity, or it would undo a bounce.
     #[inline]
     pub(super) fn deflect(&mut self, normals: Normals, bounce: f32) {
+        // By bits, since even a normal of -0 can change the sign of a zero.
+        if normals.iter().all(|normal| normal.x.to_bits() | normal.y.to_bits() == 0) {
+            return;
+        }
         self.velocity = deflect(self.velocity, normals, bounce);
         self.spin = deflect(self.spin, normals, bounce);
     }
