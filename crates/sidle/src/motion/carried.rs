@@ -120,8 +120,7 @@ impl Carried<'_, '_> {
             }
         }
         discs.append(segments);
-        // Nothing is pushed, so one step is as good as many.
-        solver.advance(discs, library.map(), &self.space.occupancy, 0.02, meetings);
+        solver.carry(discs, library.map(), &self.space.occupancy, meetings);
         let is_subject = |index: u32| discs[index as usize].owner < subjects;
         let ours = meetings.drain(..).filter(|meeting| match *meeting {
             Meeting::Discs(a, b) => is_subject(a) || is_subject(b),

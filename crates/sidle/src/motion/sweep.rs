@@ -50,8 +50,7 @@ impl Sweep {
             }
         }
         let (known, is_segment) = (meetings.len(), |index: u32| index as usize >= heads.len());
-        // Nothing is pushed, so one step is as good as many.
-        solver.advance(&mut self.discs, map, occupancy, 0.02, meetings);
+        solver.carry(&mut self.discs, map, occupancy, meetings);
         let of_heads = |meeting: &mut Meeting| match *meeting {
             Meeting::Discs(a, b) => !is_segment(a) && !is_segment(b),
             Meeting::Occupants(index, ..) | Meeting::Tile(index, _) => !is_segment(index),

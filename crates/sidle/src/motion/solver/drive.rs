@@ -12,7 +12,10 @@ pub(super) const TOP_SPEED: f32 = 300_000.0;
 /// A solid sphere's mass times its radius squared, over its moment of inertia.
 const SPIN_PER_IMPULSE: f32 = 2.5;
 
-/// A tick, cut into equal steps of 0.02 s or less.
+/// In seconds.
+pub(super) const LONGEST_STEP: f32 = 0.02;
+
+/// A tick, cut into equal steps.
 #[derive(Clone, Copy)]
 pub(super) struct Steps {
     pub count: u32,
@@ -22,8 +25,8 @@ pub(super) struct Steps {
 impl Steps {
     #[inline]
     pub fn of(tick: f32) -> Self {
-        // Just under 1 rounds up without making two steps of a tick that is 0.02 s to rounding.
-        match (tick * 50.0 + 0.9999) as u32 {
+        // Just under 1 rounds up without making two steps of a tick that is one to rounding.
+        match (tick * (1.0 / LONGEST_STEP) + 0.9999) as u32 {
             0 | 1 => Self { count: 1, seconds: tick },
             count => Self { count, seconds: tick / count as f32 },
         }

@@ -42,7 +42,7 @@ pub(crate) use vertical::ground_under;
 
 use crate::space::occupancy::Occupancy;
 use crowd::Crowd;
-use drive::Steps;
+use drive::{LONGEST_STEP, Steps};
 use islands::Islands;
 use links::Linker;
 use meetings::Log;
@@ -65,6 +65,18 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
+    /// Takes carried discs all their way, and appends what they met. Nothing is pushed, so one step
+    /// is as good as many.
+    pub fn carry(
+        &mut self,
+        discs: &mut [Disc],
+        map: &Map,
+        occupancy: &Occupancy,
+        meetings: &mut Vec<Meeting>,
+    ) {
+        self.advance(discs, map, occupancy, LONGEST_STEP, meetings);
+    }
+
     /// Moves the discs through one tick, and appends what they met.
     pub fn advance(
         &mut self,
