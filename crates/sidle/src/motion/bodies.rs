@@ -238,8 +238,10 @@ pub(crate) fn unhindered(
         Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => Vec2::ZERO,
         _ => {
             let ground =
-                solver::ground_under(map, pose.at, pose.height, &body.physique, mode.blocked_by);
-            solver::unhindered(&disc(mode, pose, body, intent), pose.height <= ground, seconds)
+                || solver::ground_under(map, pose.at, pose.height, &body.physique, mode.blocked_by);
+            // Only a force is felt through the ground.
+            let grounded = matches!(intent, Intent::Force { .. }) && pose.height <= ground();
+            solver::unhindered(&disc(mode, pose, body, intent), grounded, seconds)
         }
     }
 }

@@ -98,7 +98,7 @@ impl Contacts {
         level: Level,
     ) -> f32 {
         let Self { rounds, terms, lot } = self;
-        let (loads, rate) = (&mut loads[..motions.len()], 1.0 / substep);
+        let rate = 1.0 / substep;
         dispatch!(level, simd => {
             let mut deepest = 0.0;
             for round in rounds.each() {
@@ -144,6 +144,7 @@ impl Lot {
 
     #[inline(always)]
     fn put_back(&self, pairs: &[[u32; 2]], motions: &mut [[f32; 4]], loads: &mut [f32]) {
+        let loads = &mut loads[..motions.len()];
         for (index, pair) in (0..LOT).zip(pairs) {
             for (side, &place) in pair.iter().enumerate() {
                 motions[place as usize] = self.records[side][index];

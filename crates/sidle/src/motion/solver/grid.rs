@@ -10,14 +10,11 @@ use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::{IVec2, Vec2};
 
 use super::buckets::Spans;
-use super::lanes::{larger, rounded};
+use super::lanes::{FARTHEST, larger, rounded};
 use super::pairs::{Hits, LANES, Pairs};
 
 /// Up to this many circles are quicker to search one by one.
 pub(super) const FEW: usize = 12;
-
-/// The last cell on each side takes in everything beyond it.
-const FARTHEST: Vec2 = Vec2::splat(4e6);
 
 /// A circle that overlaps more than this many is in a heap, and there is no use in counting on.
 const MOST_OVERLAPS: usize = 4096;
@@ -106,6 +103,7 @@ impl Grid {
         self.given_keys.len()
     }
 
+    /// The last cell on each side takes in everything beyond it.
     #[inline]
     fn cell(&self, at: Vec2) -> IVec2 {
         rounded((at * self.cells_per_unit).clamp(-FARTHEST, FARTHEST)).0

@@ -41,7 +41,10 @@ pub(super) fn pick(first: bool, a: Vec2, b: Vec2) -> Vec2 {
     Vec2::new(if first { a.x } else { b.x }, if first { a.y } else { b.y })
 }
 
-/// The nearest whole numbers, as integers and as floats, for a vector within four million of zero.
+/// As far as [`rounded`] goes.
+pub(super) const FARTHEST: Vec2 = Vec2::splat(4e6);
+
+/// The nearest whole numbers, as integers and as floats.
 /// Several times quicker than a cast, which has to saturate.
 #[inline]
 pub(super) fn rounded(vector: Vec2) -> (IVec2, Vec2) {

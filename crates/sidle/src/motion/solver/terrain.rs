@@ -4,10 +4,10 @@
 //! disc itself, so they are as precise in the far corner of a map as at its origin.
 
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, cell_of};
+use sidle_format::Map;
 
 use super::Disc;
-use super::lanes::{larger, rounded};
+use super::lanes::{FARTHEST, larger, rounded};
 use super::vertical::ground_under;
 use crate::space::occupancy::Occupancy;
 
@@ -39,12 +39,12 @@ impl<'a> Terrain<'a> {
     }
 
     /// Whether the edge, a tile or a Cell actor keeps the disc out of a cell.
-    #[inline]
+    #[inline(always)]
     pub fn is_solid(&self, cell: IVec2) -> bool {
         self.is_wall(cell) || self.is_taken(cell)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_wall(&self, cell: IVec2) -> bool {
         let reach = self.feet + self.disc.physique.climb;
         let tile = self.scenery.map.tile(self.origin + cell);
@@ -52,18 +52,20 @@ impl<'a> Terrain<'a> {
     }
 
     /// A Cell actor that stepped onto the disc doesn't count, or it would throw the disc out.
-    #[inline]
+    #[inline(always)]
     fn is_taken(&self, cell: IVec2) -> bool {
+        self.has_blocker(cell) && self.is_level_with_occupants(cell) && !self.began_in(cell)
+    }
+
+    #[inline(always)]
+    fn has_blocker(&self, cell: IVec2) -> bool {
         self.scenery.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
-            && self.is_level_with_occupants(cell)
-            && from_cell(self.exact_start(), cell).length()
-                > inner_radius(self.disc.physique.radius)
     }
 
     /// Far from the origin, `start` alone can round into what the disc is resting against.
-    #[inline]
-    pub fn exact_start(&self) -> Vec2 {
-        self.start + self.disc.momentum.remainder
+    fn began_in(&self, cell: IVec2) -> bool {
+        let Disc { momentum, physique, .. } = self.disc;
+        from_cell(self.start + momentum.remainder, cell).length() <= inner_radius(physique.radius)
     }
 
     /// Whether nothing solid is within `range` of a shift, along either axis.
@@ -103,7 +105,25 @@ pub(super) fn from_cell(point: Vec2, cell: IVec2) -> Vec2 {
 }
 
 /// The cells that a box touches, in reading order.
+#[inline(always)]
 pub(super) fn cells_between(low: Vec2, high: Vec2) -> impl Iterator<Item = IVec2> {
-    let (first, last) = (cell_of(low), cell_of(high));
-    (first.y..last.y + 1).flat_map(move |y| (first.x..last.x + 1).map(move |x| IVec2::new(x, y)))
+    let cell = |point: Vec2| {
+        let shifted = (point + 0.5).clamp(-FARTHEST, FARTHEST);
+        let (nearest, centre) = rounded(shifted);
+        nearest - IVec2::from(centre.cmpgt(shifted))
+    };
+    let (first, last) = (cell(low), cell(high));
+    let mut next = first;
+    std::iter::from_fn(move || {
+        let cell = next;
+        next = if cell.x < last.x { cell + IVec2::X } else { IVec2::new(first.x, cell.y + 1) };
+        (cell.y <= last.y).then_some(cell)
+    })
+}
+
+/// Whether a disc is in a cell by more than a graze.
+#[inline]
+pub(super) fn overlaps(centre: Vec2, radius: f32, cell: IVec2) -> bool {
+    let inner = inner_radius(radius);
+    from_cell(centre, cell).length_squared() <= inner * inner
 }

@@ -1,9 +1,11 @@
 //! Standing, climbing, jumping and falling.
 
 use glam::Vec2;
-use sidle_format::{Map, TagSet, Tile, cell_of, cells_under};
+use sidle_format::{Map, TagSet, Tile, cell_of};
 
 use super::drive::TOP_SPEED;
+use super::lanes::smaller;
+use super::terrain::{cells_between, inner_radius, overlaps};
 use super::{Disc, Physique};
 
 /// An impact slower than this doesn't bounce, so that bouncing comes to an end.
@@ -22,16 +24,18 @@ pub(crate) fn ground_under(
 }
 
 fn highest_tile(map: &Map, at: Vec2, height: f32, physique: &Physique, blocked_by: TagSet) -> f32 {
-    cells_under(at, physique.radius)
-        .filter_map(|cell| map.tile(cell))
-        .filter(|tile| !tile.stops(blocked_by, height + physique.climb))
-        .map(|tile| tile.height)
-        .reduce(|highest, next| if next > highest { next } else { highest })
-        .unwrap_or_else(|| {
-            // Inside a wall it neither sinks for ever nor comes out on top.
-            let top = map.height(cell_of(at));
-            if top < height { top } else { height }
-        })
+    let (inner, mut highest) = (inner_radius(physique.radius), f32::NEG_INFINITY);
+    for cell in cells_between(at - inner, at + inner) {
+        if let Some(tile) = map.tile(cell)
+            && tile.height > highest
+            && !tile.stops(blocked_by, height + physique.climb)
+            && overlaps(at, physique.radius, cell)
+        {
+            highest = tile.height;
+        }
+    }
+    // Inside a wall it neither sinks for ever nor comes out on top.
+    if highest == f32::NEG_INFINITY { smaller(map.height(cell_of(at)), height) } else { highest }
 }
 
 impl Disc {
