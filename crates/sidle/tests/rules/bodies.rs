@@ -2,7 +2,7 @@
 
 use sidle::{Compass, Input, Outcome, Vec2};
 
-use crate::scene::{PLAYER, Scene, assert_near};
+use crate::scene::{PLAYER, Scene, assert_near, counter};
 
 const ZOMBIE: &str = r#""zombie""#;
 
@@ -163,4 +163,17 @@ fn a_zombie_that_has_settled_against_its_target_stops_moving_for_good() {
     let mut scene = Scene::with("z... ...P", &[('z', ZOMBIE), ('P', PLAYER)], "");
     let moving = scene.ticks_when(600, |scene| scene.actor("z").facts().moved());
     assert!(moving.len() < 200 && moving.iter().copied().eq(1..=moving.len() as u32), "{moving:?}");
+}
+
+#[test]
+fn a_body_that_drops_onto_a_blocker_touches_it_and_rests_on_it_until_it_leaves() {
+    let fields = r#"body: Upright, blocked_by: ["player"], move: Velocity(speed: 9, heading: Toward(Cell(1, 0)))"#;
+    let jumper = counter(r#"Touches("player")"#, fields) + "; tile: '^'";
+    let player = r#"(tags: ["player"], blocked_by: [], move: Step(every: 2))"#;
+    let mut scene =
+        Scene::with("zP..", &[('z', &jumper), ('P', player)], "tiles: {'^': (height: 3)}");
+    let touches = scene.run(60).count("z");
+    assert_eq!(scene.run(10).count("z"), touches + 10.0);
+    assert_eq!((scene.at("z"), scene.actor("z").pose().height), (Vec2::X, 1.0));
+    assert_eq!(scene.run(80).actor("z").pose().height, 0.0);
 }

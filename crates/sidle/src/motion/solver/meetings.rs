@@ -186,14 +186,23 @@ impl Terrain<'_> {
             // What it can rest against is met at a touch. The rest it must overlap, or a ball as
             // wide as its lane would eat from the lanes on both sides.
             let among = if distance <= inner { Among::All } else { Among::Blockers(blocked_by) };
-            let met = self.scenery.occupancy.contents(place).iter().any(|&(stamp, count)| {
-                count > u32::from(stamp.tags == tile)
-                    && stamp.tags.meets(partners)
-                    && among.includes(stamp.tags)
-            });
-            if met && self.is_level_with_occupants(cell) {
-                log.report(Meeting::Occupants(index, place, among));
+            if self.is_level_with_occupants(cell) {
+                self.notice_occupants(index, cell, among, log);
             }
+        }
+    }
+
+    /// Reports that the disc met these of a cell's occupants, if it wants to hear of any.
+    pub fn notice_occupants(&self, index: u32, cell: IVec2, among: Among, log: &mut Log) {
+        let place = self.origin + cell;
+        let tile = self.scenery.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
+        let met = self.scenery.occupancy.contents(place).iter().any(|&(stamp, count)| {
+            count > u32::from(stamp.tags == tile)
+                && stamp.tags.meets(self.disc.partners)
+                && among.includes(stamp.tags)
+        });
+        if met {
+            log.report(Meeting::Occupants(index, place, among));
         }
     }
 }

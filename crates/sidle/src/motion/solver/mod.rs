@@ -106,8 +106,8 @@ impl Solver {
             }
             stage.each_part(|part, step| {
                 squad::travel_alone(part, step);
-                for (_, (disc, mover)) in part.all() {
-                    mover.land(disc, step);
+                for (index, (disc, mover)) in part.all() {
+                    mover.land(index, disc, step);
                 }
             });
             stage.step.log.find_crossings(stage.team, &links.watching, stage.discs, stage.movers);

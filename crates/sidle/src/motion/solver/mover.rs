@@ -11,6 +11,7 @@ use super::step::Step;
 use super::terrain::{SKIN, Scenery, Terrain};
 use super::vertical::{SLOWEST_BOUNCE, fall, is_supported};
 use super::walls::{Normals, deflect};
+use crate::observe::Among;
 
 /// How far a disc may be jostled in a step beyond its own travel, in radii.
 pub(super) const LEEWAY: f32 = 0.25;
@@ -184,12 +185,31 @@ impl Mover {
 
     /// Puts the disc where it has got to, and lets it rise or fall.
     #[inline]
-    pub fn land(&self, disc: &mut Disc, step: &Step) {
+    pub fn land(&self, index: u32, disc: &mut Disc, step: &mut Step) {
         if self.is_carried() {
             disc.at += self.shift;
-        } else {
-            disc.displace(self.shift);
-            fall(disc, disc.ground(step.scenery.map), step.seconds);
+            return;
         }
+        disc.displace(self.shift);
+        let (height, rise) = (disc.height, disc.momentum.rise);
+        fall(disc, disc.ground(step.scenery.map), step.seconds);
+        if disc.height < height {
+            perch(index, disc, height, rise, step);
+        }
+    }
+}
+
+/// Stops a disc that has just fallen from `height`, where it had `rise`, on top of any Cell actor
+/// that blocks it on the way.
+#[inline(never)]
+fn perch(index: u32, disc: &mut Disc, height: f32, rise: f32, step: &mut Step) {
+    let terrain = Terrain { feet: height, ..Terrain::new(step.scenery, disc) };
+    let top = terrain.blockers_below().map(|(_, top)| top).fold(disc.height, larger);
+    if top > disc.height {
+        for (cell, _) in terrain.blockers_below().filter(|below| below.1 == top) {
+            terrain.notice_occupants(index, cell, Among::Blockers(disc.blocked_by), step.log);
+        }
+        (disc.height, disc.momentum.rise) = (height, rise);
+        fall(disc, top, step.seconds);
     }
 }

@@ -14,6 +14,9 @@ use crate::space::occupancy::Occupancy;
 /// Things this close are touching, and things that overlap by no more are only touching.
 pub(super) const SKIN: f32 = 1e-3;
 
+/// How tall a Cell actor is.
+const CELL_TALLNESS: f32 = 1.0;
+
 /// What stays put while bodies move.
 #[derive(Clone, Copy)]
 pub(super) struct Scenery<'a> {
@@ -76,7 +79,21 @@ impl<'a> Terrain<'a> {
 
     pub fn is_level_with_occupants(&self, cell: IVec2) -> bool {
         let floor = self.scenery.map.height(self.origin + cell);
-        self.feet < floor + 1.0 - SKIN && floor < self.feet + self.disc.physique.tallness() - SKIN
+        !self.is_above(floor + CELL_TALLNESS)
+            && floor < self.feet + self.disc.physique.tallness() - SKIN
+    }
+
+    fn is_above(&self, top: f32) -> bool {
+        self.feet >= top - SKIN
+    }
+
+    /// The cells under the disc that hold a Cell actor that blocks it, each with that actor's top.
+    pub fn blockers_below(&self) -> impl Iterator<Item = (IVec2, f32)> {
+        let reach = self.disc.physique.radius + SKIN;
+        cells_between(self.start - reach, self.start + reach)
+            .filter(|&cell| self.has_blocker(cell) && !self.is_wall(cell) && self.began_in(cell))
+            .map(|cell| (cell, self.scenery.map.height(self.origin + cell) + CELL_TALLNESS))
+            .filter(|&(_, top)| self.is_above(top))
     }
 
     /// Lifts its feet onto any rise that it has walked up.

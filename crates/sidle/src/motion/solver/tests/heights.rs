@@ -70,3 +70,25 @@ fn a_dropped_ball_bounces_lower_and_settles() {
     let disc = scene.run(400).discs[0];
     assert_eq!((disc.height, disc.momentum.rise), (0.0, 0.0));
 }
+
+#[test]
+fn a_body_comes_down_on_top_of_a_cell_actor_that_blocks_it() {
+    for (seconds, drop) in [(0.02, 2.0), (0.001, 2.0), (1.0, 2.0), (0.02, 900.0)] {
+        let body = at_height(upright(1.2, 0.0), drop).watching(TagSet::PLAYER);
+        let mut scene = Scene::drawn(".1.", [body]).with_cell_actor(TagSet::PLAYER, 1, 0);
+        scene.seconds = seconds;
+        let disc = scene.run((15.0 / seconds) as u32).discs[0];
+        assert_eq!((disc.at, disc.height, disc.momentum.rise), (body.at, 1.25, 0.0));
+        let among = crate::observe::Among::Blockers(SOLIDS);
+        assert_eq!(scene.meetings, [Meeting::Occupants(0, IVec2::X, among)]);
+    }
+}
+
+#[test]
+fn a_body_falls_past_a_cell_actor_that_it_grazes_or_that_does_not_block_it() {
+    for (x, tags) in [(0.0, TagSet::PLAYER), (1.0, FOOD)] {
+        let mut scene =
+            Scene::drawn("...", [at_height(ball(x, 0.0), 2.0)]).with_cell_actor(tags, 1, 0);
+        assert_eq!(scene.run(50).discs[0].height, 0.0);
+    }
+}
