@@ -177,3 +177,19 @@ fn a_body_that_drops_onto_a_blocker_touches_it_and_rests_on_it_until_it_leaves()
     assert_eq!((scene.at("z"), scene.actor("z").pose().height), (Vec2::X, 1.0));
     assert_eq!(scene.run(80).actor("z").pose().height, 0.0);
 }
+
+#[cfg(feature = "threads")]
+#[test]
+fn a_large_crowd_moves_the_same_on_any_number_of_threads() {
+    let feeler = counter(r#"Touches("enemy")"#, r#"extends: "boulder""#);
+    let crowd = r#"actors: [(behaviour: "zombie", count: 20000), (behaviour: "f", count: 10000)]"#;
+    let map = field(180, 180, &[('P', 90, 90), ('f', 0, 0), ('#', 70, 70)]);
+    let [one, two, seven] = [1, 2, 7].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            let mut scene = Scene::with(&map, &[('P', PLAYER), ('f', &feeler)], crowd);
+            (scene.run(8).sim.hash(), scene.sim.touches().to_vec())
+        })
+    });
+    assert!(!one.1.is_empty() && one == two && one == seven);
+}

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::threads;
 
 /// The fewest discs or pairs that are worth a share of their own.
-const LEAST: usize = if cfg!(test) { 16 } else { 4096 };
+const LEAST: usize = if cfg!(test) { 4 } else { 4096 };
 
 /// What a pass adds to.
 pub(super) trait Findings: Default + Send {

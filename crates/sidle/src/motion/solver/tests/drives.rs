@@ -7,6 +7,12 @@ use serde::Deserialize;
 use super::*;
 
 #[test]
+fn the_longest_step_is_one_step() {
+    let steps = [1.0, 1.01, 50.0].map(|steps| Steps::of(steps * LONGEST_STEP).count);
+    assert_eq!(steps, [1, 2, 50]);
+}
+
+#[test]
 fn a_walker_keeps_its_exact_speed_at_any_tick_rate() {
     for rate in [1, 7, 50, 60, 1000] {
         let mut scene = Scene::open([upright(0.0, 0.0).walking(1.5, -2.0)]);

@@ -90,6 +90,15 @@ impl Scene {
         self.run(1);
     }
 
+    /// Every disc and every meeting, for each of so many ticks.
+    fn story(&mut self, ticks: u32) -> Vec<String> {
+        (0..ticks).map(|_| self.run(1).describe()).collect()
+    }
+
+    fn describe(&self) -> String {
+        format!("{:?} {:?}", self.discs, self.meetings)
+    }
+
     fn positions(&self) -> Vec<Vec2> {
         self.discs.iter().map(|disc| disc.at).collect()
     }

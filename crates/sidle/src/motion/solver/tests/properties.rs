@@ -72,9 +72,29 @@ proptest! {
         let [mut used, mut new] = [(); 2].map(|()| Scene::drawn(&picture, discs.clone()));
         for _ in 0..4 {
             new.solver = Solver::default();
-            prop_assert_eq!(format!("{:?}", used.run(1).discs), format!("{:?}", new.run(1).discs));
-            prop_assert_eq!(&used.meetings, &new.meetings);
+            prop_assert_eq!(used.story(1), new.story(1));
         }
+    }
+
+    #[test]
+    fn the_plainest_vectors_give_the_same_bits_as_the_best((picture, discs) in any_scene()) {
+        let discs = discs.into_iter().map(|disc| disc.watching(TagSet::ALL));
+        let [mut plain, mut best] = [(); 2].map(|()| Scene::drawn(&picture, discs.clone()));
+        plain.solver.level = Some(Level::baseline());
+        prop_assert_eq!(plain.story(4), best.story(4));
+    }
+
+    /// In these tests even a few discs are cut into shares.
+    #[cfg(feature = "threads")]
+    #[test]
+    fn any_number_of_threads_gives_the_same_bits((picture, discs) in any_scene()) {
+        let discs = discs.into_iter().map(|disc| disc.watching(TagSet::ALL));
+        let [one, two, seven] = [1, 2, 7].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| Scene::drawn(&picture, discs.clone()).story(4))
+        });
+        prop_assert_eq!(&one, &two);
+        prop_assert_eq!(&one, &seven);
     }
 
     #[test]
