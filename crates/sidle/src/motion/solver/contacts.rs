@@ -9,11 +9,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 
-use super::islands::{Batch, scramble};
+use super::islands::Batch;
 use super::lanes::{
     WIDEST, each_larger, each_smaller, larger, read, read_fields, smaller, write, write_fields,
 };
 use super::mover::Mover;
+use super::pairs::scramble;
 use super::rounds::Rounds;
 use super::vertical::SLOWEST_BOUNCE;
 

@@ -12,32 +12,10 @@ use glam::{IVec2, Vec2};
 use super::buckets::Spans;
 use super::lanes::{FARTHEST, larger, rounded};
 use super::pairs::{Hits, LANES, Pairs};
+use super::patience::{MOST_OVERLAPS, Patience};
 
 /// Up to this many circles are quicker to search one by one.
 pub(super) const FEW: usize = 12;
-
-/// A circle that overlaps more than this many is in a heap, and there is no use in counting on.
-const MOST_OVERLAPS: usize = 4096;
-/// More circles than this in a row of cells can't all be apart.
-const PACKED: usize = 128;
-
-/// How many of the circles in a row of cells are tried.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Patience {
-    pub usual: usize,
-    /// Where the row is a heap.
-    pub in_heap: usize,
-}
-
-impl Patience {
-    pub const ENDLESS: Self = Self { usual: usize::MAX, in_heap: usize::MAX };
-
-    #[inline(always)]
-    fn cut(self, row: Range<usize>) -> Range<usize> {
-        let most = if row.len() > PACKED { self.in_heap } else { self.usual };
-        row.start..row.end.min(row.start.saturating_add(most))
-    }
-}
 
 /// All that a disc can cover during a step.
 #[derive(Clone, Copy, Default)]
@@ -114,6 +92,15 @@ impl Grid {
         (cell.y as usize).wrapping_mul(self.stride).wrapping_add(cell.x as usize) & (self.count - 1)
     }
 
+    /// Whether one of its circles is to search for others.
+    #[inline(always)]
+    pub fn has_turn(&self, bound: &Bound, patience: Patience) -> bool {
+        patience.has_turn(bound.disc, || {
+            let key = self.key(self.cell(bound.at));
+            self.buckets.of(key..key + 1).len()
+        })
+    }
+
     /// The places in `length` buckets from `key` on: up to the last bucket, and round the end.
     #[inline(always)]
     fn row(&self, key: usize, length: usize) -> [Range<usize>; 2] {
@@ -135,7 +122,7 @@ impl Grid {
         pairs: &mut Pairs,
     ) {
         let (circles, buckets) = (self.circles(), &self.buckets);
-        let (count, stride, short) = (self.count, self.stride, patience.usual.min(LANES));
+        let (count, stride, short) = (self.count, self.stride, patience.usual().min(LANES));
         for (place, &key) in places.clone().zip(&self.keys[places]) {
             let (key, below) = (key as usize, key as usize + stride - 1);
             // As a rule neither row goes round the end, and each takes one try.
@@ -161,6 +148,10 @@ impl Grid {
     #[inline(never)]
     fn join_one<S: Simd>(&self, simd: S, place: usize, patience: Patience, pairs: &mut Pairs) {
         let (circles, key) = (self.circles(), self.keys[place] as usize);
+        let one = circles.get(place);
+        if !self.has_turn(&one, patience) {
+            return;
+        }
         let ([own, beside], [under, rest]) = match self.count {
             1 => ([0..self.len(), 0..0], [0..0, 0..0]),
             count => (self.row(key, 2), self.row((key + self.stride - 1) & (count - 1), 3)),
@@ -170,7 +161,7 @@ impl Grid {
             || {
                 for row in [place + 1..own.end, beside, under, rest] {
                     if !row.is_empty() {
-                        circles.pair_with(simd, &circles.get(place), patience.cut(row), pairs);
+                        circles.pair_with(simd, &one, patience.cut(row), pairs);
                     }
                 }
             },
@@ -180,10 +171,10 @@ impl Grid {
     /// Pairs each of `seekers` with the circles that it overlaps, as far as `patience` goes.
     /// Gives up past `budget` pairs.
     #[inline(always)]
-    pub fn seek<S: Simd>(
+    pub fn seek<'a, S: Simd>(
         &self,
         simd: S,
-        seekers: &[Bound],
+        seekers: impl Iterator<Item = &'a Bound>,
         patience: Patience,
         budget: usize,
         pairs: &mut Pairs,

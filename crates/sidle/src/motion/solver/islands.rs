@@ -2,6 +2,7 @@
 
 use super::buckets::Buckets;
 use super::mover::Mover;
+use super::pairs::scramble;
 
 /// What any disc that may be pushed gets.
 pub(super) const FEWEST_SUBSTEPS: u8 = 3;
@@ -104,11 +105,4 @@ fn root(parents: &mut [u32], disc: u32) -> usize {
         parents[disc] = grandparent;
         disc = grandparent as usize;
     }
-}
-
-/// A number whose high bits look random, and depend on nothing but the two discs.
-#[inline]
-pub(super) fn scramble([a, b]: [u32; 2]) -> u32 {
-    let mixed = (u64::from(a) | u64::from(b) << 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    ((mixed ^ mixed >> 32) as u32).wrapping_mul(0x85EB_CA6B)
 }

@@ -4,11 +4,11 @@ use fearless_simd::Level;
 
 use super::Disc;
 use super::contacts::STRIDE;
-use super::grid::Patience;
 use super::islands::{FEWEST_SUBSTEPS, MOST_SUBSTEPS};
 use super::lanes::{larger, smaller};
 use super::mover::{LEEWAY, Mover};
 use super::neighbours::Neighbours;
+use super::patience::Patience;
 use super::team::{Findings, Team, share_size};
 use super::terrain::SKIN;
 
@@ -16,12 +16,9 @@ use super::terrain::SKIN;
 const PAIRS_PER_DISC: usize = 32;
 /// So many more are affordable in any case.
 const SPARE_PAIRS: usize = 1 << 15;
-/// While there are too many pairs, reaches are cut to each of these in turn, in radii.
+/// While there are too many pairs, reaches are cut to each of these in turn, in radii. If that is
+/// not enough, there is a heap.
 const REINS: [f32; 4] = [128.0, 16.0, 4.0, 1.5];
-/// If that is not enough, it is a heap: each disc meets only this many from a row of cells.
-const PATIENCE: usize = 12;
-/// A vast heap gets less patience, down to 1, to stay near this many pairs.
-const HEAP_PAIRS: usize = 1 << 17;
 
 /// Pairs of discs, each with the earlier one first.
 #[derive(Default)]
@@ -74,7 +71,7 @@ fn is_hasty(one: &Mover, other: &Mover) -> bool {
 
 #[derive(Default)]
 pub(super) struct Linker {
-    links: Links,
+    pub links: Links,
     team: Team<Links>,
     neighbours: Neighbours,
 }
@@ -109,11 +106,10 @@ impl Linker {
     ) {
         let mut reins = REINS.into_iter();
         self.neighbours.place(discs, movers);
-        while !self.neighbours.pair_up(Patience::ENDLESS, budget, level) {
+        while !self.neighbours.pair_up(Patience::Endless, budget, level) {
             let too_far = |radii: &f32| movers.iter().any(|m| m.reach > radii * m.radius);
             let Some(radii) = reins.find(too_far) else {
-                let in_heap = (HEAP_PAIRS / discs.len()).clamp(1, PATIENCE);
-                self.neighbours.pair_up(Patience { usual: PATIENCE, in_heap }, usize::MAX, level);
+                self.neighbours.pair_up(Patience::short(discs.len()), usize::MAX, level);
                 return;
             };
             for mover in movers.iter_mut().filter(|mover| !mover.is_carried()) {

@@ -21,6 +21,7 @@ mod mover;
 mod neighbours;
 mod nook;
 mod pairs;
+mod patience;
 mod rounds;
 mod squad;
 mod step;

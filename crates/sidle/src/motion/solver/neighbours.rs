@@ -8,10 +8,11 @@ use fearless_simd::{Level, dispatch};
 use sidle_format::TagSet;
 
 use super::Disc;
-use super::grid::{Bound, FEW, Grid, Patience};
+use super::grid::{Bound, FEW, Grid};
 use super::lanes::larger;
 use super::mover::Mover;
 use super::pairs::Pairs;
+use super::patience::Patience;
 use super::team::{Team, ranges, share_size};
 
 /// Beyond this, further kinds share the layers of those that heed one another.
@@ -131,13 +132,16 @@ impl Neighbours {
                 let cost =
                     |a: &Layer, b: &Layer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);
                 let one_seeks = match patience {
-                    Patience::ENDLESS => cost(one, other) < cost(other, one),
+                    Patience::Endless => cost(one, other) < cost(other, one),
                     // A large seeker would lose patience with most of those that it does overlap.
-                    _ => one.size < other.size,
+                    Patience::Short { .. } => one.size < other.size,
                 };
-                let (seekers, sought) =
-                    if one_seeks { (&one.bounds, &other.grid) } else { (&other.bounds, &one.grid) };
-                self.team.run(pairs, seekers.chunks(share_size(seekers.len())), |seekers, pairs| {
+                let (seeking, sought) =
+                    if one_seeks { (one, &other.grid) } else { (other, &one.grid) };
+                let jobs = seeking.bounds.chunks(share_size(seeking.bounds.len()));
+                self.team.run(pairs, jobs, |bounds, pairs| {
+                    let seekers =
+                        bounds.iter().filter(|bound| seeking.grid.has_turn(bound, patience));
                     dispatch!(level, simd => sought.seek(simd, seekers, patience, budget, pairs));
                 });
             }

@@ -84,3 +84,10 @@ impl Findings for Pairs {
         later.clear();
     }
 }
+
+/// A number whose high bits look random, and depend on nothing but the two given.
+#[inline]
+pub(super) fn scramble([a, b]: [u32; 2]) -> u32 {
+    let mixed = (u64::from(a) | u64::from(b) << 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    ((mixed ^ mixed >> 32) as u32).wrapping_mul(0x85EB_CA6B)
+}
