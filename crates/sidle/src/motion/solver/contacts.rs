@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::islands::Batch;
 use super::lanes::{
@@ -48,10 +48,13 @@ struct Terms {
     impulse: Vec<f32>,
 }
 
-/// The two sides of the pairs at hand.
+/// The pairs at hand.
 #[repr(C, align(64))]
 struct Lot {
+    /// Each side's [`Mover::shape`]; or the difference of their motions, and then the change in it.
     records: [[[f32; 4]; LOT]; 2],
+    /// The part of that change that each side takes.
+    shares: [[f32; LOT]; 2],
     loads: [[f32; LOT]; 2],
 }
 
@@ -70,7 +73,10 @@ impl Contacts {
         let disc = |place: u32| batch.discs[place as usize];
         let mover = |place: u32| &movers[disc(place) as usize];
         for seats in lots(0..pairs.len()) {
-            lot.fetch(&pairs[seats.clone()], |place| mover(place).shape());
+            for (index, &[a, b]) in (0..LOT).zip(&pairs[seats.clone()]) {
+                lot.records[0][index] = mover(a).shape();
+                lot.records[1][index] = mover(b).shape();
+            }
             if dispatch!(level, simd => terms.agree(simd, seats.clone(), lot)) {
                 for seat in seats {
                     if (terms.apart_x[seat], terms.apart_y[seat]) != (0.0, 0.0) {
@@ -105,7 +111,7 @@ impl Contacts {
             for round in rounds.each() {
                 for seats in lots(round) {
                     let pairs = &rounds.pairs[seats.clone()];
-                    lot.fetch(pairs, |place| motions[place as usize]);
+                    lot.fetch(pairs, motions);
                     deepest = larger(deepest, terms.push(simd, seats, lot, rate));
                     lot.put_back(pairs, motions, loads);
                 }
@@ -130,27 +136,27 @@ fn lots(Range { mut start, end }: Range<usize>) -> impl Iterator<Item = Range<us
 
 impl Default for Lot {
     fn default() -> Self {
-        Self { records: [[[0.0; 4]; LOT]; 2], loads: [[0.0; LOT]; 2] }
+        Self { records: [[[0.0; 4]; LOT]; 2], shares: [[0.0; LOT]; 2], loads: [[0.0; LOT]; 2] }
     }
 }
 
 impl Lot {
     #[inline(always)]
-    fn fetch(&mut self, pairs: &[[u32; 2]], record: impl Fn(u32) -> [f32; 4]) {
-        for (index, &[a, b]) in (0..LOT).zip(pairs) {
-            self.records[0][index] = record(a);
-            self.records[1][index] = record(b);
+    fn fetch(&mut self, pairs: &[[u32; 2]], motions: &[[f32; 4]]) {
+        for (record, &[a, b]) in self.records[0].iter_mut().zip(pairs) {
+            *record = (Vec4::from(motions[b as usize]) - Vec4::from(motions[a as usize])).into();
         }
     }
 
     #[inline(always)]
     fn put_back(&self, pairs: &[[u32; 2]], motions: &mut [[f32; 4]], loads: &mut [f32]) {
         let loads = &mut loads[..motions.len()];
-        for (index, pair) in (0..LOT).zip(pairs) {
-            for (side, &place) in pair.iter().enumerate() {
-                motions[place as usize] = self.records[side][index];
-                loads[place as usize] = larger(loads[place as usize], self.loads[side][index]);
-            }
+        for (index, &[a, b]) in (0..LOT).zip(pairs) {
+            let (a, b, change) = (a as usize, b as usize, Vec4::from(self.records[0][index]));
+            motions[a] = (Vec4::from(motions[a]) - change * self.shares[0][index]).into();
+            motions[b] = (Vec4::from(motions[b]) + change * self.shares[1][index]).into();
+            loads[a] = larger(loads[a], self.loads[0][index]);
+            loads[b] = larger(loads[b], self.loads[1][index]);
         }
     }
 }
@@ -188,7 +194,7 @@ impl Terms {
         coincident.any_true()
     }
 
-    /// Changes a lot of [`Mover::motion`]s, and gives the deepest overlap.
+    /// Works out how a lot's motions change, and gives the deepest overlap.
     #[inline(always)]
     fn push<S: Simd>(&mut self, simd: S, seats: Range<usize>, lot: &mut Lot, rate: f32) -> f32 {
         let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
@@ -196,10 +202,9 @@ impl Terms {
         for index in (0..seats.len()).step_by(S::f32s::LEN) {
             let seat = seats.start + index;
             let (span, scale) = (read(simd, &self.span[seat..]), read(simd, &self.scale[seat..]));
-            let mut ones = read_fields(simd, &lot.records[0][index..]);
-            let mut others = read_fields(simd, &lot.records[1][index..]);
-            let x = read(simd, &self.apart_x[seat..]) + (others[0] - ones[0]);
-            let y = read(simd, &self.apart_y[seat..]) + (others[1] - ones[1]);
+            let [x, y, pace_x, pace_y] = read_fields(simd, &lot.records[0][index..]);
+            let x = read(simd, &self.apart_x[seat..]) + x;
+            let y = read(simd, &self.apart_y[seat..]) + y;
             // The division doesn't wait for the square root, which shortens the longest chain.
             let square = x * x + y * y;
             let (distance, over_square) = (square.sqrt(), one / (square + 1e-24));
@@ -207,7 +212,7 @@ impl Terms {
             let (depth, gap) =
                 (each_larger(span - distance, 0.0), each_larger(distance - span, 0.0));
 
-            let closing = -((others[2] - ones[2]) * x + (others[3] - ones[3]) * y) * inverse;
+            let closing = -(pace_x * x + pace_y * y) * inverse;
             let (excess, bounce) = (closing - gap * rate, read(simd, &self.bounce[seat..]));
             // From farther off, a fast disc that is going to miss would look as if it were going to hit.
             let counts = among(simd, seats.end - seat);
@@ -225,13 +230,12 @@ impl Terms {
             deepest = each_larger(counts.select(load, zero), deepest);
 
             let (push, kick, rest) = (depth * inverse, impulse * inverse, one - share);
-            for (field, change) in [x * push, y * push, x * kick, y * kick].into_iter().enumerate()
-            {
-                ones[field] -= change * share;
-                others[field] += change * rest;
-            }
-            write_fields::<S>(ones, &mut lot.records[0][index..]);
-            write_fields::<S>(others, &mut lot.records[1][index..]);
+            write_fields::<S>(
+                [x * push, y * push, x * kick, y * kick],
+                &mut lot.records[0][index..],
+            );
+            write::<S>(share, &mut lot.shares[0][index..]);
+            write::<S>(rest, &mut lot.shares[1][index..]);
             write::<S>(load * share, &mut lot.loads[0][index..]);
             write::<S>(load * rest, &mut lot.loads[1][index..]);
         }

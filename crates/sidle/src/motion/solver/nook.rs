@@ -9,6 +9,9 @@ use super::terrain::{Scenery, Terrain, inner_radius};
 use super::walls::Normals;
 
 const CELLS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
+/// The bits of the first column of those, and of the first row.
+const WEST: u32 = 0b0101;
+const NORTH: u32 = 0b0011;
 
 #[derive(Clone, Copy)]
 pub(super) struct Nook {
@@ -128,32 +131,39 @@ impl Nook {
     /// Whether a point is in a solid cell.
     #[inline]
     pub fn buries(&self, point: Vec2) -> bool {
-        self.is_solid(self.cell(point))
+        let (column, row) = self.cell(point);
+        self.is_solid(column, row)
+    }
+
+    /// The bits of the column and of the row that a point is in. Their inverses are the other two.
+    #[inline]
+    fn cell(&self, point: Vec2) -> (u32, u32) {
+        let column = if point.x >= self.corner.x { !WEST } else { WEST };
+        (column, if point.y >= self.corner.y { !NORTH } else { NORTH })
     }
 
     #[inline]
-    fn cell(&self, point: Vec2) -> u32 {
-        u32::from(point.x >= self.corner.x) | u32::from(point.y >= self.corner.y) << 1
-    }
-
-    #[inline]
-    fn is_solid(&self, cell: u32) -> bool {
-        self.solid >> cell & 1 != 0
+    fn is_solid(&self, column: u32, row: u32) -> bool {
+        self.solid & column & row != 0
     }
 
     /// Where a disc ends up that moves from one of the free cells toward a point that is covered.
     #[inline(always)]
     pub fn hold(&self, from: Vec2, to: Vec2, radius: f32) -> (Vec2, Normals) {
         // One axis at a time, so that even a speck can't slip between cells that share a corner.
-        let cell = [1, 2, 1].into_iter().fold(self.cell(from), |cell, axis| {
-            let next = cell ^ ((cell ^ self.cell(to)) & axis);
-            if self.is_solid(next) { cell } else { next }
-        });
-        let side = |axis: u32| if cell & axis == 0 { -1.0 } else { 1.0 };
-        let (outward, offset) = (Vec2::new(side(1), side(2)), to - self.corner);
-        let beside = BVec2::new(self.is_solid(cell ^ 1), self.is_solid(cell ^ 2));
+        let ((column, row), (to_column, to_row)) = (self.cell(from), self.cell(to));
+        let column = if self.is_solid(to_column, row) { column } else { to_column };
+        let row = if self.is_solid(column, to_row) { row } else { to_row };
+        let column = if self.is_solid(to_column, row) { column } else { to_column };
+        let side = |is_first: bool| if is_first { -1.0 } else { 1.0 };
+        let (outward, offset) =
+            (Vec2::new(side(column == WEST), side(row == NORTH)), to - self.corner);
+        let beside = BVec2::new(self.is_solid(!column, row), self.is_solid(column, !row));
         // Beside a wall the corner is only a seam, and has no normal of its own.
-        if self.is_solid(cell ^ 3) & !beside.any() & (offset.length_squared() < radius * radius) {
+        if self.is_solid(!column, !row)
+            & !beside.any()
+            & (offset.length_squared() < radius * radius)
+        {
             let normal = offset.normalize_or(outward * std::f32::consts::FRAC_1_SQRT_2);
             return (self.corner + normal * radius, [normal, Vec2::ZERO]);
         }

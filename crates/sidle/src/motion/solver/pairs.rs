@@ -49,12 +49,21 @@ impl Pairs {
     pub fn push_some<S: Simd, const N: usize>(&mut self, one: u32, hits: [Hits<S>; N]) {
         let (room, mut added) = (self.ahead(N * LANES), 0);
         for Hits { discs, chosen } in hits {
+            let bits = chosen.to_bitmask() as u8;
+            if S::u32s::LEN < LANES {
+                // On narrow vectors `compress` goes byte by byte.
+                for lane in 0..if bits < 1 << (LANES / 2) { LANES / 2 } else { LANES } {
+                    room[added] = [one.min(discs[lane]), one.max(discs[lane])];
+                    added += usize::from(bits >> lane & 1);
+                }
+                continue;
+            }
             let others = discs.compress(chosen);
             let (low, high) = others.min(one).interleave(others.max(one));
             let (front, back) = room[added..added + LANES].as_flattened_mut().split_at_mut(LANES);
             low.store_slice(front);
             high.store_slice(back);
-            added += (chosen.to_bitmask() as u8).count_ones() as usize;
+            added += bits.count_ones() as usize;
         }
         self.len += added;
     }
