@@ -4,8 +4,8 @@ use glam::{IVec2, Vec2};
 
 use super::Disc;
 use super::contacts::STRIDE;
+use super::crossings::closest_approach;
 use super::lanes::{larger, smaller};
-use super::meetings::closest_approach;
 use super::mover::Mover;
 use super::step::Step;
 use super::terrain::Terrain;

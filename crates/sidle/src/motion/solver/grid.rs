@@ -111,7 +111,7 @@ impl Grid {
     }
 
     /// Pairs the circles at these places with those that they overlap, as far as `patience` goes,
-    /// so that all places together give each pair once. Gives up past `budget` pairs, or at a heap.
+    /// so that all places together give each pair once. Gives up at a heap, or some way past `budget` pairs.
     #[inline(always)]
     pub fn join<S: Simd>(
         &self,

@@ -1,155 +1,14 @@
-//! Finds what a disc met on its way.
+//! Finds the tiles and Cell actors that a disc met on its way.
 
 use glam::{IVec2, Vec2};
 use sidle_format::TagSet;
 
-use super::lanes::{larger, smaller};
-use super::mover::Mover;
-use super::team::{Findings, Team, share_size};
+use super::crossings::closest_approach;
+use super::lanes::smaller;
+use super::log::Log;
 use super::terrain::{SKIN, Terrain, cells_between, from_cell, inner_radius};
 use super::{Disc, Meeting};
 use crate::observe::Among;
-
-/// How many of the latest meetings are searched for a duplicate.
-const RECENT: usize = 8;
-
-/// Where a disc was at some part of the step, when it was not on a straight way.
-#[derive(Clone, Copy)]
-pub(super) struct Bend {
-    disc: u32,
-    progress: f32,
-    shift: Vec2,
-}
-
-/// What is noted while discs move.
-#[derive(Default)]
-pub(super) struct Log {
-    meetings: Vec<Meeting>,
-    bends: Vec<Bend>,
-}
-
-impl Findings for Log {
-    fn append(&mut self, later: &mut Self) {
-        self.meetings.append(&mut later.meetings);
-        self.bends.append(&mut later.bends);
-    }
-}
-
-impl Log {
-    #[inline]
-    fn report(&mut self, meeting: Meeting) {
-        self.meetings.push(meeting);
-    }
-
-    /// Hands over the meetings, less those that repeat a recent one.
-    pub fn flush(&mut self, meetings: &mut Vec<Meeting>) {
-        for meeting in self.meetings.drain(..) {
-            if !meetings[meetings.len().saturating_sub(RECENT)..].contains(&meeting) {
-                meetings.push(meeting);
-            }
-        }
-    }
-
-    #[inline]
-    pub fn discs_met(&mut self, [a, b]: [u32; 2], discs: &[Disc]) {
-        if discs[a as usize].watches(&discs[b as usize]) {
-            self.report(Meeting::Discs(a, b));
-        }
-    }
-
-    #[inline]
-    pub fn bend(&mut self, disc: u32, mover: &mut Mover, progress: f32, shift: Vec2) {
-        if progress < 1.0 {
-            mover.has_bent = true;
-            self.bends.push(Bend { disc, progress, shift });
-        }
-    }
-
-    /// Once all have landed, reports the pairs that touched at some time on their ways.
-    pub fn find_crossings(
-        &mut self,
-        team: &mut Team<Self>,
-        pairs: &[[u32; 2]],
-        discs: &[Disc],
-        movers: &[Mover],
-    ) {
-        let mut bends = std::mem::take(&mut self.bends);
-        bends.sort_unstable_by_key(|bend| {
-            (bend.disc, bend.progress.to_bits(), bend.shift.x.to_bits(), bend.shift.y.to_bits())
-        });
-        let way = |disc: u32| {
-            let (mover, landed) = (&movers[disc as usize], &discs[disc as usize]);
-            Way {
-                mover,
-                low: smaller(mover.feet, landed.height),
-                high: larger(mover.top, landed.top()),
-                bends: if mover.has_bent { bends_of(&bends, disc) } else { &[] },
-            }
-        };
-        team.run(self, pairs.chunks(share_size(pairs.len())), |pairs, log| {
-            for &[a, b] in pairs {
-                if way(a).crosses(way(b)) {
-                    log.report(Meeting::Discs(a, b));
-                }
-            }
-        });
-        bends.clear();
-        self.bends = bends;
-    }
-}
-
-fn bends_of(sorted: &[Bend], disc: u32) -> &[Bend] {
-    let rest = &sorted[sorted.partition_point(|bend| bend.disc < disc)..];
-    &rest[..rest.iter().take_while(|bend| bend.disc == disc).count()]
-}
-
-/// What is left of a disc's way through the step.
-struct Way<'a> {
-    mover: &'a Mover,
-    /// The lowest that its feet were, and the highest that its top was.
-    low: f32,
-    high: f32,
-    bends: &'a [Bend],
-}
-
-impl Way<'_> {
-    /// Follows two discs from bend to bend, between which both go straight.
-    #[inline]
-    fn crosses(mut self, mut other: Self) -> bool {
-        if larger(self.low, other.low) >= smaller(self.high, other.high) - SKIN {
-            return false;
-        }
-        let apart = other.mover.start - self.mover.start;
-        let span = self.mover.radius + other.mover.radius + SKIN;
-        let (mut now, mut own, mut others) = (0.0, Vec2::ZERO, Vec2::ZERO);
-        while now < 1.0 {
-            let (then, from) = (smaller(self.next().0, other.next().0), others - own);
-            (own, others) = (self.go_on(own, now, then), other.go_on(others, now, then));
-            if closest_approach(apart + from, apart + (others - own)) <= span {
-                return true;
-            }
-            now = then;
-        }
-        false
-    }
-
-    /// The progress and the shift at its next bend, or at its end.
-    #[inline]
-    fn next(&self) -> (f32, Vec2) {
-        self.bends.first().map_or((1.0, self.mover.shift), |bend| (bend.progress, bend.shift))
-    }
-
-    /// From its shift `now` to its shift `then`, which is no later than its next bend.
-    #[inline]
-    fn go_on(&mut self, shift: Vec2, now: f32, then: f32) -> Vec2 {
-        let (progress, next) = self.next();
-        if progress > then {
-            return shift.lerp(next, (then - now) / (progress - now));
-        }
-        self.bends.split_off_first();
-        next
-    }
-}
 
 impl Terrain<'_> {
     /// Like [`Self::notice`], between two shifts that may be far apart.
@@ -204,17 +63,6 @@ impl Terrain<'_> {
         if met {
             log.report(Meeting::Occupants(index, place, among));
         }
-    }
-}
-
-/// How near to the origin a point comes on its way from `from` to `to`.
-#[inline]
-pub(super) fn closest_approach(from: Vec2, to: Vec2) -> f32 {
-    let way = to - from;
-    match (from.dot(way) < 0.0, to.dot(way) > 0.0) {
-        (true, true) => from.perp_dot(way).abs() / way.length(),
-        (true, false) => to.length(),
-        (false, _) => from.length(),
     }
 }
 

@@ -3,12 +3,15 @@
 //! In each step the drives act, and pairs that could meet are listed. Discs that may push one
 //! another move together in substeps; each of the rest makes one slide along the walls.
 //!
+//! Passes over discs or pairs are shared among threads when they are long; the pushes are not.
+//!
 //! Invariant: within a step no disc goes beyond its reach, so the list of pairs is complete.
 
 mod brakes;
 mod buckets;
 mod contacts;
 mod cores;
+mod crossings;
 mod crowd;
 mod disc;
 mod drive;
@@ -16,6 +19,7 @@ mod grid;
 mod islands;
 mod lanes;
 mod links;
+mod log;
 mod meetings;
 mod mover;
 mod neighbours;
@@ -46,7 +50,7 @@ use crowd::Crowd;
 use drive::{LONGEST_STEP, Steps};
 use islands::Islands;
 use links::Linker;
-use meetings::Log;
+use log::Log;
 use mover::Mover;
 use step::{Stage, Step};
 use team::Team;

@@ -7,7 +7,7 @@ use glam::Vec2;
 use sidle_format::TagSet;
 
 use super::Disc;
-use super::meetings::Log;
+use super::log::Log;
 use super::mover::Mover;
 use super::team::{Team, ranges};
 use super::terrain::{Scenery, Terrain};

@@ -17,10 +17,6 @@ pub(super) trait Findings: Default + Send {
     fn append(&mut self, later: &mut Self);
 }
 
-impl Findings for () {
-    fn append(&mut self, (): &mut ()) {}
-}
-
 /// On cache lines of its own, since each is written by another thread.
 #[derive(Default)]
 #[repr(align(128))]

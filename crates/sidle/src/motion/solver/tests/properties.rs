@@ -115,7 +115,7 @@ proptest! {
         for (b, other) in before.iter().enumerate() {
             for (a, one) in before[..b].iter().enumerate().filter(|(_, one)| one.watches(other)) {
                 let apart = other.at - one.at;
-                let miss = super::super::meetings::closest_approach(apart, apart + discs[b].2 - discs[a].2);
+                let miss = super::super::crossings::closest_approach(apart, apart + discs[b].2 - discs[a].2);
                 let gap = miss - one.physique.radius - other.physique.radius;
                 let reported = scene.meetings.contains(&Meeting::Discs(a as u32, b as u32));
                 prop_assert!(reported == (gap < 0.0) || gap.abs() < 0.002, "{a} and {b}, {gap} apart");

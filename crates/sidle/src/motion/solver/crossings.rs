@@ -1,0 +1,108 @@
+//! Finds the discs that touched at some time on their ways through a step.
+
+use glam::Vec2;
+
+use super::lanes::{larger, smaller};
+use super::log::{Bend, Log};
+use super::mover::Mover;
+use super::team::{Team, share_size};
+use super::terrain::SKIN;
+use super::{Disc, Meeting};
+
+impl Log {
+    /// Once all have landed, reports the pairs that touched at some time on their ways.
+    pub fn find_crossings(
+        &mut self,
+        team: &mut Team<Self>,
+        pairs: &[[u32; 2]],
+        discs: &[Disc],
+        movers: &[Mover],
+    ) {
+        let mut bends = std::mem::take(&mut self.bends);
+        bends.sort_unstable_by_key(|bend| {
+            (bend.disc, bend.progress.to_bits(), bend.shift.x.to_bits(), bend.shift.y.to_bits())
+        });
+        let way = |disc: u32| {
+            let (mover, landed) = (&movers[disc as usize], &discs[disc as usize]);
+            Way {
+                mover,
+                low: smaller(mover.feet, landed.height),
+                high: larger(mover.top, landed.top()),
+                bends: if mover.has_bent { bends_of(&bends, disc) } else { &[] },
+            }
+        };
+        team.run(self, pairs.chunks(share_size(pairs.len())), |pairs, log| {
+            for &[a, b] in pairs {
+                if way(a).crosses(way(b)) {
+                    log.report(Meeting::Discs(a, b));
+                }
+            }
+        });
+        bends.clear();
+        self.bends = bends;
+    }
+}
+
+fn bends_of(sorted: &[Bend], disc: u32) -> &[Bend] {
+    let rest = &sorted[sorted.partition_point(|bend| bend.disc < disc)..];
+    &rest[..rest.iter().take_while(|bend| bend.disc == disc).count()]
+}
+
+/// What is left of a disc's way through the step.
+struct Way<'a> {
+    mover: &'a Mover,
+    /// The lowest that its feet were, and the highest that its top was.
+    low: f32,
+    high: f32,
+    bends: &'a [Bend],
+}
+
+impl Way<'_> {
+    /// Follows two discs from bend to bend, between which both go straight.
+    #[inline]
+    fn crosses(mut self, mut other: Self) -> bool {
+        if larger(self.low, other.low) >= smaller(self.high, other.high) - SKIN {
+            return false;
+        }
+        let apart = other.mover.start - self.mover.start;
+        let span = self.mover.radius + other.mover.radius + SKIN;
+        let (mut now, mut own, mut others) = (0.0, Vec2::ZERO, Vec2::ZERO);
+        while now < 1.0 {
+            let (then, from) = (smaller(self.next().0, other.next().0), others - own);
+            (own, others) = (self.go_on(own, now, then), other.go_on(others, now, then));
+            if closest_approach(apart + from, apart + (others - own)) <= span {
+                return true;
+            }
+            now = then;
+        }
+        false
+    }
+
+    /// The progress and the shift at its next bend, or at its end.
+    #[inline]
+    fn next(&self) -> (f32, Vec2) {
+        self.bends.first().map_or((1.0, self.mover.shift), |bend| (bend.progress, bend.shift))
+    }
+
+    /// From its shift `now` to its shift `then`, which is no later than its next bend.
+    #[inline]
+    fn go_on(&mut self, shift: Vec2, now: f32, then: f32) -> Vec2 {
+        let (progress, next) = self.next();
+        if progress > then {
+            return shift.lerp(next, (then - now) / (progress - now));
+        }
+        self.bends.split_off_first();
+        next
+    }
+}
+
+/// How near to the origin a point comes on its way from `from` to `to`.
+#[inline]
+pub(super) fn closest_approach(from: Vec2, to: Vec2) -> f32 {
+    let way = to - from;
+    match (from.dot(way) < 0.0, to.dot(way) > 0.0) {
+        (true, true) => from.perp_dot(way).abs() / way.length(),
+        (true, false) => to.length(),
+        (false, _) => from.length(),
+    }
+}
