@@ -182,8 +182,8 @@ fn a_body_that_drops_onto_a_blocker_touches_it_and_rests_on_it_until_it_leaves()
 #[test]
 fn a_large_crowd_moves_the_same_on_any_number_of_threads() {
     let feeler = counter(r#"Touches("enemy")"#, r#"extends: "boulder""#);
-    let crowd = r#"actors: [(behaviour: "zombie", count: 20000), (behaviour: "f", count: 10000)]"#;
-    let map = field(180, 180, &[('P', 90, 90), ('f', 0, 0), ('#', 70, 70)]);
+    let crowd = r#"actors: [(behaviour: "zombie", count: 24000), (behaviour: "f", count: 10000)]"#;
+    let map = field(200, 200, &[('P', 90, 90), ('f', 0, 0), ('#', 70, 70)]);
     let [one, two, seven] = [1, 2, 7].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {

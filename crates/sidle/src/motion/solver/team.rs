@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use crate::threads;
 
-/// The fewest discs or pairs that are worth a share of their own.
-const LEAST: usize = if cfg!(test) { 4 } else { 4096 };
+/// The fewest discs or pairs that are worth a share of their own. Tests share even a few.
+const LEAST: usize = if cfg!(test) { 4 } else { 1 << 14 };
 
 /// What a pass adds to.
 pub(super) trait Findings: Default + Send {
