@@ -45,7 +45,11 @@ impl Sweep {
             self.tail.trail(from, place(head), 2.0 * head.physique.radius);
             // A tail whose head a host has put elsewhere starts again from under it.
             let unbroken = tail.path.front().is_some_and(|front| front.at == from.at);
-            for (end, disc) in self.tail.segments().zip(&mut segments) {
+            // A stack of segments has one disc, as in `Tail::places`, which goes with the first of them.
+            let mut last = None;
+            let ways = tail.segments().zip(self.tail.segments());
+            let ways = ways.filter(|&(start, _)| last.replace(start) != Some(start));
+            for ((_, end), disc) in ways.zip(&mut segments) {
                 carry(disc, if unbroken { disc.at } else { from.at }, end.at);
             }
         }

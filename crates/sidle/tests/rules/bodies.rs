@@ -193,3 +193,12 @@ fn a_large_crowd_moves_the_same_on_any_number_of_threads() {
     });
     assert!(!one.1.is_empty() && one == two && one == seven);
 }
+
+#[test]
+fn tails_that_are_still_stacked_touch_nobody_between_them() {
+    let worm = "(body: Upright, tail: 3, move: Velocity(speed: 2))";
+    let bystander = counter(r#"Touches("tail")"#, "body: Upright");
+    let map = field(9, 7, &[('a', 1, 0), ('c', 1, 3), ('b', 1, 6)]);
+    let mut scene = Scene::with(&map, &[('a', worm), ('b', worm), ('c', &bystander)], "");
+    assert_eq!(scene.run(100).count("c"), 0.0);
+}
