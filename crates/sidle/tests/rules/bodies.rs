@@ -2,7 +2,7 @@
 
 use sidle::{Compass, Input, Outcome, Vec2};
 
-use crate::scene::{PLAYER, Scene, assert_near};
+use crate::scene::{PLAYER, Scene, assert_near, counter};
 
 const ZOMBIE: &str = r#""zombie""#;
 
@@ -163,4 +163,42 @@ fn a_zombie_that_has_settled_against_its_target_stops_moving_for_good() {
     let mut scene = Scene::with("z... ...P", &[('z', ZOMBIE), ('P', PLAYER)], "");
     let moving = scene.ticks_when(600, |scene| scene.actor("z").facts().moved());
     assert!(moving.len() < 200 && moving.iter().copied().eq(1..=moving.len() as u32), "{moving:?}");
+}
+
+#[test]
+fn a_body_that_drops_onto_a_blocker_touches_it_and_rests_on_it_until_it_leaves() {
+    let fields = r#"body: Upright, blocked_by: ["player"], move: Velocity(speed: 9, heading: Toward(Cell(1, 0)))"#;
+    let jumper = counter(r#"Touches("player")"#, fields) + "; tile: '^'";
+    let player = r#"(tags: ["player"], blocked_by: [], move: Step(every: 2))"#;
+    let mut scene =
+        Scene::with("zP..", &[('z', &jumper), ('P', player)], "tiles: {'^': (height: 3)}");
+    let touches = scene.run(60).count("z");
+    assert_eq!(scene.run(10).count("z"), touches + 10.0);
+    assert_eq!((scene.at("z"), scene.actor("z").pose().height), (Vec2::X, 1.0));
+    assert_eq!(scene.run(80).actor("z").pose().height, 0.0);
+}
+
+#[cfg(feature = "threads")]
+#[test]
+fn a_large_crowd_moves_the_same_on_any_number_of_threads() {
+    let feeler = counter(r#"Touches("enemy")"#, r#"extends: "boulder""#);
+    let crowd = r#"actors: [(behaviour: "zombie", count: 24000), (behaviour: "f", count: 10000)]"#;
+    let map = field(200, 200, &[('P', 90, 90), ('f', 0, 0), ('#', 70, 70)]);
+    let [one, two, seven] = [1, 2, 7].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            let mut scene = Scene::with(&map, &[('P', PLAYER), ('f', &feeler)], crowd);
+            (scene.run(8).sim.hash(), scene.sim.touches().to_vec())
+        })
+    });
+    assert!(!one.1.is_empty() && one == two && one == seven);
+}
+
+#[test]
+fn tails_that_are_still_stacked_touch_nobody_between_them() {
+    let worm = "(body: Upright, tail: 3, move: Velocity(speed: 2))";
+    let bystander = counter(r#"Touches("tail")"#, "body: Upright");
+    let map = field(9, 7, &[('a', 1, 0), ('c', 1, 3), ('b', 1, 6)]);
+    let mut scene = Scene::with(&map, &[('a', worm), ('b', worm), ('c', &bystander)], "");
+    assert_eq!(scene.run(100).count("c"), 0.0);
 }

@@ -2,6 +2,7 @@
 
 use super::buckets::Buckets;
 use super::mover::Mover;
+use super::pairs::scramble;
 
 /// What any disc that may be pushed gets.
 pub(super) const FEWEST_SUBSTEPS: u8 = 3;
@@ -24,6 +25,8 @@ pub(super) struct Islands {
     discs_by_substeps: Buckets<u32>,
     pairs_by_substeps: Buckets<[u32; 2]>,
     most_substeps: u8,
+    /// By disc: whether it is in any pair.
+    collides: Vec<bool>,
     /// By disc: an earlier one of its island, or itself.
     parents: Vec<u32>,
 }
@@ -36,11 +39,16 @@ impl Islands {
         let bits = pairs.len().max(4).ilog2();
         self.pairs.fill(1 << bits, pairs.iter().map(|&pair| (scramble(pair) >> (32 - bits), pair)));
 
+        self.collides.clear();
+        self.collides.resize(movers.len(), false);
+        let collides = &mut self.collides[..];
+        pairs.as_flattened().iter().for_each(|&disc| collides[disc as usize] = true);
         self.discs.resize(movers.len(), 0);
         let (mut count, mut most) = (0, 0);
-        for (index, mover) in (0..).zip(&*movers) {
-            self.discs[count] = index;
-            count += usize::from(mover.substeps > 0);
+        for (index, (mover, &collides)) in movers.iter_mut().zip(&*collides).enumerate() {
+            mover.substeps = mover.substeps.max(u8::from(collides) * FEWEST_SUBSTEPS);
+            self.discs[count] = index as u32;
+            count += usize::from(collides);
             most = most.max(mover.substeps);
         }
         self.discs.truncate(count);
@@ -97,11 +105,4 @@ fn root(parents: &mut [u32], disc: u32) -> usize {
         parents[disc] = grandparent;
         disc = grandparent as usize;
     }
-}
-
-/// A number whose high bits look random, and depend on nothing but the two discs.
-#[inline]
-pub(super) fn scramble([a, b]: [u32; 2]) -> u32 {
-    let mixed = (u64::from(a) | u64::from(b) << 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    ((mixed ^ mixed >> 32) as u32).wrapping_mul(0x85EB_CA6B)
 }

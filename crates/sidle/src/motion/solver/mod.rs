@@ -3,12 +3,15 @@
 //! In each step the drives act, and pairs that could meet are listed. Discs that may push one
 //! another move together in substeps; each of the rest makes one slide along the walls.
 //!
+//! Passes over discs or pairs are shared among threads when they are long; the pushes are not.
+//!
 //! Invariant: within a step no disc goes beyond its reach, so the list of pairs is complete.
 
 mod brakes;
 mod buckets;
 mod contacts;
 mod cores;
+mod crossings;
 mod crowd;
 mod disc;
 mod drive;
@@ -16,17 +19,25 @@ mod grid;
 mod islands;
 mod lanes;
 mod links;
+mod log;
 mod meetings;
 mod mover;
 mod neighbours;
 mod nook;
 mod pairs;
+mod patience;
+mod rounds;
+mod squad;
+mod step;
+mod survey;
+mod team;
 mod terrain;
 #[cfg(test)]
 mod tests;
 mod vertical;
 mod walls;
 
+use fearless_simd::Level;
 use sidle_format::Map;
 
 pub(crate) use disc::{Disc, Drive, Meeting};
@@ -36,27 +47,41 @@ pub(crate) use vertical::ground_under;
 
 use crate::space::occupancy::Occupancy;
 use crowd::Crowd;
-use drive::Steps;
+use drive::{LONGEST_STEP, Steps};
 use islands::Islands;
-use links::Links;
-use meetings::{Bend, Log};
-use mover::{Mover, Step};
-use nook::Nook;
+use links::Linker;
+use log::Log;
+use mover::Mover;
+use step::{Stage, Step};
+use team::Team;
 use terrain::Scenery;
 
 /// Scratch space for moving bodies. No answer depends on what it holds.
 #[derive(Default)]
 pub(crate) struct Solver {
+    /// The vector instructions to use, if not the best that the processor has.
+    level: Option<Level>,
     movers: Vec<Mover>,
-    /// By disc. Looked up in a pass of their own, in which no lookup waits for another.
-    nooks: Vec<Option<Nook>>,
-    links: Links,
+    linker: Linker,
     islands: Islands,
     crowd: Crowd,
-    bends: Vec<Bend>,
+    log: Log,
+    team: Team<Log>,
 }
 
 impl Solver {
+    /// Takes carried discs all their way, and appends what they met. Nothing is pushed, so one step
+    /// is as good as many.
+    pub fn carry(
+        &mut self,
+        discs: &mut [Disc],
+        map: &Map,
+        occupancy: &Occupancy,
+        meetings: &mut Vec<Meeting>,
+    ) {
+        self.advance(discs, map, occupancy, LONGEST_STEP, meetings);
+    }
+
     /// Moves the discs through one tick, and appends what they met.
     pub fn advance(
         &mut self,
@@ -67,31 +92,31 @@ impl Solver {
         meetings: &mut Vec<Meeting>,
     ) {
         let (steps, scenery) = (Steps::of(seconds), Scenery { map, occupancy });
-        let log = Log { meetings, bends: &mut self.bends, is_watching: false };
-        let mut step = Step { scenery, seconds: steps.seconds, log };
-        let Self { movers, nooks, links, islands, crowd, .. } = self;
+        let Self { level, movers, linker, islands, crowd, log, team } = self;
+        let level = level.unwrap_or_else(Level::new);
+        movers.resize(discs.len(), Mover::default());
+        let step = Step { scenery, seconds: steps.seconds, level, is_watching: false, log };
+        let mut stage = Stage { discs, movers, step, team };
         for _ in 0..steps.count {
-            movers.clear();
-            movers.extend(discs.iter_mut().map(|disc| Mover::launch(disc, scenery, steps)));
-            links.find(discs, movers);
-            nooks.clear();
-            nooks.extend(discs.iter().zip(&*movers).map(|(disc, mover)| {
-                mover.surroundings(disc, mover.pace * steps.seconds, scenery)
-            }));
-            step.log.is_watching = !links.watching.is_empty();
-            if !links.colliding.is_empty() {
-                islands.sort(&links.colliding, movers);
-                islands
-                    .batches()
-                    .for_each(|batch| crowd.solve(batch, discs, movers, nooks, &mut step));
-            }
-            for (index, (disc, mover)) in discs.iter_mut().zip(&mut *movers).enumerate() {
-                if mover.substeps == 0 {
-                    mover.travel_alone(index as u32, disc, nooks[index], &mut step);
+            stage.each_part(|part, _| {
+                for (_, (disc, mover)) in part.all() {
+                    *mover = Mover::launch(disc, scenery, steps);
                 }
-                mover.land(disc, &step);
+            });
+            let links = linker.find(stage.discs, stage.movers, level);
+            stage.step.is_watching = !links.watching.is_empty();
+            if !links.colliding.is_empty() {
+                islands.sort(&links.colliding, stage.movers);
+                islands.batches().for_each(|batch| crowd.solve(batch, &mut stage));
             }
-            step.log.find_crossings(&links.watching, discs, movers);
+            stage.each_part(|part, step| {
+                squad::travel_alone(part, step);
+                for (index, (disc, mover)) in part.all() {
+                    mover.land(index, disc, step);
+                }
+            });
+            stage.step.log.find_crossings(stage.team, &links.watching, stage.discs, stage.movers);
+            stage.step.log.flush(meetings);
         }
     }
 }
