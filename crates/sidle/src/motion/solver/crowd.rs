@@ -13,7 +13,7 @@ use super::contacts::Contacts;
 use super::cores::{Cores, STRAINED};
 use super::drive::capped;
 use super::islands::{Batch, MOST_SUBSTEPS};
-use super::squad::{Loads, Motions, SQUAD, Squad};
+use super::pack::{Loads, Motions, PACK, Pack};
 use super::step::{Part, Stage, Step};
 use super::survey::Survey;
 use super::team::share_size;
@@ -23,8 +23,8 @@ const CORE_PASSES: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Crowd {
-    squads: Vec<Squad>,
-    /// By squad, but apart from the squads, for the contacts to reach by place in the batch.
+    packs: Vec<Pack>,
+    /// By pack, but apart from the packs, for the contacts to reach by place in the batch.
     motions: Vec<Motions>,
     loads: Vec<Loads>,
     contacts: Contacts,
@@ -34,9 +34,9 @@ pub(super) struct Crowd {
     strained: Vec<usize>,
 }
 
-/// A squad, and all else that there is of its members.
+/// A pack, and all else that there is of its members.
 struct Troop<'a, 'b> {
-    squad: &'a mut Squad,
+    pack: &'a mut Pack,
     indexes: &'a [u32],
     motions: &'a mut Motions,
     loads: &'a mut Loads,
@@ -45,8 +45,8 @@ struct Troop<'a, 'b> {
 
 impl Crowd {
     pub fn solve(&mut self, batch: Batch, stage: &mut Stage) {
-        let (count, braking) = (batch.discs.len().div_ceil(SQUAD), batch.substeps == MOST_SUBSTEPS);
-        self.squads.resize(count, Squad::default());
+        let (count, braking) = (batch.discs.len().div_ceil(PACK), batch.substeps == MOST_SUBSTEPS);
+        self.packs.resize(count, Pack::default());
         self.motions.resize(count, <_>::default());
         self.loads.resize(count, <_>::default());
         self.each_troop(batch, stage, |troop, step| troop.enlist(braking, step));
@@ -66,7 +66,7 @@ impl Crowd {
                 }
             });
             if braking {
-                let anchor = |place: usize| self.squads[place / SQUAD].anchor(place % SQUAD);
+                let anchor = |place: usize| self.packs[place / PACK].anchor(place % PACK);
                 let anchors = batch.discs.iter().copied().zip((0..).map(anchor));
                 self.brakes.apply(anchors, batch.pairs, stage.discs, stage.movers, &mut stage.step);
                 self.each_troop(batch, stage, |troop, step| {
@@ -81,10 +81,10 @@ impl Crowd {
             self.part_cores(batch, stage);
         }
 
-        self.each_troop(batch, stage, |Troop { squad, indexes, part, .. }, step| {
-            for (lane, &index) in (0..SQUAD).zip(indexes) {
+        self.each_troop(batch, stage, |Troop { pack, indexes, part, .. }, step| {
+            for (lane, &index) in (0..PACK).zip(indexes) {
                 let (disc, mover) = part.get(index);
-                squad.finish(lane, index, disc, mover, step);
+                pack.finish(lane, index, disc, mover, step);
             }
         });
         if stage.step.is_watching {
@@ -101,16 +101,16 @@ impl Crowd {
         stage: &mut Stage,
         work: impl Fn(Troop, &mut Step) + Sync,
     ) {
-        let size = share_size(batch.discs.len()).div_ceil(SQUAD);
+        let size = share_size(batch.discs.len()).div_ceil(PACK);
         let columns = self.motions.chunks_mut(size).zip(self.loads.chunks_mut(size));
-        let jobs = batch.discs.chunks(size * SQUAD).zip(self.squads.chunks_mut(size).zip(columns));
+        let jobs = batch.discs.chunks(size * PACK).zip(self.packs.chunks_mut(size).zip(columns));
         let jobs = jobs.map(|job| (job.0.last().map_or(0, |&last| last as usize + 1), job));
-        stage.share(jobs, |(indexes, (squads, (motions, loads))), part, step| {
+        stage.share(jobs, |(indexes, (packs, (motions, loads))), part, step| {
             let columns = motions.iter_mut().zip(loads);
-            for ((indexes, squad), (motions, loads)) in
-                indexes.chunks(SQUAD).zip(squads).zip(columns)
+            for ((indexes, pack), (motions, loads)) in
+                indexes.chunks(PACK).zip(packs).zip(columns)
             {
-                work(Troop { squad, indexes, motions, loads, part }, step);
+                work(Troop { pack, indexes, motions, loads, part }, step);
             }
         });
     }
@@ -129,10 +129,10 @@ impl Crowd {
             for _ in 0..CORE_PASSES {
                 let needed = self.cores.ease(movers);
                 for &place in &self.strained {
-                    let (index, squad) = (batch.discs[place], &mut self.squads[place / SQUAD]);
+                    let (index, pack) = (batch.discs[place], &mut self.packs[place / PACK]);
                     let (disc, mover) = (&mut discs[index as usize], &mut movers[index as usize]);
                     mover.shift = capped(mover.shift, mover.reach);
-                    squad.keep_out_of_walls(place % SQUAD, index, disc, mover, step);
+                    pack.keep_out_of_walls(place % PACK, index, disc, mover, step);
                 }
                 spent += self.cores.len();
                 if !needed {
@@ -146,7 +146,7 @@ impl Crowd {
 impl Troop<'_, '_> {
     #[inline(always)]
     fn enlist(self, braking: bool, step: &Step) {
-        self.squad.enlist(
+        self.pack.enlist(
             self.indexes,
             self.motions,
             &mut Survey::default(),
@@ -156,14 +156,14 @@ impl Troop<'_, '_> {
                 if braking || mover.is_fast() { -1.0 } else { mover.reach * mover.reach }
             },
         );
-        *self.loads = [0.0; SQUAD];
+        *self.loads = [0.0; PACK];
     }
 
-    /// Moves the squad on, and hands each stray's motion to its mover.
+    /// Moves the pack on, and hands each stray's motion to its mover.
     #[inline(always)]
     fn press_on(&mut self, substep: f32) {
-        self.squad.press_on(self.motions, self.loads, substep);
-        for (lane, index) in self.squad.strays(self.indexes) {
+        self.pack.press_on(self.motions, self.loads, substep);
+        for (lane, index) in self.pack.strays(self.indexes) {
             let (_, mover) = self.part.get(index);
             mover.set_motion(self.motions[lane]);
             mover.shift = capped(mover.shift, mover.reach);
@@ -173,9 +173,9 @@ impl Troop<'_, '_> {
     /// Sees to the strays, and takes their motions back.
     #[inline(always)]
     fn keep_out_of_walls(self, progress: f32, step: &mut Step) {
-        for (lane, index) in self.squad.strays(self.indexes) {
+        for (lane, index) in self.pack.strays(self.indexes) {
             let (disc, mover) = self.part.get(index);
-            self.squad.keep_out_of_walls(lane, index, disc, mover, step);
+            self.pack.keep_out_of_walls(lane, index, disc, mover, step);
             self.motions[lane] = mover.motion();
             if step.is_watching && mover.is_fast() {
                 step.log.bend(index, mover, progress, mover.shift);

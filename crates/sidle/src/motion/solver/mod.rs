@@ -27,7 +27,7 @@ mod nook;
 mod pairs;
 mod patience;
 mod rounds;
-mod squad;
+mod pack;
 mod step;
 mod survey;
 mod team;
@@ -110,7 +110,7 @@ impl Solver {
                 islands.batches().for_each(|batch| crowd.solve(batch, &mut stage));
             }
             stage.each_part(|part, step| {
-                squad::travel_alone(part, step);
+                pack::travel_alone(part, step);
                 for (index, (disc, mover)) in part.all() {
                     mover.land(index, disc, step);
                 }

@@ -1,4 +1,4 @@
-//! Finds the [`Site`]s that a squad's discs are heading for, all at once.
+//! Finds the [`Site`]s that a pack's discs are heading for, all at once.
 
 use glam::{IVec2, Vec2};
 
@@ -6,20 +6,20 @@ use super::Disc;
 use super::lanes::pick;
 use super::mover::Mover;
 use super::nook::Site;
-use super::squad::SQUAD;
+use super::pack::PACK;
 use super::walls::is_hop;
 
 /// What goes in and what comes out are in one place, so the compiler knows that they don't overlap.
 #[derive(Default)]
 #[repr(align(64))]
 pub(super) struct Survey {
-    motions: [[f32; 4]; SQUAD],
-    starts: [Vec2; SQUAD],
-    remainders: [Vec2; SQUAD],
-    radii: [f32; SQUAD],
-    corners: [Vec2; SQUAD],
-    firsts: [IVec2; SQUAD],
-    overlaps: [u32; SQUAD],
+    motions: [[f32; 4]; PACK],
+    starts: [Vec2; PACK],
+    remainders: [Vec2; PACK],
+    radii: [f32; PACK],
+    corners: [Vec2; PACK],
+    firsts: [IVec2; PACK],
+    overlaps: [u32; PACK],
 }
 
 impl Survey {
@@ -31,7 +31,7 @@ impl Survey {
 
     #[inline(always)]
     pub fn find_sites(&mut self, seconds: f32) {
-        for lane in 0..SQUAD {
+        for lane in 0..PACK {
             let [x, y, pace_x, pace_y] = self.motions[lane];
             let way = Vec2::new(pace_x, pace_y) * seconds;
             let aim = Vec2::new(x, y) + pick(is_hop(way), way, Vec2::ZERO);

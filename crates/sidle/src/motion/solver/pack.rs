@@ -1,6 +1,6 @@
 //! Moves discs on at their pace and keeps them out of the walls, sixteen at a time.
 //!
-//! A squad is kept field by field, and its loops over every lane neither branch nor look anything
+//! A pack is kept field by field, and its loops over every lane neither branch nor look anything
 //! up, so the compiler does their turns at once. Discs that need more than their nook are strays,
 //! and are seen to one by one.
 
@@ -16,7 +16,7 @@ use super::survey::Survey;
 use super::terrain::Terrain;
 use super::walls::{Normals, SHORTEST_HOP, deflect, is_hop};
 
-pub(super) const SQUAD: usize = 16;
+pub(super) const PACK: usize = 16;
 
 /// Up to this load a disc keeps its pace.
 const EASY_LOAD: f32 = 0.005;
@@ -24,33 +24,33 @@ const EASY_LOAD: f32 = 0.005;
 const FULL_LOAD: f32 = 0.05;
 
 /// A [`Mover::motion`] for each lane, which the movers lack until they are handed it.
-pub(super) type Motions = [[f32; 4]; SQUAD];
+pub(super) type Motions = [[f32; 4]; PACK];
 /// The farthest that one contact has moved each in this substep, in radii of the smaller disc.
-pub(super) type Loads = [f32; SQUAD];
+pub(super) type Loads = [f32; PACK];
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Squad {
+pub(super) struct Pack {
     /// Each one's shift when the last substep ended, which is clear of the walls.
-    anchors: [Vec2; SQUAD],
+    anchors: [Vec2; PACK],
     /// The two parts of each one's [`Nook`].
-    corners: [Vec2; SQUAD],
-    solids: [u32; SQUAD],
+    corners: [Vec2; PACK],
+    solids: [u32; PACK],
     /// What each was last against.
-    walls: [Normals; SQUAD],
-    radii: [f32; SQUAD],
+    walls: [Normals; PACK],
+    radii: [f32; PACK],
     /// The share of its pace that a load may take. One that was at rest is only being pushed, and
     /// would be a wall to the pusher if it held back.
-    yields: [f32; SQUAD],
+    yields: [f32; PACK],
     /// The square of the longest shift that doesn't make it a stray; negative if any does.
-    limits: [f32; SQUAD],
+    limits: [f32; PACK],
     /// From its mean velocity to its velocity at the end of the step.
-    gains: [Vec2; SQUAD],
+    gains: [Vec2; PACK],
     /// 1 for each that strayed in this substep.
-    strays: [u32; SQUAD],
+    strays: [u32; PACK],
 }
 
-impl Squad {
+impl Pack {
     /// Takes in these discs, and finds the nook that each is heading for. `limit` is as in `limits`.
     #[inline(always)]
     pub fn enlist(
@@ -62,7 +62,7 @@ impl Squad {
         step: &Step,
         limit: impl Fn(&Mover, Nook) -> f32,
     ) {
-        for (lane, &index) in (0..SQUAD).zip(indexes) {
+        for (lane, &index) in (0..PACK).zip(indexes) {
             let (disc, mover) = part.get(index);
             survey.enter(lane, disc, mover);
             (motions[lane], self.anchors[lane]) = (mover.motion(), mover.shift);
@@ -71,7 +71,7 @@ impl Squad {
         }
         let seconds = step.seconds;
         dispatch!(step.level, _ => survey.find_sites(seconds));
-        for (lane, &index) in (0..SQUAD).zip(indexes) {
+        for (lane, &index) in (0..PACK).zip(indexes) {
             let (disc, mover) = part.get(index);
             let nook = mover.surroundings(disc, survey.site(lane), step.scenery);
             self.set_nook(lane, nook);
@@ -119,7 +119,7 @@ impl Squad {
     /// The lane and the index of each stray.
     #[inline(always)]
     pub fn strays<'a>(&self, indexes: &'a [u32]) -> impl Iterator<Item = (usize, u32)> + use<'a> {
-        let mut bits = (0..SQUAD).fold(0, |bits, lane| bits | self.strays[lane] << lane);
+        let mut bits = (0..PACK).fold(0, |bits, lane| bits | self.strays[lane] << lane);
         std::iter::from_fn(move || {
             let lane = bits.trailing_zeros() as usize;
             bits &= bits.wrapping_sub(1);
@@ -182,12 +182,12 @@ impl Squad {
 
 /// Makes the whole step of each disc that has nobody to push.
 pub(super) fn travel_alone(part: &mut Part, step: &mut Step) {
-    let (mut squad, mut survey, mut motions, mut loads) =
-        <(Squad, Survey, Motions, Loads)>::default();
-    let (mut rest, mut indexes) = (part.indexes(), [0; SQUAD]);
+    let (mut pack, mut survey, mut motions, mut loads) =
+        <(Pack, Survey, Motions, Loads)>::default();
+    let (mut rest, mut indexes) = (part.indexes(), [0; PACK]);
     loop {
         let mut count = 0;
-        while count < SQUAD
+        while count < PACK
             && let Some(index) = rest.next()
         {
             indexes[count] = index;
@@ -196,18 +196,18 @@ pub(super) fn travel_alone(part: &mut Part, step: &mut Step) {
         if count == 0 {
             return;
         }
-        squad.enlist(&indexes[..count], &mut motions, &mut survey, part, step, |mover, nook| {
+        pack.enlist(&indexes[..count], &mut motions, &mut survey, part, step, |mover, nook| {
             if (mover.travel <= SHORTEST_HOP) | nook.is_clear() { f32::INFINITY } else { -1.0 }
         });
-        dispatch!(step.level, _ => squad.press_on(&mut motions, &mut loads, step.seconds));
+        dispatch!(step.level, _ => pack.press_on(&mut motions, &mut loads, step.seconds));
         for (lane, &index) in indexes[..count].iter().enumerate() {
             let (disc, mover) = part.get(index);
-            if squad.strays[lane] != 0 {
+            if pack.strays[lane] != 0 {
                 mover.slide(index, disc, mover.pace * step.seconds, step);
                 continue;
             }
-            let from = std::mem::replace(&mut mover.shift, squad.anchors[lane]);
-            disc.momentum.deflect(squad.walls[lane], 0.0);
+            let from = std::mem::replace(&mut mover.shift, pack.anchors[lane]);
+            disc.momentum.deflect(pack.walls[lane], 0.0);
             step.notice(index, disc, from, mover.shift);
         }
     }
