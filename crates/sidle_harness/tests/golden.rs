@@ -104,37 +104,47 @@ fn swarm(count: usize, jolted: &[usize]) -> String {
     )
 }
 
+/// Long enough for 100 restless bodies to need a digest.
+const LONG: &str = "ticks: 900";
+
 #[test]
-fn restless_bodies_go_on_in_a_digest_that_finds_the_tick_actor_and_field() {
-    let replay = "ticks: 1500";
-    let cases: [(usize, &[&[usize]]); 3] = [
-        (1, &[&[1]]),
-        (4, &[&[1], &[3], &[4], &[2, 3, 4]]),
-        (30, &[&[1], &[23], &[30], &[7, 8], &[12, 29], &[16, 17, 18, 19, 20]]),
-    ];
+fn restless_bodies_go_on_in_checks_that_find_the_tick_actor_and_field_however_many_differ() {
+    let cases: [(usize, &[&[usize]]); 2] =
+        [(4, &[&[1], &[4], &[2, 3, 4]]), (30, &[&[23], &[3, 9, 17, 28]])];
     for (count, edits) in cases {
-        let project = Project::accepted(&swarm(count, &[]), replay);
-        assert!(project.golden().len() < 70_000, "{count}: {}", project.golden().len());
+        let project = Project::accepted(&swarm(count, &[]), LONG);
+        let golden = project.golden();
+        assert!(
+            golden.len() < 60_000 + 7000 * count && !golden.contains("digest"),
+            "{}",
+            golden.len()
+        );
         for jolted in edits {
-            let difference = project.difference(&swarm(count, jolted), replay);
+            let difference = project.difference(&swarm(count, jolted), LONG);
             let expected = format!("401 n{} at: another value, and by tick ", jolted[0]);
             assert!(difference.starts_with(&expected), "{difference}");
-            assert!(!difference.contains("several"), "{difference}");
         }
     }
 }
 
 #[test]
-fn a_digest_says_what_it_is_not_sure_of() {
-    let (level, replay) = (swarm(30, &[]), "ticks: 500");
+fn a_multitude_goes_on_in_a_digest_that_says_what_it_is_not_sure_of() {
+    let (level, replay) = (swarm(100, &[]), LONG);
     let project = Project::accepted(&level, replay);
-    let (mut sure, mut unsure) = (0, 0);
-    for jolted in (2..14).map(|first| [first, first + 1, first + 15]) {
-        let difference = project.difference(&swarm(30, &jolted), replay);
-        assert!(jolted.iter().any(|it| difference.starts_with(&format!("401 n{it} at: "))));
-        *(if difference.contains("several actors") { &mut unsure } else { &mut sure }) += 1;
+    assert!(project.golden().len() < 120_000, "{}", project.golden().len());
+    for jolted in [&[23][..], &[12, 99]] {
+        let difference = project.difference(&swarm(100, jolted), replay);
+        assert!(difference.starts_with(&format!("401 n{} at: another value, and", jolted[0])));
+        assert_eq!(difference.contains("a later field"), jolted.len() > 1, "{difference}");
     }
-    assert!(sure > unsure && unsure > 0, "{sure} {unsure}");
+    let (mut named, mut unnamed) = (0, 0);
+    for jolted in (2..8).map(|first| [first, first + 1, first + 15]) {
+        let difference = project.difference(&swarm(100, &jolted), replay);
+        let is_named = jolted.iter().any(|it| difference.starts_with(&format!("401 n{it} at: ")));
+        assert!(is_named || difference.starts_with("401  at: other values"), "{difference}");
+        *(if is_named { &mut named } else { &mut unnamed }) += 1;
+    }
+    assert!(named > 0 && unnamed > 0, "{named} {unnamed}");
 
     let golden = project.golden();
     let (before, after) = golden.split_at(golden.find("\"n9\"").unwrap());
@@ -142,18 +152,18 @@ fn a_digest_says_what_it_is_not_sure_of() {
     let sum = after[digits..].split([':', ' ', '\n']).nth(2).unwrap();
     project.overwrite(&[before, &after.replacen(sum, "0", 1)].concat());
     let difference = project.difference(&level, replay);
-    assert!(difference.starts_with("500 n9 at: ") && difference.contains("or an earlier one"));
+    assert!(difference.starts_with("900 n9 at: ") && difference.contains("or an earlier one"));
 }
 
 #[test]
 fn a_golden_with_a_digest_still_spells_out_the_start_and_knows_the_length() {
-    let level = swarm(30, &[]);
-    let project = Project::accepted(&level, "ticks: 500");
+    let level = swarm(100, &[]);
+    let project = Project::accepted(&level, LONG);
     let moved = level
         .replace(r#""n9", behaviour: "a", at: (10, 10)"#, r#""n9", behaviour: "a", at: (3, 4)"#);
-    assert_eq!(project.difference(&moved, "ticks: 500"), "0 n9 at: [10,10] / [3,4]");
-    for (ticks, last) in [(300, 300), (600, 500)] {
-        let expected = format!("{last}  tick: a run of 500 ticks / a run of {ticks} ticks");
+    assert_eq!(project.difference(&moved, LONG), "0 n9 at: [10,10] / [3,4]");
+    for (ticks, last) in [(300, 300), (950, 900)] {
+        let expected = format!("{last}  tick: a run of 900 ticks / a run of {ticks} ticks");
         assert_eq!(project.difference(&level, &format!("ticks: {ticks}")), expected);
     }
 }
@@ -161,10 +171,10 @@ fn a_golden_with_a_digest_still_spells_out_the_start_and_knows_the_length() {
 #[test]
 fn a_late_change_to_one_body_rewrites_only_its_lines_and_the_digest_from_then_on() {
     let [before, after] =
-        [&[][..], &[9]].map(|jolted| Project::accepted(&swarm(30, jolted), "ticks: 420").golden());
+        [&[][..], &[9]].map(|jolted| Project::accepted(&swarm(100, jolted), LONG).golden());
     let changed = after.lines().filter(|line| !before.lines().any(|old| old == *line));
     let (digest, others): (Vec<_>, Vec<_>) = changed.partition(|line| line.starts_with("digest "));
-    assert!(digest[0].starts_with("digest 400 ") && others.len() <= 6, "{digest:?} {others:?}");
+    assert!(digest[0].starts_with("digest 399 ") && others.len() <= 9, "{} {others:?}", digest[0]);
 }
 
 #[test]
@@ -187,7 +197,7 @@ fn a_golden_of_version_1_is_checked_whole() {
 
 #[test]
 fn damage_to_a_digest_is_an_error() {
-    let (level, replay) = (swarm(8, &[]), "ticks: 200");
+    let (level, replay) = (swarm(100, &[]), LONG);
     let project = Project::accepted(&level, replay);
     let golden = project.golden();
     let line = golden.lines().rfind(|line| line.starts_with("digest ")).unwrap();

@@ -36,8 +36,12 @@ pub(super) fn first_difference(
     let first = spelt_out.chain(in_digest(golden, run, last)).min_by_key(|it| {
         (it.tick, it.is_doubtful, run.actors.get_index_of(it.actor).unwrap_or(usize::MAX), it.field)
     });
-    let of_actor = first.map(|Finding { tick, actor, field, expected, .. }| {
+    let of_actor = first.map(|Finding { tick, actor, field, expected, is_doubtful }| {
         let actual = describe(run.series(actor, field).value_at(tick));
+        if is_doubtful {
+            let expected = format!("other values for several actors, which the golden has no room to tell apart; for `{actor}`, perhaps {expected}");
+            return (tick, None, FIELDS[field], expected, format!("{actual} for `{actor}`"));
+        }
         (tick, Some(actor.into()), FIELDS[field], expected, actual)
     });
     let of_outcome = golden.outcome.first_difference(&run.outcome, last).map(|(tick, expected)| {
@@ -60,35 +64,14 @@ struct Suspect<'a, 'r> {
     run: &'r Series,
 }
 
-impl Suspect<'_, '_> {
-    /// The first sample on these ticks that the run doesn't match.
-    fn wrong_sample(&self, from: u32, last: u32) -> Option<(u32, &[u8])> {
-        let samples = self.golden.samples.iter().map(|(tick, value)| (*tick, &value[..]));
-        samples
-            .filter(|(tick, _)| (from..=last).contains(tick))
-            .find(|&(tick, value)| self.run.value_at(tick) != value)
-    }
-
-    fn expected(&self, tick: u32, last: u32) -> String {
-        match self.wrong_sample(tick, last) {
-            Some((at, value)) if at == tick => describe(value),
-            Some((at, value)) => format!(
-                "another value, and by tick {at} {} where the run has {}",
-                describe(value),
-                describe(self.run.value_at(at)),
-            ),
-            None => "another value, which the golden has no room for".into(),
-        }
-    }
-}
-
 fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<Finding<'a>> {
     let layout = Layout::of(golden);
     let digest = layout.digest(run, last);
     let ticks = golden.digest.range(..=last).chain(&digest).map(|(&tick, _)| tick);
     let wrong = ticks.filter(|tick| golden.digest.get(tick) != digest.get(tick)).min();
     let tick = wrong.unwrap_or(last);
-    let Clues { fields, member } = layout.clues(golden.digest.get(&tick), digest.get(&tick));
+    let Clues { fields, member, is_alone } =
+        layout.clues(golden.digest.get(&tick), digest.get(&tick));
     let member = member.filter(|_| wrong.is_some());
 
     let digested = layout.members.iter().enumerate().flat_map(|(member, it)| {
@@ -104,18 +87,18 @@ fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<Findin
     let suspects = digested.filter(|it| wrong.is_some() || has_wrong_sum(it));
     let suspect = suspects.min_by_key(|it| {
         let is_cleared = tick < it.golden.from || (last == golden.ticks && !has_wrong_sum(it));
-        let shows = it.wrong_sample(tick, last).map_or(u32::MAX, |(tick, _)| tick);
+        let shows =
+            it.golden.samples.first_wrong(it.run, tick, last).map_or(u32::MAX, |(tick, _)| tick);
         let is_named = member == Some(it.member);
         (!is_named, is_cleared, !fields.contains(&it.field), if is_named { 0 } else { shows })
     })?;
     let is_doubtful = member != Some(suspect.member);
-    let doubt = match wrong {
-        None => " (on this tick or an earlier one)",
-        Some(_) if is_doubtful => {
-            " (several actors differ on this tick, and this one may only follow them)"
-        }
-        Some(_) => "",
-    };
-    let expected = suspect.expected(tick, last) + doubt;
+    let mut expected = suspect.golden.samples.expected(suspect.run, tick, last);
+    if wrong.is_none() {
+        expected += " (on this tick or an earlier one)";
+    } else if !is_doubtful && !is_alone && fields.len() > 1 {
+        expected += " (other actors differ too, so of this one it may be a later field instead)";
+    }
+    let is_doubtful = is_doubtful && wrong.is_some();
     Some(Finding { tick, actor: suspect.actor, field: suspect.field, expected, is_doubtful })
 }

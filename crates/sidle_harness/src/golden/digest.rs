@@ -50,6 +50,8 @@ pub(super) struct Clues {
     pub fields: Vec<usize>,
     /// One that differs. It is the first, unless three or more do.
     pub member: Option<usize>,
+    /// No other member differs.
+    pub is_alone: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -132,11 +134,12 @@ impl<'a> Layout<'a> {
         let flipped = self.with_bits.get((expected[at] ^ actual[at]).trailing_zeros() as usize);
         let located = match self.locator.zip(expected.last_chunk().zip(actual.last_chunk())) {
             Some((locator, (&expected, &actual))) => locator.first_changed(expected, actual),
-            None => self.members.len().checked_sub(1),
+            None => self.members.len().checked_sub(1).map(|last| (last, single.is_none())),
         };
         Clues {
             fields: differing(0, &self.fields),
-            member: single.into_iter().chain(flipped.copied()).chain(located).min(),
+            member: single.into_iter().chain(flipped.copied()).chain(located.map(|it| it.0)).min(),
+            is_alone: located.is_some_and(|(_, is_alone)| is_alone),
         }
     }
 

@@ -34,8 +34,8 @@ impl Locator {
         }
     }
 
-    /// The first index whose hash differs, if one or two do.
-    pub fn first_changed(self, before: [u64; SUMS], after: [u64; SUMS]) -> Option<usize> {
+    /// The first index whose hash differs, if one or two do, and whether it is the only one.
+    pub fn first_changed(self, before: [u64; SUMS], after: [u64; SUMS]) -> Option<(usize, bool)> {
         let prime = self.prime;
         let minus = |a: u64, b: u64| (a % prime + prime - b % prime) % prime;
         let gaps: [u64; SUMS] = std::array::from_fn(|power| minus(before[power], after[power]));
@@ -52,7 +52,7 @@ impl Locator {
             let mut both = (0..self.count).filter(leaves_one);
             both.next().filter(|_| both.count() == 1)
         };
-        alone.or_else(of_two).filter(|_| gaps != [0; SUMS])
+        alone.or_else(of_two).map(|first| (first, alone.is_some())).filter(|_| gaps != [0; SUMS])
     }
 
     fn number(self, index: usize) -> u64 {
@@ -78,7 +78,12 @@ mod tests {
                 for &index in &indexes[..changes] {
                     locator.add(&mut after, index, 1 + stream.below(4092) as u64);
                 }
-                let first = indexes[..changes].iter().copied().min().filter(|_| changes <= 2);
+                let first = indexes[..changes]
+                    .iter()
+                    .copied()
+                    .min()
+                    .filter(|_| changes <= 2)
+                    .map(|first| (first, changes == 1));
                 assert_eq!(locator.first_changed(before, after), first, "{changes} of {count}");
             }
         }

@@ -22,7 +22,7 @@ use sidle::{Diagnostics, Loader};
 use self::history::History;
 use crate::write_file;
 
-/// Only a golden with a digest needs the second.
+/// Only a golden with a field that is cut short needs the second.
 const HEADERS: [&str; 2] = ["sidle golden 1", "sidle golden 2"];
 /// Starts each line of the digest.
 const DIGEST: &str = "digest ";
@@ -42,7 +42,7 @@ pub struct Difference {
     pub path: PathBuf,
     /// The first tick that differs.
     pub tick: u32,
-    /// The first actor that differs then, unless it is only the run that does.
+    /// The first actor that differs then, unless it is only the run that does, or a very large golden can't tell.
     pub actor: Option<String>,
     /// As `sidle run --json` names it.
     pub field: &'static str,

@@ -8,7 +8,7 @@ use super::series::Series;
 /// For the fields that are spelt out whole, which are the shortest.
 const WHOLE: usize = 16 << 10;
 /// For the first values of the others, where most edits show.
-const OPENINGS: usize = 8 << 10;
+const OPENINGS: usize = 32 << 10;
 /// For their samples.
 const SAMPLES: usize = 8 << 10;
 /// Cutting a field this short would save nothing.

@@ -87,13 +87,14 @@ fn change(series: &mut Series, tick: u32, value: &str) -> Option<()> {
 fn digested(series: &mut Series, numbers: &str) -> Option<()> {
     let (from, sum) = numbers.split_once(':')?;
     let (from, sum) = (from.parse().ok()?, u32::from_str_radix(sum, 16).ok()?);
-    let rest = Rest::Digested(Digested { from, sum, samples: Vec::new() });
+    let rest = Rest::Digested(Digested { from, sum, samples: Default::default() });
     series.rest.replace(rest.into()).is_none().then_some(())
 }
 
 fn sample(series: &mut Series, tick: u32, value: &str) -> Option<()> {
-    let Rest::Digested(digested) = series.rest.as_deref_mut()? else { return None };
-    digested.samples.push((tick, respaced(value)?.into()));
+    let (Rest::Digested(Digested { samples, .. }) | Rest::Checks(Checks { samples, .. })) =
+        series.rest.as_deref_mut()?;
+    samples.0.push((tick, respaced(value)?.into()));
     Some(())
 }
 

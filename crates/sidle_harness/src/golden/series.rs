@@ -31,8 +31,34 @@ pub(super) struct Digested {
     pub from: u32,
     /// Of those changes, so that a difference can't hide in the digest's few bits.
     pub sum: u32,
-    /// The values on a few of those ticks.
-    pub samples: Vec<(u32, Vec<u8>)>,
+    pub samples: Samples,
+}
+
+/// The values on a few of the ticks that aren't spelt out.
+#[derive(Default)]
+pub(super) struct Samples(pub Vec<(u32, Vec<u8>)>);
+
+impl Samples {
+    /// The first on these ticks that a run doesn't match.
+    pub fn first_wrong(&self, run: &Series, from: u32, last: u32) -> Option<(u32, &[u8])> {
+        let samples = self.0.iter().map(|(tick, value)| (*tick, &value[..]));
+        samples
+            .filter(|(tick, _)| (from..=last).contains(tick))
+            .find(|&(tick, value)| run.value_at(tick) != value)
+    }
+
+    /// What they can say of a tick on which a run is known to differ.
+    pub fn expected(&self, run: &Series, tick: u32, last: u32) -> String {
+        match self.first_wrong(run, tick, last) {
+            Some((at, value)) if at == tick => describe(value),
+            Some((at, value)) => format!(
+                "another value, and by tick {at} {} where the run has {}",
+                describe(value),
+                describe(run.value_at(at)),
+            ),
+            None => "another value, which the golden has no room for".into(),
+        }
+    }
 }
 
 pub(super) fn describe(value: &[u8]) -> String {

@@ -1,33 +1,55 @@
 //! A history as text that is short and diffs well.
 //!
 //! It is words between white space: an actor's name in quotes, a field's name, and then that field's
-//! [changes](super::spelling). `digested:90:…` leaves those from tick 90 on to the [digest](super::digest),
-//! and `128@[2,1]` is a sample of them. The digest comes last, in lines that each start with their first tick.
+//! [changes](super::spelling). A long field goes on in [checks](super::checks), or with `digested:90:…` leaves its
+//! changes from tick 90 on to the [digest](super::digest). `128@[2,1]` is a sample of either. The digest comes
+//! last, in lines that each start with their first tick.
 
 use super::digest::{Layout, Member};
 use super::history::History;
 use super::ration::Ration;
 use super::series::Series;
 use super::spelling::{Spelling, unspaced};
-use super::{DIGEST, HEADERS, QUIET};
+use super::{DIGEST, HEADERS, QUIET, checks};
 use crate::trace::FIELDS;
 
 const WIDTH: usize = 100;
 /// Changes that take no more bytes than this are all spelt out.
-const SMALL: usize = 48 << 10;
+const SMALL: usize = 96 << 10;
+/// Checks may take so many bytes. Past that they give way to a digest, if it is far shorter.
+const LARGE: usize = 512 << 10;
+
+/// What stands for the changes that aren't spelt out.
+#[derive(Clone, Copy, PartialEq)]
+enum Cut {
+    /// Always tells the first actor and field, at two bytes a tick for each field.
+    Checks,
+    /// Hardly grows with the number of actors, and can't always tell them apart.
+    Digest,
+}
 
 pub(super) fn text(history: &History) -> String {
     let size = |series| (series, Spelling::of(series).map(|word| word.len() + 1).sum());
     let sizes: Vec<(&Series, usize)> = history.actors.values().flatten().map(size).collect();
     let total: usize = sizes.iter().map(|(_, bytes)| bytes).sum();
-    let rationed = (total > SMALL).then(|| within(Ration::among(&sizes), history, &sizes));
-    // Patrols that only repeat themselves take no more room as time goes on, and a digest does.
-    (rationed.filter(|text| text.len() < total))
-        .unwrap_or_else(|| within(Ration::AMPLE, history, &sizes))
+    if total <= SMALL {
+        return within(Ration::AMPLE, Cut::Checks, history, &sizes);
+    }
+    let ration = Ration::among(&sizes);
+    let long = sizes.iter().filter(|(_, bytes)| *bytes > ration.whole);
+    let checks: usize =
+        long.map(|(series, _)| 2 * (series.tick(series.len() - 1) - series.tick(0)) as usize).sum();
+    let exact = checks.min(total);
+    let digested = (exact > LARGE).then(|| within(ration, Cut::Digest, history, &sizes));
+    // Patrols that only repeat themselves take no more room as time goes on, and checks do.
+    let ration = if checks < total { ration } else { Ration::AMPLE };
+    (digested.filter(|text| 2 * text.len() < exact))
+        .unwrap_or_else(|| within(ration, Cut::Checks, history, &sizes))
 }
 
-fn within(ration: Ration, history: &History, sizes: &[(&Series, usize)]) -> String {
+fn within(ration: Ration, cut: Cut, history: &History, sizes: &[(&Series, usize)]) -> String {
     let (mut text, mut members) = (format!("ticks {}\noutcome", history.ticks), Vec::new());
+    let mut is_whole = true;
     Spelling::of(&history.outcome).for_each(|word| text.extend([" ", &word]));
     for (name, fields) in history.actors.keys().zip(sizes.chunks(FIELDS.len())) {
         text.extend(["\n", &unspaced(serde_json::Value::from(&**name).to_string().as_bytes())]);
@@ -36,8 +58,10 @@ fn within(ration: Ration, history: &History, sizes: &[(&Series, usize)]) -> Stri
             let (field, mut spelling) = (FIELDS[index], Spelling::of(series));
             let room = if bytes <= ration.whole { usize::MAX } else { ration.opening };
             let mut words = opening(&mut spelling, room);
-            member.from[index] = spelling.next_tick();
-            words.extend(member.from[index].iter().flat_map(|&from| rest(series, from, ration)));
+            if let Some(from) = spelling.next_tick() {
+                (member.from[index], is_whole) = ((cut == Cut::Digest).then_some(from), false);
+                words.extend(rest(series, from, ration, cut));
+            }
             match &words[..] {
                 [constant] => text.extend([" ", field, " ", constant]),
                 _ => wrap(field, &words, &mut changing),
@@ -46,8 +70,7 @@ fn within(ration: Ration, history: &History, sizes: &[(&Series, usize)]) -> Stri
         text += &changing;
         members.push(member);
     }
-    let layout = Layout::new(members, history);
-    let header = HEADERS[usize::from(!layout.members.is_empty())];
+    let (header, layout) = (HEADERS[usize::from(!is_whole)], Layout::new(members, history));
     format!("{header}\n{text}{}\nend\n", digest(&layout, history))
 }
 
@@ -64,13 +87,22 @@ fn opening(spelling: &mut Spelling, room: usize) -> Vec<String> {
 }
 
 /// What stands for the changes from a tick on.
-fn rest(series: &Series, from: u32, Ration { every, .. }: Ration) -> impl Iterator<Item = String> {
+fn rest(
+    series: &Series,
+    from: u32,
+    Ration { every, .. }: Ration,
+    cut: Cut,
+) -> impl Iterator<Item = String> {
     let last = series.last_tick().unwrap_or(from);
     let regular =
         (from.checked_next_multiple_of(every).unwrap_or(last)..last).step_by(every as usize);
     let samples =
         regular.chain([last]).map(|tick| format!("{tick}@{}", unspaced(series.value_at(tick))));
-    [format!("digested:{from}:{:08x}", series.sum(from..=last) as u32)].into_iter().chain(samples)
+    let sums = match cut {
+        Cut::Checks => checks::words(series, from).collect(),
+        Cut::Digest => vec![format!("digested:{from}:{:08x}", series.sum(from..=last) as u32)],
+    };
+    sums.into_iter().chain(samples)
 }
 
 fn wrap(field: &str, words: &[String], text: &mut String) {

@@ -107,8 +107,7 @@ impl Crowd {
         let jobs = jobs.map(|job| (job.0.last().map_or(0, |&last| last as usize + 1), job));
         stage.share(jobs, |(indexes, (packs, (motions, loads))), part, step| {
             let columns = motions.iter_mut().zip(loads);
-            for ((indexes, pack), (motions, loads)) in
-                indexes.chunks(PACK).zip(packs).zip(columns)
+            for ((indexes, pack), (motions, loads)) in indexes.chunks(PACK).zip(packs).zip(columns)
             {
                 work(Troop { pack, indexes, motions, loads, part }, step);
             }
