@@ -7,7 +7,7 @@ use bevy_ecs::system::BoxedSystem;
 use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
 
 use crate::decide::Decide;
-use crate::host::{Host, arrivals, catch_up, saves};
+use crate::host::{Host, arrivals, catch_up, messages, saves};
 use crate::inspect::outlook::{Outlook, outlook};
 use crate::inspect::questions::{self, Question, QuestionId, Questions};
 use crate::motion::Move;
@@ -62,16 +62,20 @@ impl Sim {
     /// Runs one tick, unless the run is over, and says how it stands.
     ///
     /// # Errors
-    /// When `Spawn` or `Grow` has gone over the limit on actors. The run then stays stopped.
+    /// When the run has a [fault](Run::fault), as when `Spawn` has gone over the limit on actors or a
+    /// custom word's system couldn't run. It then stays stopped, until a restore or a reload.
     pub fn tick(&mut self) -> Result<Outcome, Diagnostics> {
         self.tick_with(|_| {})
     }
 
     /// [`Self::tick`], with a call to `motor` after Decide. There you can read each [`Intent`](crate::Intent),
-    /// and a [`Pose`] that you write is a move, which touches what is on its way, not a teleport.
+    /// and a [`Pose`] that you write is a move, not a teleport. Your own entities, and bodies with a
+    /// [`HostMotor`](crate::HostMotor), touch all that is on their way; a Cell actor, what is where it arrives.
     pub fn tick_with(&mut self, motor: impl FnOnce(&mut World)) -> Result<Outcome, Diagnostics> {
         let outcome = self.standing()?;
         if outcome != Outcome::Running {
+            // Or the last tick's messages would seem to come again.
+            messages::sweep(&mut self.world);
             return Ok(outcome);
         }
         let (world, phases) = (&mut self.world, &mut *self.phases);

@@ -7,7 +7,7 @@ use sidle::format::Diagnostic;
 use sidle::{Diagnostics, Loader};
 use sidle_harness::{
     Case, Difference, Golden, Problem, Session, Verdict, Wanted, distinct, find_files, junit,
-    read_replay, try_writing, verify, verify_file, words, write_file,
+    read_replay, stray_goldens, try_writing, verify, verify_file, words, write_file,
 };
 
 use crate::console::{self, BAD, FAINT, GOOD, styled};
@@ -105,6 +105,7 @@ impl Test {
             (cases.iter().filter(|it| it.problem.is_none()).count(), faults.len());
         let failed = cases.len() - passed - broken;
         distinct(faults.into_iter().flatten()).iter().for_each(console::complain);
+        stray_goldens(&self.paths).iter().for_each(console::complain);
         let (status, style, mut more) = match (broken, failed) {
             (0, 0) => (Status::Done, GOOD, String::new()),
             (0, _) => (Status::Failed, BAD, String::new()),

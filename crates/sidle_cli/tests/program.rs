@@ -362,3 +362,13 @@ fn a_hidden_actor_is_in_the_json_alone() {
     project.run("render a.ron -o a.svg", 0);
     assert!(!fs::read_to_string(project.0.path().join("a.svg")).unwrap().contains("maze_clock"));
 }
+
+#[test]
+fn a_golden_left_behind_by_its_replay_is_pointed_out() {
+    let project = Project::new();
+    project.run("test --accept", 0);
+    assert_eq!(project.run("test", 0).err, "");
+    let tests = project.0.path().join("tests");
+    fs::rename(tests.join("yard.replay.ron"), tests.join("lawn.replay.ron")).unwrap();
+    assert!(project.run("test", 0).err.contains("yard.replay.golden: warning: this golden has no"));
+}

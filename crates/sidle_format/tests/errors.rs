@@ -296,3 +296,26 @@ fn no_cut_and_no_missing_character_of_a_sound_file_causes_a_panic() {
     }
     assert_eq!(refused, 2 * text.chars().count());
 }
+
+#[test]
+fn habits_from_other_languages_get_their_remedy() {
+    let rule = |when: &str| format!("(rules: [(when: {when}, do: [Despawn])])");
+    behaviour(&rule("After(¦.5s)"), &["`.5s` is not a number", "write .5 without `s`"]);
+    behaviour(&rule("Sees(range: 3, arc: ¦90°)"), &["without `°`"]);
+    behaviour(&rule("Touches(¦Player)"), &["write \"player\""]);
+    behaviour(&rule("Arrived ¦and Blocked"), &["`All([…, …])`"]);
+    behaviour(&rule("Moved ¦|| Blocked"), &["`Any([…, …])`"]);
+    behaviour(
+        "(rules: [\n  (when: Moved, do: [Despawn],\n¦])",
+        &["the `(` on line 2, column 3 is still open"],
+    );
+}
+
+#[test]
+fn a_body_that_reaches_into_a_wall_is_told_that_its_radius_does() {
+    level(
+        r#"(map: ["...", "..#", "..."], behaviours: { "ogre": (body: Upright(radius: 1.2)) },
+        actors: [(behaviour: "ogre", at: ¦(1, 1))])"#,
+        &["in the wall at (2, 1)", "it is at (1, 1), and its radius of 1.2"],
+    );
+}

@@ -1,10 +1,13 @@
 //! Turns the paths that a user names into files.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use sidle::format::Diagnostic;
+use sidle::format::{Diagnostic, Severity};
 use walkdir::{DirEntry, WalkDir};
+
+use crate::Golden;
 
 /// What to look for in folders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,4 +70,24 @@ fn is(wanted: Wanted, path: &Path) -> bool {
 fn is_passed_over(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     entry.depth() > 0 && (name.starts_with('.') || name == "target")
+}
+
+/// A warning for each golden in the named folders that has no replay, and so checks nothing.
+pub fn stray_goldens(paths: &[PathBuf]) -> Vec<Diagnostic> {
+    let walks = paths.iter().map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name());
+    let entries = walks.flat_map(|walk| walk.into_iter().filter_entry(|it| !is_passed_over(it)));
+    let files = Vec::from_iter(entries.flatten().map(DirEntry::into_path));
+    let used = HashSet::<_>::from_iter(
+        files.iter().filter(|it| is(Wanted::Replays, it)).map(|it| Golden::path_for(it)),
+    );
+    let goldens = files.iter().filter(|path| path.to_string_lossy().ends_with(".replay.golden"));
+    let warning = |path: &PathBuf| {
+        let mut warning = Diagnostic::about(
+            path.strip_prefix(".").unwrap_or(path),
+            "this golden has no replay, so it checks nothing",
+        );
+        warning.severity = Severity::Warning;
+        warning.hint("rename it along with its replay, or delete it")
+    };
+    goldens.filter(|path| !used.contains(*path)).map(warning).collect()
 }

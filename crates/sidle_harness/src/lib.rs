@@ -40,7 +40,7 @@ pub use check::check_file;
 pub use design::{Review, distinct, review_behaviours, review_level};
 pub use explain::{Event, Explainer};
 pub use files::{try_writing, write_file, write_new_file};
-pub use find::{Wanted, find_files};
+pub use find::{Wanted, find_files, stray_goldens};
 pub use fuzz::{Breach, Findings, Spree, fuzz};
 pub use game::{Game, Pace};
 pub use golden::{Difference, Golden};

@@ -85,7 +85,7 @@ impl Addition {
 impl Library {
     /// The tag with this name, for the [`Tags`] of an entity of your own.
     ///
-    /// Another level, or another version of this one, may give it another bit. The engine then
+    /// Another level, another version of this one, or a snapshot from another world may give it another bit. The engine then
     /// rewrites the `Tags` in the world, but a copy that you keep elsewhere must be asked for again.
     ///
     /// # Errors

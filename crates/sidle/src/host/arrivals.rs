@@ -17,7 +17,6 @@ use crate::library::Library;
 use crate::react;
 use crate::senses::{Senses, Surroundings};
 use crate::state::Run;
-use crate::state::caches::Caches;
 use crate::state::record::{Motion, Record, Seed};
 
 /// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
@@ -170,7 +169,9 @@ impl Wish {
             facing: pose.facing.normalize_or(Vec2::X),
         };
         let asked = catalog.actor_named(self.stem()).unwrap_or_default();
-        let name = world.run.new_name(asked.stem).max(asked);
+        let holder = world.roster.named(asked, library).and_then(|id| world.roster.entity(id));
+        let is_free = self.name.is_some() && holder.is_none();
+        let name = if is_free { asked } else { world.run.new_name(asked.stem).max(asked) };
         world.run.note_name(name);
         let seed = Seed {
             id: world.roster.new_id(),
@@ -223,8 +224,13 @@ pub(crate) fn adopt(world: &mut World) {
         let mut world = senses.open();
         world.look_afresh();
         let admit = |(entity, pose, new): (Entity, Pose, Wish)| {
-            let record = new.admit(pose, &mut world);
-            Some((entity, record.map_err(|fault| world.run.note_fault(Some(fault))).ok()?))
+            let record = new
+                .admit(pose, &mut world)
+                .map_err(|fault| world.run.note_fault(Some(fault)))
+                .ok()?;
+            // At once, so that its name is taken for those that follow.
+            world.roster.seat(record.id, entity, record.spawned_as());
+            Some((entity, record))
         };
         waiting.into_iter().filter_map(admit).collect()
     });
@@ -236,7 +242,6 @@ pub(crate) fn adopt(world: &mut World) {
         if !(library.state(mode).enter.is_empty() && library.stage(mode).enter.is_empty()) {
             entering.push(record.id);
         }
-        world.resource_mut::<Caches>().roster.seat(record.id, entity, record.spawned_as());
         record.write(world, Some(entity), &library, &shared);
     }
     if !entering.is_empty() {

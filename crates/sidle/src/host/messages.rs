@@ -112,7 +112,7 @@ pub(super) fn listen<M: Report>(world: &mut World, felt: TagSet) {
 }
 
 /// Drops the messages of the tick before last.
-pub(super) fn sweep(world: &mut World) {
+pub(crate) fn sweep(world: &mut World) {
     for index in 0..world.resource::<Host>().post.sweepers.len() {
         world.resource::<Host>().post.sweepers[index](world);
     }

@@ -27,7 +27,8 @@ pub trait SidleWorld {
     fn start_level(&mut self, level: Level) -> Result<(), Diagnostics>;
 
     /// Carries on under a new version of the level, or starts it if none is running.
-    /// The behaviours that you have added are read again too. An error changes nothing.
+    /// The behaviours that you have added are read again too, and a map of your own stays unless
+    /// the level comes [with another](Level::with_map). An error changes nothing.
     fn reload_level(&mut self, level: Level) -> Result<(), Diagnostics>;
 
     /// Puts the actors on a tile map of your own, in place of the level's. One that a new wall
@@ -119,6 +120,7 @@ impl SidleWorld for World {
         }
         annex::refit(self);
         catch_up::obey_teleports(self);
+        let level = level.keeping_map_of(&self.resource::<Library>().annex.base);
         let mut draft = Draft::new(self, level)?;
         draft.add_all(&self.resource::<Library>().annex.additions)?;
         // A spawned actor stays while its behaviour can be found, even if the level stops using it.

@@ -65,11 +65,7 @@ pub(super) fn apply(
                     body.momentum.rise = jump.unwrap_or(body.momentum.rise);
                 }
             }
-            Change::Spawn(record) => {
-                let (id, name) = (record.id, record.spawned_as());
-                let entity = record.write(world, None, &library, &shared);
-                world.resource_mut::<Caches>().roster.seat(id, entity, name);
-            }
+            Change::Spawn(record) => record.seat(world, None, &library, &shared),
             Change::Despawn(entity) => {
                 let Some(&Actor { id, .. }) = world.get(entity) else { continue };
                 let name = world

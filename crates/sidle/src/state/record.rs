@@ -8,6 +8,7 @@ use sidle_format::{
     ActorName, BehaviourId, Compass, Number, Start, StateId, Stream, TagSet, Value, cell_of,
 };
 
+use super::caches::Caches;
 use super::roster::Roster;
 use crate::actor::{
     Actor, ActorId, Birth, Body, Clock, Facts, Intent, Memory, Pose, PreviousPose, Stride, Tags,
@@ -247,6 +248,21 @@ impl Record {
         (self.core(library), Stride::at_pose(&self.pose), Clock::default())
     }
 
+    /// [Writes](Self::write) an actor that is already counted, and lets it be found by id and by name.
+    pub fn seat(
+        self,
+        world: &mut World,
+        entity: Option<Entity>,
+        library: &Library,
+        shared: &[Number],
+    ) {
+        let (id, name, touched) = (self.id, self.spawned_as(), self.touched);
+        let entity = self.write(world, entity, library, shared);
+        let Caches { roster, touches, .. } = world.resource_mut::<Caches>().into_inner();
+        roster.seat(id, entity, name);
+        touches.set_felt(entity, touched);
+    }
+
     /// Makes an entity this actor, and leaves the host's own components be. With none, it spawns one.
     pub fn write(
         self,
@@ -285,9 +301,10 @@ impl Record {
     ) -> Entity {
         if let Some(entity) = entity {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
-                entity.insert(parts).remove::<Other>();
+                // `Actor` goes on last, since a host's observer of it may look at all the rest.
                 set(&mut entity, self.tail);
                 set(&mut entity, self.memory);
+                entity.remove::<Other>().insert(parts);
             }
             return entity;
         }

@@ -47,10 +47,7 @@ pub(crate) fn rewind(world: &mut World, state: &State) {
     let (library, shared) =
         (world.resource::<Library>().clone(), world.resource::<Run>().shared.clone());
     for (record, entity) in remade {
-        let entity = record.clone().write(world, entity, &library, &shared);
-        let Caches { roster, touches, .. } = world.resource_mut::<Caches>().into_inner();
-        roster.seat(record.id, entity, record.spawned_as());
-        touches.set_felt(entity, record.touched);
+        record.clone().seat(world, entity, &library, &shared);
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn start(world: &mut World, library: &Library) {
     world.init_resource::<Journal>();
     clear(world, library, &EntityHashSet::default());
     install(world, library, run, starts.len(), others.into_iter().map(|id| (record(id), None)));
-    add_multitude(world, library, simple.into_iter().map(record));
+    add_multitude(world, library, simple.iter().copied().map(record));
     react::enter_first_states(world, (0..starts.len() as u32).map(ActorId));
 }
 
@@ -80,19 +80,16 @@ fn install(
     ids: usize,
     actors: impl Iterator<Item = (Record, Option<Entity>)>,
 ) {
-    world.resource_scope(|world, caches: Mut<Caches>| {
-        let Caches { roster, space, touches, .. } = caches.into_inner();
-        *roster = Roster::with_ids(ids);
-        for (record, entity) in actors {
-            record.enrol(library, &mut run, roster, space);
-            let (id, name, touched) = (record.id, record.spawned_as(), record.touched);
-            let entity = record.write(world, entity, library, &run.shared);
-            roster.seat(id, entity, name);
-            touches.set_felt(entity, touched);
-        }
-    });
+    // A host's observers run as actors are added, and may ask for any resource.
     world.insert_resource(library.clone());
-    world.insert_resource(run);
+    world.insert_resource(run.clone());
+    world.resource_mut::<Caches>().roster = Roster::with_ids(ids);
+    for (record, entity) in actors {
+        let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
+        record.enrol(library, &mut run, roster, space);
+        record.seat(world, entity, library, &run.shared);
+    }
+    world.resource_mut::<Run>().seen |= run.seen;
     catch_up::mark_caught_up(world);
 }
 
@@ -100,20 +97,19 @@ fn install(
 fn add_multitude(
     world: &mut World,
     library: &Library,
-    records: impl ExactSizeIterator<Item = Record>,
+    records: impl ExactSizeIterator<Item = Record> + Clone,
 ) {
     let (mut run, mut ids) = (world.resource::<Run>().clone(), Vec::with_capacity(records.len()));
-    world.resource_scope(|world, caches: Mut<Caches>| {
-        let Caches { roster, space, .. } = caches.into_inner();
-        let bundles = records.map(|record| {
-            record.enrol(library, &mut run, roster, space);
-            ids.push(record.id);
-            record.simple_bundle(library)
-        });
-        let entities: Vec<_> = world.spawn_batch(bundles).collect();
-        ids.iter().zip(entities).for_each(|(&id, entity)| roster.seat(id, entity, None));
-    });
+    let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
+    for record in records.clone() {
+        record.enrol(library, &mut run, roster, space);
+        ids.push(record.id);
+    }
     world.insert_resource(run);
+    let entities: Vec<_> =
+        world.spawn_batch(records.map(|record| record.simple_bundle(library))).collect();
+    let roster = &mut world.resource_mut::<Caches>().into_inner().roster;
+    ids.into_iter().zip(entities).for_each(|(id, entity)| roster.seat(id, entity, None));
 }
 
 /// Rebuilds every cache from components, for tables that have the same ids. No result may change.

@@ -83,3 +83,13 @@ fn a_sim_gives_the_latest_ticks_messages() {
         (0..3).map(|_| (sim.tick(), sim.messages::<Blocked>().count()).1).collect();
     assert_eq!(counts, [0, 1, 1]);
 }
+
+#[test]
+fn a_sim_that_has_ended_tells_of_it_once() {
+    let mut sim = crate::sim(
+        r#"(map: ["w"], legend: { 'w': (behaviour: "w") }, behaviours: { "w": (rules: [(when: After(0.04), do: [Win])]) })"#,
+    );
+    sim.world_mut().listen::<Ended>();
+    let heard = [(); 4].map(|()| sim.tick().map(|_| sim.messages::<Ended>().count()).unwrap());
+    assert_eq!(heard, [0, 1, 0, 0]);
+}

@@ -176,3 +176,63 @@ fn starting_a_level_replaces_the_actors_alone() {
     assert_eq!(game.world.query::<&Actor>().iter(&game.world).count(), 0);
     assert_eq!(game.world.get(own), Some(&Tags::PLAYER));
 }
+
+#[test]
+fn an_observer_of_new_actors_sees_each_whole_however_it_came() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<String>);
+    let cast = |more: &str| {
+        level(&format!(
+            r#"(map: ["....."], actors: [(behaviour: "zombie", at: (0, 0)), (behaviour: "food", at: (2, 0)), {more}])"#
+        ))
+    };
+    let mut game = Game::without_level();
+    game.world.init_resource::<Seen>();
+    game.world.add_observer(|added: On<Add<Actor>>, mut world: bevy_ecs::world::DeferredWorld| {
+        let actor = sidle::ActorView::of(&world, added.entity).unwrap();
+        let params = Vec::from_iter(actor.params().map(|(_, value)| value.to_f64()));
+        let seen = format!(
+            "{} {} {params:?} {}",
+            actor.name(),
+            actor.state().name,
+            world.resource::<sidle::Run>().tick()
+        );
+        world.resource_mut::<Seen>().0.push(seen);
+    });
+    game.world.start_level(cast("")).unwrap();
+    let zed = game.world.library().actor("zombie").unwrap().named("zed").param("speed", 7).unwrap();
+    game.world.spawn(zed.at(4.0, 0.0));
+    game.run(1);
+    game.world.reload_level(cast(r#"(behaviour: "guard", at: (3, 0))"#)).unwrap();
+    let expected =
+        ["zombie main [2.5] 0", "food main [] 0", "zed main [7.0] 0", "guard patrol [6.0] 1"];
+    assert_eq!(game.world.resource::<Seen>().0, expected);
+}
+
+#[test]
+fn a_name_can_be_given_again_once_its_actor_has_gone() {
+    let mut game = Game::new(level(HALL));
+    let boss = game.world.library().actor("food").unwrap().named("boss");
+    let [first, _] = [(); 2].map(|()| game.world.spawn(boss.clone()).id());
+    game.run(1);
+    assert_eq!(game.names(), ["boss", "boss#2"]);
+    game.world.despawn(first);
+    let [again, _] = [(); 2].map(|()| game.world.spawn(boss.clone()).id());
+    game.run(1);
+    assert_eq!(game.names(), ["boss#2", "boss", "boss#3"]);
+    assert_eq!(game.entity("boss"), again);
+}
+
+#[test]
+fn a_hosts_own_map_stays_through_a_reload() {
+    let square =
+        |side| sidle::Map::from_fn(sidle::IVec2::splat(side), |_| sidle::Tile::FLOOR).unwrap();
+    let mut game = Game::new(level(HALL));
+    game.world.set_map(square(50)).unwrap();
+    game.spawn("food", 40.0, 40.0);
+    game.run(1);
+    game.world.reload_level(level(HALL)).unwrap();
+    assert_eq!(game.at("food"), Vec2::splat(40.0));
+    game.world.reload_level(level(HALL).with_map(square(10))).unwrap();
+    assert_eq!(game.at("food"), Vec2::splat(9.0));
+}

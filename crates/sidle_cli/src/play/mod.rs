@@ -1,5 +1,6 @@
 //! `sidle play`.
 
+mod critic;
 mod keys;
 mod screen;
 mod terminal;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use sidle::Watcher;
 use sidle_harness::{Game, Recording, words};
 
+use self::critic::Critic;
 use self::keys::{Keys, Order};
 use self::screen::Screen;
 use self::terminal::Terminal;
@@ -73,9 +75,9 @@ impl Play {
 fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result<Status> {
     let (mut terminal, mut screen, mut keys) =
         (Terminal::open()?, Screen::default(), Keys::default());
-    let mut last_frame = Instant::now();
+    let (mut last_frame, mut critic) = (Instant::now(), Critic::of(game.session().sim().level()));
     while interrupt.status().is_none() {
-        terminal.draw(|frame| screen.draw(frame, game))?;
+        terminal.draw(|frame| screen.draw(frame, game, critic.warnings()))?;
         while let Some(key) = terminal.key_before(last_frame + FRAME)? {
             match keys.read(key, screen.goes_diagonally(game), Instant::now()) {
                 Some(Order::Send(input)) => game.send(input),
@@ -91,6 +93,7 @@ fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result
         while let Some(saved) = watcher.poll() {
             game.reload(saved);
             screen.note_reload();
+            critic = Critic::of(game.session().sim().level());
         }
     }
     Ok(Status::Done)

@@ -7,7 +7,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Paragraph, Wrap};
-use sidle::format::printable;
+use sidle::format::{Diagnostic, printable};
 use sidle::{ActorView, IVec2, Outcome, Sim};
 use sidle_harness::{Game, Pace};
 use sidle_view::{Camera, CellWidth, Mark, Scene, TextPicture};
@@ -15,6 +15,8 @@ use sidle_view::{Camera, CellWidth, Mark, Scene, TextPicture};
 use crate::console;
 
 const NOTICE: Duration = Duration::from_millis(1500);
+/// So many design warnings are shown, a line each.
+const WARNINGS: usize = 3;
 
 #[derive(Default)]
 pub struct Screen {
@@ -32,12 +34,13 @@ impl Screen {
         self.camera.subject(game.session().sim()).is_some_and(|actor| actor.goes_diagonally())
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, game: &Game) {
+    pub fn draw(&mut self, frame: &mut Frame, game: &Game, warnings: &[Diagnostic]) {
         let (area, errors) = (frame.area(), game.errors().map(|errors| errors.to_string()));
         let width = usize::from(area.width.max(1));
         let lines = errors.iter().flat_map(|errors| errors.lines());
         let needed: usize = lines.map(|line| 1 + line.len() / width).sum();
-        let height = (needed + usize::from(needed > 0)).min(usize::from(area.height / 2)) as u16;
+        let needed = if errors.is_some() { needed + 1 } else { warnings.len().min(WARNINGS) };
+        let height = needed.min(usize::from(area.height / 2)) as u16;
         let rows = [
             Constraint::Length(1),
             Constraint::Fill(1),
@@ -53,6 +56,12 @@ impl Screen {
                 Paragraph::new(errors).wrap(Wrap { trim: false }).block(block).light_red(),
                 panel,
             );
+        } else {
+            let headline = |warning: &Diagnostic| {
+                warning.to_string().lines().take(1).collect::<String>().into()
+            };
+            let lines: Vec<Line> = warnings.iter().take(WARNINGS).map(headline).collect();
+            frame.render_widget(Paragraph::new(lines).yellow(), panel);
         }
         frame.render_widget(key_list(), bottom);
     }
@@ -137,8 +146,9 @@ mod tests {
     }
 
     fn shown(game: &Game, width: u16, height: u16) -> String {
+        let warnings = sidle_harness::review_level(game.session().sim().level()).faults();
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        terminal.draw(|frame| Screen::default().draw(frame, game)).unwrap();
+        terminal.draw(|frame| Screen::default().draw(frame, game, &warnings)).unwrap();
         terminal.backend().buffer().content.iter().map(|cell| cell.symbol()).collect()
     }
 
@@ -153,6 +163,17 @@ mod tests {
             Screen::default().goes_diagonally(&Game::new(level, None).unwrap())
         });
         assert_eq!(answers, [false, false, true, true]);
+    }
+
+    #[test]
+    fn a_design_warning_shows_under_the_map() {
+        let deaf = r#"(map: ["d."], legend: { 'd': (behaviour: "d") },
+            behaviours: { "d": (rules: [(when: Signal("thef"), do: [Despawn])]) })"#;
+        let screen = shown(&Game::new(level(deaf).unwrap(), None).unwrap(), 100, 24);
+        assert!(
+            screen.contains("warning: nothing in this level emits the signal `thef`"),
+            "{screen}"
+        );
     }
 
     #[test]

@@ -70,7 +70,10 @@ pub(super) fn check(level: &Level, footprints: &[Footprint], faults: &mut Faults
                 };
                 let error =
                     level.place_of(start).error(format!("`{}` starts {trouble}", name(start)));
-                error.hint("move it; a position is (column, row), counted from 0")
+                match footprint(start).radius.filter(|_| cell != cell_of(at)) {
+                    Some(radius) => error.hint(format!("it is at ({}, {}), and its radius of {radius} reaches that far; move it, or make it smaller", at.x, at.y)),
+                    None => error.hint("move it; a position is (column, row), counted from 0"),
+                }
             });
         }
         indexes(start).for_each(|index| users[index] = users[index].saturating_add(1));

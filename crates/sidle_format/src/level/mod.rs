@@ -29,6 +29,8 @@ use crate::{
 pub struct Level {
     place: Place,
     map: Arc<Map>,
+    /// The map is a host's, and not the file's.
+    has_other_map: bool,
     catalog: Arc<Catalog>,
     seed: u64,
     templates: Arc<Vec<Template>>,
@@ -128,7 +130,16 @@ impl Level {
             cast.place(&map, &marks, seed, &catalog, &mut faults)?;
         let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
         let (templates, starts) = (templates.into(), starts.into());
-        let level = Self { place: top, map, catalog, seed, templates, starts, origins };
+        let level = Self {
+            place: top,
+            map,
+            has_other_map: false,
+            catalog,
+            seed,
+            templates,
+            starts,
+            origins,
+        };
         footprint::check(&level, &footprints, &mut faults);
         faults.check().map(|()| level)
     }
@@ -145,6 +156,7 @@ impl Level {
             seed: 0,
             templates: Arc::default(),
             starts: Arc::default(),
+            has_other_map: false,
             origins: Arc::new(Origins::new(&place, place.clone())),
             place,
         }
@@ -162,7 +174,15 @@ impl Level {
 
     /// The same level on other ground, such as a host's own tile map.
     pub fn with_map(self, map: Map) -> Self {
-        Self { map: Arc::new(map), ..self }
+        Self { map: Arc::new(map), has_other_map: true, ..self }
+    }
+
+    /// On the ground that an earlier version was [given](Self::with_map), unless this one has been given its own.
+    pub fn keeping_map_of(self, earlier: &Self) -> Self {
+        match earlier.has_other_map && !self.has_other_map {
+            true => Self { map: Arc::clone(&earlier.map), has_other_map: true, ..self },
+            false => self,
+        }
     }
 
     /// The same ground and behaviours, with nobody placed.

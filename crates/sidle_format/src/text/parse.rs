@@ -98,9 +98,25 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
         Error::UnexpectedChar(_) => "expected a value".into(),
         other => uncapitalised(other),
     };
-    let error = Diagnostic::at(source, next, format!("{wanted}, found `{found}`"));
-    let before = &source.text()[read];
+    let before = &source.text()[read.clone()];
+    if let Some((number, unit)) = with_unit(before) {
+        let error = Diagnostic::at(source, read, format!("`{before}` is not a number"));
+        return error.hint(format!("write {number} without `{unit}`: times are in seconds, lengths in cells and angles in degrees"));
+    }
+    let error = Diagnostic::at(source, next.clone(), format!("{wanted}, found `{found}`"));
     match (code, found.chars().next()) {
+        (_, Some(closer @ (')' | ']' | '}')))
+            if let Some(open) = mismatched(source.text(), next.start, closer) =>
+        {
+            let Position { line, column } = source.position(open.start);
+            error.hint(format!(
+                "the `{}` on line {line}, column {column} is still open",
+                &source.text()[open]
+            ))
+        }
+        (Error::ExpectedComma, _) if let Some(word) = joiner(&found) => {
+            error.hint(format!("conditions are joined with `{word}([…, …])`"))
+        }
         (_, Some('“' | '”' | '‘' | '’')) => {
             error.hint("use straight quotes, not curly ones")
         }
@@ -115,7 +131,9 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
             error.hint(format!("add a comma or a closing bracket after `{before}`"))
         }
         (Error::ExpectedString, Some(c)) if c.is_alphabetic() => {
-            error.hint(format!("write \"{found}\""))
+            // `Player` is a target, and the tag is "player".
+            let is_a_tag = ["Player", "Enemy", "Wall", "Tail"].contains(&&*found);
+            error.hint(format!("write \"{}\"", if is_a_tag { found.to_lowercase() } else { found }))
         }
         (Error::ExpectedIdentifier, Some('"')) => error.hint("leave out the quotes"),
         (Error::ExpectedArray, _) => {
@@ -123,6 +141,28 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
         }
         _ => error,
     }
+}
+
+/// Parts `0.5s` into `0.5` and `s`.
+fn with_unit(word: &str) -> Option<(&str, &str)> {
+    let number = word.trim_end_matches(|c: char| c.is_alphabetic() || "°%".contains(c));
+    (number.len() < word.len() && number.parse::<f64>().is_ok())
+        .then(|| word.split_at(number.len()))
+}
+
+/// The condition that does what another language's word does.
+fn joiner(word: &str) -> Option<&'static str> {
+    match &*word.to_lowercase() {
+        "and" | "&&" | "&" => Some("All"),
+        "or" | "||" | "|" => Some("Any"),
+        _ => None,
+    }
+}
+
+/// The bracket that a `closer` at `at` would close, if that is of another kind.
+fn mismatched(text: &str, at: usize, closer: char) -> Option<Range<usize>> {
+    let pair = |open: &Range<usize>| format!("{}{closer}", &text[open.clone()]);
+    unclosed(text, at).filter(|open| !["()", "[]", "{}"].contains(&&*pair(open)))
 }
 
 /// The innermost bracket that is still open at `stop`.
