@@ -150,3 +150,14 @@ fn what_is_not_a_square_grid_within_the_limits_is_refused_by_name() {
         &["limit is 4096"],
     );
 }
+
+#[test]
+fn a_property_that_is_written_as_text_keeps_its_escaped_characters() {
+    let rat = |name: &str, text: &str| {
+        let property =
+            format!(r#"<properties><property name="{name}">{text}</property></properties>"#);
+        with_objects(&format!(r#"<object type="ping_pong">{property}</object>"#), "")
+    };
+    assert_eq!(actors(&rat("speed", "1&#46;5").unwrap()), ["ping_pong (0, 0) speed=1.5"]);
+    refuses(rat("state", "a &amp; b&odd;"), &["unknown state `a & b&odd;`"]);
+}

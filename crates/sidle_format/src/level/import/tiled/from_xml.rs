@@ -1,5 +1,6 @@
 //! `.tmx`, `.tsx` and `.tx`, as elements.
 
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -75,6 +76,9 @@ impl<'a> Xml<'a> {
                 },
                 (Event::Text(text), _) if !text.trim_ascii().is_empty() => {
                     element.text += text.into_inner()
+                }
+                (Event::GeneralRef(_), written) => {
+                    element.text += unescape(written).unwrap_or(written.into())
                 }
                 (Event::CData(text), _) => element.text += text.into_inner(),
                 (Event::End(_), _) if wrappers == 0 => return Ok(Some(element)),
