@@ -161,3 +161,15 @@ fn a_property_that_is_written_as_text_keeps_its_escaped_characters() {
     assert_eq!(actors(&rat("speed", "1&#46;5").unwrap()), ["ping_pong (0, 0) speed=1.5"]);
     refuses(rat("state", "a &amp; b&odd;"), &["unknown state `a & b&odd;`"]);
 }
+
+#[test]
+fn an_infinite_map_holds_a_route_that_leaves_its_tiles() {
+    let guard =
+        r#"<object type="stealth_guard" x="5" y="5"><polyline points="0,0 20,0 -10,10"/></object>"#;
+    let map =
+        tmx(&format!("<objectgroup>{guard}</objectgroup>")).replace("<map", r#"<map infinite="1""#);
+    let level = load(&[("a.tmx", &map)], "").unwrap();
+    assert_eq!(rows(&level), ["....", "...."]);
+    let route = level.templates()[0].route.iter().map(ToString::to_string);
+    assert_eq!(Vec::from_iter(route), ["(1, 0)", "(3, 0)", "(0, 1)"]);
+}

@@ -75,7 +75,7 @@ pub(super) fn read(
     };
     let coats = paint::coats(&plan.layers, import, level, place)?;
     let cast = actors::cast(&plan.objects, catalog, faults)?;
-    let frame = plan.frame(&coats, cast.iter().map(|role| role.object.at), &whole)?;
+    let frame = plan.frame(&coats, cast.iter().flat_map(|role| role.object.points()), &whole)?;
     let objects = actors::entries(&cast, &frame, catalog, faults);
     Ok(Ground { rows: paint::rows(&coats, &frame), place: whole, objects })
 }

@@ -100,11 +100,12 @@ impl Cells {
 }
 
 impl Plan {
-    /// Cells as fine as the finest layer that is used. An infinite map is cut down to its tiles and `actors`.
+    /// Cells as fine as the finest layer that is used. An infinite map is cut down to its tiles
+    /// and these `points`.
     pub fn frame(
         &self,
         coats: &[Coat],
-        actors: impl Iterator<Item = DVec2>,
+        points: impl Iterator<Item = DVec2>,
         place: &Place,
     ) -> Result<Frame, Diagnostic> {
         let grid = coats.iter().map(|coat| coat.cells.grid).reduce(DVec2::min).unwrap_or(self.grid);
@@ -114,8 +115,8 @@ impl Plan {
                 let runs = self.layers.iter().filter_map(Layer::cells).flat_map(Cells::runs);
                 let cell = |pixel: DVec2| (pixel / grid - 0.5).ceil();
                 let tiles = runs.map(|(first, end)| (cell(first), cell(end)));
-                let actors = actors.map(|at| (at / grid).floor()).map(|cell| (cell, cell + 1.0));
-                tiles.chain(actors).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+                let points = points.map(|at| (at / grid).floor()).map(|cell| (cell, cell + 1.0));
+                tiles.chain(points).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
             }
         };
         let size = end - first;
@@ -131,6 +132,13 @@ impl Plan {
             .try_for_each(|_| painted.take(size.as_i64vec2()).map(drop))
             .map_err(|why| place.error(why))?;
         Ok(Frame { size: size.as_ivec2(), grid, first })
+    }
+}
+
+impl Object {
+    /// Its place and its route, all of which must be on the map.
+    pub fn points(&self) -> impl Iterator<Item = DVec2> {
+        [self.at].into_iter().chain(self.route.iter().copied())
     }
 }
 
