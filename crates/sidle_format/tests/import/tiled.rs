@@ -173,3 +173,16 @@ fn an_infinite_map_holds_a_route_that_leaves_its_tiles() {
     let route = level.templates()[0].route.iter().map(ToString::to_string);
     assert_eq!(Vec::from_iter(route), ["(1, 0)", "(3, 0)", "(0, 1)"]);
 }
+
+#[test]
+fn objects_cannot_multiply_a_template_beyond_the_size_of_a_file() {
+    let note = format!(r#"<property name="note" value="{}"/>"#, "x".repeat(1 << 20));
+    let template = format!("<template><object><properties>{note}</properties></object></template>");
+    let objects = "<object template=\"big.tx\"/>\n".repeat(300);
+    let map = tmx(&format!("<objectgroup>\n{objects}</objectgroup>"));
+    // The first is on line 3, and the 256th is one too many.
+    refuses(
+        load(&[("a.tmx", &map), ("big.tx", &template)], ""),
+        &["a.tmx:258:1", "limit is 256 MB"],
+    );
+}

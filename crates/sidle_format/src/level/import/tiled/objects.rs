@@ -12,7 +12,7 @@ use super::element::{Element, Kind};
 use super::traits::Traits;
 use crate::level::import::open;
 use crate::level::import::plan::Object;
-use crate::{Diagnostic, Loader};
+use crate::{Diagnostic, Loader, limits};
 
 /// A map's tilesets and templates, each read once.
 pub(super) struct Stock<'a> {
@@ -20,6 +20,9 @@ pub(super) struct Stock<'a> {
     tilesets: Tilesets,
     on_file: FxHashMap<PathBuf, Rc<Tileset>>,
     templates: FxHashMap<String, Template>,
+    /// The bytes that objects have taken from those. Each has a copy, so a small file could
+    /// otherwise ask for memory without bound.
+    inherited: u64,
 }
 
 /// By the number that one file gives the first tile of each.
@@ -38,7 +41,7 @@ struct Template {
 impl<'a> Stock<'a> {
     pub fn new(map: &Element, loader: &'a Loader) -> Result<Self, Diagnostic> {
         let (tilesets, on_file, templates) = Default::default();
-        let mut stock = Self { loader, tilesets, on_file, templates };
+        let mut stock = Self { loader, tilesets, on_file, templates, inherited: 0 };
         stock.tilesets = stock.tilesets_of(map)?;
         Ok(stock)
     }
@@ -49,8 +52,18 @@ impl<'a> Stock<'a> {
         let template =
             element.get("template").map(|name| self.template(name, element)).transpose()?;
         let tile = own_tile.as_ref().or(template.and_then(|template| template.tile.as_ref()));
+        let mut inherited = 0;
         for usual in template.map(|template| &template.own).into_iter().chain(tile) {
             traits = traits.or(usual);
+            inherited += usual.bytes() as u64;
+        }
+        self.inherited += inherited;
+        if self.inherited > limits::FILE_BYTES {
+            let error = element.error(format!(
+                "objects take too much from their templates and tiles: the limit is {} MB in all",
+                limits::FILE_BYTES >> 20
+            ));
+            return Err(error.hint("each object has its own copy of their properties and points"));
         }
         let (origin, turn) =
             (offset + element.vector("x", "y")?, turn(traits.rotation.unwrap_or(0.0)));

@@ -40,6 +40,19 @@ impl Traits {
         })
     }
 
+    /// About what they would take to write out.
+    pub fn bytes(&self) -> usize {
+        const CORNER: usize = size_of::<DVec2>();
+        const PROPERTY: usize = 32;
+        let property = |(name, value): (&String, &Property)| match value {
+            Property::Text(text) => PROPERTY + name.len() + text.len(),
+            _ => PROPERTY + name.len(),
+        };
+        self.class.iter().chain(&self.name).map(String::len).sum::<usize>()
+            + self.line.as_ref().map_or(0, |line| CORNER * line.len())
+            + self.properties.iter().map(property).sum::<usize>()
+    }
+
     /// These, with what they leave out taken from `usual`.
     pub fn or(self, usual: &Self) -> Self {
         let mut usual = usual.clone();
