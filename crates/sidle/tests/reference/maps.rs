@@ -1,9 +1,11 @@
 //! `import`, against what an independent reader counts in files from Tiled and LDtk.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use sidle::{IVec2, Level, TagSet};
+use sidle::format::MemoryFiles;
+use sidle::{IVec2, Level, Loader, TagSet};
 
 use crate::{files, import, read_json};
 
@@ -11,6 +13,10 @@ fn walls(level: &Level) -> Vec<IVec2> {
     let map = level.map();
     let cells = (0..map.cells().len()).map(|index| map.cell(index));
     cells.filter(|&cell| map.tile(cell).unwrap().tags.meets(TagSet::WALL)).collect()
+}
+
+fn tiled_maps() -> impl Iterator<Item = PathBuf> {
+    files("tiled", "tmx", 15).into_iter().chain(files("tiled", "tmj", 1))
 }
 
 fn entry(file: &Path) -> Value {
@@ -38,7 +44,7 @@ fn hull(boxes: impl Iterator<Item = (IVec2, IVec2)>) -> Option<(IVec2, IVec2)> {
 
 #[test]
 fn every_tiled_layer_has_its_cells_or_the_map_is_refused_by_name() {
-    for file in files("tiled", "tmx", 15).into_iter().chain(files("tiled", "tmj", 1)) {
+    for file in tiled_maps() {
         let map = entry(&file);
         if map["orientation"] != "orthogonal" {
             let error = import(&file, "", "").err().unwrap().iter().next().unwrap().message.clone();
@@ -61,6 +67,56 @@ fn every_tiled_layer_has_its_cells_or_the_map_is_refused_by_name() {
             );
         }
     }
+}
+
+#[test]
+fn every_tiled_object_is_an_actor_once_it_has_a_class() {
+    for file in tiled_maps().filter(|file| entry(file)["orientation"] == "orthogonal") {
+        let expected: u64 =
+            list(&entry(&file)["layers"]).filter_map(|layer| layer["objects"].as_u64()).sum();
+        if expected > 0 {
+            assert_eq!(all_things(&file).starts().len() as u64, expected, "{}", file.display());
+        }
+    }
+}
+
+/// Imports a map as if each of its objects had the class `thing`, since most have none. Some lie
+/// beyond the edge, so the map is made infinite too.
+fn all_things(file: &Path) -> Level {
+    let neighbours = fs::read_dir(file.parent().unwrap()).unwrap().map(|it| it.unwrap().path());
+    let store = neighbours.fold(MemoryFiles::default(), |store, path| {
+        store.with(path.file_name().unwrap(), fs::read(&path).unwrap())
+    });
+    let text = if file.extension().unwrap() == "tmj" {
+        let mut map: Value = read_json(file);
+        map["infinite"] = true.into();
+        class_json_objects(&mut map);
+        map.to_string()
+    } else {
+        let line = |line: &str| match line.split_whitespace().next() {
+            Some("<map") => line.replace(r#"infinite="0""#, r#"infinite="1""#),
+            Some("<object") => {
+                line.replace(" type=", " was=").replace("<object", r#"<object type="thing""#)
+            }
+            _ => line.into(),
+        };
+        Vec::from_iter(fs::read_to_string(file).unwrap().lines().map(line)).join("\n")
+    };
+    let name = file.file_name().unwrap();
+    let level = format!(
+        r#"(import: (file: {name:?}), behaviours: {{
+            "thing": (blocked_by: [], params: {{ "property": 0, "spawncount": 0 }}) }})"#
+    );
+    let loader = Loader::new(store.with(name, text).with("level.ron", level));
+    loader.level("level.ron").unwrap_or_else(|errors| panic!("{errors}"))
+}
+
+fn class_json_objects(holder: &mut Value) {
+    for object in holder.get_mut("objects").and_then(Value::as_array_mut).into_iter().flatten() {
+        object["type"] = "thing".into();
+    }
+    let layers = holder.get_mut("layers").and_then(Value::as_array_mut);
+    layers.into_iter().flatten().for_each(class_json_objects);
 }
 
 #[test]
