@@ -211,14 +211,22 @@ fn shape(actor: ActorView) -> Shape {
     }
 }
 
-/// Those that show, in drawing order. Each of the others costs one comparison.
+/// Those that show, in drawing order. Those that are far off cost a comparison or two each.
 pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>> {
-    let mut shown = having(world, |pose: &Pose| viewport.shows(pose.at, 0.5));
-    shown.extend(having(world, |tail: &Tail| {
-        tail.segments().any(|part| viewport.shows(part.at, 0.5))
+    let reach = |body: &sidle::Body| body.physique.radius.max(0.5);
+    let bodies = world.try_query::<&sidle::Body>();
+    let widest = bodies.map_or(0.5, |mut all| all.iter(world).map(reach).fold(0.5, f32::max));
+    let mut near = having(world, |pose: &Pose| viewport.shows(pose.at, widest));
+    near.extend(having(world, |tail: &Tail| {
+        tail.segments().any(|part| viewport.shows(part.at, widest))
     }));
-    let views = shown.into_iter().filter_map(|entity| ActorView::of(world, entity));
-    let mut actors: Vec<_> = views.filter(|actor| !actor.is_hidden()).collect();
+    let shows = |actor: &ActorView| {
+        let mut parts = [actor.pose().at].into_iter().chain(actor.tail().map(|part| part.at));
+        let reach = actor.body().map_or(0.5, reach);
+        !actor.is_hidden() && parts.any(|at| viewport.shows(at, reach))
+    };
+    let views = near.into_iter().filter_map(|entity| ActorView::of(world, entity));
+    let mut actors: Vec<_> = views.filter(shows).collect();
     actors
         .sort_by_cached_key(|actor| (actor.is_player(), actor.behaviour().can_move(), actor.key()));
     actors.dedup_by_key(|actor| actor.entity());

@@ -131,6 +131,20 @@ fn a_crowd_is_specks_that_can_be_picked_and_its_player_stands_out() {
 }
 
 #[test]
+fn a_wide_body_shows_while_its_edge_is_in_view() {
+    let sim = start(&format!(
+        r#"(map: {:?}, behaviours: {{ "giant": (body: Ball(radius: 3)) }},
+        actors: [(behaviour: "giant", at: (8, 4)), (behaviour: "food", at: (8, 0))])"#,
+        vec![".".repeat(12); 9]
+    ));
+    let figures = |columns| {
+        let area = Viewport { first: IVec2::ZERO, size: IVec2::new(columns, 9) };
+        Scene::for_picture(sim.world(), area, None).figures.len()
+    };
+    assert_eq!([5, 6, 9].map(figures), [0, 1, 2]);
+}
+
+#[test]
 fn a_selection_has_the_target_the_way_and_a_view_that_walls_cut_short() {
     let mut sim = start(
         r#"(map: ["g.#W", "...."], legend: { 'g': (behaviour: "g"), 'W': (behaviour: "worm") },
