@@ -150,12 +150,12 @@ impl Studio {
         let mut any = false;
         while let Some(saved) = self.saves.next() {
             any = true;
-            if saved.is_ok() {
-                self.notices.say(ui, Ok("Reloaded".into()));
-            }
             match &mut self.timeline {
                 Ok(timeline) => timeline.reload(saved),
                 Err(_) => self.timeline = start(saved, &self.options),
+            }
+            if self.timeline().is_some_and(|timeline| !timeline.is_outdated()) {
+                self.notices.say(ui, Ok("Reloaded".into()));
             }
         }
         any

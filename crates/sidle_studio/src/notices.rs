@@ -34,9 +34,9 @@ impl Notices {
             (over(Layout::top_down(Align::Min)), over(Layout::bottom_up(Align::Min)));
         if let Some(faults) = timeline.errors() {
             top.set_max_height(area.height() / 2.0);
-            let advice = match timeline.sim().run().fault() {
-                Some(_) => "The run has stopped at a limit.",
-                None => "The latest save has errors, so the map shows the last good version.",
+            let advice = match timeline.is_outdated() {
+                true => "The latest save has errors, so the map shows the last good version.",
+                false => "The run has stopped at a limit.",
             };
             errors(&mut top, &faults, advice);
         }

@@ -176,6 +176,26 @@ fn a_save_shows_whether_the_snake_now_escapes_and_a_broken_one_shows_its_error()
 }
 
 #[test]
+fn a_save_that_reads_but_cannot_start_is_not_said_to_be_reloaded() {
+    let mut desk = Desk::open(CHASE, &["--tick", "0"]);
+    let hosted = r#"(map: ["a."], legend: { 'a': (behaviour: "a") }, behaviours: {
+        "a": (custom: ["wind"], move: Step(speed: 1, heading: Custom(name: "wind"))) })"#;
+    desk.save(hosted, "last good version");
+    assert!(desk.shows("`wind`") && !desk.shows("Reloaded"));
+    desk.save(CHASE, "Reloaded");
+}
+
+#[test]
+fn a_broken_save_is_not_blamed_on_the_limit_that_stopped_the_run() {
+    let greedy = r#"(map: ["a."], legend: { 'a': (behaviour: "a") }, behaviours: {
+        "a": (move: Step(speed: 1), rules: [(when: After(0.1), do: [Grow(3000000)])]) })"#;
+    let mut desk = Desk::open(greedy, &["--tick", "10"]);
+    assert!(desk.shows("stopped at a limit"));
+    desk.save(&greedy.replace("speed", "sped"), "`sped`");
+    assert!(desk.shows("last good version") && !desk.shows("stopped at a limit"));
+}
+
+#[test]
 fn a_file_that_starts_broken_plays_once_it_is_mended_and_a_missing_one_is_refused() {
     let mut desk = Desk::open("(map: [", &[]);
     assert!(desk.shows("level.ron:1:"));

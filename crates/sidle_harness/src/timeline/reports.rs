@@ -111,6 +111,11 @@ impl Timeline {
         self.witness.blockage(self.interest.selected.as_ref()?, self.now())
     }
 
+    /// Whether the latest save was refused, so that the last good version is the one that runs.
+    pub fn is_outdated(&self) -> bool {
+        self.broken.is_some()
+    }
+
     /// What is wrong with the latest save, or else the limit that stopped play.
     pub fn errors(&self) -> Option<Diagnostics> {
         self.broken.clone().or_else(|| Some(self.present.run().fault()?.clone().into()))
