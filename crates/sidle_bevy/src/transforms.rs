@@ -82,9 +82,9 @@ fn read_transform(
 /// So that one that has just appeared isn't swept there from the origin.
 pub(crate) fn place_newcomers(
     frame: Res<Frame>,
-    mut new: Query<(Follower, Has<sidle::Actor>), Added<FollowTransform>>,
+    mut new: Query<Follower, (Added<FollowTransform>, Without<sidle::Actor>)>,
 ) {
-    for (follower, _) in new.iter_mut().filter(|(_, is_actor)| !is_actor) {
+    for follower in &mut new {
         read_transform(&frame, follower, false);
     }
 }
