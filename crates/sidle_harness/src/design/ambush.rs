@@ -6,7 +6,7 @@ use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim};
 use super::Study;
 use super::budget::Budget;
 use super::review::{Kind, Review};
-use crate::terms::{Word, has_a_move, may_be_player};
+use crate::terms::{Word, Words, has_a_move, may_be_player};
 
 /// A player that has gone this many seconds without a step isn't waiting for its first.
 const PATIENCE: u32 = 5;
@@ -18,9 +18,7 @@ struct Loss {
 
 pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
     let (level, catalog, mut budget) = (study.level, study.level.catalog(), Budget::new());
-    study
-        .in_play()
-        .find(|(_, words)| words.deeds().any(|action| matches!(action, Action::Lose)))?;
+    study.in_play().find(|(_, words)| can_lose(words))?;
     let is_player = |start: &Start| {
         let behaviour = &catalog[level.behaviour_of(start)];
         may_be_player(behaviour) && has_a_move(behaviour)
@@ -64,6 +62,10 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
     Some(())
 }
 
+fn can_lose(words: &Words) -> bool {
+    words.deeds().any(|action| matches!(action, Action::Lose))
+}
+
 /// Holds these inputs, and says how the game is lost unless a player gets to take a step.
 fn lose(sim: &mut Sim, inputs: &[Input], study: &Study, budget: &mut Budget) -> Option<Loss> {
     /// What counts as a step for a body.
@@ -95,9 +97,7 @@ fn culprit(sim: &Sim, player: Entity, study: &Study) -> Option<ActorName> {
     let player = sim.view(player)?;
     let can_end_it = |actor: &ActorView| {
         let id = study.level.catalog().behaviour_named(&actor.behaviour().name);
-        id.is_some_and(|id| {
-            study.words[id.index()].deeds().any(|action| matches!(action, Action::Lose))
-        })
+        id.is_some_and(|id| can_lose(&study.words[id.index()]))
     };
     let suspects = sim.actors().filter(|actor| actor.entity() != player.entity());
     let suspects =

@@ -88,7 +88,8 @@ impl Timeline {
     /// the present is at the tick that is wanted, and paths, reasons and marks are complete.
     pub fn advance(&mut self, elapsed: Duration, patience: Duration) -> bool {
         let deadline = Instant::now() + patience;
-        self.take.approach(&mut self.present, self.take.within(self.moment));
+        let goal = self.goal();
+        self.take.approach(&mut self.present, goal);
         // However little time there is, the present gets a tick of it.
         let soon = deadline.max(Instant::now() + Duration::from_millis(1));
         if self.is_catching_up() {
@@ -148,7 +149,7 @@ impl Timeline {
 
     /// Pauses, and heads so many ticks on, or back.
     pub fn step(&mut self, ticks: i32) {
-        self.seek(self.take.within(self.moment).saturating_add_signed(ticks));
+        self.seek(self.goal().saturating_add_signed(ticks));
     }
 
     /// Gives the player's input for the next tick, in place of all later ones. It starts a game
