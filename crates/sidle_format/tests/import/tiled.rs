@@ -150,3 +150,39 @@ fn what_is_not_a_square_grid_within_the_limits_is_refused_by_name() {
         &["limit is 4096"],
     );
 }
+
+#[test]
+fn a_property_that_is_written_as_text_keeps_its_escaped_characters() {
+    let rat = |name: &str, text: &str| {
+        let property =
+            format!(r#"<properties><property name="{name}">{text}</property></properties>"#);
+        with_objects(&format!(r#"<object type="ping_pong">{property}</object>"#), "")
+    };
+    assert_eq!(actors(&rat("speed", "1&#46;5").unwrap()), ["ping_pong (0, 0) speed=1.5"]);
+    refuses(rat("state", "a &amp; b&odd;"), &["unknown state `a & b&odd;`"]);
+}
+
+#[test]
+fn an_infinite_map_holds_a_route_that_leaves_its_tiles() {
+    let guard =
+        r#"<object type="stealth_guard" x="5" y="5"><polyline points="0,0 20,0 -10,10"/></object>"#;
+    let map =
+        tmx(&format!("<objectgroup>{guard}</objectgroup>")).replace("<map", r#"<map infinite="1""#);
+    let level = load(&[("a.tmx", &map)], "").unwrap();
+    assert_eq!(rows(&level), ["....", "...."]);
+    let route = level.templates()[0].route.iter().map(ToString::to_string);
+    assert_eq!(Vec::from_iter(route), ["(1, 0)", "(3, 0)", "(0, 1)"]);
+}
+
+#[test]
+fn objects_cannot_multiply_a_template_beyond_the_size_of_a_file() {
+    let note = format!(r#"<property name="note" value="{}"/>"#, "x".repeat(1 << 20));
+    let template = format!("<template><object><properties>{note}</properties></object></template>");
+    let objects = "<object template=\"big.tx\"/>\n".repeat(300);
+    let map = tmx(&format!("<objectgroup>\n{objects}</objectgroup>"));
+    // The first is on line 3, and the 256th is one too many.
+    refuses(
+        load(&[("a.tmx", &map), ("big.tx", &template)], ""),
+        &["a.tmx:258:1", "limit is 256 MB"],
+    );
+}
