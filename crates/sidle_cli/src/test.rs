@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use sidle::format::Diagnostic;
+use sidle::format::{Diagnostic, Replay};
 use sidle::{Diagnostics, Loader};
 use sidle_harness::{
     Case, Difference, Golden, Problem, Session, Verdict, Wanted, distinct, find_files, junit,
-    read_replay, stray_goldens, try_writing, verify, verify_file, words, write_file,
+    read_replay, review_replay, stray_goldens, try_writing, verify, words, write_file,
 };
 
 use crate::console::{self, BAD, FAINT, GOOD, styled};
@@ -39,6 +39,7 @@ pub struct Test {
 /// What came of one replay.
 struct Trial {
     verdict: Verdict,
+    warnings: Vec<Diagnostic>,
     /// To be stored.
     golden: Option<Golden>,
     /// As it stands where the run departs from its golden.
@@ -60,15 +61,15 @@ impl Test {
 
     fn run(&self, path: &Path) -> Tried {
         let loader = Loader::default();
+        let replay = read_replay(&loader, path)?;
+        let (mut verdict, warnings) = (verify(&replay)?, review_replay(&replay).faults());
         if self.accept {
-            let replay = read_replay(&loader, path)?;
-            let verdict = verify(&replay)?;
             let golden = verdict.passed().then(|| Golden::of(&replay)).transpose()?;
-            return Ok(Trial { verdict, golden, map: None });
+            return Ok(Trial { verdict, warnings, golden, map: None });
         }
-        let verdict = verify_file(&loader, path)?;
-        let map = verdict.difference.as_ref().map(|it| map(&loader, path, it)).transpose()?;
-        Ok(Trial { verdict, golden: None, map })
+        verdict.difference = Golden::compare(&loader, &replay)?;
+        let map = verdict.difference.as_ref().map(|it| map(&replay, it)).transpose()?;
+        Ok(Trial { verdict, warnings, golden: None, map })
     }
 
     /// Stores the goldens and reports.
@@ -88,6 +89,7 @@ impl Test {
                 Ok((trial, changed)) => {
                     written += usize::from(changed);
                     self.report(&name, &trial, changed)?;
+                    trial.warnings.iter().for_each(console::complain);
                     (!trial.verdict.passed()).then(|| Problem::Failure(trial.verdict.to_string()))
                 }
                 Err(fault) => {
@@ -152,8 +154,8 @@ fn check_report_path(path: &Path) -> Result<()> {
     Ok(try_writing(path).map(drop)?)
 }
 
-fn map(loader: &Loader, path: &Path, at: &Difference) -> std::result::Result<String, Diagnostics> {
-    let mut session = Session::replaying(&loader.replay(path)?)?;
+fn map(replay: &Replay, at: &Difference) -> std::result::Result<String, Diagnostics> {
+    let mut session = Session::replaying(replay)?;
     session.run_to(at.tick)?;
     let picture = Picture::around(session.sim(), at.actor.as_deref());
     Ok(format!("On tick {}:\n{}", at.tick, picture.draw(session.sim())))

@@ -5,9 +5,9 @@ use std::path::Path;
 use sidle::format::FileKind;
 use sidle::{Diagnostics, Loader};
 
-use crate::{Review, review_behaviours, review_level};
+use crate::{Review, review_behaviours, review_level, review_replay};
 
-/// Every error in a file of any kind, and in those that it uses. A level or a behaviour that has
+/// Every error in a file of any kind, and in those that it uses. One that has
 /// none is given its design warnings.
 pub fn check_file(loader: &Loader, path: &Path) -> Review {
     let review = || -> Result<Review, Diagnostics> {
@@ -15,7 +15,7 @@ pub fn check_file(loader: &Loader, path: &Path) -> Review {
         Ok(match source.kind() {
             FileKind::Behaviour => review_behaviours(&loader.behaviour_from(&source)?),
             FileKind::Level => review_level(&loader.level_from(&source)?),
-            FileKind::Replay => loader.replay_from(&source).map(|_| Review::default())?,
+            FileKind::Replay => review_replay(&loader.replay_from(&source)?),
         })
     };
     review().unwrap_or_else(Review::from_iter)

@@ -37,7 +37,7 @@ pub mod words;
 #[cfg(feature = "cargo-test")]
 pub use cargo_test::{replay_trials, test_replays};
 pub use check::check_file;
-pub use design::{Review, distinct, review_behaviours, review_level};
+pub use design::{Review, distinct, review_behaviours, review_level, review_replay};
 pub use explain::{Event, Explainer};
 pub use files::{try_writing, write_file, write_new_file};
 pub use find::{Wanted, find_files, stray_goldens};

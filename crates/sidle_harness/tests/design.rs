@@ -183,3 +183,49 @@ fn only_a_condition_that_goes_on_holding_piles_up() {
 fn a_crowd_of_faults_gives_a_page_of_warnings() {
     level(&"a#".repeat(500), [CLOCKWISE, ""], "", &[STUCK; 20]);
 }
+
+#[test]
+fn a_word_that_lacks_what_it_needs_is_pointed_out() {
+    let rule = |when: &str| format!("rules: [(when: {when}, do: [Turn(Left)])]");
+    let hunter = "move: Step(speed: 1, heading: FirstFree([Path(Remembered), Forward]))";
+    level("a.", [hunter, ""], "", &["never remembers anything"]);
+    level("a.", [&format!("{hunter}, rules: [(when: Moved, do: [Remember(Me)])]"), ""], "", &[]);
+    level("a.", [&rule("Finished"), ""], "", &["has no script"]);
+    level("a.", [&format!("{}, script: [(until: After(1))]", rule("Finished")), ""], "", &[]);
+
+    let (steered, seeker) = ("move: Step(speed: 1, heading: Input)", rule("Within(range: 1)"));
+    level("a..b", [steered, &seeker], "", &["nothing has the tag `player`"]);
+    level("a..b", [&format!(r#"{steered}, tags: ["player"]"#), &seeker], "", &[]);
+    level("a..b", [steered, ""], "", &[]);
+
+    let walker = "move: Step(speed: 1, heading: Path(Waypoint)), rules: [(when: Arrived, do: [NextWaypoint])]";
+    let routed =
+        |route: &str| format!(r#"actors: [(behaviour: "a", at: (0, 0), route: [{route}])],"#);
+    let warden = format!(
+        r#"states: {{ "walk": ({walker}), "run": (move: Step(speed: 2)) }}, rules: [(when: Within(range: 1), goto: "run")]"#
+    );
+    level("...", [&warden, ""], &routed(""), &["makes for its `Waypoint`, but has no route"]);
+    level("..#", [walker, ""], &routed("(1, 0), (2, 0)"), &["no `Path` leads to (2, 0)"]);
+    level("..#", [walker, ""], &routed("(1, 0), (0, 0)"), &[]);
+}
+
+#[test]
+fn a_gem_that_stays_pays_on_every_tick_even_if_the_player_waits_for_it_to_go() {
+    let player = r#"tags: ["player"], move: Step(speed: 5, heading: Input), rules: [(when: Cleared("gem"), do: [Win])]"#;
+    let gem = r#"tags: ["gem"], shared: { "score": 0 }, rules: [(when: Touches("player"), do: [Add("score", 10)])]"#;
+    level("a.b", [player, gem], "", &["`Add` happens on every one"]);
+}
+
+#[test]
+fn a_slip_in_a_replays_condition_is_pointed_out() {
+    let level = r#"(map: ["p.."], legend: { 'p': (behaviour: "ping_pong") })"#;
+    for (never, expected) in [
+        (r#"Touches("enmy")"#, &["did you mean `enemy`?"][..]),
+        (r#"Signal("nope")"#, &["emits the signal `nope`"]),
+        (r#"Within(range: 9, of: Named("pin_pong"))"#, &["has the name `pin_pong`"]),
+        (r#"Any([Touches("player"), FacedBy(Named("ping_pong"))])"#, &[]),
+    ] {
+        let replay = format!(r#"(level: "a.ron", expect: [(actor: "ping_pong", never: {never})])"#);
+        files(&[("a.replay.ron", &replay), ("a.ron", level)], expected);
+    }
+}

@@ -6,6 +6,7 @@
 mod ambush;
 mod budget;
 mod food;
+mod lacking;
 mod motion;
 mod repeats;
 mod review;
@@ -15,7 +16,7 @@ mod unprovided;
 mod unused;
 
 use sidle::Level;
-use sidle::format::{Behaviour, BehaviourId, Catalog};
+use sidle::format::{Behaviour, BehaviourId, Catalog, Claim, Replay};
 
 pub use self::review::{Review, distinct};
 use crate::terms::{Words, needs_a_host};
@@ -55,9 +56,11 @@ pub fn review_level(level: &Level) -> Review {
     unused::check(level.catalog(), Some(level), &mut review);
     for (behaviour, words) in study.in_play() {
         repeats::check(behaviour, words, level.catalog(), Some(&study), &mut review);
+        lacking::check_behaviour(behaviour, words, &mut review);
     }
     if !needs_a_host(level.catalog()) {
         unprovided::check(&study, &mut review);
+        lacking::check_level(&study, &mut review);
         let terrain = terrain::Terrain::of(&study);
         motion::check(&study, &terrain, &mut review);
         food::check(&study, &terrain, &mut review);
@@ -72,7 +75,23 @@ pub fn review_behaviours(catalog: &Catalog) -> Review {
     let mut review = Review::default();
     unused::check(catalog, None, &mut review);
     for (_, behaviour) in catalog.behaviours() {
-        repeats::check(behaviour, &Words::of(behaviour), catalog, None, &mut review);
+        let words = Words::of(behaviour);
+        repeats::check(behaviour, &words, catalog, None, &mut review);
+        lacking::check_behaviour(behaviour, &words, &mut review);
+    }
+    review
+}
+
+/// The warnings about a replay's conditions, in which a slip of the pen would make a `never` pass for ever.
+pub fn review_replay(replay: &Replay) -> Review {
+    let (mut words, mut review) = (Words::default(), Review::default());
+    for expectation in &replay.expect {
+        if let Claim::Holds(Some(probe)) = &expectation.claim {
+            words.0.extend(Words::of_condition(&probe.condition, &expectation.place).0);
+        }
+    }
+    if !words.0.is_empty() && !needs_a_host(replay.level.catalog()) {
+        unprovided::check_words(&Study::of(&replay.level), &words, &mut review);
     }
     review
 }

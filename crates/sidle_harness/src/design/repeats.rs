@@ -173,7 +173,8 @@ impl Case<'_> {
                 }
                 _ => false,
             };
-            ends(rule) && Words::of_when(rule).iter().any(meeting)
+            // Waiting for `Cleared` is no meeting.
+            ends(rule) && !rule.late && Words::of_when(rule).iter().any(meeting)
         };
         let stays = |other: &Behaviour| {
             let bumps = terms::has_a_move(other)

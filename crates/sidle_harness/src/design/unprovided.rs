@@ -35,23 +35,16 @@ struct Provided<'a> {
 
 pub(super) fn check(study: &Study, review: &mut Review) {
     let (level, catalog) = (study.level, study.level.catalog());
-    let emitted =
-        study.in_play().flat_map(|(_, words)| words.deeds()).filter_map(|action| match action {
-            Action::Emit(signal) => Some(&*signal.text),
-            _ => None,
-        });
-    let tags =
-        level.map().tags() | study.in_play().map(|(behaviour, _)| terms::tags(behaviour)).collect();
-    let provided = Provided { study, tags, signals: emitted.collect(), names: Default::default() };
+    let provided = Provided::in_level(study);
     for (behaviour, words) in study.in_play() {
-        provided.judge(words, behaviour, review);
+        provided.judge(words, Some(behaviour), review);
         for state in &behaviour.states {
             for (place, tag) in state
                 .blocked_by_place
                 .iter()
                 .flat_map(|place| catalog.tag_names(state.blocked_by).map(move |tag| (place, tag)))
             {
-                provided.tag(tag, behaviour, place, review);
+                provided.tag(tag, Some(behaviour), place, review);
             }
         }
     }
@@ -60,15 +53,33 @@ pub(super) fn check(study: &Study, review: &mut Review) {
             let place = level.place_of_template(TemplateId::new(index)).field("player");
             provided.judge(
                 &Words::of_target(player, place),
-                &catalog[template.behaviour.id],
+                Some(&catalog[template.behaviour.id]),
                 review,
             );
         }
     }
 }
 
-impl Provided<'_> {
-    fn judge(&self, words: &Words, owner: &Behaviour, review: &mut Review) {
+/// Words that are no behaviour's.
+pub(super) fn check_words(study: &Study, words: &Words, review: &mut Review) {
+    Provided::in_level(study).judge(words, None, review);
+}
+
+impl<'a> Provided<'a> {
+    fn in_level(study: &'a Study<'a>) -> Self {
+        let emitted =
+            study.in_play().flat_map(|(_, words)| words.deeds()).filter_map(
+                |action| match action {
+                    Action::Emit(signal) => Some(&*signal.text),
+                    _ => None,
+                },
+            );
+        let tags = study.level.map().tags()
+            | study.in_play().map(|(behaviour, _)| terms::tags(behaviour)).collect();
+        Self { study, tags, signals: emitted.collect(), names: Default::default() }
+    }
+
+    fn judge(&self, words: &Words, owner: Option<&Behaviour>, review: &mut Review) {
         for (word, place) in &words.0 {
             match word {
                 Word::Tag(tag) => self.tag(&tag.text, owner, place, review),
@@ -84,7 +95,7 @@ impl Provided<'_> {
         }
     }
 
-    fn tag(&self, tag: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+    fn tag(&self, tag: &str, owner: Option<&Behaviour>, place: &Place, review: &mut Review) {
         let catalog = self.study.level.catalog();
         if catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags)) {
             review.vouch(Kind::Tag, tag, owner);
@@ -94,7 +105,9 @@ impl Provided<'_> {
             );
             let remedy = remedy(
                 suggestion(tag, known),
-                format!("give an actor or a tile `tags: [{tag:?}]`"),
+                format!(
+                    "add {tag:?} to the `tags` of an actor or a tile, which for an actor are `[\"enemy\"]` until given"
+                ),
             );
             review.doubt(
                 Kind::Tag,
@@ -107,7 +120,7 @@ impl Provided<'_> {
         }
     }
 
-    fn signal(&self, signal: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+    fn signal(&self, signal: &str, owner: Option<&Behaviour>, place: &Place, review: &mut Review) {
         if self.signals.contains(signal) {
             return review.vouch(Kind::Signal, signal, owner);
         }
@@ -123,7 +136,7 @@ impl Provided<'_> {
         &self,
         name: ActorName,
         text: &str,
-        owner: &Behaviour,
+        owner: Option<&Behaviour>,
         place: &Place,
         review: &mut Review,
     ) {
@@ -134,7 +147,9 @@ impl Provided<'_> {
             || self.study.spawned.iter().any(|&id| *catalog[id].name == *catalog.stem(name.stem))
         {
             // A level's own `player:` says nothing about the behaviour.
-            if !place.is_inside(level.place()) || place.is_inside(&owner.place) {
+            if !place.is_inside(level.place())
+                || owner.is_some_and(|owner| place.is_inside(&owner.place))
+            {
                 review.vouch(Kind::Name, text, owner);
             }
         } else if !review.is_full(Kind::Name) {
