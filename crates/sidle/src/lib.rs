@@ -82,6 +82,7 @@ mod sim;
 mod space;
 mod state;
 mod threads;
+mod vectors;
 
 pub use actor::{
     Actor, Body, Directions, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Segment, Stride,

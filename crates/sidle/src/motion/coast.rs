@@ -1,7 +1,7 @@
 //! The commonest steps: into an empty cell, or up against something that merely blocks.
 //! What merely blocks is tabled at load, and anything else is left to the grid motor.
 
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
 use glam::IVec2;
 use sidle_format::Map;
@@ -10,6 +10,7 @@ use crate::actor::{Marks, Pose, Stride};
 use crate::library::Mode;
 use crate::space::Space;
 use crate::space::occupancy::{Lane, Lanes};
+use crate::vectors::widest;
 
 /// The columns of a few neighbouring rows.
 pub(super) struct Chunk<'a> {
@@ -28,41 +29,61 @@ pub(super) fn look_ahead(lanes: &Lanes, stride: &Stride) -> Lane {
 }
 
 /// Steps straight ahead for each row in turn, and gives the first that can't be done so.
-#[inline(never)]
+#[inline]
 pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize> {
-    const ALL: usize = Marks::ROWS;
-    let ahead = |lanes: &Lanes, stride: &Stride| lanes.lane(stride.at, stride.facing);
-    if !due.is_full() {
-        return coast_rows(chunk.strides, chunk.poses, due, lanes, |lanes, _, me| ahead(lanes, me));
+    if due.is_full() {
+        widest(Marks::ROWS, #[inline(always)] || coast_all(chunk, lanes))
+    } else {
+        coast_some(chunk, due, lanes)
     }
-    // With the rows known to be all 64, the loops have no bounds to check and no marks to read.
-    let (strides, poses) = (&mut chunk.strides[..ALL], &mut chunk.poses[..ALL]);
-    if let Some(next) = chunk.next.get(..ALL).filter(|_| lanes.are_far()) {
-        return coast_rows(strides, poses, 0..ALL, lanes, |lanes, row, me| {
-            look_ahead(lanes, &next[row]);
-            ahead(lanes, me)
-        });
-    }
-    // All are sent for before the first is read, so that the waits overlap.
-    let plan: [Lane; ALL] = std::array::from_fn(|row| look_ahead(&lanes, &strides[row]));
-    coast_rows(strides, poses, 0..ALL, lanes, |_, row, _| plan[row])
 }
 
+#[inline(never)]
+fn coast_some(chunk: &mut Chunk, mut due: Marks, mut lanes: Lanes) -> Option<usize> {
+    due.find(|&row| {
+        let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
+        go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none()
+    })
+}
+
+/// With the rows known to be all 64, the loops have no bounds to check and no marks to read.
 #[inline(always)]
-fn coast_rows(
-    strides: &mut [Stride],
-    poses: &mut [Pose],
-    rows: impl Iterator<Item = usize>,
-    mut lanes: Lanes,
-    lane: impl Fn(&Lanes, usize, &Stride) -> Lane,
-) -> Option<usize> {
-    for row in rows {
-        let stride @ Stride { at, facing, routine, .. } = strides[row];
-        let Some(free) = lanes.slide(lane(&lanes, row, &stride), routine) else { return Some(row) };
-        let to = select_unpredictable(free, at.beside(facing), at);
-        (strides[row].from, strides[row].at, poses[row].at) = (at, to, to.centre());
+fn coast_all(chunk: &mut Chunk, mut lanes: Lanes) -> Option<usize> {
+    const ALL: usize = Marks::ROWS;
+    let (strides, poses) = (&mut chunk.strides[..ALL], &mut chunk.poses[..ALL]);
+    if let Some(next) = chunk.next.get(..ALL).filter(|_| lanes.are_far()) {
+        for (row, (stride, pose)) in strides.iter_mut().zip(poses).enumerate() {
+            look_ahead(&lanes, &next[row]);
+            if go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none() {
+                return Some(row);
+            }
+        }
+        return None;
+    }
+    // All are sent for before the first is read, so that the waits overlap.
+    let mut plan = [Lane::default(); ALL];
+    for (lane, stride) in plan.iter_mut().zip(&*strides) {
+        *lane = look_ahead(&lanes, stride);
+    }
+    // In fours, which the compiler unrolls.
+    for four in (0..ALL).step_by(4) {
+        for row in four..four + 4 {
+            if go_on(plan[row], &mut strides[row], &mut poses[row], &mut lanes).is_none() {
+                cold_path();
+                return Some(row);
+            }
+        }
     }
     None
+}
+
+/// Takes the lane ahead if that is free. `None`, with nothing done, leaves it to the grid motor.
+#[inline(always)]
+fn go_on(lane: Lane, stride: &mut Stride, pose: &mut Pose, lanes: &mut Lanes) -> Option<()> {
+    let Stride { at, facing, routine, .. } = *stride;
+    let to = select_unpredictable(lanes.slide(lane, routine)?, at.beside(facing), at);
+    (stride.from, stride.at, pose.at) = (at, to, to.centre());
+    Some(())
 }
 
 /// Takes the first free direction of one actor. `None`, with nothing done, leaves it to the grid motor.

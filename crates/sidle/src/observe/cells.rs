@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 
 use crate::actor::{Facts, Marks, Pose, Stride, chunks, mark_some, unmarked};
 use crate::threads;
+use crate::vectors::widest;
 
 pub(super) type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
 
@@ -32,14 +33,14 @@ pub(super) fn compare(mut steppers: Query<Stepper>) {
             let (table, shares) =
                 (Steps { strides, facts, changed }, threads::shares(strides.len(), SHARE));
             threads::share_rows((table, strides.len()), shares, &mut vec![], |rows, ()| {
-                rows.compare(now)
+                widest(rows.facts.len(), #[inline(always)] || rows.compare(now))
             });
         });
     }
 }
 
 impl Steps<'_> {
-    #[inline(never)]
+    #[inline(always)]
     fn compare(self, now: Tick) {
         for rows in chunks(0..self.facts.len()) {
             let (strides, facts, changed) = (
@@ -59,7 +60,7 @@ impl Steps<'_> {
                     Tick::new(select_unpredictable(moved, now.get(), changed[row].get()));
             };
             match stirred.is_full() {
-                true => (0..strides.len()).for_each(&mut compare),
+                true => for row in 0..strides.len() { compare(row) },
                 false => stirred.for_each(&mut compare),
             }
         }

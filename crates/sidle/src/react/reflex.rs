@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use crate::actor::{Actor, Facts, Marks, Pose, Stride, chunks, mark_some, unmarked};
 use crate::library::Library;
 use crate::threads;
+use crate::vectors::widest;
 
 pub(super) type Turner = (&'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
 
@@ -32,14 +33,14 @@ pub(super) fn turn(library: &Library, mut turners: Query<Turner>) {
             let table = Turners { actors, facts, strides: unmarked(strides), poses, changed };
             let shares = threads::shares(facts.len(), SHARE);
             threads::share_rows((table, facts.len()), shares, &mut vec![], |rows, ()| {
-                rows.turn(library, now)
+                widest(rows.facts.len(), #[inline(always)] || rows.turn(library, now))
             });
         });
     }
 }
 
 impl Turners<'_> {
-    #[inline(never)]
+    #[inline(always)]
     fn turn(self, library: &Library, now: Tick) {
         let (modes, length) = (&library.tables.modes[..], self.facts.len());
         // With one length for all, one check of a row's bounds is enough.

@@ -2,6 +2,8 @@
 //!
 //! Invariant: a cache. It holds tags and no identities, so that a step reads one byte.
 
+use std::hint::select_unpredictable;
+
 use glam::IVec2;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
@@ -79,7 +81,7 @@ pub(crate) struct Lanes<'a> {
 }
 
 /// The bytes of a cell and of its neighbour.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Lane {
     from: u32,
     to: u32,
@@ -116,8 +118,10 @@ impl Lanes<'_> {
             return None;
         }
         let free = there == EMPTY;
-        let moved = here & u8::from(free).wrapping_neg();
-        (self.codes[from], self.codes[to]) = (here ^ moved, there | moved);
+        // Words, since a processor has no conditional move of a byte.
+        let [here, there] = [here, there].map(u32::from);
+        self.codes[from] = select_unpredictable(free, there, here) as u8;
+        self.codes[to] = select_unpredictable(free, here, there) as u8;
         Some(free)
     }
 }
