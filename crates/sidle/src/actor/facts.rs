@@ -92,26 +92,38 @@ impl Facts {
 
     /// Gives a table the facts that a new tick starts with, and says how many rows are awake.
     pub(crate) fn begin_tick(table: &mut [Self]) -> usize {
-        let part = |part: &mut [Self]| widest(part.len(), #[inline(always)] || {
-            let mut awake = 0_u16;
-            for facts in part {
-                *facts = facts.next_tick();
-                awake = awake.wrapping_add(facts.has(Self::AWAKE).into());
-            }
-            awake
-        });
+        let part = |part: &mut [Self]| {
+            widest(
+                part.len(),
+                #[inline(always)]
+                || {
+                    let mut awake = 0_u16;
+                    for facts in part {
+                        *facts = facts.next_tick();
+                        awake = awake.wrapping_add(facts.has(Self::AWAKE).into());
+                    }
+                    awake
+                },
+            )
+        };
         table.chunks_mut(Self::COUNTABLE).map(part).map(usize::from).sum()
     }
 
     /// How many rows have one of the `wanted` facts.
     pub(crate) fn count(table: &[Self], wanted: Self) -> usize {
-        let part = |part: &[Self]| widest(part.len(), #[inline(always)] || {
-            let mut count = 0_u16;
-            for facts in part {
-                count = count.wrapping_add(facts.has(wanted).into());
-            }
-            count
-        });
+        let part = |part: &[Self]| {
+            widest(
+                part.len(),
+                #[inline(always)]
+                || {
+                    let mut count = 0_u16;
+                    for facts in part {
+                        count = count.wrapping_add(facts.has(wanted).into());
+                    }
+                    count
+                },
+            )
+        };
         table.chunks(Self::COUNTABLE).map(part).map(usize::from).sum()
     }
 

@@ -32,7 +32,11 @@ pub(super) fn look_ahead(lanes: &Lanes, stride: &Stride) -> Lane {
 #[inline]
 pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize> {
     if due.is_full() {
-        widest(Marks::ROWS, #[inline(always)] || coast_all(chunk, lanes))
+        widest(
+            Marks::ROWS,
+            #[inline(always)]
+            || coast_all(chunk, lanes),
+        )
     } else {
         coast_some(chunk, due, lanes)
     }

@@ -40,13 +40,17 @@ impl Order {
         self.stretches.iter().all(|stretch| {
             let actors = &actors(stretch.table)[stretch.rows.clone()];
             // Without an early exit, this compiles to vector instructions. Ids are far below 2³¹.
-            let gaps = widest(actors.len(), #[inline(always)] || {
-                let mut gaps = 0;
-                for (a, b) in actors.iter().zip(&actors[1..]) {
-                    gaps |= b.id.0.wrapping_sub(a.id.0);
-                }
-                gaps
-            });
+            let gaps = widest(
+                actors.len(),
+                #[inline(always)]
+                || {
+                    let mut gaps = 0;
+                    for (a, b) in actors.iter().zip(&actors[1..]) {
+                        gaps |= b.id.0.wrapping_sub(a.id.0);
+                    }
+                    gaps
+                },
+            );
             let follows = last < Some(actors[0].id);
             last = Some(actors[actors.len() - 1].id);
             follows && gaps >> 31 == 0

@@ -33,7 +33,11 @@ pub(super) fn compare(mut steppers: Query<Stepper>) {
             let (table, shares) =
                 (Steps { strides, facts, changed }, threads::shares(strides.len(), SHARE));
             threads::share_rows((table, strides.len()), shares, &mut vec![], |rows, ()| {
-                widest(rows.facts.len(), #[inline(always)] || rows.compare(now))
+                widest(
+                    rows.facts.len(),
+                    #[inline(always)]
+                    || rows.compare(now),
+                )
             });
         });
     }
@@ -60,7 +64,11 @@ impl Steps<'_> {
                     Tick::new(select_unpredictable(moved, now.get(), changed[row].get()));
             };
             match stirred.is_full() {
-                true => for row in 0..strides.len() { compare(row) },
+                true => {
+                    for row in 0..strides.len() {
+                        compare(row)
+                    }
+                }
                 false => stirred.for_each(&mut compare),
             }
         }

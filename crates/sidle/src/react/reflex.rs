@@ -33,7 +33,11 @@ pub(super) fn turn(library: &Library, mut turners: Query<Turner>) {
             let table = Turners { actors, facts, strides: unmarked(strides), poses, changed };
             let shares = threads::shares(facts.len(), SHARE);
             threads::share_rows((table, facts.len()), shares, &mut vec![], |rows, ()| {
-                widest(rows.facts.len(), #[inline(always)] || rows.turn(library, now))
+                widest(
+                    rows.facts.len(),
+                    #[inline(always)]
+                    || rows.turn(library, now),
+                )
             });
         });
     }
