@@ -186,6 +186,14 @@ impl Occupancy {
         if inside { (cell.y * (self.size.x + 1) + cell.x) as usize } else { usize::MAX }
     }
 
+    /// Starts to fetch a cell, and those to its right and below.
+    #[inline]
+    pub fn prefetch_square(&self, first: IVec2) {
+        let (index, pitch) = (self.index(first), self.size.x as usize + 1);
+        prefetch_index(&self.codes, index);
+        prefetch_index(&self.codes, index.wrapping_add(pitch));
+    }
+
     /// Cells without a byte, as on open floor, keep all their contents in `crowds`.
     #[inline]
     fn code(&self, cell: IVec2) -> u8 {

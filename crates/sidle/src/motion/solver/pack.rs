@@ -71,6 +71,7 @@ impl Pack {
         }
         let seconds = step.seconds;
         dispatch!(step.level, _ => survey.find_sites(seconds));
+        (0..PACK).for_each(|lane| step.scenery.occupancy.prefetch_square(survey.site(lane).first));
         for (lane, &index) in (0..PACK).zip(indexes) {
             let (disc, mover) = part.get(index);
             let nook = mover.surroundings(disc, survey.site(lane), step.scenery);

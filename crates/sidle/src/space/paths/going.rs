@@ -75,6 +75,16 @@ impl Going {
         self.lets_in(map, cell, ground + f32::from_bits(self.climb_bits))
     }
 
+    /// [`Self::admits`], where that is all there is to [`Self::admits_from`].
+    #[inline(always)]
+    pub(super) fn on_the_flat(self, map: &Map) -> Option<impl Fn(IVec2) -> bool> {
+        let (kinds, cells) = (map.kinds(), map.cells());
+        let is_open =
+            move |index: usize| !kinds[usize::from(cells[index])].tags.meets(self.blocked_by);
+        (map.is_flat() && self.spread == 0)
+            .then_some(move |cell| map.index(cell).is_some_and(is_open))
+    }
+
     #[inline(always)]
     fn lets_in(self, map: &Map, cell: IVec2, reach: f32) -> bool {
         let is_open = |cell| map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach));

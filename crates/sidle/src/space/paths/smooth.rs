@@ -77,15 +77,26 @@ impl Guide<'_> {
 fn is_open(map: &Map, going: Going, from: Vec2, radius: f32, to: Vec2) -> bool {
     // A body that slides along a wall must not count as scraping it.
     let side = (to - from).normalize_or_zero().perp() * radius.min(0.5) * 0.98;
-    let is_open = |side: Vec2| {
-        crossings(from + side, to + side).all(|(left, cell)| {
-            let admits = |cell| going.admits_from(map, left, cell);
-            let through_a_corner = (left.x != cell.x) & (left.y != cell.y);
-            admits(cell)
-                && (!through_a_corner
-                    || (admits(left.with_y(cell.y)) && admits(left.with_x(cell.x))))
-        })
-    };
     // The sides are the likelier to fail.
-    is_open(side) && is_open(-side) && is_open(Vec2::ZERO)
+    let mut lines = [side, -side, Vec2::ZERO].into_iter().map(|side| (from + side, to + side));
+    // The same either way, but what is known of most maps needn't be looked up for each cell.
+    match going.on_the_flat(map) {
+        Some(admits) => lines.all(|line| is_passable(line, |_, cell| admits(cell))),
+        None => {
+            lines.all(|line| is_passable(line, |left, cell| going.admits_from(map, left, cell)))
+        }
+    }
+}
+
+/// `admits` says whether a cell can be entered from one that the line has just left.
+#[inline(always)]
+fn is_passable((from, to): (Vec2, Vec2), admits: impl Fn(IVec2, IVec2) -> bool) -> bool {
+    for (left, cell) in crossings(from, to) {
+        let through_a_corner = (left.x != cell.x) & (left.y != cell.y);
+        let sides = || admits(left, left.with_y(cell.y)) && admits(left, left.with_x(cell.x));
+        if !admits(left, cell) || (through_a_corner && !sides()) {
+            return false;
+        }
+    }
+    true
 }
