@@ -2,19 +2,28 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Compass, Move};
+use sidle_format::{Compass, Heading, Move};
 
 use super::{Driver, Pending, steer};
 use crate::actor::{
     Actor, Body, Facts, Intent, Marks, Memory, Pose, PreviousPose, Stride, Unhindered, chunks,
     unmarked,
 };
+use crate::library::Mode;
 use crate::motion::bodies::unhindered;
 use crate::senses::{Bearing, Rows, Squad, Surroundings, rotated};
 use crate::threads;
 
-/// Fewer bodies than this aren't worth another thread.
-const SHARE: usize = 1024;
+/// Fewer bodies like this one aren't worth another thread.
+fn share(mode: &Mode) -> usize {
+    use Heading::*;
+    match mode.movement.heading() {
+        Some(Path(_) | Blend(_) | If(..) | Separate { .. } | Align { .. } | Cohere { .. }) => {
+            1 << 10
+        }
+        _ => 1 << 13,
+    }
+}
 
 struct Drivers<'t> {
     entities: &'t [Entity],
@@ -54,7 +63,10 @@ pub(super) fn decide(
         let (intents, previous) = (&mut *intents, &mut *previous);
         let table =
             Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, memories };
-        let shares = threads::shares(entities.len(), SHARE);
+        let shares = threads::shares(
+            entities.len(),
+            actors.first().map_or(1, |first| share(world.library.mode(first.mode))),
+        );
         threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
             intend(world, rows, pending)
         });

@@ -14,7 +14,7 @@ use crate::space::occupancy::Codes;
 use crate::threads;
 
 /// Fewer actors than this that need a look aren't worth another thread.
-const SHARE: usize = 8192;
+const SHARE: usize = 1 << 14;
 
 struct Steppers<'t> {
     entities: &'t [Entity],

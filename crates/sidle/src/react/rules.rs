@@ -10,7 +10,7 @@ use crate::senses::{Rows, Solo, Squad, Surroundings};
 use crate::threads;
 
 /// Fewer actors than this with rules to read aren't worth another thread.
-const SHARE: usize = 8192;
+const SHARE: usize = 1 << 15;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Deed {

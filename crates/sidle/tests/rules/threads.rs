@@ -9,8 +9,8 @@ use crate::scene::level;
 fn multitude() -> String {
     let mut random = Stream::new(1, "walls", 0);
     let mut row =
-        || String::from_iter((0..400).map(|_| if random.below(10) == 0 { '#' } else { '.' }));
-    let rows = Vec::from_iter((0..300).map(|_| row()));
+        || String::from_iter((0..600).map(|_| if random.below(10) == 0 { '#' } else { '.' }));
+    let rows = Vec::from_iter((0..500).map(|_| row()));
     format!(
         r#"(map: {rows:?}, tick_rate: 10,
         behaviours: {{
@@ -31,23 +31,35 @@ fn multitude() -> String {
         }},
         actors: [
             (behaviour: "hare", count: 2),
-            (behaviour: "hound", count: 17000),
+            (behaviour: "hound", count: 66000),
             (behaviour: "guard", count: 2000),
             (behaviour: "bird", count: 2100),
         ])"#
     )
 }
 
-#[test]
-fn the_number_of_threads_changes_nothing() {
-    let level = level(&multitude());
+#[track_caller]
+fn assert_same_on_any_number(text: &str) {
+    let level = level(text);
     let hashes = |threads: usize| -> Vec<StateHash> {
         let mut sim = Sim::new(level.clone()).unwrap();
         sim.send(Compass::East);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| (0..4).map(|_| sim.tick().map(|_| sim.hash()).unwrap()).collect())
+        pool.install(|| (0..3).map(|_| sim.tick().map(|_| sim.hash()).unwrap()).collect())
     };
     let alone = hashes(1);
     assert!(alone.windows(2).all(|pair| pair[0] != pair[1]));
     assert_eq!([2, 7].map(hashes), [alone.clone(), alone]);
+}
+
+#[test]
+fn headings_and_rules_are_read_the_same_on_any_number_of_threads() {
+    assert_same_on_any_number(&multitude());
+}
+
+#[test]
+fn patrols_are_observed_and_turned_the_same_on_any_number_of_threads() {
+    let rows = vec![".".repeat(900); 900];
+    let patrols = r#"(behaviour: "patrol_clockwise", count: 270000, params: { "speed": 50 })"#;
+    assert_same_on_any_number(&format!("(map: {rows:?}, actors: [{patrols}])"));
 }

@@ -23,14 +23,14 @@ fn all_of(fields: &str, count: usize) -> Sim {
 type Kind = (&'static str, [usize; 2], fn(usize) -> Sim);
 
 const KINDS: [Kind; 6] = [
-    ("patrols", [100_000, 1_000_000], |count| {
+    ("patrols", [300_000, 1_000_000], |count| {
         levels::patrols(&levels::patrol_arena(count), count, 50)
     }),
-    ("guards", [20_000, 200_000], |count| all_of(r#"extends: "guard""#, count)),
-    ("grid chasers", [20_000, 200_000], |count| {
+    ("guards", [70_000, 700_000], |count| all_of(r#"extends: "guard""#, count)),
+    ("grid chasers", [70_000, 700_000], |count| {
         all_of("move: Step(speed: 50, heading: Path(Player))", count)
     }),
-    ("zombies and boulders", [10_000, 100_000], |count| {
+    ("zombies and boulders", [20_000, 100_000], |count| {
         levels::chasers(&Arena::new(count, 0.05, 10), count)
     }),
     ("boids", [3_000, 30_000], |count| all_of(BOID, count)),
