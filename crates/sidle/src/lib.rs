@@ -69,6 +69,7 @@
 
 mod actor;
 mod decide;
+mod grouping;
 mod host;
 mod inspect;
 mod library;

@@ -85,8 +85,9 @@ impl Addition {
 impl Library {
     /// The tag with this name, for the [`Tags`] of an entity of your own.
     ///
-    /// Another level, another version of this one, or a snapshot from another world may give it another bit. The engine then
-    /// rewrites the `Tags` in the world, but a copy that you keep elsewhere must be asked for again.
+    /// Another level, another version of this one, or a snapshot from another world may give it another
+    /// bit. The engine then rewrites the `Tags` in the world, but a copy that you keep elsewhere must
+    /// be asked for again.
     ///
     /// # Errors
     /// When it would be the 65th.

@@ -14,7 +14,7 @@ use crate::observe::Contacts;
 use crate::space::things::IsGuest;
 use crate::state::Run;
 use crate::state::caches::Caches;
-use crate::state::roster::{self};
+use crate::state::roster;
 
 pub(crate) fn mark_caught_up(world: &mut World) {
     let now = world.increment_change_tick();

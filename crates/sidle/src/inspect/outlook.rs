@@ -54,7 +54,7 @@ pub(crate) fn outlook(
             }
         }
     }
-    let rules = library.behaviour(squad.mode).rules.iter().chain(&library.state(squad.mode).rules);
+    let rules = library.rules(squad.mode);
     for condition in rules.map(|rule| &rule.when).chain(&stage.until) {
         squad.zones(condition, &mut outlook.zones);
     }

@@ -95,11 +95,7 @@ impl Question {
     }
 
     /// The answer, and what it would then remember. `None` if the actor isn't there.
-    fn ask(
-        &self,
-        world: &mut Surroundings,
-        subjects: &Subjects,
-    ) -> Option<(bool, Memory, StateId)> {
+    fn ask(&self, world: &Surroundings, subjects: &Subjects) -> Option<(bool, Memory, StateId)> {
         let entity = world.roster.entity(world.roster.named(self.actor?, world.library)?)?;
         let (&actor, &facts, own) = subjects.get(entity).ok()?;
         let mode = world.library.mode(actor.mode);
@@ -133,7 +129,7 @@ pub(crate) fn answer_before_react(
     let mut world = senses.open();
     world.look_afresh();
     questions.each_from(0, |question| {
-        question.answer = question.ask(&mut world, &subjects).map(|(holds, ..)| holds);
+        question.answer = question.ask(&world, &subjects).map(|(holds, ..)| holds);
     });
 }
 
@@ -147,7 +143,7 @@ pub(crate) fn answer(
     let mut world = senses.open();
     world.look_afresh();
     questions.each_from(first, |question| {
-        if let Some((holds, memory, state)) = question.ask(&mut world, &subjects) {
+        if let Some((holds, memory, state)) = question.ask(&world, &subjects) {
             (question.answer, question.memory, question.state) = (Some(holds), memory, Some(state));
         }
         question.is_up_to_date = false;

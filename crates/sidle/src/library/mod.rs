@@ -14,8 +14,8 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{
-    ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Stage, Start, State, StateId,
-    TagSet, Template,
+    ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Rule, Stage, Start, State,
+    StateId, TagSet, Template,
 };
 
 pub(crate) use self::breed::{Breed, BreedId, physique};
@@ -141,6 +141,12 @@ impl Library {
     #[inline]
     pub(crate) fn state(&self, mode: &Mode) -> &State {
         &self.behaviour(mode).states[mode.state.index()]
+    }
+
+    /// The behaviour's rules, then the state's.
+    #[inline]
+    pub(crate) fn rules<'a>(&'a self, mode: &Mode) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        self.behaviour(mode).rules.iter().chain(&self.state(mode).rules)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use sidle_format::{Number, StateId, Value};
 
 use super::Reactors;
 use super::commit::Change;
-use super::rules::{Deed, Due, rules_of};
+use super::rules::{Deed, Due};
 use crate::actor::{Actor, EdgeState, Spent, Stride, Tail};
 use crate::inspect::journal::{Journal, Note};
 use crate::library::Mode;
@@ -144,7 +144,7 @@ impl<'d, 'a, 'w, 's> Doer<'d, 'a, 'w, 's> {
                 self.begin_stage();
             }
             Deed::Rule(index) => {
-                let mut rules = rules_of(library, library.mode(due.actor.mode));
+                let mut rules = library.rules(library.mode(due.actor.mode));
                 let Some(rule) = rules.nth(index as usize) else { return };
                 self.note(|| Note::Fired(rule.place.clone()));
                 self.act(&rule.actions, &rule.place);

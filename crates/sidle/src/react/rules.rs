@@ -1,11 +1,11 @@
 //! Reads each actor's rules, and lists those that fire.
 
 use bevy_ecs::prelude::*;
-use sidle_format::{Rule, TagSet};
+use sidle_format::TagSet;
 
 use super::Reactors;
 use crate::actor::{Actor, Facts, Marks, Spent, chunks, unmarked};
-use crate::library::{Library, Mode, Reaction};
+use crate::library::Reaction;
 use crate::senses::{Rows, Solo, Squad, Surroundings};
 use crate::threads;
 
@@ -16,7 +16,7 @@ const SHARE: usize = 1 << 15;
 pub(super) enum Deed {
     /// Its first state starts.
     Begin,
-    /// One of [`rules_of`] fires.
+    /// One of [`Library::rules`](crate::Library::rules) fires.
     Rule(u32),
     /// The stage of its script has ended.
     NextStage,
@@ -49,14 +49,6 @@ pub(super) struct Findings {
     pub postponed: Vec<Postponed>,
     /// The deeds of the rows at hand, in the order that any one of them does them.
     fired: Vec<(Deed, Marks)>,
-}
-
-/// The behaviour's rules, then the state's.
-pub(super) fn rules_of<'a>(
-    library: &'a Library,
-    mode: &Mode,
-) -> impl Iterator<Item = &'a Rule> + use<'a> {
-    library.behaviour(mode).rules.iter().chain(&library.state(mode).rules)
 }
 
 /// Says whether anyone may have a turn to make by reflex.
@@ -151,7 +143,7 @@ impl Findings {
     fn fire(&mut self, squad: &mut Squad, reached: usize, late: bool) -> Marks {
         let (library, mode, mut staying) = (squad.world.library, squad.mode, squad.members);
         let top_level = library.behaviour(mode).rules.len();
-        for (index, rule) in rules_of(library, mode).enumerate().take(reached) {
+        for (index, rule) in library.rules(mode).enumerate().take(reached) {
             if rule.late == late && !(index < top_level && rule.goto == Some(mode.state)) {
                 let held = squad.holds(&rule.when, staying);
                 self.note(Deed::Rule(index as u32), held);
@@ -166,7 +158,7 @@ impl Findings {
         let last = self.fired[first..].iter_mut().rfind(|(_, rows)| leaves && rows.has(row));
         let reached =
             if let Some((Deed::Rule(index), _)) = last { *index as usize } else { usize::MAX };
-        let mut earlier = rules_of(squad.world.library, squad.mode).take(reached);
+        let mut earlier = squad.world.library.rules(squad.mode).take(reached);
         let held = last.filter(|_| earlier.any(|rule| rule.late && rule.goto.is_some()));
         self.postponed.push(Postponed {
             entity: squad.rows.entities[row],

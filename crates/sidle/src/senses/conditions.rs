@@ -168,7 +168,7 @@ impl Squad<'_, '_, '_, '_> {
     }
 
     #[inline]
-    fn gap(&self, row: usize, spot: Spot) -> DVec2 {
+    pub(super) fn gap(&self, row: usize, spot: Spot) -> DVec2 {
         spot.at.as_dvec2() - self.pose(row).at.as_dvec2()
     }
 

@@ -98,7 +98,7 @@ impl Squad<'_, '_, '_, '_> {
                 let spot = self.spots(target);
                 add(among, lists, |row| {
                     let Some(spot) = spot(row) else { return Directions::NONE };
-                    let gap = spot.at.as_dvec2() - self.pose(row).at.as_dvec2();
+                    let gap = self.gap(row, spot);
                     let back = self.facing(row).opposite();
                     if diagonal { closest::<8>(gap, back) } else { closest::<4>(gap, back) }
                 });

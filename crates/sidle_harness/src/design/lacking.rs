@@ -95,7 +95,7 @@ fn player(study: &Study, review: &mut Review) {
     };
     let has_player = study.in_play().any(|(behaviour, _)| terms::may_be_player(behaviour))
         || study.level.templates().iter().any(|template| template.player.is_some());
-    let steered = study.in_play().find(|(it, _)| it.uses.stick || it.uses.steers);
+    let steered = study.in_play().find(|(it, _)| it.is_played());
     if let Some((steered, _)) = steered
         && !has_player
         && study.in_play().any(|(_, words)| words.iter().any(looks))

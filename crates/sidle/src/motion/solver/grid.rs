@@ -9,10 +9,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::{IVec2, Vec2};
 
-use super::buckets::Spans;
 use super::lanes::{FARTHEST, larger, rounded};
 use super::pairs::{Hits, LANES, Pairs};
 use super::patience::{MOST_OVERLAPS, Patience};
+use crate::grouping::Spans;
 
 /// Up to this many circles are quicker to search one by one.
 pub(super) const FEW: usize = 12;

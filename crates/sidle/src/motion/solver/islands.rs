@@ -1,8 +1,8 @@
 //! Groups the colliding discs by how many substeps they need, and puts their pairs in order.
 
-use super::buckets::Buckets;
 use super::mover::Mover;
 use super::pairs::scramble;
+use crate::grouping::Buckets;
 
 /// What any disc that may be pushed gets.
 pub(super) const FEWEST_SUBSTEPS: u8 = 3;

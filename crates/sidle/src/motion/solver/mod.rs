@@ -8,7 +8,6 @@
 //! Invariant: within a step no disc goes beyond its reach, so the list of pairs is complete.
 
 mod brakes;
-mod buckets;
 mod contacts;
 mod cores;
 mod crossings;

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::buckets::Spans;
 use super::islands::Batch;
+use crate::grouping::Spans;
 
 /// Where a disc is among those of its batch, and the first round in which it is free.
 #[derive(Clone, Copy, Default)]

@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
+use crate::grouping::Spans;
 use crate::space::things::Thing;
 
 /// So few share one bucket that covers everything.
@@ -16,8 +17,8 @@ pub(super) struct Buckets {
     /// Buckets to a cell; 0 if there is only one.
     scale: f32,
     last: UVec2,
-    /// Where each bucket's things start, in reading order, and then where the last one's end.
-    starts: Vec<u32>,
+    /// Where each bucket's things are, in reading order.
+    spans: Spans,
     unsorted: Vec<Thing>,
 }
 
@@ -25,9 +26,8 @@ impl Buckets {
     /// Puts the things in the order of their buckets.
     pub fn sort(&mut self, things: &mut Vec<Thing>) {
         (self.scale, self.last) = (0.0, UVec2::ZERO);
-        self.starts.clear();
         if things.len() <= HANDFUL {
-            return self.starts.extend([0, things.len() as u32]);
+            return self.spans.sort(1, things.iter().map(|_| (0, ())), |_, ()| {});
         }
         let (least, most) = (things.iter())
             .fold((Vec2::MAX, Vec2::MIN), |all, one| (all.0.min(one.at), all.1.max(one.at)));
@@ -37,24 +37,12 @@ impl Buckets {
             (self.corner, self.scale) = (least, 1.0 / side);
             self.last = (size * self.scale).as_uvec2();
         }
-        self.starts.resize((self.last + 1).element_product() as usize + 1, 0);
-        let place = |this: &Self, thing: &Thing| this.place(this.bucket(thing.at));
-        for thing in things.iter() {
-            let place = place(self, thing);
-            self.starts[place] += 1;
-        }
-        self.starts.iter_mut().fold(0, |before, end| {
-            *end += before;
-            *end
-        });
-        let mut unsorted = std::mem::take(&mut self.unsorted);
-        unsorted.clone_from(things);
-        for thing in &unsorted {
-            let place = place(self, thing);
-            self.starts[place] -= 1;
-            things[self.starts[place] as usize] = *thing;
-        }
-        self.unsorted = unsorted;
+        self.unsorted.clone_from(things);
+        let mut spans = std::mem::take(&mut self.spans);
+        let keyed =
+            self.unsorted.iter().map(|thing| (self.place(self.bucket(thing.at)) as u32, thing));
+        spans.sort(self.place(self.last) + 1, keyed, |place, thing| things[place] = *thing);
+        self.spans = spans;
     }
 
     /// In cells.
@@ -87,7 +75,7 @@ impl Buckets {
         let mut budget = (last.y.wrapping_sub(first.y) < MOST_ROWS).then_some(MOST_THINGS)?;
         for y in first.y..last.y + 1 {
             let (from, to) = (self.place(first.with_y(y)), self.place(last.with_y(y)) + 1);
-            let row = things.get(self.starts[from] as usize..self.starts[to] as usize)?;
+            let row = things.get(self.spans.of(from..to))?;
             budget = budget.checked_sub(row.len())?;
             row.iter().for_each(&mut visit);
         }

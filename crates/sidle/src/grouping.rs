@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// Where each key's items are, in a list that is sorted by key.
 #[derive(Default)]
-pub(super) struct Spans {
+pub(crate) struct Spans {
     starts: Vec<u32>,
 }
 
@@ -45,7 +45,7 @@ impl Spans {
 
 /// Items grouped by a small key, each group in the order given.
 #[derive(Default)]
-pub(super) struct Buckets<T> {
+pub(crate) struct Buckets<T> {
     items: Vec<T>,
     spans: Spans,
 }
