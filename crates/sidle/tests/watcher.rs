@@ -2,7 +2,7 @@
 #![cfg(feature = "watch")]
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use sidle::format::Stream;
@@ -184,13 +184,61 @@ fn a_link_is_followed_and_so_is_a_change_of_link() {
 }
 
 #[test]
-fn a_new_file_shadows_a_built_in_and_its_loss_is_an_error() {
-    let (project, watcher) = Project::watched();
-    project.write("game/behaviours/ping_pong.ron", &walker(7));
-    assert_one_reload(&watcher, "ping_pong", 7);
+fn a_built_in_gives_way_to_a_new_file_and_comes_back_when_that_is_deleted() {
+    let project = Project::new();
+    let (watcher, level) = Watcher::level(project.path("game/levels/hall.ron")).unwrap();
+    let built_in = speed(&level, "ping_pong");
+    project.write("game/behaviours/ping_pong.ron", &walker(17));
+    assert_one_reload(&watcher, "ping_pong", 17);
 
+    let deleted = Instant::now();
     fs::remove_file(project.path("game/behaviours/ping_pong.ron")).unwrap();
-    assert!(next_error(&watcher).to_string().contains("ping_pong.ron"));
+    let level = watcher.wait(PATIENCE).expect("no reload").unwrap();
+    assert_eq!(speed(&level, "ping_pong"), built_in);
+    // An editor that deletes a file in order to save it has had time to write it again.
+    assert!(deleted.elapsed() >= Duration::from_millis(500));
+
+    project.write(WALKER, &walker(2));
+    assert_one_reload(&watcher, "walker", 2);
+}
+
+#[test]
+fn the_loss_of_a_file_with_no_built_in_is_an_error_until_it_is_back() {
+    let (project, watcher) = Project::watched();
+    fs::remove_file(project.path(WALKER)).unwrap();
+    assert!(next_error(&watcher).to_string().contains("unknown behaviour `walker`"));
+    project.write(WALKER, &walker(2));
+    assert_one_reload(&watcher, "walker", 2);
+}
+
+/// A write through a hard link in another folder is as silent as one on a network drive.
+#[test]
+fn a_save_that_sends_no_event_is_found() {
+    let project = Project::new();
+    project.write("elsewhere/keep", "");
+    fs::hard_link(project.path(WALKER), project.path("elsewhere/twin")).unwrap();
+    let watcher = project.watch();
+    assert!(watcher.wait(QUIET).is_none());
+
+    project.write("elsewhere/twin", &walker(2));
+    assert_one_reload(&watcher, "walker", 2);
+    project.write("elsewhere/twin", "(params:");
+    assert!(next_error(&watcher).to_string().contains("walker.ron:1:"));
+}
+
+#[test]
+fn a_folder_far_above_may_be_replaced() {
+    let project = Project::new();
+    project.write("live/keep", "");
+    project.rename("game", "live/game");
+    project.write("next/game/levels/hall.ron", LEVEL);
+    project.write("next/game/behaviours/walker.ron", &walker(2));
+    let (watcher, _) = Watcher::level(project.path("live/game/levels/hall.ron")).unwrap();
+    assert!(watcher.wait(QUIET).is_none());
+
+    project.rename("live", "old");
+    project.rename("next", "live");
+    assert_one_reload(&watcher, "walker", 2);
 }
 
 #[test]

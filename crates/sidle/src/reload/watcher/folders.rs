@@ -1,92 +1,108 @@
-//! Watches every folder on the way to some files.
+//! Asks the system for events about some files, so that most saves are seen at once.
 //!
-//! A watch on a file ends when an editor replaces the file, and a watch on its folder ends when the
-//! folder is replaced. The folder above always sees it.
+//! Invariant: this is only a short cut. The files are also polled, so a watch that is refused or
+//! stays silent is no error.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Alarm;
 
 pub(super) struct Folders {
-    watcher: RecommendedWatcher,
-    watched: BTreeSet<PathBuf>,
-    /// Each file, folder and link on the way. Events about anything else are dropped.
-    steps: Arc<RwLock<BTreeSet<PathBuf>>>,
+    watcher: Option<RecommendedWatcher>,
+    interest: Arc<RwLock<Interest>>,
 }
 
 impl Folders {
-    pub fn new(alarm: Sender<Alarm>) -> notify::Result<Self> {
-        let steps = Arc::<RwLock<BTreeSet<PathBuf>>>::default();
-        let shared = steps.clone();
+    pub fn new(alarm: Sender<Alarm>) -> Self {
+        let interest = Arc::<RwLock<Interest>>::default();
+        let shared = interest.clone();
         let handle = move |event: notify::Result<Event>| {
-            let steps = shared.read().unwrap_or_else(PoisonError::into_inner);
+            let interest = shared.read().unwrap_or_else(PoisonError::into_inner);
             let matters = |event: Event| {
-                event.need_rescan() || event.paths.iter().any(|path| steps.contains(path))
+                event.need_rescan() || event.paths.iter().any(|path| interest.includes(path))
             };
-            if event.ok().is_none_or(matters) {
+            if event.is_ok_and(matters) {
                 alarm.send(Alarm::Look).ok();
             }
         };
         let without_reads = Config::default().with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(handle, without_reads)?;
-        Ok(Self { watcher, watched: BTreeSet::new(), steps })
+        Self { watcher: RecommendedWatcher::new(handle, without_reads).ok(), interest }
     }
 
-    /// Watches the ways to these absolute paths, as they are now, and nothing else.
-    pub fn cover(&mut self, paths: &[PathBuf]) -> notify::Result<()> {
-        loop {
-            let steps = steps_to(paths);
-            steps.clone_into(&mut self.steps.write().unwrap_or_else(PoisonError::into_inner));
-            // A folder of the same name may be another folder by now.
-            for folder in std::mem::take(&mut self.watched) {
-                self.watcher.unwatch(&folder).ok();
-            }
-            self.watched =
-                steps.iter().filter_map(|step| step.parent()).map(Path::to_owned).collect();
-            for folder in &self.watched {
-                self.watcher.watch(folder, RecursiveMode::NonRecursive).or_else(excuse)?;
-            }
-            if steps == steps_to(paths) {
-                return Ok(());
-            }
+    /// Watches for changes to these absolute paths, and nothing else.
+    pub fn cover(&mut self, paths: &[PathBuf]) {
+        let Some(watcher) = &mut self.watcher else { return };
+        let new = Interest::in_paths(paths);
+        let old = std::mem::replace(
+            &mut *self.interest.write().unwrap_or_else(PoisonError::into_inner),
+            new.clone(),
+        );
+        // A folder of the same name may be another folder by now.
+        for folder in &old.folders {
+            watcher.unwatch(folder).ok();
+        }
+        for folder in &new.folders {
+            watcher.watch(folder, RecursiveMode::NonRecursive).ok();
         }
     }
 }
 
-/// A folder may have just gone, or be one that can be passed through but not read.
-fn excuse(error: notify::Error) -> notify::Result<()> {
-    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
-    match &error.kind {
-        ErrorKind::PathNotFound => Ok(()),
-        ErrorKind::Io(cause)
-            if matches!(cause.kind(), NotFound | NotADirectory | PermissionDenied) =>
-        {
-            Ok(())
+/// The folders to watch, and the names whose events count.
+#[derive(Clone, Default)]
+struct Interest {
+    folders: BTreeSet<PathBuf>,
+    names: BTreeSet<String>,
+}
+
+impl Interest {
+    /// A watch on a file ends when an editor replaces it, so each is watched through its folder.
+    /// Those further up are left to polling: macOS allows a whole process about 21 folders.
+    fn in_paths(paths: &[PathBuf]) -> Self {
+        let targets = Vec::from_iter(paths.iter().filter_map(|path| path.canonicalize().ok()));
+        let mut interest = Self::default();
+        for path in paths.iter().chain(&targets) {
+            let nearest = path.ancestors().skip(1).find_map(|above| above.canonicalize().ok());
+            interest.folders.extend(nearest);
+            interest.names.extend(path.ancestors().filter_map(folded_name));
         }
-        _ => Err(error),
+        interest
+    }
+
+    fn includes(&self, path: &Path) -> bool {
+        folded_name(path).is_some_and(|name| self.names.contains(&name))
     }
 }
 
-/// Every entry that the system passes in finding these paths, through links, up to the first
-/// that is missing.
-fn steps_to(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
-    let (mut steps, mut ways) = (BTreeSet::new(), paths.to_vec());
-    while let Some(way) = ways.pop() {
-        let entries = way
-            .ancestors()
-            .filter_map(|step| Some((step.parent()?.canonicalize().ok()?, step.file_name()?)));
-        for (folder, name) in entries {
-            let step = folder.join(name);
-            if steps.insert(step.clone()) {
-                ways.extend(step.read_link().map(|target| folder.join(target)));
-            }
-        }
+/// An event spells a name as the disk does, which may be in another case than the level's.
+fn folded_name(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_string_lossy().to_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn only_the_nearest_folders_are_watched() {
+        let scratch = tempfile::tempdir().unwrap();
+        let game = scratch.path().canonicalize().unwrap().join("far/down/game");
+        fs::create_dir_all(game.join("levels")).unwrap();
+        let paths = ["levels/hall.ron", "levels/../levels/cave.tmx", "behaviours/bats/small.ron"];
+        let interest = Interest::in_paths(&paths.map(|path| game.join(path)));
+        assert_eq!(interest.folders, BTreeSet::from([game.join("levels"), game]));
     }
-    steps
+
+    #[test]
+    fn an_event_counts_in_whatever_case_it_is_spelt() {
+        let interest = Interest::in_paths(&["/game/behaviours/Élan.ron".into()]);
+        assert!(interest.includes("/Game/Behaviours/éLAN.RON".as_ref()));
+        assert!(!interest.includes("/game/behaviours/other.ron".as_ref()));
+    }
 }

@@ -1,7 +1,8 @@
 //! Notices when a level's files are saved, and loads each new version on a thread of its own.
 //!
 //! Invariant: an event only says when to look. Whether to reload is decided by comparing the files
-//! with what the last load read, so lost, doubled and reordered events change nothing.
+//! with what the last load read, so doubled and reordered events change nothing. It also looks
+//! unprompted, since network and WSL drives send no events, and a system may refuse to watch.
 
 mod folders;
 mod inbox;
@@ -25,6 +26,13 @@ const SETTLE: Duration = Duration::from_millis(15);
 const RESTLESS: Duration = Duration::from_millis(250);
 /// An error is held back for this long, since it may be a save that is half done.
 const GRACE: Duration = Duration::from_millis(45);
+/// A file must be gone for this long before a built-in behaviour takes its place, since an editor
+/// may delete it on the way to saving it.
+const ABSENCE: Duration = Duration::from_millis(500);
+/// The shortest and the longest wait between two looks that no event has asked for.
+const POLL: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(5)];
+/// Within those bounds, the wait is this many times as long as a look takes.
+const POLL_RATIO: u32 = 100;
 
 /// Gives a new version of a level, or the errors in it, each time that one of its files is saved.
 ///
@@ -46,6 +54,7 @@ pub struct Watcher<T = Level> {
     alarm: Sender<Alarm>,
 }
 
+#[derive(Clone, Copy)]
 enum Alarm {
     Look,
     Stop,
@@ -65,22 +74,24 @@ impl<T: AsRef<Level> + Send + 'static> Watcher<T> {
     /// is given. A first version with errors is watched too, until it is mended.
     ///
     /// # Errors
-    /// When the system won't watch files.
+    /// When the current folder is gone, or no thread can be started.
     pub fn new(
         load: impl Fn(Loader) -> Result<T, Diagnostics> + Send + 'static,
     ) -> Result<(Self, Result<T, Diagnostics>), Diagnostics> {
         let (alarm, alarms) = mpsc::channel();
         let home = env::current_dir().map_err(cannot_watch)?;
+        let witness = Witness::new(home, alarm.clone());
+        let inbox = Arc::new(Inbox::new());
         let mut worker = Worker {
             load: Box::new(load),
-            folders: Folders::new(alarm.clone()).map_err(cannot_watch)?,
-            witness: Witness::new(home, alarm.clone()),
-            last_good: None,
-            inbox: Arc::new(Inbox::new()),
+            folders: Folders::new(alarm.clone()),
+            last_good: witness.clone(),
+            witness,
+            inbox: inbox.clone(),
             alarms,
         };
-        let (first, inbox) = (worker.load(), worker.inbox.clone());
-        worker.folders.cover(&worker.witness.paths()).map_err(cannot_watch)?;
+        let first = worker.load();
+        worker.last_good = worker.witness.clone();
         let thread = thread::Builder::new().name("sidle watcher".into());
         thread.spawn(move || worker.work()).map_err(cannot_watch)?;
         Ok((Self { inbox, alarm }, first))
@@ -114,40 +125,66 @@ impl<T> Drop for Watcher<T> {
 struct Worker<T> {
     load: Box<dyn Fn(Loader) -> Result<T, Diagnostics> + Send>,
     folders: Folders,
+    /// What the latest load read.
     witness: Witness,
-    last_good: Option<Level>,
+    /// What the version that the host is running read.
+    last_good: Witness,
     inbox: Arc<Inbox<T>>,
     alarms: Receiver<Alarm>,
 }
 
-impl<T: AsRef<Level>> Worker<T> {
+/// A version that is given to the host when it is due, unless the files change first.
+struct Pending<T> {
+    version: Result<T, Diagnostics>,
+    due: Instant,
+}
+
+impl<T> Worker<T> {
     fn load(&mut self) -> Result<T, Diagnostics> {
         self.witness = self.witness.afresh();
-        let loader = Loader::new(self.witness.clone());
-        let after = self.last_good.as_ref().map(|level| loader.after(level));
-        let loaded = (self.load)(after.unwrap_or(loader));
+        let loaded = (self.load)(Loader::new(self.witness.clone()));
         self.witness.expect_more();
-        loaded.inspect(|version| self.last_good = Some(version.as_ref().clone()))
+        loaded
+    }
+
+    fn reload(&mut self) -> Pending<T> {
+        let version = self.load();
+        let delay = match version {
+            Err(_) => GRACE,
+            Ok(_) if self.last_good.has_lost_a_file() => ABSENCE,
+            Ok(_) => Duration::ZERO,
+        };
+        Pending { version, due: Instant::now() + delay }
     }
 
     fn work(mut self) {
-        let mut held = None;
+        let mut pending = None;
+        let mut alarm = Some(Alarm::Look);
         loop {
             // Watching comes before comparing, so that no save falls between the two.
-            if let Err(error) = self.folders.cover(&self.witness.paths()) {
-                self.inbox.put(Err(cannot_watch(error).into()));
+            if alarm.is_some() {
+                self.folders.cover(&self.witness.paths());
             }
-            let alarm = if self.witness.is_stale() {
-                held = self.load().map(|version| self.inbox.put(Ok(version))).err();
-                Some(Alarm::Look)
-            } else if held.is_some() {
-                let alarm = self.alarms.recv_timeout(GRACE).ok();
-                if let Some(errors) = held.take_if(|_| alarm.is_none()) {
-                    self.inbox.put(Err(errors));
+            let looked = Instant::now();
+            let is_stale = self.witness.is_stale();
+            let pause = (looked.elapsed() * POLL_RATIO).clamp(POLL[0], POLL[1]);
+            if is_stale {
+                pending = Some(self.reload());
+            }
+            if let Some(ready) = pending.take_if(|pending| pending.due <= Instant::now()) {
+                if ready.version.is_ok() {
+                    self.last_good = self.witness.clone();
                 }
-                alarm
-            } else {
-                self.alarms.recv().ok()
+                self.inbox.put(ready.version);
+            }
+            alarm = match &pending {
+                // The new version may have read other files.
+                _ if is_stale => Some(Alarm::Look),
+                Some(pending) => {
+                    let wait = pending.due.saturating_duration_since(Instant::now());
+                    self.alarms.recv_timeout(wait).ok()
+                }
+                None => self.alarms.recv_timeout(pause).ok(),
             };
             if !self.settle(alarm) {
                 return;

@@ -59,7 +59,14 @@ impl Witness {
         self.notes().found.keys().cloned().collect()
     }
 
-    /// Whether the same load would now find something else.
+    /// Whether a file that was read is gone.
+    pub fn has_lost_a_file(&self) -> bool {
+        let found = self.notes().found.clone();
+        found.iter().any(|(path, found)| matches!(found, Found::File { .. }) && !path.exists())
+    }
+
+    /// Whether the same load would now find something else. It reads each file, since a network
+    /// drive may answer a question about times from its cache.
     pub fn is_stale(&self) -> bool {
         let found = self.notes().found.clone();
         found.into_iter().any(|(path, found)| match found {
