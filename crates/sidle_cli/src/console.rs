@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstyle::{Ansi256Color, AnsiColor, RgbColor, Style};
 use sidle::format::{Color, printable};
@@ -11,6 +12,9 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
+
+/// Whether a file is being written to standard output.
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// The nearest of the 256 colours that every terminal has.
 pub fn indexed(Color([red, green, blue]): Color) -> Ansi256Color {
@@ -25,8 +29,34 @@ pub fn path(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
+/// If this output is standard output too, sends what is said to standard error, to keep it whole.
+pub fn make_way_for(output: &Path) {
+    IS_TAKEN.fetch_or(is_standard_output(output).unwrap_or(false), Relaxed);
+}
+
+#[cfg(unix)]
+fn is_standard_output(path: &Path) -> io::Result<bool> {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+
+    let ours = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?).metadata()?;
+    let theirs = path.metadata()?;
+    // On a terminal the two may mix.
+    let is_kept = !ours.file_type().is_char_device();
+    Ok(is_kept && (ours.dev(), ours.ino()) == (theirs.dev(), theirs.ino()))
+}
+
+#[cfg(not(unix))]
+fn is_standard_output(_: &Path) -> io::Result<bool> {
+    Ok(false)
+}
+
 /// Prints a line. That nobody reads it is no error, and must not hide a failure's exit status.
 pub fn say(line: impl Display) -> io::Result<()> {
+    if IS_TAKEN.load(Relaxed) {
+        complain(line);
+        return Ok(());
+    }
     match anstream::stdout().write_all(format!("{line}\n").as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,

@@ -76,12 +76,17 @@ pub fn conclude(result: Result) -> ExitCode {
     })
 }
 
-/// Does work that writes files. A signal waits until it is done, and so leaves no draft behind.
-pub fn undisturbed(work: impl FnOnce() -> Result) -> Result {
-    let interrupt = Interrupt::catch_all()?;
-    // A write past the limit on a file's size then fails as one to a full disk does.
+/// Has a write past the limit on a file's size fail as one to a full disk does.
+pub fn survive_size_limit() {
     #[cfg(unix)]
-    flag::register(consts::SIGXFSZ, Arc::default())?;
+    flag::register(consts::SIGXFSZ, Arc::default()).ok();
+}
+
+/// Does work that writes files. A signal waits until it is done, and so leaves no draft behind.
+/// A second one doesn't wait, since a pipe's reader may have stalled.
+pub fn undisturbed(work: impl FnOnce() -> Result) -> Result {
+    Interrupt::obey_second(&[consts::SIGINT, consts::SIGTERM])?;
+    let interrupt = Interrupt::catch_all()?;
     let status = work()?;
     Ok(interrupt.status().unwrap_or(status))
 }
@@ -92,9 +97,7 @@ pub struct Interrupt(Arc<AtomicUsize>);
 impl Interrupt {
     /// Catches Ctrl-C. A second one ends the program at once.
     pub fn catch() -> io::Result<Self> {
-        let asked = Arc::new(AtomicBool::new(false));
-        flag::register_conditional_default(consts::SIGINT, asked.clone())?;
-        flag::register(consts::SIGINT, asked)?;
+        Self::obey_second(&[consts::SIGINT])?;
         Self::by(&[consts::SIGINT])
     }
 
@@ -108,6 +111,15 @@ impl Interrupt {
             #[cfg(unix)]
             consts::SIGQUIT,
         ])
+    }
+
+    fn obey_second(signals: &[c_int]) -> io::Result<()> {
+        let asked = Arc::new(AtomicBool::new(false));
+        for &signal in signals {
+            flag::register_conditional_default(signal, asked.clone())?;
+            flag::register(signal, asked.clone())?;
+        }
+        Ok(())
     }
 
     fn by(signals: &[c_int]) -> io::Result<Self> {

@@ -1,15 +1,15 @@
 //! `sidle fuzz`.
 
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sidle::Loader;
-use sidle::format::{Diagnostic, Expectation, Replay, printable};
-use sidle_harness::{Breach, Findings, Recording, Spree, fuzz, words};
+use sidle::format::{Expectation, printable};
+use sidle_harness::{Breach, Findings, Spree, fuzz, words};
 
 use crate::console::{self, STRONG, styled};
 use crate::exit::{self, Result, Status};
-use crate::progress;
+use crate::{output, progress};
 
 /// Play at random many times, to break `never` expectations and to see how runs end
 #[derive(clap::Args)]
@@ -39,9 +39,10 @@ pub struct Fuzz {
 
 impl Fuzz {
     pub fn execute(self) -> Result {
-        let replay = Loader::default().replay(&self.file)?;
+        let loader = Loader::default();
+        let replay = loader.replay(&self.file)?;
         let recording =
-            self.output.as_deref().map(|path| self.recording(path, &replay)).transpose()?;
+            self.output.map(|path| output::recording(&path, &replay.level, &loader)).transpose()?;
         let (runs, ticks) = (self.runs.get(), self.ticks.unwrap_or(replay.ticks));
         let spree = Spree { runs, ticks, seed: self.seed };
         let findings =
@@ -53,7 +54,8 @@ impl Fuzz {
             match (findings.breaches.first(), &recording) {
                 (Some(breach), Some(recording)) => {
                     recording.save_breach(&replay.level, breach)?;
-                    console::say(format!("\nwrote {}", console::path(recording.path())))?;
+                    console::say("")?;
+                    output::announce(recording)?;
                 }
                 (Some(_), None) => console::say("\nhint: `-o FILE` keeps this as a replay")?,
                 (None, _) => {}
@@ -61,16 +63,6 @@ impl Fuzz {
             let is_sound = findings.breaches.is_empty() && findings.unasked.is_empty();
             Ok(if is_sound { Status::Done } else { Status::Failed })
         })
-    }
-
-    fn recording(&self, path: &Path, replay: &Replay) -> Result<Recording> {
-        if path.canonicalize().is_ok_and(|real| self.file.canonicalize().is_ok_and(|it| it == real))
-        {
-            let error =
-                Diagnostic::about(path, "a replay would overwrite the file that is being played");
-            return Err(error.hint("name another, such as `tests/bug.replay.ron`").into());
-        }
-        Ok(Recording::new(path, &replay.level)?)
     }
 }
 

@@ -5,6 +5,7 @@ mod console;
 mod exit;
 mod fuzz;
 mod new;
+mod output;
 mod play;
 mod progress;
 mod render;
@@ -48,6 +49,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    exit::survive_size_limit();
     exit::conclude(match Arguments::parse().command {
         Command::Run(command) => command.execute(),
         Command::Play(command) => command.execute(),

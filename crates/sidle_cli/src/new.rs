@@ -7,7 +7,7 @@ use sidle::format::Diagnostic;
 use sidle_harness::write_new_file;
 
 use crate::console;
-use crate::exit::{Result, Status};
+use crate::exit::{self, Result, Status};
 
 const FILES: [(&str, &str); 3] = [
     ("behaviours/watchman.ron", include_str!("../templates/behaviours/watchman.ron")),
@@ -31,6 +31,10 @@ pub struct New {
 
 impl New {
     pub fn execute(self) -> Result {
+        exit::undisturbed(|| self.write())
+    }
+
+    fn write(&self) -> Result {
         let files = FILES.map(|(name, text)| (self.folder.join(name), text));
         if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
             let error =

@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use sidle::format::{Diagnostic, Replay};
 use sidle::{IVec2, Loader, Map};
-use sidle_harness::{Explainer, Session, try_writing, words, write_file};
+use sidle_harness::{Explainer, Output, OutputKind, Session, words};
 use sidle_view::{Animation, Caption, Scene, Sheet, Trails, Viewport};
 
-use crate::exit::{Error, Result, Status};
+use crate::exit::{self, Error, Result, Status};
 use crate::{console, progress};
 
 /// A longer run is sped up to fit.
@@ -61,11 +61,20 @@ impl Format {
             Some("svg") => Ok(Self::Svg),
             Some("png") => Ok(Self::Png),
             Some("gif") => Ok(Self::Gif),
+            _ if Output::is_stream(path) => Ok(Self::Svg),
             _ => {
                 Err(Diagnostic::about(path, "this name doesn't say what kind of picture to write")
                     .hint("end it with `.svg`, `.png` or `.gif`")
                     .into())
             }
+        }
+    }
+
+    fn kind(self) -> OutputKind {
+        match self {
+            Self::Svg => OutputKind::Svg,
+            Self::Png => OutputKind::Png,
+            Self::Gif => OutputKind::Gif,
         }
     }
 
@@ -78,8 +87,10 @@ impl Format {
 impl Render {
     pub fn execute(self) -> Result {
         let format = Format::of(&self.output)?;
-        let replay = Loader::default().with_seed(self.seed).replay(&self.file)?;
-        try_writing(&self.output)?;
+        let loader = Loader::default().with_seed(self.seed);
+        let replay = loader.replay(&self.file)?;
+        let output = Output::open(&self.output, format.kind(), &loader.consulted())?;
+        console::make_way_for(&self.output);
         let (session, ticks) = (Session::replaying(&replay)?, self.ticks.unwrap_or(replay.ticks));
         if let Some(name) = &self.select {
             Explainer::new(session.sim(), name)?;
@@ -98,11 +109,13 @@ impl Render {
                 _ => sheet.png(&scene, &caption)?,
             }
         };
-        write_file(&self.output, &bytes)?;
         let (path, size) = (console::path(&self.output), sheet.size());
         let ticks = words::count(shoot.session.now() as usize, "tick");
-        console::say(format!("drew {ticks} in {path}, {} × {}", size.x, size.y))?;
-        Ok(Status::Done)
+        exit::undisturbed(|| {
+            output.write(&bytes)?;
+            console::say(format!("drew {ticks} in {path}, {} × {}", size.x, size.y))?;
+            Ok(Status::Done)
+        })
     }
 
     fn viewport(&self, map: &Map) -> Result<Viewport> {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use sidle::Loader;
-use sidle_harness::{Answer, Budget, Recording, Search, Shortage, solve, words};
+use sidle_harness::{Answer, Budget, Search, Shortage, solve, words};
 
 use crate::console::{self, BAD, FAINT, GOOD, styled};
 use crate::exit::{self, Result, Status};
-use crate::progress;
+use crate::{output, progress};
 
 /// Search for inputs that win a level, or prove that none do
 #[derive(clap::Args)]
@@ -44,8 +44,10 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 
 impl Solve {
     pub fn execute(self) -> Result {
-        let level = Loader::default().with_seed(self.seed).level(&self.level)?;
-        let recording = self.output.map(|path| Recording::new(&path, &level)).transpose()?;
+        let loader = Loader::default().with_seed(self.seed);
+        let level = loader.level(&self.level)?;
+        let recording =
+            self.output.map(|path| output::recording(&path, &level, &loader)).transpose()?;
         let bytes = (self.memory as usize).saturating_mul(1 << 20);
         let budget = Budget { time: self.seconds, bytes };
         let Search { answer, states, time } =
@@ -56,9 +58,7 @@ impl Solve {
         };
         exit::undisturbed(|| {
             let saved = match (&answer, &recording) {
-                (Answer::Won(session), Some(file)) => {
-                    file.save(session).map(|()| Some(file.path()))?
-                }
+                (Answer::Won(session), Some(file)) => file.save(session).map(|()| Some(file))?,
                 _ => None,
             };
             let hint = match answer {
@@ -73,7 +73,7 @@ impl Solve {
                 FAINT,
                 format!("{count} in {seconds:.2} s, {rate:.0} states a second"),
             ))?;
-            saved.map_or(Ok(()), |path| console::say(format!("wrote {}", console::path(path))))?;
+            saved.map_or(Ok(()), output::announce)?;
             Ok(status)
         })
     }

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use sidle::format::{Diagnostic, Replay};
 use sidle::{Diagnostics, Loader};
 use sidle_harness::{
-    Case, Difference, Golden, Problem, Session, Verdict, Wanted, distinct, find_files, junit,
-    read_replay, review_replay, stray_goldens, try_writing, verify, words, write_file,
+    Case, Difference, Golden, Output, OutputKind, Problem, Session, Verdict, Wanted, distinct,
+    find_files, junit, read_replay, review_replay, stray_goldens, verify, words,
 };
 
 use crate::console::{self, BAD, FAINT, GOOD, styled};
@@ -23,7 +23,7 @@ Examples:
   sidle test tests/guard.replay.ron    One replay
   sidle test --accept                  From now on, fail on any change in what happens
 
-Exit status: 0 all passed, 1 some failed, 2 one couldn't be run or there were none.")]
+Exit status: 0 all passed, 1 some failed, 2 one couldn't be run or a PATH had none.")]
 pub struct Test {
     /// Replays, or folders to search for *.replay.ron
     #[arg(default_value = ".", value_name = "PATH")]
@@ -50,24 +50,35 @@ type Tried = std::result::Result<Trial, Diagnostics>;
 
 impl Test {
     pub fn execute(self) -> Result {
-        self.junit.as_deref().map(check_report_path).transpose()?;
         let found = find_files(&self.paths, Wanted::Replays);
-        let results = in_parallel(&found, "replays", |path| {
+        let replays = Vec::from_iter(found.iter().flatten().cloned());
+        let report = self.junit.as_deref().map(|path| open_report(path, &replays)).transpose()?;
+        let (results, inputs): (Vec<_>, Vec<_>) = in_parallel(&found, "replays", |path| {
             let began = Instant::now();
-            (path.clone().map_err(Into::into).and_then(|path| self.run(&path)), began.elapsed())
-        });
-        exit::undisturbed(|| self.conclude(&found, results))
+            let loader = Loader::default();
+            let trial = path.clone().map_err(Into::into).and_then(|path| self.run(&loader, &path));
+            ((trial, began.elapsed()), loader.consulted())
+        })
+        .into_iter()
+        .unzip();
+        if let Some(report) = &report {
+            // Only now is it known what else the replays read.
+            Output::check(report.path(), OutputKind::Report, &inputs.concat())?;
+        }
+        exit::undisturbed(|| self.conclude(&found, results, report))
     }
 
-    fn run(&self, path: &Path) -> Tried {
-        let loader = Loader::default();
-        let replay = read_replay(&loader, path)?;
+    fn run(&self, loader: &Loader, path: &Path) -> Tried {
+        let replay = read_replay(loader, path)?;
+        if self.accept {
+            Output::check(&Golden::path_for(path), OutputKind::Golden, &loader.consulted())?;
+        }
         let (mut verdict, warnings) = (verify(&replay)?, review_replay(&replay).faults());
         if self.accept {
             let golden = verdict.passed().then(|| Golden::of(&replay)).transpose()?;
             return Ok(Trial { verdict, warnings, golden, map: None });
         }
-        verdict.difference = Golden::compare(&loader, &replay)?;
+        verdict.difference = Golden::compare(loader, &replay)?;
         let map = verdict.difference.as_ref().map(|it| map(&replay, it)).transpose()?;
         Ok(Trial { verdict, warnings, golden: None, map })
     }
@@ -77,6 +88,7 @@ impl Test {
         &self,
         found: &[std::result::Result<PathBuf, Diagnostic>],
         results: Vec<(Tried, Duration)>,
+        report: Option<Output>,
     ) -> Result {
         let (mut cases, mut faults, mut written) = (Vec::new(), Vec::new(), 0);
         for (path, (trial, time)) in found.iter().zip(results) {
@@ -119,8 +131,8 @@ impl Test {
         if found.iter().any(|path| path.is_ok()) {
             console::say(styled(style, format!("\n{passed} passed, {failed} failed{more}")))?;
         }
-        if let Some(path) = &self.junit {
-            write_file(path, &junit(&cases)?)?;
+        if let Some(report) = report {
+            report.write(&junit(&cases)?)?;
         }
         Ok(status)
     }
@@ -145,13 +157,15 @@ impl Test {
 }
 
 /// Fails now, rather than after the tests.
-fn check_report_path(path: &Path) -> Result<()> {
+fn open_report(path: &Path, replays: &[PathBuf]) -> Result<Output> {
     // As when `--junit` is taken for a flag, and a replay follows it.
     if path.extension().is_some_and(|ending| ending == "ron" || ending == "golden") {
         let error = Diagnostic::about(path, "`--junit` would overwrite a Sidle file with XML");
         return Err(error.hint("name another, such as `--junit report.xml`").into());
     }
-    Ok(try_writing(path).map(drop)?)
+    let report = Output::open(path, OutputKind::Report, replays)?;
+    console::make_way_for(path);
+    Ok(report)
 }
 
 fn map(replay: &Replay, at: &Difference) -> std::result::Result<String, Diagnostics> {

@@ -1,6 +1,7 @@
 //! Turns the paths that a user names into files.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -29,10 +30,17 @@ impl Wanted {
 
 /// Each named file, and the wanted files in each named folder in order of name, once each.
 /// Hidden files and folders, and `target`, are passed over. A path that can't be searched gives
-/// an error in its turn, and so does finding nothing at all.
+/// an error in its turn, and so does a folder with no replay when those are wanted, or finding nothing at all.
 pub fn find_files(paths: &[PathBuf], wanted: Wanted) -> Vec<Result<PathBuf, Diagnostic>> {
+    let nothing = |folder: &PathBuf| {
+        Err(Diagnostic::about(
+            folder,
+            format!("found no `*{}` files in this folder", wanted.ending()),
+        ))
+    };
     let mut found = IndexMap::new();
     for root in paths {
+        let mut is_empty = true;
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(|entry| !is_passed_over(entry)) {
             let (path, fault) = match entry {
@@ -49,16 +57,19 @@ pub fn find_files(paths: &[PathBuf], wanted: Wanted) -> Vec<Result<PathBuf, Diag
                     (path.to_owned(), Some(format!("can't read this path: {cause}")))
                 }
             };
+            is_empty = false;
             let plain = path.strip_prefix(".").unwrap_or(&path);
             found.entry(path.canonicalize().unwrap_or(path.clone())).or_insert(match fault {
                 Some(fault) => Err(Diagnostic::about(plain, fault)),
                 None => Ok(plain.to_owned()),
             });
         }
+        if is_empty && wanted == Wanted::Replays {
+            found.entry(root.canonicalize().unwrap_or(root.clone())).or_insert(nothing(root));
+        }
     }
     if found.is_empty() {
-        let nothing = format!("found no `*{}` files in this folder", wanted.ending());
-        return paths.iter().map(|path| Err(Diagnostic::about(path, &nothing))).collect();
+        return paths.iter().map(nothing).collect();
     }
     found.into_values().collect()
 }
@@ -68,8 +79,23 @@ fn is(wanted: Wanted, path: &Path) -> bool {
 }
 
 fn is_passed_over(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0 && (name.starts_with('.') || name == "target")
+    entry.depth() > 0 && is_ignored(entry.file_name())
+}
+
+fn is_ignored(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "target"
+}
+
+/// Why a search would miss the replay at this real path. The search is taken to start in the
+/// current folder, or for a replay outside that, in the replay's own.
+pub(crate) fn why_not_found(replay: &Path) -> Option<String> {
+    if !is(Wanted::Replays, replay) {
+        return Some(format!("its name doesn't end with `{}`", Wanted::Replays.ending()));
+    }
+    let here = Path::new(".").canonicalize().ok()?;
+    let way = replay.strip_prefix(here).ok().or(replay.file_name().map(Path::new))?;
+    let ignored = way.iter().find(|name| is_ignored(name))?;
+    Some(format!("it passes over `{}`", ignored.display()))
 }
 
 /// A warning for each golden in the named folders that has no replay, and so checks nothing.

@@ -3,52 +3,67 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use sidle::format::{Diagnostic, Expectation, When};
+use sidle::format::{Diagnostic, Expectation, Severity, When};
 use sidle::{ActorView, Input, Level, Sim};
 
-use crate::files::real_folder_of;
-use crate::{Breach, Session, try_writing, words, write_file, write_new_file};
+use crate::files::{destination, real_folder_of};
+use crate::find::why_not_found;
+use crate::{Breach, Output, OutputKind, Session, words, write_new_file};
 
 /// A place to save a replay of one level.
 pub struct Recording {
-    path: PathBuf,
+    output: Output,
     /// From the replay's folder to the level.
     level: String,
 }
 
 impl Recording {
-    /// Fails now, rather than after the game, if the file can't be written or is one of the level's.
+    /// Fails now, rather than after the game, if the file can't be written, is one of the level's,
+    /// or is there already and is no replay.
     pub fn new(path: &Path, level: &Level) -> Result<Self, Diagnostic> {
-        let (target, source) = (try_writing(path)?, level.place().source().path());
-        let mut own = level.catalog().files().map(|(_, file)| file).chain([source]);
-        if own.any(|file| file.canonicalize().is_ok_and(|file| file == target)) {
-            let error =
-                Diagnostic::about(path, "a replay would overwrite a file that is being played");
-            return Err(error.hint("name another, such as `tests/first.replay.ron`"));
-        }
-        let way = || {
-            let level = real_folder_of(source).ok()?.join(source.file_name()?);
-            let way = pathdiff::diff_paths(level, real_folder_of(path).ok()?)?;
-            Some(way.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
-        };
-        let level =
-            way().ok_or_else(|| Diagnostic::about(source, "a replay can't name this path"))?;
-        Ok(Self { path: path.to_owned(), level })
+        Self::sparing(path, level, Vec::new())
+    }
+
+    /// The same, and it also refuses these `inputs`, such as all that a loader has consulted.
+    pub fn sparing(
+        path: &Path,
+        level: &Level,
+        mut inputs: Vec<PathBuf>,
+    ) -> Result<Self, Diagnostic> {
+        let source = level.place().source().path();
+        inputs.push(source.to_owned());
+        inputs.extend(level.catalog().files().map(|(_, file)| file.to_owned()));
+        let output = Output::open(path, OutputKind::Replay, &inputs)?;
+        let level = way_to(source, path)
+            .ok_or_else(|| Diagnostic::about(source, "a replay can't name this path"))?;
+        Ok(Self { output, level })
     }
 
     /// Where it saves.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.output.path()
+    }
+
+    /// A warning if a search for replays from the current folder would pass over this one.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let path = self.path();
+        // Through a link it has two names, and either may be found.
+        why_not_found(&destination(path).ok()?)?;
+        let cause = why_not_found(&real_folder_of(path).ok()?.join(path.file_name()?))?;
+        let mut warning =
+            Diagnostic::about(path, format!("`sidle test` won't find this replay, since {cause}"));
+        warning.severity = Severity::Warning;
+        Some(warning.hint("name it like `tests/first.replay.ron`, or give `sidle test` its path"))
     }
 
     /// Writes the inputs so far, and expects the outcome, and the players to end where they are.
     pub fn save(&self, session: &Session) -> Result<(), Diagnostic> {
-        write_file(&self.path, self.text_of_run(session.sim(), session.inputs()).as_bytes())
+        self.output.write(self.text_of_run(session.sim(), session.inputs()).as_bytes())
     }
 
     /// The same for an engine and the inputs that led it there, unless the file exists by now.
     pub(crate) fn save_new(&self, sim: &Sim, inputs: &[(u32, Input)]) -> Result<(), Diagnostic> {
-        write_new_file(&self.path, self.text_of_run(sim, inputs).as_bytes())
+        write_new_file(self.path(), self.text_of_run(sim, inputs).as_bytes())
     }
 
     fn text_of_run(&self, sim: &Sim, inputs: &[(u32, Input)]) -> String {
@@ -70,7 +85,7 @@ impl Recording {
         }
         let text =
             self.text(level, breach.tick, &breach.inputs, [format!("({never})")].into_iter());
-        write_file(&self.path, text.as_bytes())
+        self.output.write(text.as_bytes())
     }
 
     fn text(
@@ -90,6 +105,17 @@ impl Recording {
     }
 }
 
+/// How a replay at `replay` names this level.
+fn way_to(level: &Path, replay: &Path) -> Option<String> {
+    let level = real_folder_of(level).ok()?.join(level.file_name()?);
+    // There is no telling where a replay that goes down a pipe will be kept.
+    let way = match Output::is_stream(replay) {
+        true => level,
+        false => pathdiff::diff_paths(level, destination(replay).ok()?.parent()?)?,
+    };
+    Some(way.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 /// A name that no file has, for a replay of this level.
 pub(crate) fn free_path(level: &Path) -> PathBuf {
     let folder = level.parent().unwrap_or(level);
@@ -97,6 +123,8 @@ pub(crate) fn free_path(level: &Path) -> PathBuf {
         if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
     let tests = Some(above.join("tests")).filter(|tests| tests.is_dir());
     let stem = level.file_stem().unwrap_or_default().to_string_lossy();
+    // A hidden replay would never be tested.
+    let stem = stem.trim_start_matches('.');
     let named = |number| {
         Path::join(tests.as_deref().unwrap_or(folder), format!("{stem}-{number}.replay.ron"))
     };

@@ -98,7 +98,7 @@ fn a_recording_that_cannot_be_saved_is_refused_before_the_game() {
     let (folder, level) = project();
     let cases = [
         ("tests/../my levels/field.ron", "would overwrite"),
-        ("nowhere/mine.replay.ron", "can't write"),
+        ("my levels/field.ron/mine.replay.ron", "can't write"),
         ("tests", "it is a folder"),
     ];
     for (path, cause) in cases {

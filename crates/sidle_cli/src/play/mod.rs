@@ -9,15 +9,15 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use sidle::Watcher;
-use sidle_harness::{Game, Recording, words};
+use sidle::{Loader, Watcher};
+use sidle_harness::{Game, Recording, Session, words};
 
 use self::critic::Critic;
 use self::keys::{Keys, Order};
 use self::screen::Screen;
 use self::terminal::Terminal;
-use crate::console;
 use crate::exit::{Error, Interrupt, Result, Status};
+use crate::{console, output};
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -50,11 +50,10 @@ pub struct Play {
 
 impl Play {
     pub fn execute(self) -> Result {
+        let recording = self.recording()?;
         let (path, seed) = (self.level, self.seed);
         let (watcher, level) = Watcher::new(move |loader| loader.with_seed(seed).level(&path))?;
-        let level = level?;
-        let recording = self.record.map(|path| Recording::new(&path, &level)).transpose()?;
-        let mut game = Game::new(level, recording)?;
+        let mut game = Game::new(level?, recording)?;
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
             return Err(Error::Usage(
                 "`sidle play` needs a terminal; `sidle run` works without one",
@@ -64,12 +63,32 @@ impl Play {
         // The recording is saved even if the terminal has gone.
         let played = play(&mut game, &watcher, &interrupt);
         if let Some(recording) = game.recording() {
-            recording.save(game.session())?;
-            let ticks = words::count(game.session().now() as usize, "tick");
-            console::complain(format!("recorded {ticks} in {}", console::path(recording.path())));
+            save(recording, game.session())?;
         }
         interrupt.status().map_or_else(|| Ok(played?), Ok)
     }
+
+    fn recording(&self) -> Result<Option<Recording>> {
+        let Some(path) = &self.record else { return Ok(None) };
+        let loader = Loader::default().with_seed(self.seed);
+        let level = loader.level(&self.level)?;
+        output::recording(path, &level, &loader).map(Some)
+    }
+}
+
+fn save(recording: &Recording, session: &Session) -> Result<()> {
+    let path = console::path(recording.path());
+    if session.now() == 0 {
+        console::complain(format!("no tick was played, so nothing was written to {path}"));
+        return Ok(());
+    }
+    recording.save(session)?;
+    let ticks = words::count(session.now() as usize, "tick");
+    console::complain(format!("recorded {ticks} in {path}"));
+    if let Some(warning) = recording.warning() {
+        console::complain(warning);
+    }
+    Ok(())
 }
 
 fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result<Status> {

@@ -71,14 +71,27 @@ impl Replay {
         Self { place, level, ticks, inputs: Vec::new(), expect: Vec::new() }
     }
 
+    /// Whether this text has the form of a replay. Its level isn't looked for.
+    pub fn is_written_in(source: &Source) -> bool {
+        parse::<ReplayFile>(source).is_ok()
+    }
+
     pub(crate) fn read(
         source: &Source,
         loader: &Loader,
         seed: Option<u64>,
     ) -> Result<Self, Diagnostics> {
         let (file, top): (ReplayFile, _) = (parse(source)?, Place::top(source));
-        let path = level_path(source.path(), &file.level);
-        let bytes = loader.bytes(&path).map_err(|error| {
+        let mut path = level_path(source.path(), &file.level);
+        let mut bytes = loader.bytes(&path);
+        // A replay that is reached through a link may name its level from where it really is.
+        if bytes.is_err()
+            && let Some(real) = loader.files().link_target(source.path())
+        {
+            path = level_path(&real, &file.level);
+            bytes = loader.bytes(&path);
+        }
+        let bytes = bytes.map_err(|error| {
             let error = top
                 .field("level")
                 .error(format!("can't read the level {}: {error}", path.display()));

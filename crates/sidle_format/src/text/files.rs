@@ -19,6 +19,11 @@ pub trait Files: Send + Sync + 'static {
     fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
         without_dots(file).ancestors().skip(1).map(Path::to_owned).collect()
     }
+
+    /// The file that a symbolic link leads to in the end, or `None` if `file` is no such link.
+    fn link_target(&self, _file: &Path) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// The file system.
@@ -58,6 +63,10 @@ impl Files for Disk {
             .ancestors()
             .map(|above| above.strip_prefix(&here).unwrap_or(above).to_owned())
             .collect()
+    }
+
+    fn link_target(&self, file: &Path) -> Option<PathBuf> {
+        file.canonicalize().ok().filter(|_| file.is_symlink())
     }
 }
 

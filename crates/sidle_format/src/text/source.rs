@@ -68,7 +68,13 @@ impl Source {
         if self.path().to_string_lossy().to_lowercase().ends_with(".replay.ron") {
             return FileKind::Replay;
         }
-        let told = outline::top_words(self.text()).find_map(|word| match word {
+        let shelved = self.path().iter().any(|part| part == "behaviours" || part == "behaviors");
+        self.stated_kind().unwrap_or(if shelved { FileKind::Behaviour } else { FileKind::Level })
+    }
+
+    /// The kind that its leading type name or its fields show, whatever it is called.
+    pub fn stated_kind(&self) -> Option<FileKind> {
+        outline::top_words(self.text()).find_map(|word| match word {
             "Replay" | "level" | "ticks" | "inputs" | "expect" => Some(FileKind::Replay),
             "Level" | "map" | "import" | "tiles" | "legend" | "actors" | "tick_rate" => {
                 Some(FileKind::Level)
@@ -76,9 +82,7 @@ impl Source {
             "Behaviour" | "Behavior" | "extends" | "params" | "body" | "tags" | "blocked_by"
             | "move" | "script" | "rules" | "states" | "look" => Some(FileKind::Behaviour),
             _ => None,
-        });
-        let shelved = self.path().iter().any(|part| part == "behaviours" || part == "behaviors");
-        told.unwrap_or(if shelved { FileKind::Behaviour } else { FileKind::Level })
+        })
     }
 
     /// Whether this word leads the file, comments aside.

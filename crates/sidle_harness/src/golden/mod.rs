@@ -20,7 +20,7 @@ use sidle::format::{Diagnostic, Replay, printable};
 use sidle::{Diagnostics, Loader};
 
 use self::history::History;
-use crate::write_file;
+use crate::{Output, OutputKind};
 
 /// Only a golden with a field that is cut short needs the second.
 const HEADERS: [&str; 2] = ["sidle golden 1", "sidle golden 2"];
@@ -85,11 +85,13 @@ impl Golden {
 
     /// Stores it, and says whether that changed the file.
     pub fn accept(&self) -> Result<bool, Diagnostic> {
-        let stored = std::fs::read_to_string(&self.path);
-        if stored.is_ok_and(|stored| stored.lines().eq(self.text.lines())) {
+        let stored = self.path.is_file().then(|| std::fs::read_to_string(&self.path).ok());
+        if stored.flatten().is_some_and(|stored| stored.lines().eq(self.text.lines())) {
             return Ok(false);
         }
-        write_file(&self.path, self.text.as_bytes()).map(|()| true)
+        Output::open(&self.path, OutputKind::Golden, &[])?
+            .write(self.text.as_bytes())
+            .map(|()| true)
     }
 
     /// Runs a replay against its golden. One with no golden has no difference.

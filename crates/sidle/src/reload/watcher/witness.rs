@@ -114,4 +114,8 @@ impl Files for Witness {
     fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
         Disk.folders_above(&self.home.join(file))
     }
+
+    fn link_target(&self, file: &Path) -> Option<PathBuf> {
+        Disk.link_target(&self.home.join(file))
+    }
 }

@@ -1,5 +1,7 @@
 //! The program as a user runs it, in a project that `sidle new` has made.
 
+mod outputs;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
@@ -327,7 +329,7 @@ fn render_refuses_what_it_cannot_draw_and_writes_nothing() {
     let project = Project::new();
     for (options, cause) in [
         ("-o a.jpg", "end it with `.svg`, `.png` or `.gif`"),
-        ("-o nowhere/a.png", "can't write this file"),
+        ("-o levels/hall.ron/a.png", "can't write this file"),
         ("-o a.png --area 7,7,9,9", "outside the map"),
         ("-o a.png --select watchmen", "did you mean `watchman`?"),
     ] {
