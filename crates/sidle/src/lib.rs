@@ -67,51 +67,42 @@
 //! | Rewind, or save a game | [`SidleWorld::save`], [`Snapshot`], [`StateHash`], [`check_rollback`] |
 //! | Find out why | [`Journal`], [`Sim::ask`] |
 
-mod actor;
-mod decide;
-mod grouping;
+mod compile;
+mod eval;
 mod host;
-mod inspect;
-mod library;
-mod motion;
-mod observe;
-mod phase;
-mod react;
-mod reload;
-mod senses;
-mod sim;
-mod space;
-mod state;
-mod threads;
-mod vectors;
+mod model;
+mod motors;
+mod persist;
+mod phases;
+mod support;
+mod tooling;
+mod world;
 
-pub use actor::{
-    Actor, Body, Directions, Facts, HostMotor, Intent, Pose, PreviousPose, Radius, Segment, Stride,
-    Tags, Tail,
-};
 pub use bevy_ecs;
 pub use bevy_ecs::entity::Entity;
+pub use compile::Library;
+pub use eval::custom::Call;
+pub use eval::host_space::{Asker, HostSpace};
+pub use eval::input_usage::{Choices, Heed};
 pub use glam::{IVec2, Vec2};
 pub use host::arrivals::NewActor;
-pub use host::custom::Call;
 pub use host::messages::{Blocked, Ended, Report, StateChanged};
 pub use host::rollback::{Desync, Rollback, check_rollback};
-pub use host::saves::{RestoreError, Snapshot};
-pub use host::space::{Asker, HostSpace, SpaceMut};
-pub use host::world::SidleWorld;
-pub use inspect::heed::{Choices, Heed};
-pub use inspect::journal::{Journal, Note, Obstacle};
-pub use inspect::outlook::Outlook;
-pub use inspect::questions::QuestionId;
-pub use inspect::view::ActorView;
-pub use library::Library;
-pub use motion::solver::{Form, Momentum, Physique};
-pub use observe::{Contacts, Touch};
-pub use phase::{Phase, systems};
+pub use host::schedule::{Phase, systems};
+pub use host::sim::Sim;
+pub use host::space::SpaceMut;
+pub use host::view::ActorView;
 #[cfg(feature = "watch")]
-pub use reload::watcher::Watcher;
+pub use host::watcher::Watcher;
+pub use host::world::SidleWorld;
+pub use model::{
+    Body, Contacts, Directions, Facts, Form, HostMotor, Intent, Journal, Momentum, Note, Obstacle,
+    Physique, Pose, PreviousPose, Radius, Run, Segment, Stride, Tags, Tail, Touch,
+};
+pub use persist::hash::StateHash;
+pub use persist::snapshot::{RestoreError, Snapshot};
 pub use sidle_format as format;
 pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Map, Outcome, TagSet, Tile};
-pub use sim::Sim;
-pub use state::Run;
-pub use state::hash::StateHash;
+pub use tooling::outlook::Outlook;
+pub use tooling::questions::QuestionId;
+pub use world::Actor;

@@ -10,14 +10,17 @@ use sidle_format::{
     Behaviour, BehaviourId, Diagnostic, Diagnostics, Level, Number, cell_of, limits,
 };
 
-use super::annex::{self, Addition};
-use super::{Host, catch_up, with_state};
-use crate::actor::{Actor, Pose};
-use crate::library::Library;
-use crate::react;
-use crate::senses::{Senses, Surroundings};
-use crate::state::Run;
-use crate::state::record::{Motion, Record, Seed};
+use super::Host;
+use crate::compile::Library;
+use crate::compile::registry::Addition;
+use crate::eval::{Senses, Surroundings};
+use crate::model::{Pose, Run};
+use crate::motors::host::poses;
+use crate::persist::draft;
+use crate::phases::react;
+use crate::support::system_state::with_state;
+use crate::world::Actor;
+use crate::world::record::{Motion, Record, Seed};
 
 /// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
 ///
@@ -215,7 +218,7 @@ fn queue_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
 pub(crate) fn adopt(world: &mut World) {
     let arrivals = std::mem::take(&mut world.resource_mut::<Host>().arrivals);
     let waiting: Vec<_> = arrivals.into_iter().filter_map(|entity| take(world, entity)).collect();
-    annex::refit(world);
+    draft::refit(world);
     if waiting.is_empty() {
         return;
     }
@@ -245,7 +248,7 @@ pub(crate) fn adopt(world: &mut World) {
         record.write(world, Some(entity), &library, &shared);
     }
     if !entering.is_empty() {
-        catch_up::obey_teleports(world);
+        poses::obey_teleports(world);
         react::enter_first_states(world, entering.into_iter());
     }
 }

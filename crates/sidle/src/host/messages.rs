@@ -3,12 +3,14 @@
 use bevy_ecs::prelude::*;
 use sidle_format::{Outcome, StateId, TagSet};
 
-use super::{Host, annex, with_state};
-use crate::actor::{Actor, ActorId, Facts};
-use crate::library::{Library, Mode};
-use crate::observe::Touch;
-use crate::state::Run;
-use crate::state::caches::Caches;
+use super::Host;
+use crate::compile::Library;
+use crate::eval::{Extensions, Transition};
+use crate::model::{ActorId, Facts, Run, Touch};
+use crate::persist::draft;
+use crate::support::system_state::with_state;
+use crate::world::Actor;
+use crate::world::caches::Caches;
 
 /// An actor tried to move and didn't. Observe writes it, on each tick that this is so.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,32 +48,29 @@ mod sealed {
     }
 }
 
-use self::sealed::Sealed;
-
-impl Sealed for Touch {
+impl sealed::Sealed for Touch {
     const BIT: u8 = 1;
 }
 
-impl Sealed for Blocked {
+impl sealed::Sealed for Blocked {
     const BIT: u8 = 2;
 }
 
-impl Sealed for StateChanged {
+impl sealed::Sealed for StateChanged {
     const BIT: u8 = 4;
 }
 
-impl Sealed for Ended {
+impl sealed::Sealed for Ended {
     const BIT: u8 = 8;
 }
 
 #[derive(Default)]
 pub(crate) struct Post {
     wanted: u8,
-    /// The tags whose touches the host wants.
-    pub felt: TagSet,
+
     /// One for each queue that nothing else, such as a Bevy app, keeps short.
     sweepers: Vec<fn(&mut World)>,
-    changes: Vec<StateChanged>,
+
     /// The outcome that the host knows of.
     pub told: Outcome,
 }
@@ -83,14 +82,6 @@ impl Post {
 
     fn wants<M: Report>(&self) -> bool {
         self.wanted & M::BIT != 0
-    }
-
-    #[inline]
-    pub fn note_goto(&mut self, actor: Entity, library: &Library, from: &Mode, to: StateId) {
-        if self.wants::<StateChanged>() {
-            let name = |state: StateId| library.behaviour(from).states[state.index()].name.clone();
-            self.changes.push(StateChanged { actor, from: name(from.state), to: name(to) });
-        }
     }
 }
 
@@ -105,9 +96,13 @@ pub(super) fn listen<M: Report>(world: &mut World, felt: TagSet) {
             world.get_resource_mut::<Messages<M>>().into_iter().for_each(|mut all| all.update())
         });
     }
-    if M::BIT == Touch::BIT && post.felt | felt != post.felt {
-        post.felt |= felt;
-        annex::mark_stale(world);
+    let mut extensions = world.get_resource_or_init::<Extensions>();
+    if M::BIT == <StateChanged as sealed::Sealed>::BIT {
+        extensions.transitions.get_or_insert_default();
+    }
+    if M::BIT == <Touch as sealed::Sealed>::BIT && extensions.felt | felt != extensions.felt {
+        extensions.felt |= felt;
+        draft::mark_stale(world);
     }
 }
 
@@ -121,8 +116,9 @@ pub(crate) fn sweep(world: &mut World) {
 /// Both kinds come in actor order.
 pub(crate) fn after_observe(world: &mut World) {
     let post = &world.resource::<Host>().post;
-    let (felt, blocks) = (post.felt, post.wants::<Blocked>());
-    if felt != TagSet::NONE {
+    let blocks = post.wants::<Blocked>();
+    if post.wants::<Touch>() {
+        let felt = world.resource::<Extensions>().felt;
         let id = |entity| world.get::<Actor>(entity).map_or(ActorId::GUEST, |actor| actor.id);
         let mut touches = world.resource::<Caches>().touches.all.clone();
         touches.retain(|touch| touch.tags.meets(felt));
@@ -151,9 +147,16 @@ pub(crate) fn after_react(world: &mut World) {
     let outcome = world.resource::<Run>().outcome;
     let post = &mut world.resource_mut::<Host>().into_inner().post;
     let is_news = std::mem::replace(&mut post.told, outcome) != outcome && post.wants::<Ended>();
-    let changes = std::mem::take(&mut post.changes);
-    if !changes.is_empty() {
-        world.write_message_batch(changes);
+    let transitions = world.resource_mut::<Extensions>().transitions.as_mut().map(std::mem::take);
+    if let Some(transitions) = transitions.filter(|transitions| !transitions.is_empty()) {
+        let level = world.resource::<Library>().level.clone();
+        world.write_message_batch(transitions.into_iter().map(
+            |Transition { actor, behaviour, from, to }| {
+                let name =
+                    |state: StateId| level.catalog()[behaviour].states[state.index()].name.clone();
+                StateChanged { actor, from: name(from), to: name(to) }
+            },
+        ));
     }
     if is_news && outcome != Outcome::Running {
         world.write_message(Ended { outcome });

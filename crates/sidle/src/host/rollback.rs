@@ -5,9 +5,12 @@ use std::fmt;
 
 use bevy_ecs::prelude::*;
 
-use super::saves::{RestoreError, Snapshot};
-use crate::state::snapshot;
-use crate::{ActorView, SidleWorld, Sim, StateHash};
+use super::sim::Sim;
+use super::view::ActorView;
+use super::world::SidleWorld;
+use crate::persist::hash::StateHash;
+use crate::persist::snapshot::{RestoreError, Snapshot};
+use crate::persist::state;
 
 /// A game that [`check_rollback`] can run and rewind. The checker saves and restores the actors.
 pub trait Rollback {
@@ -107,7 +110,7 @@ pub fn check_rollback<G: Rollback>(game: &mut G, ticks: u32, depth: u32) -> Resu
 }
 
 fn first_to_differ(world: &World, expected: &Snapshot) -> Option<String> {
-    let (now, mut expected) = (snapshot::save(world), expected.state.actors.iter());
+    let (now, mut expected) = (state::save(world), expected.state.actors.iter());
     let mut actors = now.actors.iter().zip(ActorView::all(world));
     let (_, actor) = actors.find(|(record, _)| {
         expected.next().is_none_or(|expected| format!("{expected:?}") != format!("{record:?}"))

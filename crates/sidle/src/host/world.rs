@@ -6,14 +6,20 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{Diagnostics, Level, Loader, Map, Number, Outcome, TagSet};
 
-use super::annex::{self, Addition, Draft};
-use super::custom::{self, Call, Word};
-use super::messages::{self, Report};
-use super::saves::{self, RestoreError, Snapshot};
-use super::space::HostSpace;
-use super::{Host, catch_up};
-use crate::state::{hash, snapshot};
-use crate::{ActorView, Library, Run, StateHash, Touch, reload};
+use super::messages::Report;
+use super::view::ActorView;
+use super::{Host, custom, messages};
+use crate::compile::Library;
+use crate::compile::registry::Addition;
+use crate::eval::Extensions;
+use crate::eval::custom::{Call, Word};
+use crate::eval::host_space::HostSpace;
+use crate::model::{Run, Touch};
+use crate::motors::host::poses;
+use crate::persist::draft::Draft;
+use crate::persist::hash::StateHash;
+use crate::persist::snapshot::{RestoreError, Snapshot};
+use crate::persist::{draft, hash, reload, snapshot, state};
 
 /// Sidle's calls on a [`World`]. Start, reload, save and restore between ticks.
 pub trait SidleWorld {
@@ -109,8 +115,8 @@ impl SidleWorld for World {
 
     fn start_level(&mut self, level: Level) -> Result<(), Diagnostics> {
         let library = Draft::new(self, level)?.finish(self)?;
-        self.resource_mut::<Host>().post.told = Outcome::Running;
-        snapshot::start(self, &library);
+        self.get_resource_or_init::<Host>().post.told = Outcome::Running;
+        state::start(self, &library);
         Ok(())
     }
 
@@ -118,8 +124,8 @@ impl SidleWorld for World {
         if !self.contains_resource::<Library>() {
             return self.start_level(level);
         }
-        annex::refit(self);
-        catch_up::obey_teleports(self);
+        draft::refit(self);
+        poses::obey_teleports(self);
         let level = level.keeping_map_of(&self.resource::<Library>().annex.base);
         let mut draft = Draft::new(self, level)?;
         draft.add_all(&self.resource::<Library>().annex.additions)?;
@@ -183,13 +189,21 @@ impl SidleWorld for World {
 
     fn save(&mut self) -> Option<Snapshot> {
         self.get_resource::<Library>()?;
-        catch_up::obey_teleports(self);
+        poses::obey_teleports(self);
         super::arrivals::adopt(self);
-        Some(saves::save(self))
+        Some(snapshot::save(self))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
-        saves::restore(self, snapshot)
+        snapshot::restore(self, snapshot)?;
+        let outcome = self.resource::<Run>().outcome;
+        let host = self.resource_mut::<Host>().into_inner();
+        host.post.told = outcome;
+        // Like any actor spawned since, one that is still waiting is no part of that state.
+        for entity in std::mem::take(&mut host.arrivals) {
+            self.try_despawn(entity).ok();
+        }
+        Ok(())
     }
 
     fn listen<M: Report>(&mut self) -> &mut Self {
@@ -226,11 +240,11 @@ impl SidleWorld for World {
     }
 
     fn set_space(&mut self, space: impl HostSpace) -> &mut Self {
-        self.get_resource_or_init::<Host>().space = Some(Box::new(space));
+        self.get_resource_or_init::<Extensions>().space = Some(Box::new(space));
         self
     }
 
     fn space_mut<S: HostSpace>(&mut self) -> Option<&mut S> {
-        self.get_resource_mut::<Host>()?.into_inner().space_mut()
+        self.get_resource_mut::<Extensions>()?.into_inner().space_mut()
     }
 }

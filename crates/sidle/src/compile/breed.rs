@@ -1,0 +1,99 @@
+//! A behaviour together with one set of values for its params.
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+use sidle_format::{Behaviour, BehaviourId, Body, Level, Number, Param, Value};
+use smallvec::SmallVec;
+
+use crate::model::{Form, ModeId, Physique};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BreedId(pub u32);
+
+impl BreedId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub(crate) struct Breed {
+    pub behaviour: BehaviourId,
+    pub params: SmallVec<[Number; 2]>,
+    /// Each of its actors has a copy of the params, which may come to differ.
+    pub private: bool,
+    /// Its actors have a `Memory` that must be kept up.
+    pub remembers: bool,
+    /// For each state, the mode of its first stage.
+    pub first_modes: SmallVec<[ModeId; 4]>,
+}
+
+impl Breed {
+    /// Whether a number can be different in play from what it is at load.
+    pub fn varies(&self, value: &Value) -> bool {
+        matches!(value, Value::Param(param, _) if self.private || matches!(param.id, Param::Shared(_)))
+    }
+}
+
+/// Every breed, then which one each template has, then the two of each behaviour.
+pub(super) fn gather(level: &Level) -> (Vec<Breed>, Vec<BreedId>, Vec<[BreedId; 2]>) {
+    let catalog = level.catalog();
+    let most = level.templates().len() + 2 * catalog.behaviours().len();
+    let mut breeds = Vec::with_capacity(most);
+    let mut known = FxHashMap::with_capacity_and_hasher(most, FxBuildHasher);
+    let mut breed = |id: BehaviourId, params: Vec<Number>, private: bool| {
+        let (behaviour, private) = (&catalog[id], private || catalog[id].uses.writes_params);
+        *known.entry((id, SmallVec::from_slice(&params), private)).or_insert_with_key(
+            |(_, params, _)| {
+                let mut moves = behaviour
+                    .states
+                    .iter()
+                    .flat_map(|state| &state.stages)
+                    .map(|stage| &stage.movement);
+                let keeps_course =
+                    !behaviour.body.is_cell() && moves.any(|movement| movement.face().is_some());
+                let remembers = behaviour.uses.memory || keeps_course;
+                breeds.push(Breed {
+                    behaviour: id,
+                    params: params.clone(),
+                    private,
+                    remembers,
+                    first_modes: SmallVec::new(),
+                });
+                BreedId(breeds.len() as u32 - 1)
+            },
+        )
+    };
+    let of_template = level
+        .templates()
+        .iter()
+        .map(|template| breed(template.behaviour.id, template.param_values(catalog), false))
+        .collect();
+    let defaults =
+        |behaviour: &Behaviour| behaviour.params.iter().map(|param| param.value).collect();
+    let of_behaviour = catalog
+        .behaviours()
+        .map(|(id, behaviour)| [false, true].map(|private| breed(id, defaults(behaviour), private)))
+        .collect();
+    (breeds, of_template, of_behaviour)
+}
+
+/// What a behaviour's body is made of, unless it is a `Cell`.
+pub(crate) fn physique(
+    behaviour: &Behaviour,
+    mut number: impl FnMut(&Value) -> Number,
+) -> Option<Physique> {
+    let (Body::Upright { radius, mass, friction, bounce, gravity }
+    | Body::Ball { radius, mass, friction, bounce, gravity, .. }) = &behaviour.body
+    else {
+        return None;
+    };
+    let (form, drag) = match &behaviour.body {
+        Body::Ball { drag, .. } => (Form::Ball, number(drag).to_f32()),
+        _ => (Form::Upright, 0.0),
+    };
+    let [radius, mass, friction, bounce, gravity, climb] =
+        [radius, mass, friction, bounce, gravity, &behaviour.climb]
+            .map(|value| number(value).to_f32());
+    Some(Physique { form, radius, mass, friction, bounce, drag, gravity, climb })
+}

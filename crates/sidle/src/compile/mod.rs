@@ -1,0 +1,216 @@
+//! A level's behaviours, compiled to tables.
+//!
+//! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
+
+mod breed;
+pub(crate) mod fingerprint;
+mod kin;
+mod mode;
+pub(crate) mod palette;
+mod reflex;
+pub(crate) mod registry;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+use sidle_format::{
+    ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Rule, Stage, Start, State,
+    StateId, TagSet, Template,
+};
+
+use self::kin::Kin;
+use self::palette::{Palette, Stamp};
+use self::registry::Annex;
+use crate::model::{ActorId, Facts, Memory, ModeId};
+
+pub(crate) use self::breed::{Breed, BreedId, physique};
+pub(crate) use self::mode::{Mode, step_rate};
+pub(crate) use self::reflex::Reaction;
+
+/// The running level and its behaviours.
+#[derive(Resource, Clone)]
+pub struct Library {
+    pub(crate) level: Level,
+    pub(crate) tables: Arc<Tables>,
+    pub(crate) annex: Arc<Annex>,
+}
+
+pub(crate) struct Tables {
+    pub modes: Vec<Mode>,
+    pub breeds: Vec<Breed>,
+    of_template: Vec<BreedId>,
+    /// For each behaviour, the breed with its default params and the one whose actors have their own.
+    of_behaviour: Vec<[BreedId; 2]>,
+    pub palette: Palette,
+    pub segment: Stamp,
+    pub kin: Kin,
+    /// The tags of the host's own entities that this was compiled for.
+    pub guests: TagSet,
+    /// Whether the level gives any actor its own meaning of `Player`.
+    pub other_players: bool,
+    /// Whether any Cell actor can be stopped by a body.
+    pub shadowed: bool,
+    /// The facts that make some mode read its rules, and those that make one turn by reflex.
+    pub consult_on: Facts,
+    pub turn_on: Facts,
+    placed: OnceLock<FxHashMap<ActorName, ActorId>>,
+}
+
+impl Library {
+    /// `guests` are the tags of the host's own entities.
+    pub(crate) fn compile(level: Level, guests: TagSet, annex: Arc<Annex>) -> Self {
+        let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
+        let (mut palette, kin) = (Palette::of(level.map()), Kin::of(level.catalog(), guests));
+        let segment = palette.stamp(TagSet::TAIL);
+        let (moves, mut modes) =
+            (mode::Moves::of(level.catalog()), Vec::with_capacity(breeds.len()));
+        // The modes of the first breed of each kind, which the others copy.
+        let mut models = FxHashMap::<_, Range<usize>>::default();
+        for (breed, id) in breeds.iter_mut().zip((0..).map(BreedId)) {
+            let (kind, first) = ((breed.behaviour, breed.private), modes.len());
+            if let Some(model) = models.get(&kind) {
+                mode::copy(id, breed, model.clone(), &level, &mut modes);
+            } else {
+                mode::compile(id, breed, &level, &kin, &moves, &mut palette, &mut modes);
+                models.insert(kind, first..modes.len());
+            }
+        }
+        // Only now are all the stamps known.
+        for mode in modes.iter_mut().filter(|mode| mode.slides) {
+            mode.routine = palette.routine(!level.map().wraps(), |tags| {
+                tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
+            });
+        }
+        let wakers = |wanted: fn(Reaction) -> bool| {
+            (models.values().flat_map(|model| &modes[model.clone()]))
+                .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
+        };
+        let tables = Tables {
+            consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
+            turn_on: wakers(|reaction| reaction.eighths() != 0),
+            other_players: level.templates().iter().any(|template| template.player.is_some()),
+            shadowed: modes.iter().any(|mode| mode.shadowed),
+            kin,
+            guests,
+            placed: OnceLock::new(),
+            modes,
+            breeds,
+            of_template,
+            of_behaviour,
+            palette,
+            segment,
+        };
+        Self { level, tables: Arc::new(tables), annex }
+    }
+
+    /// The level, as it was loaded.
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// Its behaviours and names.
+    pub fn catalog(&self) -> &Catalog {
+        self.level.catalog()
+    }
+
+    /// Its ground.
+    #[inline]
+    pub fn map(&self) -> &Map {
+        self.level.map()
+    }
+
+    /// How long a tick lasts.
+    pub fn tick_seconds(&self) -> f32 {
+        1.0 / self.level.tick_rate() as f32
+    }
+
+    #[inline]
+    pub(crate) fn mode(&self, mode: ModeId) -> &Mode {
+        &self.tables.modes[mode.index()]
+    }
+
+    #[inline]
+    pub(crate) fn breed(&self, mode: &Mode) -> &Breed {
+        &self.tables.breeds[mode.breed.index()]
+    }
+
+    #[inline]
+    pub(crate) fn behaviour(&self, mode: &Mode) -> &Behaviour {
+        &self.catalog()[mode.behaviour]
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, mode: &Mode) -> &State {
+        &self.behaviour(mode).states[mode.state.index()]
+    }
+
+    /// The behaviour's rules, then the state's.
+    #[inline]
+    pub(crate) fn rules<'a>(&'a self, mode: &Mode) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        self.behaviour(mode).rules.iter().chain(&self.state(mode).rules)
+    }
+
+    #[inline]
+    pub(crate) fn stage(&self, mode: &Mode) -> &Stage {
+        &self.state(mode).stages[mode.stage as usize]
+    }
+
+    pub(crate) fn mode_id(&self, breed: BreedId, state: StateId, stage: usize) -> ModeId {
+        ModeId::new(self.tables.breeds[breed.index()].first_modes[state.index()].index() + stage)
+    }
+
+    /// What the level says of an actor, unless it was spawned.
+    #[inline]
+    pub(crate) fn start(&self, id: ActorId) -> Option<(&Start, &Template)> {
+        let start = self.level.starts().get(id.index())?;
+        Some((start, &self.level.templates()[start.template.index()]))
+    }
+
+    /// The present point of an actor's route, from the level or else from the host, and how many there are.
+    pub(crate) fn route(&self, id: ActorId, memory: Option<&Memory>) -> (Option<Vec2>, usize) {
+        let index = memory.map_or(0, |memory| memory.waypoint as usize);
+        match (self.start(id), memory) {
+            (Some((_, Template { route, .. })), _) => {
+                (route.get(index).map(|at| at.to_vec2()), route.len())
+            }
+            (None, Some(Memory { route, .. })) => (route.get(index).copied(), route.len()),
+            (None, None) => (None, 0),
+        }
+    }
+
+    pub(crate) fn breed_of_start(&self, start: &Start) -> BreedId {
+        self.tables.of_template[start.template.index()]
+    }
+
+    pub(crate) fn breed_of_spawn(&self, behaviour: BehaviourId, own_params: bool) -> BreedId {
+        self.tables.of_behaviour[behaviour.index()][usize::from(own_params)]
+    }
+
+    pub(crate) fn placed(&self, name: ActorName) -> Option<ActorId> {
+        let by_name = || {
+            self.level
+                .starts()
+                .iter()
+                .zip(0..)
+                .map(|(start, id)| (start.name, ActorId(id)))
+                .collect()
+        };
+        self.tables.placed.get_or_init(by_name).get(&name).copied()
+    }
+
+    /// Every tag that an actor, a segment or a guest may have.
+    pub(crate) fn all_tags(&self) -> TagSet {
+        self.tables.modes.iter().map(|mode| mode.stamp.tags).collect::<TagSet>()
+            | TagSet::TAIL
+            | self.tables.guests
+    }
+
+    /// An actor's own params: those in its memory, or else its breed's.
+    #[inline]
+    pub(crate) fn params<'a>(&'a self, mode: &Mode, own: &'a [Number]) -> &'a [Number] {
+        if own.is_empty() { &self.breed(mode).params } else { own }
+    }
+}

@@ -1,0 +1,225 @@
+//! What each heading means off the grid: one direction along the ground.
+
+use glam::{I64Vec2, Vec2};
+use sidle_format::{Compass, Heading, Number, Ref, TagSet, Target, Value};
+
+use super::Squad;
+use crate::model::Marks;
+use crate::world::things::Thing;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bearing {
+    /// Of length 1, or zero for no direction.
+    pub direction: Vec2,
+    /// How hard to go: 1, but for a stick that is only partly over.
+    pub share: f32,
+    /// How far off the target is, which a body must not step past.
+    pub distance: f32,
+}
+
+impl Bearing {
+    pub const NONE: Self = Self::along(Vec2::ZERO);
+
+    const fn along(direction: Vec2) -> Self {
+        Self { direction, share: 1.0, distance: f32::INFINITY }
+    }
+
+    /// Where a stick, or a host's heading, points.
+    fn pushed(vector: Vec2) -> Self {
+        Self { share: vector.length().min(1.0), ..Self::along(vector.normalize_or_zero()) }
+    }
+
+    /// A target that is only rounding away is right here.
+    #[inline]
+    fn between(from: Vec2, to: Vec2) -> Self {
+        let (gap, rounding) = (to - from, 4.0 * f32::EPSILON * (1.0 + from.abs().max_element()));
+        let distance = gap.length();
+        Self {
+            direction: if distance > rounding { gap / distance } else { Vec2::ZERO },
+            share: 1.0,
+            distance,
+        }
+    }
+}
+
+/// Clockwise on the map, by an angle in radians.
+pub(crate) fn rotated(direction: Vec2, angle: f32) -> Vec2 {
+    let (sin, cos) = libm::sincosf(angle);
+    (direction * cos + direction.perp() * sin).normalize_or_zero()
+}
+
+#[inline(always)]
+fn set(among: Marks, bearings: &mut [Bearing], mut bearing: impl FnMut(usize) -> Bearing) {
+    for row in among {
+        bearings[row] = bearing(row);
+    }
+}
+
+#[inline(always)]
+fn point(among: Marks, bearings: &mut [Bearing], mut direction: impl FnMut(usize) -> Vec2) {
+    set(among, bearings, |row| Bearing::along(direction(row)));
+}
+
+impl Squad<'_, '_, '_, '_> {
+    /// Sets each row's bearing. `speed` is that of the `Velocity` whose heading this is.
+    pub fn bearings(
+        &mut self,
+        heading: &Heading,
+        speed: Option<&Value>,
+        among: Marks,
+        out: &mut [Bearing],
+    ) {
+        use Heading::*;
+        let world = self.world;
+        match heading {
+            _ if among.is_empty() => {}
+            Forward => point(among, out, |row| self.pose(row).facing),
+            Back => point(among, out, |row| -self.pose(row).facing),
+            Left => point(among, out, |row| -self.pose(row).facing.perp()),
+            Right => point(among, out, |row| self.pose(row).facing.perp()),
+            North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest => {
+                point(among, out, |_| heading.absolute().map_or(Vec2::ZERO, Compass::unit));
+            }
+            Input => {
+                world.heed(|heed| heed.note_analogue_stick());
+                set(among, out, |_| Bearing::pushed(world.run.controls.stick));
+            }
+            Steer { .. } => {
+                world.heed(|heed| heed.turns = true);
+                point(among, out, |row| self.press(row).map_or(self.course(row), Compass::unit));
+            }
+            Toward(target) => set(among, out, self.toward(target)),
+            Away(target) => {
+                let toward = self.toward(target);
+                point(among, out, |row| -toward(row).direction);
+            }
+            Path(target) => self.along_path(target, among, out),
+            Random => {
+                point(among, out, |row| rotated(Vec2::X, self.draw(row) * std::f32::consts::PI))
+            }
+            Wander => point(among, out, |row| self.wander(row)),
+            If(condition, then, otherwise) => {
+                let these = self.holds(condition, among);
+                self.bearings(then, speed, these, out);
+                self.bearings(otherwise, speed, among.without(these), out);
+            }
+            Blend(parts) => self.blend(parts, speed, among, out),
+            Orbit(target) => {
+                let (toward, seconds) = (self.toward(target), world.library.tick_seconds());
+                point(among, out, |row| {
+                    // Along a chord, since the tangent would spiral outward.
+                    let Bearing { direction, distance, .. } = toward(row);
+                    let stride = speed.map_or(0.0, |speed| self.power(row, speed) * seconds);
+                    let inward = (stride / (2.0 * distance.max(f32::MIN_POSITIVE))).min(1.0);
+                    direction * inward - direction.perp() * (1.0 - inward * inward).sqrt()
+                });
+            }
+            Separate { tag, range } => self.flock(tag, range, among, out, |gap, range, _| {
+                -gap.normalize_or_zero() * (1.01 - gap.length() / range)
+            }),
+            Align { tag, range } => self.flock(tag, range, among, out, |_, _, other| other.facing),
+            Cohere { tag, range } => self.flock(tag, range, among, out, |gap, _, _| gap),
+            Custom { name, .. } => set(among, out, |row| {
+                Bearing::pushed(world.words.heading(self.rows.entities[row], name.id))
+            }),
+            Closest(_) | FirstFree(_) => {
+                let mut ways = [Default::default(); Marks::ROWS];
+                self.first_directions(heading, among, &mut ways);
+                point(among, out, |row| ways[row].next().map_or(Vec2::ZERO, Compass::unit));
+            }
+        }
+    }
+
+    /// What its move's `speed` or `force` comes to where it is.
+    #[inline]
+    pub fn power(&self, row: usize, value: &Value) -> f32 {
+        self.mode_of(row).power.unwrap_or_else(|| self.on_this_ground(row, value))
+    }
+
+    /// The way that it was last driven.
+    #[inline]
+    pub fn course(&self, row: usize) -> Vec2 {
+        match self.mode.turns {
+            true => self.pose(row).facing,
+            false => self.memory(row).map_or(Vec2::ZERO, |memory| memory.course),
+        }
+    }
+
+    #[inline(always)]
+    fn toward(&self, target: &Target) -> impl Fn(usize) -> Bearing {
+        let spot = self.spots(target);
+        move |row| {
+            spot(row).map_or(Bearing::NONE, |spot| Bearing::between(self.pose(row).at, spot.at))
+        }
+    }
+
+    #[inline(never)]
+    fn along_path(&self, target: &Target, among: Marks, out: &mut [Bearing]) {
+        let (goal, going) = (self.goals(target), self.goings(true));
+        let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
+        let mut guide = self.world.space.paths.guide(self.world.library.map());
+        set(among, out, |row| {
+            let from = self.pose(row).at;
+            let aim =
+                goal(row).and_then(|(goal, _)| guide.aim(going(row), from, radius(row), goal));
+            aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim))
+        });
+    }
+
+    #[inline(never)]
+    fn blend(
+        &mut self,
+        parts: &[(Value, Heading)],
+        speed: Option<&Value>,
+        among: Marks,
+        out: &mut [Bearing],
+    ) {
+        let mut sums = [Vec2::ZERO; Marks::ROWS];
+        for (weight, heading) in parts {
+            self.bearings(heading, speed, among, out);
+            let weight = self.numbers(weight, Number::to_f32);
+            among.for_each(|row| sums[row] += weight(row) * out[row].direction);
+        }
+        point(among, out, |row| sums[row].normalize_or_zero());
+    }
+
+    /// From -1 up to 1.
+    fn draw(&mut self, row: usize) -> f32 {
+        self.memory_mut(row).map_or(0.0, |memory| memory.stream.signed())
+    }
+
+    /// The rate of turn is what wanders, and fades back to straight, so the path has no kinks.
+    fn wander(&mut self, row: usize) -> Vec2 {
+        const FADE_PER_SECOND: f32 = 1.0;
+        const RESTLESSNESS: f32 = 3.0;
+        let (seconds, course) = (self.world.library.tick_seconds(), self.course(row));
+        let nudge = RESTLESSNESS * seconds.sqrt() * self.draw(row);
+        let Some(memory) = self.memory_mut(row) else { return course };
+        memory.drift += nudge - memory.drift * FADE_PER_SECOND * seconds;
+        rotated(course, memory.drift * seconds)
+    }
+
+    /// Points each along the sum of `pull(gap, range, neighbour)` over its neighbours.
+    #[inline(never)]
+    fn flock(
+        &self,
+        tag: &Ref<TagSet>,
+        range: &Value,
+        among: Marks,
+        out: &mut [Bearing],
+        pull: impl Fn(Vec2, f32, &Thing) -> Vec2,
+    ) {
+        // Integers add up the same in any order.
+        const FIXED_POINT: f32 = 65536.0;
+        let (neighbours, range) = (self.tagged(tag.id), self.numbers(range, Number::to_f32));
+        point(among, out, |row| {
+            let (me, at, range) = (self.rows.entities[row], self.pose(row).at, range(row));
+            let add = |sum: I64Vec2, other: &Thing| {
+                let pull = (pull(other.at - at, range, other) * FIXED_POINT).as_i64vec2();
+                sum.wrapping_add(pull * i64::from(other.entity != me))
+            };
+            let sum = neighbours.map(|index| index.fold_within(range, at, I64Vec2::ZERO, add));
+            sum.unwrap_or_default().as_vec2().normalize_or_zero()
+        });
+    }
+}

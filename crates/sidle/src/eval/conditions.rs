@@ -1,0 +1,247 @@
+//! For whom each condition holds.
+
+use glam::DVec2;
+use sidle_format::{Compass, Condition, Heading, Number, Quantity, Target, Value, Watch, cell_of};
+
+use super::Squad;
+use crate::model::{Directions, EdgeState, Facts, Marks, Spent, Spot};
+use crate::world::sight;
+use crate::world::walker::Walker;
+
+/// A range, with room for the rounding of positions, so that 3.1 is within 2.1 of 1.
+fn reach(range: Number) -> f64 {
+    range.to_f64() + 1e-5
+}
+
+impl Squad<'_, '_, '_, '_> {
+    /// Those of some members for whom it holds. The others don't read it, and so make no draw.
+    #[inline]
+    pub fn holds(&mut self, condition: &Condition, among: Marks) -> Marks {
+        if among.is_empty() { among } else { self.judge(condition, among) }
+    }
+
+    fn judge(&mut self, condition: &Condition, among: Marks) -> Marks {
+        let (world, map) = (self.world, self.world.library.map());
+        // Time is compared in billionths of a tick, where it is exact.
+        let elapsed = |ticks: u32| u64::from(ticks) * Number::UNIT as u64;
+        let duration = |seconds: Number| {
+            (seconds.billionths() as u64).saturating_mul(world.library.level.tick_rate().into())
+        };
+        let with = |facts: Facts| among & Marks::of(self.rows.facts, facts);
+        match condition {
+            Condition::Blocked => with(Facts::BLOCKED),
+            Condition::Moved => with(Facts::MOVED),
+            Condition::Arrived => self.arrivals(among),
+            Condition::Touches(tag) => with(Facts::TOUCHED)
+                .such_that(|row| world.touches.felt_by(self.rows.entities[row]).meets(tag.id)),
+            Condition::After(seconds) => {
+                let duration = self.numbers(seconds, duration);
+                among.such_that(|row| elapsed(self.spent(row).ticks) >= duration(row))
+            }
+            Condition::Every(seconds) => {
+                let period = self.numbers(seconds, duration);
+                among.such_that(|row| {
+                    let ticks = self.spent(row).ticks;
+                    ticks > 0 && elapsed(ticks) % period(row) < elapsed(1)
+                })
+            }
+            Condition::Steps(count) => {
+                let count = self.numbers(count, Number::truncated);
+                among.such_that(|row| i64::from(self.spent(row).steps) >= count(row))
+            }
+            Condition::InState(states) => {
+                among.when(states.iter().any(|state| state.id == self.mode.state))
+            }
+            Condition::Finished => among & self.finished,
+            Condition::Within { range, of } => self.within(range, of, among, |_, _| true),
+            Condition::InBox { x, y, of } => {
+                let (x, y) = (self.numbers(x, reach), self.numbers(y, reach));
+                self.about(of, among, |row, _, gap| {
+                    (gap.x.abs() <= x(row)) & (gap.y.abs() <= y(row))
+                })
+            }
+            Condition::Sees { range, arc, of } => self.within(range, of, among, |row, spot| {
+                self.is_in_arc(row, spot, arc) && self.can_see(row, spot)
+            }),
+            Condition::InLine { range, of } => self.within(range, of, among, |row, spot| {
+                cell_of(spot.at).cmpeq(self.cell(row)).any() && self.can_see(row, spot)
+            }),
+            Condition::FacedBy(target) => {
+                self.about(target, among, |_, spot, gap| gap.dot(spot.facing.as_dvec2()) < 0.0)
+            }
+            Condition::Free(heading) => self.free(heading, among),
+            Condition::Ledge => among.when(!map.is_flat()).such_that(|row| {
+                let ahead = self.cell(row) + self.facing(row).offset();
+                map.tile(if self.mode.on_grid { map.wrapped(ahead) } else { ahead }).is_some_and(
+                    |tile| {
+                        tile.height < map.height(self.cell(row))
+                            && !tile.tags.meets(self.mode.blocked_by)
+                    },
+                )
+            }),
+            Condition::OnTile(tag) => among.such_that(|row| {
+                map.tile(self.cell(row)).is_some_and(|tile| tile.tags.meets(tag.id))
+            }),
+            Condition::CanReach(target) => {
+                let (going, mut guide) =
+                    (self.goings(self.mode.movement.is_diagonal()), world.space.paths.guide(map));
+                let goal = self.goals(target);
+                among.such_that(|row| {
+                    goal(row)
+                        .is_some_and(|(_, goal)| guide.can_reach(going(row), self.cell(row), goal))
+                })
+            }
+            Condition::Chance(share) => among.such_that(|row| {
+                let share = self.number(row, share).billionths();
+                let draw =
+                    self.memory_mut(row).map(|memory| memory.stream.below(Number::UNIT as usize));
+                draw.is_some_and(|draw| (draw as i64) < share)
+            }),
+            Condition::Signal(signal) => among.when(!world.run.signals.heard(signal.id).is_empty()),
+            Condition::Pressed(button) => {
+                world.heed(|heed| heed.note_button(button.id));
+                among.when(world.run.controls.buttons.contains(&button.id))
+            }
+            Condition::Cleared(tag) => among.when(world.is_cleared(tag.id)),
+            Condition::AtLeast(a, b) => {
+                let (a, b) = (self.quantities(a), self.quantities(b));
+                among.such_that(|row| a(row) >= b(row))
+            }
+            Condition::Always => among,
+            Condition::All(parts) => parts.iter().fold(among, |left, part| self.holds(part, left)),
+            Condition::Any(parts) => (parts.iter())
+                .fold(Marks::NONE, |held, part| held | self.holds(part, among.without(held))),
+            Condition::Not(inner) => among.without(self.judge(inner, among)),
+            Condition::Becomes(edge) => among.such_that(|row| {
+                let edges = self.memory(row).map_or(&[][..], |memory| &memory.edges);
+                edges.get(edge.id.index()) == Some(&EdgeState::Rising)
+            }),
+            Condition::Custom { name, .. } => {
+                among.such_that(|row| world.words.holds(self.rows.entities[row], name.id))
+            }
+        }
+    }
+
+    /// Reads the insides of `Becomes`: those that are judged late, or the others.
+    pub fn watch(&mut self, watches: &[Watch], late: bool) {
+        for (index, watch) in watches.iter().enumerate().filter(|(_, watch)| watch.late == late) {
+            self.in_until = watch.in_until;
+            let held = self.holds(&watch.condition, self.members);
+            for row in self.members {
+                let Some(memory) = self.memory_mut(row) else { continue };
+                if memory.edges.len() != watches.len() {
+                    memory.edges.resize(watches.len(), EdgeState::Low);
+                }
+                memory.edges[index] = memory.edges[index].next(held.has(row));
+            }
+        }
+        self.in_until = false;
+    }
+
+    #[inline]
+    fn spent(&self, row: usize) -> Spent {
+        let memory = self.memory(row);
+        memory
+            .map(|memory| if self.in_until { memory.stage } else { memory.state })
+            .unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn quantities(&self, quantity: &Quantity) -> impl Fn(usize) -> Number {
+        let same = if let Quantity::Value(value) = quantity { self.agree_on(value) } else { true };
+        self.each(same, move |row| match quantity {
+            Quantity::Value(value) => self.number(row, value),
+            Quantity::Count(tag) => Number::whole(self.world.roster.count(tag.id) as i32),
+        })
+    }
+
+    /// Those who have the target, and pass a test of where it is and of the gap to there.
+    #[inline(always)]
+    fn about(
+        &self,
+        target: &Target,
+        among: Marks,
+        mut test: impl FnMut(usize, Spot, DVec2) -> bool,
+    ) -> Marks {
+        let spot = self.spots(target);
+        among.such_that(|row| spot(row).is_some_and(|spot| test(row, spot, self.gap(row, spot))))
+    }
+
+    #[inline]
+    pub(super) fn gap(&self, row: usize, spot: Spot) -> DVec2 {
+        spot.at.as_dvec2() - self.pose(row).at.as_dvec2()
+    }
+
+    #[inline(always)]
+    fn within(
+        &self,
+        range: &Value,
+        of: &Target,
+        among: Marks,
+        and: impl Fn(usize, Spot) -> bool,
+    ) -> Marks {
+        let squared = self.numbers(range, |range| reach(range) * reach(range));
+        self.about(of, among, |row, spot, gap| {
+            gap.length_squared() <= squared(row) && and(row, spot)
+        })
+    }
+
+    #[inline(never)]
+    fn is_in_arc(&self, row: usize, spot: Spot, arc: &Value) -> bool {
+        let (arc, gap) = (self.number(row, arc).to_f64(), self.gap(row, spot));
+        arc >= 360.0
+            || gap.dot(self.pose(row).facing.as_dvec2())
+                >= gap.length() * (libm::cos(arc.to_radians() / 2.0) - 1e-6)
+    }
+
+    #[inline(never)]
+    fn can_see(&self, row: usize, spot: Spot) -> bool {
+        sight::is_clear(self.world.library.map(), self.pose(row).at, spot.at)
+            && self.ask_host(row, |space, me| space.is_clear(me, spot.at)) != Some(false)
+    }
+
+    fn arrivals(&mut self, among: Marks) -> Marks {
+        let (heading, mut arrived) = (self.mode.movement.heading(), Marks::NONE);
+        let Some(heading) = heading.filter(|_| !self.in_arrived) else { return arrived };
+        self.in_arrived = true;
+        self.first_targets(heading, among, &mut |squad, target, among| {
+            let radius = squad.by_params(|row| squad.radius(row));
+            arrived |= squad.about(target, among, |row, spot, _| match radius(row) {
+                Some(radius) => spot.at.distance_squared(squad.pose(row).at) <= radius * radius,
+                None => cell_of(spot.at) == squad.cell(row),
+            });
+        });
+        self.in_arrived = false;
+        arrived
+    }
+
+    #[inline(never)]
+    fn free(&mut self, heading: &Heading, among: Marks) -> Marks {
+        let mut ways = [Directions::NONE; Marks::ROWS];
+        self.first_directions(heading, among, &mut ways);
+        let climb = self.by_params(|row| self.climb(row));
+        among
+            .such_that(|row| ways[row].next().is_some_and(|way| self.is_free(row, way, climb(row))))
+    }
+
+    #[inline]
+    fn is_free(&self, row: usize, direction: Compass, climb: f32) -> bool {
+        let (world, mode, entity) = (self.world, self.mode, self.rows.entities[row]);
+        let tail = (mode.has_tail && mode.on_grid).then(|| world.things.tails.get(entity).ok());
+        let walker = Walker {
+            entity,
+            cell: self.cell(row),
+            blocked_by: mode.blocked_by,
+            reach: Some(self.pose(row).height + climb),
+            vacating: tail.flatten().and_then(|(.., tail)| Some(tail.segments.back()?.cell())),
+            shadowed: mode.shadowed || !mode.on_grid,
+            wraps: mode.on_grid,
+        };
+        if walker.shadowed {
+            world.space.shadows.refresh(world.things, world.library);
+        }
+        let place = self.pose(row).at + direction.offset().as_vec2();
+        walker.look(direction, world.library.map(), world.space).free
+            && self.ask_host(row, |space, me| space.is_free(me, place)) != Some(false)
+    }
+}

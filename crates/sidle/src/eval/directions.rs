@@ -1,0 +1,141 @@
+//! What each heading means on the grid: directions to try, best first.
+
+use glam::DVec2;
+use sidle_format::{Compass, Heading, Target};
+
+use super::{Bearing, Squad};
+use crate::model::{Directions, Marks, straight, toward};
+
+/// By how near each neighbour is to a target, but with `back` last.
+#[inline]
+fn closest<const WAYS: usize>(gap: DVec2, back: Compass) -> Directions {
+    // The bits of a number that isn't negative sort as the number does, and leave the top one free.
+    Directions::by_key::<WAYS>(|way| {
+        u64::from(way == back) << 63 | gap.distance_squared(way.offset().as_dvec2()).to_bits()
+    })
+}
+
+impl Squad<'_, '_, '_, '_> {
+    /// Sets each row's list to one whose first is the direction that a heading means to `Face`, `Free` and the like.
+    pub fn first_directions(&mut self, heading: &Heading, among: Marks, lists: &mut [Directions]) {
+        let is_plain = heading.plain(Compass::North).is_some();
+        among.for_each(|row| lists[row] = Directions::NONE);
+        self.add_directions(heading, is_plain || self.mode.movement.is_diagonal(), among, lists);
+    }
+
+    /// Adds a heading's directions to the end of each row's list.
+    pub fn add_directions(
+        &mut self,
+        heading: &Heading,
+        diagonal: bool,
+        among: Marks,
+        lists: &mut [Directions],
+    ) {
+        use Heading::*;
+        let world = self.world;
+        match heading {
+            _ if among.is_empty() => {}
+            Forward | Back | Left | Right | North | NorthEast | East | SouthEast | South
+            | SouthWest | West | NorthWest => {
+                add(among, lists, |row| toward(heading.plain(self.facing(row)), diagonal));
+            }
+            Input => {
+                world.heed(|heed| heed.note_stick(diagonal));
+                let ways = toward(Compass::nearest(world.run.controls.stick), diagonal);
+                add(among, lists, |_| ways);
+            }
+            Steer { .. } => {
+                world.heed(|heed| heed.turns = true);
+                add(among, lists, |row| {
+                    toward(self.press(row).or(Some(self.facing(row))), diagonal)
+                });
+            }
+            Toward(target) => self.add_straight(target, 1, diagonal, among, lists),
+            Away(target) => self.add_straight(target, -1, diagonal, among, lists),
+            Closest(target) => {
+                let spot = self.spots(target);
+                add(among, lists, |row| {
+                    let Some(spot) = spot(row) else { return Directions::NONE };
+                    let gap = self.gap(row, spot);
+                    let back = self.facing(row).opposite();
+                    if diagonal { closest::<8>(gap, back) } else { closest::<4>(gap, back) }
+                });
+            }
+            Path(target) => {
+                let (goal, going) = (self.goals(target), self.goings(diagonal));
+                let mut guide = world.space.paths.guide(world.library.map());
+                add(among, lists, |row| match goal(row) {
+                    Some((_, goal)) => guide.first_steps(going(row), self.cell(row), goal),
+                    None => Directions::NONE,
+                });
+            }
+            Random | Wander => add(among, lists, |row| {
+                let last = matches!(heading, Wander).then(|| self.facing(row).opposite());
+                if diagonal { self.shuffled::<8>(row, last) } else { self.shuffled::<4>(row, last) }
+            }),
+            FirstFree(headings) => {
+                headings
+                    .iter()
+                    .for_each(|heading| self.add_directions(heading, diagonal, among, lists));
+            }
+            If(condition, then, otherwise) => {
+                let these = self.holds(condition, among);
+                self.add_directions(then, diagonal, these, lists);
+                self.add_directions(otherwise, diagonal, among.without(these), lists);
+            }
+            Blend(_)
+            | Orbit(_)
+            | Separate { .. }
+            | Align { .. }
+            | Cohere { .. }
+            | Custom { .. } => {
+                let mut bearings = [Bearing::NONE; Marks::ROWS];
+                self.bearings(heading, None, among, &mut bearings);
+                add(among, lists, |row| {
+                    toward(Compass::nearest(bearings[row].direction), diagonal)
+                });
+            }
+        }
+    }
+
+    /// The first press that waits for `Steer`.
+    #[inline]
+    pub(super) fn press(&self, row: usize) -> Option<Compass> {
+        self.memory(row)?.presses.front().copied()
+    }
+
+    /// `sign` is 1 to go toward the target, and -1 to go away.
+    fn add_straight(
+        &self,
+        target: &Target,
+        sign: i32,
+        diagonal: bool,
+        among: Marks,
+        lists: &mut [Directions],
+    ) {
+        let cell = self.cells(target);
+        add(among, lists, |row| {
+            cell(row)
+                .map_or(Directions::NONE, |cell| straight((cell - self.cell(row)) * sign, diagonal))
+        });
+    }
+
+    /// In a random order, but for `last`.
+    #[inline]
+    fn shuffled<const WAYS: usize>(&mut self, row: usize, last: Option<Compass>) -> Directions {
+        let mut ways: [Compass; WAYS] = std::array::from_fn(|index| Compass::TIE_ORDER[index]);
+        if let Some(memory) = self.memory_mut(row) {
+            memory.stream.shuffle(&mut ways);
+        }
+        let last = last.filter(|last| WAYS == 8 || !last.is_diagonal());
+        let others = ways.into_iter().map(|way| Some(way).filter(|&way| Some(way) != last));
+        Directions::distinct(others.chain([last]))
+    }
+}
+
+#[inline(always)]
+fn add(among: Marks, lists: &mut [Directions], mut more: impl FnMut(usize) -> Directions) {
+    for row in among {
+        lists[row].append(more(row));
+    }
+}

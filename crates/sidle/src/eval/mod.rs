@@ -1,0 +1,134 @@
+//! How actors read the world: targets, conditions and headings. Decide and React both ask here.
+//!
+//! Invariant: reading changes nothing that another actor can read, so neither the order of actors
+//! nor the thread that reads for each can matter.
+
+mod bearings;
+mod conditions;
+pub(crate) mod custom;
+mod directions;
+pub(crate) mod host_space;
+pub(crate) mod input_usage;
+pub(crate) mod steer;
+
+mod squad;
+mod targets;
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use sidle_format::{BehaviourId, StateId, TagSet};
+
+use self::custom::Words;
+use self::host_space::HostSpace;
+use self::input_usage::Heed;
+use crate::compile::Library;
+use crate::model::{Pose, Run, Touches};
+use crate::world::Space;
+use crate::world::caches::Caches;
+use crate::world::roster::Roster;
+use crate::world::things::Things;
+
+pub(crate) use self::bearings::{Bearing, rotated};
+
+pub(crate) use self::squad::{Rows, Solo, Squad};
+
+/// What a host or a tool has plugged into a tick. It outlasts any one level.
+#[derive(Resource, Default)]
+pub(crate) struct Extensions {
+    pub words: Words,
+    pub space: Option<Box<dyn HostSpace>>,
+    /// The tags whose touches the host wants, whatever rules ask.
+    pub felt: TagSet,
+    /// The `goto`s of this tick, if the host wants them.
+    pub transitions: Option<Vec<Transition>>,
+    /// What the latest tick asked of the player, if a tool wants that.
+    pub heed: Option<Heed>,
+}
+
+/// A `goto` that an actor has followed.
+pub(crate) struct Transition {
+    pub actor: Entity,
+    pub behaviour: BehaviourId,
+    pub from: StateId,
+    pub to: StateId,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Senses<'w, 's> {
+    library: Res<'w, Library>,
+    run: ResMut<'w, Run>,
+    caches: ResMut<'w, Caches>,
+    extensions: ResMut<'w, Extensions>,
+    things: Things<'w, 's>,
+}
+
+impl<'w, 's> Senses<'w, 's> {
+    #[inline]
+    pub fn open(&mut self) -> Surroundings<'_, 'w, 's> {
+        let Self { library, run, caches, extensions, things } = self;
+        let Caches { roster, space, touches, .. } = &mut **caches;
+        let Extensions { words, transitions, space: scenery, heed, .. } = &mut **extensions;
+        let (scenery, heed) = (scenery.as_deref(), heed.as_mut().map(Mutex::new));
+        Surroundings {
+            library,
+            run,
+            roster,
+            space,
+            touches,
+            words,
+            transitions,
+            scenery,
+            heed,
+            things,
+        }
+    }
+}
+
+/// The world, as actors read it. Squads share it, and an action has it to itself.
+pub(crate) struct Surroundings<'a, 'w, 's> {
+    pub library: &'a Library,
+    pub run: &'a mut Run,
+    pub roster: &'a mut Roster,
+    pub space: &'a mut Space,
+    pub touches: &'a Touches,
+    pub words: &'a mut Words,
+    pub transitions: &'a mut Option<Vec<Transition>>,
+    pub scenery: Option<&'a dyn HostSpace>,
+    heed: Option<Mutex<&'a mut Heed>>,
+    pub things: &'a mut Things<'w, 's>,
+}
+
+impl Surroundings<'_, '_, '_> {
+    /// Must come before any reading, once things have moved.
+    #[inline]
+    pub fn look_afresh(&mut self) {
+        self.space.expire();
+        self.space.neighbours.expect(self.run.signals.heard.last().map(|last| last.signal));
+    }
+
+    /// Notes something that the tick asks of the player, if anyone wants to know.
+    #[inline]
+    pub fn heed(&self, note: impl FnOnce(&mut Heed)) {
+        if let Some(heed) = &self.heed {
+            note(&mut heed.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    /// There have been things with this tag, and none is left.
+    #[inline]
+    pub fn is_cleared(&self, tag: TagSet) -> bool {
+        self.run.seen.meets(tag) && self.roster.count(tag) == 0
+    }
+
+    #[inline]
+    pub fn is_heeded(&self) -> bool {
+        self.heed.is_some()
+    }
+
+    #[inline]
+    pub fn pose(&self, entity: Entity) -> Pose {
+        self.things.poses.get(entity).copied().unwrap_or_default()
+    }
+}

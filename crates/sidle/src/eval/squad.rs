@@ -1,0 +1,236 @@
+//! Actors that read the same words together, so that each word is looked up once for all of them.
+
+use std::ops::Range;
+use std::slice;
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use sidle_format::{Compass, Number, Value, cell_of};
+
+use super::Surroundings;
+use crate::compile::{Mode, physique};
+use crate::model::{Facts, Marks, Memory, Physique, Pose};
+use crate::world::Actor;
+use crate::world::paths::Going;
+
+/// What neighbouring rows of a table know of themselves.
+pub(crate) struct Rows<'r> {
+    pub entities: &'r [Entity],
+    pub actors: &'r [Actor],
+    pub poses: &'r [Pose],
+    pub facts: &'r [Facts],
+    /// Empty for actors that keep nothing.
+    pub memories: &'r mut [Memory],
+}
+
+crate::support::threads::columns!(Rows { entities, actors, poses, facts, memories });
+
+impl Rows<'_> {
+    #[inline]
+    pub fn part(&mut self, rows: Range<usize>) -> Rows<'_> {
+        Rows {
+            entities: &self.entities[rows.clone()],
+            actors: &self.actors[rows.clone()],
+            poses: &self.poses[rows.clone()],
+            facts: &self.facts[rows.clone()],
+            memories: self.memories.get_mut(rows).unwrap_or_default(),
+        }
+    }
+}
+
+/// One actor, away from its table.
+pub(crate) struct Solo<'m> {
+    pub entity: Entity,
+    pub actor: Actor,
+    pub pose: Pose,
+    pub facts: Facts,
+    pub memory: Option<&'m mut Memory>,
+}
+
+/// Up to 64 actors in the same stage of the same state of the same behaviour.
+pub(crate) struct Squad<'q, 'a, 'w, 's> {
+    pub world: &'q Surroundings<'a, 'w, 's>,
+    pub rows: Rows<'q>,
+    pub members: Marks,
+    /// The first member's. The others' differ from it in nothing but their params.
+    pub mode: &'a Mode,
+    /// They have the same params too.
+    alike: bool,
+    /// Time and steps count from the start of the stage, as they do in `until`.
+    pub in_until: bool,
+    /// Those whose script's last stage has just ended.
+    pub finished: Marks,
+    /// While `Arrived` looks for its target, an `Arrived` in the heading is false.
+    pub(super) in_arrived: bool,
+}
+
+impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
+    /// Sorts some of up to 64 rows into squads.
+    #[inline(always)]
+    pub fn squads(
+        &self,
+        rows: Rows,
+        mut among: Marks,
+        mut work: impl FnMut(&mut Squad<'_, 'a, 'w, 's>),
+    ) {
+        let (Some(first), actors) = (among.first(), rows.actors) else { return };
+        let modes = &self.library.tables.modes[..];
+        let mut squad = self.squad(rows, first);
+        while let Some(first) = among.first() {
+            let id = actors[first].mode;
+            let mode = &modes[id.index()];
+            // Without an early exit, this compiles to vector instructions.
+            let is_uniform = || actors.iter().fold(true, |all, actor| all & (actor.mode == id));
+            let (mut members, mut alike) = (among, true);
+            if among.len() < 8 || !is_uniform() {
+                members = among.such_that(|row| {
+                    let is_kin = modes[actors[row].mode.index()].model == mode.model;
+                    alike &= !is_kin | (actors[row].mode == id);
+                    is_kin
+                });
+            }
+            (squad.members, squad.mode, squad.alike) = (members, mode, alike & !mode.private);
+            work(&mut squad);
+            among = among.without(members);
+        }
+    }
+
+    /// A squad of one, whose row is 0.
+    #[inline]
+    pub fn solo<'q>(&'q self, me: &'q mut Solo) -> Squad<'q, 'a, 'w, 's> {
+        let rows = Rows {
+            entities: slice::from_ref(&me.entity),
+            actors: slice::from_ref(&me.actor),
+            poses: slice::from_ref(&me.pose),
+            facts: slice::from_ref(&me.facts),
+            memories: me.memory.as_deref_mut().map(slice::from_mut).unwrap_or_default(),
+        };
+        self.squad(rows, 0)
+    }
+
+    #[inline]
+    fn squad<'q>(&'q self, rows: Rows<'q>, row: usize) -> Squad<'q, 'a, 'w, 's> {
+        Squad {
+            world: self,
+            mode: self.library.mode(rows.actors[row].mode),
+            rows,
+            members: Marks::only(row),
+            alike: false,
+            in_until: false,
+            finished: Marks::NONE,
+            in_arrived: false,
+        }
+    }
+
+    /// One of a behaviour's numbers, as it stands for an actor in this mode.
+    #[inline]
+    pub fn number(&self, value: &Value, mode: &Mode, memory: Option<&Memory>) -> Number {
+        if let Value::Number(number) = value {
+            return *number;
+        }
+        let own = memory.filter(|_| mode.private).map_or(&[][..], |memory| &memory.params);
+        value.get(self.library.params(mode, own), &self.run.shared)
+    }
+}
+
+impl<'a> Squad<'_, 'a, '_, '_> {
+    /// Something that is worked out once if it is the same for all, and otherwise for each row.
+    #[inline(always)]
+    pub fn each<T: Copy>(&self, same: bool, of: impl Fn(usize) -> T) -> impl Fn(usize) -> T {
+        let common = self.members.first().filter(|_| same).map(&of);
+        move |row| common.unwrap_or_else(|| of(row))
+    }
+
+    /// The same, for something that depends on params alone.
+    #[inline(always)]
+    pub fn by_params<T: Copy>(&self, of: impl Fn(usize) -> T) -> impl Fn(usize) -> T {
+        self.each(self.alike, of)
+    }
+
+    /// What a number comes to for each row.
+    #[inline(always)]
+    pub fn numbers<T: Copy>(
+        &self,
+        value: &Value,
+        convert: impl Fn(Number) -> T,
+    ) -> impl Fn(usize) -> T {
+        self.each(self.agree_on(value), move |row| convert(self.number(row, value)))
+    }
+
+    #[inline]
+    pub fn agree_on(&self, value: &Value) -> bool {
+        self.alike || matches!(value, Value::Number(_))
+    }
+
+    #[inline]
+    pub fn number(&self, row: usize, value: &Value) -> Number {
+        self.world.number(value, self.mode_of(row), self.memory(row))
+    }
+
+    #[inline]
+    pub fn float(&self, row: usize, value: &Value) -> f32 {
+        self.number(row, value).to_f32()
+    }
+
+    #[inline]
+    pub fn mode_of(&self, row: usize) -> &'a Mode {
+        self.world.library.mode(self.rows.actors[row].mode)
+    }
+
+    #[inline]
+    pub fn pose(&self, row: usize) -> &Pose {
+        &self.rows.poses[row]
+    }
+
+    /// An actor has one if any of its words keeps anything.
+    #[inline]
+    pub fn memory(&self, row: usize) -> Option<&Memory> {
+        self.rows.memories.get(row)
+    }
+
+    #[inline]
+    pub fn memory_mut(&mut self, row: usize) -> Option<&mut Memory> {
+        self.rows.memories.get_mut(row)
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize) -> IVec2 {
+        cell_of(self.pose(row).at)
+    }
+
+    #[inline]
+    pub fn facing(&self, row: usize) -> Compass {
+        Compass::nearest(self.pose(row).facing).unwrap_or_default()
+    }
+
+    /// `None` for a Cell actor.
+    pub fn radius(&self, row: usize) -> Option<f32> {
+        self.world.library.behaviour(self.mode).body.radius().map(|radius| self.float(row, radius))
+    }
+
+    /// `None` for a Cell actor.
+    pub fn physique(&self, row: usize) -> Option<Physique> {
+        physique(self.world.library.behaviour(self.mode), |value| self.number(row, value))
+    }
+
+    pub fn climb(&self, row: usize) -> f32 {
+        self.float(row, &self.world.library.behaviour(self.mode).climb)
+    }
+
+    /// A number times the speed of the tile under it.
+    #[inline]
+    pub fn on_this_ground(&self, row: usize, value: &Value) -> f32 {
+        let tile = self.world.library.map().tile(self.cell(row));
+        self.float(row, value) * tile.map_or(Number::ONE, |tile| tile.speed).to_f32()
+    }
+
+    /// Which steps between tiles each row can take.
+    #[inline(always)]
+    pub fn goings(&self, diagonal: bool) -> impl Fn(usize) -> Going {
+        let (map, &Mode { on_grid, blocked_by, .. }) = (self.world.library.map(), self.mode);
+        self.each(self.alike || map.is_flat(), move |row| {
+            let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
+            Going::new(map, blocked_by, climb, diagonal || !on_grid, on_grid)
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! Where each target is.
+
+use bevy_ecs::prelude::*;
+use glam::{IVec2, Vec2};
+use sidle_format::{Heading, SignalId, TagSet, Target, cell_of};
+
+use super::Squad;
+use crate::model::{Marks, Spot};
+use crate::world::neighbours::{Group, Index};
+use crate::world::things::Thing;
+
+impl Spot {
+    fn place(at: Vec2) -> Self {
+        Self { at, facing: Vec2::ZERO }
+    }
+
+    /// Keeps `Ahead` and `Mirror` of one another finite, however often they are remembered.
+    fn moved_to(self, at: Vec2) -> Self {
+        Self { at: at.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)), ..self }
+    }
+}
+
+impl From<&Thing> for Spot {
+    fn from(thing: &Thing) -> Self {
+        Self { at: thing.at, facing: thing.facing }
+    }
+}
+
+/// What the word `Player` means.
+#[derive(Clone, Copy)]
+enum Player {
+    /// The target that the level gives the actor, if it gives one.
+    Given,
+    /// Inside that target, it has its usual meaning.
+    Usual,
+}
+
+impl Squad<'_, '_, '_, '_> {
+    /// Where a target is for each row.
+    #[inline(always)]
+    pub fn spots(&self, target: &Target) -> impl Fn(usize) -> Option<Spot> {
+        self.each(self.is_common(target), move |row| self.locate(row, target))
+    }
+
+    /// The cell that it is in.
+    #[inline(always)]
+    pub(super) fn cells(&self, target: &Target) -> impl Fn(usize) -> Option<IVec2> {
+        self.each(self.is_common(target), move |row| Some(cell_of(self.locate(row, target)?.at)))
+    }
+
+    /// Where to make for over the tiles, so as to reach it through the host's scenery too, and that point's cell.
+    #[inline(always)]
+    pub(super) fn goals(&self, target: &Target) -> impl Fn(usize) -> Option<(Vec2, IVec2)> {
+        self.each(self.world.scenery.is_none() && self.is_common(target), move |row| {
+            let at = self.locate(row, target)?.at;
+            let goal =
+                self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
+            goal.unwrap_or(Some(at)).map(|goal| (goal, cell_of(goal)))
+        })
+    }
+
+    #[inline]
+    pub fn locate(&self, row: usize, target: &Target) -> Option<Spot> {
+        self.find(row, target, Player::Given)
+    }
+
+    /// Whether a target is sure to be the same for all.
+    fn is_common(&self, target: &Target) -> bool {
+        let is_alone = |tag: TagSet| {
+            // The only one with a tag is no target to itself, and nor is its own tail.
+            let may_be_us = (self.mode.stamp.tags | TagSet::TAIL).meets(tag);
+            !may_be_us && self.tagged(tag).is_none_or(|tagged| tagged.len() <= 1)
+        };
+        match target {
+            Target::Player => !self.world.library.tables.other_players && is_alone(TagSet::PLAYER),
+            Target::Nearest(tag) => is_alone(tag.id),
+            Target::Sender(signal) => self.world.run.signals.heard(signal.id).len() <= 1,
+            Target::Named(_) => true,
+            Target::Cell(x, y) => self.agree_on(x) && self.agree_on(y),
+            Target::Ahead { of, by } => self.agree_on(by) && self.is_common(of),
+            Target::Mirror { of, through } => self.is_common(of) && self.is_common(through),
+            Target::Me | Target::Home | Target::Waypoint | Target::Remembered => false,
+        }
+    }
+
+    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Spot> {
+        let (world, id) = (self.world, self.rows.actors[row].id);
+        let given = || world.library.start(id)?.1.player.as_deref();
+        match target {
+            Target::Player => match (player, world.library.tables.other_players.then(given)) {
+                (Player::Given, Some(Some(given))) => self.find(row, given, Player::Usual),
+                _ => self.nearest(row, TagSet::PLAYER),
+            },
+            // Like every target it is where Move left it, whatever its own actions have done since.
+            Target::Me => {
+                let pose =
+                    world.things.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
+                Some(Spot { at: pose.at, facing: pose.facing })
+            }
+            Target::Sender(signal) => {
+                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Spot::from)
+            }
+            Target::Nearest(tag) => self.nearest(row, tag.id),
+            Target::Named(name) => {
+                let id = world.roster.named(name.id, world.library)?;
+                world.things.thing(world.roster.entity(id)?, id).as_ref().map(Spot::from)
+            }
+            Target::Cell(x, y) => {
+                Some(Spot::place(Vec2::new(self.float(row, x), self.float(row, y))))
+            }
+            Target::Home => (world.library.start(id).map(|(start, _)| start.at))
+                .or_else(|| Some(self.memory(row)?.birth?.home))
+                .map(Spot::place),
+            Target::Waypoint => world.library.route(id, self.memory(row)).0.map(Spot::place),
+            Target::Remembered => self.memory(row)?.remembered,
+            Target::Ahead { of, by } => {
+                let of = self.find(row, of, player)?;
+                Some(of.moved_to(of.at + of.facing * self.float(row, by)))
+            }
+            Target::Mirror { of, through } => {
+                let (of, through) = (self.find(row, of, player)?, self.find(row, through, player)?);
+                Some(Spot { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) })
+            }
+        }
+    }
+
+    #[inline]
+    fn nearest(&self, row: usize, tag: TagSet) -> Option<Spot> {
+        let me = self.rows.entities[row];
+        self.tagged(tag)?.nearest(self.pose(row).at, |thing| thing.entity != me).map(Spot::from)
+    }
+
+    #[inline]
+    pub(super) fn tagged(&self, tag: TagSet) -> Option<&Index> {
+        let world = self.world;
+        world.space.neighbours.of(Group::Tagged(tag), |found| world.things.with_tag(tag, found))
+    }
+
+    fn senders(&self, signal: SignalId) -> Option<&Index> {
+        let world = self.world;
+        world.space.neighbours.of(Group::Senders(signal), |found| {
+            found.extend(world.run.signals.heard(signal).iter().map(|sent| {
+                let gone = Thing::new(sent.from.at, sent.from.facing, Entity::PLACEHOLDER, sent.by);
+                let entity = world.roster.entity(sent.by);
+                entity.and_then(|entity| world.things.thing(entity, sent.by)).unwrap_or(gone)
+            }));
+        })
+    }
+
+    /// Visits the first target that a heading names, looking into the branch of an `If` that
+    /// applies, with the rows that it is first for. Gives the rows for which it names none.
+    pub fn first_targets<'h>(
+        &mut self,
+        heading: &'h Heading,
+        among: Marks,
+        visit: &mut impl FnMut(&Self, &'h Target, Marks),
+    ) -> Marks {
+        use Heading::*;
+        match heading {
+            _ if among.is_empty() => among,
+            Toward(target) | Away(target) | Closest(target) | Path(target) | Orbit(target) => {
+                visit(self, target, among);
+                Marks::NONE
+            }
+            FirstFree(headings) => headings
+                .iter()
+                .fold(among, |left, heading| self.first_targets(heading, left, visit)),
+            Blend(parts) => {
+                parts.iter().fold(among, |left, part| self.first_targets(&part.1, left, visit))
+            }
+            If(condition, then, otherwise) => {
+                let these = self.holds(condition, among);
+                self.first_targets(then, these, visit)
+                    | self.first_targets(otherwise, among.without(these), visit)
+            }
+            _ => among,
+        }
+    }
+}

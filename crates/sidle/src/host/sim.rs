@@ -1,0 +1,316 @@
+//! A level that runs by itself, for a program with no ECS of its own.
+
+use std::path::Path;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::BoxedSystem;
+use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
+
+use super::messages::Report;
+use super::schedule::{HostedDecide, HostedObserve, HostedReact};
+use super::view::ActorView;
+use super::world::SidleWorld;
+use crate::compile::Library;
+use crate::eval::Extensions;
+use crate::eval::input_usage::Heed;
+use crate::host::{arrivals, messages};
+use crate::model::{Journal, Pose, Run, Touch};
+use crate::motors::host::poses;
+use crate::persist::hash::StateHash;
+use crate::persist::snapshot::{RestoreError, Snapshot};
+use crate::persist::{hash, search_key, snapshot, state};
+use crate::phases::Runner;
+use crate::phases::movement::Move;
+use crate::tooling::outlook::{Outlook, outlook};
+use crate::tooling::questions;
+use crate::tooling::questions::{Question, QuestionId, Questions};
+use crate::world::caches::Caches;
+
+/// Owns a [`World`], and runs one level in it.
+pub struct Sim {
+    world: World,
+    phases: Box<Phases>,
+}
+
+/// Nothing else runs between them, so they need no schedule.
+#[derive(FromWorld)]
+struct Phases {
+    decide: HostedDecide,
+    motors: Move,
+    observe: HostedObserve,
+    react: HostedReact,
+    /// Made for the first question.
+    examiner: Option<Examiner>,
+}
+
+impl Sim {
+    /// Reads a level from the disk and starts it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        Self::new(Loader::default().level(path)?)
+    }
+
+    /// Starts a level at tick 0.
+    pub fn new(level: Level) -> Result<Self, Diagnostics> {
+        Self::with(level, |_| {})
+    }
+
+    /// Starts a level, once `prepare` has registered what it needs through [`SidleWorld`].
+    pub fn with(level: Level, prepare: impl FnOnce(&mut World)) -> Result<Self, Diagnostics> {
+        let mut world = World::new();
+        prepare(&mut world);
+        world.start_level(level)?;
+        let sim = Self { phases: Box::new(Phases::from_world(&mut world)), world };
+        sim.standing().map(|_| sim)
+    }
+
+    /// Runs one tick, unless the run is over, and says how it stands.
+    ///
+    /// # Errors
+    /// When the run has a [fault](Run::fault), as when `Spawn` has gone over the limit on actors or a
+    /// custom word's system couldn't run. It then stays stopped, until a restore or a reload.
+    pub fn tick(&mut self) -> Result<Outcome, Diagnostics> {
+        self.tick_with(|_| {})
+    }
+
+    /// [`Self::tick`], with a call to `motor` after Decide. There you can read each [`Intent`](crate::Intent),
+    /// and a [`Pose`] that you write is a move, not a teleport. Your own entities, and bodies with a
+    /// [`HostMotor`](crate::HostMotor), touch all that is on their way; a Cell actor, what is where it arrives.
+    pub fn tick_with(&mut self, motor: impl FnOnce(&mut World)) -> Result<Outcome, Diagnostics> {
+        let outcome = self.standing()?;
+        if outcome != Outcome::Running {
+            // Or the last tick's messages would seem to come again.
+            messages::sweep(&mut self.world);
+            return Ok(outcome);
+        }
+        let (world, phases) = (&mut self.world, &mut *self.phases);
+        world.flush();
+        world.check_change_ticks();
+        phases.decide.run(world);
+        motor(world);
+        phases.motors.run(world);
+        phases.observe.run(world);
+        if let Some(examiner) = &mut phases.examiner {
+            examiner.before_react.run((), world).ok();
+        }
+        phases.react.run(world);
+        if let Some(examiner) = &mut phases.examiner {
+            examiner.after_react.run(0, world).ok();
+        }
+        self.standing()
+    }
+
+    fn standing(&self) -> Result<Outcome, Diagnostics> {
+        let run = self.run();
+        run.fault().map_or(Ok(run.outcome()), |fault| Err(fault.clone().into()))
+    }
+
+    /// Gives the player's input, which arrives on the next tick.
+    pub fn send(&mut self, input: impl Into<Input>) {
+        self.world.resource_mut::<Run>().send(input);
+    }
+
+    /// Where actors to [spawn](Self::spawn), and tags, come from.
+    pub fn library(&mut self) -> Mut<'_, Library> {
+        self.world.resource_mut()
+    }
+
+    /// Adds an actor from [`Library::actor`] at once, or a `(Pose, Tags)` of your own for actors
+    /// to chase, see and touch.
+    ///
+    /// # Errors
+    /// When an actor's place isn't finite, or it is over the limit on actors. The run goes on without it.
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Result<Entity, Diagnostics> {
+        let earlier = self.world.resource_mut::<Run>().fault.take();
+        let entity = self.world.spawn(bundle).id();
+        arrivals::adopt(&mut self.world);
+        let fault = std::mem::replace(&mut self.world.resource_mut::<Run>().fault, earlier);
+        fault.map_or(Ok(entity), |fault| {
+            self.despawn(entity);
+            Err(fault.into())
+        })
+    }
+
+    /// Teleports an actor, or an entity of your own. Says whether it is there to be moved.
+    pub fn set_pose(&mut self, entity: Entity, pose: Pose) -> bool {
+        poses::teleport(&mut self.world, entity, pose)
+    }
+
+    /// Removes an actor, or an entity of your own. Says whether it was there.
+    pub fn despawn(&mut self, entity: Entity) -> bool {
+        self.world.try_despawn(entity).is_ok()
+    }
+
+    /// The latest tick's messages of a kind that [`SidleWorld::listen`] has asked for.
+    pub fn messages<M: Report>(&self) -> impl Iterator<Item = &M> {
+        let queue = self.world.get_resource::<Messages<M>>();
+        queue.into_iter().flat_map(Messages::iter_current_update_messages)
+    }
+
+    /// The actor that an entity is, if it is one.
+    pub fn view(&self, entity: Entity) -> Option<ActorView<'_>> {
+        ActorView::of(&self.world, entity)
+    }
+
+    /// The tick and the outcome.
+    pub fn run(&self) -> &Run {
+        self.world.resource()
+    }
+
+    /// The level that is running.
+    pub fn level(&self) -> &Level {
+        self.world.resource::<Library>().level()
+    }
+
+    /// Every actor, in actor order.
+    pub fn actors(&self) -> impl Iterator<Item = ActorView<'_>> {
+        ActorView::all(&self.world)
+    }
+
+    /// The actor with this name, such as `"zombie#2"`, if it is in the level now.
+    pub fn actor(&self, name: &str) -> Option<ActorView<'_>> {
+        ActorView::named(&self.world, name)
+    }
+
+    /// Whether an actor of this name is in the level or ever was.
+    pub fn has_had(&self, name: &str) -> bool {
+        let (library, ordinals) = (self.world.resource::<Library>(), &self.run().ordinals);
+        library.catalog().actor_named(name).is_some_and(|name| {
+            let stem = library.catalog().stem(name.stem);
+            let spawnable = library.catalog().behaviour_named(stem).is_some()
+                || library.annex.base.catalog().actor_named(stem).is_none();
+            library.placed(name).is_some()
+                || self.world.resource::<Caches>().roster.named(name, library).is_some()
+                || (spawnable
+                    && ordinals.get(name.stem.index()).is_some_and(|&last| name.ordinal <= last))
+        })
+    }
+
+    /// The name and the present value of each shared param.
+    pub fn shared(&self) -> impl Iterator<Item = (&str, Number)> {
+        self.level()
+            .catalog()
+            .shared()
+            .iter()
+            .map(|param| &*param.name)
+            .zip(self.run().shared.iter().copied())
+    }
+
+    /// One number for the whole state.
+    pub fn hash(&self) -> StateHash {
+        hash::hash(&self.world)
+    }
+
+    /// Appends the words that the run's future depends on, for a search to know where it has been.
+    /// Two states with the same words can go on in just the same ways. Unlike [`Self::hash`] it
+    /// leaves out what no behaviour can tell, such as time past every `After`, and it may change
+    /// from one release to the next. It doesn't cover a host's own entities or words.
+    pub fn essence(&self, words: &mut Vec<u64>) {
+        search_key::write(&self.world, words);
+    }
+
+    /// Has [`Self::heed`] kept up from now on.
+    pub fn keep_heed(&mut self) {
+        let heed = Heed::new(self.level().catalog());
+        self.world.resource_mut::<Extensions>().heed = Some(heed);
+    }
+
+    /// What the latest tick asked of the player, after [`Self::keep_heed`].
+    pub fn heed(&self) -> Option<&Heed> {
+        self.world.resource::<Extensions>().heed.as_ref()
+    }
+
+    /// The whole state, to come back to.
+    pub fn save(&self) -> Snapshot {
+        snapshot::save(&self.world)
+    }
+
+    /// Goes back, or forward, to a state saved under this version of the level, as
+    /// [`SidleWorld::restore`] does.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
+        self.world.restore(snapshot)
+    }
+
+    /// Carries on under a new version of the level. An error changes nothing.
+    pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
+        self.world.reload_level(level)
+    }
+
+    /// Rebuilds every index from components. No result may change, and tests use this to show it.
+    pub fn drop_caches(&mut self) {
+        let library = self.world.resource::<Library>().clone();
+        state::rebuild(&mut self.world, &library);
+    }
+
+    /// Asks a condition about the named actor, now and after every tick.
+    /// The probe comes from this level's [`Catalog::probe`](sidle_format::Catalog::probe), before the level starts.
+    pub fn ask(&mut self, actor: &str, probe: Probe) -> QuestionId {
+        self.phases.examiner.get_or_insert_with(|| Examiner::new(&mut self.world));
+        let question = Question::new(self.level().catalog().actor_named(actor), probe);
+        let mut questions = self.world.get_resource_or_init::<Questions>();
+        questions.0.push(question);
+        let index = questions.0.len() - 1;
+        self.world.run_system_cached_with(questions::answer, index).ok();
+        QuestionId(index)
+    }
+
+    /// Drops every question, with all that it remembers. Their ids mean nothing afterwards.
+    pub fn forget_questions(&mut self) {
+        if let Some(mut questions) = self.world.get_resource_mut::<Questions>() {
+            questions.0.clear();
+        }
+    }
+
+    /// Whether the condition held as the latest tick ended, or `None` if the actor wasn't there.
+    /// For one that despawned in that tick, it is whether it held when its rules were read.
+    pub fn answer(&self, question: QuestionId) -> Option<bool> {
+        self.world.get_resource::<Questions>()?.0.get(question.0)?.answer
+    }
+
+    /// What an actor is after and what it keeps an eye on. Asking changes nothing.
+    pub fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
+        self.world.run_system_cached_with(outlook, actor).ok().flatten()
+    }
+
+    /// The latest tick's touches, in no order. It has at least those that a rule asks about.
+    pub fn touches(&self) -> &[Touch] {
+        &self.world.resource::<Caches>().touches.all
+    }
+
+    /// The notes on the actor that it follows.
+    pub fn journal(&self) -> &Journal {
+        self.world.resource()
+    }
+
+    /// Has the journal follow this actor from now on, or nobody.
+    pub fn follow(&mut self, actor: Option<Entity>) {
+        self.world.resource_mut::<Journal>().follow(actor);
+    }
+
+    /// The world, to query.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change as any host may.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+}
+
+/// Answers the questions on each tick.
+struct Examiner {
+    before_react: BoxedSystem,
+    after_react: BoxedSystem<In<usize>>,
+}
+
+impl Examiner {
+    fn new(world: &mut World) -> Self {
+        let mut examiner = Self {
+            before_react: Box::new(IntoSystem::into_system(questions::answer_before_react)),
+            after_react: Box::new(IntoSystem::into_system(questions::answer)),
+        };
+        examiner.before_react.initialize(world);
+        examiner.after_react.initialize(world);
+        examiner
+    }
+}

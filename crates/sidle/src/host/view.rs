@@ -1,0 +1,198 @@
+//! One actor, in the words of its files.
+
+use std::fmt::Display;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::{ActorName, Behaviour, Number, State, TagSet, Template, cell_of};
+
+use crate::compile::{Library, step_rate};
+use crate::model::{
+    Body, Clock, Facts, Memory, Pose, PreviousPose, Rate, Run, Segment, Stride, Tail,
+};
+use crate::world::Actor;
+use crate::world::caches::Caches;
+
+/// A read-only look at one actor.
+#[derive(Clone, Copy)]
+pub struct ActorView<'w> {
+    world: &'w World,
+    library: &'w Library,
+    entity: EntityRef<'w>,
+    actor: Actor,
+}
+
+impl<'w> ActorView<'w> {
+    /// The entity as an actor, if it is one.
+    pub fn of(world: &'w World, entity: Entity) -> Option<Self> {
+        Self::in_library(world, world.get_resource()?, entity)
+    }
+
+    fn in_library(world: &'w World, library: &'w Library, entity: Entity) -> Option<Self> {
+        let entity = world.get_entity(entity).ok()?;
+        Some(Self { world, library, entity, actor: *entity.get()? })
+    }
+
+    /// Every actor of a world, in actor order.
+    pub fn all(world: &'w World) -> impl Iterator<Item = Self> {
+        let running = world.get_resource::<Library>().zip(world.get_resource::<Caches>());
+        running.into_iter().flat_map(move |(library, Caches { roster, .. })| {
+            roster.entities().filter_map(move |entity| Self::in_library(world, library, entity))
+        })
+    }
+
+    /// The actor with this name, such as `"zombie#2"`, if it is in the level now.
+    pub fn named(world: &'w World, name: &str) -> Option<Self> {
+        Self::keyed(world, world.get_resource::<Library>()?.catalog().actor_named(name)?)
+    }
+
+    /// The actor with this [key](Self::key), if it is in the level now.
+    pub fn keyed(world: &'w World, key: ActorName) -> Option<Self> {
+        let (library, Caches { roster, .. }) = (world.get_resource()?, world.get_resource()?);
+        Self::in_library(world, library, roster.entity(roster.named(key, library)?)?)
+    }
+
+    /// Its entity.
+    pub fn entity(&self) -> Entity {
+        self.entity.id()
+    }
+
+    /// Its name, as ids: cheap to compare and to keep, for as long as the level isn't reloaded.
+    pub fn key(&self) -> ActorName {
+        let spawned = || Some(self.entity.get::<Memory>()?.birth?.name);
+        self.library
+            .start(self.actor.id)
+            .map(|(start, _)| start.name)
+            .or_else(spawned)
+            .unwrap_or_default()
+    }
+
+    /// Its name.
+    pub fn name(&self) -> impl Display + use<'w> {
+        self.library.catalog().actor_name(self.key())
+    }
+
+    /// Its behaviour.
+    pub fn behaviour(&self) -> &'w Behaviour {
+        self.library.behaviour(self.library.mode(self.actor.mode))
+    }
+
+    /// The state that it is in, which has its tags and its look.
+    pub fn state(&self) -> &'w State {
+        self.library.state(self.library.mode(self.actor.mode))
+    }
+
+    /// Whether it is tagged `"player"` in that state.
+    pub fn is_player(&self) -> bool {
+        self.state().tags.meets(TagSet::PLAYER)
+    }
+
+    /// What the level says of it, unless it was spawned.
+    pub fn template(&self) -> Option<&'w Template> {
+        self.library.start(self.actor.id).map(|(_, template)| template)
+    }
+
+    /// Where it is.
+    pub fn pose(&self) -> Pose {
+        self.entity.get().copied().unwrap_or_default()
+    }
+
+    /// Where to draw it, `between_ticks` of the way (0 to 1) from this tick to the next.
+    /// A body glides from its last pose to this one, and a Cell actor from its last cell until its next step.
+    pub fn smooth_pose(&self, between_ticks: f32) -> Pose {
+        let (pose, map) = (self.pose(), self.library.map());
+        let (from, share) = match (
+            self.entity.get::<Stride>(),
+            self.entity.get::<Clock>(),
+            self.entity.get::<PreviousPose>(),
+        ) {
+            (Some(stride), Some(clock), _)
+                if stride.previous_cell().distance_squared(stride.cell()) <= 2 =>
+            {
+                let (cell, mode_rate) =
+                    (stride.previous_cell(), self.library.mode(self.actor.mode).rate);
+                (
+                    Pose { at: cell.as_vec2(), height: map.height(cell), ..pose },
+                    self.rate().map_or(1.0, |rate| {
+                        clock.woken(mode_rate, self.facts()).progress(rate, between_ticks)
+                    }),
+                )
+            }
+            (.., Some(previous)) => (previous.0, between_ticks),
+            _ => (pose, 1.0),
+        };
+        Pose {
+            at: from.at.lerp(pose.at, share),
+            height: from.height + (pose.height - from.height) * share,
+            ..pose
+        }
+    }
+
+    /// How long a straight step takes it, where it is now. `None` unless it is stepping.
+    pub fn step_seconds(&self) -> Option<f32> {
+        Some(self.library.tick_seconds() / Clock::default().progress(self.rate()?, 1.0))
+    }
+
+    fn rate(&self) -> Option<Rate> {
+        let mode = self.library.mode(self.actor.mode);
+        let varied = || {
+            let (own, shared) = (self.own_params(), &self.world.get_resource::<Run>()?.shared);
+            let ground = self.library.map().tile(cell_of(self.pose().at))?.speed;
+            let (movement, tick_rate) =
+                (&self.library.stage(mode).movement, self.library.level.tick_rate());
+            Some(step_rate(movement, ground, tick_rate, |value| value.get(own, shared)))
+        };
+        (if mode.rate_varies { varied() } else { Some(mode.rate) })
+            .filter(|&rate| rate != Rate::ZERO)
+    }
+
+    fn own_params(&self) -> &'w [Number] {
+        let own = self.entity.get::<Memory>().map_or(&[][..], |memory| &memory.params);
+        self.library.params(self.library.mode(self.actor.mode), own)
+    }
+
+    /// Its body, unless it is a Cell actor.
+    pub fn body(&self) -> Option<&'w Body> {
+        self.entity.get()
+    }
+
+    /// Whether it can go diagonally in this state, and so whether two keys that are held together
+    /// should point the stick between them. Otherwise each key is a press of its own, as a snake needs.
+    pub fn goes_diagonally(&self) -> bool {
+        self.body().is_some()
+            || self.state().stages.iter().any(|stage| stage.movement.is_diagonal())
+    }
+
+    /// Whether viewers should leave it out, as its `look` may ask.
+    pub fn is_hidden(&self) -> bool {
+        self.state().look.is_hidden()
+    }
+
+    /// Along the ground, in cells a second. Zero for a Cell actor.
+    pub fn velocity(&self) -> Vec2 {
+        self.body().map_or(Vec2::ZERO, |body| body.momentum.velocity)
+    }
+
+    /// Whether it moved, or was blocked, in the latest tick.
+    pub fn facts(&self) -> Facts {
+        self.entity.get().copied().unwrap_or_default()
+    }
+
+    /// The tags of what it touched in the latest tick, of those that anything asks it about.
+    pub fn touched(&self) -> TagSet {
+        self.world
+            .get_resource::<Caches>()
+            .map_or(TagSet::NONE, |caches| caches.touches.felt_by(self.entity()))
+    }
+
+    /// Its segments, from the head back.
+    pub fn tail(&self) -> impl Iterator<Item = Segment> + use<'w> {
+        self.entity.get::<Tail>().into_iter().flat_map(Tail::segments)
+    }
+
+    /// The name and the present value of each of its own params.
+    pub fn params(&self) -> impl Iterator<Item = (&'w str, Number)> + use<'w> {
+        let values = self.own_params();
+        self.behaviour().params.iter().map(|param| &*param.name).zip(values.iter().copied())
+    }
+}

@@ -1,0 +1,71 @@
+//! The components that make an entity an actor.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use sidle_format::TagSet;
+
+/// Where something is, in cells. A host may write it, and the engine obeys.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[component(summary_tick)]
+pub struct Pose {
+    /// Column and row, from the top left.
+    pub at: Vec2,
+    /// Of its feet, above plain floor.
+    pub height: f32,
+    /// A vector of length 1.
+    pub facing: Vec2,
+}
+
+impl Pose {
+    /// On plain floor, facing East.
+    pub const fn at(x: f32, y: f32) -> Self {
+        Self { at: Vec2::new(x, y), height: 0.0, facing: Vec2::X }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.at.is_finite() && self.height.is_finite() && self.facing.is_finite()
+    }
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::at(0.0, 0.0)
+    }
+}
+
+/// A body's pose before this tick's Move, to compare with and to draw between ticks.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct PreviousPose(pub Pose);
+
+/// What something is, to others. An actor's follow its state.
+/// Any other entity with a [`Pose`] and these can be chased, seen and touched.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tags(pub TagSet);
+
+impl Tags {
+    /// What the target `Player` looks for.
+    pub const PLAYER: Self = Self(TagSet::PLAYER);
+}
+
+/// How wide a host's own tagged entity is, to be bumped into and touched. Without one it is 0.4.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct Radius(pub f32);
+
+impl Default for Radius {
+    fn default() -> Self {
+        Self(0.4)
+    }
+}
+
+/// Leaves an actor's movement to the host, which reads its [`Intent`] or [`Stride`] after
+/// Decide, and writes its [`Pose`] before Observe.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct HostMotor;
+
+/// Where a target is. A mere place faces nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Spot {
+    pub at: Vec2,
+    pub facing: Vec2,
+}

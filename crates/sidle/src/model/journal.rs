@@ -1,0 +1,70 @@
+//! What one actor tried, what stopped it, and which rules fired.
+
+use bevy_ecs::prelude::*;
+use sidle_format::{Compass, Place, TagSet};
+
+use super::Intent;
+
+/// Takes notes on one actor. Following it doesn't change what it does.
+#[derive(Resource, Default)]
+pub struct Journal {
+    followed: Option<Entity>,
+    notes: Vec<Note>,
+}
+
+/// One thing that happened to the followed actor.
+#[derive(Clone, Debug)]
+pub enum Note {
+    /// A step was due, and these were its directions, best first.
+    Tried(Vec<Compass>),
+    /// A step was due, and its heading gave no direction, so it waits.
+    NoDirection,
+    /// A direction wasn't free.
+    Stopped(Compass, Obstacle),
+    /// A body's intent.
+    Drove(Intent),
+    /// The rule written here fired.
+    Fired(Place),
+    /// It entered the state with this name.
+    Entered(Box<str>),
+    /// It started the stage written here.
+    Started(Place),
+}
+
+/// Why a direction wasn't free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The map ends there.
+    Edge,
+    /// A tile or an actor there has these of its `blocked_by` tags.
+    Tagged(TagSet),
+    /// The ground is higher than it climbs.
+    Rise,
+    /// A diagonal step needs both cells beside it free.
+    Corner,
+}
+
+impl Journal {
+    /// Follows this actor from now on, or nobody.
+    pub fn follow(&mut self, actor: Option<Entity>) {
+        self.followed = actor;
+    }
+
+    /// Whom it follows.
+    pub fn followed(&self) -> Option<Entity> {
+        self.followed
+    }
+
+    /// The notes of the latest tick, in order.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    pub(crate) fn begin_tick(&mut self) {
+        self.notes.clear();
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        self.notes.push(note);
+    }
+}

@@ -1,0 +1,80 @@
+//! What an actor keeps from tick to tick, if its behaviour keeps anything.
+
+use std::collections::VecDeque;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use sidle_format::{ActorName, Compass, Number, Stream};
+
+use super::Spot;
+
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// The ticks, and the steps, spent in this state.
+    pub state: Spent,
+    /// The same for this stage of a script.
+    pub stage: Spent,
+    pub stream: Stream,
+    /// Empty while the actor has the params of its breed.
+    #[serde(with = "sidle_format::exact")]
+    pub params: Vec<Number>,
+    pub remembered: Option<Spot>,
+    pub waypoint: u32,
+    /// Only for an actor that a host spawned.
+    pub route: Box<[Vec2]>,
+    /// One for each `Becomes`.
+    pub edges: Vec<EdgeState>,
+    /// The turns that `Steer` has yet to make.
+    pub presses: VecDeque<Compass>,
+    /// Only kept up under `Steer`, which goes by the facing until there is one.
+    pub last_moved: Option<Compass>,
+    /// Where a body is driven while `face` has it look elsewhere.
+    pub course: Vec2,
+    /// How fast `Wander` is turning a body, in radians a second.
+    pub drift: f32,
+    /// Only for an actor that the level didn't place.
+    pub birth: Option<Birth>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Spent {
+    pub ticks: u32,
+    pub steps: u32,
+}
+
+impl Memory {
+    /// Counts one more tick, and perhaps a step, in this state and stage.
+    pub fn age(&mut self, stepped: bool) {
+        for spent in [&mut self.state, &mut self.stage] {
+            spent.ticks = spent.ticks.saturating_add(1);
+            spent.steps = spent.steps.saturating_add(stepped.into());
+        }
+    }
+}
+
+/// What the level would say of an actor, had it placed it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Birth {
+    pub name: ActorName,
+    pub home: Vec2,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum EdgeState {
+    #[default]
+    Low,
+    /// It has started to hold on this tick.
+    Rising,
+    High,
+}
+
+impl EdgeState {
+    pub fn next(self, holds: bool) -> Self {
+        match (self, holds) {
+            (_, false) => Self::Low,
+            (Self::Low, true) => Self::Rising,
+            (_, true) => Self::High,
+        }
+    }
+}

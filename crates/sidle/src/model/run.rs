@@ -1,0 +1,107 @@
+//! The state of a run that belongs to no one actor.
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use sidle_format::{
+    ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
+};
+
+use super::{Controls, Signals, Tail};
+
+/// How the run stands, and the way in for the player's input.
+#[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    pub(crate) tick: u32,
+    pub(crate) outcome: Outcome,
+    pub(crate) ended_on: Option<u32>,
+    #[serde(with = "sidle_format::exact")]
+    pub(crate) shared: Vec<Number>,
+    pub(crate) controls: Controls,
+    pub(crate) signals: Signals,
+    /// Every tag that something has had, for `Cleared`.
+    pub(crate) seen: TagSet,
+    /// For each stem, the highest ordinal given so far.
+    pub(crate) ordinals: Vec<u32>,
+    #[serde(skip)]
+    pub(crate) fault: Option<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) ended_by: Option<(Entity, Place)>,
+}
+
+impl Run {
+    pub(crate) fn new(level: &Level) -> Self {
+        let shared = level.catalog().shared().iter().map(|param| param.value).collect();
+        let mut run = Self { shared, ..Self::default() };
+        level.starts().iter().for_each(|start| run.note_name(start.name));
+        run
+    }
+
+    /// How many ticks have run. The level as loaded is tick 0.
+    pub fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    /// Won, lost, or neither yet. Once won or lost, it stays so.
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// Who won or lost the run, and by the rule, state or stage that is written where.
+    /// A snapshot that has been serialised doesn't keep this.
+    pub fn ended_by(&self) -> Option<(Entity, &Place)> {
+        self.ended_by.as_ref().map(|(entity, place)| (*entity, place))
+    }
+
+    /// The first time that play went over a limit, or that a spawn or a custom system of the
+    /// host's failed. What was at fault was left out.
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        self.fault.as_ref()
+    }
+
+    /// Gives the player's input, which arrives at the next Decide.
+    pub fn send(&mut self, input: impl Into<Input>) {
+        self.controls.waiting.push(input.into());
+    }
+
+    pub(crate) fn note_fault(&mut self, fault: Option<Diagnostic>) {
+        self.fault = self.fault.take().or(fault);
+    }
+
+    /// Takes in the shared params of behaviours that a host has added.
+    pub(crate) fn cover_shared(&mut self, catalog: &Catalog) {
+        let added = catalog.shared().iter().skip(self.shared.len());
+        self.shared.extend(added.map(|param| param.value));
+    }
+
+    /// Within one tick, `Lost` beats `Won`.
+    pub(crate) fn end(&mut self, outcome: Outcome, by: Entity, place: &Place) {
+        if *self.ended_on.get_or_insert(self.tick) == self.tick && outcome > self.outcome {
+            (self.outcome, self.ended_by) = (outcome, Some((by, place.clone())));
+        }
+    }
+
+    pub(crate) fn note_tags(&mut self, tags: TagSet, tail: Option<&Tail>) {
+        self.seen |= tags;
+        if tail.is_some_and(|tail| !tail.segments.is_empty()) {
+            self.seen |= TagSet::TAIL;
+        }
+    }
+
+    fn last_ordinal(&mut self, stem: StemId) -> &mut u32 {
+        if self.ordinals.len() <= stem.index() {
+            self.ordinals.resize(stem.index() + 1, 0);
+        }
+        &mut self.ordinals[stem.index()]
+    }
+
+    pub(crate) fn note_name(&mut self, name: ActorName) {
+        let last = self.last_ordinal(name.stem);
+        *last = name.ordinal.max(*last);
+    }
+
+    pub(crate) fn new_name(&mut self, stem: StemId) -> ActorName {
+        let last = self.last_ordinal(stem);
+        *last = last.saturating_add(1);
+        ActorName { stem, ordinal: *last }
+    }
+}

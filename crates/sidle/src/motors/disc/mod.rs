@@ -1,0 +1,256 @@
+//! The body motor: hands every body, segment and guest to the solver in actor order, and takes the results back.
+
+pub(crate) mod solver;
+mod sweep;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use glam::Vec2;
+use sidle_format::{Map, TagSet, Tile};
+use smallvec::SmallVec;
+
+use self::solver::{Disc, Drive, Meeting, Solver};
+use self::sweep::Sweep;
+use super::order::Order;
+use crate::compile::{Library, Mode};
+use crate::model::{
+    Body, Contact, Contacts, Facts, Form, HostMotor, Intent, Momentum, Physique, Pose,
+    PreviousPose, Radius, Tags, Tail,
+};
+use crate::world::Actor;
+use crate::world::caches::Caches;
+use crate::world::shadows::Shadow;
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    order: Order,
+    solver: Solver,
+    /// Bodies, then guests, then segments. A disc's `owner` is the index of its body or guest.
+    discs: Vec<Disc>,
+    segments: Vec<Disc>,
+    entities: Vec<Entity>,
+    /// Each with where it began the tick.
+    guests: Vec<(Shadow, Vec2)>,
+    meetings: Vec<Meeting>,
+    sweep: Sweep,
+}
+
+type Mover = (
+    Entity,
+    &'static Actor,
+    &'static Facts,
+    &'static Intent,
+    &'static mut Body,
+    &'static mut Pose,
+    Option<&'static Tail>,
+    Has<HostMotor>,
+    &'static PreviousPose,
+);
+type Guest =
+    (Entity, &'static Tags, &'static Pose, Option<&'static PreviousPose>, Option<&'static Radius>);
+
+#[derive(SystemParam)]
+pub(crate) struct Movers<'w, 's> {
+    library: Res<'w, Library>,
+    caches: Res<'w, Caches>,
+    contacts: ResMut<'w, Contacts>,
+    movers: Query<'w, 's, Mover>,
+    guests: Query<'w, 's, Guest, Without<Actor>>,
+    scratch: Local<'s, Scratch>,
+}
+
+pub(crate) fn move_bodies(
+    Movers { library, caches, mut contacts, mut movers, guests, mut scratch }: Movers,
+) {
+    let space = &caches.space;
+    let mut tables = SmallVec::<[_; 8]>::new();
+    tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
+    let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings, sweep } =
+        &mut *scratch;
+    let stretches = order.through(&tables, |table| table.1);
+    discs.clear();
+    entities.clear();
+    for stretch in stretches {
+        let (table_entities, actors, facts, intents, bodies, poses, tails, hosted, before) =
+            &tables[stretch.table];
+        entities.extend_from_slice(&table_entities[stretch.rows.clone()]);
+        let (first, rows) = (discs.len(), || stretch.rows.clone());
+        let states = poses[rows()].iter().zip(&bodies[rows()]).zip(&intents[rows()]);
+        let roles = actors[rows()].iter().zip(&facts[rows()]).enumerate();
+        discs.extend(states.zip(roles).map(
+            |(((pose, body), &intent), (place, (actor, facts)))| {
+                let head = disc(library.mode(actor.mode), pose, body, intent);
+                let partners = if facts.has(Facts::FOLLOWED) { TagSet::ALL } else { head.partners };
+                Disc { owner: (first + place) as u32, partners, ..head }
+            },
+        ));
+        if *hosted {
+            for (head, before) in discs[first..].iter_mut().zip(&before[rows()]) {
+                *head = head.carried_from(before.0.at);
+            }
+        }
+        if let Some(tails) = tails {
+            for (&head, tail) in discs[first..].iter().zip(&tails[rows()]) {
+                segments.extend(segment_discs(&library, head, tail));
+            }
+        }
+    }
+    visitors.clear();
+    visitors.extend(guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
+        let start = before.map_or(pose.at, |before| before.0.at);
+        Some((Shadow::of_guest(entity, tags, pose, radius)?, start))
+    }));
+    // Guests have no place in actor order, and query order must not count.
+    visitors.sort_unstable_by_key(|(guest, start)| {
+        let shape = [guest.at.x, guest.at.y, guest.height, guest.radius, start.x, start.y];
+        (shape.map(f32::to_bits), guest.tags.0)
+    });
+    for (guest, start) in visitors.iter() {
+        let owner = discs.len() as u32;
+        discs.push(Disc { owner, ..guest_disc(&library, guest).carried_from(*start) });
+        entities.push(guest.entity);
+    }
+    discs.append(segments);
+
+    let tails_are_felt =
+        discs.get(entities.len()).is_some_and(|segment| segment.partners != TagSet::NONE);
+    if tails_are_felt {
+        sweep.start(discs);
+    }
+    solver.advance(discs, library.map(), &space.occupancy, library.tick_seconds(), meetings);
+    if tails_are_felt {
+        let tails = stretches.iter().flat_map(|stretch| {
+            stretch.rows.clone().map(|row| tables[stretch.table].6.map(|tails| &tails[row]))
+        });
+        sweep.finish(
+            &discs[..entities.len()],
+            tails,
+            solver,
+            library.map(),
+            &space.occupancy,
+            meetings,
+        );
+    }
+
+    let mut moved = discs.iter();
+    for stretch in stretches {
+        let (.., bodies, poses, _, false, _) = &mut tables[stretch.table] else {
+            moved.nth(stretch.rows.len() - 1);
+            continue;
+        };
+        let rows = bodies.bypass_change_detection()[stretch.rows.clone()]
+            .iter_mut()
+            .zip(&mut poses.bypass_change_detection()[stretch.rows.clone()]);
+        for ((body, pose), disc) in rows.zip(&mut moved) {
+            (body.momentum, pose.at, pose.height) = (disc.momentum, disc.at, disc.height);
+        }
+    }
+    for (.., bodies, poses, _, _, _) in tables.iter_mut().filter(|table| !table.7) {
+        bodies.mark_all_as_changed();
+        poses.mark_all_as_changed();
+    }
+
+    contacts
+        .found
+        .extend(meetings.drain(..).filter_map(|meeting| contact(meeting, entities, &library)));
+}
+
+/// `entities` has one for each disc but the segments, which have no rules, so only their tag counts.
+pub(super) fn contact(meeting: Meeting, entities: &[Entity], library: &Library) -> Option<Contact> {
+    let whole = |index: u32| entities.get(index as usize).copied();
+    match meeting {
+        Meeting::Discs(a, b) => match (whole(a), whole(b)) {
+            (Some(a), Some(b)) => Some(Contact::Pair(a, b)),
+            (a, b) => Some(Contact::Scenery(a.or(b)?, TagSet::TAIL)),
+        },
+        Meeting::Occupants(index, cell, among) => {
+            Some(Contact::Occupants(whole(index), cell, among))
+        }
+        Meeting::Tile(index, cell) => Some(Contact::Scenery(
+            whole(index)?,
+            library.map().tile(cell).unwrap_or(&Tile::FLOOR).tags,
+        )),
+    }
+}
+
+pub(super) fn segment_discs(
+    library: &Library,
+    head: Disc,
+    tail: &Tail,
+) -> impl Iterator<Item = Disc> {
+    let segment = Disc {
+        tags: TagSet::TAIL,
+        partners: library.tables.kin.felt_by(TagSet::TAIL),
+        ..fixed(head.at, head.height, head.physique, head.owner)
+    };
+    tail.places().map(move |at| Disc { at: at.at, height: at.height, ..segment })
+}
+
+pub(super) fn guest_disc(library: &Library, guest: &Shadow) -> Disc {
+    let physique = Physique {
+        form: Form::Upright,
+        radius: guest.radius,
+        mass: 1.0,
+        friction: 0.0,
+        bounce: 0.0,
+        drag: 0.0,
+        gravity: 0.0,
+        climb: 0.0,
+    };
+    let partners = library.tables.kin.felt_by(guest.tags);
+    Disc { tags: guest.tags, partners, ..fixed(guest.at, guest.height, physique, 0) }
+}
+
+#[inline(always)]
+pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
+    Disc {
+        drive: match intent {
+            Intent::Stand => Drive::Stand,
+            Intent::Velocity(velocity) => Drive::Velocity(velocity),
+            Intent::Force { force, max_speed } => Drive::Force { force, max_speed },
+        },
+        momentum: body.momentum,
+        tags: mode.stamp.tags,
+        blocked_by: mode.blocked_by,
+        partners: mode.partners,
+        ..fixed(pose.at, pose.height, body.physique, 0)
+    }
+}
+
+#[inline(always)]
+fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
+    let (momentum, drive, none) = (Momentum::default(), Drive::Carried(Vec2::ZERO), TagSet::NONE);
+    Disc {
+        at,
+        height,
+        momentum,
+        physique,
+        drive,
+        tags: none,
+        blocked_by: none,
+        partners: none,
+        owner,
+    }
+}
+
+/// How far an intent would take a body in one tick with nothing in its way; zero if it isn't trying.
+#[inline(always)]
+pub(crate) fn unhindered(
+    map: &Map,
+    mode: &Mode,
+    pose: &Pose,
+    body: &Body,
+    intent: Intent,
+    seconds: f32,
+) -> Vec2 {
+    match intent {
+        Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => Vec2::ZERO,
+        _ => {
+            let ground =
+                || solver::ground_under(map, pose.at, pose.height, &body.physique, mode.blocked_by);
+            // Only a force is felt through the ground.
+            let grounded = matches!(intent, Intent::Force { .. }) && pose.height <= ground();
+            solver::unhindered(&disc(mode, pose, body, intent), grounded, seconds)
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Finds the tiles and Cell actors that a disc met on its way.
+
+use glam::{IVec2, Vec2};
+use sidle_format::TagSet;
+
+use super::crossings::closest_approach;
+use super::lanes::smaller;
+use super::log::Log;
+use super::terrain::{SKIN, Terrain, cells_between, from_cell, inner_radius};
+use super::{Disc, Meeting};
+use crate::model::Among;
+
+impl Terrain<'_> {
+    /// Like [`Self::notice`], between two shifts that may be far apart.
+    pub fn notice_along(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
+        if self.disc.partners == TagSet::NONE {
+            return;
+        }
+        let pieces = (from.distance(to) / self.disc.physique.radius.max(1.0)).min(1e5) as u32 + 1;
+        let shift = |piece: u32| from.lerp(to, piece as f32 / pieces as f32);
+        (0..pieces).for_each(|piece| self.notice(index, shift(piece), shift(piece + 1), log));
+    }
+
+    /// Reports the tiles and Cell actors that the disc met between two shifts.
+    pub fn notice(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
+        let Disc { partners, blocked_by, physique, .. } = *self.disc;
+        if partners == TagSet::NONE {
+            return;
+        }
+        let (from, to) = (self.start + from, self.start + to);
+        let (outer, inner) = (physique.radius + SKIN, inner_radius(physique.radius));
+        for cell in cells_between(from.min(to) - outer, from.max(to) + outer) {
+            let place = self.origin + cell;
+            if !self.scenery.occupancy.tags(place).meets(partners) {
+                continue;
+            }
+            let distance = distance_to_cell(from, to, cell);
+            if distance > outer {
+                continue;
+            }
+            let tile = self.scenery.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
+            if tile.meets(partners) && self.is_wall(cell) {
+                log.report(Meeting::Tile(index, place));
+            }
+            // What it can rest against is met at a touch. The rest it must overlap, or a ball as
+            // wide as its lane would eat from the lanes on both sides.
+            let among = if distance <= inner { Among::All } else { Among::Blockers(blocked_by) };
+            if self.is_level_with_occupants(cell) {
+                self.notice_occupants(index, cell, among, log);
+            }
+        }
+    }
+
+    /// Reports that the disc met these of a cell's occupants, if it wants to hear of any.
+    pub fn notice_occupants(&self, index: u32, cell: IVec2, among: Among, log: &mut Log) {
+        let place = self.origin + cell;
+        let tile = self.scenery.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
+        let met = self.scenery.occupancy.contents(place).iter().any(|&(stamp, count)| {
+            count > u32::from(stamp.tags == tile)
+                && stamp.tags.meets(self.disc.partners)
+                && among.includes(stamp.tags)
+        });
+        if met {
+            log.report(Meeting::Occupants(index, place, among));
+        }
+    }
+}
+
+fn distance_to_cell(from: Vec2, to: Vec2, cell: IVec2) -> f32 {
+    let (way, offset) = (to - from, (from + to) * 0.5 - cell.as_vec2());
+    let crosses = offset.abs().cmple(way.abs() * 0.5 + 0.5).all()
+        && offset.perp_dot(way).abs() <= way.abs().element_sum() * 0.5;
+    if crosses {
+        return 0.0;
+    }
+    let mut nearest = smaller(from_cell(from, cell).length(), from_cell(to, cell).length());
+    for corner in [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)] {
+        let corner = cell.as_vec2() + Vec2::from(corner);
+        nearest = smaller(closest_approach(from - corner, to - corner), nearest);
+    }
+    nearest
+}

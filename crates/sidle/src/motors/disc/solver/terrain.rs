@@ -1,0 +1,146 @@
+//! The map and its Cell actors, as one disc finds them during one step.
+//!
+//! Points and cells here count from the cell in which the disc began the step, and shifts from the
+//! disc itself, so they are as precise in the far corner of a map as at its origin.
+
+use glam::{IVec2, Vec2};
+use sidle_format::Map;
+
+use super::Disc;
+use super::lanes::{FARTHEST, larger, rounded};
+use super::vertical::ground_under;
+use crate::world::occupancy::Occupancy;
+
+/// Things this close are touching, and things that overlap by no more are only touching.
+pub(super) const SKIN: f32 = 1e-3;
+
+/// How tall a Cell actor is.
+const CELL_TALLNESS: f32 = 1.0;
+
+/// What stays put while bodies move.
+#[derive(Clone, Copy)]
+pub(super) struct Scenery<'a> {
+    pub map: &'a Map,
+    pub occupancy: &'a Occupancy,
+}
+
+pub(super) struct Terrain<'a> {
+    pub scenery: Scenery<'a>,
+    pub disc: &'a Disc,
+    pub origin: IVec2,
+    /// Where the disc began the step.
+    pub start: Vec2,
+    /// The height of its feet, which goes up as it climbs.
+    pub feet: f32,
+}
+
+impl<'a> Terrain<'a> {
+    #[inline]
+    pub fn new(scenery: Scenery<'a>, disc: &'a Disc) -> Self {
+        let (origin, centre) = rounded(disc.at);
+        Self { scenery, disc, origin, start: disc.at - centre, feet: disc.height }
+    }
+
+    /// Whether the edge, a tile or a Cell actor keeps the disc out of a cell.
+    #[inline(always)]
+    pub fn is_solid(&self, cell: IVec2) -> bool {
+        self.is_wall(cell) || self.is_taken(cell)
+    }
+
+    #[inline(always)]
+    pub fn is_wall(&self, cell: IVec2) -> bool {
+        let reach = self.feet + self.disc.physique.climb;
+        let tile = self.scenery.map.tile(self.origin + cell);
+        tile.is_none_or(|tile| tile.stops(self.disc.blocked_by, reach))
+    }
+
+    /// A Cell actor that stepped onto the disc doesn't count, or it would throw the disc out.
+    #[inline(always)]
+    fn is_taken(&self, cell: IVec2) -> bool {
+        self.has_blocker(cell) && self.is_level_with_occupants(cell) && !self.began_in(cell)
+    }
+
+    #[inline(always)]
+    fn has_blocker(&self, cell: IVec2) -> bool {
+        self.scenery.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
+    }
+
+    /// Far from the origin, `start` alone can round into what the disc is resting against.
+    fn began_in(&self, cell: IVec2) -> bool {
+        let Disc { momentum, physique, .. } = self.disc;
+        from_cell(self.start + momentum.remainder, cell).length() <= inner_radius(physique.radius)
+    }
+
+    /// Whether nothing solid is within `range` of a shift, along either axis.
+    pub fn is_clear(&self, shift: Vec2, range: f32) -> bool {
+        let point = self.start + shift;
+        !cells_between(point - range, point + range).any(|cell| self.is_solid(cell))
+    }
+
+    pub fn is_level_with_occupants(&self, cell: IVec2) -> bool {
+        let floor = self.scenery.map.height(self.origin + cell);
+        !self.is_above(floor + CELL_TALLNESS)
+            && floor < self.feet + self.disc.physique.tallness() - SKIN
+    }
+
+    fn is_above(&self, top: f32) -> bool {
+        self.feet >= top - SKIN
+    }
+
+    /// The cells under the disc that hold a Cell actor that blocks it, each with that actor's top.
+    pub fn blockers_below(&self) -> impl Iterator<Item = (IVec2, f32)> {
+        let reach = self.disc.physique.radius + SKIN;
+        cells_between(self.start - reach, self.start + reach)
+            .filter(|&cell| self.has_blocker(cell) && !self.is_wall(cell) && self.began_in(cell))
+            .map(|cell| (cell, self.scenery.map.height(self.origin + cell) + CELL_TALLNESS))
+            .filter(|&(_, top)| self.is_above(top))
+    }
+
+    /// Lifts its feet onto any rise that it has walked up.
+    #[inline]
+    pub fn climb_to(&mut self, shift: Vec2) {
+        let Disc { physique, blocked_by, .. } = self.disc;
+        if physique.climb > 0.0 {
+            let at = self.disc.at + shift;
+            let ground = ground_under(self.scenery.map, at, self.feet, physique, *blocked_by);
+            self.feet = if ground > self.feet { ground } else { self.feet };
+        }
+    }
+}
+
+/// What a disc must be nearer than to overlap something, rather than graze it.
+#[inline]
+pub(super) fn inner_radius(radius: f32) -> f32 {
+    larger(radius - SKIN, radius * 0.5)
+}
+
+/// From the nearest point of a cell to `point`.
+#[inline]
+pub(super) fn from_cell(point: Vec2, cell: IVec2) -> Vec2 {
+    let offset = point - cell.as_vec2();
+    offset - offset.clamp(Vec2::splat(-0.5), Vec2::splat(0.5))
+}
+
+/// The cells that a box touches, in reading order.
+#[inline(always)]
+pub(super) fn cells_between(low: Vec2, high: Vec2) -> impl Iterator<Item = IVec2> {
+    let cell = |point: Vec2| {
+        let shifted = (point + 0.5).clamp(-FARTHEST, FARTHEST);
+        let (nearest, centre) = rounded(shifted);
+        nearest - IVec2::from(centre.cmpgt(shifted))
+    };
+    let (first, last) = (cell(low), cell(high));
+    let mut next = first;
+    std::iter::from_fn(move || {
+        let cell = next;
+        next = if cell.x < last.x { cell + IVec2::X } else { IVec2::new(first.x, cell.y + 1) };
+        (cell.y <= last.y).then_some(cell)
+    })
+}
+
+/// Whether a disc is in a cell by more than a graze.
+#[inline]
+pub(super) fn overlaps(centre: Vec2, radius: f32, cell: IVec2) -> bool {
+    let inner = inner_radius(radius);
+    from_cell(centre, cell).length_squared() <= inner * inner
+}

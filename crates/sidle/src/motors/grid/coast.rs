@@ -1,0 +1,118 @@
+//! The commonest steps: into an empty cell, or up against something that merely blocks.
+//! What merely blocks is tabled at load, and anything else is left to the grid motor.
+
+use std::hint::{cold_path, select_unpredictable};
+
+use glam::IVec2;
+use sidle_format::Map;
+
+use crate::compile::Mode;
+use crate::model::{Marks, Pose, Stride};
+use crate::support::simd::widest;
+use crate::world::Space;
+use crate::world::occupancy::{Lane, Lanes};
+
+/// The columns of a few neighbouring rows.
+pub(super) struct Chunk<'a> {
+    pub strides: &'a mut [Stride],
+    pub poses: &'a mut [Pose],
+    /// The rows that follow.
+    pub next: &'a [Stride],
+}
+
+/// Sends for the cell ahead of a row, and gives the way there.
+#[inline(always)]
+pub(super) fn look_ahead(lanes: &Lanes, stride: &Stride) -> Lane {
+    let lane = lanes.lane(stride.at, stride.facing);
+    lanes.prefetch(lane);
+    lane
+}
+
+/// Steps straight ahead for each row in turn, and gives the first that can't be done so.
+#[inline]
+pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize> {
+    if due.is_full() {
+        widest(
+            Marks::ROWS,
+            #[inline(always)]
+            || coast_all(chunk, lanes),
+        )
+    } else {
+        coast_some(chunk, due, lanes)
+    }
+}
+
+#[inline(never)]
+fn coast_some(chunk: &mut Chunk, mut due: Marks, mut lanes: Lanes) -> Option<usize> {
+    due.find(|&row| {
+        let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
+        go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none()
+    })
+}
+
+/// With the rows known to be all 64, the loops have no bounds to check and no marks to read.
+#[inline(always)]
+fn coast_all(chunk: &mut Chunk, mut lanes: Lanes) -> Option<usize> {
+    const ALL: usize = Marks::ROWS;
+    let (strides, poses) = (&mut chunk.strides[..ALL], &mut chunk.poses[..ALL]);
+    if let Some(next) = chunk.next.get(..ALL).filter(|_| lanes.are_far()) {
+        for (row, (stride, pose)) in strides.iter_mut().zip(poses).enumerate() {
+            look_ahead(&lanes, &next[row]);
+            if go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none() {
+                return Some(row);
+            }
+        }
+        return None;
+    }
+    // All are sent for before the first is read, so that the waits overlap.
+    let mut plan = [Lane::default(); ALL];
+    for (lane, stride) in plan.iter_mut().zip(&*strides) {
+        *lane = look_ahead(&lanes, stride);
+    }
+    // In fours, which the compiler unrolls.
+    for four in (0..ALL).step_by(4) {
+        for row in four..four + 4 {
+            if go_on(plan[row], &mut strides[row], &mut poses[row], &mut lanes).is_none() {
+                cold_path();
+                return Some(row);
+            }
+        }
+    }
+    None
+}
+
+/// Takes the lane ahead if that is free. `None`, with nothing done, leaves it to the grid motor.
+#[inline(always)]
+fn go_on(lane: Lane, stride: &mut Stride, pose: &mut Pose, lanes: &mut Lanes) -> Option<()> {
+    let Stride { at, facing, routine, .. } = *stride;
+    let to = select_unpredictable(lanes.slide(lane, routine)?, at.beside(facing), at);
+    (stride.from, stride.at, pose.at) = (at, to, to.centre());
+    Some(())
+}
+
+/// Takes the first free direction of one actor. `None`, with nothing done, leaves it to the grid motor.
+#[inline(always)]
+pub(super) fn slide(
+    mode: &Mode,
+    stride: &mut Stride,
+    pose: &mut Pose,
+    map: &Map,
+    space: &mut Space,
+) -> Option<()> {
+    let (from, mut lanes) = (stride.at, space.occupancy.lanes());
+    let is_wary = mode.shadowed | !map.is_flat();
+    for direction in mode.tries(stride) {
+        let ahead = || IVec2::from(from) + direction.offset();
+        let is_shaded = || mode.shadowed && space.shadows.over(ahead()).next().is_some();
+        if is_wary && (map.height(ahead()) != pose.height || is_shaded()) {
+            return None;
+        }
+        if lanes.slide(lanes.lane(from, direction), mode.routine)? {
+            (stride.at, stride.facing) = (from.beside(direction), direction);
+            (pose.at, pose.facing) = (stride.at.centre(), direction.unit());
+            break;
+        }
+    }
+    stride.from = from;
+    Some(())
+}

@@ -1,0 +1,94 @@
+//! Passes on what a step came up against, in the rare case that anyone cares.
+
+use sidle_format::TagSet;
+
+use super::step::{Extras, Stepping};
+use crate::compile::Library;
+use crate::compile::palette::Stamp;
+use crate::model::{Bump, Contact, Directions, Note, Obstacle};
+use crate::world::Space;
+use crate::world::walker::{Prospect, Walker};
+
+impl Stepping<'_> {
+    /// Comes before the step, while the grid is still as the actor found it.
+    #[cold]
+    pub(super) fn report(
+        self,
+        walker: Walker,
+        tries: Directions,
+        library: &Library,
+        space: &Space,
+        extras: &mut Extras,
+    ) {
+        let prospects =
+            || tries.map(|direction| (direction, walker.look(direction, library.map(), space)));
+        if self.followed {
+            for (direction, prospect) in prospects().take_while(|(_, prospect)| !prospect.free) {
+                extras
+                    .journal
+                    .note(Note::Stopped(direction, obstacle(walker, prospect, library, space)));
+            }
+        }
+        match prospects().find(|(_, prospect)| prospect.free) {
+            // Whoever is there now may be about to swap cells with it.
+            Some((_, entered)) => extras.contacts.cells.push(entered.cell),
+            None => {
+                for (direction, ahead) in prospects() {
+                    let sides = walker
+                        .beside(direction, library.map(), space)
+                        .filter(|_| direction.is_diagonal());
+                    sides
+                        .chain([ahead])
+                        .for_each(|prospect| self.bump(walker, prospect, library, space, extras));
+                }
+            }
+        }
+    }
+
+    fn bump(
+        self,
+        walker: Walker,
+        Prospect { cell, .. }: Prospect,
+        library: &Library,
+        space: &Space,
+        extras: &mut Extras,
+    ) {
+        let (map, entity, blocked_by) = (library.map(), walker.entity, walker.blocked_by);
+        let Some(tile) = map.tile(cell) else { return };
+        let contacts = &mut *extras.contacts;
+        if tile.stops(blocked_by, walker.reach.unwrap_or(f32::INFINITY)) {
+            return contacts.found.push(Contact::Scenery(entity, tile.tags));
+        }
+        contacts.bumps.push(Bump { entity, id: self.actor.id, cell });
+        let own = extras
+            .tails
+            .get(entity)
+            .map_or(0, |tail| tail.segments().filter(|segment| segment.cell() == cell).count());
+        let others =
+            |&(stamp, count): &(Stamp, u32)| stamp.tags == TagSet::TAIL && count as usize > own;
+        if blocked_by.meets(TagSet::TAIL) && space.occupancy.contents(cell).iter().any(others) {
+            contacts.found.push(Contact::Scenery(entity, TagSet::TAIL));
+        }
+        for body in walker
+            .bodies(cell, map, space)
+            .filter(|body| walker.shadowed && body.tags.meets(blocked_by))
+        {
+            contacts.found.push(match body.is_segment {
+                true => Contact::Scenery(entity, TagSet::TAIL),
+                false => Contact::Pair(entity, body.entity),
+            });
+        }
+    }
+}
+
+fn obstacle(walker: Walker, prospect: Prospect, library: &Library, space: &Space) -> Obstacle {
+    if library.map().tile(prospect.cell).is_none() {
+        Obstacle::Edge
+    } else if walker.look_at(prospect.cell, library.map(), space).free {
+        Obstacle::Corner
+    } else if prospect.tags.meets(walker.blocked_by) {
+        Obstacle::Tagged(prospect.tags & walker.blocked_by)
+    } else {
+        Obstacle::Rise
+    }
+}

@@ -1,0 +1,4 @@
+//! The host as a motor: whatever it writes to a pose is obeyed.
+
+pub(crate) mod carried;
+pub(crate) mod poses;

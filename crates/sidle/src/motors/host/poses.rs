@@ -1,0 +1,169 @@
+//! Notices what a host has done to components since the engine last looked, and obeys it.
+
+use bevy_ecs::change_detection::{ContiguousRef, Tick};
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
+use glam::IVec2;
+use sidle_format::{Compass, TagSet, cell_of};
+
+use super::carried::{Carried, IsCarried};
+use crate::compile::Library;
+use crate::model::{Clock, Contacts, Facts, Pose, PreviousPose, Stride, Tail};
+use crate::support::system_state::with_state;
+use crate::world::Actor;
+use crate::world::caches::Caches;
+
+pub(crate) fn mark_caught_up(world: &mut World) {
+    let now = world.increment_change_tick();
+    world.resource_mut::<Caches>().caught_up = now;
+}
+
+type Stepper = (
+    &'static Actor,
+    &'static mut Pose,
+    &'static mut Stride,
+    &'static mut Facts,
+    &'static mut Clock,
+    Option<&'static mut Tail>,
+);
+
+#[derive(SystemParam)]
+pub(crate) struct Obeyers<'w, 's> {
+    library: Res<'w, Library>,
+    caches: ResMut<'w, Caches>,
+    contacts: ResMut<'w, Contacts>,
+    steppers: Query<'w, 's, Stepper>,
+    bodies: Query<'w, 's, (&'static mut Pose, &'static mut PreviousPose), Without<Stride>>,
+}
+
+type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>), With<Actor>>;
+
+/// Looks out for poses that a host has written.
+#[derive(FromWorld)]
+pub(crate) struct Lookout {
+    poses: Poses,
+    obeyers: SystemState<Obeyers<'static, 'static>>,
+    written: Vec<Entity>,
+}
+
+/// A host's move within a tick is a move like any other.
+pub(crate) fn before_observe(
+    world: &mut World,
+    lookout: &mut Lookout,
+    carried: &mut QueryState<(), IsCarried>,
+) {
+    lookout.obey(world, world.resource::<Caches>().caught_up, true);
+    if carried.iter(world).next().is_some() {
+        with_state::<Carried, _>(world, |world, carried| {
+            carried.get_mut(world).map(Carried::follow).ok()
+        });
+    }
+}
+
+/// Obeys now, rather than at the next Decide.
+pub(crate) fn obey_teleports(world: &mut World) {
+    fn teleports(world: &mut World, mut lookout: Local<Lookout>) {
+        lookout.obey(world, world.resource::<Caches>().caught_up, false);
+    }
+    world.run_system_cached(teleports).ok();
+}
+
+/// Puts one entity somewhere at once, and says whether it has a pose.
+pub(crate) fn teleport(world: &mut World, entity: Entity, to: Pose) -> bool {
+    let Some(mut pose) = world.get_mut::<Pose>(entity) else { return false };
+    *pose = to;
+    with_state::<Obeyers, _>(world, |world, obeyers| {
+        obeyers.get_mut(world).map(|mut obeyers| obeyers.obey(entity, false)).is_ok()
+    })
+}
+
+impl Lookout {
+    pub fn obey(&mut self, world: &mut World, since: Tick, within_tick: bool) {
+        let Self { poses, obeyers, written } = self;
+        let mut any_written = false;
+        world.last_change_tick_scope(since, |world| {
+            let Ok(tables) = poses.contiguous_iter(world) else { return };
+            for (entities, poses, on_grid) in tables {
+                let (poses, ticks) = ContiguousRef::split(poses);
+                if ticks.summary_tick_is_changed() != Some(false) {
+                    any_written = true;
+                    // A body's pose is all the truth there is about where it is, so only nonsense needs undoing.
+                    let needs_a_look = |&(row, changed): &(usize, bool)| {
+                        changed && (on_grid || !poses[row].is_finite())
+                    };
+                    let rows = ticks.is_changed_iter().enumerate().filter(needs_a_look);
+                    written.extend(rows.map(|(row, _)| entities[row]));
+                }
+            }
+        });
+        if !written.is_empty()
+            && let Ok(mut obeyers) = obeyers.get_mut(world)
+        {
+            written.drain(..).for_each(|entity| obeyers.obey(entity, within_tick));
+        }
+        if any_written && !within_tick {
+            mark_caught_up(world);
+        }
+    }
+}
+
+impl Obeyers<'_, '_> {
+    fn obey(&mut self, entity: Entity, within_tick: bool) {
+        if let Ok((mut pose, mut before)) = self.bodies.get_mut(entity) {
+            match pose.is_finite() {
+                true if within_tick => {}
+                true => before.0 = *pose,
+                false => *pose = before.0,
+            }
+        }
+        let Ok((actor, mut pose, mut stride, mut facts, mut clock, mut tail)) =
+            self.steppers.get_mut(entity)
+        else {
+            return;
+        };
+        // A custom action may move an actor that is already on its way out.
+        if self.caches.roster.entity(actor.id) != Some(entity) {
+            return;
+        }
+        let (library, map, from) = (&*self.library, self.library.map(), stride.cell());
+        let (mode, to) = (
+            library.mode(actor.mode),
+            if pose.at.is_finite() { map.clamp(cell_of(pose.at)) } else { from },
+        );
+        stride.facing = Compass::nearest(pose.facing).unwrap_or(stride.facing);
+        pose.set_if_neq(Pose {
+            at: to.as_vec2(),
+            height: map.height(to),
+            facing: stride.facing.unit(),
+        });
+        if to == from {
+            return;
+        }
+        self.caches.space.lift(library, mode, from, tail.as_deref());
+        if within_tick {
+            stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };
+            *facts |= Facts::SHIFTED;
+            if facts.has(Facts::STEPPING)
+                && mode.movement.is_diagonal()
+                && (to - from).abs() == IVec2::ONE
+            {
+                clock.pay_for_diagonal();
+            }
+            if mode.partners != TagSet::NONE {
+                // It may have swapped cells with someone.
+                self.contacts.cells.push(to);
+            }
+            let left = Pose { at: from.as_vec2(), height: map.height(from), ..*pose };
+            if let Some(tail) = &mut tail {
+                tail.step(left.into());
+            }
+        } else {
+            stride.from = to.into();
+            if let Some(tail) = &mut tail {
+                tail.restack((*pose).into());
+            }
+        }
+        stride.at = to.into();
+        self.caches.space.put(library, mode, to, tail.as_deref());
+    }
+}

@@ -1,0 +1,6 @@
+//! Motors take intents in, and give poses and contacts out. None says whether an actor was blocked: Observe finds that out.
+
+pub(crate) mod disc;
+pub(crate) mod grid;
+pub(crate) mod host;
+mod order;

@@ -1,0 +1,88 @@
+//! Compiles a level for a world, with what its host has added.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use sidle_format::{Diagnostics, Level, TagSet};
+
+use super::state;
+use crate::compile::Library;
+use crate::compile::registry::{Addition, Additions, Annex};
+use crate::eval::Extensions;
+use crate::model::{Run, Tags};
+use crate::world::things::{IsGuest, guest_tags};
+
+/// A level on its way into a world, which it doesn't change until [`Self::finish`].
+pub(crate) struct Draft {
+    level: Level,
+    annex: Annex,
+}
+
+impl Draft {
+    pub fn new(world: &mut World, level: Level) -> Result<Self, Diagnostics> {
+        let vocabulary = world.get_resource_or_init::<Extensions>().words.vocabulary.clone();
+        let annex = Annex::new(level.clone(), vocabulary)?;
+        Ok(Self { level, annex })
+    }
+
+    pub fn add(&mut self, addition: Addition) -> Result<(), Diagnostics> {
+        self.annex.add(&mut self.level, addition)
+    }
+
+    pub fn add_all(&mut self, additions: &Additions) -> Result<(), Diagnostics> {
+        additions.iter().try_for_each(|(addition, _)| self.add(addition.clone()))
+    }
+
+    pub fn additions(&self) -> &Additions {
+        &self.annex.additions
+    }
+
+    /// Compiles it, and gives the tags that the host uses their new bits.
+    pub fn finish(mut self, world: &mut World) -> Result<Library, Diagnostics> {
+        if let Some(old) = world.get_resource::<Library>().cloned() {
+            let felt =
+                Some(world.resource::<Extensions>().felt).filter(|&felt| felt != TagSet::ALL);
+            let used = guest_tags(world) | felt.unwrap_or_default();
+            for name in old.catalog().tag_names(used) {
+                self.add(Addition::Tag(name.into()))?;
+            }
+            let new = self.level.catalog();
+            let renamed =
+                |tags| old.catalog().tag_names(tags).filter_map(|tag| new.tag_named(tag)).collect();
+            for mut tags in world.query_filtered::<&mut Tags, IsGuest>().iter_mut(world) {
+                tags.set_if_neq(Tags(renamed(tags.0)));
+            }
+            world.resource_mut::<Extensions>().felt = felt.map_or(TagSet::ALL, renamed);
+        }
+        Ok(self.compile(world, TagSet::NONE))
+    }
+
+    /// `guests` are tags that the host's entities may have, beyond those that they have now.
+    fn compile(mut self, world: &mut World, guests: TagSet) -> Library {
+        let felt = world.resource::<Extensions>().felt;
+        if felt != TagSet::NONE {
+            self.level.catalog_mut().feel(felt);
+        }
+        self.annex.stale = false;
+        Library::compile(self.level, guests | guest_tags(world), Arc::new(self.annex))
+    }
+}
+
+/// Has the tables compiled again before the next Decide, since that can't be done in mid tick.
+pub(crate) fn mark_stale(world: &mut World) {
+    if let Some(mut library) = world.get_resource_mut::<Library>() {
+        Arc::make_mut(&mut library.annex).stale = true;
+    }
+}
+
+/// Compiles the tables again if the host has added to the level since they were made.
+pub(crate) fn refit(world: &mut World) {
+    let old = world.resource::<Library>();
+    if old.annex.stale {
+        let draft = Draft { level: old.level.clone(), annex: Annex::clone(&old.annex) };
+        let seen_before = old.tables.guests;
+        let library = draft.compile(world, seen_before);
+        world.resource_mut::<Run>().cover_shared(library.catalog());
+        state::rebuild(world, &library);
+    }
+}

@@ -1,0 +1,130 @@
+//! Decide: the tick's inputs arrive, and each actor's `move` becomes an intent.
+//!
+//! Invariant: a behaviour never moves anything. It states an intent, and a motor acts on that.
+
+mod drives;
+mod rates;
+
+mod steps;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
+use glam::Vec2;
+
+use super::Runner;
+use crate::eval::Senses;
+use crate::model::{
+    Body, Clock, Codes, Facts, HostMotor, Intent, Journal, Memory, Note, Physique, Pose,
+    PreviousPose, Stride, Unhindered,
+};
+use crate::world::Actor;
+
+type Stepper = (
+    Entity,
+    &'static Actor,
+    &'static mut Clock,
+    &'static mut Stride,
+    &'static mut Facts,
+    Option<&'static mut Memory>,
+    Has<HostMotor>,
+    &'static Pose,
+);
+type Driver = (
+    Entity,
+    &'static Actor,
+    &'static mut Intent,
+    &'static mut Unhindered,
+    &'static mut PreviousPose,
+    &'static mut Facts,
+    Option<&'static mut Memory>,
+    &'static Pose,
+    &'static Body,
+);
+
+#[derive(SystemParam)]
+struct Deciders<'w, 's> {
+    senses: Senses<'w, 's>,
+    steppers: Query<'w, 's, Stepper>,
+    drivers: Query<'w, 's, Driver, Without<Stride>>,
+    journal: ResMut<'w, Journal>,
+}
+
+/// Changes that others could see wait here, so that every actor decides from the world as the last tick left it.
+#[derive(Default)]
+struct Pending {
+    facings: Vec<(Entity, Vec2)>,
+    physiques: Vec<(Entity, Physique)>,
+}
+
+type Appliers =
+    (Query<'static, 'static, &'static mut Pose>, Query<'static, 'static, &'static mut Body>);
+
+#[derive(FromWorld)]
+pub(crate) struct Decide {
+    deciders: SystemState<Deciders<'static, 'static>>,
+    appliers: SystemState<Appliers>,
+    /// One for each piece of work that threads may share.
+    pending: Vec<Pending>,
+}
+
+impl Runner for Decide {
+    fn run(&mut self, world: &mut World) {
+        let Self { deciders, appliers, pending } = self;
+
+        if let Ok(deciders) = deciders.get_mut(world) {
+            choose(deciders, pending);
+        }
+        if pending.iter().all(|pending| pending.facings.is_empty() && pending.physiques.is_empty())
+        {
+            return;
+        }
+        let Ok((mut poses, mut bodies)) = appliers.get_mut(world) else { return };
+        for Pending { facings, physiques } in pending.iter_mut() {
+            for (entity, facing) in facings.drain(..) {
+                if let Ok(mut pose) = poses.get_mut(entity) {
+                    pose.facing = facing;
+                }
+            }
+            for (entity, physique) in physiques.drain(..) {
+                if let Ok(mut body) = bodies.get_mut(entity) {
+                    body.physique = physique;
+                }
+            }
+        }
+    }
+}
+
+fn choose(
+    Deciders { mut senses, mut steppers, mut drivers, mut journal }: Deciders,
+    pending: &mut Vec<Pending>,
+) {
+    let mut world = senses.open();
+    world.run.tick = world.run.tick.wrapping_add(1);
+    world.heed(|heed| heed.begin_tick(world.run.controls.stick));
+    world.run.controls.begin_tick(world.library.catalog());
+    world.run.signals.begin_tick();
+    world.space.paths.begin_tick(world.run.tick);
+    world.look_afresh();
+
+    if steps::decide(&world, &mut steppers, pending) {
+        world.space.shadows.refresh(world.things, world.library);
+    }
+    drives::decide(&world, &mut drivers, pending);
+
+    journal.begin_tick();
+    if let Some(followed) = journal.followed() {
+        if let Ok((_, actor, clock, mut stride, mut facts, ..)) = steppers.get_mut(followed) {
+            // Coasting takes no notes.
+            (*facts, stride.routine) =
+                (facts.without(Facts::TIRELESS) | Facts::FOLLOWED, Codes::NONE);
+            if facts.has(Facts::STEPPING) {
+                journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
+            } else if *clock == Clock::WAITING {
+                journal.note(Note::NoDirection);
+            }
+        } else if let Ok((_, _, intent, _, _, mut facts, ..)) = drivers.get_mut(followed) {
+            *facts |= Facts::FOLLOWED;
+            journal.note(Note::Drove(*intent));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! How fast an actor steps on this tick, where a tile or a param has a say in it.
+
+use sidle_format::Number;
+
+use crate::compile::step_rate;
+use crate::eval::Surroundings;
+use crate::model::{Memory, ModeId, Rate, Stride};
+
+/// The last few answers of one tick. Working one out takes long division, and most actors ask the same.
+#[derive(Default)]
+pub(super) struct Rates([Option<(ModeId, Number, Rate)>; 16]);
+
+impl Rates {
+    #[inline]
+    pub fn of(
+        &mut self,
+        id: ModeId,
+        stride: &Stride,
+        memory: Option<&Memory>,
+        world: &Surroundings,
+    ) -> Rate {
+        let (library, own) = (world.library, memory.map_or(&[][..], |memory| &memory.params));
+        let ground = library.map().tile(stride.cell()).map_or(Number::ONE, |tile| tile.speed);
+        let slot = &mut self.0[id.index() % 8 * 2 + usize::from(ground == Number::ONE)];
+        if let Some((_, _, rate)) =
+            slot.filter(|known| own.is_empty() && (known.0, known.1) == (id, ground))
+        {
+            return rate;
+        }
+        let (mode, tick_rate) = (library.mode(id), library.level.tick_rate());
+        let rate = step_rate(&mode.movement, ground, tick_rate, |value| {
+            value.get(library.params(mode, own), &world.run.shared)
+        });
+        *slot = own.is_empty().then_some((id, ground, rate));
+        rate
+    }
+}

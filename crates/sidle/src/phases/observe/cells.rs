@@ -1,0 +1,76 @@
+//! Compares each Cell actor's cell with the one that it stepped from.
+
+use std::hint::select_unpredictable;
+
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::prelude::*;
+
+use crate::model::{Facts, Marks, Pose, Stride, chunks, mark_some, unmarked};
+use crate::support::simd::widest;
+use crate::support::threads;
+
+pub(super) type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
+
+/// A row with none of these has nothing to compare, and nothing to forget.
+const STIRRED: Facts = Facts::OBSERVED.with(Facts::STEPPING).with(Facts::SHIFTED);
+/// Fewer rows than this aren't worth another thread.
+const SHARE: usize = 1 << 17;
+
+struct Steps<'t> {
+    strides: &'t [Stride],
+    facts: &'t mut [Facts],
+    /// When each pose last changed.
+    changed: &'t mut [Tick],
+}
+
+threads::columns!(Steps { strides, facts, changed });
+
+pub(super) fn compare(mut steppers: Query<Stepper>) {
+    let Ok(tables) = steppers.contiguous_iter_mut() else { return };
+    for (strides, facts, poses) in tables.filter(|table| Facts::any(&table.1, STIRRED)) {
+        let facts = unmarked(facts);
+        mark_some(poses, |_, changed, now| {
+            let (table, shares) =
+                (Steps { strides, facts, changed }, threads::shares(strides.len(), SHARE));
+            threads::share_rows((table, strides.len()), shares, &mut vec![], |rows, ()| {
+                widest(
+                    rows.facts.len(),
+                    #[inline(always)]
+                    || rows.compare(now),
+                )
+            });
+        });
+    }
+}
+
+impl Steps<'_> {
+    #[inline(always)]
+    fn compare(self, now: Tick) {
+        for rows in chunks(0..self.facts.len()) {
+            let (strides, facts, changed) = (
+                &self.strides[rows.clone()],
+                &mut self.facts[rows.clone()],
+                &mut self.changed[rows],
+            );
+            let stirred = Marks::of(facts, STIRRED);
+            let mut compare = |row: usize| {
+                let has_left = strides[row].at != strides[row].from;
+                let moved = facts[row].has(Facts::STEPPING | Facts::SHIFTED) & has_left;
+                let blocked = facts[row].has(Facts::STEPPING) & !moved;
+                facts[row] = facts[row].without(Facts::OBSERVED)
+                    | Facts::MOVED.when(moved)
+                    | Facts::BLOCKED.when(blocked);
+                changed[row] =
+                    Tick::new(select_unpredictable(moved, now.get(), changed[row].get()));
+            };
+            match stirred.is_full() {
+                true => {
+                    for row in 0..strides.len() {
+                        compare(row)
+                    }
+                }
+                false => stirred.for_each(&mut compare),
+            }
+        }
+    }
+}

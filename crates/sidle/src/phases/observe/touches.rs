@@ -1,0 +1,242 @@
+//! Who touched what, as far as any rule asks.
+//!
+//! The grid holds tags and no identities. So this first finds the few cells where something of
+//! interest happened, and only on a tick that has any does it look for who was there.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use glam::IVec2;
+use rustc_hash::FxHashSet;
+use sidle_format::TagSet;
+
+use super::stacks::{Kind, Stacks, Visitor};
+use crate::compile::Library;
+use crate::model::{Contact, Contacts, Facts, Stride, Tags, Tail, Touch};
+use crate::world::Actor;
+use crate::world::caches::Caches;
+use crate::world::occupancy::Crowd;
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    cells: FxHashSet<IVec2>,
+    visitors: Vec<Visitor>,
+    samples: Vec<Visitor>,
+    stacks: Stacks,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Feelers<'w, 's> {
+    library: Res<'w, Library>,
+    caches: ResMut<'w, Caches>,
+    contacts: ResMut<'w, Contacts>,
+    steppers: Query<
+        'w,
+        's,
+        (Entity, &'static Actor, &'static Stride, &'static Tags, Option<&'static Tail>),
+    >,
+    actors: Query<'w, 's, (&'static Actor, &'static mut Facts)>,
+    tags: Query<'w, 's, &'static Tags>,
+    scratch: Local<'s, Scratch>,
+}
+
+pub(super) fn find_touches(mut feelers: Feelers) {
+    let (mut contacts, mut scratch) =
+        (std::mem::take(&mut *feelers.contacts), std::mem::take(&mut *feelers.scratch));
+    feelers.find_visitors(&contacts, &mut scratch);
+    scratch.stacks.find(&scratch.visitors);
+    for bump in &contacts.bumps {
+        scratch.stacks.expect(bump.cell, || feelers.kind(Some(bump.entity)), bump.id);
+    }
+    for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
+        if group.len() > 1 {
+            feelers.meet_in_cell(group, &mut scratch.samples);
+        }
+    }
+    for bump in contacts.bumps.drain(..) {
+        let kind @ (tags, blocked_by) = feelers.kind(Some(bump.entity));
+        // Those before it in actor order had already moved.
+        let was_there =
+            |other: &&Visitor| bump.cell == if other.id < bump.id { other.to } else { other.from };
+        for other in scratch
+            .stacks
+            .bumped(&scratch.visitors, bump.cell, kind, bump.id)
+            .iter()
+            .filter(was_there)
+            .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
+        {
+            feelers.note(bump.entity, Some(other.entity), other.tags);
+            feelers.note(other.entity, Some(bump.entity), tags);
+        }
+    }
+    for contact in contacts.found.drain(..) {
+        match contact {
+            Contact::Pair(a, b) => feelers.pair(a, b),
+            Contact::Scenery(actor, tags) => feelers.note(actor, None, tags),
+            Contact::Occupants(body, cell, among) => {
+                let (tags, _) = feelers.kind(body);
+                let met = scratch.stacks.reached(&scratch.visitors, cell, tags, among);
+                for other in
+                    met.iter().filter(|other| other.to == cell && among.includes(other.tags))
+                {
+                    match (body, other.is_segment) {
+                        (Some(body), false) => feelers.pair(body, other.entity),
+                        (Some(body), true) => feelers.note(body, None, TagSet::TAIL),
+                        (None, false) => feelers.note(other.entity, None, TagSet::TAIL),
+                        (None, true) => {}
+                    }
+                }
+            }
+        }
+    }
+    contacts.cells.clear();
+    (*feelers.contacts, *feelers.scratch) = (contacts, scratch);
+}
+
+impl Feelers<'_, '_> {
+    fn find_visitors(&self, contacts: &Contacts, Scratch { cells, visitors, .. }: &mut Scratch) {
+        let kin = &self.library.tables.kin;
+        let matters = |crowd: &Crowd| {
+            let others = |me: TagSet| {
+                crowd.iter().filter(move |(stamp, count)| stamp.tags != me || *count > 1)
+            };
+            crowd.iter().any(|(me, _)| {
+                others(me.tags).any(|(other, _)| kin.feels(me.tags).meets(other.tags))
+            })
+        };
+        let reached = contacts.found.iter().filter_map(|contact| {
+            if let Contact::Occupants(_, cell, _) = contact { Some(*cell) } else { None }
+        });
+        visitors.clear();
+        cells.clear();
+        cells.extend(
+            self.caches
+                .space
+                .occupancy
+                .crowds()
+                .filter(|(_, crowd)| matters(crowd))
+                .map(|(cell, _)| cell),
+        );
+        cells.extend(
+            contacts
+                .cells
+                .iter()
+                .copied()
+                .chain(contacts.bumps.iter().map(|bump| bump.cell))
+                .chain(reached),
+        );
+        if cells.is_empty() {
+            return;
+        }
+        let (least, most) = cells.iter().fold((IVec2::MAX, IVec2::MIN), |(least, most), &cell| {
+            (least.min(cell), most.max(cell))
+        });
+        // One comparison for each axis turns nearly everyone away.
+        let within = |value: i32, least: i32, most: i32| {
+            value.wrapping_sub(least) as u32 <= most.wrapping_sub(least) as u32
+        };
+        let counts = |cell: IVec2| {
+            within(cell.y, least.y, most.y)
+                && within(cell.x, least.x, most.x)
+                && cells.contains(&cell)
+        };
+        let Ok(columns) = self.steppers.contiguous_iter() else { return };
+        for (entities, actors, strides, tags, tails) in columns {
+            for (row, stride) in strides
+                .iter()
+                .enumerate()
+                .filter(|(_, stride)| counts(stride.cell()) || counts(stride.previous_cell()))
+            {
+                let (entity, id, tags, to) =
+                    (entities[row], actors[row].id, tags[row].0, stride.cell());
+                let from = if self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved()) {
+                    stride.previous_cell()
+                } else {
+                    to
+                };
+                let been = [to, from]
+                    .into_iter()
+                    .take(if from == to { 1 } else { 2 })
+                    .filter(|&cell| counts(cell));
+                visitors.extend(been.map(|cell| Visitor {
+                    cell,
+                    id,
+                    entity,
+                    is_segment: false,
+                    tags,
+                    from,
+                    to,
+                }));
+            }
+            for (row, tail) in tails.into_iter().flatten().enumerate() {
+                let (entity, id) = (entities[row], actors[row].id);
+                let under =
+                    tail.segments().map(|segment| segment.cell()).filter(|&cell| counts(cell));
+                visitors.extend(under.map(|cell| Visitor {
+                    cell,
+                    id,
+                    entity,
+                    is_segment: true,
+                    tags: TagSet::TAIL,
+                    from: cell,
+                    to: cell,
+                }));
+            }
+        }
+        visitors.sort_unstable_by_key(|visitor| {
+            let cell = u32::from(visitor.cell.x as u16) << 16 | u32::from(visitor.cell.y as u16);
+            u64::from(cell) << 32 | u64::from(visitor.id.0) << 1 | u64::from(visitor.is_segment)
+        });
+    }
+
+    /// Those who share the cell, or who swapped it for a neighbour.
+    fn meet_in_cell(&mut self, group: &[Visitor], samples: &mut Vec<Visitor>) {
+        // Two of each kind are enough for everyone to meet one that isn't itself, however many are stacked here.
+        samples.clear();
+        for visitor in group {
+            let kind =
+                |visitor: &Visitor| (visitor.tags, visitor.from, visitor.to, visitor.is_segment);
+            let mut alike = samples.iter().filter(|sample| kind(sample) == kind(visitor));
+            if alike
+                .next()
+                .is_none_or(|first| first.entity != visitor.entity && alike.next().is_none())
+            {
+                samples.push(*visitor);
+            }
+        }
+        for me in group.iter().filter(|me| !me.is_segment) {
+            for other in samples.iter().filter(|other| other.entity != me.entity) {
+                if (me.to == me.cell && other.to == me.cell)
+                    || (me.to == other.from && me.from == other.to)
+                {
+                    self.note(me.entity, (!other.is_segment).then_some(other.entity), other.tags);
+                }
+            }
+        }
+    }
+
+    /// `None` is a body's segment.
+    fn kind(&self, entity: Option<Entity>) -> Kind {
+        let Some(entity) = entity else { return (TagSet::TAIL, TagSet::ALL) };
+        let blocked_by = |(actor, _): (&Actor, _)| self.library.mode(actor.mode).blocked_by;
+        (
+            self.tags.get(entity).map_or(TagSet::NONE, |tags| tags.0),
+            self.actors.get(entity).map_or(TagSet::NONE, blocked_by),
+        )
+    }
+
+    fn pair(&mut self, a: Entity, b: Entity) {
+        for (actor, other) in [(a, b), (b, a)] {
+            self.note(actor, Some(other), self.tags.get(other).map_or(TagSet::NONE, |tags| tags.0));
+        }
+    }
+
+    fn note(&mut self, entity: Entity, other: Option<Entity>, tags: TagSet) {
+        if let Ok((actor, mut facts)) = self.actors.get_mut(entity)
+            && (tags.meets(self.library.mode(actor.mode).feels) || facts.has(Facts::FOLLOWED))
+        {
+            *facts |= Facts::TOUCHED;
+            self.caches.touches.set_felt(entity, tags);
+            self.caches.touches.all.push(Touch { actor: entity, other, tags });
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! What each action does.
+
+use glam::Vec2;
+use sidle_format::{
+    Action, BehaviourId, CallId, Compass, Heading, Number, Outcome, Param, Place, Ref, Table,
+    Target, Value, limits,
+};
+
+use super::Doer;
+use crate::eval::Bearing;
+use crate::eval::custom::QueuedAction;
+use crate::model::{Directions, Emission, Marks, Pose, Spot};
+use crate::motors::disc::solver::ground_under;
+use crate::world::record::Record;
+
+impl Doer<'_, '_, '_, '_> {
+    /// `place` is what an error should point at.
+    #[inline]
+    pub(super) fn act(&mut self, actions: &[Action], place: &Place) {
+        for action in actions {
+            match action {
+                Action::Turn(turn) => {
+                    self.point(|way| (0..turn.eighths() / 2).fold(way, |way, _| way.perp()) + 0.0)
+                }
+                Action::Face(heading) => {
+                    if let Some(facing) = self.facing(heading, self.mode().behaviour) {
+                        self.point(|_| facing);
+                    }
+                }
+                Action::Remember(target) => {
+                    if let (Some(spot), Some(memory)) = (self.locate(target), &mut self.me.memory) {
+                        memory.remembered = Some(spot);
+                    }
+                }
+                Action::NextWaypoint => {
+                    let Some(memory) = &mut self.me.memory else { continue };
+                    let points = self.world.library.route(self.me.actor.id, Some(memory)).1 as u32;
+                    memory.waypoint = (memory.waypoint + 1).checked_rem(points).unwrap_or(0);
+                }
+                Action::Jump(speed) => self.jump(speed),
+                Action::Grow(count) => self.grow(self.number(count).truncated(), place),
+                Action::Set(param, value) => self.set(param, value, |_, value| value),
+                Action::Add(param, value) => self.set(param, value, Number::saturating_add),
+                Action::Emit(signal) => {
+                    let (Pose { at, facing, .. }, by) = (self.me.pose, self.me.actor.id);
+                    let sent = Emission { signal: signal.id, by, from: Spot { at, facing } };
+                    self.world.run.signals.sent.push(sent);
+                }
+                Action::Spawn { behaviour, facing, params } => {
+                    self.spawn(behaviour.id, facing, params, place)
+                }
+                Action::Teleport(target) => {
+                    if let Some(spot) = self.locate(target) {
+                        self.teleport(spot.at);
+                    }
+                }
+                Action::Respawn => self.respawn(),
+                Action::Despawn => self.despawned = true,
+                Action::Win => self.world.run.end(Outcome::Won, self.me.entity, place),
+                Action::Lose => self.world.run.end(Outcome::Lost, self.me.entity, place),
+                Action::Custom { name, args } => self.call_for(name.id, args),
+            }
+        }
+    }
+
+    /// Has a custom action run once the tick's other actions have taken effect.
+    fn call_for(&mut self, call: CallId, args: &[Value]) {
+        let args = args.iter().map(|arg| self.number(arg).to_f32()).collect();
+        let (actor, entity, behaviour) = (self.me.actor.id, self.me.entity, self.mode().behaviour);
+        self.world.words.deeds.push(QueuedAction { actor, entity, behaviour, call, args });
+    }
+
+    fn locate(&mut self, target: &Target) -> Option<Spot> {
+        self.senses().locate(0, target)
+    }
+
+    /// Changes its facing, and the course that it keeps apart from that.
+    #[inline]
+    fn point(&mut self, change: impl Fn(Vec2) -> Vec2) {
+        self.me.pose.facing = change(self.me.pose.facing);
+        if let Some(memory) = &mut self.me.memory {
+            memory.course = change(memory.course);
+        }
+    }
+
+    /// The facing that a heading gives an actor of some behaviour: one of the eight, if that is a Cell.
+    #[inline(never)]
+    fn facing(&mut self, heading: &Heading, of: BehaviourId) -> Option<Vec2> {
+        if self.world.library.catalog()[of].body.is_cell() {
+            let mut ways = [Directions::NONE];
+            self.senses().first_directions(heading, Marks::FIRST, &mut ways);
+            return ways[0].next().map(Compass::unit);
+        }
+        let mut bearing = [Bearing::NONE];
+        self.senses().bearings(heading, None, Marks::FIRST, &mut bearing);
+        bearing[0].direction.try_normalize()
+    }
+
+    #[inline(never)]
+    fn jump(&mut self, speed: &Value) {
+        let (Pose { at, height, .. }, me) = (self.me.pose, self.senses());
+        let Some(physique) = me.physique(0) else { return };
+        if height <= ground_under(me.world.library.map(), at, height, &physique, me.mode.blocked_by)
+            || me.ask_host(0, |space, me| space.supports(me)) == Some(true)
+        {
+            self.jump = Some(me.float(0, speed));
+        }
+    }
+
+    fn set(
+        &mut self,
+        param: &Ref<Param>,
+        value: &Value,
+        combine: impl Fn(Number, Number) -> Number,
+    ) {
+        let value = self.number(value);
+        let slot = match param.id {
+            Param::Own(index) => self.me.memory.as_mut().and_then(|it| it.params.get_mut(index)),
+            Param::Shared(index) => self.world.run.shared.get_mut(index),
+        };
+        if let Some(slot) = slot {
+            *slot = combine(*slot, value);
+        }
+    }
+
+    /// Whether the level has room for so many more. If not, the run has a fault.
+    fn has_room(&mut self, more: i64, action: &str, place: &Place) -> bool {
+        let world = &mut *self.world;
+        let fits = world.roster.population as i64 + more <= limits::POPULATION as i64;
+        if !fits && world.run.fault.is_none() {
+            let error = place.error(format!(
+                "on tick {}, `{action}` made {}",
+                world.run.tick,
+                limits::too_many()
+            ));
+            world.run.fault = Some(error.hint("a rule fires on every tick that its condition holds; `Becomes` or `Every` fires less often"));
+        }
+        fits
+    }
+
+    fn grow(&mut self, count: i64, place: &Place) {
+        if self.has_room(count, "Grow", place) {
+            self.resize_tail(count);
+        }
+    }
+
+    #[inline(never)]
+    fn spawn(
+        &mut self,
+        behaviour: BehaviourId,
+        facing: &Heading,
+        overrides: &Table<Ref<Param>, Value>,
+        place: &Place,
+    ) {
+        if !self.has_room(1, "Spawn", place) {
+            return;
+        }
+        let library = self.world.library;
+        let params = (!overrides.is_empty()).then(|| {
+            let mut params: Vec<_> =
+                library.catalog()[behaviour].params.iter().map(|param| param.value).collect();
+            for (param, value) in overrides.iter() {
+                if let Param::Own(index) = param.id {
+                    params[index] = self.number(value);
+                }
+            }
+            params
+        });
+        let pose = Pose {
+            facing: self.facing(facing, behaviour).unwrap_or(self.me.pose.facing),
+            ..self.me.pose
+        };
+        let world = &mut *self.world;
+        let mut record = Record::spawned(library, world.run, world.roster, behaviour, pose, params);
+        let segments = record.tail.as_ref().map_or(0, |tail| tail.segments.len() as i64);
+        if self.has_room(1 + segments, "Spawn", place) {
+            super::placing::admit(self.world, &mut record);
+            self.newborn.push_back(record);
+        }
+    }
+}

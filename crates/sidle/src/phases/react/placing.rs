@@ -1,0 +1,127 @@
+//! Actions that change where an actor is or how much room it takes. Each finds the grid as earlier ones left it.
+
+use bevy_ecs::prelude::*;
+use glam::{IVec2, Vec2};
+use sidle_format::{TagSet, cell_of};
+
+use super::Doer;
+use crate::compile::physique;
+use crate::eval::Surroundings;
+use crate::world::record::Record;
+use crate::world::room::Newcomer;
+use crate::world::shadows::{Edit, Shadow};
+
+/// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
+pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
+    let (library, newcomer) = (
+        world.library,
+        Newcomer::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
+    );
+    let (map, mode) = (library.map(), library.mode(record.mode(library)));
+    if map.tile(cell_of(record.pose.at)).is_none_or(|tile| tile.tags.meets(mode.blocked_by)) {
+        world.space.shadows.refresh(world.things, library);
+        let found = newcomer.nearest_room(record.pose.at, map, world.space);
+        if let Some(at) = found {
+            record.relocate(at, map.height(cell_of(at)));
+        }
+    }
+    record.enrol(library, world.run, world.roster, world.space);
+    if let Some(physique) =
+        physique(library.behaviour(mode), |value| record.number(value, library, &world.run.shared))
+    {
+        let head = Shadow::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
+        head.with_segments(record.tail.as_deref())
+            .for_each(|shadow| world.space.edit_shadow(shadow, Edit::Cast));
+    }
+}
+
+impl Doer<'_, '_, '_, '_> {
+    /// Takes it out of the counts and off the grid.
+    pub(super) fn withdraw(&mut self) {
+        self.tally(-1);
+    }
+
+    /// Makes a change to its place, tags or tail, and keeps the indexes true.
+    pub(super) fn change_presence(&mut self, change: impl FnOnce(&mut Self)) {
+        self.tally(-1);
+        change(self);
+        self.tally(1);
+    }
+
+    fn tally(&mut self, change: i32) {
+        let (physique, mode) = (self.senses().physique(0), self.mode());
+        let (world, cell, tail) =
+            (&mut *self.world, cell_of(self.me.pose.at), self.tail.as_deref());
+        let tags = world.library.state(mode).tags;
+        world.roster.tally(tags, tail, change);
+        world.run.note_tags(tags, tail);
+        match physique {
+            None if change > 0 => world.space.put(world.library, mode, cell, tail),
+            None => world.space.lift(world.library, mode, cell, tail),
+            Some(physique) => {
+                let edit = if change > 0 { Edit::Cast } else { Edit::Lift };
+                let head = Shadow::of_body(self.me.entity, mode, &self.me.pose, &physique);
+                head.with_segments(tail).for_each(|shadow| world.space.edit_shadow(shadow, edit));
+            }
+        }
+    }
+
+    /// Touches only the segments that come or go, since a tail may be very long.
+    pub(super) fn resize_tail(&mut self, count: i64) {
+        let on_grid = self.mode().on_grid;
+        let (Some(tail), world) = (self.tail.as_deref_mut(), &mut *self.world) else { return };
+        let before = tail.segments.len();
+        let after = (before as i64 + count).max(0) as usize;
+        world.roster.tally(TagSet::NONE, Some(tail), -1);
+        if on_grid {
+            world.space.lift_segments(world.library, tail.segments.iter().skip(after).copied());
+        }
+        tail.resize(after, self.me.pose.into());
+        if on_grid {
+            world.space.put_segments(world.library, tail.segments.iter().skip(before).copied());
+        }
+        world.roster.tally(TagSet::NONE, Some(tail), 1);
+        world.run.note_tags(TagSet::NONE, Some(tail));
+    }
+
+    fn newcomer(&mut self) -> Newcomer {
+        self.world.space.shadows.refresh(self.world.things, self.world.library);
+        let (entity, mode, physique) = (self.me.entity, self.mode(), self.senses().physique(0));
+        Newcomer { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
+    }
+
+    fn relocate(&mut self, at: Vec2) {
+        (self.me.pose.at, self.me.pose.height) = (at, self.world.library.map().height(cell_of(at)));
+        if let Some(tail) = &mut self.tail {
+            tail.restack(self.me.pose.into());
+        }
+        self.teleported = true;
+    }
+
+    pub(super) fn teleport(&mut self, to: Vec2) {
+        self.change_presence(|doer| {
+            let found =
+                doer.newcomer().nearest_room(to, doer.world.library.map(), doer.world.space);
+            if let Some(at) = found {
+                doer.relocate(at);
+            }
+        });
+    }
+
+    pub(super) fn respawn(&mut self) {
+        /// With no map, "anywhere" is within so many cells of where it is.
+        const NEARBY: i32 = 16;
+        let (newcomer, map, here) =
+            (self.newcomer(), self.world.library.map(), cell_of(self.me.pose.at));
+        let corners: (IVec2, IVec2) = if map.is_open() {
+            (map.clamp(here - NEARBY), map.clamp(here + NEARBY))
+        } else {
+            map.corners()
+        };
+        let Some(memory) = &mut self.me.memory else { return };
+        match newcomer.random_empty_cell(corners, map, self.world.space, &mut memory.stream) {
+            Some(cell) => self.change_presence(|doer| doer.relocate(cell.as_vec2())),
+            None => self.despawned = true,
+        }
+    }
+}

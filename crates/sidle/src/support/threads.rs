@@ -1,0 +1,83 @@
+//! Shares a large job among rayon's threads: those of the pool that the tick runs in, or else the global one.
+//!
+//! Invariant: no result depends on how many shares a job is cut into, or on who takes which.
+
+/// How many shares to cut so many items into, given that fewer than `least` aren't worth a thread's waking.
+/// A job too small to share doesn't start the pool.
+#[inline]
+pub(crate) fn shares(items: usize, least: usize) -> usize {
+    match items / least {
+        #[cfg(feature = "threads")]
+        most @ 2.. => most.min(rayon::current_num_threads()),
+        _ => 1,
+    }
+}
+
+/// Does every share, side by side if there are several.
+#[inline]
+pub(crate) fn for_each<T: Send>(shares: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
+    #[cfg(feature = "threads")]
+    if shares.len() > 1 {
+        use rayon::prelude::*;
+        return shares.par_iter_mut().for_each(work);
+    }
+    shares.iter_mut().for_each(work);
+}
+
+/// Columns of one table, which can be cut between two rows.
+pub(crate) trait Columns: Send + Sized {
+    fn cut(self, row: usize) -> (Self, Self);
+}
+
+/// A column that a table lacks is empty.
+impl<T: Sync> Columns for &[T] {
+    fn cut(self, row: usize) -> (Self, Self) {
+        self.split_at(row.min(self.len()))
+    }
+}
+
+impl<T: Send> Columns for &mut [T] {
+    fn cut(self, row: usize) -> (Self, Self) {
+        self.split_at_mut(row.min(self.len()))
+    }
+}
+
+/// Makes a struct of columns one that can be cut.
+macro_rules! columns {
+    ($name:ident { $($column:ident),* }) => {
+        impl $crate::support::threads::Columns for $name<'_> {
+            fn cut(self, row: usize) -> (Self, Self) {
+                $(let $column = self.$column.cut(row);)*
+                (Self { $($column: $column.0),* }, Self { $($column: $column.1),* })
+            }
+        }
+    };
+}
+pub(crate) use columns;
+
+/// Cuts `rows` rows into `shares`. Each piece is worked on with a result of its own.
+#[inline]
+pub(crate) fn share_rows<C: Columns, R: Default + Send>(
+    (columns, rows): (C, usize),
+    shares: usize,
+    results: &mut Vec<R>,
+    work: impl Fn(C, &mut R) + Send + Sync,
+) {
+    // Several to a thread, since some rows cost more than others and some threads wake late.
+    let pieces = if shares > 1 { 4 * shares } else { 1 };
+    if results.len() < pieces {
+        results.resize_with(pieces, R::default);
+    }
+    if pieces == 1 {
+        return work(columns, &mut results[0]);
+    }
+    let mut rest = Some(columns);
+    let mut jobs: Vec<_> = (results[..pieces].iter_mut())
+        .map(|result| {
+            let piece;
+            (piece, rest) = rest.take().map(|rest| rest.cut(rows.div_ceil(pieces))).unzip();
+            (piece, result)
+        })
+        .collect();
+    for_each(&mut jobs, |(piece, result)| piece.take().into_iter().for_each(|it| work(it, result)));
+}

@@ -1,0 +1,142 @@
+//! What one actor is after, and what it keeps an eye on, for a viewer to draw.
+//!
+//! Invariant: it is read through the actor's own senses, on a copy of its memory.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::{Condition, Heading, TagSet, Target, cell_of};
+
+use crate::eval::{Senses, Solo, Squad, rotated};
+use crate::model::{Facts, Marks, Memory};
+use crate::world::{Actor, sight};
+
+/// An actor's aims and senses as they stand, from [`Sim::outlook`](crate::Sim::outlook).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outlook {
+    /// Where the first target of its heading is.
+    pub target: Option<Vec2>,
+    /// The cells of the shortest way there, if it goes by `Path`.
+    pub way: Vec<Vec2>,
+    /// The points of its `route`.
+    pub route: Vec<Vec2>,
+    /// The outline of each `Sees`, `InLine`, `Within` and `InBox` that it now checks.
+    /// All of an outline is in a straight line from the actor.
+    pub zones: Vec<Vec<Vec2>>,
+}
+
+pub(crate) fn outlook(
+    In(entity): In<Entity>,
+    mut senses: Senses,
+    actors: Query<(&Actor, &Facts, Option<&Memory>)>,
+) -> Option<Outlook> {
+    let (&actor, &facts, memory) = actors.get(entity).ok()?;
+    let (mut world, mut memory) = (senses.open(), memory.cloned().unwrap_or_default());
+    world.look_afresh();
+    let (library, pose) = (world.library, world.pose(entity));
+    let route = match library.start(actor.id) {
+        Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
+        None => memory.route.to_vec(),
+    };
+    let mut me = Solo { entity, actor, pose, facts, memory: Some(&mut memory) };
+    let mut squad = world.solo(&mut me);
+    let (stage, mut outlook) = (library.stage(squad.mode), Outlook { route, ..Outlook::default() });
+    if let Some(heading) = stage.movement.heading() {
+        let mut target = None;
+        squad.first_targets(heading, Marks::FIRST, &mut |_, first, _| target = Some(first));
+        outlook.target = target.and_then(|target| squad.locate(0, target)).map(|spot| spot.at);
+        for part in parts(heading) {
+            match (part, target.zip(outlook.target)) {
+                (Heading::If(condition, ..), _) => squad.zones(condition, &mut outlook.zones),
+                (Heading::Path(to), Some((target, at))) if std::ptr::eq::<Target>(to, target) => {
+                    outlook.way = squad.way(at, stage.movement.is_diagonal());
+                }
+                _ => {}
+            }
+        }
+    }
+    let rules = library.rules(squad.mode);
+    for condition in rules.map(|rule| &rule.when).chain(&stage.until) {
+        squad.zones(condition, &mut outlook.zones);
+    }
+    Some(outlook)
+}
+
+/// A heading, and every heading inside it.
+fn parts(heading: &Heading) -> Vec<&Heading> {
+    let inner = match heading {
+        Heading::FirstFree(headings) => headings.iter().collect(),
+        Heading::Blend(weighted) => weighted.iter().map(|(_, heading)| heading).collect(),
+        Heading::If(_, then, otherwise) => vec![&**then, otherwise],
+        _ => Vec::new(),
+    };
+    inner.into_iter().flat_map(parts).chain([heading]).collect()
+}
+
+impl Squad<'_, '_, '_, '_> {
+    fn way(&self, goal: Vec2, diagonal: bool) -> Vec<Vec2> {
+        const LONGEST: usize = 4096;
+        let (map, going, goal) =
+            (self.world.library.map(), self.goings(diagonal)(0), cell_of(goal));
+        let mut guide = self.world.space.paths.guide(map);
+        let cells = std::iter::successors(Some(self.cell(0)), |&cell| {
+            let steps = guide.first_steps(going, cell, goal);
+            Some(map.wrapped(cell + steps.into_iter().next()?.offset()))
+        });
+        cells.take(LONGEST).map(|cell| cell.as_vec2()).collect()
+    }
+
+    fn zones(&self, condition: &Condition, zones: &mut Vec<Vec<Vec2>>) {
+        let (at, sides) = (self.pose(0).at, [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]);
+        let zone = match condition {
+            Condition::All(parts) | Condition::Any(parts) => {
+                return parts.iter().for_each(|part| self.zones(part, zones));
+            }
+            Condition::Not(inner) => return self.zones(inner, zones),
+            Condition::Becomes(edge) => return self.zones(&edge.condition, zones),
+            Condition::Within { range, .. } => {
+                rays(Vec2::X, 360.0).map(|ray| at + ray * self.float(0, range)).collect()
+            }
+            Condition::InBox { x, y, .. } => {
+                let reach = Vec2::new(self.float(0, x), self.float(0, y));
+                sides.map(|side| at + (side + side.perp()) * reach).to_vec()
+            }
+            Condition::Sees { range, arc, .. } => {
+                let (range, arc) = (self.float(0, range), self.float(0, arc).min(360.0));
+                let rim = rays(self.pose(0).facing, arc).map(|ray| self.furthest_seen(ray, range));
+                rim.chain((arc < 360.0).then_some(at)).collect()
+            }
+            Condition::InLine { range, .. } => {
+                let arm = |side: Vec2| {
+                    let (end, half) = (self.furthest_seen(side, self.float(0, range)), side / 2.0);
+                    [end - half.perp(), end + half.perp(), at + half + half.perp()]
+                };
+                sides.into_iter().flat_map(arm).collect()
+            }
+            _ => return,
+        };
+        if !zones.contains(&zone) {
+            zones.push(zone);
+        }
+    }
+
+    fn furthest_seen(&self, ray: Vec2, range: f32) -> Vec2 {
+        let (map, at) = (self.world.library.map(), self.pose(0).at);
+        let is_seen = |point: Vec2| {
+            map.tile(cell_of(point)).is_some_and(|tile| !tile.tags.meets(TagSet::WALL))
+                && sight::is_clear(map, at, point)
+        };
+        let (mut near, mut far) = (0.0, range);
+        for _ in 0..32 {
+            let middle = f32::midpoint(near, far);
+            *(if is_seen(at + ray * middle) { &mut near } else { &mut far }) = middle;
+        }
+        at + ray * near
+    }
+}
+
+/// Directions a degree or so apart, across an arc.
+fn rays(middle: Vec2, arc: f32) -> impl Iterator<Item = Vec2> {
+    let count = arc.ceil().max(1.0) as u16;
+    let angle = move |index| (f32::from(index) / f32::from(count) - 0.5) * arc.to_radians();
+    (0..=count).map(move |index| rotated(middle, angle(index)))
+}

@@ -1,0 +1,21 @@
+//! The component that ties an entity to the roster.
+
+use bevy_ecs::prelude::*;
+
+use crate::model::{ActorId, ModeId};
+
+/// Marks an entity that runs a behaviour. Despawn it as you would any other.
+#[derive(Component, Clone, Copy, Debug)]
+#[component(on_remove = super::roster::forget)]
+pub struct Actor {
+    pub(crate) id: ActorId,
+    pub(crate) mode: ModeId,
+}
+
+impl Actor {
+    /// A small number that only actors in the same state of the same behaviour share, so that
+    /// a viewer can look up their looks once. A reload changes it.
+    pub fn role(&self) -> usize {
+        self.mode.index()
+    }
+}

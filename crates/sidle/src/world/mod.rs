@@ -1,0 +1,103 @@
+//! Indexes of where things are.
+//!
+//! Invariant: all of these are caches. Each can be rebuilt from components, and no answer
+//! depends on what one happens to hold.
+
+mod actor;
+pub(crate) mod caches;
+mod lazy;
+pub(crate) mod record;
+pub(crate) mod roster;
+
+pub(crate) mod neighbours;
+pub(crate) mod occupancy;
+pub(crate) mod paths;
+pub(crate) mod room;
+pub(crate) mod shadows;
+pub(crate) mod sight;
+pub(crate) mod things;
+pub(crate) mod walker;
+
+use glam::IVec2;
+use sidle_format::cells_under;
+
+use self::neighbours::Neighbours;
+use self::occupancy::Occupancy;
+use self::paths::Paths;
+use self::room::Searches;
+use self::shadows::{Edit, Shadow, Shadows};
+use crate::compile::{Library, Mode};
+use crate::model::{Segment, Tail};
+
+pub use self::actor::Actor;
+
+pub(crate) struct Space {
+    pub occupancy: Occupancy,
+    pub shadows: Shadows,
+    pub neighbours: Neighbours,
+    pub paths: Paths,
+    pub searches: Searches,
+}
+
+impl Space {
+    pub fn new(library: &Library) -> Self {
+        let occupancy = Occupancy::new(library.map(), library.tables.palette.clone());
+        Self {
+            occupancy,
+            shadows: Shadows::default(),
+            neighbours: Neighbours::default(),
+            paths: Paths::default(),
+            searches: Searches::default(),
+        }
+    }
+
+    /// Things have moved, so the indexes that are built on demand must be built again.
+    #[inline]
+    pub fn expire(&mut self) {
+        self.shadows.expire();
+        self.neighbours.expire();
+        self.searches.forget();
+    }
+
+    /// Shows what an action has done to a body, before its components do.
+    pub fn edit_shadow(&mut self, shadow: Shadow, edit: Edit) {
+        self.searches.note(cells_under(shadow.at, shadow.radius));
+        self.shadows.edit(shadow, edit);
+    }
+
+    /// Puts a Cell actor and its segments on the grid.
+    pub fn put(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        self.searches.note([cell]);
+        self.occupancy.put(cell, mode.stamp);
+        self.put_segments(library, tail.into_iter().flat_map(Tail::segments));
+    }
+
+    pub fn put_segments(&mut self, library: &Library, segments: impl Iterator<Item = Segment>) {
+        for cell in segments.map(Segment::cell) {
+            self.searches.note([cell]);
+            self.occupancy.put(cell, library.tables.segment);
+        }
+    }
+
+    /// Moves a Cell actor's tail up behind a head that has just left `left`.
+    pub fn drag(&mut self, library: &Library, tail: &mut Tail, left: Segment) {
+        if let Some(last) = tail.step(left) {
+            self.occupancy.lift(last.cell(), library.tables.segment);
+            self.occupancy.put(left.cell(), library.tables.segment);
+        }
+    }
+
+    /// Takes a Cell actor and its segments off the grid.
+    pub fn lift(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        self.searches.note([cell]);
+        self.occupancy.lift(cell, mode.stamp);
+        self.lift_segments(library, tail.into_iter().flat_map(Tail::segments));
+    }
+
+    pub fn lift_segments(&mut self, library: &Library, segments: impl Iterator<Item = Segment>) {
+        for cell in segments.map(Segment::cell) {
+            self.searches.note([cell]);
+            self.occupancy.lift(cell, library.tables.segment);
+        }
+    }
+}

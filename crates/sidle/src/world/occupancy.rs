@@ -1,0 +1,231 @@
+//! What stands in each cell: tagged tiles, Cell actors and their segments.
+//!
+//! Invariant: a cache. It holds tags and no identities, so that a step reads one byte.
+
+use std::hint::select_unpredictable;
+
+use glam::IVec2;
+use prefetch_index::prefetch_index;
+use rustc_hash::FxHashMap;
+use sidle_format::{Compass, Map, TagSet};
+use smallvec::SmallVec;
+
+use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Palette, Stamp};
+use crate::model::{Codes, PackedCell};
+
+/// The grid as a coasting actor needs it.
+pub(crate) struct Lanes<'a> {
+    codes: &'a mut [u8],
+    pitch: u32,
+    neighbours: &'a [u32; 8],
+}
+
+/// The bytes of a cell and of its neighbour.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lane {
+    from: u32,
+    to: u32,
+}
+
+impl Lanes<'_> {
+    /// Whether the grid is so large that its bytes must be sent for well in advance.
+    pub fn are_far(&self) -> bool {
+        self.codes.len() > 1 << 22
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, cell: PackedCell, direction: Compass) -> Lane {
+        let from = cell.index(self.pitch);
+        Lane { from, to: from.wrapping_add(self.neighbours[direction as usize]) }
+    }
+
+    /// Starts to fetch what [`Self::slide`] will read. On a map of 12 million cells this halves the time of a step.
+    #[inline(always)]
+    pub fn prefetch(&self, lane: Lane) {
+        prefetch_index(&*self.codes, lane.from as usize);
+        prefetch_index(&*self.codes, lane.to as usize);
+    }
+
+    /// Moves the one thing in a cell to the next if that is empty, and says whether it did; or
+    /// does nothing and gives `None`, if the cell has more in it or the next isn't `routine`.
+    ///
+    /// No processor can predict whether the way is free, so neither a branch nor an address depends on it.
+    #[inline(always)]
+    pub fn slide(&mut self, lane: Lane, routine: Codes) -> Option<bool> {
+        let (from, to) = (lane.from as usize, lane.to as usize);
+        let (here, there) = (*self.codes.get(from)?, *self.codes.get(to)?);
+        if here == CROWDED || u64::from(routine.0).wrapping_shr(there.into()) & 1 == 0 {
+            return None;
+        }
+        let free = there == EMPTY;
+        // Words, since a processor has no conditional move of a byte.
+        let [here, there] = [here, there].map(u32::from);
+        self.codes[from] = select_unpredictable(free, there, here) as u8;
+        self.codes[to] = select_unpredictable(free, here, there) as u8;
+        Some(free)
+    }
+}
+
+/// The things that share a cell, and how many there are of each.
+pub(crate) type Crowd = SmallVec<[(Stamp, u32); 3]>;
+
+pub(crate) struct Occupancy {
+    size: IVec2,
+    codes: Vec<u8>,
+    /// From a cell's byte to its neighbour's. A diagonal one, which no actor can coast to, leads off the grid.
+    neighbours: [u32; 8],
+    tags: [TagSet; 256],
+    crowds: FxHashMap<IVec2, Crowd>,
+}
+
+impl Occupancy {
+    /// The map's tiles, and no actors. `palette` must already have every stamp that will be put.
+    pub fn new(map: &Map, mut palette: Palette) -> Self {
+        let stamps: Vec<_> = (map.kinds().iter())
+            .map(|tile| (tile.tags != TagSet::NONE).then(|| palette.stamp(tile.tags)))
+            .collect();
+        let mut tags = [TagSet::NONE; 256];
+        tags[usize::from(FIRST_STAMP)..][..palette.0.len()].copy_from_slice(&palette.0);
+        let (size, pitch) = (map.size(), map.size().x as usize + 1);
+        let codes = vec![EDGE; size.y as usize * pitch];
+        let neighbours = Compass::ALL.map(|way| match way.is_diagonal() {
+            true => 1 << 31,
+            false => (way.offset().y * pitch as i32 + way.offset().x) as u32,
+        });
+        let mut this = Self { size, codes, neighbours, tags, crowds: FxHashMap::default() };
+        let codes: Vec<_> =
+            stamps.iter().map(|stamp| stamp.map_or(EMPTY, |stamp| stamp.code)).collect();
+        for (y, kinds) in map.cells().chunks((pitch - 1).max(1)).enumerate() {
+            for (code, &kind) in this.codes[y * pitch..].iter_mut().zip(kinds) {
+                *code = codes[usize::from(kind)];
+            }
+        }
+        if codes.contains(&CROWDED) {
+            for (index, &kind) in map.cells().iter().enumerate() {
+                if let Some(stamp) = stamps[usize::from(kind)].filter(|stamp| stamp.code == CROWDED)
+                {
+                    this.join(map.cell(index), stamp);
+                }
+            }
+        }
+        this
+    }
+
+    #[inline]
+    pub fn lanes(&mut self) -> Lanes<'_> {
+        Lanes {
+            codes: &mut self.codes,
+            pitch: self.size.x as u32 + 1,
+            neighbours: &self.neighbours,
+        }
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> usize {
+        let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
+        if inside { (cell.y * (self.size.x + 1) + cell.x) as usize } else { usize::MAX }
+    }
+
+    /// Starts to fetch a cell, and those to its right and below.
+    #[inline]
+    pub fn prefetch_square(&self, first: IVec2) {
+        let (index, pitch) = (self.index(first), self.size.x as usize + 1);
+        prefetch_index(&self.codes, index);
+        prefetch_index(&self.codes, index.wrapping_add(pitch));
+    }
+
+    /// Cells without a byte, as on open floor, keep all their contents in `crowds`.
+    #[inline]
+    fn code(&self, cell: IVec2) -> u8 {
+        self.codes.get(self.index(cell)).copied().unwrap_or(CROWDED)
+    }
+
+    /// The tags of everything in the cell, its tile included.
+    #[inline]
+    pub fn tags(&self, cell: IVec2) -> TagSet {
+        match self.code(cell) {
+            CROWDED => self.crowd_tags(cell),
+            code => self.tags[usize::from(code)],
+        }
+    }
+
+    /// The same, but `None` for a cell that has no tile.
+    #[inline]
+    pub fn look(&self, cell: IVec2) -> Option<TagSet> {
+        (self.index(cell) < self.codes.len()).then(|| self.tags(cell))
+    }
+
+    #[cold]
+    fn crowd_tags(&self, cell: IVec2) -> TagSet {
+        self.crowds.get(&cell).into_iter().flatten().map(|(stamp, _)| stamp.tags).collect()
+    }
+
+    /// Everything in the cell, its tile included if that has tags.
+    pub fn contents(&self, cell: IVec2) -> Crowd {
+        match self.code(cell) {
+            EMPTY => Crowd::new(),
+            CROWDED => self.crowds.get(&cell).cloned().unwrap_or_default(),
+            code => Crowd::from_elem((Stamp { tags: self.tags[usize::from(code)], code }, 1), 1),
+        }
+    }
+
+    /// The cells that may hold more than one thing, in no particular order.
+    pub fn crowds(&self) -> impl Iterator<Item = (IVec2, &Crowd)> {
+        self.crowds.iter().map(|(&cell, crowd)| (cell, crowd))
+    }
+
+    #[inline]
+    pub fn put(&mut self, cell: IVec2, stamp: Stamp) {
+        let index = self.index(cell);
+        match self.codes.get_mut(index) {
+            Some(code) if *code == EMPTY && stamp.code != CROWDED => *code = stamp.code,
+            _ => self.join(cell, stamp),
+        }
+    }
+
+    #[inline]
+    pub fn lift(&mut self, cell: IVec2, stamp: Stamp) {
+        let index = self.index(cell);
+        match self.codes.get_mut(index) {
+            Some(code) if *code == stamp.code && stamp.code != CROWDED => *code = EMPTY,
+            _ => self.leave(cell, stamp),
+        }
+    }
+
+    #[cold]
+    fn join(&mut self, cell: IVec2, stamp: Stamp) {
+        let mut crowd = self.contents(cell);
+        match crowd.iter_mut().find(|(there, _)| there.tags == stamp.tags) {
+            Some((_, count)) => *count += 1,
+            None => crowd.push((stamp, 1)),
+        }
+        self.store(cell, crowd);
+    }
+
+    #[cold]
+    fn leave(&mut self, cell: IVec2, stamp: Stamp) {
+        let mut crowd = self.contents(cell);
+        crowd.retain(|(there, count)| {
+            *count -= u32::from(there.tags == stamp.tags);
+            *count > 0
+        });
+        self.store(cell, crowd);
+    }
+
+    fn store(&mut self, cell: IVec2, crowd: Crowd) {
+        let code = match crowd[..] {
+            [] => EMPTY,
+            [(only, 1)] => only.code,
+            _ => CROWDED,
+        };
+        let index = self.index(cell);
+        if let Some(slot) = self.codes.get_mut(index) {
+            *slot = code;
+        }
+        if !crowd.is_empty() && self.code(cell) == CROWDED {
+            self.crowds.insert(cell, crowd);
+        } else {
+            self.crowds.remove(&cell);
+        }
+    }
+}

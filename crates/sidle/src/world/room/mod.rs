@@ -1,0 +1,152 @@
+//! Finds room for an actor that arrives from nowhere: by `Teleport`, by `Respawn`, or out of a new wall.
+
+mod census;
+mod nearest;
+mod searches;
+
+use bevy_ecs::prelude::*;
+use glam::{IVec2, Vec2};
+use sidle_format::{Map, Number, Stream, TagSet, cell_of, cells_under};
+
+use self::census::Census;
+use self::nearest::Nearest;
+use super::Space;
+use super::record::Record;
+use super::shadows::Shadow;
+use crate::compile::{Library, physique};
+use crate::model::Physique;
+
+pub(crate) use self::searches::Searches;
+
+/// Shadows must be fresh before it looks.
+#[derive(Clone, Copy)]
+pub(crate) struct Newcomer {
+    pub entity: Entity,
+    /// `None` for a Cell actor.
+    pub physique: Option<Physique>,
+    pub tags: TagSet,
+    pub blocked_by: TagSet,
+}
+
+impl Newcomer {
+    pub fn of_record(
+        record: &Record,
+        entity: Entity,
+        library: &Library,
+        shared: &[Number],
+    ) -> Self {
+        let mode = library.mode(record.mode(library));
+        let physique =
+            physique(library.behaviour(mode), |value| record.number(value, library, shared));
+        Self { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
+    }
+
+    /// Whether the same places would suit both.
+    fn is_like(&self, other: &Self) -> bool {
+        (self.physique, self.tags, self.blocked_by)
+            == (other.physique, other.tags, other.blocked_by)
+    }
+
+    fn cells(&self, at: Vec2) -> impl Iterator<Item = IVec2> + use<> {
+        cells_under(at, self.physique.map_or(0.25, |physique| physique.radius))
+    }
+
+    /// Whether the tiles alone let it be at `at`, with its feet at `height`.
+    pub fn fits_tiles(&self, at: Vec2, height: f32, map: &Map) -> bool {
+        let reach = self.physique.map_or(f32::INFINITY, |physique| height + physique.climb);
+        self.cells(at)
+            .all(|cell| map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach)))
+    }
+
+    fn fits(&self, at: Vec2, map: &Map, space: &Space) -> bool {
+        let height = map.height(cell_of(at));
+        let in_the_way = |other: &Shadow| match self.physique {
+            None => other.tags.meets(self.blocked_by) && other.reaches(height, 1.0),
+            Some(me) => {
+                (other.tags.meets(self.blocked_by) || other.blocked_by.meets(self.tags))
+                    && other.reaches(height, me.tallness())
+                    && other.at.distance(at) < other.radius + me.radius
+            }
+        };
+        let is_free = |cell| {
+            !space.occupancy.tags(cell).meets(self.blocked_by)
+                && !space.shadows.against(cell, self.tags, self.blocked_by).any(|other| {
+                    (other.entity != self.entity || other.entity == Entity::PLACEHOLDER)
+                        && in_the_way(other)
+                })
+        };
+        self.fits_tiles(at, height, map) && self.cells(at).all(is_free)
+    }
+
+    /// The place itself if it is free, or else the nearest free cell.
+    pub fn nearest_room(&self, wanted: Vec2, map: &Map, space: &mut Space) -> Option<Vec2> {
+        if self.physique.is_some()
+            && map.tile(cell_of(wanted)).is_some()
+            && self.fits(wanted, map, space)
+        {
+            return Some(wanted);
+        }
+        let (centre, Searches { nearest, changed, .. }) =
+            (map.clamp(cell_of(wanted)), &mut space.searches);
+        let (mut search, news) =
+            nearest.take(self, centre, changed).unwrap_or((Nearest::new(centre), &[]));
+        news.iter()
+            .flat_map(|cell| self.cells(cell.as_vec2()))
+            .for_each(|cell| search.reconsider(cell));
+        let is_free = |cell: IVec2| {
+            !space.occupancy.tags(cell).meets(self.blocked_by)
+                && map.tile(cell).is_some()
+                && self.fits(cell.as_vec2(), map, space)
+        };
+        let found = if is_free(centre) { Some(centre) } else { search.find(map, is_free) };
+        if search.is_long() {
+            space.searches.nearest.keep(self, centre, search, &space.searches.changed);
+        }
+        found.map(|cell| cell.as_vec2())
+    }
+
+    /// A cell between two corners that has no wall and nothing in it, each as likely as the next.
+    pub fn random_empty_cell(
+        &self,
+        (first, last): (IVec2, IVec2),
+        map: &Map,
+        space: &mut Space,
+        stream: &mut Stream,
+    ) -> Option<IVec2> {
+        /// After so many misses, it is quicker to count the cells that are left.
+        const GUESSES: usize = 64;
+        let size = last - first + 1;
+        let mut guess = |_| {
+            let index = stream.below(size.element_product() as usize) as i32;
+            first + IVec2::new(index % size.x, index / size.x)
+        };
+        if let Some(cell) =
+            (0..GUESSES).map(&mut guess).find(|&cell| self.is_empty(cell, map, space))
+        {
+            return Some(cell);
+        }
+        let (corners, Searches { censuses, changed, .. }) = ((first, last), &mut space.searches);
+        let (mut census, news) =
+            censuses.take(self, corners, changed).unwrap_or_else(|| (Census::new(corners), &[]));
+        news.iter()
+            .flat_map(|cell| self.cells(cell.as_vec2()))
+            .for_each(|cell| census.reconsider(cell));
+        let found = census.draw(stream, |cell| self.is_empty(cell, map, space));
+        space.searches.censuses.keep(self, corners, census, &space.searches.changed);
+        found
+    }
+
+    fn is_empty(&self, cell: IVec2, map: &Map, space: &Space) -> bool {
+        let is_vacant = |cell: IVec2| {
+            let tile = u32::from(map.tile(cell).is_some_and(|tile| tile.tags != TagSet::NONE));
+            space.occupancy.contents(cell).iter().map(|(_, count)| count).sum::<u32>() == tile
+                && space.shadows.over(cell).next().is_none()
+        };
+        // The tags alone rule out nearly every cell of a full map.
+        let open = map.tile(cell).is_some_and(|tile| {
+            !tile.tags.meets(TagSet::WALL) && space.occupancy.tags(cell) == tile.tags
+        });
+        open && self.fits_tiles(cell.as_vec2(), map.height(cell), map)
+            && self.cells(cell.as_vec2()).all(is_vacant)
+    }
+}

@@ -1,0 +1,158 @@
+//! Who is in the level: actors by id and by name, and how many there are of each tag.
+//!
+//! Invariant: a cache, kept in step as actors come and go.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use rustc_hash::FxHashMap;
+use sidle_format::{ActorName, TagSet};
+
+use super::Actor;
+use super::caches::Caches;
+use crate::compile::Library;
+use crate::model::{ActorId, Memory, Run, Stride, Tail};
+
+pub(crate) struct Roster {
+    /// By id; `None` for one that has gone.
+    entities: Vec<Option<Entity>>,
+    spawned: FxHashMap<ActorName, ActorId>,
+    counts: [u32; 64],
+    /// The same for the host's own entities, counted afresh on each tick.
+    pub guests: Option<[u32; 64]>,
+    /// Actors and segments.
+    pub population: usize,
+}
+
+impl Roster {
+    pub fn with_ids(ids: usize) -> Self {
+        Self {
+            entities: vec![None; ids],
+            spawned: FxHashMap::default(),
+            counts: [0; 64],
+            guests: None,
+            population: 0,
+        }
+    }
+
+    /// How many ids have been given out.
+    pub fn ids(&self) -> usize {
+        self.entities.len()
+    }
+
+    /// Whether enough of the ids after those of the level's own actors are unused to be worth closing up.
+    pub fn has_gaps(&self, placed: usize) -> bool {
+        const WORTHWHILE: usize = 1024;
+        self.ids() - placed >= 2 * self.spawned.len() + WORTHWHILE
+    }
+
+    pub fn new_id(&mut self) -> ActorId {
+        self.entities.push(None);
+        ActorId(self.entities.len() as u32 - 1)
+    }
+
+    pub fn seat(&mut self, id: ActorId, entity: Entity, spawned_as: Option<ActorName>) {
+        self.entities[id.index()] = Some(entity);
+        self.spawned.extend(spawned_as.map(|name| (name, id)));
+    }
+
+    pub fn unseat(&mut self, id: ActorId, spawned_as: Option<ActorName>) {
+        self.entities[id.index()] = None;
+        if let Some(name) = spawned_as {
+            self.spawned.remove(&name);
+        }
+    }
+
+    #[inline]
+    pub fn entity(&self, id: ActorId) -> Option<Entity> {
+        *self.entities.get(id.index())?
+    }
+
+    /// In actor order.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.entities.iter().flatten().copied()
+    }
+
+    pub fn named(&self, name: ActorName, library: &Library) -> Option<ActorId> {
+        self.spawned.get(&name).copied().or_else(|| library.placed(name))
+    }
+
+    /// How many actors, segments and guests have a tag.
+    pub fn count(&self, tag: TagSet) -> u32 {
+        tag.indexes()
+            .map(|index| {
+                self.counts[index] + self.guests.as_ref().map_or(0, |guests| guests[index])
+            })
+            .sum()
+    }
+
+    /// Counts an actor and its segments in, for a `change` of 1, or out, for -1.
+    pub fn tally(&mut self, tags: TagSet, tail: Option<&Tail>, change: i32) {
+        let segments = tail.map_or(0, |tail| tail.segments.len() as i32);
+        for (tags, number) in [(tags, change), (TagSet::TAIL, change * segments)] {
+            tags.indexes().for_each(|index| {
+                self.counts[index] = self.counts[index].saturating_add_signed(number)
+            });
+            self.population = self.population.saturating_add_signed(number as isize);
+        }
+    }
+}
+
+/// Frees the cell and the name of an actor that a host despawns.
+pub(crate) fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let (Some(&actor), Some(caches)) = (world.get::<Actor>(entity), world.get_resource::<Caches>())
+    else {
+        return;
+    };
+    // The engine unseats its own before it despawns them.
+    if caches.roster.entity(actor.id) != Some(entity) {
+        return;
+    }
+    let Some(library) = world.get_resource::<Library>().cloned() else { return };
+    let (mode, tail) = (library.mode(actor.mode), world.get::<Tail>(entity).cloned());
+    let name = world.get::<Memory>(entity).and_then(|memory| memory.birth).map(|birth| birth.name);
+    let cell = world.get::<Stride>(entity).map(Stride::cell);
+    let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
+    roster.unseat(actor.id, name);
+    roster.tally(library.state(mode).tags, tail.as_ref(), -1);
+    if let Some(cell) = cell {
+        space.lift(&library, mode, cell, tail.as_ref());
+    }
+}
+
+/// Closes up the ids of spawned actors once most have gone, so that a long game doesn't grow.
+/// Their order, which is all that an id is for, stays the same.
+pub(crate) fn close_gaps(world: &mut World) {
+    let placed = world.resource::<Library>().level.starts().len();
+    if !world.resource::<Caches>().roster.has_gaps(placed) {
+        return;
+    }
+    world.resource_scope(|world, caches: Mut<Caches>| {
+        let roster = &mut caches.into_inner().roster;
+        let old = roster.entities.split_off(placed);
+        // A sender that has just gone keeps its place among the others for one more tick.
+        let mut keep: Vec<_> = old.iter().map(Option::is_some).collect();
+        let mut run = world.resource_mut::<Run>();
+        let spawned = |id: ActorId| id.index().checked_sub(placed);
+        run.signals
+            .sent
+            .iter()
+            .filter_map(|sent| spawned(sent.by))
+            .for_each(|index| keep[index] = true);
+        let renumbered: Vec<_> = (old.iter().zip(keep))
+            .map(|(entity, keep)| {
+                let id = ActorId(roster.ids() as u32);
+                roster.entities.extend(keep.then_some(*entity));
+                id
+            })
+            .collect();
+        let renumber = |id: &mut ActorId| *id = spawned(*id).map_or(*id, |index| renumbered[index]);
+        run.signals.sent.iter_mut().for_each(|sent| renumber(&mut sent.by));
+        roster.spawned.values_mut().for_each(renumber);
+        for entity in old.into_iter().flatten() {
+            if let Some(mut actor) = world.get_mut::<Actor>(entity) {
+                renumber(&mut actor.id);
+            }
+        }
+    });
+}

@@ -1,0 +1,213 @@
+//! The cells that bodies overlap, for those who live on the grid.
+
+use bevy_ecs::prelude::*;
+use glam::{IVec2, Vec2};
+use rustc_hash::FxHashMap;
+use sidle_format::{TagSet, cells_under, limits};
+use smallvec::SmallVec;
+
+use super::lazy::Lazy;
+use super::things::Things;
+use crate::compile::{Library, Mode};
+use crate::model::{Physique, Pose, Radius, Tags, Tail};
+
+/// The room that a body, one of its segments or a guest takes up.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Shadow {
+    /// For a segment, its owner.
+    pub entity: Entity,
+    pub is_segment: bool,
+    pub at: Vec2,
+    pub radius: f32,
+    pub height: f32,
+    pub tallness: f32,
+    pub tags: TagSet,
+    pub blocked_by: TagSet,
+}
+
+impl Shadow {
+    pub fn of_body(entity: Entity, mode: &Mode, pose: &Pose, physique: &Physique) -> Self {
+        let (radius, tallness) = (physique.radius, physique.tallness());
+        let (tags, blocked_by) = (mode.stamp.tags, mode.blocked_by);
+        Self {
+            entity,
+            is_segment: false,
+            at: pose.at,
+            radius,
+            height: pose.height,
+            tallness,
+            tags,
+            blocked_by,
+        }
+    }
+
+    pub fn of_guest(
+        entity: Entity,
+        tags: &Tags,
+        pose: &Pose,
+        radius: Option<&Radius>,
+    ) -> Option<Self> {
+        let radius = radius.copied().unwrap_or_default().0.clamp(0.001, limits::RADIUS as f32);
+        let shadow = Self {
+            entity,
+            is_segment: false,
+            at: pose.at,
+            radius,
+            height: pose.height,
+            tallness: 1.0,
+            tags: tags.0,
+            blocked_by: TagSet::NONE,
+        };
+        (pose.is_finite() && radius.is_finite()).then_some(shadow)
+    }
+
+    /// This one, then those of its tail.
+    pub fn with_segments(self, tail: Option<&Tail>) -> impl Iterator<Item = Self> {
+        let segment =
+            Self { is_segment: true, tags: TagSet::TAIL, blocked_by: TagSet::NONE, ..self };
+        let segments = tail.into_iter().flat_map(Tail::places);
+        std::iter::once(self).chain(segments.map(move |at| Self {
+            at: at.at,
+            height: at.height,
+            ..segment
+        }))
+    }
+
+    fn key(&self) -> Key {
+        (self.entity, (self.at + 0.0).to_array().map(f32::to_bits), self.tags)
+    }
+
+    /// Whether it reaches into something `tallness` tall whose feet are at `height`.
+    pub fn reaches(&self, height: f32, tallness: f32) -> bool {
+        self.height < height + tallness && height < self.height + self.tallness
+    }
+}
+
+/// What tells one shadow from another: its entity, the bits of its place, and its tags.
+type Key = (Entity, [u32; 2], TagSet);
+
+/// The shadows over one cell.
+#[derive(Clone, Copy, Default)]
+struct Stack {
+    last: Option<u32>,
+    /// Of all that have been here, so that a search can pass a heap by.
+    tags: TagSet,
+    blocked_by: TagSet,
+}
+
+#[derive(Default)]
+pub(crate) struct Shadows {
+    ground: Lazy<Ground>,
+    /// What actions have changed, which components don't show yet, until there is a `ground` to change.
+    edits: Vec<(Shadow, Edit)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Edit {
+    Cast,
+    Lift,
+}
+
+impl Shadows {
+    #[inline]
+    pub fn expire(&mut self) {
+        self.ground.expire();
+        self.edits.clear();
+    }
+
+    pub fn edit(&mut self, shadow: Shadow, edit: Edit) {
+        match self.ground.get_mut() {
+            Some(ground) => ground.edit(shadow, edit),
+            None => self.edits.push((shadow, edit)),
+        }
+    }
+
+    /// Must come before [`Self::over`].
+    #[inline]
+    pub fn refresh(&self, things: &Things, library: &Library) {
+        self.ground.get_or_build(|ground| {
+            ground.clear();
+            things.each_shadow(library, |shadow| ground.add(shadow));
+            self.edits.iter().for_each(|&(shadow, edit)| ground.edit(shadow, edit));
+        });
+    }
+
+    /// The shadows that overlap a cell, in no particular order.
+    #[inline]
+    pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Shadow> {
+        self.list(cell, |_| true)
+    }
+
+    /// Of those, at least all that block, or are blocked by, something with these tags.
+    pub fn against(
+        &self,
+        cell: IVec2,
+        tags: TagSet,
+        blocked_by: TagSet,
+    ) -> impl Iterator<Item = &Shadow> {
+        self.list(cell, move |stack| stack.tags.meets(blocked_by) || stack.blocked_by.meets(tags))
+    }
+
+    #[inline]
+    fn list(&self, cell: IVec2, matters: impl Fn(&Stack) -> bool) -> impl Iterator<Item = &Shadow> {
+        let ground = self.ground.get();
+        let stack =
+            ground.and_then(|ground| ground.cells.get(&cell)).filter(|stack| matters(stack));
+        let entry = move |index: Option<u32>| Some(ground?.entries[index? as usize]);
+        std::iter::successors(stack.and_then(|stack| entry(stack.last)), move |last| entry(last.1))
+            .filter_map(move |(shadow, _)| ground?.all[shadow as usize].as_ref())
+    }
+}
+
+/// What the shadows fall on.
+#[derive(Default)]
+struct Ground {
+    /// `None` once lifted.
+    all: Vec<Option<Shadow>>,
+    cells: FxHashMap<IVec2, Stack>,
+    /// One of `all`, and the entry before it in its cell.
+    entries: Vec<(u32, Option<u32>)>,
+    /// Where the first `indexed` of `all` are. Only lifting needs it.
+    index: FxHashMap<Key, SmallVec<[u32; 2]>>,
+    indexed: usize,
+}
+
+impl Ground {
+    fn clear(&mut self) {
+        self.all.clear();
+        self.cells.clear();
+        self.entries.clear();
+        self.index.clear();
+        self.indexed = 0;
+    }
+
+    fn edit(&mut self, shadow: Shadow, edit: Edit) {
+        match edit {
+            Edit::Cast => self.add(shadow),
+            Edit::Lift => self.remove(shadow),
+        }
+    }
+
+    fn add(&mut self, shadow: Shadow) {
+        for cell in cells_under(shadow.at, shadow.radius) {
+            let stack = self.cells.entry(cell).or_default();
+            stack.tags |= shadow.tags;
+            stack.blocked_by |= shadow.blocked_by;
+            let before = stack.last.replace(self.entries.len() as u32);
+            self.entries.push((self.all.len() as u32, before));
+        }
+        self.all.push(Some(shadow));
+    }
+
+    fn remove(&mut self, shadow: Shadow) {
+        for (place, known) in self.all.iter().enumerate().skip(self.indexed) {
+            if let Some(known) = known {
+                self.index.entry(known.key()).or_default().push(place as u32);
+            }
+        }
+        self.indexed = self.all.len();
+        if let Some(place) = self.index.get_mut(&shadow.key()).and_then(SmallVec::pop) {
+            self.all[place as usize] = None;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The components that indexes are built from, and that one actor may read of another.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use glam::Vec2;
+use sidle_format::TagSet;
+
+use super::Actor;
+use super::shadows::Shadow;
+use crate::compile::Library;
+use crate::model::{ActorId, Body, Pose, Radius, Tags, Tail, chunks};
+
+/// Finds a host's own entities that actors can chase, see and touch.
+pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
+
+#[derive(SystemParam)]
+pub(crate) struct Things<'w, 's> {
+    pub poses: Query<'w, 's, &'static Pose>,
+    pub tails: Query<'w, 's, (Entity, &'static Actor, &'static mut Tail)>,
+    tagged: Query<'w, 's, Tagged>,
+}
+
+/// An actor or a guest.
+type Tagged = (
+    Entity,
+    &'static Pose,
+    &'static Tags,
+    Option<&'static Actor>,
+    Option<&'static Body>,
+    Option<&'static Radius>,
+);
+
+/// An actor, a segment or a guest, as the neighbour index holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Thing {
+    pub at: Vec2,
+    pub facing: Vec2,
+    /// For a segment, its owner.
+    pub entity: Entity,
+    pub id: ActorId,
+    /// The branch of the tree that it heads is all on one spot, and so is in actor order.
+    pub(super) heads_pile: bool,
+}
+
+impl Thing {
+    pub fn new(at: Vec2, facing: Vec2, entity: Entity, id: ActorId) -> Self {
+        Self { at, facing, entity, id, heads_pile: false }
+    }
+}
+
+impl Things<'_, '_> {
+    pub fn thing(&self, entity: Entity, id: ActorId) -> Option<Thing> {
+        let pose = self.poses.get(entity).ok().filter(|pose| pose.is_finite())?;
+        Some(Thing::new(pose.at, pose.facing, entity, id))
+    }
+
+    /// Adds everything with the tag, in no particular order.
+    pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Thing>) {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, actors, ..) in columns {
+            for rows in chunks(0..tags.len()) {
+                // Without an early exit, this compiles to vector instructions.
+                if !tags[rows.clone()].iter().map(|tags| tags.0).collect::<TagSet>().meets(tag) {
+                    continue;
+                }
+                let rows = rows.filter(|&row| tags[row].0.meets(tag) && poses[row].is_finite());
+                found.extend(rows.map(|row| {
+                    let id = actors.map_or(ActorId::GUEST, |actors| actors[row].id);
+                    Thing::new(poses[row].at, poses[row].facing, entities[row], id)
+                }));
+            }
+        }
+        if tag == TagSet::TAIL {
+            for (entity, &Actor { id, .. }, tail) in &self.tails {
+                found.extend(
+                    tail.segments().map(|segment| Thing::new(segment.at, Vec2::ZERO, entity, id)),
+                );
+            }
+        }
+    }
+
+    /// Every body, segment of a body and guest.
+    pub fn each_shadow(&self, library: &Library, mut visit: impl FnMut(Shadow)) {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, actors, bodies, radii) in columns {
+            let rows = entities.iter().zip(poses).enumerate();
+            match (actors, bodies) {
+                (Some(actors), Some(bodies)) => {
+                    for (row, (&entity, pose)) in rows {
+                        let mode = library.mode(actors[row].mode);
+                        let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
+                        let head = Shadow::of_body(entity, mode, pose, &bodies[row].physique);
+                        head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
+                    }
+                }
+                (Some(_), None) => {}
+                (None, _) => {
+                    let guests = rows.filter_map(|(row, (&entity, pose))| {
+                        Shadow::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
+                    });
+                    guests.for_each(&mut visit);
+                }
+            }
+        }
+    }
+}
+
+/// Every tag that the host's own entities have.
+pub(crate) fn guest_tags(world: &mut World) -> TagSet {
+    world.query_filtered::<&Tags, IsGuest>().iter(world).map(|tags| tags.0).collect()
+}
