@@ -2,13 +2,13 @@
 //!
 //! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
 
-mod breed;
 pub(crate) mod fingerprint;
-mod kin;
 mod mode;
 pub(crate) mod palette;
 mod reflex;
 pub(crate) mod registry;
+mod relations;
+mod variant;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -21,38 +21,38 @@ use sidle_format::{
     StateId, TagSet, Template,
 };
 
-use self::kin::Kin;
-use self::palette::{Palette, Stamp};
-use self::registry::Annex;
-use crate::model::{ActorId, Facts, Memory, ModeId};
+use self::palette::{Occupant, Palette};
+use self::registry::RuntimeRegistry;
+use self::relations::TagRelations;
+use crate::model::{ActorId, Blackboard, Facts, ModeId};
 
-pub(crate) use self::breed::{Breed, BreedId, physique};
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
+pub(crate) use self::variant::{Variant, VariantId, physique};
 
 /// The running level and its behaviours.
 #[derive(Resource, Clone)]
 pub struct Library {
     pub(crate) level: Level,
     pub(crate) tables: Arc<Tables>,
-    pub(crate) annex: Arc<Annex>,
+    pub(crate) registry: Arc<RuntimeRegistry>,
 }
 
 pub(crate) struct Tables {
     pub modes: Vec<Mode>,
-    pub breeds: Vec<Breed>,
-    of_template: Vec<BreedId>,
-    /// For each behaviour, the breed with its default params and the one whose actors have their own.
-    of_behaviour: Vec<[BreedId; 2]>,
+    pub variants: Vec<Variant>,
+    of_template: Vec<VariantId>,
+    /// For each behaviour, the variant with its default params and the one whose actors have their own.
+    of_behaviour: Vec<[VariantId; 2]>,
     pub palette: Palette,
-    pub segment: Stamp,
-    pub kin: Kin,
+    pub segment: Occupant,
+    pub relations: TagRelations,
     /// The tags of the host's own entities that this was compiled for.
     pub guests: TagSet,
     /// Whether the level gives any actor its own meaning of `Player`.
     pub other_players: bool,
     /// Whether any Cell actor can be stopped by a body.
-    pub shadowed: bool,
+    pub meets_bodies: bool,
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
     pub consult_on: Facts,
     pub turn_on: Facts,
@@ -61,20 +61,21 @@ pub(crate) struct Tables {
 
 impl Library {
     /// `guests` are the tags of the host's own entities.
-    pub(crate) fn compile(level: Level, guests: TagSet, annex: Arc<Annex>) -> Self {
-        let (mut breeds, of_template, of_behaviour) = breed::gather(&level);
-        let (mut palette, kin) = (Palette::of(level.map()), Kin::of(level.catalog(), guests));
+    pub(crate) fn compile(level: Level, guests: TagSet, registry: Arc<RuntimeRegistry>) -> Self {
+        let (mut variants, of_template, of_behaviour) = variant::gather(&level);
+        let (mut palette, relations) =
+            (Palette::of(level.map()), TagRelations::of(level.catalog(), guests));
         let segment = palette.stamp(TagSet::TAIL);
         let (moves, mut modes) =
-            (mode::Moves::of(level.catalog()), Vec::with_capacity(breeds.len()));
-        // The modes of the first breed of each kind, which the others copy.
+            (mode::Moves::of(level.catalog()), Vec::with_capacity(variants.len()));
+        // The modes of the first variant of each kind, which the others copy.
         let mut models = FxHashMap::<_, Range<usize>>::default();
-        for (breed, id) in breeds.iter_mut().zip((0..).map(BreedId)) {
-            let (kind, first) = ((breed.behaviour, breed.private), modes.len());
+        for (variant, id) in variants.iter_mut().zip((0..).map(VariantId)) {
+            let (kind, first) = ((variant.behaviour, variant.private), modes.len());
             if let Some(model) = models.get(&kind) {
-                mode::copy(id, breed, model.clone(), &level, &mut modes);
+                mode::copy(id, variant, model.clone(), &level, &mut modes);
             } else {
-                mode::compile(id, breed, &level, &kin, &moves, &mut palette, &mut modes);
+                mode::compile(id, variant, &level, &relations, &moves, &mut palette, &mut modes);
                 models.insert(kind, first..modes.len());
             }
         }
@@ -92,18 +93,18 @@ impl Library {
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
-            shadowed: modes.iter().any(|mode| mode.shadowed),
-            kin,
+            meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
+            relations,
             guests,
             placed: OnceLock::new(),
             modes,
-            breeds,
+            variants,
             of_template,
             of_behaviour,
             palette,
             segment,
         };
-        Self { level, tables: Arc::new(tables), annex }
+        Self { level, tables: Arc::new(tables), registry }
     }
 
     /// The level, as it was loaded.
@@ -133,8 +134,8 @@ impl Library {
     }
 
     #[inline]
-    pub(crate) fn breed(&self, mode: &Mode) -> &Breed {
-        &self.tables.breeds[mode.breed.index()]
+    pub(crate) fn variant(&self, mode: &Mode) -> &Variant {
+        &self.tables.variants[mode.variant.index()]
     }
 
     #[inline]
@@ -158,8 +159,10 @@ impl Library {
         &self.state(mode).stages[mode.stage as usize]
     }
 
-    pub(crate) fn mode_id(&self, breed: BreedId, state: StateId, stage: usize) -> ModeId {
-        ModeId::new(self.tables.breeds[breed.index()].first_modes[state.index()].index() + stage)
+    pub(crate) fn mode_id(&self, variant: VariantId, state: StateId, stage: usize) -> ModeId {
+        ModeId::new(
+            self.tables.variants[variant.index()].first_modes[state.index()].index() + stage,
+        )
     }
 
     /// What the level says of an actor, unless it was spawned.
@@ -170,22 +173,26 @@ impl Library {
     }
 
     /// The present point of an actor's route, from the level or else from the host, and how many there are.
-    pub(crate) fn route(&self, id: ActorId, memory: Option<&Memory>) -> (Option<Vec2>, usize) {
-        let index = memory.map_or(0, |memory| memory.waypoint as usize);
-        match (self.start(id), memory) {
+    pub(crate) fn route(
+        &self,
+        id: ActorId,
+        blackboard: Option<&Blackboard>,
+    ) -> (Option<Vec2>, usize) {
+        let index = blackboard.map_or(0, |blackboard| blackboard.waypoint as usize);
+        match (self.start(id), blackboard) {
             (Some((_, Template { route, .. })), _) => {
                 (route.get(index).map(|at| at.to_vec2()), route.len())
             }
-            (None, Some(Memory { route, .. })) => (route.get(index).copied(), route.len()),
+            (None, Some(Blackboard { route, .. })) => (route.get(index).copied(), route.len()),
             (None, None) => (None, 0),
         }
     }
 
-    pub(crate) fn breed_of_start(&self, start: &Start) -> BreedId {
+    pub(crate) fn variant_of_start(&self, start: &Start) -> VariantId {
         self.tables.of_template[start.template.index()]
     }
 
-    pub(crate) fn breed_of_spawn(&self, behaviour: BehaviourId, own_params: bool) -> BreedId {
+    pub(crate) fn variant_of_spawn(&self, behaviour: BehaviourId, own_params: bool) -> VariantId {
         self.tables.of_behaviour[behaviour.index()][usize::from(own_params)]
     }
 
@@ -208,9 +215,9 @@ impl Library {
             | self.tables.guests
     }
 
-    /// An actor's own params: those in its memory, or else its breed's.
+    /// An actor's own params: those in its blackboard, or else its variant's.
     #[inline]
     pub(crate) fn params<'a>(&'a self, mode: &Mode, own: &'a [Number]) -> &'a [Number] {
-        if own.is_empty() { &self.breed(mode).params } else { own }
+        if own.is_empty() { &self.variant(mode).params } else { own }
     }
 }

@@ -1,4 +1,4 @@
-//! One row for each stage of each state of each breed: all that a tick needs to know of most actors.
+//! One row for each stage of each state of each variant: all that a tick needs to know of most actors.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,11 +8,11 @@ use sidle_format::{
     Value,
 };
 
-use super::kin::Kin;
-use super::palette::{Palette, Stamp};
+use super::palette::{Occupant, Palette};
 use super::reflex::Reaction;
-use super::{Breed, BreedId, physique, reflex};
-use crate::model::{Codes, Directions, Facts, ModeId, Rate, Stride, fixed_directions};
+use super::relations::TagRelations;
+use super::{Variant, VariantId, physique, reflex};
+use crate::model::{CodeSet, Directions, Facts, ModeId, Rate, Stride, fixed_directions};
 
 #[derive(Clone)]
 pub(crate) struct Mode {
@@ -22,7 +22,7 @@ pub(crate) struct Mode {
     pub rate: Rate,
     /// The directions to try for each facing; none where the heading needs more than the facing.
     pub tries: [Directions; 8],
-    pub stamp: Stamp,
+    pub stamp: Occupant,
     pub blocked_by: TagSet,
     /// The tags that its `Touches` ask about.
     pub feels: TagSet,
@@ -43,11 +43,11 @@ pub(crate) struct Mode {
     /// Its body, or its `climb`, depends on a param that play can change.
     pub physique_varies: bool,
     /// A body can stop this Cell actor.
-    pub shadowed: bool,
+    pub meets_bodies: bool,
     /// It faces the way that it steps, and has no tail to mind.
     pub slides: bool,
     /// What it can then come up against without the grid motor having to think.
-    pub routine: Codes,
+    pub routine: CodeSet,
     /// It slides, only ever tries the way that it faces, and has no heights or bodies to mind.
     pub coasts: bool,
     pub on_grid: bool,
@@ -59,7 +59,7 @@ pub(crate) struct Mode {
     pub has_tail: bool,
     /// It faces the way that it steps.
     pub turns: bool,
-    pub breed: BreedId,
+    pub variant: VariantId,
     pub behaviour: BehaviourId,
     pub state: StateId,
     pub stage: u32,
@@ -77,7 +77,7 @@ impl Mode {
     }
 }
 
-/// Each stage's move, by behaviour and state, for all the breeds of that behaviour to share.
+/// Each stage's move, by behaviour and state, for all the variants of that behaviour to share.
 pub(super) struct Moves(Vec<Vec<Vec<Arc<Move>>>>);
 
 impl Moves {
@@ -94,32 +94,33 @@ impl Moves {
     }
 }
 
-/// Adds the breed's modes.
+/// Adds the variant's modes.
 pub(super) fn compile(
-    id: BreedId,
-    breed: &mut Breed,
+    id: VariantId,
+    variant: &mut Variant,
     level: &Level,
-    kin: &Kin,
+    relations: &TagRelations,
     moves: &Moves,
     palette: &mut Palette,
     modes: &mut Vec<Mode>,
 ) {
-    let (behaviour, map): (&Behaviour, _) = (&level.catalog()[breed.behaviour], level.map());
+    let (behaviour, map): (&Behaviour, _) = (&level.catalog()[variant.behaviour], level.map());
     let uneven = is_uneven(level);
-    let mut physique_varies = breed.varies(&behaviour.climb);
+    let mut physique_varies = variant.varies(&behaviour.climb);
     physique(behaviour, |value| {
-        physique_varies |= breed.varies(value);
+        physique_varies |= variant.varies(value);
         Number::ZERO
     });
     for (state_index, state) in behaviour.states.iter().enumerate() {
-        breed.first_modes.push(ModeId::new(modes.len()));
-        let reactions = reflex::compile(behaviour, state, breed.remembers);
+        variant.first_modes.push(ModeId::new(modes.len()));
+        let reactions = reflex::compile(behaviour, state, variant.remembers);
         let awaited = reflex::awaited(behaviour, state);
-        let shadowed = behaviour.body.is_cell() && state.blocked_by.meets(kin.bodies);
-        for (stage, movement) in moves.0[breed.behaviour.index()][state_index].iter().enumerate() {
+        let meets_bodies = behaviour.body.is_cell() && state.blocked_by.meets(relations.bodies);
+        for (stage, movement) in moves.0[variant.behaviour.index()][state_index].iter().enumerate()
+        {
             let rate_varies = match &**movement {
                 Move::Step { speed, every, .. } => {
-                    uneven || speed.iter().chain(every).any(|value| breed.varies(value))
+                    uneven || speed.iter().chain(every).any(|value| variant.varies(value))
                 }
                 _ => false,
             };
@@ -137,66 +138,66 @@ pub(super) fn compile(
             let coasts = slides
                 && matches!(movement.heading(), Some(Heading::Forward))
                 && map.is_flat()
-                && !shadowed;
+                && !meets_bodies;
             let mode = Mode {
                 model: ModeId::new(modes.len()),
                 rate: Rate::ZERO,
                 power: None,
                 standing: Facts::NONE,
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
-                stamp: palette.stamp(kin.findable(state.tags)),
+                stamp: palette.stamp(relations.findable(state.tags)),
                 blocked_by: state.blocked_by,
                 feels,
-                partners: feels | kin.felt_by(state.tags),
+                partners: feels | relations.felt_by(state.tags),
                 reactions,
                 awaited,
                 always_consults: reactions == [Reaction::CONSULT; Facts::CASES],
                 attentive,
                 rate_varies,
-                private: breed.private,
+                private: variant.private,
                 physique_varies,
-                shadowed,
+                meets_bodies,
                 slides,
                 coasts,
                 on_grid: behaviour.body.is_cell(),
                 steers,
                 movement: Arc::clone(movement),
-                routine: Codes::NONE,
+                routine: CodeSet::NONE,
                 has_tail: behaviour.has_tail(),
                 turns: movement.face().is_none(),
-                breed: id,
-                behaviour: breed.behaviour,
+                variant: id,
+                behaviour: variant.behaviour,
                 state: StateId::new(state_index),
                 stage: stage as u32,
             };
-            modes.push(tuned(mode, id, breed, level));
+            modes.push(tuned(mode, id, variant, level));
         }
     }
 }
 
-/// Adds the modes of a breed that differs from `model` only in the values of its params.
+/// Adds the modes of a variant that differs from `model` only in the values of its params.
 /// A level may give each of a great many actors its own.
 pub(super) fn copy(
-    id: BreedId,
-    breed: &mut Breed,
+    id: VariantId,
+    variant: &mut Variant,
     model: Range<usize>,
     level: &Level,
     modes: &mut Vec<Mode>,
 ) {
     for index in model {
-        let mode = tuned(modes[index].clone(), id, breed, level);
-        breed.first_modes.extend((mode.stage == 0).then_some(ModeId::new(modes.len())));
+        let mode = tuned(modes[index].clone(), id, variant, level);
+        variant.first_modes.extend((mode.stage == 0).then_some(ModeId::new(modes.len())));
         modes.push(mode);
     }
 }
 
-/// Fills in all that depends on the values of the breed's params.
-fn tuned(mode: Mode, id: BreedId, breed: &Breed, level: &Level) -> Mode {
-    let number = |value: &Value| value.get(&breed.params, &[]);
+/// Fills in all that depends on the values of the variant's params.
+fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
+    let number = |value: &Value| value.get(&variant.params, &[]);
     let rate = step_rate(&mode.movement, Number::ONE, level.tick_rate(), number);
     let power = match &*mode.movement {
         Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
-            if !is_uneven(level) && !breed.varies(value) =>
+            if !is_uneven(level) && !variant.varies(value) =>
         {
             Some(number(value).to_f32())
         }
@@ -205,9 +206,9 @@ fn tuned(mode: Mode, id: BreedId, breed: &Breed, level: &Level) -> Mode {
     Mode {
         rate: if mode.rate_varies { Rate::ZERO } else { rate },
         power,
-        standing: Facts::RESTLESS.when(mode.reactions[0] != Reaction::NONE)
-            | Facts::TIRELESS.when(mode.coasts && !mode.rate_varies && rate.is_every_tick()),
-        breed: id,
+        standing: Facts::ALWAYS_REACTS.when(mode.reactions[0] != Reaction::NONE)
+            | Facts::ALWAYS_STEPS.when(mode.coasts && !mode.rate_varies && rate.is_every_tick()),
+        variant: id,
         ..mode
     }
 }

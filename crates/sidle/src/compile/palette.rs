@@ -2,7 +2,7 @@
 
 use sidle_format::{Map, TagSet};
 
-use crate::model::Codes;
+use crate::model::CodeSet;
 
 pub(crate) const EMPTY: u8 = 0;
 /// A column of these ends each row, which spares a step any test of its coordinates.
@@ -13,7 +13,7 @@ pub(crate) const CROWDED: u8 = 63;
 
 /// What one thing leaves in its cell: its tags, and the byte that stands for them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stamp {
+pub(crate) struct Occupant {
     pub tags: TagSet,
     pub code: u8,
 }
@@ -32,24 +32,24 @@ impl Palette {
         palette
     }
 
-    pub fn stamp(&mut self, tags: TagSet) -> Stamp {
+    pub fn stamp(&mut self, tags: TagSet) -> Occupant {
         let index = self.0.iter().position(|&known| known == tags).unwrap_or(self.0.len());
         let code = FIRST_STAMP + index as u8;
         if index == self.0.len() && code < CROWDED {
             self.0.push(tags);
         }
-        Stamp { tags, code }
+        Occupant { tags, code }
     }
 
     /// An empty cell, the edge if it `edge_stops`, and each thing that just `stops` an actor.
-    pub fn routine(&self, edge_stops: bool, stops: impl Fn(TagSet) -> bool) -> Codes {
+    pub fn routine(&self, edge_stops: bool, stops: impl Fn(TagSet) -> bool) -> CodeSet {
         let things = self
             .0
             .iter()
             .zip(FIRST_STAMP..)
             .filter(|(tags, _)| stops(**tags))
             .map(|(_, code)| code);
-        Codes(
+        CodeSet(
             things
                 .chain(edge_stops.then_some(EDGE))
                 .fold(1 << EMPTY, |codes, code| codes | 1_u16.unbounded_shl(code.into())),

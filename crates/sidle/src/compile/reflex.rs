@@ -31,7 +31,7 @@ pub(super) fn compile(
         || state.stages.iter().any(|stage| stage.until.is_some());
     std::array::from_fn(|case| {
         let facts = Facts::of_case(case);
-        // A turn changes what a body, or an actor with a memory, keeps besides its facing.
+        // A turn changes what a body, or an actor with a blackboard, keeps besides its facing.
         let turn = turn(behaviour, state, facts)
             .filter(|&eighths| eighths == 0 || (behaviour.body.is_cell() && !remembers));
         turn.filter(|_| !is_counting && !facts.has(Facts::FOLLOWED))
@@ -101,6 +101,6 @@ pub(super) fn wakers(reactions: &[Reaction; Facts::CASES], wanted: fn(Reaction) 
         Reaction::NONE => {
             cases.fold(Facts::NONE, |wakers, case| wakers | case.when(!case.has(wakers)))
         }
-        _ => Facts::RESTLESS.when(cases.count() > 0),
+        _ => Facts::ALWAYS_REACTS.when(cases.count() > 0),
     }
 }

@@ -22,7 +22,7 @@ pub(crate) enum Addition {
 pub(crate) type Additions = Vec<(Addition, u64)>;
 
 #[derive(Clone)]
-pub(crate) struct Annex {
+pub(crate) struct RuntimeRegistry {
     /// The level before any addition.
     pub base: Level,
     pub additions: Arc<Additions>,
@@ -34,7 +34,7 @@ pub(crate) struct Annex {
     fingerprint: OnceLock<u64>,
 }
 
-impl Annex {
+impl RuntimeRegistry {
     pub fn new(base: Level, vocabulary: Vocabulary) -> Result<Self, Diagnostics> {
         let bound = vocabulary.bind(base.catalog(), 0)?;
         Ok(Self {
@@ -106,7 +106,7 @@ impl Library {
     pub(crate) fn add(&mut self, addition: Addition) -> Result<(), Diagnostics> {
         match addition.is_in(self.catalog()) {
             true => Ok(()),
-            false => Arc::make_mut(&mut self.annex).add(&mut self.level, addition),
+            false => Arc::make_mut(&mut self.registry).add(&mut self.level, addition),
         }
     }
 }

@@ -3,8 +3,8 @@
 use glam::{I64Vec2, Vec2};
 use sidle_format::{Compass, Heading, Number, Ref, TagSet, Target, Value};
 
-use super::Squad;
-use crate::model::Marks;
+use super::Batch;
+use crate::model::RowMask;
 use crate::world::things::Thing;
 
 #[derive(Clone, Copy)]
@@ -49,24 +49,24 @@ pub(crate) fn rotated(direction: Vec2, angle: f32) -> Vec2 {
 }
 
 #[inline(always)]
-fn set(among: Marks, bearings: &mut [Bearing], mut bearing: impl FnMut(usize) -> Bearing) {
+fn set(among: RowMask, bearings: &mut [Bearing], mut bearing: impl FnMut(usize) -> Bearing) {
     for row in among {
         bearings[row] = bearing(row);
     }
 }
 
 #[inline(always)]
-fn point(among: Marks, bearings: &mut [Bearing], mut direction: impl FnMut(usize) -> Vec2) {
+fn point(among: RowMask, bearings: &mut [Bearing], mut direction: impl FnMut(usize) -> Vec2) {
     set(among, bearings, |row| Bearing::along(direction(row)));
 }
 
-impl Squad<'_, '_, '_, '_> {
+impl Batch<'_, '_, '_, '_> {
     /// Sets each row's bearing. `speed` is that of the `Velocity` whose heading this is.
     pub fn bearings(
         &mut self,
         heading: &Heading,
         speed: Option<&Value>,
-        among: Marks,
+        among: RowMask,
         out: &mut [Bearing],
     ) {
         use Heading::*;
@@ -123,7 +123,7 @@ impl Squad<'_, '_, '_, '_> {
                 Bearing::pushed(world.words.heading(self.rows.entities[row], name.id))
             }),
             Closest(_) | FirstFree(_) => {
-                let mut ways = [Default::default(); Marks::ROWS];
+                let mut ways = [Default::default(); RowMask::ROWS];
                 self.first_directions(heading, among, &mut ways);
                 point(among, out, |row| ways[row].next().map_or(Vec2::ZERO, Compass::unit));
             }
@@ -141,7 +141,7 @@ impl Squad<'_, '_, '_, '_> {
     pub fn course(&self, row: usize) -> Vec2 {
         match self.mode.turns {
             true => self.pose(row).facing,
-            false => self.memory(row).map_or(Vec2::ZERO, |memory| memory.course),
+            false => self.blackboard(row).map_or(Vec2::ZERO, |blackboard| blackboard.course),
         }
     }
 
@@ -154,7 +154,7 @@ impl Squad<'_, '_, '_, '_> {
     }
 
     #[inline(never)]
-    fn along_path(&self, target: &Target, among: Marks, out: &mut [Bearing]) {
+    fn along_path(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
         let (goal, going) = (self.goals(target), self.goings(true));
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
         let mut guide = self.world.space.paths.guide(self.world.library.map());
@@ -171,10 +171,10 @@ impl Squad<'_, '_, '_, '_> {
         &mut self,
         parts: &[(Value, Heading)],
         speed: Option<&Value>,
-        among: Marks,
+        among: RowMask,
         out: &mut [Bearing],
     ) {
-        let mut sums = [Vec2::ZERO; Marks::ROWS];
+        let mut sums = [Vec2::ZERO; RowMask::ROWS];
         for (weight, heading) in parts {
             self.bearings(heading, speed, among, out);
             let weight = self.numbers(weight, Number::to_f32);
@@ -185,7 +185,7 @@ impl Squad<'_, '_, '_, '_> {
 
     /// From -1 up to 1.
     fn draw(&mut self, row: usize) -> f32 {
-        self.memory_mut(row).map_or(0.0, |memory| memory.stream.signed())
+        self.blackboard_mut(row).map_or(0.0, |blackboard| blackboard.stream.signed())
     }
 
     /// The rate of turn is what wanders, and fades back to straight, so the path has no kinks.
@@ -194,9 +194,9 @@ impl Squad<'_, '_, '_, '_> {
         const RESTLESSNESS: f32 = 3.0;
         let (seconds, course) = (self.world.library.tick_seconds(), self.course(row));
         let nudge = RESTLESSNESS * seconds.sqrt() * self.draw(row);
-        let Some(memory) = self.memory_mut(row) else { return course };
-        memory.drift += nudge - memory.drift * FADE_PER_SECOND * seconds;
-        rotated(course, memory.drift * seconds)
+        let Some(blackboard) = self.blackboard_mut(row) else { return course };
+        blackboard.drift += nudge - blackboard.drift * FADE_PER_SECOND * seconds;
+        rotated(course, blackboard.drift * seconds)
     }
 
     /// Points each along the sum of `pull(gap, range, neighbour)` over its neighbours.
@@ -205,7 +205,7 @@ impl Squad<'_, '_, '_, '_> {
         &self,
         tag: &Ref<TagSet>,
         range: &Value,
-        among: Marks,
+        among: RowMask,
         out: &mut [Bearing],
         pull: impl Fn(Vec2, f32, &Thing) -> Vec2,
     ) {

@@ -3,8 +3,8 @@
 use glam::DVec2;
 use sidle_format::{Compass, Condition, Heading, Number, Quantity, Target, Value, Watch, cell_of};
 
-use super::Squad;
-use crate::model::{Directions, EdgeState, Facts, Marks, Spent, Spot};
+use super::Batch;
+use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
 use crate::world::sight;
 use crate::world::walker::Walker;
 
@@ -13,21 +13,21 @@ fn reach(range: Number) -> f64 {
     range.to_f64() + 1e-5
 }
 
-impl Squad<'_, '_, '_, '_> {
+impl Batch<'_, '_, '_, '_> {
     /// Those of some members for whom it holds. The others don't read it, and so make no draw.
     #[inline]
-    pub fn holds(&mut self, condition: &Condition, among: Marks) -> Marks {
+    pub fn holds(&mut self, condition: &Condition, among: RowMask) -> RowMask {
         if among.is_empty() { among } else { self.judge(condition, among) }
     }
 
-    fn judge(&mut self, condition: &Condition, among: Marks) -> Marks {
+    fn judge(&mut self, condition: &Condition, among: RowMask) -> RowMask {
         let (world, map) = (self.world, self.world.library.map());
         // Time is compared in billionths of a tick, where it is exact.
         let elapsed = |ticks: u32| u64::from(ticks) * Number::UNIT as u64;
         let duration = |seconds: Number| {
             (seconds.billionths() as u64).saturating_mul(world.library.level.tick_rate().into())
         };
-        let with = |facts: Facts| among & Marks::of(self.rows.facts, facts);
+        let with = |facts: Facts| among & RowMask::of(self.rows.facts, facts);
         match condition {
             Condition::Blocked => with(Facts::BLOCKED),
             Condition::Moved => with(Facts::MOVED),
@@ -93,8 +93,9 @@ impl Squad<'_, '_, '_, '_> {
             }
             Condition::Chance(share) => among.such_that(|row| {
                 let share = self.number(row, share).billionths();
-                let draw =
-                    self.memory_mut(row).map(|memory| memory.stream.below(Number::UNIT as usize));
+                let draw = self
+                    .blackboard_mut(row)
+                    .map(|blackboard| blackboard.stream.below(Number::UNIT as usize));
                 draw.is_some_and(|draw| (draw as i64) < share)
             }),
             Condition::Signal(signal) => among.when(!world.run.signals.heard(signal.id).is_empty()),
@@ -110,10 +111,10 @@ impl Squad<'_, '_, '_, '_> {
             Condition::Always => among,
             Condition::All(parts) => parts.iter().fold(among, |left, part| self.holds(part, left)),
             Condition::Any(parts) => (parts.iter())
-                .fold(Marks::NONE, |held, part| held | self.holds(part, among.without(held))),
+                .fold(RowMask::NONE, |held, part| held | self.holds(part, among.without(held))),
             Condition::Not(inner) => among.without(self.judge(inner, among)),
             Condition::Becomes(edge) => among.such_that(|row| {
-                let edges = self.memory(row).map_or(&[][..], |memory| &memory.edges);
+                let edges = self.blackboard(row).map_or(&[][..], |blackboard| &blackboard.edges);
                 edges.get(edge.id.index()) == Some(&EdgeState::Rising)
             }),
             Condition::Custom { name, .. } => {
@@ -128,21 +129,21 @@ impl Squad<'_, '_, '_, '_> {
             self.in_until = watch.in_until;
             let held = self.holds(&watch.condition, self.members);
             for row in self.members {
-                let Some(memory) = self.memory_mut(row) else { continue };
-                if memory.edges.len() != watches.len() {
-                    memory.edges.resize(watches.len(), EdgeState::Low);
+                let Some(blackboard) = self.blackboard_mut(row) else { continue };
+                if blackboard.edges.len() != watches.len() {
+                    blackboard.edges.resize(watches.len(), EdgeState::Low);
                 }
-                memory.edges[index] = memory.edges[index].next(held.has(row));
+                blackboard.edges[index] = blackboard.edges[index].next(held.has(row));
             }
         }
         self.in_until = false;
     }
 
     #[inline]
-    fn spent(&self, row: usize) -> Spent {
-        let memory = self.memory(row);
-        memory
-            .map(|memory| if self.in_until { memory.stage } else { memory.state })
+    fn spent(&self, row: usize) -> Elapsed {
+        let blackboard = self.blackboard(row);
+        blackboard
+            .map(|blackboard| if self.in_until { blackboard.stage } else { blackboard.state })
             .unwrap_or_default()
     }
 
@@ -160,15 +161,15 @@ impl Squad<'_, '_, '_, '_> {
     fn about(
         &self,
         target: &Target,
-        among: Marks,
-        mut test: impl FnMut(usize, Spot, DVec2) -> bool,
-    ) -> Marks {
+        among: RowMask,
+        mut test: impl FnMut(usize, Location, DVec2) -> bool,
+    ) -> RowMask {
         let spot = self.spots(target);
         among.such_that(|row| spot(row).is_some_and(|spot| test(row, spot, self.gap(row, spot))))
     }
 
     #[inline]
-    pub(super) fn gap(&self, row: usize, spot: Spot) -> DVec2 {
+    pub(super) fn gap(&self, row: usize, spot: Location) -> DVec2 {
         spot.at.as_dvec2() - self.pose(row).at.as_dvec2()
     }
 
@@ -177,9 +178,9 @@ impl Squad<'_, '_, '_, '_> {
         &self,
         range: &Value,
         of: &Target,
-        among: Marks,
-        and: impl Fn(usize, Spot) -> bool,
-    ) -> Marks {
+        among: RowMask,
+        and: impl Fn(usize, Location) -> bool,
+    ) -> RowMask {
         let squared = self.numbers(range, |range| reach(range) * reach(range));
         self.about(of, among, |row, spot, gap| {
             gap.length_squared() <= squared(row) && and(row, spot)
@@ -187,7 +188,7 @@ impl Squad<'_, '_, '_, '_> {
     }
 
     #[inline(never)]
-    fn is_in_arc(&self, row: usize, spot: Spot, arc: &Value) -> bool {
+    fn is_in_arc(&self, row: usize, spot: Location, arc: &Value) -> bool {
         let (arc, gap) = (self.number(row, arc).to_f64(), self.gap(row, spot));
         arc >= 360.0
             || gap.dot(self.pose(row).facing.as_dvec2())
@@ -195,20 +196,20 @@ impl Squad<'_, '_, '_, '_> {
     }
 
     #[inline(never)]
-    fn can_see(&self, row: usize, spot: Spot) -> bool {
+    fn can_see(&self, row: usize, spot: Location) -> bool {
         sight::is_clear(self.world.library.map(), self.pose(row).at, spot.at)
             && self.ask_host(row, |space, me| space.is_clear(me, spot.at)) != Some(false)
     }
 
-    fn arrivals(&mut self, among: Marks) -> Marks {
-        let (heading, mut arrived) = (self.mode.movement.heading(), Marks::NONE);
+    fn arrivals(&mut self, among: RowMask) -> RowMask {
+        let (heading, mut arrived) = (self.mode.movement.heading(), RowMask::NONE);
         let Some(heading) = heading.filter(|_| !self.in_arrived) else { return arrived };
         self.in_arrived = true;
-        self.first_targets(heading, among, &mut |squad, target, among| {
-            let radius = squad.by_params(|row| squad.radius(row));
-            arrived |= squad.about(target, among, |row, spot, _| match radius(row) {
-                Some(radius) => spot.at.distance_squared(squad.pose(row).at) <= radius * radius,
-                None => cell_of(spot.at) == squad.cell(row),
+        self.first_targets(heading, among, &mut |batch, target, among| {
+            let radius = batch.by_params(|row| batch.radius(row));
+            arrived |= batch.about(target, among, |row, spot, _| match radius(row) {
+                Some(radius) => spot.at.distance_squared(batch.pose(row).at) <= radius * radius,
+                None => cell_of(spot.at) == batch.cell(row),
             });
         });
         self.in_arrived = false;
@@ -216,8 +217,8 @@ impl Squad<'_, '_, '_, '_> {
     }
 
     #[inline(never)]
-    fn free(&mut self, heading: &Heading, among: Marks) -> Marks {
-        let mut ways = [Directions::NONE; Marks::ROWS];
+    fn free(&mut self, heading: &Heading, among: RowMask) -> RowMask {
+        let mut ways = [Directions::NONE; RowMask::ROWS];
         self.first_directions(heading, among, &mut ways);
         let climb = self.by_params(|row| self.climb(row));
         among
@@ -234,11 +235,11 @@ impl Squad<'_, '_, '_, '_> {
             blocked_by: mode.blocked_by,
             reach: Some(self.pose(row).height + climb),
             vacating: tail.flatten().and_then(|(.., tail)| Some(tail.segments.back()?.cell())),
-            shadowed: mode.shadowed || !mode.on_grid,
+            meets_bodies: mode.meets_bodies || !mode.on_grid,
             wraps: mode.on_grid,
         };
-        if walker.shadowed {
-            world.space.shadows.refresh(world.things, world.library);
+        if walker.meets_bodies {
+            world.space.colliders.refresh(world.things, world.library);
         }
         let place = self.pose(row).at + direction.offset().as_vec2();
         walker.look(direction, world.library.map(), world.space).free

@@ -34,7 +34,7 @@ impl Call {
     }
 }
 
-pub(crate) enum Word {
+pub(crate) enum CustomWord {
     Heading(Box<dyn ReadOnlySystem<In = In<Call>, Out = Vec2>>),
     Condition(Box<dyn ReadOnlySystem<In = In<Call>, Out = bool>>),
     Action(BoxedSystem<In<Call>>),
@@ -51,15 +51,15 @@ pub(crate) struct QueuedAction {
 }
 
 #[derive(Default)]
-pub(crate) struct Words {
+pub(crate) struct CustomWords {
     pub vocabulary: Vocabulary,
-    pub systems: Vec<Word>,
+    pub systems: Vec<CustomWord>,
     /// What headings and conditions gave, for the phase at hand. A condition that holds has an entry.
     pub answers: FxHashMap<(Entity, CallId), Vec2>,
     pub deeds: Vec<QueuedAction>,
 }
 
-impl Words {
+impl CustomWords {
     pub fn is_empty(&self) -> bool {
         self.systems.is_empty()
     }

@@ -3,8 +3,8 @@
 use glam::DVec2;
 use sidle_format::{Compass, Heading, Target};
 
-use super::{Bearing, Squad};
-use crate::model::{Directions, Marks, straight, toward};
+use super::{Batch, Bearing};
+use crate::model::{Directions, RowMask, straight, toward};
 
 /// By how near each neighbour is to a target, but with `back` last.
 #[inline]
@@ -15,9 +15,14 @@ fn closest<const WAYS: usize>(gap: DVec2, back: Compass) -> Directions {
     })
 }
 
-impl Squad<'_, '_, '_, '_> {
+impl Batch<'_, '_, '_, '_> {
     /// Sets each row's list to one whose first is the direction that a heading means to `Face`, `Free` and the like.
-    pub fn first_directions(&mut self, heading: &Heading, among: Marks, lists: &mut [Directions]) {
+    pub fn first_directions(
+        &mut self,
+        heading: &Heading,
+        among: RowMask,
+        lists: &mut [Directions],
+    ) {
         let is_plain = heading.plain(Compass::North).is_some();
         among.for_each(|row| lists[row] = Directions::NONE);
         self.add_directions(heading, is_plain || self.mode.movement.is_diagonal(), among, lists);
@@ -28,7 +33,7 @@ impl Squad<'_, '_, '_, '_> {
         &mut self,
         heading: &Heading,
         diagonal: bool,
-        among: Marks,
+        among: RowMask,
         lists: &mut [Directions],
     ) {
         use Heading::*;
@@ -89,7 +94,7 @@ impl Squad<'_, '_, '_, '_> {
             | Align { .. }
             | Cohere { .. }
             | Custom { .. } => {
-                let mut bearings = [Bearing::NONE; Marks::ROWS];
+                let mut bearings = [Bearing::NONE; RowMask::ROWS];
                 self.bearings(heading, None, among, &mut bearings);
                 add(among, lists, |row| {
                     toward(Compass::nearest(bearings[row].direction), diagonal)
@@ -101,7 +106,7 @@ impl Squad<'_, '_, '_, '_> {
     /// The first press that waits for `Steer`.
     #[inline]
     pub(super) fn press(&self, row: usize) -> Option<Compass> {
-        self.memory(row)?.presses.front().copied()
+        self.blackboard(row)?.presses.front().copied()
     }
 
     /// `sign` is 1 to go toward the target, and -1 to go away.
@@ -110,7 +115,7 @@ impl Squad<'_, '_, '_, '_> {
         target: &Target,
         sign: i32,
         diagonal: bool,
-        among: Marks,
+        among: RowMask,
         lists: &mut [Directions],
     ) {
         let cell = self.cells(target);
@@ -124,8 +129,8 @@ impl Squad<'_, '_, '_, '_> {
     #[inline]
     fn shuffled<const WAYS: usize>(&mut self, row: usize, last: Option<Compass>) -> Directions {
         let mut ways: [Compass; WAYS] = std::array::from_fn(|index| Compass::TIE_ORDER[index]);
-        if let Some(memory) = self.memory_mut(row) {
-            memory.stream.shuffle(&mut ways);
+        if let Some(blackboard) = self.blackboard_mut(row) {
+            blackboard.stream.shuffle(&mut ways);
         }
         let last = last.filter(|last| WAYS == 8 || !last.is_diagonal());
         let others = ways.into_iter().map(|way| Some(way).filter(|&way| Some(way) != last));
@@ -134,7 +139,7 @@ impl Squad<'_, '_, '_, '_> {
 }
 
 #[inline(always)]
-fn add(among: Marks, lists: &mut [Directions], mut more: impl FnMut(usize) -> Directions) {
+fn add(among: RowMask, lists: &mut [Directions], mut more: impl FnMut(usize) -> Directions) {
     for row in among {
         lists[row].append(more(row));
     }

@@ -5,7 +5,7 @@ use std::any::Any;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::{Extensions, Squad};
+use super::{Batch, Extensions};
 use crate::model::Pose;
 
 /// The actor that asks a [`HostSpace`] something.
@@ -52,7 +52,7 @@ impl Extensions {
     }
 }
 
-impl Squad<'_, '_, '_, '_> {
+impl Batch<'_, '_, '_, '_> {
     /// What the host's space says, if it has one.
     #[inline]
     pub fn ask_host<T>(

@@ -9,7 +9,7 @@ use glam::Vec2;
 use rustc_hash::FxHashSet;
 use sidle_format::{ButtonId, Catalog, Compass, Input};
 
-use super::steer::Gate;
+use super::steer::PressFilter;
 use crate::model::ActorId;
 
 /// What one tick asked of the player.
@@ -29,7 +29,7 @@ pub struct Heed {
     /// Sorted.
     buttons: Vec<ButtonId>,
     /// Who takes presses, in actor order, and each one's line before the tick's inputs.
-    gates: Vec<(ActorId, Gate)>,
+    gates: Vec<(ActorId, PressFilter)>,
     lines: Vec<VecDeque<Compass>>,
 }
 
@@ -81,7 +81,7 @@ impl Heed {
         }
     }
 
-    pub(crate) fn note_line(&mut self, id: ActorId, gate: Gate, line: &VecDeque<Compass>) {
+    pub(crate) fn note_line(&mut self, id: ActorId, gate: PressFilter, line: &VecDeque<Compass>) {
         let place = self.gates.partition_point(|(other, _)| *other < id);
         self.gates.insert(place, (id, gate));
         self.lines.insert(place, line.clone());

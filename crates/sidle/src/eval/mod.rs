@@ -11,7 +11,7 @@ pub(crate) mod host_space;
 pub(crate) mod input_usage;
 pub(crate) mod steer;
 
-mod squad;
+mod batch;
 mod targets;
 
 use std::sync::{Mutex, PoisonError};
@@ -20,7 +20,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use sidle_format::{BehaviourId, StateId, TagSet};
 
-use self::custom::Words;
+use self::custom::CustomWords;
 use self::host_space::HostSpace;
 use self::input_usage::Heed;
 use crate::compile::Library;
@@ -32,12 +32,12 @@ use crate::world::things::Things;
 
 pub(crate) use self::bearings::{Bearing, rotated};
 
-pub(crate) use self::squad::{Rows, Solo, Squad};
+pub(crate) use self::batch::{Batch, Rows, SingleActor};
 
 /// What a host or a tool has plugged into a tick. It outlasts any one level.
 #[derive(Resource, Default)]
 pub(crate) struct Extensions {
-    pub words: Words,
+    pub words: CustomWords,
     pub space: Option<Box<dyn HostSpace>>,
     /// The tags whose touches the host wants, whatever rules ask.
     pub felt: TagSet,
@@ -56,7 +56,7 @@ pub(crate) struct Transition {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Senses<'w, 's> {
+pub(crate) struct WorldAccess<'w, 's> {
     library: Res<'w, Library>,
     run: ResMut<'w, Run>,
     caches: ResMut<'w, Caches>,
@@ -64,14 +64,14 @@ pub(crate) struct Senses<'w, 's> {
     things: Things<'w, 's>,
 }
 
-impl<'w, 's> Senses<'w, 's> {
+impl<'w, 's> WorldAccess<'w, 's> {
     #[inline]
-    pub fn open(&mut self) -> Surroundings<'_, 'w, 's> {
+    pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, things } = self;
         let Caches { roster, space, touches, .. } = &mut **caches;
         let Extensions { words, transitions, space: scenery, heed, .. } = &mut **extensions;
         let (scenery, heed) = (scenery.as_deref(), heed.as_mut().map(Mutex::new));
-        Surroundings {
+        WorldView {
             library,
             run,
             roster,
@@ -86,24 +86,24 @@ impl<'w, 's> Senses<'w, 's> {
     }
 }
 
-/// The world, as actors read it. Squads share it, and an action has it to itself.
-pub(crate) struct Surroundings<'a, 'w, 's> {
+/// The world, as actors read it. Batches share it, and an action has it to itself.
+pub(crate) struct WorldView<'a, 'w, 's> {
     pub library: &'a Library,
     pub run: &'a mut Run,
     pub roster: &'a mut Roster,
     pub space: &'a mut Space,
     pub touches: &'a Touches,
-    pub words: &'a mut Words,
+    pub words: &'a mut CustomWords,
     pub transitions: &'a mut Option<Vec<Transition>>,
     pub scenery: Option<&'a dyn HostSpace>,
     heed: Option<Mutex<&'a mut Heed>>,
     pub things: &'a mut Things<'w, 's>,
 }
 
-impl Surroundings<'_, '_, '_> {
+impl WorldView<'_, '_, '_> {
     /// Must come before any reading, once things have moved.
     #[inline]
-    pub fn look_afresh(&mut self) {
+    pub fn expire_indexes(&mut self) {
         self.space.expire();
         self.space.neighbours.expect(self.run.signals.heard.last().map(|last| last.signal));
     }

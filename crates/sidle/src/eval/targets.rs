@@ -4,12 +4,12 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{Heading, SignalId, TagSet, Target, cell_of};
 
-use super::Squad;
-use crate::model::{Marks, Spot};
+use super::Batch;
+use crate::model::{Location, RowMask};
 use crate::world::neighbours::{Group, Index};
 use crate::world::things::Thing;
 
-impl Spot {
+impl Location {
     fn place(at: Vec2) -> Self {
         Self { at, facing: Vec2::ZERO }
     }
@@ -20,7 +20,7 @@ impl Spot {
     }
 }
 
-impl From<&Thing> for Spot {
+impl From<&Thing> for Location {
     fn from(thing: &Thing) -> Self {
         Self { at: thing.at, facing: thing.facing }
     }
@@ -35,10 +35,10 @@ enum Player {
     Usual,
 }
 
-impl Squad<'_, '_, '_, '_> {
+impl Batch<'_, '_, '_, '_> {
     /// Where a target is for each row.
     #[inline(always)]
-    pub fn spots(&self, target: &Target) -> impl Fn(usize) -> Option<Spot> {
+    pub fn spots(&self, target: &Target) -> impl Fn(usize) -> Option<Location> {
         self.each(self.is_common(target), move |row| self.locate(row, target))
     }
 
@@ -60,7 +60,7 @@ impl Squad<'_, '_, '_, '_> {
     }
 
     #[inline]
-    pub fn locate(&self, row: usize, target: &Target) -> Option<Spot> {
+    pub fn locate(&self, row: usize, target: &Target) -> Option<Location> {
         self.find(row, target, Player::Given)
     }
 
@@ -83,7 +83,7 @@ impl Squad<'_, '_, '_, '_> {
         }
     }
 
-    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Spot> {
+    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Location> {
         let (world, id) = (self.world, self.rows.actors[row].id);
         let given = || world.library.start(id)?.1.player.as_deref();
         match target {
@@ -95,39 +95,41 @@ impl Squad<'_, '_, '_, '_> {
             Target::Me => {
                 let pose =
                     world.things.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
-                Some(Spot { at: pose.at, facing: pose.facing })
+                Some(Location { at: pose.at, facing: pose.facing })
             }
             Target::Sender(signal) => {
-                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Spot::from)
+                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Location::from)
             }
             Target::Nearest(tag) => self.nearest(row, tag.id),
             Target::Named(name) => {
                 let id = world.roster.named(name.id, world.library)?;
-                world.things.thing(world.roster.entity(id)?, id).as_ref().map(Spot::from)
+                world.things.thing(world.roster.entity(id)?, id).as_ref().map(Location::from)
             }
             Target::Cell(x, y) => {
-                Some(Spot::place(Vec2::new(self.float(row, x), self.float(row, y))))
+                Some(Location::place(Vec2::new(self.float(row, x), self.float(row, y))))
             }
             Target::Home => (world.library.start(id).map(|(start, _)| start.at))
-                .or_else(|| Some(self.memory(row)?.birth?.home))
-                .map(Spot::place),
-            Target::Waypoint => world.library.route(id, self.memory(row)).0.map(Spot::place),
-            Target::Remembered => self.memory(row)?.remembered,
+                .or_else(|| Some(self.blackboard(row)?.birth?.home))
+                .map(Location::place),
+            Target::Waypoint => {
+                world.library.route(id, self.blackboard(row)).0.map(Location::place)
+            }
+            Target::Remembered => self.blackboard(row)?.remembered,
             Target::Ahead { of, by } => {
                 let of = self.find(row, of, player)?;
                 Some(of.moved_to(of.at + of.facing * self.float(row, by)))
             }
             Target::Mirror { of, through } => {
                 let (of, through) = (self.find(row, of, player)?, self.find(row, through, player)?);
-                Some(Spot { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) })
+                Some(Location { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) })
             }
         }
     }
 
     #[inline]
-    fn nearest(&self, row: usize, tag: TagSet) -> Option<Spot> {
+    fn nearest(&self, row: usize, tag: TagSet) -> Option<Location> {
         let me = self.rows.entities[row];
-        self.tagged(tag)?.nearest(self.pose(row).at, |thing| thing.entity != me).map(Spot::from)
+        self.tagged(tag)?.nearest(self.pose(row).at, |thing| thing.entity != me).map(Location::from)
     }
 
     #[inline]
@@ -152,15 +154,15 @@ impl Squad<'_, '_, '_, '_> {
     pub fn first_targets<'h>(
         &mut self,
         heading: &'h Heading,
-        among: Marks,
-        visit: &mut impl FnMut(&Self, &'h Target, Marks),
-    ) -> Marks {
+        among: RowMask,
+        visit: &mut impl FnMut(&Self, &'h Target, RowMask),
+    ) -> RowMask {
         use Heading::*;
         match heading {
             _ if among.is_empty() => among,
             Toward(target) | Away(target) | Closest(target) | Path(target) | Orbit(target) => {
                 visit(self, target, among);
-                Marks::NONE
+                RowMask::NONE
             }
             FirstFree(headings) => headings
                 .iter()

@@ -13,14 +13,14 @@ use sidle_format::{
 use super::Host;
 use crate::compile::Library;
 use crate::compile::registry::Addition;
-use crate::eval::{Senses, Surroundings};
+use crate::eval::{WorldAccess, WorldView};
 use crate::model::{Pose, Run};
 use crate::motors::host::poses;
 use crate::persist::draft;
 use crate::phases::react;
 use crate::support::system_state::with_state;
 use crate::world::Actor;
-use crate::world::record::{Motion, Record, Seed};
+use crate::world::record::{Blueprint, Motion, Record};
 
 /// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
 ///
@@ -34,12 +34,12 @@ pub struct NewActor {
     /// The level that it was asked of, to check its params and state against.
     level: Level,
     behaviour: BehaviourId,
-    wish: Wish,
+    request: SpawnRequest,
 }
 
 /// It goes by names, since it may be spawned into a later level than it was asked of.
 #[derive(Clone, Default)]
-struct Wish {
+struct SpawnRequest {
     behaviour: Box<str>,
     at: Option<Vec2>,
     facing: Option<Vec2>,
@@ -61,7 +61,7 @@ impl Library {
         Ok(NewActor {
             level: self.level.clone(),
             behaviour: self.catalog().behaviour_named(behaviour).unwrap_or_default(),
-            wish: Wish { behaviour: behaviour.into(), ..Wish::default() },
+            request: SpawnRequest { behaviour: behaviour.into(), ..SpawnRequest::default() },
         })
     }
 }
@@ -69,32 +69,32 @@ impl Library {
 impl NewActor {
     /// Where it starts, which is also its `Home`. A [`Pose`] in the same bundle does as well.
     pub fn at(mut self, x: f32, y: f32) -> Self {
-        self.wish.at = Some(Vec2::new(x, y));
+        self.request.at = Some(Vec2::new(x, y));
         self
     }
 
     /// The way that it faces at first: a [`Compass`](crate::Compass) or a vector.
     pub fn facing(mut self, way: impl Into<Vec2>) -> Self {
-        self.wish.facing = Some(way.into());
+        self.request.facing = Some(way.into());
         self
     }
 
     /// Throws a body, without spin.
     pub fn thrown(mut self, velocity: Vec2) -> Self {
-        self.wish.velocity = velocity;
+        self.request.velocity = velocity;
         self
     }
 
     /// Its name, in place of its behaviour's. A second `"zed"` becomes `"zed#2"`.
     pub fn named(mut self, name: &str) -> Self {
-        self.wish.name = Some(name.into());
+        self.request.name = Some(name.into());
         self
     }
 
     /// The points that `Waypoint` goes through. Any that isn't finite is left out.
     pub fn route(mut self, points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
         let points = points.into_iter().map(Into::into).filter(|point| point.is_finite());
-        self.wish.route = points.collect();
+        self.request.route = points.collect();
         self
     }
 
@@ -107,7 +107,7 @@ impl NewActor {
             let states = self.behaviour().states.iter().map(|state| &*state.name);
             return Err(self.unknown("state", state).suggest(state, states).into());
         }
-        self.wish.state = Some(state.into());
+        self.request.state = Some(state.into());
         Ok(self)
     }
 
@@ -126,7 +126,7 @@ impl NewActor {
         if let Some(refusal) = param.refusal(number, self.level.tick_rate()) {
             return Err(param.place.error(refusal).into());
         }
-        self.wish.params.push((name.into(), number));
+        self.request.params.push((name.into(), number));
         Ok(self)
     }
 
@@ -140,13 +140,13 @@ impl NewActor {
     }
 }
 
-impl Wish {
+impl SpawnRequest {
     fn stem(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.behaviour)
     }
 
     /// Counts it in and finds it room.
-    fn admit(self, pose: Pose, world: &mut Surroundings) -> Result<Record, Diagnostic> {
+    fn admit(self, pose: Pose, world: &mut WorldView) -> Result<Record, Diagnostic> {
         let (library, catalog, map) = (world.library, world.library.catalog(), world.library.map());
         let id = catalog.behaviour_named(&self.behaviour).unwrap_or_default();
         let behaviour = &catalog[id];
@@ -176,10 +176,10 @@ impl Wish {
         let is_free = self.name.is_some() && holder.is_none();
         let name = if is_free { asked } else { world.run.new_name(asked.stem).max(asked) };
         world.run.note_name(name);
-        let seed = Seed {
+        let seed = Blueprint {
             id: world.roster.new_id(),
             name,
-            breed: library.breed_of_spawn(id, params.is_some()),
+            variant: library.variant_of_spawn(id, params.is_some()),
             state: self.state.and_then(|state| behaviour.state_named(&state)).unwrap_or_default(),
             pose,
             params,
@@ -193,8 +193,8 @@ impl Wish {
         if let (Motion::Body(momentum), true) = (&mut record.motion, self.velocity.is_finite()) {
             momentum.velocity = self.velocity;
         }
-        if let Some(memory) = &mut record.memory {
-            memory.route = self.route;
+        if let Some(blackboard) = &mut record.blackboard {
+            blackboard.route = self.route;
         }
         react::admit(world, &mut record);
         Ok(record)
@@ -202,7 +202,9 @@ impl Wish {
 }
 
 fn queue_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let Some(&NewActor { wish: Wish { at, facing, .. }, .. }) = world.get(entity) else { return };
+    let Some(&NewActor { request: SpawnRequest { at, facing, .. }, .. }) = world.get(entity) else {
+        return;
+    };
     if let Some(mut pose) = world.get_mut::<Pose>(entity) {
         (pose.at, pose.facing) = (at.unwrap_or(pose.at), facing.unwrap_or(pose.facing));
     }
@@ -218,15 +220,15 @@ fn queue_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
 pub(crate) fn adopt(world: &mut World) {
     let arrivals = std::mem::take(&mut world.resource_mut::<Host>().arrivals);
     let waiting: Vec<_> = arrivals.into_iter().filter_map(|entity| take(world, entity)).collect();
-    draft::refit(world);
+    draft::recompile(world);
     if waiting.is_empty() {
         return;
     }
-    let records: Vec<_> = with_state::<Senses, _>(world, |world, senses| {
-        let Ok(mut senses) = senses.get_mut(world) else { return Vec::new() };
-        let mut world = senses.open();
-        world.look_afresh();
-        let admit = |(entity, pose, new): (Entity, Pose, Wish)| {
+    let records: Vec<_> = with_state::<WorldAccess, _>(world, |world, access| {
+        let Ok(mut access) = access.get_mut(world) else { return Vec::new() };
+        let mut world = access.open();
+        world.expire_indexes();
+        let admit = |(entity, pose, new): (Entity, Pose, SpawnRequest)| {
             let record = new
                 .admit(pose, &mut world)
                 .map_err(|fault| world.run.note_fault(Some(fault)))
@@ -248,16 +250,16 @@ pub(crate) fn adopt(world: &mut World) {
         record.write(world, Some(entity), &library, &shared);
     }
     if !entering.is_empty() {
-        poses::obey_teleports(world);
+        poses::sync_teleports(world);
         react::enter_first_states(world, entering.into_iter());
     }
 }
 
-/// Takes the wish off the entity, and sees that the library has what it needs.
-fn take(world: &mut World, entity: Entity) -> Option<(Entity, Pose, Wish)> {
+/// Takes the request off the entity, and sees that the library has what it needs.
+fn take(world: &mut World, entity: Entity) -> Option<(Entity, Pose, SpawnRequest)> {
     let mut waiting = world.get_entity_mut(entity).ok()?;
     // Its copy of the level goes here, so that a new name needn't copy the catalog.
-    let (new, pose) = (waiting.take::<NewActor>()?.wish, *waiting.get::<Pose>()?);
+    let (new, pose) = (waiting.take::<NewActor>()?.request, *waiting.get::<Pose>()?);
     // An actor that is given another behaviour starts again.
     waiting.remove::<Actor>();
     let mut library = world.resource_mut::<Library>();

@@ -6,14 +6,14 @@ use sidle_format::CallKind;
 use super::Host;
 use crate::compile::Library;
 use crate::eval::Extensions;
-use crate::eval::custom::Word;
+use crate::eval::custom::CustomWord;
 
 /// A second word of one kind and name replaces the first.
-pub(super) fn register(world: &mut World, name: &str, mut word: Word) {
+pub(super) fn register(world: &mut World, name: &str, mut word: CustomWord) {
     let (kind, _) = match &mut word {
-        Word::Heading(system) => (CallKind::Heading, system.initialize(world)),
-        Word::Condition(system) => (CallKind::Condition, system.initialize(world)),
-        Word::Action(system) => (CallKind::Action, system.initialize(world)),
+        CustomWord::Heading(system) => (CallKind::Heading, system.initialize(world)),
+        CustomWord::Condition(system) => (CallKind::Condition, system.initialize(world)),
+        CustomWord::Action(system) => (CallKind::Action, system.initialize(world)),
     };
     world.get_resource_or_init::<Host>().has_words = true;
     let words = &mut world.get_resource_or_init::<Extensions>().into_inner().words;
@@ -26,6 +26,6 @@ pub(super) fn register(world: &mut World, name: &str, mut word: Word) {
     }
     let vocabulary = words.vocabulary.clone();
     if let Some(mut library) = world.get_resource_mut::<Library>() {
-        std::sync::Arc::make_mut(&mut library.annex).vocabulary = vocabulary;
+        std::sync::Arc::make_mut(&mut library.registry).vocabulary = vocabulary;
     }
 }

@@ -13,7 +13,7 @@ pub(crate) type Guests =
     QueryState<(Entity, &'static Tags, &'static Pose, Option<&'static mut PreviousPose>), IsGuest>;
 
 /// Counts the host's own entities, notes where each begins the tick, and says whether there are any.
-pub(super) fn greet_guests(world: &mut World, guests: &mut Guests) -> bool {
+pub(super) fn count_guests(world: &mut World, guests: &mut Guests) -> bool {
     let (mut counts, mut all, mut new) = ([0; 64], TagSet::NONE, Vec::new());
     for (entity, &Tags(tags), &pose, before) in guests.iter_mut(world) {
         tags.indexes().for_each(|tag| counts[tag] += 1);

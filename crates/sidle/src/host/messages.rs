@@ -65,7 +65,7 @@ impl sealed::Sealed for Ended {
 }
 
 #[derive(Default)]
-pub(crate) struct Post {
+pub(crate) struct Subscriptions {
     wanted: u8,
 
     /// One for each queue that nothing else, such as a Bevy app, keeps short.
@@ -75,7 +75,7 @@ pub(crate) struct Post {
     pub told: Outcome,
 }
 
-impl Post {
+impl Subscriptions {
     pub fn is_wanted(&self) -> bool {
         self.wanted != 0
     }
@@ -89,10 +89,10 @@ impl Post {
 pub(super) fn listen<M: Report>(world: &mut World, felt: TagSet) {
     let is_new = !world.contains_resource::<Messages<M>>();
     world.init_resource::<Messages<M>>();
-    let post = &mut world.get_resource_or_init::<Host>().into_inner().post;
-    post.wanted |= M::BIT;
+    let subscriptions = &mut world.get_resource_or_init::<Host>().into_inner().subscriptions;
+    subscriptions.wanted |= M::BIT;
     if is_new {
-        post.sweepers.push(|world| {
+        subscriptions.sweepers.push(|world| {
             world.get_resource_mut::<Messages<M>>().into_iter().for_each(|mut all| all.update())
         });
     }
@@ -108,16 +108,16 @@ pub(super) fn listen<M: Report>(world: &mut World, felt: TagSet) {
 
 /// Drops the messages of the tick before last.
 pub(crate) fn sweep(world: &mut World) {
-    for index in 0..world.resource::<Host>().post.sweepers.len() {
-        world.resource::<Host>().post.sweepers[index](world);
+    for index in 0..world.resource::<Host>().subscriptions.sweepers.len() {
+        world.resource::<Host>().subscriptions.sweepers[index](world);
     }
 }
 
 /// Both kinds come in actor order.
 pub(crate) fn after_observe(world: &mut World) {
-    let post = &world.resource::<Host>().post;
-    let blocks = post.wants::<Blocked>();
-    if post.wants::<Touch>() {
+    let subscriptions = &world.resource::<Host>().subscriptions;
+    let blocks = subscriptions.wants::<Blocked>();
+    if subscriptions.wants::<Touch>() {
         let felt = world.resource::<Extensions>().felt;
         let id = |entity| world.get::<Actor>(entity).map_or(ActorId::GUEST, |actor| actor.id);
         let mut touches = world.resource::<Caches>().touches.all.clone();
@@ -141,12 +141,13 @@ pub(crate) fn after_observe(world: &mut World) {
 }
 
 pub(crate) fn after_react(world: &mut World) {
-    if !world.resource::<Host>().post.is_wanted() {
+    if !world.resource::<Host>().subscriptions.is_wanted() {
         return;
     }
     let outcome = world.resource::<Run>().outcome;
-    let post = &mut world.resource_mut::<Host>().into_inner().post;
-    let is_news = std::mem::replace(&mut post.told, outcome) != outcome && post.wants::<Ended>();
+    let subscriptions = &mut world.resource_mut::<Host>().into_inner().subscriptions;
+    let is_news = std::mem::replace(&mut subscriptions.told, outcome) != outcome
+        && subscriptions.wants::<Ended>();
     let transitions = world.resource_mut::<Extensions>().transitions.as_mut().map(std::mem::take);
     if let Some(transitions) = transitions.filter(|transitions| !transitions.is_empty()) {
         let level = world.resource::<Library>().level.clone();

@@ -17,12 +17,12 @@ pub(crate) mod world;
 
 use bevy_ecs::prelude::*;
 
-use self::messages::Post;
+use self::messages::Subscriptions;
 
 /// What the game listens to, and the actors that it has spawned. It outlasts any one level.
 #[derive(Resource, Default)]
 pub(crate) struct Host {
-    pub post: Post,
+    pub subscriptions: Subscriptions,
     /// Entities that are yet to become actors, in the order that they were spawned.
     pub arrivals: Vec<Entity>,
     pub has_words: bool,
@@ -31,6 +31,6 @@ pub(crate) struct Host {
 impl Host {
     /// Whether it has words of its own, or listens.
     pub fn takes_part(&self) -> bool {
-        self.has_words || self.post.is_wanted()
+        self.has_words || self.subscriptions.is_wanted()
     }
 }

@@ -4,10 +4,10 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::ScheduleSystem;
 
-use super::guests::{Guests, greet_guests};
+use super::guests::{Guests, count_guests};
 use super::{Host, arrivals, messages};
 use crate::compile::Library;
-use crate::motors::host::poses::Lookout;
+use crate::motors::host::poses::PoseWatcher;
 use crate::phases::decide::Decide;
 use crate::phases::observe::Observe;
 use crate::phases::react::React;
@@ -62,23 +62,23 @@ fn run<R: Runner>(world: &mut World, mut runner: Local<R>) {
 /// Decide, after catching up with what the host has done between ticks.
 #[derive(FromWorld)]
 pub(super) struct HostedDecide {
-    lookout: Lookout,
+    pose_watcher: PoseWatcher,
     guests: Guests,
     decide: Decide,
 }
 
 impl Runner for HostedDecide {
     fn run(&mut self, world: &mut World) {
-        let Caches { roster, caught_up, .. } = world.resource();
-        let (caught_up, had_guests) = (*caught_up, roster.guests.is_some());
+        let Caches { roster, synced, .. } = world.resource();
+        let (synced, had_guests) = (*synced, roster.guests.is_some());
         // However many of its actors the level placed.
         if roster.has_gaps(0) {
             roster::close_gaps(world);
         }
         // A host's move between ticks is a teleport.
-        self.lookout.obey(world, caught_up, false);
+        self.pose_watcher.obey(world, synced, false);
         let has_guests = (had_guests || self.guests.iter(world).next().is_some())
-            && greet_guests(world, &mut self.guests);
+            && count_guests(world, &mut self.guests);
         let host = world.resource::<Host>();
         if has_guests || host.takes_part() || !host.arrivals.is_empty() {
             messages::sweep(world);

@@ -177,7 +177,7 @@ impl Sim {
         library.catalog().actor_named(name).is_some_and(|name| {
             let stem = library.catalog().stem(name.stem);
             let spawnable = library.catalog().behaviour_named(stem).is_some()
-                || library.annex.base.catalog().actor_named(stem).is_none();
+                || library.registry.base.catalog().actor_named(stem).is_none();
             library.placed(name).is_some()
                 || self.world.resource::<Caches>().roster.named(name, library).is_some()
                 || (spawnable

@@ -8,7 +8,7 @@ use sidle_format::{ActorName, Behaviour, Number, State, TagSet, Template, cell_o
 
 use crate::compile::{Library, step_rate};
 use crate::model::{
-    Body, Clock, Facts, Memory, Pose, PreviousPose, Rate, Run, Segment, Stride, Tail,
+    Blackboard, Body, Clock, Facts, Pose, PreviousPose, Rate, Run, Segment, Stride, Tail,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -59,7 +59,7 @@ impl<'w> ActorView<'w> {
 
     /// Its name, as ids: cheap to compare and to keep, for as long as the level isn't reloaded.
     pub fn key(&self) -> ActorName {
-        let spawned = || Some(self.entity.get::<Memory>()?.birth?.name);
+        let spawned = || Some(self.entity.get::<Blackboard>()?.birth?.name);
         self.library
             .start(self.actor.id)
             .map(|(start, _)| start.name)
@@ -147,7 +147,7 @@ impl<'w> ActorView<'w> {
     }
 
     fn own_params(&self) -> &'w [Number] {
-        let own = self.entity.get::<Memory>().map_or(&[][..], |memory| &memory.params);
+        let own = self.entity.get::<Blackboard>().map_or(&[][..], |blackboard| &blackboard.params);
         self.library.params(self.library.mode(self.actor.mode), own)
     }
 

@@ -12,7 +12,7 @@ use super::{Host, custom, messages};
 use crate::compile::Library;
 use crate::compile::registry::Addition;
 use crate::eval::Extensions;
-use crate::eval::custom::{Call, Word};
+use crate::eval::custom::{Call, CustomWord};
 use crate::eval::host_space::HostSpace;
 use crate::model::{Run, Touch};
 use crate::motors::host::poses;
@@ -115,7 +115,7 @@ impl SidleWorld for World {
 
     fn start_level(&mut self, level: Level) -> Result<(), Diagnostics> {
         let library = Draft::new(self, level)?.finish(self)?;
-        self.get_resource_or_init::<Host>().post.told = Outcome::Running;
+        self.get_resource_or_init::<Host>().subscriptions.told = Outcome::Running;
         state::start(self, &library);
         Ok(())
     }
@@ -124,11 +124,11 @@ impl SidleWorld for World {
         if !self.contains_resource::<Library>() {
             return self.start_level(level);
         }
-        draft::refit(self);
-        poses::obey_teleports(self);
-        let level = level.keeping_map_of(&self.resource::<Library>().annex.base);
+        draft::recompile(self);
+        poses::sync_teleports(self);
+        let level = level.keeping_map_of(&self.resource::<Library>().registry.base);
         let mut draft = Draft::new(self, level)?;
-        draft.add_all(&self.resource::<Library>().annex.additions)?;
+        draft.add_all(&self.resource::<Library>().registry.additions)?;
         // A spawned actor stays while its behaviour can be found, even if the level stops using it.
         let mut tried = rustc_hash::FxHashSet::default();
         for actor in self.actors().filter(|actor| actor.template().is_none()) {
@@ -145,7 +145,7 @@ impl SidleWorld for World {
     }
 
     fn set_map(&mut self, map: Map) -> Result<(), Diagnostics> {
-        let level = self.library().annex.base.clone();
+        let level = self.library().registry.base.clone();
         self.reload_level(level.with_map(map))
     }
 
@@ -189,7 +189,7 @@ impl SidleWorld for World {
 
     fn save(&mut self) -> Option<Snapshot> {
         self.get_resource::<Library>()?;
-        poses::obey_teleports(self);
+        poses::sync_teleports(self);
         super::arrivals::adopt(self);
         Some(snapshot::save(self))
     }
@@ -198,7 +198,7 @@ impl SidleWorld for World {
         snapshot::restore(self, snapshot)?;
         let outcome = self.resource::<Run>().outcome;
         let host = self.resource_mut::<Host>().into_inner();
-        host.post.told = outcome;
+        host.subscriptions.told = outcome;
         // Like any actor spawned since, one that is still waiting is no part of that state.
         for entity in std::mem::take(&mut host.arrivals) {
             self.try_despawn(entity).ok();
@@ -221,7 +221,11 @@ impl SidleWorld for World {
         name: &str,
         system: impl IntoSystem<In<Call>, Vec2, M, System: ReadOnlySystem>,
     ) -> &mut Self {
-        custom::register(self, name, Word::Heading(Box::new(IntoSystem::into_system(system))));
+        custom::register(
+            self,
+            name,
+            CustomWord::Heading(Box::new(IntoSystem::into_system(system))),
+        );
         self
     }
 
@@ -230,12 +234,16 @@ impl SidleWorld for World {
         name: &str,
         system: impl IntoSystem<In<Call>, bool, M, System: ReadOnlySystem>,
     ) -> &mut Self {
-        custom::register(self, name, Word::Condition(Box::new(IntoSystem::into_system(system))));
+        custom::register(
+            self,
+            name,
+            CustomWord::Condition(Box::new(IntoSystem::into_system(system))),
+        );
         self
     }
 
     fn add_action<M>(&mut self, name: &str, system: impl IntoSystem<In<Call>, (), M>) -> &mut Self {
-        custom::register(self, name, Word::Action(Box::new(IntoSystem::into_system(system))));
+        custom::register(self, name, CustomWord::Action(Box::new(IntoSystem::into_system(system))));
         self
     }
 

@@ -70,17 +70,17 @@ impl Clock {
     /// Adds in advance the gains of the coming ticks that can have no step, and gives the facts
     /// that let Decide pass those ticks by.
     #[inline]
-    pub fn doze(&mut self, rate: Rate) -> Facts {
+    pub fn sleep(&mut self, rate: Rate) -> Facts {
         let ticks = (STEP.wrapping_sub(self.0) as f64 * rate.ticks_per_unit)
-            .min(Facts::LONGEST_DOZE.into()) as u8;
+            .min(Facts::LONGEST_SLEEP.into()) as u8;
         self.0 = self.0.wrapping_add(rate.gain.wrapping_mul(ticks.into()));
-        Facts::dozing(ticks)
+        Facts::sleeping(ticks)
     }
 
-    /// As it stands now, without what [`Self::doze`] added in advance.
+    /// As it stands now, without what [`Self::sleep`] added in advance.
     #[inline]
     pub fn woken(self, rate: Rate, facts: Facts) -> Self {
-        Self(self.0.wrapping_sub(rate.gain.wrapping_mul(facts.doze().into())))
+        Self(self.0.wrapping_sub(rate.gain.wrapping_mul(facts.sleep().into())))
     }
 
     /// Makes the next step wait √2 times as long.

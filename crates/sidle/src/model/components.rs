@@ -65,7 +65,7 @@ pub struct HostMotor;
 
 /// Where a target is. A mere place faces nowhere.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Spot {
+pub(crate) struct Location {
     pub at: Vec2,
     pub facing: Vec2,
 }

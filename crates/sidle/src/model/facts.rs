@@ -21,16 +21,16 @@ impl Facts {
     /// It has a step to take in this tick.
     pub(crate) const STEPPING: Self = Self(16);
     /// A host moved it in this tick.
-    pub(crate) const SHIFTED: Self = Self(32);
+    pub(crate) const MOVED_BY_HOST: Self = Self(32);
     /// Its rules must be read even if nothing has happened to it.
-    pub(crate) const RESTLESS: Self = Self(64);
+    pub(crate) const ALWAYS_REACTS: Self = Self(64);
     /// It steps on every tick, so its clock needs no winding.
-    pub(crate) const TIRELESS: Self = Self(128);
+    pub(crate) const ALWAYS_STEPS: Self = Self(128);
     /// Decide must look at it on this tick.
     pub(crate) const AWAKE: Self = Self(256);
     /// The bits above count the ticks for which Decide needn't.
-    const DOZE_SHIFT: u32 = 9;
-    pub(crate) const LONGEST_DOZE: u8 = 127;
+    const SLEEP_SHIFT: u32 = 9;
+    pub(crate) const LONGEST_SLEEP: u8 = 127;
 
     /// So many rows can be counted in 16 bits, which is eight to an instruction.
     const COUNTABLE: usize = 1 << 15;
@@ -70,13 +70,13 @@ impl Facts {
     }
 
     #[inline]
-    pub(crate) fn dozing(ticks: u8) -> Self {
-        Self(u16::from(ticks) << Self::DOZE_SHIFT)
+    pub(crate) fn sleeping(ticks: u8) -> Self {
+        Self(u16::from(ticks) << Self::SLEEP_SHIFT)
     }
 
     #[inline]
-    pub(crate) fn doze(self) -> u8 {
-        (self.0 >> Self::DOZE_SHIFT) as u8
+    pub(crate) fn sleep(self) -> u8 {
+        (self.0 >> Self::SLEEP_SHIFT) as u8
     }
 
     /// Those about the latest tick, without those that spare Decide work in a particular mode.
@@ -84,10 +84,10 @@ impl Facts {
         self & (Self::OBSERVED | Self::STEPPING | Self::FOLLOWED)
     }
 
-    /// Without the step and the doze that it was given.
+    /// Without the step and the sleep that it was given.
     #[inline]
     pub(crate) fn wide_awake(self) -> Self {
-        self.without(Self::STEPPING | Self::dozing(Self::LONGEST_DOZE))
+        self.without(Self::STEPPING | Self::sleeping(Self::LONGEST_SLEEP))
     }
 
     /// Gives a table the facts that a new tick starts with, and says how many rows are awake.
@@ -138,11 +138,13 @@ impl Facts {
     /// It has no branch, so a table's go by in vector instructions.
     #[inline]
     fn next_tick(self) -> Self {
-        let (tireless, dozes) = (self.has(Self::TIRELESS), self.0 >> Self::DOZE_SHIFT != 0);
-        let lasting = self.without(Self::FOLLOWED | Self::STEPPING | Self::SHIFTED | Self::AWAKE);
-        Self(lasting.0.wrapping_sub(Self::dozing(1).when(dozes).0))
-            | Self::STEPPING.when(tireless)
-            | Self::AWAKE.when(!tireless & !dozes)
+        let (always_steps, sleeps) =
+            (self.has(Self::ALWAYS_STEPS), self.0 >> Self::SLEEP_SHIFT != 0);
+        let lasting =
+            self.without(Self::FOLLOWED | Self::STEPPING | Self::MOVED_BY_HOST | Self::AWAKE);
+        Self(lasting.0.wrapping_sub(Self::sleeping(1).when(sleeps).0))
+            | Self::STEPPING.when(always_steps)
+            | Self::AWAKE.when(!always_steps & !sleeps)
     }
 
     #[inline]

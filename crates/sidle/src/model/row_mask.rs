@@ -10,9 +10,9 @@ use super::Facts;
 
 /// Some of up to 64 neighbouring rows, by their place among them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Marks(u64);
+pub(crate) struct RowMask(u64);
 
-impl Marks {
+impl RowMask {
     /// The most rows that it covers.
     pub const ROWS: usize = 64;
     pub const NONE: Self = Self(0);
@@ -103,7 +103,7 @@ impl Marks {
     }
 }
 
-impl BitAnd for Marks {
+impl BitAnd for RowMask {
     type Output = Self;
     #[inline]
     fn bitand(self, other: Self) -> Self {
@@ -111,7 +111,7 @@ impl BitAnd for Marks {
     }
 }
 
-impl BitOr for Marks {
+impl BitOr for RowMask {
     type Output = Self;
     #[inline]
     fn bitor(self, other: Self) -> Self {
@@ -119,14 +119,14 @@ impl BitOr for Marks {
     }
 }
 
-impl BitOrAssign for Marks {
+impl BitOrAssign for RowMask {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
 }
 
-impl Iterator for Marks {
+impl Iterator for RowMask {
     type Item = usize;
 
     #[inline]
@@ -137,10 +137,10 @@ impl Iterator for Marks {
     }
 }
 
-/// Splits rows into ranges that [`Marks`] can cover.
+/// Splits rows into ranges that [`RowMask`] can cover.
 #[inline]
 pub(crate) fn chunks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(Marks::ROWS).map(move |first| first..rows.end.min(first + Marks::ROWS))
+    rows.clone().step_by(RowMask::ROWS).map(move |first| first..rows.end.min(first + RowMask::ROWS))
 }
 
 /// A column to write without marking it as changed.
@@ -173,7 +173,7 @@ mod tests {
         fn marks_are_what_a_plain_filter_finds(cases in prop::collection::vec(0_usize..512, 0..200), wanted in 0_usize..512) {
             let (facts, wanted): (Vec<_>, _) = (cases.into_iter().map(Facts::of_case).collect(), Facts::of_case(wanted));
             let expected: Vec<_> = (0..facts.len()).filter(|&row| facts[row].has(wanted)).collect();
-            let marked = chunks(0..facts.len()).flat_map(|rows| Marks::of(&facts[rows.clone()], wanted).map(move |row| rows.start + row));
+            let marked = chunks(0..facts.len()).flat_map(|rows| RowMask::of(&facts[rows.clone()], wanted).map(move |row| rows.start + row));
             prop_assert_eq!((Facts::count(&facts, wanted), Facts::any(&facts, wanted)), (expected.len(), !expected.is_empty()));
             prop_assert_eq!(marked.collect::<Vec<_>>(), expected);
         }

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use sidle_format::SignalId;
 
-use super::{ActorId, Spot};
+use super::{ActorId, Location};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Emission {
     pub signal: SignalId,
     pub by: ActorId,
     /// Stands in for a sender that has since despawned.
-    pub from: Spot,
+    pub from: Location,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ pub struct Stride {
     pub(crate) facing: Compass,
     /// Its mode's, copied here whenever Decide looks at it, so that coasting reads no table.
     #[serde(skip)]
-    pub(crate) routine: Codes,
+    pub(crate) routine: CodeSet,
 }
 
 impl Stride {
@@ -26,7 +26,7 @@ impl Stride {
             from: cell.into(),
             tries: Directions::NONE,
             facing,
-            routine: Codes::NONE,
+            routine: CodeSet::NONE,
         }
     }
 
@@ -101,8 +101,8 @@ impl From<PackedCell> for IVec2 {
 
 /// A set of the things that a cell may hold. It has room for only the first few.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Codes(pub u16);
+pub(crate) struct CodeSet(pub u16);
 
-impl Codes {
+impl CodeSet {
     pub const NONE: Self = Self(0);
 }

@@ -11,7 +11,7 @@ use crate::world::Actor;
 
 /// Rows of one table that follow one another in actor order.
 #[derive(Clone)]
-pub(super) struct Stretch {
+pub(super) struct RowRun {
     first: ActorId,
     pub table: usize,
     pub rows: Range<usize>,
@@ -19,13 +19,13 @@ pub(super) struct Stretch {
 
 #[derive(Default)]
 pub(super) struct Order {
-    stretches: Vec<Stretch>,
+    stretches: Vec<RowRun>,
     /// How many rows each table had when the stretches were found.
     lengths: Vec<usize>,
 }
 
 impl Order {
-    pub fn through<T>(&mut self, tables: &[T], actors: impl Fn(&T) -> &[Actor]) -> &[Stretch] {
+    pub fn through<T>(&mut self, tables: &[T], actors: impl Fn(&T) -> &[Actor]) -> &[RowRun] {
         let lengths = tables.iter().map(|table| actors(table).len());
         if !(lengths.eq(self.lengths.iter().copied())
             && self.ascends(|table| actors(&tables[table])))
@@ -65,11 +65,7 @@ impl Order {
             self.lengths.push(actors.len());
             let mut row = 0;
             for run in actors.chunk_by(|a, b| a.id.0 + 1 == b.id.0) {
-                self.stretches.push(Stretch {
-                    first: run[0].id,
-                    table,
-                    rows: row..row + run.len(),
-                });
+                self.stretches.push(RowRun { first: run[0].id, table, rows: row..row + run.len() });
                 row += run.len();
             }
         }

@@ -7,7 +7,7 @@ use sidle_format::{Diagnostics, Level, TagSet};
 
 use super::state;
 use crate::compile::Library;
-use crate::compile::registry::{Addition, Additions, Annex};
+use crate::compile::registry::{Addition, Additions, RuntimeRegistry};
 use crate::eval::Extensions;
 use crate::model::{Run, Tags};
 use crate::world::things::{IsGuest, guest_tags};
@@ -15,18 +15,18 @@ use crate::world::things::{IsGuest, guest_tags};
 /// A level on its way into a world, which it doesn't change until [`Self::finish`].
 pub(crate) struct Draft {
     level: Level,
-    annex: Annex,
+    registry: RuntimeRegistry,
 }
 
 impl Draft {
     pub fn new(world: &mut World, level: Level) -> Result<Self, Diagnostics> {
         let vocabulary = world.get_resource_or_init::<Extensions>().words.vocabulary.clone();
-        let annex = Annex::new(level.clone(), vocabulary)?;
-        Ok(Self { level, annex })
+        let registry = RuntimeRegistry::new(level.clone(), vocabulary)?;
+        Ok(Self { level, registry })
     }
 
     pub fn add(&mut self, addition: Addition) -> Result<(), Diagnostics> {
-        self.annex.add(&mut self.level, addition)
+        self.registry.add(&mut self.level, addition)
     }
 
     pub fn add_all(&mut self, additions: &Additions) -> Result<(), Diagnostics> {
@@ -34,7 +34,7 @@ impl Draft {
     }
 
     pub fn additions(&self) -> &Additions {
-        &self.annex.additions
+        &self.registry.additions
     }
 
     /// Compiles it, and gives the tags that the host uses their new bits.
@@ -63,23 +63,24 @@ impl Draft {
         if felt != TagSet::NONE {
             self.level.catalog_mut().feel(felt);
         }
-        self.annex.stale = false;
-        Library::compile(self.level, guests | guest_tags(world), Arc::new(self.annex))
+        self.registry.stale = false;
+        Library::compile(self.level, guests | guest_tags(world), Arc::new(self.registry))
     }
 }
 
 /// Has the tables compiled again before the next Decide, since that can't be done in mid tick.
 pub(crate) fn mark_stale(world: &mut World) {
     if let Some(mut library) = world.get_resource_mut::<Library>() {
-        Arc::make_mut(&mut library.annex).stale = true;
+        Arc::make_mut(&mut library.registry).stale = true;
     }
 }
 
 /// Compiles the tables again if the host has added to the level since they were made.
-pub(crate) fn refit(world: &mut World) {
+pub(crate) fn recompile(world: &mut World) {
     let old = world.resource::<Library>();
-    if old.annex.stale {
-        let draft = Draft { level: old.level.clone(), annex: Annex::clone(&old.annex) };
+    if old.registry.stale {
+        let draft =
+            Draft { level: old.level.clone(), registry: RuntimeRegistry::clone(&old.registry) };
         let seen_before = old.tables.guests;
         let library = draft.compile(world, seen_before);
         world.resource_mut::<Run>().cover_shared(library.catalog());

@@ -7,7 +7,7 @@ use glam::Vec2;
 use sidle_format::{Number, Stream};
 
 use crate::compile::Library;
-use crate::model::{Body, Clock, Facts, Memory, Pose, Run, Tail};
+use crate::model::{Blackboard, Body, Clock, Facts, Pose, Run, Tail};
 use crate::support::mixer::Mixer;
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -31,7 +31,7 @@ pub(crate) fn hash(world: &World) -> StateHash {
     let named =
         |name: &str, number: Number| Stream::new(number.billionths() as u64, name, 0).bits();
     // Merely loading another behaviour changes no hash.
-    let own = library.annex.base.catalog().shared().len();
+    let own = library.registry.base.catalog().shared().len();
     let shared = (catalog.shared().iter().zip(&run.shared).enumerate())
         .filter(|&(index, (param, &value))| index < own || value != param.value)
         .map(|(_, (param, &value))| named(&param.name, value));
@@ -67,29 +67,29 @@ pub(crate) fn hash(world: &World) -> StateHash {
             mixer.word(tail.segments.len() as u64);
             tail.segments().for_each(|segment| mixer.vector(segment.at));
         }
-        entity.get::<Memory>().into_iter().for_each(|memory| mixer.memory(memory));
+        entity.get::<Blackboard>().into_iter().for_each(|blackboard| mixer.blackboard(blackboard));
     }
     StateHash(mixer.0)
 }
 
 impl Mixer {
-    fn memory(&mut self, memory: &Memory) {
-        self.pair(memory.state.ticks, memory.state.steps);
-        self.pair(memory.stage.ticks, memory.stage.steps);
-        self.pair(memory.waypoint, memory.last_moved.map_or(8, |way| way as u32));
+    fn blackboard(&mut self, blackboard: &Blackboard) {
+        self.pair(blackboard.state.ticks, blackboard.state.steps);
+        self.pair(blackboard.stage.ticks, blackboard.stage.steps);
+        self.pair(blackboard.waypoint, blackboard.last_moved.map_or(8, |way| way as u32));
         self.pair(
-            memory.birth.map_or(0, |birth| birth.name.ordinal),
-            (memory.drift + 0.0).to_bits(),
+            blackboard.birth.map_or(0, |birth| birth.name.ordinal),
+            (blackboard.drift + 0.0).to_bits(),
         );
-        self.word(memory.stream.bits());
-        self.vector(memory.course);
-        self.words(memory.params.iter().map(|param| param.billionths() as u64));
-        self.words(memory.edges.iter().map(|&edge| edge as u64));
-        self.words(memory.presses.iter().map(|&press| press as u64));
-        for spot in memory.remembered.iter() {
+        self.word(blackboard.stream.bits());
+        self.vector(blackboard.course);
+        self.words(blackboard.params.iter().map(|param| param.billionths() as u64));
+        self.words(blackboard.edges.iter().map(|&edge| edge as u64));
+        self.words(blackboard.presses.iter().map(|&press| press as u64));
+        for spot in blackboard.remembered.iter() {
             self.vector(spot.at);
             self.vector(spot.facing);
         }
-        memory.birth.iter().for_each(|birth| self.vector(birth.home));
+        blackboard.birth.iter().for_each(|birth| self.vector(birth.home));
     }
 }

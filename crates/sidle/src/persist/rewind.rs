@@ -8,7 +8,7 @@ use bevy_ecs::system::SystemParam;
 use super::state::State;
 use crate::compile::{Library, physique};
 use crate::model::{
-    Body, Clock, Facts, Intent, Memory, Pose, PreviousPose, Run, Stride, Tags, Tail,
+    Blackboard, Body, Clock, Facts, Intent, Pose, PreviousPose, Run, Stride, Tags, Tail,
 };
 use crate::support::system_state::with_state;
 use crate::world::Actor;
@@ -21,7 +21,7 @@ type Parts = (
     Option<(&'static mut Stride, &'static mut Clock)>,
     Option<(&'static mut Body, &'static mut PreviousPose, &'static mut Intent)>,
     Option<&'static mut Tail>,
-    Option<&'static mut Memory>,
+    Option<&'static mut Blackboard>,
 );
 
 #[derive(SystemParam)]
@@ -79,8 +79,8 @@ impl Rewinder<'_, '_> {
             let parts = entity.and_then(|entity| Some((entity, actors.get_mut(entity).ok()?)));
             let Some((
                 entity,
-                ((mut actor, mut pose, mut tags, mut facts), cell, body, tail, memory),
-            )) = parts.filter(|(_, parts)| library.mode(parts.0.0.mode).breed == record.breed)
+                ((mut actor, mut pose, mut tags, mut facts), cell, body, tail, blackboard),
+            )) = parts.filter(|(_, parts)| library.mode(parts.0.0.mode).variant == record.variant)
             else {
                 remade.push((record, entity));
                 continue;
@@ -105,8 +105,8 @@ impl Rewinder<'_, '_> {
                 now.segments.clone_from(&tail.segments);
                 now.path.clone_from(&tail.path);
             }
-            if let Some((mut now, memory)) = memory.zip(record.memory.as_deref()) {
-                now.clone_from(memory);
+            if let Some((mut now, blackboard)) = blackboard.zip(record.blackboard.as_deref()) {
+                now.clone_from(blackboard);
             }
         }
         old

@@ -10,7 +10,8 @@ use sidle_format::{ActorName, Behaviour, Number, ParamSpec, StemId, Value};
 use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
-    Birth, Body, Clock, Facts, Memory, Momentum, Pose, Run, Spent, Spot, Stride, Tail, Touches,
+    Blackboard, Body, Clock, Elapsed, Facts, Location, Momentum, Pose, Run, SpawnInfo, Stride,
+    Tail, Touches,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -44,7 +45,7 @@ impl Writer<'_> {
         self.pair(vector.x.to_bits(), vector.y.to_bits());
     }
 
-    fn spot(&mut self, Spot { at, facing }: Spot) {
+    fn spot(&mut self, Location { at, facing }: Location) {
         self.vector(at);
         self.vector(facing);
     }
@@ -109,7 +110,7 @@ impl Writer<'_> {
         let (mode, &Pose { at, height, facing }) = (self.library.mode(actor.mode), pose);
         let placed = self.library.start(actor.id).map_or(u32::MAX, |_| actor.id.0);
         self.pair(placed, actor.mode.index() as u32);
-        self.spot(Spot { at, facing });
+        self.spot(Location { at, facing });
         // An `If` in the next Decide may still ask about the latest tick.
         self.pair(height.to_bits(), (*facts & Facts::OBSERVED).case() as u32);
         self.word(if facts.has(Facts::TOUCHED) { touches.felt_by(entity.id()).0 } else { 0 });
@@ -131,13 +132,13 @@ impl Writer<'_> {
                 });
             }
         }
-        if let Some(memory) = entity.get() {
-            self.memory(memory, mode);
+        if let Some(blackboard) = entity.get() {
+            self.blackboard(blackboard, mode);
         }
     }
 
-    fn memory(&mut self, memory: &Memory, mode: &Mode) {
-        let Memory {
+    fn blackboard(&mut self, blackboard: &Blackboard, mode: &Mode) {
+        let Blackboard {
             state,
             stage,
             stream,
@@ -151,12 +152,12 @@ impl Writer<'_> {
             course,
             drift,
             birth,
-        } = memory;
+        } = blackboard;
         let behaviour = self.library.behaviour(mode);
         if behaviour.uses.timed {
             let own = self.library.params(mode, params);
             for spent in [state, stage] {
-                let Spent { ticks, steps } = self.folded(*spent, behaviour, own);
+                let Elapsed { ticks, steps } = self.folded(*spent, behaviour, own);
                 self.pair(ticks, steps);
             }
         }
@@ -169,14 +170,17 @@ impl Writer<'_> {
         self.list(presses.iter(), |writer, &press| writer.word(press as u64));
         self.word(last_moved.map_or(u64::MAX, |way| way as u64));
         self.vector(*course);
-        self.list(birth.iter(), |writer, &Birth { name: ActorName { stem, ordinal }, home }| {
-            writer.pair(stem.index() as u32, writer.ordinal(stem, ordinal));
-            writer.vector(home);
-        });
+        self.list(
+            birth.iter(),
+            |writer, &SpawnInfo { name: ActorName { stem, ordinal }, home }| {
+                writer.pair(stem.index() as u32, writer.ordinal(stem, ordinal));
+                writer.vector(home);
+            },
+        );
     }
 
     /// The least time and steps that every `After`, `Every` and `Steps` will always take for the same.
-    fn folded(&self, spent: Spent, behaviour: &Behaviour, own: &[Number]) -> Spent {
+    fn folded(&self, spent: Elapsed, behaviour: &Behaviour, own: &[Number]) -> Elapsed {
         let (catalog, uses) = (self.library.catalog(), &behaviour.uses);
         let fixed = |value: &Value| {
             let changes = catalog.is_written(behaviour, value);
@@ -197,7 +201,7 @@ impl Writer<'_> {
             Some(horizon + u128::from(spent.ticks).checked_sub(horizon)? % period)
         };
         let steps = longest(&uses.steps).map(|most| (most / unit).min(spent.steps.into()));
-        Spent {
+        Elapsed {
             ticks: ticks().map_or(spent.ticks, |ticks| ticks as u32),
             steps: steps.map_or(spent.steps, |steps| steps as u32),
         }

@@ -110,20 +110,20 @@ impl<'de> Deserialize<'de> for Snapshot {
 }
 
 pub(crate) fn save(world: &World) -> Snapshot {
-    let annex = &world.resource::<Library>().annex;
-    let (level, additions) = (annex.fingerprint(), annex.additions.clone());
+    let registry = &world.resource::<Library>().registry;
+    let (level, additions) = (registry.fingerprint(), registry.additions.clone());
     Snapshot { level, additions, state: state::save(world), is_damaged: false }
 }
 
 pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), RestoreError> {
-    let annex = &world.get_resource::<Library>().ok_or(RestoreError::NoLevel)?.annex;
-    let (ours, theirs) = (&annex.additions, &snapshot.additions);
+    let registry = &world.get_resource::<Library>().ok_or(RestoreError::NoLevel)?.registry;
+    let (ours, theirs) = (&registry.additions, &snapshot.additions);
     if snapshot.is_damaged {
         return Err(RestoreError::Damaged);
-    } else if snapshot.level != annex.fingerprint() {
+    } else if snapshot.level != registry.fingerprint() {
         return Err(RestoreError::OtherLevel);
     } else if Arc::ptr_eq(ours, theirs) || ours.starts_with(theirs) {
-        draft::refit(world);
+        draft::recompile(world);
         rewind(world, &snapshot.state);
     } else {
         restore_with_additions(world, snapshot)?;
@@ -134,12 +134,13 @@ pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), Rest
 /// Makes the snapshot's additions first, so that its ids mean what they did, and then the world's.
 fn restore_with_additions(world: &mut World, snapshot: &Snapshot) -> Result<(), RestoreError> {
     let old = world.resource::<Library>().clone();
-    let mut draft = Draft::new(world, old.annex.base.clone()).map_err(RestoreError::Behaviour)?;
+    let mut draft =
+        Draft::new(world, old.registry.base.clone()).map_err(RestoreError::Behaviour)?;
     draft.add_all(&snapshot.additions).map_err(RestoreError::Behaviour)?;
     if draft.additions() != &*snapshot.additions {
         return Err(RestoreError::OtherLevel);
     }
-    let new = (draft.add_all(&old.annex.additions).and_then(|()| draft.finish(world)))
+    let new = (draft.add_all(&old.registry.additions).and_then(|()| draft.finish(world)))
         .map_err(RestoreError::Behaviour)?;
     let (roster, State { mut run, ids, actors }) =
         (&world.resource::<Caches>().roster, snapshot.state.clone());

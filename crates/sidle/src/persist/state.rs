@@ -87,7 +87,7 @@ fn install(
         record.seat(world, entity, library, &run.shared);
     }
     world.resource_mut::<Run>().seen |= run.seen;
-    poses::mark_caught_up(world);
+    poses::mark_synced(world);
 }
 
 /// Spawns simple Cell actors in one batch, so that their table is sized once and exactly.
@@ -111,7 +111,7 @@ fn add_multitude(
 
 /// Rebuilds every cache from components, for tables that have the same ids. No result may change.
 pub(crate) fn rebuild(world: &mut World, library: &Library) {
-    poses::obey_teleports(world);
+    poses::sync_teleports(world);
     let (State { run, ids, actors }, roster) = (save(world), &world.resource::<Caches>().roster);
     let (guests, entities) = (roster.guests, actors.iter().map(|record| roster.entity(record.id)));
     let entities: Vec<_> = entities.collect();

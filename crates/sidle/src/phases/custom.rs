@@ -8,8 +8,8 @@ use sidle_format::{CallId, Number};
 
 use crate::compile::Library;
 use crate::eval::Extensions;
-use crate::eval::custom::{Call, QueuedAction, Word};
-use crate::model::{Memory, Pose, Run};
+use crate::eval::custom::{Call, CustomWord, QueuedAction};
+use crate::model::{Blackboard, Pose, Run};
 use crate::motors::host::poses;
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -30,18 +30,20 @@ pub(crate) fn answer(world: &mut World) {
         };
         for (index, call) in library.behaviour(mode).uses.calls.iter().enumerate() {
             let given = || {
-                let own = world.get::<Memory>(entity).map_or(&[][..], |memory| &memory.params);
+                let own = world
+                    .get::<Blackboard>(entity)
+                    .map_or(&[][..], |blackboard| &blackboard.params);
                 let args =
                     call.args.iter().map(|arg| arg.get(library.params(mode, own), &run.shared));
                 let pose = world.get(entity).copied().unwrap_or_default();
                 Call { actor: entity, pose, args: args.map(Number::to_f32).collect() }
             };
             let id = CallId::new(index);
-            let answer = match systems.get_mut(library.annex.word(mode.behaviour, id)) {
-                Some(Word::Heading(system)) => system
+            let answer = match systems.get_mut(library.registry.word(mode.behaviour, id)) {
+                Some(CustomWord::Heading(system)) => system
                     .run_readonly(given(), world)
                     .map(|way| way.is_finite().then(|| way.clamp_length_max(1.0))),
-                Some(Word::Condition(system)) => {
+                Some(CustomWord::Condition(system)) => {
                     system.run_readonly(given(), world).map(|holds| holds.then_some(Vec2::ZERO))
                 }
                 _ => continue,
@@ -69,7 +71,8 @@ pub(crate) fn act(world: &mut World) {
     for QueuedAction { actor, entity, behaviour, call, args } in deeds {
         let actor = world.resource::<Caches>().roster.entity(actor).unwrap_or(entity);
         if let Some(&pose) = world.get::<Pose>(actor)
-            && let Some(Word::Action(system)) = systems.get_mut(library.annex.word(behaviour, call))
+            && let Some(CustomWord::Action(system)) =
+                systems.get_mut(library.registry.word(behaviour, call))
             && let Err(error) = system.run(Call { actor, pose, args }, world)
         {
             let call = &library.catalog()[behaviour].uses.calls[call.index()];
@@ -78,7 +81,7 @@ pub(crate) fn act(world: &mut World) {
     }
     // An action may itself have registered a word.
     world.resource_mut::<Extensions>().words.systems.splice(..0, systems);
-    poses::obey_teleports(world);
+    poses::sync_teleports(world);
 }
 
 /// A system that Bevy skips, such as one whose `Single` matches nothing, just gives no answer.

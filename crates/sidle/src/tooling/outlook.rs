@@ -1,13 +1,13 @@
 //! What one actor is after, and what it keeps an eye on, for a viewer to draw.
 //!
-//! Invariant: it is read through the actor's own senses, on a copy of its memory.
+//! Invariant: it is read through the actor's own words, on a copy of its blackboard.
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{Condition, Heading, TagSet, Target, cell_of};
 
-use crate::eval::{Senses, Solo, Squad, rotated};
-use crate::model::{Facts, Marks, Memory};
+use crate::eval::{Batch, SingleActor, WorldAccess, rotated};
+use crate::model::{Blackboard, Facts, RowMask};
 use crate::world::{Actor, sight};
 
 /// An actor's aims and senses as they stand, from [`Sim::outlook`](crate::Sim::outlook).
@@ -26,37 +26,37 @@ pub struct Outlook {
 
 pub(crate) fn outlook(
     In(entity): In<Entity>,
-    mut senses: Senses,
-    actors: Query<(&Actor, &Facts, Option<&Memory>)>,
+    mut access: WorldAccess,
+    actors: Query<(&Actor, &Facts, Option<&Blackboard>)>,
 ) -> Option<Outlook> {
-    let (&actor, &facts, memory) = actors.get(entity).ok()?;
-    let (mut world, mut memory) = (senses.open(), memory.cloned().unwrap_or_default());
-    world.look_afresh();
+    let (&actor, &facts, blackboard) = actors.get(entity).ok()?;
+    let (mut world, mut blackboard) = (access.open(), blackboard.cloned().unwrap_or_default());
+    world.expire_indexes();
     let (library, pose) = (world.library, world.pose(entity));
     let route = match library.start(actor.id) {
         Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
-        None => memory.route.to_vec(),
+        None => blackboard.route.to_vec(),
     };
-    let mut me = Solo { entity, actor, pose, facts, memory: Some(&mut memory) };
-    let mut squad = world.solo(&mut me);
-    let (stage, mut outlook) = (library.stage(squad.mode), Outlook { route, ..Outlook::default() });
+    let mut me = SingleActor { entity, actor, pose, facts, blackboard: Some(&mut blackboard) };
+    let mut batch = world.single(&mut me);
+    let (stage, mut outlook) = (library.stage(batch.mode), Outlook { route, ..Outlook::default() });
     if let Some(heading) = stage.movement.heading() {
         let mut target = None;
-        squad.first_targets(heading, Marks::FIRST, &mut |_, first, _| target = Some(first));
-        outlook.target = target.and_then(|target| squad.locate(0, target)).map(|spot| spot.at);
+        batch.first_targets(heading, RowMask::FIRST, &mut |_, first, _| target = Some(first));
+        outlook.target = target.and_then(|target| batch.locate(0, target)).map(|spot| spot.at);
         for part in parts(heading) {
             match (part, target.zip(outlook.target)) {
-                (Heading::If(condition, ..), _) => squad.zones(condition, &mut outlook.zones),
+                (Heading::If(condition, ..), _) => batch.zones(condition, &mut outlook.zones),
                 (Heading::Path(to), Some((target, at))) if std::ptr::eq::<Target>(to, target) => {
-                    outlook.way = squad.way(at, stage.movement.is_diagonal());
+                    outlook.way = batch.way(at, stage.movement.is_diagonal());
                 }
                 _ => {}
             }
         }
     }
-    let rules = library.rules(squad.mode);
+    let rules = library.rules(batch.mode);
     for condition in rules.map(|rule| &rule.when).chain(&stage.until) {
-        squad.zones(condition, &mut outlook.zones);
+        batch.zones(condition, &mut outlook.zones);
     }
     Some(outlook)
 }
@@ -72,7 +72,7 @@ fn parts(heading: &Heading) -> Vec<&Heading> {
     inner.into_iter().flat_map(parts).chain([heading]).collect()
 }
 
-impl Squad<'_, '_, '_, '_> {
+impl Batch<'_, '_, '_, '_> {
     fn way(&self, goal: Vec2, diagonal: bool) -> Vec<Vec2> {
         const LONGEST: usize = 4096;
         let (map, going, goal) =

@@ -3,9 +3,9 @@
 use bevy_ecs::prelude::*;
 use sidle_format::{ActorName, Probe, StateId};
 
-use crate::eval::{Senses, Solo, Surroundings};
+use crate::eval::{SingleActor, WorldAccess, WorldView};
 use crate::host::sim::Sim;
-use crate::model::{Facts, Marks, Memory};
+use crate::model::{Blackboard, Facts, RowMask};
 use crate::world::Actor;
 
 /// Stands for something that [`Sim::ask`](crate::Sim::ask) was given.
@@ -16,7 +16,7 @@ pub(crate) struct Question {
     actor: Option<ActorName>,
     probe: Probe,
     /// Its own, so that asking draws nothing from the actor's random stream.
-    memory: Memory,
+    blackboard: Blackboard,
     state: Option<StateId>,
     pub answer: Option<bool>,
     /// Its clock is another question's, and has already counted this tick.
@@ -60,7 +60,7 @@ impl Sim {
             let mut question = Question { is_up_to_date: true, ..Question::new(None, probe) };
             if let Some(earlier) = questions.get(earlier) {
                 (question.actor, question.state) = (earlier.actor, earlier.state);
-                question.memory.state = earlier.memory.state;
+                question.blackboard.state = earlier.blackboard.state;
             }
             questions.push(question);
         }
@@ -80,14 +80,15 @@ impl Sim {
     }
 }
 
-type Subjects<'w, 's> = Query<'w, 's, (&'static Actor, &'static Facts, Option<&'static Memory>)>;
+type Subjects<'w, 's> =
+    Query<'w, 's, (&'static Actor, &'static Facts, Option<&'static Blackboard>)>;
 
 impl Question {
     pub fn new(actor: Option<ActorName>, probe: Probe) -> Self {
         Self {
             actor,
             probe,
-            memory: Memory::default(),
+            blackboard: Blackboard::default(),
             state: None,
             answer: None,
             is_up_to_date: false,
@@ -96,39 +97,44 @@ impl Question {
     }
 
     /// The answer, and what it would then remember. `None` if the actor isn't there.
-    fn ask(&self, world: &Surroundings, subjects: &Subjects) -> Option<(bool, Memory, StateId)> {
+    fn ask(&self, world: &WorldView, subjects: &Subjects) -> Option<(bool, Blackboard, StateId)> {
         let entity = world.roster.entity(world.roster.named(self.actor?, world.library)?)?;
         let (&actor, &facts, own) = subjects.get(entity).ok()?;
         let mode = world.library.mode(actor.mode);
-        let mut memory = Memory {
-            stream: self.memory.stream,
-            edges: self.memory.edges.clone(),
+        let mut blackboard = Blackboard {
+            stream: self.blackboard.stream,
+            edges: self.blackboard.edges.clone(),
             ..own.cloned().unwrap_or_default()
         };
         if !world.library.behaviour(mode).uses.timed && self.state == Some(mode.state) {
-            memory.state = self.memory.state;
+            blackboard.state = self.blackboard.state;
             if !self.is_up_to_date {
-                memory.age(facts.has(Facts::STEPPING));
+                blackboard.age(facts.has(Facts::STEPPING));
             }
         }
-        let mut me =
-            Solo { entity, actor, pose: world.pose(entity), facts, memory: Some(&mut memory) };
-        let mut squad = world.solo(&mut me);
-        squad.watch(&self.probe.watches, false);
-        squad.watch(&self.probe.watches, true);
-        let holds = !squad.holds(&self.probe.condition, Marks::FIRST).is_empty();
-        Some((holds, memory, mode.state))
+        let mut me = SingleActor {
+            entity,
+            actor,
+            pose: world.pose(entity),
+            facts,
+            blackboard: Some(&mut blackboard),
+        };
+        let mut batch = world.single(&mut me);
+        batch.watch(&self.probe.watches, false);
+        batch.watch(&self.probe.watches, true);
+        let holds = !batch.holds(&self.probe.condition, RowMask::FIRST).is_empty();
+        Some((holds, blackboard, mode.state))
     }
 }
 
 /// An actor that React is about to despawn gets its last answer here.
 pub(crate) fn answer_before_react(
-    mut senses: Senses,
+    mut access: WorldAccess,
     subjects: Subjects,
     mut questions: ResMut<Questions>,
 ) {
-    let mut world = senses.open();
-    world.look_afresh();
+    let mut world = access.open();
+    world.expire_indexes();
     questions.each_from(0, |question| {
         question.answer = question.ask(&world, &subjects).map(|(holds, ..)| holds);
     });
@@ -137,15 +143,16 @@ pub(crate) fn answer_before_react(
 /// Answers the questions from `first` on.
 pub(crate) fn answer(
     In(first): In<usize>,
-    mut senses: Senses,
+    mut access: WorldAccess,
     subjects: Subjects,
     mut questions: ResMut<Questions>,
 ) {
-    let mut world = senses.open();
-    world.look_afresh();
+    let mut world = access.open();
+    world.expire_indexes();
     questions.each_from(first, |question| {
-        if let Some((holds, memory, state)) = question.ask(&world, &subjects) {
-            (question.answer, question.memory, question.state) = (Some(holds), memory, Some(state));
+        if let Some((holds, blackboard, state)) = question.ask(&world, &subjects) {
+            (question.answer, question.blackboard, question.state) =
+                (Some(holds), blackboard, Some(state));
         }
         question.is_up_to_date = false;
     });

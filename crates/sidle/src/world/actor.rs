@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use crate::model::{ActorId, ModeId};
 
-/// Marks an entity that runs a behaviour. Despawn it as you would any other.
+/// RowMask an entity that runs a behaviour. Despawn it as you would any other.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(on_remove = super::roster::forget)]
 pub struct Actor {

@@ -16,7 +16,7 @@ pub(crate) struct Caches {
     pub touches: Touches,
 
     /// Poses written after this were written by a host.
-    pub caught_up: Tick,
+    pub synced: Tick,
 }
 
 impl Caches {
@@ -27,7 +27,7 @@ impl Caches {
             space: Space::new(library),
             touches: Touches::default(),
 
-            caught_up: Tick::default(),
+            synced: Tick::default(),
         }
     }
 }

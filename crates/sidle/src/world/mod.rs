@@ -9,11 +9,11 @@ mod lazy;
 pub(crate) mod record;
 pub(crate) mod roster;
 
+pub(crate) mod colliders;
 pub(crate) mod neighbours;
 pub(crate) mod occupancy;
 pub(crate) mod paths;
 pub(crate) mod room;
-pub(crate) mod shadows;
 pub(crate) mod sight;
 pub(crate) mod things;
 pub(crate) mod walker;
@@ -21,11 +21,11 @@ pub(crate) mod walker;
 use glam::IVec2;
 use sidle_format::cells_under;
 
+use self::colliders::{Collider, Colliders, Edit};
 use self::neighbours::Neighbours;
 use self::occupancy::Occupancy;
 use self::paths::Paths;
 use self::room::Searches;
-use self::shadows::{Edit, Shadow, Shadows};
 use crate::compile::{Library, Mode};
 use crate::model::{Segment, Tail};
 
@@ -33,7 +33,7 @@ pub use self::actor::Actor;
 
 pub(crate) struct Space {
     pub occupancy: Occupancy,
-    pub shadows: Shadows,
+    pub colliders: Colliders,
     pub neighbours: Neighbours,
     pub paths: Paths,
     pub searches: Searches,
@@ -44,7 +44,7 @@ impl Space {
         let occupancy = Occupancy::new(library.map(), library.tables.palette.clone());
         Self {
             occupancy,
-            shadows: Shadows::default(),
+            colliders: Colliders::default(),
             neighbours: Neighbours::default(),
             paths: Paths::default(),
             searches: Searches::default(),
@@ -54,15 +54,15 @@ impl Space {
     /// Things have moved, so the indexes that are built on demand must be built again.
     #[inline]
     pub fn expire(&mut self) {
-        self.shadows.expire();
+        self.colliders.expire();
         self.neighbours.expire();
         self.searches.forget();
     }
 
     /// Shows what an action has done to a body, before its components do.
-    pub fn edit_shadow(&mut self, shadow: Shadow, edit: Edit) {
-        self.searches.note(cells_under(shadow.at, shadow.radius));
-        self.shadows.edit(shadow, edit);
+    pub fn edit_collider(&mut self, collider: Collider, edit: Edit) {
+        self.searches.note(cells_under(collider.at, collider.radius));
+        self.colliders.edit(collider, edit);
     }
 
     /// Puts a Cell actor and its segments on the grid.

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use sidle_format::{Compass, Map, TagSet};
 use smallvec::SmallVec;
 
-use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Palette, Stamp};
-use crate::model::{Codes, PackedCell};
+use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Occupant, Palette};
+use crate::model::{CodeSet, PackedCell};
 
 /// The grid as a coasting actor needs it.
 pub(crate) struct Lanes<'a> {
@@ -51,7 +51,7 @@ impl Lanes<'_> {
     ///
     /// No processor can predict whether the way is free, so neither a branch nor an address depends on it.
     #[inline(always)]
-    pub fn slide(&mut self, lane: Lane, routine: Codes) -> Option<bool> {
+    pub fn slide(&mut self, lane: Lane, routine: CodeSet) -> Option<bool> {
         let (from, to) = (lane.from as usize, lane.to as usize);
         let (here, there) = (*self.codes.get(from)?, *self.codes.get(to)?);
         if here == CROWDED || u64::from(routine.0).wrapping_shr(there.into()) & 1 == 0 {
@@ -67,7 +67,7 @@ impl Lanes<'_> {
 }
 
 /// The things that share a cell, and how many there are of each.
-pub(crate) type Crowd = SmallVec<[(Stamp, u32); 3]>;
+pub(crate) type Crowd = SmallVec<[(Occupant, u32); 3]>;
 
 pub(crate) struct Occupancy {
     size: IVec2,
@@ -165,7 +165,7 @@ impl Occupancy {
         match self.code(cell) {
             EMPTY => Crowd::new(),
             CROWDED => self.crowds.get(&cell).cloned().unwrap_or_default(),
-            code => Crowd::from_elem((Stamp { tags: self.tags[usize::from(code)], code }, 1), 1),
+            code => Crowd::from_elem((Occupant { tags: self.tags[usize::from(code)], code }, 1), 1),
         }
     }
 
@@ -175,7 +175,7 @@ impl Occupancy {
     }
 
     #[inline]
-    pub fn put(&mut self, cell: IVec2, stamp: Stamp) {
+    pub fn put(&mut self, cell: IVec2, stamp: Occupant) {
         let index = self.index(cell);
         match self.codes.get_mut(index) {
             Some(code) if *code == EMPTY && stamp.code != CROWDED => *code = stamp.code,
@@ -184,7 +184,7 @@ impl Occupancy {
     }
 
     #[inline]
-    pub fn lift(&mut self, cell: IVec2, stamp: Stamp) {
+    pub fn lift(&mut self, cell: IVec2, stamp: Occupant) {
         let index = self.index(cell);
         match self.codes.get_mut(index) {
             Some(code) if *code == stamp.code && stamp.code != CROWDED => *code = EMPTY,
@@ -193,7 +193,7 @@ impl Occupancy {
     }
 
     #[cold]
-    fn join(&mut self, cell: IVec2, stamp: Stamp) {
+    fn join(&mut self, cell: IVec2, stamp: Occupant) {
         let mut crowd = self.contents(cell);
         match crowd.iter_mut().find(|(there, _)| there.tags == stamp.tags) {
             Some((_, count)) => *count += 1,
@@ -203,7 +203,7 @@ impl Occupancy {
     }
 
     #[cold]
-    fn leave(&mut self, cell: IVec2, stamp: Stamp) {
+    fn leave(&mut self, cell: IVec2, stamp: Occupant) {
         let mut crowd = self.contents(cell);
         crowd.retain(|(there, count)| {
             *count -= u32::from(there.tags == stamp.tags);

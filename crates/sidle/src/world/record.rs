@@ -11,16 +11,16 @@ use sidle_format::{
 use super::caches::Caches;
 use super::roster::Roster;
 use super::{Actor, Space};
-use crate::compile::{BreedId, Library, physique};
+use crate::compile::{Library, VariantId, physique};
 use crate::model::{
-    ActorId, Birth, Body, Clock, Facts, Intent, Memory, ModeId, Momentum, Pose, PreviousPose, Run,
-    Segment, Stride, Tags, Tail, Touches, Unhindered,
+    ActorId, Blackboard, Body, Clock, Facts, Intent, ModeId, Momentum, Pose, PreviousPose, Run,
+    Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub id: ActorId,
-    pub breed: BreedId,
+    pub variant: VariantId,
     pub state: StateId,
     pub stage: u32,
     pub pose: Pose,
@@ -28,7 +28,7 @@ pub(crate) struct Record {
     pub touched: TagSet,
     pub motion: Motion,
     pub tail: Option<Box<Tail>>,
-    pub memory: Option<Box<Memory>>,
+    pub blackboard: Option<Box<Blackboard>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -38,13 +38,13 @@ pub(crate) enum Motion {
 }
 
 /// What an actor is made from.
-pub(crate) struct Seed<'a> {
+pub(crate) struct Blueprint<'a> {
     pub id: ActorId,
     pub name: ActorName,
-    pub breed: BreedId,
+    pub variant: VariantId,
     pub state: StateId,
     pub pose: Pose,
-    /// Its own params, if they aren't its breed's.
+    /// Its own params, if they aren't its variant's.
     pub params: Option<Vec<Number>>,
     pub shared: &'a [Number],
 }
@@ -58,10 +58,10 @@ impl Record {
             height: library.map().height(cell_of(start.at)),
             facing: template.facing.unit(),
         };
-        let (breed, state) = (library.breed_of_start(start), template.first_state());
+        let (variant, state) = (library.variant_of_start(start), template.first_state());
         let mut record = Self::new(
             library,
-            Seed { id, name: start.name, breed, state, pose, params: None, shared },
+            Blueprint { id, name: start.name, variant, state, pose, params: None, shared },
         );
         if let (Motion::Body(momentum), Some(velocity)) = (&mut record.motion, template.velocity) {
             momentum.velocity = velocity.to_vec2();
@@ -83,22 +83,30 @@ impl Record {
             .actor_named(&library.catalog()[behaviour].name)
             .unwrap_or_default()
             .stem;
-        let (id, name, breed) = (
+        let (id, name, variant) = (
             roster.new_id(),
             run.new_name(stem),
-            library.breed_of_spawn(behaviour, params.is_some()),
+            library.variant_of_spawn(behaviour, params.is_some()),
         );
         Self::new(
             library,
-            Seed { id, name, breed, state: StateId::default(), pose, params, shared: &run.shared },
+            Blueprint {
+                id,
+                name,
+                variant,
+                state: StateId::default(),
+                pose,
+                params,
+                shared: &run.shared,
+            },
         )
     }
 
-    pub fn new(library: &Library, seed: Seed) -> Self {
-        let Seed { id, name, state, mut pose, .. } = seed;
-        let breed = &library.tables.breeds[seed.breed.index()];
+    pub fn new(library: &Library, seed: Blueprint) -> Self {
+        let Blueprint { id, name, state, mut pose, .. } = seed;
+        let variant = &library.tables.variants[seed.variant.index()];
         let (behaviour, facing) = (
-            &library.catalog()[breed.behaviour],
+            &library.catalog()[variant.behaviour],
             Compass::nearest(pose.facing).unwrap_or_default(),
         );
         let motion = if behaviour.body.is_cell() {
@@ -115,32 +123,32 @@ impl Record {
         let tail = behaviour.has_tail().then(|| {
             let length = behaviour
                 .tail
-                .get(seed.params.as_deref().unwrap_or(&breed.params), seed.shared)
+                .get(seed.params.as_deref().unwrap_or(&variant.params), seed.shared)
                 .truncated();
             let mut tail = Box::<Tail>::default();
             // One over the limit is enough for the limit to refuse it.
             tail.resize(length.min(sidle_format::limits::POPULATION as i64) as usize, pose.into());
             tail
         });
-        let birth = library.start(id).is_none().then_some(Birth { name, home: pose.at });
-        let memory = (breed.remembers || birth.is_some()).then(|| {
-            Box::new(Memory {
+        let birth = library.start(id).is_none().then_some(SpawnInfo { name, home: pose.at });
+        let blackboard = (variant.remembers || birth.is_some()).then(|| {
+            Box::new(Blackboard {
                 stream: Stream::new(
                     library.level.seed(),
                     library.catalog().stem(name.stem),
                     name.ordinal,
                 ),
                 params: seed.params.unwrap_or_else(|| {
-                    if breed.private { breed.params.to_vec() } else { Vec::new() }
+                    if variant.private { variant.params.to_vec() } else { Vec::new() }
                 }),
                 course: pose.facing,
                 birth,
-                ..Memory::default()
+                ..Blackboard::default()
             })
         });
         Self {
             id,
-            breed: seed.breed,
+            variant: seed.variant,
             state,
             stage: 0,
             pose,
@@ -148,7 +156,7 @@ impl Record {
             touched: TagSet::NONE,
             motion,
             tail,
-            memory,
+            blackboard,
         }
     }
 
@@ -161,7 +169,7 @@ impl Record {
         };
         Some(Self {
             id: actor.id,
-            breed: mode.breed,
+            variant: mode.variant,
             state: mode.state,
             stage: mode.stage,
             pose,
@@ -169,12 +177,12 @@ impl Record {
             touched: touches.felt_by(entity.id()),
             motion,
             tail: entity.get().cloned().map(Box::new),
-            memory: entity.get().cloned().map(Box::new),
+            blackboard: entity.get().cloned().map(Box::new),
         })
     }
 
     pub fn mode(&self, library: &Library) -> ModeId {
-        library.mode_id(self.breed, self.state, self.stage as usize)
+        library.mode_id(self.variant, self.state, self.stage as usize)
     }
 
     /// About how many bytes it takes.
@@ -184,20 +192,20 @@ impl Record {
             let points = tail.segments.len() + tail.path.len();
             size_of::<Tail>() + 2 * ALLOCATION + points * size_of::<Segment>()
         });
-        let memory = self.memory.as_ref().map_or(0, |memory| {
-            size_of::<Memory>() + 2 * ALLOCATION + size_of_val(&memory.params[..])
+        let blackboard = self.blackboard.as_ref().map_or(0, |blackboard| {
+            size_of::<Blackboard>() + 2 * ALLOCATION + size_of_val(&blackboard.params[..])
         });
-        size_of::<Self>() + tail + memory
+        size_of::<Self>() + tail + blackboard
     }
 
     /// Its name, if it was spawned.
     pub fn spawned_as(&self) -> Option<ActorName> {
-        Some(self.memory.as_ref()?.birth?.name)
+        Some(self.blackboard.as_ref()?.birth?.name)
     }
 
     /// One of its behaviour's numbers, as it stands for this actor.
     pub fn number(&self, value: &Value, library: &Library, shared: &[Number]) -> Number {
-        let own = self.memory.as_ref().map_or(&[][..], |memory| &memory.params);
+        let own = self.blackboard.as_ref().map_or(&[][..], |blackboard| &blackboard.params);
         value.get(library.params(library.mode(self.mode(library)), own), shared)
     }
 
@@ -235,9 +243,9 @@ impl Record {
 
     /// Whether an actor of the level is a Cell actor that has no tail and keeps nothing, as multitudes are.
     pub fn starts_simple(library: &Library, start: &Start) -> bool {
-        let breed = &library.tables.breeds[library.breed_of_start(start).index()];
-        let mode = library.mode(breed.first_modes[0]);
-        mode.on_grid && !mode.has_tail && !breed.remembers
+        let variant = &library.tables.variants[library.variant_of_start(start).index()];
+        let mode = library.mode(variant.first_modes[0]);
+        mode.on_grid && !mode.has_tail && !variant.remembers
     }
 
     /// All the components of such an actor, as it starts.
@@ -300,17 +308,17 @@ impl Record {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
                 // `Actor` goes on last, since a host's observer of it may look at all the rest.
                 set(&mut entity, self.tail);
-                set(&mut entity, self.memory);
+                set(&mut entity, self.blackboard);
                 entity.remove::<Other>().insert(parts);
             }
             return entity;
         }
         // All at once, since each insert moves an entity to another table.
-        match (self.tail, self.memory) {
+        match (self.tail, self.blackboard) {
             (None, None) => world.spawn(parts).id(),
-            (None, Some(memory)) => world.spawn((parts, *memory)).id(),
+            (None, Some(blackboard)) => world.spawn((parts, *blackboard)).id(),
             (Some(tail), None) => world.spawn((parts, *tail)).id(),
-            (Some(tail), Some(memory)) => world.spawn((parts, *tail, *memory)).id(),
+            (Some(tail), Some(blackboard)) => world.spawn((parts, *tail, *blackboard)).id(),
         }
     }
 }

@@ -11,7 +11,7 @@ use sidle_format::{ActorName, TagSet};
 use super::Actor;
 use super::caches::Caches;
 use crate::compile::Library;
-use crate::model::{ActorId, Memory, Run, Stride, Tail};
+use crate::model::{ActorId, Blackboard, Run, Stride, Tail};
 
 pub(crate) struct Roster {
     /// By id; `None` for one that has gone.
@@ -110,7 +110,10 @@ pub(crate) fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookC
     }
     let Some(library) = world.get_resource::<Library>().cloned() else { return };
     let (mode, tail) = (library.mode(actor.mode), world.get::<Tail>(entity).cloned());
-    let name = world.get::<Memory>(entity).and_then(|memory| memory.birth).map(|birth| birth.name);
+    let name = world
+        .get::<Blackboard>(entity)
+        .and_then(|blackboard| blackboard.birth)
+        .map(|birth| birth.name);
     let cell = world.get::<Stride>(entity).map(Stride::cell);
     let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
     roster.unseat(actor.id, name);

@@ -6,7 +6,7 @@ use glam::Vec2;
 use sidle_format::TagSet;
 
 use super::Actor;
-use super::shadows::Shadow;
+use super::colliders::Collider;
 use crate::compile::Library;
 use crate::model::{ActorId, Body, Pose, Radius, Tags, Tail, chunks};
 
@@ -80,7 +80,7 @@ impl Things<'_, '_> {
     }
 
     /// Every body, segment of a body and guest.
-    pub fn each_shadow(&self, library: &Library, mut visit: impl FnMut(Shadow)) {
+    pub fn each_collider(&self, library: &Library, mut visit: impl FnMut(Collider)) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
         for (entities, poses, tags, actors, bodies, radii) in columns {
             let rows = entities.iter().zip(poses).enumerate();
@@ -89,14 +89,14 @@ impl Things<'_, '_> {
                     for (row, (&entity, pose)) in rows {
                         let mode = library.mode(actors[row].mode);
                         let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
-                        let head = Shadow::of_body(entity, mode, pose, &bodies[row].physique);
+                        let head = Collider::of_body(entity, mode, pose, &bodies[row].physique);
                         head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
                     }
                 }
                 (Some(_), None) => {}
                 (None, _) => {
                     let guests = rows.filter_map(|(row, (&entity, pose))| {
-                        Shadow::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
+                        Collider::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
                     });
                     guests.for_each(&mut visit);
                 }

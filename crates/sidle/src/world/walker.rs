@@ -5,7 +5,7 @@ use glam::IVec2;
 use sidle_format::{Compass, Map, TagSet, cells_under};
 
 use super::Space;
-use super::shadows::Shadow;
+use super::colliders::Collider;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Walker {
@@ -16,8 +16,8 @@ pub(crate) struct Walker {
     pub reach: Option<f32>,
     /// The cell that its last segment will leave.
     pub vacating: Option<IVec2>,
-    /// Whether to look for bodies, whose shadows must then be fresh.
-    pub shadowed: bool,
+    /// Whether to look for bodies, whose colliders must then be fresh.
+    pub meets_bodies: bool,
     pub wraps: bool,
 }
 
@@ -67,8 +67,8 @@ impl Walker {
                 .filter(|&(stamp, count)| stamp.tags != TagSet::TAIL || count > 1);
             tags = stays.map(|(stamp, _)| stamp.tags).collect();
         }
-        if self.shadowed {
-            tags |= self.bodies(cell, map, space).map(|shadow| shadow.tags).collect();
+        if self.meets_bodies {
+            tags |= self.bodies(cell, map, space).map(|collider| collider.tags).collect();
         }
         let low_enough = self.reach.is_none_or(|reach| {
             map.tile(cell).is_some_and(|tile| !tile.stops(TagSet::NONE, reach))
@@ -82,15 +82,15 @@ impl Walker {
         cell: IVec2,
         map: &Map,
         space: &'a Space,
-    ) -> impl Iterator<Item = &'a Shadow> {
+    ) -> impl Iterator<Item = &'a Collider> {
         let (me, here, height) = (self.entity, self.cell, map.height(cell));
-        space.shadows.over(cell).filter(move |shadow| {
+        space.colliders.over(cell).filter(move |collider| {
             let parting = || {
-                shadow.at.distance_squared(cell.as_vec2())
-                    >= shadow.at.distance_squared(here.as_vec2())
-                    && cells_under(shadow.at, shadow.radius).any(|under| under == here)
+                collider.at.distance_squared(cell.as_vec2())
+                    >= collider.at.distance_squared(here.as_vec2())
+                    && cells_under(collider.at, collider.radius).any(|under| under == here)
             };
-            shadow.entity != me && shadow.reaches(height, 1.0) && !parting()
+            collider.entity != me && collider.reaches(height, 1.0) && !parting()
         })
     }
 }

@@ -19,7 +19,7 @@ use crate::model::{
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
-use crate::world::shadows::Shadow;
+use crate::world::colliders::Collider;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -30,7 +30,7 @@ pub(crate) struct Scratch {
     segments: Vec<Disc>,
     entities: Vec<Entity>,
     /// Each with where it began the tick.
-    guests: Vec<(Shadow, Vec2)>,
+    guests: Vec<(Collider, Vec2)>,
     meetings: Vec<Meeting>,
     sweep: Sweep,
 }
@@ -98,7 +98,7 @@ pub(crate) fn move_bodies(
     visitors.clear();
     visitors.extend(guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
         let start = before.map_or(pose.at, |before| before.0.at);
-        Some((Shadow::of_guest(entity, tags, pose, radius)?, start))
+        Some((Collider::of_guest(entity, tags, pose, radius)?, start))
     }));
     // Guests have no place in actor order, and query order must not count.
     visitors.sort_unstable_by_key(|(guest, start)| {
@@ -180,13 +180,13 @@ pub(super) fn segment_discs(
 ) -> impl Iterator<Item = Disc> {
     let segment = Disc {
         tags: TagSet::TAIL,
-        partners: library.tables.kin.felt_by(TagSet::TAIL),
+        partners: library.tables.relations.felt_by(TagSet::TAIL),
         ..fixed(head.at, head.height, head.physique, head.owner)
     };
     tail.places().map(move |at| Disc { at: at.at, height: at.height, ..segment })
 }
 
-pub(super) fn guest_disc(library: &Library, guest: &Shadow) -> Disc {
+pub(super) fn guest_disc(library: &Library, guest: &Collider) -> Disc {
     let physique = Physique {
         form: Form::Upright,
         radius: guest.radius,
@@ -197,7 +197,7 @@ pub(super) fn guest_disc(library: &Library, guest: &Shadow) -> Disc {
         gravity: 0.0,
         climb: 0.0,
     };
-    let partners = library.tables.kin.felt_by(guest.tags);
+    let partners = library.tables.relations.felt_by(guest.tags);
     Disc { tags: guest.tags, partners, ..fixed(guest.at, guest.height, physique, 0) }
 }
 

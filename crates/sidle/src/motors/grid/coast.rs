@@ -7,7 +7,7 @@ use glam::IVec2;
 use sidle_format::Map;
 
 use crate::compile::Mode;
-use crate::model::{Marks, Pose, Stride};
+use crate::model::{Pose, RowMask, Stride};
 use crate::support::simd::widest;
 use crate::world::Space;
 use crate::world::occupancy::{Lane, Lanes};
@@ -30,10 +30,10 @@ pub(super) fn look_ahead(lanes: &Lanes, stride: &Stride) -> Lane {
 
 /// Steps straight ahead for each row in turn, and gives the first that can't be done so.
 #[inline]
-pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize> {
+pub(super) fn coast(chunk: &mut Chunk, due: RowMask, lanes: Lanes) -> Option<usize> {
     if due.is_full() {
         widest(
-            Marks::ROWS,
+            RowMask::ROWS,
             #[inline(always)]
             || coast_all(chunk, lanes),
         )
@@ -43,7 +43,7 @@ pub(super) fn coast(chunk: &mut Chunk, due: Marks, lanes: Lanes) -> Option<usize
 }
 
 #[inline(never)]
-fn coast_some(chunk: &mut Chunk, mut due: Marks, mut lanes: Lanes) -> Option<usize> {
+fn coast_some(chunk: &mut Chunk, mut due: RowMask, mut lanes: Lanes) -> Option<usize> {
     due.find(|&row| {
         let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
         go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none()
@@ -53,7 +53,7 @@ fn coast_some(chunk: &mut Chunk, mut due: Marks, mut lanes: Lanes) -> Option<usi
 /// With the rows known to be all 64, the loops have no bounds to check and no marks to read.
 #[inline(always)]
 fn coast_all(chunk: &mut Chunk, mut lanes: Lanes) -> Option<usize> {
-    const ALL: usize = Marks::ROWS;
+    const ALL: usize = RowMask::ROWS;
     let (strides, poses) = (&mut chunk.strides[..ALL], &mut chunk.poses[..ALL]);
     if let Some(next) = chunk.next.get(..ALL).filter(|_| lanes.are_far()) {
         for (row, (stride, pose)) in strides.iter_mut().zip(poses).enumerate() {
@@ -100,10 +100,10 @@ pub(super) fn slide(
     space: &mut Space,
 ) -> Option<()> {
     let (from, mut lanes) = (stride.at, space.occupancy.lanes());
-    let is_wary = mode.shadowed | !map.is_flat();
+    let is_wary = mode.meets_bodies | !map.is_flat();
     for direction in mode.tries(stride) {
         let ahead = || IVec2::from(from) + direction.offset();
-        let is_shaded = || mode.shadowed && space.shadows.over(ahead()).next().is_some();
+        let is_shaded = || mode.meets_bodies && space.colliders.over(ahead()).next().is_some();
         if is_wary && (map.height(ahead()) != pose.height || is_shaded()) {
             return None;
         }

@@ -12,11 +12,11 @@ use bevy_ecs::system::SystemParam;
 use smallvec::SmallVec;
 
 use self::coast::{Chunk, look_ahead, slide};
-use self::queue::Turns;
-use self::step::{Extras, Stepping};
+use self::queue::StepQueue;
+use self::step::{StepContext, Stepping};
 use super::order::Order;
 use crate::compile::Library;
-use crate::model::{Codes, Facts, HostMotor, Marks, Pose, Stride, chunks, unmarked};
+use crate::model::{CodeSet, Facts, HostMotor, Pose, RowMask, Stride, chunks, unmarked};
 use crate::world::caches::Caches;
 use crate::world::{Actor, Space};
 
@@ -28,7 +28,7 @@ const PATIENCE: u32 = 64;
 #[derive(Default)]
 pub(crate) struct Scratch {
     order: Order,
-    turns: Turns,
+    turns: StepQueue,
     /// How many more times to use `turns` before looking at `order` again. Both give the same result.
     interleaved_for: u32,
 }
@@ -40,7 +40,7 @@ pub(crate) struct Steppers<'w, 's> {
     library: Res<'w, Library>,
     caches: ResMut<'w, Caches>,
     steppers: Query<'w, 's, Stepper, Without<HostMotor>>,
-    extras: Extras<'w, 's>,
+    context: StepContext<'w, 's>,
     scratch: Local<'s, Scratch>,
 }
 
@@ -55,11 +55,11 @@ struct Table<'t> {
 struct Motor<'m, 'w, 's> {
     library: &'m Library,
     space: &'m mut Space,
-    extras: &'m mut Extras<'w, 's>,
+    context: &'m mut StepContext<'w, 's>,
 }
 
 pub(crate) fn step_cells(
-    Steppers { library, caches, mut steppers, mut extras, mut scratch }: Steppers,
+    Steppers { library, caches, mut steppers, mut context, mut scratch }: Steppers,
 ) {
     let (Ok(columns), mut tables) = (steppers.contiguous_iter_mut(), SmallVec::<[_; 4]>::new())
     else {
@@ -77,7 +77,7 @@ pub(crate) fn step_cells(
     }
     let Caches { space, roster, .. } = caches.into_inner();
     let Scratch { order, turns, interleaved_for } = &mut *scratch;
-    let mut motor = Motor { library: &library, space, extras: &mut extras };
+    let mut motor = Motor { library: &library, space, context: &mut context };
     if *interleaved_for == 0 {
         let (rows, stretches) = (
             tables.iter().map(|table| table.facts.len()).sum::<usize>(),
@@ -98,7 +98,7 @@ pub(crate) fn step_cells(
     for (index, table) in tables.iter().enumerate() {
         for rows in chunks(0..table.facts.len()) {
             for row in
-                Marks::of(&table.facts[rows.clone()], Facts::STEPPING).map(|row| rows.start + row)
+                RowMask::of(&table.facts[rows.clone()], Facts::STEPPING).map(|row| rows.start + row)
             {
                 look_ahead(&lanes, &table.strides[row]);
                 turns.add(table.actors[row].id, index, row);
@@ -112,8 +112,10 @@ impl Motor<'_, '_, '_> {
     /// Up to 64 rows that follow one another in actor order.
     #[inline]
     fn step_chunk(&mut self, table: &mut Table, rows: Range<usize>) {
-        let (mut due, first) = (Marks::of(&table.facts[rows.clone()], Facts::STEPPING), rows.start);
-        let coasts = |table: &Table, row: usize| table.strides[first + row].routine != Codes::NONE;
+        let (mut due, first) =
+            (RowMask::of(&table.facts[rows.clone()], Facts::STEPPING), rows.start);
+        let coasts =
+            |table: &Table, row: usize| table.strides[first + row].routine != CodeSet::NONE;
         // Coasting sends for the cells of a whole chunk by itself.
         if !(due.is_full() && coasts(table, 0)) {
             let lanes = self.space.occupancy.lanes();
@@ -143,7 +145,7 @@ impl Motor<'_, '_, '_> {
             (self.library.mode(actor.mode), table.facts[row].has(Facts::FOLLOWED));
         if followed || slide(mode, stride, pose, self.library.map(), self.space).is_none() {
             let stepping = Stepping { entity: table.entities[row], actor, mode, followed };
-            stepping.step(stride, pose, self.library, self.space, self.extras);
+            stepping.step(stride, pose, self.library, self.space, self.context);
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use sidle_format::TagSet;
 
-use super::step::{Extras, Stepping};
+use super::step::{StepContext, Stepping};
 use crate::compile::Library;
-use crate::compile::palette::Stamp;
+use crate::compile::palette::Occupant;
 use crate::model::{Bump, Contact, Directions, Note, Obstacle};
 use crate::world::Space;
 use crate::world::walker::{Prospect, Walker};
@@ -18,20 +18,20 @@ impl Stepping<'_> {
         tries: Directions,
         library: &Library,
         space: &Space,
-        extras: &mut Extras,
+        context: &mut StepContext,
     ) {
         let prospects =
             || tries.map(|direction| (direction, walker.look(direction, library.map(), space)));
         if self.followed {
             for (direction, prospect) in prospects().take_while(|(_, prospect)| !prospect.free) {
-                extras
+                context
                     .journal
                     .note(Note::Stopped(direction, obstacle(walker, prospect, library, space)));
             }
         }
         match prospects().find(|(_, prospect)| prospect.free) {
             // Whoever is there now may be about to swap cells with it.
-            Some((_, entered)) => extras.contacts.cells.push(entered.cell),
+            Some((_, entered)) => context.contacts.cells.push(entered.cell),
             None => {
                 for (direction, ahead) in prospects() {
                     let sides = walker
@@ -39,7 +39,7 @@ impl Stepping<'_> {
                         .filter(|_| direction.is_diagonal());
                     sides
                         .chain([ahead])
-                        .for_each(|prospect| self.bump(walker, prospect, library, space, extras));
+                        .for_each(|prospect| self.bump(walker, prospect, library, space, context));
                 }
             }
         }
@@ -51,27 +51,27 @@ impl Stepping<'_> {
         Prospect { cell, .. }: Prospect,
         library: &Library,
         space: &Space,
-        extras: &mut Extras,
+        context: &mut StepContext,
     ) {
         let (map, entity, blocked_by) = (library.map(), walker.entity, walker.blocked_by);
         let Some(tile) = map.tile(cell) else { return };
-        let contacts = &mut *extras.contacts;
+        let contacts = &mut *context.contacts;
         if tile.stops(blocked_by, walker.reach.unwrap_or(f32::INFINITY)) {
             return contacts.found.push(Contact::Scenery(entity, tile.tags));
         }
         contacts.bumps.push(Bump { entity, id: self.actor.id, cell });
-        let own = extras
+        let own = context
             .tails
             .get(entity)
             .map_or(0, |tail| tail.segments().filter(|segment| segment.cell() == cell).count());
         let others =
-            |&(stamp, count): &(Stamp, u32)| stamp.tags == TagSet::TAIL && count as usize > own;
+            |&(stamp, count): &(Occupant, u32)| stamp.tags == TagSet::TAIL && count as usize > own;
         if blocked_by.meets(TagSet::TAIL) && space.occupancy.contents(cell).iter().any(others) {
             contacts.found.push(Contact::Scenery(entity, TagSet::TAIL));
         }
         for body in walker
             .bodies(cell, map, space)
-            .filter(|body| walker.shadowed && body.tags.meets(blocked_by))
+            .filter(|body| walker.meets_bodies && body.tags.meets(blocked_by))
         {
             contacts.found.push(match body.is_segment {
                 true => Contact::Scenery(entity, TagSet::TAIL),

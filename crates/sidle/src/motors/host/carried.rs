@@ -18,7 +18,7 @@ use crate::motors::disc::solver::{Disc, Drive, Meeting};
 use crate::motors::disc::{contact, guest_disc, segment_discs};
 use crate::world::Actor;
 use crate::world::caches::Caches;
-use crate::world::shadows::Shadow;
+use crate::world::colliders::Collider;
 
 /// Finds whatever the host may have moved.
 pub(crate) type IsCarried = Or<(With<HostMotor>, (With<PreviousPose>, Without<Actor>))>;
@@ -91,12 +91,12 @@ impl Carried<'_, '_> {
         };
         let guests = self.guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
             let guest =
-                Shadow::of_guest(entity, tags, pose, radius).filter(|_| pose != &before.0)?;
+                Collider::of_guest(entity, tags, pose, radius).filter(|_| pose != &before.0)?;
             Some((entity, guest_disc(library, &guest).carried_from(before.0.at), None))
         });
         let still_guests = self.guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
             let guest =
-                Shadow::of_guest(entity, tags, pose, radius).filter(|_| pose == &before.0)?;
+                Collider::of_guest(entity, tags, pose, radius).filter(|_| pose == &before.0)?;
             Some((entity, guest_disc(library, &guest), None))
         });
         let mut add = |discs: &mut Vec<Disc>,

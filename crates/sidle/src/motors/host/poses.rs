@@ -13,9 +13,9 @@ use crate::support::system_state::with_state;
 use crate::world::Actor;
 use crate::world::caches::Caches;
 
-pub(crate) fn mark_caught_up(world: &mut World) {
+pub(crate) fn mark_synced(world: &mut World) {
     let now = world.increment_change_tick();
-    world.resource_mut::<Caches>().caught_up = now;
+    world.resource_mut::<Caches>().synced = now;
 }
 
 type Stepper = (
@@ -28,7 +28,7 @@ type Stepper = (
 );
 
 #[derive(SystemParam)]
-pub(crate) struct Obeyers<'w, 's> {
+pub(crate) struct PoseSync<'w, 's> {
     library: Res<'w, Library>,
     caches: ResMut<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
@@ -40,19 +40,19 @@ type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>), With<Actor>>;
 
 /// Looks out for poses that a host has written.
 #[derive(FromWorld)]
-pub(crate) struct Lookout {
+pub(crate) struct PoseWatcher {
     poses: Poses,
-    obeyers: SystemState<Obeyers<'static, 'static>>,
+    pose_sync: SystemState<PoseSync<'static, 'static>>,
     written: Vec<Entity>,
 }
 
 /// A host's move within a tick is a move like any other.
 pub(crate) fn before_observe(
     world: &mut World,
-    lookout: &mut Lookout,
+    pose_watcher: &mut PoseWatcher,
     carried: &mut QueryState<(), IsCarried>,
 ) {
-    lookout.obey(world, world.resource::<Caches>().caught_up, true);
+    pose_watcher.obey(world, world.resource::<Caches>().synced, true);
     if carried.iter(world).next().is_some() {
         with_state::<Carried, _>(world, |world, carried| {
             carried.get_mut(world).map(Carried::follow).ok()
@@ -61,9 +61,9 @@ pub(crate) fn before_observe(
 }
 
 /// Obeys now, rather than at the next Decide.
-pub(crate) fn obey_teleports(world: &mut World) {
-    fn teleports(world: &mut World, mut lookout: Local<Lookout>) {
-        lookout.obey(world, world.resource::<Caches>().caught_up, false);
+pub(crate) fn sync_teleports(world: &mut World) {
+    fn teleports(world: &mut World, mut pose_watcher: Local<PoseWatcher>) {
+        pose_watcher.obey(world, world.resource::<Caches>().synced, false);
     }
     world.run_system_cached(teleports).ok();
 }
@@ -72,14 +72,14 @@ pub(crate) fn obey_teleports(world: &mut World) {
 pub(crate) fn teleport(world: &mut World, entity: Entity, to: Pose) -> bool {
     let Some(mut pose) = world.get_mut::<Pose>(entity) else { return false };
     *pose = to;
-    with_state::<Obeyers, _>(world, |world, obeyers| {
-        obeyers.get_mut(world).map(|mut obeyers| obeyers.obey(entity, false)).is_ok()
+    with_state::<PoseSync, _>(world, |world, pose_sync| {
+        pose_sync.get_mut(world).map(|mut pose_sync| pose_sync.obey(entity, false)).is_ok()
     })
 }
 
-impl Lookout {
+impl PoseWatcher {
     pub fn obey(&mut self, world: &mut World, since: Tick, within_tick: bool) {
-        let Self { poses, obeyers, written } = self;
+        let Self { poses, pose_sync, written } = self;
         let mut any_written = false;
         world.last_change_tick_scope(since, |world| {
             let Ok(tables) = poses.contiguous_iter(world) else { return };
@@ -97,17 +97,17 @@ impl Lookout {
             }
         });
         if !written.is_empty()
-            && let Ok(mut obeyers) = obeyers.get_mut(world)
+            && let Ok(mut pose_sync) = pose_sync.get_mut(world)
         {
-            written.drain(..).for_each(|entity| obeyers.obey(entity, within_tick));
+            written.drain(..).for_each(|entity| pose_sync.obey(entity, within_tick));
         }
         if any_written && !within_tick {
-            mark_caught_up(world);
+            mark_synced(world);
         }
     }
 }
 
-impl Obeyers<'_, '_> {
+impl PoseSync<'_, '_> {
     fn obey(&mut self, entity: Entity, within_tick: bool) {
         if let Ok((mut pose, mut before)) = self.bodies.get_mut(entity) {
             match pose.is_finite() {
@@ -142,7 +142,7 @@ impl Obeyers<'_, '_> {
         self.caches.space.lift(library, mode, from, tail.as_deref());
         if within_tick {
             stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };
-            *facts |= Facts::SHIFTED;
+            *facts |= Facts::MOVED_BY_HOST;
             if facts.has(Facts::STEPPING)
                 && mode.movement.is_diagonal()
                 && (to - from).abs() == IVec2::ONE

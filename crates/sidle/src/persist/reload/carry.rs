@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use sidle_format::{ActorName, Number, ParamSpec, StateId, TagSet, cell_of};
 
 use crate::compile::Library;
-use crate::model::{ActorId, Emission, Memory, Pose, Run, Spent, Stride};
-use crate::world::record::{Motion, Record, Seed};
+use crate::model::{ActorId, Blackboard, Elapsed, Emission, Pose, Run, Stride};
+use crate::world::record::{Blueprint, Motion, Record};
 
 pub(super) struct Carry<'a> {
     old: &'a Library,
@@ -76,8 +76,8 @@ impl<'a> Carry<'a> {
 
     /// A spawned actor, if its behaviour is still there.
     pub fn spawned(&mut self, played: Record, id: ActorId) -> Option<Record> {
-        let (old, new, birth) = (self.old, self.new, played.memory.as_ref()?.birth?);
-        let was = old.breed(old.mode(played.mode(old)));
+        let (old, new, birth) = (self.old, self.new, played.blackboard.as_ref()?.birth?);
+        let was = old.variant(old.mode(played.mode(old)));
         let behaviour = new.catalog().behaviour_named(&old.catalog()[was.behaviour].name)?;
         let mut name = ActorName {
             ordinal: birth.name.ordinal,
@@ -86,14 +86,14 @@ impl<'a> Carry<'a> {
         if self.placed.get(name.stem.index()).is_some_and(|&last| name.ordinal <= last) {
             name = self.run.new_name(name.stem);
         }
-        let (breed, pose) =
-            (new.breed_of_spawn(behaviour, was.private), Pose { at: birth.home, ..played.pose });
+        let (variant, pose) =
+            (new.variant_of_spawn(behaviour, was.private), Pose { at: birth.home, ..played.pose });
         let fresh = Record::new(
             new,
-            Seed {
+            Blueprint {
                 id,
                 name,
-                breed,
+                variant,
                 state: StateId::default(),
                 pose,
                 params: None,
@@ -143,12 +143,12 @@ impl<'a> Carry<'a> {
             Motion::Body(_) => record.pose.height = record.pose.height.max(ground),
         }
 
-        match (record.memory.as_deref_mut(), played.memory) {
-            (Some(memory), Some(mut kept)) => {
+        match (record.blackboard.as_deref_mut(), played.blackboard) {
+            (Some(blackboard), Some(mut kept)) => {
                 let was = old.behaviour(mode);
                 keep_played(
-                    (&was.params, &old.breed(mode).params[..], &kept.params),
-                    (&behaviour.params, &mut memory.params),
+                    (&was.params, &old.variant(mode).params[..], &kept.params),
+                    (&behaviour.params, &mut blackboard.params),
                 );
                 if was.uses.watches.len() != behaviour.uses.watches.len() {
                     kept.edges.clear();
@@ -157,28 +157,28 @@ impl<'a> Carry<'a> {
                     self.spent(kept.state, state.is_some()),
                     self.spent(kept.stage, stage.is_some()),
                 );
-                *memory = Memory {
+                *blackboard = Blackboard {
                     state,
                     stage,
-                    params: std::mem::take(&mut memory.params),
-                    birth: memory.birth,
+                    params: std::mem::take(&mut blackboard.params),
+                    birth: blackboard.birth,
                     ..*kept
                 };
             }
-            (Some(memory), None) => memory.course = played.pose.facing,
+            (Some(blackboard), None) => blackboard.course = played.pose.facing,
             (None, _) => {}
         }
         record
     }
 
     /// The same seconds at the new tick rate, or none if the state or stage has gone.
-    fn spent(&self, spent: Spent, still_there: bool) -> Spent {
+    fn spent(&self, spent: Elapsed, still_there: bool) -> Elapsed {
         let ticks = u64::from(spent.ticks) * u64::from(self.new.level.tick_rate())
             / u64::from(self.old.level.tick_rate());
         if still_there {
-            Spent { ticks: ticks.try_into().unwrap_or(u32::MAX), ..spent }
+            Elapsed { ticks: ticks.try_into().unwrap_or(u32::MAX), ..spent }
         } else {
-            Spent::default()
+            Elapsed::default()
         }
     }
 }

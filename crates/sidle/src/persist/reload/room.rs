@@ -9,10 +9,10 @@ use crate::compile::Library;
 use crate::model::{ActorId, Pose, Tail};
 use crate::persist::state;
 use crate::world::caches::Caches;
+use crate::world::colliders::{Collider, Edit};
 use crate::world::record::Motion;
 use crate::world::room::Newcomer;
 use crate::world::roster::Roster;
-use crate::world::shadows::{Edit, Shadow};
 use crate::world::things::Things;
 
 /// The bodies that overlap a wall in play, as a wide spawn may. The motor is easing them out.
@@ -77,8 +77,8 @@ pub(super) fn make_room(
         if on_grid {
             space.lift(library, mode, cell_of(at), tail);
         }
-        space.shadows.refresh(&things, library);
-        // A body still casts its own shadow, so what is free for one isn't for the next.
+        space.colliders.refresh(&things, library);
+        // A body still casts its own collider, so what is free for one isn't for the next.
         space.searches.forget();
         let found =
             newcomer.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
@@ -86,8 +86,8 @@ pub(super) fn make_room(
         match newcomer.physique {
             None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
             Some(physique) => space
-                .shadows
-                .edit(Shadow::of_body(entity, mode, &record.pose, &physique), Edit::Cast),
+                .colliders
+                .edit(Collider::of_body(entity, mode, &record.pose, &physique), Edit::Cast),
         }
         moved.push((entity, record));
     }

@@ -6,9 +6,10 @@ use sidle_format::{Compass, Heading, Move};
 
 use super::{Driver, Pending};
 use crate::compile::Mode;
-use crate::eval::{Bearing, Rows, Squad, Surroundings, rotated, steer};
+use crate::eval::{Batch, Bearing, Rows, WorldView, rotated, steer};
 use crate::model::{
-    Body, Facts, Intent, Marks, Memory, Pose, PreviousPose, Stride, Unhindered, chunks, unmarked,
+    Blackboard, Body, Facts, Intent, Pose, PreviousPose, RowMask, Stride, Unhindered, chunks,
+    unmarked,
 };
 use crate::motors::disc::unhindered;
 use crate::support::threads;
@@ -34,7 +35,7 @@ struct Drivers<'t> {
     ways: &'t mut [Unhindered],
     previous: &'t mut [PreviousPose],
     facts: &'t mut [Facts],
-    memories: &'t mut [Memory],
+    blackboards: &'t mut [Blackboard],
 }
 
 threads::columns!(Drivers {
@@ -46,23 +47,32 @@ threads::columns!(Drivers {
     ways,
     previous,
     facts,
-    memories
+    blackboards
 });
 
 pub(super) fn decide(
-    world: &Surroundings,
+    world: &WorldView,
     drivers: &mut Query<Driver, Without<Stride>>,
     pending: &mut Vec<Pending>,
 ) {
     let Ok(columns) = drivers.contiguous_iter_mut() else { return };
-    for (entities, actors, mut intents, ways, mut previous, facts, memories, poses, bodies) in
+    for (entities, actors, mut intents, ways, mut previous, facts, blackboards, poses, bodies) in
         columns
     {
-        let (ways, facts, memories) =
-            (unmarked(ways), unmarked(facts), memories.map(unmarked).unwrap_or_default());
+        let (ways, facts, blackboards) =
+            (unmarked(ways), unmarked(facts), blackboards.map(unmarked).unwrap_or_default());
         let (intents, previous) = (&mut *intents, &mut *previous);
-        let table =
-            Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, memories };
+        let table = Drivers {
+            entities,
+            actors,
+            poses,
+            bodies,
+            intents,
+            ways,
+            previous,
+            facts,
+            blackboards,
+        };
         let shares = threads::shares(
             entities.len(),
             actors.first().map_or(1, |first| share(world.library.mode(first.mode))),
@@ -73,22 +83,22 @@ pub(super) fn decide(
     }
 }
 
-fn intend(world: &Surroundings, table: Drivers, pending: &mut Pending) {
-    let Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, memories } =
+fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
+    let Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, blackboards } =
         table;
     let (library, seconds) = (world.library, world.library.tick_seconds());
     let (mut all, mut bearings) =
-        (Rows { entities, actors, poses, facts, memories }, [Bearing::NONE; Marks::ROWS]);
+        (Rows { entities, actors, poses, facts, blackboards }, [Bearing::NONE; RowMask::ROWS]);
     for rows in chunks(0..entities.len()) {
-        let (first, everyone) = (rows.start, Marks::up_to(rows.len()));
-        world.squads(all.part(rows.clone()), everyone, |squad| {
-            let mode = squad.mode;
-            drive(squad, &mut bearings, &mut intents[rows.clone()]);
-            look(squad, &mut bearings, pending);
-            for member in squad.members {
+        let (first, everyone) = (rows.start, RowMask::up_to(rows.len()));
+        world.batches(all.part(rows.clone()), everyone, |batch| {
+            let mode = batch.mode;
+            drive(batch, &mut bearings, &mut intents[rows.clone()]);
+            look(batch, &mut bearings, pending);
+            for member in batch.members {
                 let row = first + member;
                 let (pose, mut body) = (&poses[row], bodies[row]);
-                let physique = mode.physique_varies.then(|| squad.physique(member)).flatten();
+                let physique = mode.physique_varies.then(|| batch.physique(member)).flatten();
                 if let Some(physique) = physique.filter(|&physique| physique != body.physique) {
                     body.physique = physique;
                     pending.physiques.push((entities[row], physique));
@@ -104,60 +114,61 @@ fn intend(world: &Surroundings, table: Drivers, pending: &mut Pending) {
 }
 
 /// Writes each intent, and leaves its direction, of length 1 or zero, in `courses`.
-fn drive(squad: &mut Squad, courses: &mut [Bearing], intents: &mut [Intent]) {
-    let (mode, members, seconds) = (squad.mode, squad.members, squad.world.library.tick_seconds());
-    steer::take_presses(squad);
+fn drive(batch: &mut Batch, courses: &mut [Bearing], intents: &mut [Intent]) {
+    let (mode, members, seconds) = (batch.mode, batch.members, batch.world.library.tick_seconds());
+    steer::take_presses(batch);
     match &*mode.movement {
         Move::Stand { .. } | Move::Step { .. } => {
             members.for_each(|row| (intents[row], courses[row]) = (Intent::Stand, Bearing::NONE));
         }
         Move::Velocity { speed, heading, turn_rate, .. } => {
-            squad.bearings(heading, Some(speed), members, courses);
+            batch.bearings(heading, Some(speed), members, courses);
             for row in members {
                 let Bearing { direction: course, share, distance } = &mut courses[row];
                 if let Some(rate) = turn_rate.as_ref().filter(|_| *course != Vec2::ZERO) {
-                    let most = squad.float(row, rate).to_radians() * seconds;
-                    *course = turn_toward(squad.course(row), *course, most);
+                    let most = batch.float(row, rate).to_radians() * seconds;
+                    *course = turn_toward(batch.course(row), *course, most);
                 }
-                let speed = squad.power(row, speed) * *share;
+                let speed = batch.power(row, speed) * *share;
                 let speed = if speed * seconds > *distance { *distance / seconds } else { speed };
                 intents[row] = Intent::Velocity(*course * speed);
             }
         }
         Move::Force { force, heading, max_speed, .. } => {
-            squad.bearings(heading, None, members, courses);
+            batch.bearings(heading, None, members, courses);
             for row in members {
                 let Bearing { direction, share, .. } = courses[row];
-                let most = max_speed.as_ref().map(|most| squad.on_this_ground(row, most));
+                let most = max_speed.as_ref().map(|most| batch.on_this_ground(row, most));
                 intents[row] = Intent::Force {
-                    force: direction * (squad.power(row, force) * share),
+                    force: direction * (batch.power(row, force) * share),
                     max_speed: most.unwrap_or(f32::INFINITY),
                 };
             }
         }
     }
-    steer::spend_presses(squad, members);
+    steer::spend_presses(batch, members);
     for row in members.when(mode.steers) {
-        squad.world.heed(|heed| heed.continuous = true);
-        if let Some(memory) = squad.memory_mut(row) {
-            memory.last_moved = Compass::nearest(courses[row].direction).or(memory.last_moved);
+        batch.world.heed(|heed| heed.continuous = true);
+        if let Some(blackboard) = batch.blackboard_mut(row) {
+            blackboard.last_moved =
+                Compass::nearest(courses[row].direction).or(blackboard.last_moved);
         }
     }
 }
 
 /// Turns each to face its course, or else the way that `face` gives, when its course must be remembered.
-fn look(squad: &mut Squad, bearings: &mut [Bearing; Marks::ROWS], pending: &mut Pending) {
-    if let Some(face) = squad.mode.movement.face() {
+fn look(batch: &mut Batch, bearings: &mut [Bearing; RowMask::ROWS], pending: &mut Pending) {
+    if let Some(face) = batch.mode.movement.face() {
         let courses = *bearings;
-        squad.bearings(face, None, squad.members, bearings);
-        for row in squad.members.such_that(|row| courses[row].direction != Vec2::ZERO) {
-            squad.memory_mut(row).into_iter().for_each(|it| it.course = courses[row].direction);
+        batch.bearings(face, None, batch.members, bearings);
+        for row in batch.members.such_that(|row| courses[row].direction != Vec2::ZERO) {
+            batch.blackboard_mut(row).into_iter().for_each(|it| it.course = courses[row].direction);
         }
     }
-    for row in squad.members {
+    for row in batch.members {
         let facing = bearings[row].direction;
-        if facing != Vec2::ZERO && facing != squad.pose(row).facing {
-            pending.facings.push((squad.rows.entities[row], facing));
+        if facing != Vec2::ZERO && facing != batch.pose(row).facing {
+            pending.facings.push((batch.rows.entities[row], facing));
         }
     }
 }

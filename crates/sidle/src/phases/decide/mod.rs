@@ -12,9 +12,9 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use glam::Vec2;
 
 use super::Runner;
-use crate::eval::Senses;
+use crate::eval::WorldAccess;
 use crate::model::{
-    Body, Clock, Codes, Facts, HostMotor, Intent, Journal, Memory, Note, Physique, Pose,
+    Blackboard, Body, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Note, Physique, Pose,
     PreviousPose, Stride, Unhindered,
 };
 use crate::world::Actor;
@@ -25,7 +25,7 @@ type Stepper = (
     &'static mut Clock,
     &'static mut Stride,
     &'static mut Facts,
-    Option<&'static mut Memory>,
+    Option<&'static mut Blackboard>,
     Has<HostMotor>,
     &'static Pose,
 );
@@ -36,14 +36,14 @@ type Driver = (
     &'static mut Unhindered,
     &'static mut PreviousPose,
     &'static mut Facts,
-    Option<&'static mut Memory>,
+    Option<&'static mut Blackboard>,
     &'static Pose,
     &'static Body,
 );
 
 #[derive(SystemParam)]
-struct Deciders<'w, 's> {
-    senses: Senses<'w, 's>,
+struct DecideParams<'w, 's> {
+    access: WorldAccess<'w, 's>,
     steppers: Query<'w, 's, Stepper>,
     drivers: Query<'w, 's, Driver, Without<Stride>>,
     journal: ResMut<'w, Journal>,
@@ -61,7 +61,7 @@ type Appliers =
 
 #[derive(FromWorld)]
 pub(crate) struct Decide {
-    deciders: SystemState<Deciders<'static, 'static>>,
+    deciders: SystemState<DecideParams<'static, 'static>>,
     appliers: SystemState<Appliers>,
     /// One for each piece of work that threads may share.
     pending: Vec<Pending>,
@@ -95,19 +95,19 @@ impl Runner for Decide {
 }
 
 fn choose(
-    Deciders { mut senses, mut steppers, mut drivers, mut journal }: Deciders,
+    DecideParams { mut access, mut steppers, mut drivers, mut journal }: DecideParams,
     pending: &mut Vec<Pending>,
 ) {
-    let mut world = senses.open();
+    let mut world = access.open();
     world.run.tick = world.run.tick.wrapping_add(1);
     world.heed(|heed| heed.begin_tick(world.run.controls.stick));
     world.run.controls.begin_tick(world.library.catalog());
     world.run.signals.begin_tick();
     world.space.paths.begin_tick(world.run.tick);
-    world.look_afresh();
+    world.expire_indexes();
 
     if steps::decide(&world, &mut steppers, pending) {
-        world.space.shadows.refresh(world.things, world.library);
+        world.space.colliders.refresh(world.things, world.library);
     }
     drives::decide(&world, &mut drivers, pending);
 
@@ -116,7 +116,7 @@ fn choose(
         if let Ok((_, actor, clock, mut stride, mut facts, ..)) = steppers.get_mut(followed) {
             // Coasting takes no notes.
             (*facts, stride.routine) =
-                (facts.without(Facts::TIRELESS) | Facts::FOLLOWED, Codes::NONE);
+                (facts.without(Facts::ALWAYS_STEPS) | Facts::FOLLOWED, CodeSet::NONE);
             if facts.has(Facts::STEPPING) {
                 journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
             } else if *clock == Clock::WAITING {

@@ -3,8 +3,8 @@
 use sidle_format::Number;
 
 use crate::compile::step_rate;
-use crate::eval::Surroundings;
-use crate::model::{Memory, ModeId, Rate, Stride};
+use crate::eval::WorldView;
+use crate::model::{Blackboard, ModeId, Rate, Stride};
 
 /// The last few answers of one tick. Working one out takes long division, and most actors ask the same.
 #[derive(Default)]
@@ -16,10 +16,11 @@ impl Rates {
         &mut self,
         id: ModeId,
         stride: &Stride,
-        memory: Option<&Memory>,
-        world: &Surroundings,
+        blackboard: Option<&Blackboard>,
+        world: &WorldView,
     ) -> Rate {
-        let (library, own) = (world.library, memory.map_or(&[][..], |memory| &memory.params));
+        let (library, own) =
+            (world.library, blackboard.map_or(&[][..], |blackboard| &blackboard.params));
         let ground = library.map().tile(stride.cell()).map_or(Number::ONE, |tile| tile.speed);
         let slot = &mut self.0[id.index() % 8 * 2 + usize::from(ground == Number::ONE)];
         if let Some((_, _, rate)) =

@@ -6,9 +6,9 @@ use sidle_format::Move;
 use super::rates::Rates;
 use super::{Pending, Stepper};
 use crate::compile::Mode;
-use crate::eval::{Rows, Squad, Surroundings, steer};
+use crate::eval::{Batch, Rows, WorldView, steer};
 use crate::model::{
-    Clock, Codes, Directions, Facts, Marks, Memory, Pose, Stride, chunks, unmarked,
+    Blackboard, Clock, CodeSet, Directions, Facts, Pose, RowMask, Stride, chunks, unmarked,
 };
 use crate::support::threads;
 use crate::world::Actor;
@@ -23,31 +23,31 @@ struct Steppers<'t> {
     clocks: &'t mut [Clock],
     strides: &'t mut [Stride],
     facts: &'t mut [Facts],
-    memories: &'t mut [Memory],
+    blackboards: &'t mut [Blackboard],
 }
 
-threads::columns!(Steppers { entities, actors, poses, clocks, strides, facts, memories });
+threads::columns!(Steppers { entities, actors, poses, clocks, strides, facts, blackboards });
 
 /// Says whether a body may be in the way of some step.
 pub(super) fn decide(
-    world: &Surroundings,
+    world: &WorldView,
     steppers: &mut Query<Stepper>,
     pending: &mut Vec<Pending>,
 ) -> bool {
     let mut any_step = false;
     let Ok(columns) = steppers.contiguous_iter_mut() else { return false };
-    for (entities, actors, clocks, strides, facts, memories, hosted, poses) in columns {
+    for (entities, actors, clocks, strides, facts, blackboards, hosted, poses) in columns {
         let (clocks, strides, facts) = (unmarked(clocks), unmarked(strides), unmarked(facts));
         let awake = Facts::begin_tick(facts);
         if awake > 0 {
-            let memories = memories.map(unmarked).unwrap_or_default();
-            let table = Steppers { entities, actors, poses, clocks, strides, facts, memories };
+            let blackboards = blackboards.map(unmarked).unwrap_or_default();
+            let table = Steppers { entities, actors, poses, clocks, strides, facts, blackboards };
             let shares = threads::shares(awake, SHARE);
             threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
                 wind(world, rows, pending)
             });
         }
-        any_step |= world.library.tables.shadowed && Facts::any(facts, Facts::STEPPING);
+        any_step |= world.library.tables.meets_bodies && Facts::any(facts, Facts::STEPPING);
         // The grid motor reads directions from the mode and notes where it started. A host's motor needs both written out.
         for ((actor, stride), facts) in
             actors.iter().zip(strides).zip(facts).take(if hosted { usize::MAX } else { 0 })
@@ -61,11 +61,11 @@ pub(super) fn decide(
     any_step
 }
 
-fn wind(world: &Surroundings, table: Steppers, pending: &mut Pending) {
+fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
     let (modes, mut rates) = (&world.library.tables.modes[..], None);
     for rows in chunks(0..table.facts.len()) {
         let facts = &mut table.facts[rows.clone()];
-        let awake = Marks::of(facts, Facts::AWAKE);
+        let awake = RowMask::of(facts, Facts::AWAKE);
         if awake.is_empty() {
             continue;
         }
@@ -74,33 +74,33 @@ fn wind(world: &Surroundings, table: Steppers, pending: &mut Pending) {
             &mut table.clocks[rows.clone()],
             &mut table.strides[rows.clone()],
         );
-        let memories = table.memories.get_mut(rows.clone()).unwrap_or_default();
-        let mut thinkers = Marks::NONE;
+        let blackboards = table.blackboards.get_mut(rows.clone()).unwrap_or_default();
+        let mut thinkers = RowMask::NONE;
         for row in awake {
             let (mode, clock, stride) =
                 (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
             let due = clock.wind(match mode.rate_varies {
                 true => {
                     let rates = rates.get_or_insert_with(Rates::default);
-                    rates.of(actors[row].mode, stride, memories.get(row), world)
+                    rates.of(actors[row].mode, stride, blackboards.get(row), world)
                 }
                 false => mode.rate,
             });
-            stride.routine = if mode.coasts { mode.routine } else { Codes::NONE };
+            stride.routine = if mode.coasts { mode.routine } else { CodeSet::NONE };
             if mode.attentive | (due & !mode.coasts) {
                 stride.tries = mode.tries[stride.facing as usize];
-                thinkers |= Marks::only(row).when(mode.attentive | stride.tries.is_empty());
+                thinkers |= RowMask::only(row).when(mode.attentive | stride.tries.is_empty());
             }
             let lasting = facts[row] & Facts::OBSERVED | mode.standing;
-            facts[row] = lasting | Facts::STEPPING.when(due) | doze(mode, clock);
+            facts[row] = lasting | Facts::STEPPING.when(due) | sleep(mode, clock);
         }
         if thinkers.is_empty() {
             continue;
         }
         let (entities, poses, mut waiting) =
-            (&table.entities[rows.clone()], &table.poses[rows], Marks::NONE);
-        world.squads(Rows { entities, actors, poses, facts, memories }, thinkers, |squad| {
-            waiting |= think(squad, strides, pending);
+            (&table.entities[rows.clone()], &table.poses[rows], RowMask::NONE);
+        world.batches(Rows { entities, actors, poses, facts, blackboards }, thinkers, |batch| {
+            waiting |= think(batch, strides, pending);
         });
         for row in waiting {
             (clocks[row], facts[row]) = (Clock::WAITING, facts[row].wide_awake());
@@ -109,40 +109,40 @@ fn wind(world: &Surroundings, table: Steppers, pending: &mut Pending) {
 }
 
 #[inline]
-fn doze(mode: &Mode, clock: &mut Clock) -> Facts {
+fn sleep(mode: &Mode, clock: &mut Clock) -> Facts {
     if mode.attentive | mode.rate_varies | mode.rate.is_every_tick() {
         Facts::NONE
     } else {
-        clock.doze(mode.rate)
+        clock.sleep(mode.rate)
     }
 }
 
 /// What the mode's row can't say. Gives those whose step is due, but who have no direction to try.
 #[inline(never)]
-fn think(squad: &mut Squad, strides: &mut [Stride], pending: &mut Pending) -> Marks {
-    let (mode, members) = (squad.mode, squad.members);
+fn think(batch: &mut Batch, strides: &mut [Stride], pending: &mut Pending) -> RowMask {
+    let (mode, members) = (batch.mode, batch.members);
     for row in members.when(mode.steers) {
-        if let Some(memory) = squad.memory_mut(row) {
-            memory.last_moved = strides[row].direction().or(memory.last_moved);
+        if let Some(blackboard) = batch.blackboard_mut(row) {
+            blackboard.last_moved = strides[row].direction().or(blackboard.last_moved);
         }
     }
-    steer::take_presses(squad);
-    let due = members & Marks::of(squad.rows.facts, Facts::STEPPING);
-    let mut lists = [Directions::NONE; Marks::ROWS];
+    steer::take_presses(batch);
+    let due = members & RowMask::of(batch.rows.facts, Facts::STEPPING);
+    let mut lists = [Directions::NONE; RowMask::ROWS];
     if let Move::Step { heading, diagonal, .. } = &*mode.movement {
-        squad.add_directions(heading, *diagonal, due, &mut lists);
+        batch.add_directions(heading, *diagonal, due, &mut lists);
     }
     let stepping = members.such_that(|row| {
         strides[row].tries = lists[row];
         !lists[row].is_empty()
     });
-    steer::spend_presses(squad, stepping);
+    steer::spend_presses(batch, stepping);
     if let Some(face) = mode.movement.face() {
-        squad.first_directions(face, members, &mut lists);
+        batch.first_directions(face, members, &mut lists);
         for row in members {
             if let Some(facing) = lists[row].next().filter(|&way| way != strides[row].facing) {
                 strides[row].facing = facing;
-                pending.facings.push((squad.rows.entities[row], facing.unit()));
+                pending.facings.push((batch.rows.entities[row], facing.unit()));
             }
         }
     }

@@ -5,14 +5,14 @@ use std::hint::select_unpredictable;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 
-use crate::model::{Facts, Marks, Pose, Stride, chunks, mark_some, unmarked};
+use crate::model::{Facts, Pose, RowMask, Stride, chunks, mark_some, unmarked};
 use crate::support::simd::widest;
 use crate::support::threads;
 
 pub(super) type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
 
 /// A row with none of these has nothing to compare, and nothing to forget.
-const STIRRED: Facts = Facts::OBSERVED.with(Facts::STEPPING).with(Facts::SHIFTED);
+const STIRRED: Facts = Facts::OBSERVED.with(Facts::STEPPING).with(Facts::MOVED_BY_HOST);
 /// Fewer rows than this aren't worth another thread.
 const SHARE: usize = 1 << 17;
 
@@ -52,10 +52,10 @@ impl Steps<'_> {
                 &mut self.facts[rows.clone()],
                 &mut self.changed[rows],
             );
-            let stirred = Marks::of(facts, STIRRED);
+            let stirred = RowMask::of(facts, STIRRED);
             let mut compare = |row: usize| {
                 let has_left = strides[row].at != strides[row].from;
-                let moved = facts[row].has(Facts::STEPPING | Facts::SHIFTED) & has_left;
+                let moved = facts[row].has(Facts::STEPPING | Facts::MOVED_BY_HOST) & has_left;
                 let blocked = facts[row].has(Facts::STEPPING) & !moved;
                 facts[row] = facts[row].without(Facts::OBSERVED)
                     | Facts::MOVED.when(moved)

@@ -10,16 +10,16 @@ mod touches;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
-use self::touches::{Feelers, find_touches};
+use self::touches::{TouchFinder, find_touches};
 use super::Runner;
 use crate::model::{Contacts, Stride};
 use crate::motors::host::carried::IsCarried;
 use crate::motors::host::poses;
-use crate::motors::host::poses::Lookout;
+use crate::motors::host::poses::PoseWatcher;
 use crate::world::caches::Caches;
 
 #[derive(SystemParam)]
-struct Observers<'w, 's> {
+struct ObserveParams<'w, 's> {
     caches: ResMut<'w, Caches>,
     contacts: Res<'w, Contacts>,
     steppers: Query<'w, 's, cells::Stepper>,
@@ -28,17 +28,17 @@ struct Observers<'w, 's> {
 
 #[derive(FromWorld)]
 pub(crate) struct Observe {
-    lookout: Lookout,
+    pose_watcher: PoseWatcher,
     carried: QueryState<(), IsCarried>,
-    observers: SystemState<Observers<'static, 'static>>,
-    feelers: SystemState<Feelers<'static, 'static>>,
+    observers: SystemState<ObserveParams<'static, 'static>>,
+    finder: SystemState<TouchFinder<'static, 'static>>,
 }
 
 impl Runner for Observe {
     fn run(&mut self, world: &mut World) {
-        let Self { lookout, carried, observers, feelers } = self;
-        poses::before_observe(world, lookout, carried);
-        let Ok(Observers { mut caches, contacts, steppers, movers }) = observers.get_mut(world)
+        let Self { pose_watcher, carried, observers, finder } = self;
+        poses::before_observe(world, pose_watcher, carried);
+        let Ok(ObserveParams { mut caches, contacts, steppers, movers }) = observers.get_mut(world)
         else {
             return;
         };
@@ -46,9 +46,9 @@ impl Runner for Observe {
         bodies::compare(movers);
         caches.touches.clear();
         if !(contacts.is_empty() && caches.space.occupancy.crowds().next().is_none())
-            && let Ok(feelers) = feelers.get_mut(world)
+            && let Ok(finder) = finder.get_mut(world)
         {
-            find_touches(feelers);
+            find_touches(finder);
         }
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Scratch {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Feelers<'w, 's> {
+pub(crate) struct TouchFinder<'w, 's> {
     library: Res<'w, Library>,
     caches: ResMut<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
@@ -39,21 +39,21 @@ pub(crate) struct Feelers<'w, 's> {
     scratch: Local<'s, Scratch>,
 }
 
-pub(super) fn find_touches(mut feelers: Feelers) {
+pub(super) fn find_touches(mut finder: TouchFinder) {
     let (mut contacts, mut scratch) =
-        (std::mem::take(&mut *feelers.contacts), std::mem::take(&mut *feelers.scratch));
-    feelers.find_visitors(&contacts, &mut scratch);
+        (std::mem::take(&mut *finder.contacts), std::mem::take(&mut *finder.scratch));
+    finder.find_visitors(&contacts, &mut scratch);
     scratch.stacks.find(&scratch.visitors);
     for bump in &contacts.bumps {
-        scratch.stacks.expect(bump.cell, || feelers.kind(Some(bump.entity)), bump.id);
+        scratch.stacks.expect(bump.cell, || finder.kind(Some(bump.entity)), bump.id);
     }
     for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
         if group.len() > 1 {
-            feelers.meet_in_cell(group, &mut scratch.samples);
+            finder.meet_in_cell(group, &mut scratch.samples);
         }
     }
     for bump in contacts.bumps.drain(..) {
-        let kind @ (tags, blocked_by) = feelers.kind(Some(bump.entity));
+        let kind @ (tags, blocked_by) = finder.kind(Some(bump.entity));
         // Those before it in actor order had already moved.
         let was_there =
             |other: &&Visitor| bump.cell == if other.id < bump.id { other.to } else { other.from };
@@ -64,24 +64,24 @@ pub(super) fn find_touches(mut feelers: Feelers) {
             .filter(was_there)
             .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
         {
-            feelers.note(bump.entity, Some(other.entity), other.tags);
-            feelers.note(other.entity, Some(bump.entity), tags);
+            finder.note(bump.entity, Some(other.entity), other.tags);
+            finder.note(other.entity, Some(bump.entity), tags);
         }
     }
     for contact in contacts.found.drain(..) {
         match contact {
-            Contact::Pair(a, b) => feelers.pair(a, b),
-            Contact::Scenery(actor, tags) => feelers.note(actor, None, tags),
+            Contact::Pair(a, b) => finder.pair(a, b),
+            Contact::Scenery(actor, tags) => finder.note(actor, None, tags),
             Contact::Occupants(body, cell, among) => {
-                let (tags, _) = feelers.kind(body);
+                let (tags, _) = finder.kind(body);
                 let met = scratch.stacks.reached(&scratch.visitors, cell, tags, among);
                 for other in
                     met.iter().filter(|other| other.to == cell && among.includes(other.tags))
                 {
                     match (body, other.is_segment) {
-                        (Some(body), false) => feelers.pair(body, other.entity),
-                        (Some(body), true) => feelers.note(body, None, TagSet::TAIL),
-                        (None, false) => feelers.note(other.entity, None, TagSet::TAIL),
+                        (Some(body), false) => finder.pair(body, other.entity),
+                        (Some(body), true) => finder.note(body, None, TagSet::TAIL),
+                        (None, false) => finder.note(other.entity, None, TagSet::TAIL),
                         (None, true) => {}
                     }
                 }
@@ -89,18 +89,18 @@ pub(super) fn find_touches(mut feelers: Feelers) {
         }
     }
     contacts.cells.clear();
-    (*feelers.contacts, *feelers.scratch) = (contacts, scratch);
+    (*finder.contacts, *finder.scratch) = (contacts, scratch);
 }
 
-impl Feelers<'_, '_> {
+impl TouchFinder<'_, '_> {
     fn find_visitors(&self, contacts: &Contacts, Scratch { cells, visitors, .. }: &mut Scratch) {
-        let kin = &self.library.tables.kin;
+        let relations = &self.library.tables.relations;
         let matters = |crowd: &Crowd| {
             let others = |me: TagSet| {
                 crowd.iter().filter(move |(stamp, count)| stamp.tags != me || *count > 1)
             };
             crowd.iter().any(|(me, _)| {
-                others(me.tags).any(|(other, _)| kin.feels(me.tags).meets(other.tags))
+                others(me.tags).any(|(other, _)| relations.feels(me.tags).meets(other.tags))
             })
         };
         let reached = contacts.found.iter().filter_map(|contact| {

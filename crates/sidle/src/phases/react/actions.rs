@@ -6,14 +6,14 @@ use sidle_format::{
     Target, Value, limits,
 };
 
-use super::Doer;
+use super::ActionRunner;
 use crate::eval::Bearing;
 use crate::eval::custom::QueuedAction;
-use crate::model::{Directions, Emission, Marks, Pose, Spot};
+use crate::model::{Directions, Emission, Location, Pose, RowMask};
 use crate::motors::disc::solver::ground_under;
 use crate::world::record::Record;
 
-impl Doer<'_, '_, '_, '_> {
+impl ActionRunner<'_, '_, '_, '_> {
     /// `place` is what an error should point at.
     #[inline]
     pub(super) fn act(&mut self, actions: &[Action], place: &Place) {
@@ -28,14 +28,18 @@ impl Doer<'_, '_, '_, '_> {
                     }
                 }
                 Action::Remember(target) => {
-                    if let (Some(spot), Some(memory)) = (self.locate(target), &mut self.me.memory) {
-                        memory.remembered = Some(spot);
+                    if let (Some(spot), Some(blackboard)) =
+                        (self.locate(target), &mut self.me.blackboard)
+                    {
+                        blackboard.remembered = Some(spot);
                     }
                 }
                 Action::NextWaypoint => {
-                    let Some(memory) = &mut self.me.memory else { continue };
-                    let points = self.world.library.route(self.me.actor.id, Some(memory)).1 as u32;
-                    memory.waypoint = (memory.waypoint + 1).checked_rem(points).unwrap_or(0);
+                    let Some(blackboard) = &mut self.me.blackboard else { continue };
+                    let points =
+                        self.world.library.route(self.me.actor.id, Some(blackboard)).1 as u32;
+                    blackboard.waypoint =
+                        (blackboard.waypoint + 1).checked_rem(points).unwrap_or(0);
                 }
                 Action::Jump(speed) => self.jump(speed),
                 Action::Grow(count) => self.grow(self.number(count).truncated(), place),
@@ -43,7 +47,7 @@ impl Doer<'_, '_, '_, '_> {
                 Action::Add(param, value) => self.set(param, value, Number::saturating_add),
                 Action::Emit(signal) => {
                     let (Pose { at, facing, .. }, by) = (self.me.pose, self.me.actor.id);
-                    let sent = Emission { signal: signal.id, by, from: Spot { at, facing } };
+                    let sent = Emission { signal: signal.id, by, from: Location { at, facing } };
                     self.world.run.signals.sent.push(sent);
                 }
                 Action::Spawn { behaviour, facing, params } => {
@@ -70,16 +74,16 @@ impl Doer<'_, '_, '_, '_> {
         self.world.words.deeds.push(QueuedAction { actor, entity, behaviour, call, args });
     }
 
-    fn locate(&mut self, target: &Target) -> Option<Spot> {
-        self.senses().locate(0, target)
+    fn locate(&mut self, target: &Target) -> Option<Location> {
+        self.batch().locate(0, target)
     }
 
     /// Changes its facing, and the course that it keeps apart from that.
     #[inline]
     fn point(&mut self, change: impl Fn(Vec2) -> Vec2) {
         self.me.pose.facing = change(self.me.pose.facing);
-        if let Some(memory) = &mut self.me.memory {
-            memory.course = change(memory.course);
+        if let Some(blackboard) = &mut self.me.blackboard {
+            blackboard.course = change(blackboard.course);
         }
     }
 
@@ -88,17 +92,17 @@ impl Doer<'_, '_, '_, '_> {
     fn facing(&mut self, heading: &Heading, of: BehaviourId) -> Option<Vec2> {
         if self.world.library.catalog()[of].body.is_cell() {
             let mut ways = [Directions::NONE];
-            self.senses().first_directions(heading, Marks::FIRST, &mut ways);
+            self.batch().first_directions(heading, RowMask::FIRST, &mut ways);
             return ways[0].next().map(Compass::unit);
         }
         let mut bearing = [Bearing::NONE];
-        self.senses().bearings(heading, None, Marks::FIRST, &mut bearing);
+        self.batch().bearings(heading, None, RowMask::FIRST, &mut bearing);
         bearing[0].direction.try_normalize()
     }
 
     #[inline(never)]
     fn jump(&mut self, speed: &Value) {
-        let (Pose { at, height, .. }, me) = (self.me.pose, self.senses());
+        let (Pose { at, height, .. }, me) = (self.me.pose, self.batch());
         let Some(physique) = me.physique(0) else { return };
         if height <= ground_under(me.world.library.map(), at, height, &physique, me.mode.blocked_by)
             || me.ask_host(0, |space, me| space.supports(me)) == Some(true)
@@ -115,7 +119,9 @@ impl Doer<'_, '_, '_, '_> {
     ) {
         let value = self.number(value);
         let slot = match param.id {
-            Param::Own(index) => self.me.memory.as_mut().and_then(|it| it.params.get_mut(index)),
+            Param::Own(index) => {
+                self.me.blackboard.as_mut().and_then(|it| it.params.get_mut(index))
+            }
             Param::Shared(index) => self.world.run.shared.get_mut(index),
         };
         if let Some(slot) = slot {

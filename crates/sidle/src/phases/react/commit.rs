@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 
 use crate::compile::Library;
-use crate::model::{Body, Clock, Facts, Memory, ModeId, Pose, PreviousPose, Run, Stride, Tags};
+use crate::model::{Blackboard, Body, Clock, Facts, ModeId, Pose, PreviousPose, Run, Stride, Tags};
 use crate::phases::custom;
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -73,8 +73,8 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
             Change::Despawn(entity) => {
                 let Some(&Actor { id, .. }) = world.get(entity) else { continue };
                 let name = world
-                    .get::<Memory>(entity)
-                    .and_then(|memory| memory.birth)
+                    .get::<Blackboard>(entity)
+                    .and_then(|blackboard| blackboard.birth)
                     .map(|birth| birth.name);
                 world.resource_mut::<Caches>().roster.unseat(id, name);
                 leavers.push(entity);

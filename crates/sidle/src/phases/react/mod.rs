@@ -4,70 +4,70 @@
 
 mod actions;
 mod commit;
-mod doer;
 mod placing;
 mod reflex;
 mod rules;
+mod runner;
 
 use super::custom;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
 use self::commit::{Change, Parts};
-use self::rules::{Deed, Due, Findings};
+use self::rules::{Activation, Agenda, Trigger};
 use super::Runner;
 use crate::compile::Library;
-use crate::eval::Senses;
-use crate::model::{ActorId, Facts, Journal, Memory, Pose};
+use crate::eval::WorldAccess;
+use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
 use crate::motors::host::poses;
 use crate::world::Actor;
 
-pub(crate) use self::doer::Doer;
 pub(crate) use self::placing::admit;
+pub(crate) use self::runner::ActionRunner;
 
-type Reactor = (Entity, &'static Actor, &'static Pose, &'static Facts, Option<&'static mut Memory>);
+type Reactor =
+    (Entity, &'static Actor, &'static Pose, &'static Facts, Option<&'static mut Blackboard>);
 
 #[derive(SystemParam)]
-pub(crate) struct Reactors<'w, 's> {
-    senses: Senses<'w, 's>,
+pub(crate) struct ReactParams<'w, 's> {
+    access: WorldAccess<'w, 's>,
     actors: Query<'w, 's, Reactor>,
     journal: ResMut<'w, Journal>,
 }
 
 #[derive(FromWorld)]
 pub(crate) struct React {
-    state: SystemState<Reactors<'static, 'static>>,
+    state: SystemState<ReactParams<'static, 'static>>,
     reflexes: SystemState<(Res<'static, Library>, Query<'static, 'static, reflex::Turner>)>,
     parts: QueryState<Parts>,
     /// One for each piece of work that threads may share. The first gathers the others.
-    findings: Vec<Findings>,
+    agendas: Vec<Agenda>,
     changes: Vec<Change>,
 }
 
 impl Runner for React {
     fn run(&mut self, world: &mut World) {
-        let Self { state, reflexes, parts, findings, changes } = self;
+        let Self { state, reflexes, parts, agendas, changes } = self;
 
-        let Ok(mut reactors) = state.get_mut(world) else { return };
-        let any_turn = rules::read(&mut reactors, findings);
-        if let Some(findings) = findings.first_mut() {
-            doer::perform(&mut reactors, &mut findings.due, changes);
-            rules::excuse(&mut reactors, findings);
+        let Ok(mut params) = state.get_mut(world) else { return };
+        let any_turn = rules::read(&mut params, agendas);
+        if let Some(agendas) = agendas.first_mut() {
+            runner::perform(&mut params, &mut agendas.due, changes);
+            rules::excuse(&mut params, agendas);
         }
         if any_turn && let Ok((library, turners)) = reflexes.get_mut(world) {
             reflex::turn(&library, turners);
         }
         commit::apply(world, parts, changes);
-        if let Some(findings) =
-            findings.first_mut().filter(|findings| !findings.postponed.is_empty())
-            && let Ok(mut reactors) = state.get_mut(world)
+        if let Some(agendas) = agendas.first_mut().filter(|agendas| !agendas.postponed.is_empty())
+            && let Ok(mut params) = state.get_mut(world)
         {
-            rules::read_late(&mut reactors, findings);
-            doer::perform(&mut reactors, &mut findings.due, changes);
+            rules::read_late(&mut params, agendas);
+            runner::perform(&mut params, &mut agendas.due, changes);
             commit::apply(world, parts, changes);
         }
 
-        poses::mark_caught_up(world);
+        poses::mark_synced(world);
     }
 }
 
@@ -75,22 +75,22 @@ impl Runner for React {
 pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = ActorId>) {
     custom::answer(world);
     let (mut state, mut due, mut changes) =
-        (SystemState::<Reactors>::new(world), Vec::new(), Vec::new());
-    if let Ok(mut reactors) = state.get_mut(world) {
-        let mut senses = reactors.senses.open();
-        senses.look_afresh();
-        for entity in ids.filter_map(|id| senses.roster.entity(id)) {
-            let Ok((_, &actor, ..)) = reactors.actors.get(entity) else { continue };
-            let mode = senses.library.mode(actor.mode);
-            if !senses.library.state(mode).enter.is_empty()
-                || !senses.library.stage(mode).enter.is_empty()
+        (SystemState::<ReactParams>::new(world), Vec::new(), Vec::new());
+    if let Ok(mut params) = state.get_mut(world) {
+        let mut access = params.access.open();
+        access.expire_indexes();
+        for entity in ids.filter_map(|id| access.roster.entity(id)) {
+            let Ok((_, &actor, ..)) = params.actors.get(entity) else { continue };
+            let mode = access.library.mode(actor.mode);
+            if !access.library.state(mode).enter.is_empty()
+                || !access.library.stage(mode).enter.is_empty()
             {
-                due.push(Due { entity, actor, deed: Deed::Begin });
+                due.push(Activation { entity, actor, trigger: Trigger::Begin });
             }
         }
-        doer::perform(&mut reactors, &mut due, &mut changes);
+        runner::perform(&mut params, &mut due, &mut changes);
     }
     let mut parts = QueryState::new(world);
     commit::apply(world, &mut parts, &mut changes);
-    poses::mark_caught_up(world);
+    poses::mark_synced(world);
 }

@@ -4,22 +4,22 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{TagSet, cell_of};
 
-use super::Doer;
+use super::ActionRunner;
 use crate::compile::physique;
-use crate::eval::Surroundings;
+use crate::eval::WorldView;
+use crate::world::colliders::{Collider, Edit};
 use crate::world::record::Record;
 use crate::world::room::Newcomer;
-use crate::world::shadows::{Edit, Shadow};
 
 /// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
-pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
+pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
     let (library, newcomer) = (
         world.library,
         Newcomer::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
     );
     let (map, mode) = (library.map(), library.mode(record.mode(library)));
     if map.tile(cell_of(record.pose.at)).is_none_or(|tile| tile.tags.meets(mode.blocked_by)) {
-        world.space.shadows.refresh(world.things, library);
+        world.space.colliders.refresh(world.things, library);
         let found = newcomer.nearest_room(record.pose.at, map, world.space);
         if let Some(at) = found {
             record.relocate(at, map.height(cell_of(at)));
@@ -29,13 +29,13 @@ pub(crate) fn admit(world: &mut Surroundings, record: &mut Record) {
     if let Some(physique) =
         physique(library.behaviour(mode), |value| record.number(value, library, &world.run.shared))
     {
-        let head = Shadow::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
+        let head = Collider::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
         head.with_segments(record.tail.as_deref())
-            .for_each(|shadow| world.space.edit_shadow(shadow, Edit::Cast));
+            .for_each(|collider| world.space.edit_collider(collider, Edit::Cast));
     }
 }
 
-impl Doer<'_, '_, '_, '_> {
+impl ActionRunner<'_, '_, '_, '_> {
     /// Takes it out of the counts and off the grid.
     pub(super) fn withdraw(&mut self) {
         self.tally(-1);
@@ -49,7 +49,7 @@ impl Doer<'_, '_, '_, '_> {
     }
 
     fn tally(&mut self, change: i32) {
-        let (physique, mode) = (self.senses().physique(0), self.mode());
+        let (physique, mode) = (self.batch().physique(0), self.mode());
         let (world, cell, tail) =
             (&mut *self.world, cell_of(self.me.pose.at), self.tail.as_deref());
         let tags = world.library.state(mode).tags;
@@ -60,8 +60,9 @@ impl Doer<'_, '_, '_, '_> {
             None => world.space.lift(world.library, mode, cell, tail),
             Some(physique) => {
                 let edit = if change > 0 { Edit::Cast } else { Edit::Lift };
-                let head = Shadow::of_body(self.me.entity, mode, &self.me.pose, &physique);
-                head.with_segments(tail).for_each(|shadow| world.space.edit_shadow(shadow, edit));
+                let head = Collider::of_body(self.me.entity, mode, &self.me.pose, &physique);
+                head.with_segments(tail)
+                    .for_each(|collider| world.space.edit_collider(collider, edit));
             }
         }
     }
@@ -85,8 +86,8 @@ impl Doer<'_, '_, '_, '_> {
     }
 
     fn newcomer(&mut self) -> Newcomer {
-        self.world.space.shadows.refresh(self.world.things, self.world.library);
-        let (entity, mode, physique) = (self.me.entity, self.mode(), self.senses().physique(0));
+        self.world.space.colliders.refresh(self.world.things, self.world.library);
+        let (entity, mode, physique) = (self.me.entity, self.mode(), self.batch().physique(0));
         Newcomer { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
     }
 
@@ -99,11 +100,11 @@ impl Doer<'_, '_, '_, '_> {
     }
 
     pub(super) fn teleport(&mut self, to: Vec2) {
-        self.change_presence(|doer| {
+        self.change_presence(|runner| {
             let found =
-                doer.newcomer().nearest_room(to, doer.world.library.map(), doer.world.space);
+                runner.newcomer().nearest_room(to, runner.world.library.map(), runner.world.space);
             if let Some(at) = found {
-                doer.relocate(at);
+                runner.relocate(at);
             }
         });
     }
@@ -118,9 +119,9 @@ impl Doer<'_, '_, '_, '_> {
         } else {
             map.corners()
         };
-        let Some(memory) = &mut self.me.memory else { return };
-        match newcomer.random_empty_cell(corners, map, self.world.space, &mut memory.stream) {
-            Some(cell) => self.change_presence(|doer| doer.relocate(cell.as_vec2())),
+        let Some(blackboard) = &mut self.me.blackboard else { return };
+        match newcomer.random_empty_cell(corners, map, self.world.space, &mut blackboard.stream) {
+            Some(cell) => self.change_presence(|runner| runner.relocate(cell.as_vec2())),
             None => self.despawned = true,
         }
     }

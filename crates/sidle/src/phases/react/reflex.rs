@@ -4,7 +4,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 
 use crate::compile::Library;
-use crate::model::{Facts, Marks, Pose, Stride, chunks, mark_some, unmarked};
+use crate::model::{Facts, Pose, RowMask, Stride, chunks, mark_some, unmarked};
 use crate::support::simd::widest;
 use crate::support::threads;
 use crate::world::Actor;
@@ -53,8 +53,8 @@ impl Turners<'_> {
             (&self.actors[..length], self.facts, &mut self.strides[..length]);
         let (poses, changed) = (&mut self.poses[..length], &mut self.changed[..length]);
         for rows in chunks(0..length) {
-            for row in
-                Marks::of(&facts[rows.clone()], library.tables.turn_on).map(|row| rows.start + row)
+            for row in RowMask::of(&facts[rows.clone()], library.tables.turn_on)
+                .map(|row| rows.start + row)
             {
                 let eighths =
                     modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();

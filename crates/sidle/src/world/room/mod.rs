@@ -11,14 +11,14 @@ use sidle_format::{Map, Number, Stream, TagSet, cell_of, cells_under};
 use self::census::Census;
 use self::nearest::Nearest;
 use super::Space;
+use super::colliders::Collider;
 use super::record::Record;
-use super::shadows::Shadow;
 use crate::compile::{Library, physique};
 use crate::model::Physique;
 
 pub(crate) use self::searches::Searches;
 
-/// Shadows must be fresh before it looks.
+/// Colliders must be fresh before it looks.
 #[derive(Clone, Copy)]
 pub(crate) struct Newcomer {
     pub entity: Entity,
@@ -60,7 +60,7 @@ impl Newcomer {
 
     fn fits(&self, at: Vec2, map: &Map, space: &Space) -> bool {
         let height = map.height(cell_of(at));
-        let in_the_way = |other: &Shadow| match self.physique {
+        let in_the_way = |other: &Collider| match self.physique {
             None => other.tags.meets(self.blocked_by) && other.reaches(height, 1.0),
             Some(me) => {
                 (other.tags.meets(self.blocked_by) || other.blocked_by.meets(self.tags))
@@ -70,7 +70,7 @@ impl Newcomer {
         };
         let is_free = |cell| {
             !space.occupancy.tags(cell).meets(self.blocked_by)
-                && !space.shadows.against(cell, self.tags, self.blocked_by).any(|other| {
+                && !space.colliders.against(cell, self.tags, self.blocked_by).any(|other| {
                     (other.entity != self.entity || other.entity == Entity::PLACEHOLDER)
                         && in_the_way(other)
                 })
@@ -140,7 +140,7 @@ impl Newcomer {
         let is_vacant = |cell: IVec2| {
             let tile = u32::from(map.tile(cell).is_some_and(|tile| tile.tags != TagSet::NONE));
             space.occupancy.contents(cell).iter().map(|(_, count)| count).sum::<u32>() == tile
-                && space.shadows.over(cell).next().is_none()
+                && space.colliders.over(cell).next().is_none()
         };
         // The tags alone rule out nearly every cell of a full map.
         let open = map.tile(cell).is_some_and(|tile| {

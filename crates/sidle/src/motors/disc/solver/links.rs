@@ -9,7 +9,7 @@ use super::lanes::{larger, smaller};
 use super::mover::{LEEWAY, Mover};
 use super::neighbours::Neighbours;
 use super::patience::Patience;
-use super::team::{Findings, Team, share_size};
+use super::team::{Agenda, Team, share_size};
 use super::terrain::SKIN;
 
 /// The most pairs worth listing for each disc. A packed crowd makes three or four.
@@ -54,7 +54,7 @@ impl Links {
     }
 }
 
-impl Findings for Links {
+impl Agenda for Links {
     fn append(&mut self, later: &mut Self) {
         self.colliding.append(&mut later.colliding);
         self.watching.append(&mut later.watching);

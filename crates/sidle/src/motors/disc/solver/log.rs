@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::mover::Mover;
-use super::team::Findings;
+use super::team::Agenda;
 use super::{Disc, Meeting};
 
 /// How many of the latest meetings are searched for a duplicate.
@@ -24,7 +24,7 @@ pub(super) struct Log {
     pub bends: Vec<Bend>,
 }
 
-impl Findings for Log {
+impl Agenda for Log {
     fn append(&mut self, later: &mut Self) {
         self.meetings.append(&mut later.meetings);
         self.bends.append(&mut later.bends);

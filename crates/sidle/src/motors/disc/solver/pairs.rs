@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
-use super::team::Findings;
+use super::team::Agenda;
 
 /// How many discs are tried at once. A row of cells in a packed crowd has about six.
 pub(super) const LANES: usize = 8;
@@ -85,7 +85,7 @@ impl Pairs {
     }
 }
 
-impl Findings for Pairs {
+impl Agenda for Pairs {
     fn append(&mut self, later: &mut Self) {
         self.ahead(later.len).copy_from_slice(later.all());
         self.len += later.len;

@@ -12,7 +12,7 @@ use crate::support::threads;
 const LEAST: usize = if cfg!(test) { 4 } else { 1 << 14 };
 
 /// What a pass adds to.
-pub(super) trait Findings: Default + Send {
+pub(super) trait Agenda: Default + Send {
     /// Moves `later` to the end of these.
     fn append(&mut self, later: &mut Self);
 }
@@ -26,26 +26,26 @@ struct Spare<F>(F);
 #[derive(Default)]
 pub(super) struct Team<F>(Vec<Spare<F>>);
 
-impl<F: Findings> Team<F> {
-    /// Does each job, and adds what it finds to `findings`.
+impl<F: Agenda> Team<F> {
+    /// Does each job, and adds what it finds to `agendas`.
     #[inline]
     pub fn run<J: Send>(
         &mut self,
-        findings: &mut F,
+        agendas: &mut F,
         jobs: impl ExactSizeIterator<Item = J>,
         work: impl Fn(J, &mut F) + Sync,
     ) {
         if jobs.len() <= 1 {
-            return jobs.for_each(|job| work(job, findings));
+            return jobs.for_each(|job| work(job, agendas));
         }
         self.0.resize_with(self.0.len().max(jobs.len() - 1), Spare::default);
-        let outputs = [&mut *findings].into_iter().chain(self.0.iter_mut().map(|s| &mut s.0));
+        let outputs = [&mut *agendas].into_iter().chain(self.0.iter_mut().map(|s| &mut s.0));
         let mut shares: SmallVec<[_; 8]> = jobs.map(Some).zip(outputs).collect();
         threads::for_each(&mut shares, |(job, output)| {
             job.take().into_iter().for_each(|job| work(job, output));
         });
         drop(shares);
-        self.0.iter_mut().for_each(|Spare(later)| findings.append(later));
+        self.0.iter_mut().for_each(|Spare(later)| agendas.append(later));
     }
 }
 

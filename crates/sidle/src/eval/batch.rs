@@ -7,9 +7,9 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 use sidle_format::{Compass, Number, Value, cell_of};
 
-use super::Surroundings;
+use super::WorldView;
 use crate::compile::{Mode, physique};
-use crate::model::{Facts, Marks, Memory, Physique, Pose};
+use crate::model::{Blackboard, Facts, Physique, Pose, RowMask};
 use crate::world::Actor;
 use crate::world::paths::Going;
 
@@ -20,10 +20,10 @@ pub(crate) struct Rows<'r> {
     pub poses: &'r [Pose],
     pub facts: &'r [Facts],
     /// Empty for actors that keep nothing.
-    pub memories: &'r mut [Memory],
+    pub blackboards: &'r mut [Blackboard],
 }
 
-crate::support::threads::columns!(Rows { entities, actors, poses, facts, memories });
+crate::support::threads::columns!(Rows { entities, actors, poses, facts, blackboards });
 
 impl Rows<'_> {
     #[inline]
@@ -33,25 +33,25 @@ impl Rows<'_> {
             actors: &self.actors[rows.clone()],
             poses: &self.poses[rows.clone()],
             facts: &self.facts[rows.clone()],
-            memories: self.memories.get_mut(rows).unwrap_or_default(),
+            blackboards: self.blackboards.get_mut(rows).unwrap_or_default(),
         }
     }
 }
 
 /// One actor, away from its table.
-pub(crate) struct Solo<'m> {
+pub(crate) struct SingleActor<'m> {
     pub entity: Entity,
     pub actor: Actor,
     pub pose: Pose,
     pub facts: Facts,
-    pub memory: Option<&'m mut Memory>,
+    pub blackboard: Option<&'m mut Blackboard>,
 }
 
 /// Up to 64 actors in the same stage of the same state of the same behaviour.
-pub(crate) struct Squad<'q, 'a, 'w, 's> {
-    pub world: &'q Surroundings<'a, 'w, 's>,
+pub(crate) struct Batch<'q, 'a, 'w, 's> {
+    pub world: &'q WorldView<'a, 'w, 's>,
     pub rows: Rows<'q>,
-    pub members: Marks,
+    pub members: RowMask,
     /// The first member's. The others' differ from it in nothing but their params.
     pub mode: &'a Mode,
     /// They have the same params too.
@@ -59,23 +59,23 @@ pub(crate) struct Squad<'q, 'a, 'w, 's> {
     /// Time and steps count from the start of the stage, as they do in `until`.
     pub in_until: bool,
     /// Those whose script's last stage has just ended.
-    pub finished: Marks,
+    pub finished: RowMask,
     /// While `Arrived` looks for its target, an `Arrived` in the heading is false.
     pub(super) in_arrived: bool,
 }
 
-impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
-    /// Sorts some of up to 64 rows into squads.
+impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
+    /// Sorts some of up to 64 rows into batches.
     #[inline(always)]
-    pub fn squads(
+    pub fn batches(
         &self,
         rows: Rows,
-        mut among: Marks,
-        mut work: impl FnMut(&mut Squad<'_, 'a, 'w, 's>),
+        mut among: RowMask,
+        mut work: impl FnMut(&mut Batch<'_, 'a, 'w, 's>),
     ) {
         let (Some(first), actors) = (among.first(), rows.actors) else { return };
         let modes = &self.library.tables.modes[..];
-        let mut squad = self.squad(rows, first);
+        let mut batch = self.batch(rows, first);
         while let Some(first) = among.first() {
             let id = actors[first].mode;
             let mode = &modes[id.index()];
@@ -84,56 +84,57 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             let (mut members, mut alike) = (among, true);
             if among.len() < 8 || !is_uniform() {
                 members = among.such_that(|row| {
-                    let is_kin = modes[actors[row].mode.index()].model == mode.model;
-                    alike &= !is_kin | (actors[row].mode == id);
-                    is_kin
+                    let is_alike = modes[actors[row].mode.index()].model == mode.model;
+                    alike &= !is_alike | (actors[row].mode == id);
+                    is_alike
                 });
             }
-            (squad.members, squad.mode, squad.alike) = (members, mode, alike & !mode.private);
-            work(&mut squad);
+            (batch.members, batch.mode, batch.alike) = (members, mode, alike & !mode.private);
+            work(&mut batch);
             among = among.without(members);
         }
     }
 
-    /// A squad of one, whose row is 0.
+    /// A batch of one, whose row is 0.
     #[inline]
-    pub fn solo<'q>(&'q self, me: &'q mut Solo) -> Squad<'q, 'a, 'w, 's> {
+    pub fn single<'q>(&'q self, me: &'q mut SingleActor) -> Batch<'q, 'a, 'w, 's> {
         let rows = Rows {
             entities: slice::from_ref(&me.entity),
             actors: slice::from_ref(&me.actor),
             poses: slice::from_ref(&me.pose),
             facts: slice::from_ref(&me.facts),
-            memories: me.memory.as_deref_mut().map(slice::from_mut).unwrap_or_default(),
+            blackboards: me.blackboard.as_deref_mut().map(slice::from_mut).unwrap_or_default(),
         };
-        self.squad(rows, 0)
+        self.batch(rows, 0)
     }
 
     #[inline]
-    fn squad<'q>(&'q self, rows: Rows<'q>, row: usize) -> Squad<'q, 'a, 'w, 's> {
-        Squad {
+    fn batch<'q>(&'q self, rows: Rows<'q>, row: usize) -> Batch<'q, 'a, 'w, 's> {
+        Batch {
             world: self,
             mode: self.library.mode(rows.actors[row].mode),
             rows,
-            members: Marks::only(row),
+            members: RowMask::only(row),
             alike: false,
             in_until: false,
-            finished: Marks::NONE,
+            finished: RowMask::NONE,
             in_arrived: false,
         }
     }
 
     /// One of a behaviour's numbers, as it stands for an actor in this mode.
     #[inline]
-    pub fn number(&self, value: &Value, mode: &Mode, memory: Option<&Memory>) -> Number {
+    pub fn number(&self, value: &Value, mode: &Mode, blackboard: Option<&Blackboard>) -> Number {
         if let Value::Number(number) = value {
             return *number;
         }
-        let own = memory.filter(|_| mode.private).map_or(&[][..], |memory| &memory.params);
+        let own =
+            blackboard.filter(|_| mode.private).map_or(&[][..], |blackboard| &blackboard.params);
         value.get(self.library.params(mode, own), &self.run.shared)
     }
 }
 
-impl<'a> Squad<'_, 'a, '_, '_> {
+impl<'a> Batch<'_, 'a, '_, '_> {
     /// Something that is worked out once if it is the same for all, and otherwise for each row.
     #[inline(always)]
     pub fn each<T: Copy>(&self, same: bool, of: impl Fn(usize) -> T) -> impl Fn(usize) -> T {
@@ -164,7 +165,7 @@ impl<'a> Squad<'_, 'a, '_, '_> {
 
     #[inline]
     pub fn number(&self, row: usize, value: &Value) -> Number {
-        self.world.number(value, self.mode_of(row), self.memory(row))
+        self.world.number(value, self.mode_of(row), self.blackboard(row))
     }
 
     #[inline]
@@ -184,13 +185,13 @@ impl<'a> Squad<'_, 'a, '_, '_> {
 
     /// An actor has one if any of its words keeps anything.
     #[inline]
-    pub fn memory(&self, row: usize) -> Option<&Memory> {
-        self.rows.memories.get(row)
+    pub fn blackboard(&self, row: usize) -> Option<&Blackboard> {
+        self.rows.blackboards.get(row)
     }
 
     #[inline]
-    pub fn memory_mut(&mut self, row: usize) -> Option<&mut Memory> {
-        self.rows.memories.get_mut(row)
+    pub fn blackboard_mut(&mut self, row: usize) -> Option<&mut Blackboard> {
+        self.rows.blackboards.get_mut(row)
     }
 
     #[inline]

@@ -8,40 +8,40 @@ use smallvec::SmallVec;
 use crate::model::{Form, ModeId, Physique};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct BreedId(pub u32);
+pub(crate) struct VariantId(pub u32);
 
-impl BreedId {
+impl VariantId {
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-pub(crate) struct Breed {
+pub(crate) struct Variant {
     pub behaviour: BehaviourId,
     pub params: SmallVec<[Number; 2]>,
     /// Each of its actors has a copy of the params, which may come to differ.
     pub private: bool,
-    /// Its actors have a `Memory` that must be kept up.
+    /// Its actors have a `Blackboard` that must be kept up.
     pub remembers: bool,
     /// For each state, the mode of its first stage.
     pub first_modes: SmallVec<[ModeId; 4]>,
 }
 
-impl Breed {
+impl Variant {
     /// Whether a number can be different in play from what it is at load.
     pub fn varies(&self, value: &Value) -> bool {
         matches!(value, Value::Param(param, _) if self.private || matches!(param.id, Param::Shared(_)))
     }
 }
 
-/// Every breed, then which one each template has, then the two of each behaviour.
-pub(super) fn gather(level: &Level) -> (Vec<Breed>, Vec<BreedId>, Vec<[BreedId; 2]>) {
+/// Every variant, then which one each template has, then the two of each behaviour.
+pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[VariantId; 2]>) {
     let catalog = level.catalog();
     let most = level.templates().len() + 2 * catalog.behaviours().len();
-    let mut breeds = Vec::with_capacity(most);
+    let mut variants = Vec::with_capacity(most);
     let mut known = FxHashMap::with_capacity_and_hasher(most, FxBuildHasher);
-    let mut breed = |id: BehaviourId, params: Vec<Number>, private: bool| {
+    let mut variant = |id: BehaviourId, params: Vec<Number>, private: bool| {
         let (behaviour, private) = (&catalog[id], private || catalog[id].uses.writes_params);
         *known.entry((id, SmallVec::from_slice(&params), private)).or_insert_with_key(
             |(_, params, _)| {
@@ -53,29 +53,31 @@ pub(super) fn gather(level: &Level) -> (Vec<Breed>, Vec<BreedId>, Vec<[BreedId; 
                 let keeps_course =
                     !behaviour.body.is_cell() && moves.any(|movement| movement.face().is_some());
                 let remembers = behaviour.uses.memory || keeps_course;
-                breeds.push(Breed {
+                variants.push(Variant {
                     behaviour: id,
                     params: params.clone(),
                     private,
                     remembers,
                     first_modes: SmallVec::new(),
                 });
-                BreedId(breeds.len() as u32 - 1)
+                VariantId(variants.len() as u32 - 1)
             },
         )
     };
     let of_template = level
         .templates()
         .iter()
-        .map(|template| breed(template.behaviour.id, template.param_values(catalog), false))
+        .map(|template| variant(template.behaviour.id, template.param_values(catalog), false))
         .collect();
     let defaults =
         |behaviour: &Behaviour| behaviour.params.iter().map(|param| param.value).collect();
     let of_behaviour = catalog
         .behaviours()
-        .map(|(id, behaviour)| [false, true].map(|private| breed(id, defaults(behaviour), private)))
+        .map(|(id, behaviour)| {
+            [false, true].map(|private| variant(id, defaults(behaviour), private))
+        })
         .collect();
-    (breeds, of_template, of_behaviour)
+    (variants, of_template, of_behaviour)
 }
 
 /// What a behaviour's body is made of, unless it is a `Cell`.

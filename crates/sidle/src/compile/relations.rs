@@ -2,7 +2,7 @@
 
 use sidle_format::{Catalog, TagSet};
 
-pub(crate) struct Kin {
+pub(crate) struct TagRelations {
     /// For each tag, all that those who have it ask `Touches` about.
     feels: [TagSet; 64],
     /// For each tag, the tags of those who ask `Touches` about it.
@@ -13,12 +13,12 @@ pub(crate) struct Kin {
     untagged: TagSet,
 }
 
-impl Kin {
+impl TagRelations {
     pub fn of(catalog: &Catalog, guests: TagSet) -> Self {
         let untagged = Some(TagSet::bit(63))
             .filter(|&last| catalog.tag_names(last).next().is_none())
             .unwrap_or_default();
-        let mut kin = Self {
+        let mut relations = Self {
             feels: [TagSet::NONE; 64],
             felt_by: [TagSet::NONE; 64],
             bodies: guests,
@@ -26,14 +26,15 @@ impl Kin {
         };
         for (_, behaviour) in catalog.behaviours() {
             let tags: TagSet =
-                behaviour.states.iter().map(|state| kin.findable(state.tags)).collect();
-            tags.indexes().for_each(|tag| kin.feels[tag] |= behaviour.uses.feels);
-            behaviour.uses.feels.indexes().for_each(|tag| kin.felt_by[tag] |= tags);
+                behaviour.states.iter().map(|state| relations.findable(state.tags)).collect();
+            tags.indexes().for_each(|tag| relations.feels[tag] |= behaviour.uses.feels);
+            behaviour.uses.feels.indexes().for_each(|tag| relations.felt_by[tag] |= tags);
             if !behaviour.body.is_cell() {
-                kin.bodies |= tags | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE };
+                relations.bodies |=
+                    tags | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE };
             }
         }
-        kin
+        relations
     }
 
     /// All that actors with these tags may ask `Touches` about.

@@ -5,19 +5,19 @@ use std::collections::VecDeque;
 use bevy_ecs::prelude::*;
 use sidle_format::{Number, StateId, Value};
 
-use super::Reactors;
+use super::ReactParams;
 use super::commit::Change;
-use super::rules::{Deed, Due};
+use super::rules::{Activation, Trigger};
 use crate::compile::Mode;
-use crate::eval::{Solo, Squad, Surroundings, Transition};
-use crate::model::{EdgeState, Journal, Note, Spent, Stride, Tail};
+use crate::eval::{Batch, SingleActor, Transition, WorldView};
+use crate::model::{EdgeState, Elapsed, Journal, Note, Stride, Tail};
 use crate::world::Actor;
 use crate::world::record::{Motion, Record};
 
 /// An actor while it acts. Its pose and mode change here, and reach its components afterwards.
-pub(crate) struct Doer<'d, 'a, 'w, 's> {
-    pub world: &'d mut Surroundings<'a, 'w, 's>,
-    pub me: Solo<'d>,
+pub(crate) struct ActionRunner<'d, 'a, 'w, 's> {
+    pub world: &'d mut WorldView<'a, 'w, 's>,
+    pub me: SingleActor<'d>,
     pub(super) tail: Option<&'d mut Tail>,
     /// The speed at which it has jumped.
     pub(super) jump: Option<f32>,
@@ -27,34 +27,40 @@ pub(crate) struct Doer<'d, 'a, 'w, 's> {
     journal: &'d mut Journal,
 }
 
-pub(super) fn perform(reactors: &mut Reactors, due: &mut Vec<Due>, changes: &mut Vec<Change>) {
+pub(super) fn perform(
+    params: &mut ReactParams,
+    due: &mut Vec<Activation>,
+    changes: &mut Vec<Change>,
+) {
     if due.is_empty() {
         return;
     }
-    let (mut world, journal) = (reactors.senses.open(), &mut *reactors.journal);
+    let (mut world, journal) = (params.access.open(), &mut *params.journal);
     let mut newborn = VecDeque::new();
-    due.sort_unstable_by_key(|due| (due.actor.id, due.deed));
+    due.sort_unstable_by_key(|due| (due.actor.id, due.trigger));
     for deeds in due.chunk_by(|a, b| a.entity == b.entity) {
-        let Ok((entity, &actor, &pose, &facts, memory)) = reactors.actors.get_mut(deeds[0].entity)
+        let Ok((entity, &actor, &pose, &facts, blackboard)) =
+            params.actors.get_mut(deeds[0].entity)
         else {
             continue;
         };
-        // Out of the query for the while, since the actor's senses borrow that.
+        // Out of the query for the while, since the actor's batch borrows that.
         let has_tail = world.library.mode(actor.mode).has_tail;
         let mut tail = has_tail
             .then(|| world.things.tails.get_mut(entity).ok())
             .flatten()
             .map(|(.., mut tail)| std::mem::take(&mut *tail));
-        let me = Solo { entity, actor, pose, facts, memory: memory.map(Mut::into_inner) };
-        let mut doer = Doer::new(&mut world, me, tail.as_mut(), &mut newborn, journal);
-        deeds.iter().for_each(|due| doer.carry_out(due));
-        if doer.despawned
-            || doer.teleported
-            || doer.jump.is_some()
-            || doer.me.actor.mode != actor.mode
-            || doer.me.pose != pose
+        let me =
+            SingleActor { entity, actor, pose, facts, blackboard: blackboard.map(Mut::into_inner) };
+        let mut runner = ActionRunner::new(&mut world, me, tail.as_mut(), &mut newborn, journal);
+        deeds.iter().for_each(|due| runner.carry_out(due));
+        if runner.despawned
+            || runner.teleported
+            || runner.jump.is_some()
+            || runner.me.actor.mode != actor.mode
+            || runner.me.pose != pose
         {
-            changes.push(doer.finish());
+            changes.push(runner.finish());
         }
         if let Some(tail) = tail
             && let Ok((.., mut slot)) = world.things.tails.get_mut(entity)
@@ -73,7 +79,7 @@ pub(super) fn perform(reactors: &mut Reactors, due: &mut Vec<Due>, changes: &mut
 
 /// Runs a spawn's first `enter` while it is still only a record.
 fn begin(
-    world: &mut Surroundings,
+    world: &mut WorldView,
     mut record: Record,
     newborn: &mut VecDeque<Record>,
     journal: &mut Journal,
@@ -81,10 +87,11 @@ fn begin(
     let (entity, actor) =
         (Entity::PLACEHOLDER, Actor { id: record.id, mode: record.mode(world.library) });
     let Record { pose, facts, .. } = record;
-    let me = Solo { entity, actor, pose, facts, memory: record.memory.as_deref_mut() };
-    let mut doer = Doer::new(world, me, record.tail.as_deref_mut(), newborn, journal);
-    doer.begin_state();
-    let Change::Update { pose, jump, .. } = doer.finish() else { return None };
+    let me =
+        SingleActor { entity, actor, pose, facts, blackboard: record.blackboard.as_deref_mut() };
+    let mut runner = ActionRunner::new(world, me, record.tail.as_deref_mut(), newborn, journal);
+    runner.begin_state();
+    let Change::Update { pose, jump, .. } = runner.finish() else { return None };
     record.pose = pose;
     match &mut record.motion {
         Motion::Cell(stride, _) => *stride = Stride::at_pose(&pose),
@@ -93,10 +100,10 @@ fn begin(
     Some(Change::Spawn(Box::new(record)))
 }
 
-impl<'d, 'a, 'w, 's> Doer<'d, 'a, 'w, 's> {
+impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
     fn new(
-        world: &'d mut Surroundings<'a, 'w, 's>,
-        me: Solo<'d>,
+        world: &'d mut WorldView<'a, 'w, 's>,
+        me: SingleActor<'d>,
         tail: Option<&'d mut Tail>,
         newborn: &'d mut VecDeque<Record>,
         journal: &'d mut Journal,
@@ -111,17 +118,17 @@ impl<'d, 'a, 'w, 's> Doer<'d, 'a, 'w, 's> {
 
     #[inline]
     pub fn number(&self, value: &Value) -> Number {
-        self.world.number(value, self.mode(), self.me.memory.as_deref())
+        self.world.number(value, self.mode(), self.me.blackboard.as_deref())
     }
 
-    /// Its senses, as a squad of one.
+    /// Itself, as a batch of one.
     #[inline]
-    pub(super) fn senses(&mut self) -> Squad<'_, 'a, 'w, 's> {
-        self.world.solo(&mut self.me)
+    pub(super) fn batch(&mut self) -> Batch<'_, 'a, 'w, 's> {
+        self.world.single(&mut self.me)
     }
 
     fn finish(&mut self) -> Change {
-        let Self { me: Solo { entity, actor, pose, .. }, jump, teleported, .. } = *self;
+        let Self { me: SingleActor { entity, actor, pose, .. }, jump, teleported, .. } = *self;
         if !self.despawned {
             return Change::Update { entity, mode: actor.mode, pose, jump, teleported };
         }
@@ -135,18 +142,18 @@ impl<'d, 'a, 'w, 's> Doer<'d, 'a, 'w, 's> {
         }
     }
 
-    fn carry_out(&mut self, due: &Due) {
+    fn carry_out(&mut self, due: &Activation) {
         let (library, mode) = (self.world.library, self.mode());
-        match due.deed {
-            Deed::Begin => self.begin_state(),
-            Deed::NextStage => {
+        match due.trigger {
+            Trigger::Begin => self.begin_state(),
+            Trigger::NextStage => {
                 self.switch(
                     mode.state,
                     (mode.stage as usize + 1) % library.state(mode).stages.len(),
                 );
                 self.begin_stage();
             }
-            Deed::Rule(index) => {
+            Trigger::Rule(index) => {
                 let mut rules = library.rules(library.mode(due.actor.mode));
                 let Some(rule) = rules.nth(index as usize) else { return };
                 self.note(|| Note::Fired(rule.place.clone()));
@@ -170,8 +177,8 @@ impl<'d, 'a, 'w, 's> Doer<'d, 'a, 'w, 's> {
 
     fn switch(&mut self, state: StateId, stage: usize) {
         let (library, was) = (self.world.library, self.mode());
-        let mode = library.mode_id(was.breed, state, stage);
-        let (is, become_it) = (library.mode(mode), |doer: &mut Self| doer.me.actor.mode = mode);
+        let mode = library.mode_id(was.variant, state, stage);
+        let (is, become_it) = (library.mode(mode), |runner: &mut Self| runner.me.actor.mode = mode);
         if (was.stamp, was.blocked_by) == (is.stamp, is.blocked_by) {
             become_it(self)
         } else {
@@ -200,9 +207,10 @@ impl<'d, 'a, 'w, 's> Doer<'d, 'a, 'w, 's> {
     /// The stage's clock, or the state's. What waits on it has then stopped holding, even if no tick shows that.
     fn restart_clock(&mut self, of_stage: bool) {
         let watches = &self.world.library.behaviour(self.mode()).uses.watches;
-        let Some(memory) = &mut self.me.memory else { return };
-        *(if of_stage { &mut memory.stage } else { &mut memory.state }) = Spent::default();
-        let edges = memory.edges.iter_mut().zip(watches);
+        let Some(blackboard) = &mut self.me.blackboard else { return };
+        *(if of_stage { &mut blackboard.stage } else { &mut blackboard.state }) =
+            Elapsed::default();
+        let edges = blackboard.edges.iter_mut().zip(watches);
         let restarted = edges.filter(|(_, watch)| watch.timed && watch.in_until == of_stage);
         restarted.for_each(|(edge, _)| *edge = EdgeState::Low);
     }

@@ -1,4 +1,4 @@
-//! What an actor keeps from tick to tick, if its behaviour keeps anything.
+//! The blackboard: what an actor keeps from tick to tick, if its behaviour keeps anything.
 
 use std::collections::VecDeque;
 
@@ -7,19 +7,19 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use sidle_format::{ActorName, Compass, Number, Stream};
 
-use super::Spot;
+use super::Location;
 
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Memory {
+pub(crate) struct Blackboard {
     /// The ticks, and the steps, spent in this state.
-    pub state: Spent,
+    pub state: Elapsed,
     /// The same for this stage of a script.
-    pub stage: Spent,
+    pub stage: Elapsed,
     pub stream: Stream,
-    /// Empty while the actor has the params of its breed.
+    /// Empty while the actor has the params of its variant.
     #[serde(with = "sidle_format::exact")]
     pub params: Vec<Number>,
-    pub remembered: Option<Spot>,
+    pub remembered: Option<Location>,
     pub waypoint: u32,
     /// Only for an actor that a host spawned.
     pub route: Box<[Vec2]>,
@@ -34,16 +34,16 @@ pub(crate) struct Memory {
     /// How fast `Wander` is turning a body, in radians a second.
     pub drift: f32,
     /// Only for an actor that the level didn't place.
-    pub birth: Option<Birth>,
+    pub birth: Option<SpawnInfo>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Spent {
+pub(crate) struct Elapsed {
     pub ticks: u32,
     pub steps: u32,
 }
 
-impl Memory {
+impl Blackboard {
     /// Counts one more tick, and perhaps a step, in this state and stage.
     pub fn age(&mut self, stepped: bool) {
         for spent in [&mut self.state, &mut self.stage] {
@@ -55,7 +55,7 @@ impl Memory {
 
 /// What the level would say of an actor, had it placed it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Birth {
+pub(crate) struct SpawnInfo {
     pub name: ActorName,
     pub home: Vec2,
 }

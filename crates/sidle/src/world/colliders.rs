@@ -13,7 +13,7 @@ use crate::model::{Physique, Pose, Radius, Tags, Tail};
 
 /// The room that a body, one of its segments or a guest takes up.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Shadow {
+pub(crate) struct Collider {
     /// For a segment, its owner.
     pub entity: Entity,
     pub is_segment: bool,
@@ -25,7 +25,7 @@ pub(crate) struct Shadow {
     pub blocked_by: TagSet,
 }
 
-impl Shadow {
+impl Collider {
     pub fn of_body(entity: Entity, mode: &Mode, pose: &Pose, physique: &Physique) -> Self {
         let (radius, tallness) = (physique.radius, physique.tallness());
         let (tags, blocked_by) = (mode.stamp.tags, mode.blocked_by);
@@ -48,7 +48,7 @@ impl Shadow {
         radius: Option<&Radius>,
     ) -> Option<Self> {
         let radius = radius.copied().unwrap_or_default().0.clamp(0.001, limits::RADIUS as f32);
-        let shadow = Self {
+        let collider = Self {
             entity,
             is_segment: false,
             at: pose.at,
@@ -58,7 +58,7 @@ impl Shadow {
             tags: tags.0,
             blocked_by: TagSet::NONE,
         };
-        (pose.is_finite() && radius.is_finite()).then_some(shadow)
+        (pose.is_finite() && radius.is_finite()).then_some(collider)
     }
 
     /// This one, then those of its tail.
@@ -83,10 +83,10 @@ impl Shadow {
     }
 }
 
-/// What tells one shadow from another: its entity, the bits of its place, and its tags.
+/// What tells one collider from another: its entity, the bits of its place, and its tags.
 type Key = (Entity, [u32; 2], TagSet);
 
-/// The shadows over one cell.
+/// The colliders over one cell.
 #[derive(Clone, Copy, Default)]
 struct Stack {
     last: Option<u32>,
@@ -96,10 +96,10 @@ struct Stack {
 }
 
 #[derive(Default)]
-pub(crate) struct Shadows {
+pub(crate) struct Colliders {
     ground: Lazy<Ground>,
     /// What actions have changed, which components don't show yet, until there is a `ground` to change.
-    edits: Vec<(Shadow, Edit)>,
+    edits: Vec<(Collider, Edit)>,
 }
 
 #[derive(Clone, Copy)]
@@ -108,17 +108,17 @@ pub(crate) enum Edit {
     Lift,
 }
 
-impl Shadows {
+impl Colliders {
     #[inline]
     pub fn expire(&mut self) {
         self.ground.expire();
         self.edits.clear();
     }
 
-    pub fn edit(&mut self, shadow: Shadow, edit: Edit) {
+    pub fn edit(&mut self, collider: Collider, edit: Edit) {
         match self.ground.get_mut() {
-            Some(ground) => ground.edit(shadow, edit),
-            None => self.edits.push((shadow, edit)),
+            Some(ground) => ground.edit(collider, edit),
+            None => self.edits.push((collider, edit)),
         }
     }
 
@@ -127,14 +127,14 @@ impl Shadows {
     pub fn refresh(&self, things: &Things, library: &Library) {
         self.ground.get_or_build(|ground| {
             ground.clear();
-            things.each_shadow(library, |shadow| ground.add(shadow));
-            self.edits.iter().for_each(|&(shadow, edit)| ground.edit(shadow, edit));
+            things.each_collider(library, |collider| ground.add(collider));
+            self.edits.iter().for_each(|&(collider, edit)| ground.edit(collider, edit));
         });
     }
 
-    /// The shadows that overlap a cell, in no particular order.
+    /// The colliders that overlap a cell, in no particular order.
     #[inline]
-    pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Shadow> {
+    pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Collider> {
         self.list(cell, |_| true)
     }
 
@@ -144,26 +144,30 @@ impl Shadows {
         cell: IVec2,
         tags: TagSet,
         blocked_by: TagSet,
-    ) -> impl Iterator<Item = &Shadow> {
+    ) -> impl Iterator<Item = &Collider> {
         self.list(cell, move |stack| stack.tags.meets(blocked_by) || stack.blocked_by.meets(tags))
     }
 
     #[inline]
-    fn list(&self, cell: IVec2, matters: impl Fn(&Stack) -> bool) -> impl Iterator<Item = &Shadow> {
+    fn list(
+        &self,
+        cell: IVec2,
+        matters: impl Fn(&Stack) -> bool,
+    ) -> impl Iterator<Item = &Collider> {
         let ground = self.ground.get();
         let stack =
             ground.and_then(|ground| ground.cells.get(&cell)).filter(|stack| matters(stack));
         let entry = move |index: Option<u32>| Some(ground?.entries[index? as usize]);
         std::iter::successors(stack.and_then(|stack| entry(stack.last)), move |last| entry(last.1))
-            .filter_map(move |(shadow, _)| ground?.all[shadow as usize].as_ref())
+            .filter_map(move |(collider, _)| ground?.all[collider as usize].as_ref())
     }
 }
 
-/// What the shadows fall on.
+/// What the colliders fall on.
 #[derive(Default)]
 struct Ground {
     /// `None` once lifted.
-    all: Vec<Option<Shadow>>,
+    all: Vec<Option<Collider>>,
     cells: FxHashMap<IVec2, Stack>,
     /// One of `all`, and the entry before it in its cell.
     entries: Vec<(u32, Option<u32>)>,
@@ -181,32 +185,32 @@ impl Ground {
         self.indexed = 0;
     }
 
-    fn edit(&mut self, shadow: Shadow, edit: Edit) {
+    fn edit(&mut self, collider: Collider, edit: Edit) {
         match edit {
-            Edit::Cast => self.add(shadow),
-            Edit::Lift => self.remove(shadow),
+            Edit::Cast => self.add(collider),
+            Edit::Lift => self.remove(collider),
         }
     }
 
-    fn add(&mut self, shadow: Shadow) {
-        for cell in cells_under(shadow.at, shadow.radius) {
+    fn add(&mut self, collider: Collider) {
+        for cell in cells_under(collider.at, collider.radius) {
             let stack = self.cells.entry(cell).or_default();
-            stack.tags |= shadow.tags;
-            stack.blocked_by |= shadow.blocked_by;
+            stack.tags |= collider.tags;
+            stack.blocked_by |= collider.blocked_by;
             let before = stack.last.replace(self.entries.len() as u32);
             self.entries.push((self.all.len() as u32, before));
         }
-        self.all.push(Some(shadow));
+        self.all.push(Some(collider));
     }
 
-    fn remove(&mut self, shadow: Shadow) {
+    fn remove(&mut self, collider: Collider) {
         for (place, known) in self.all.iter().enumerate().skip(self.indexed) {
             if let Some(known) = known {
                 self.index.entry(known.key()).or_default().push(place as u32);
             }
         }
         self.indexed = self.all.len();
-        if let Some(place) = self.index.get_mut(&shadow.key()).and_then(SmallVec::pop) {
+        if let Some(place) = self.index.get_mut(&collider.key()).and_then(SmallVec::pop) {
             self.all[place as usize] = None;
         }
     }
