@@ -23,9 +23,9 @@ pub use compass::Compass;
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, printable, suggestion};
 pub use input::Input;
 pub use language::{
-    Action, ActorName, BehaviourId, Body, ButtonId, Call, CallId, CallKind, Color, Condition, Edge,
-    EdgeId, Heading, Look, Move, Param, Quantity, Range, Ref, SignalId, StateId, StemId, Target,
-    TemplateId, Turn, Value,
+    Access, Action, ActorName, BehaviourId, Body, ButtonId, Call, CallId, CallKind, Color,
+    Condition, Edge, EdgeId, Effects, Heading, Look, Move, Node, Only, Param, Quantity, Range, Ref,
+    SignalId, Slot, StateId, StemId, Target, TemplateId, Turn, Value, Varies, Word,
 };
 pub use level::{Level, Point, Start, Template};
 pub use link::{Behaviour, Catalog, ParamSpec, Probe, Rule, Stage, State, Uses, Watch};

@@ -2,57 +2,76 @@
 
 use serde::Deserialize;
 
-use super::{BehaviourId, CallId, Heading, Param, Ref, SignalId, Target, Value};
+use super::{BehaviourId, CallId, Heading, Only, Param, Ref, SignalId, Target, Value, words};
 use crate::Table;
 
-/// One effect of a rule.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub enum Action {
-    /// Turns on the spot.
-    Turn(Turn),
-    /// Faces the heading's first direction.
-    Face(Heading),
-    /// Notes where the target is now.
-    Remember(Target),
-    /// Goes on to the next point of its route, round and round.
-    NextWaypoint,
-    /// Leaves the ground at this speed.
-    Jump(Value),
-    /// Adds segments to its tail, or takes them off.
-    Grow(Value),
-    /// Gives a param a value.
-    Set(Ref<Param>, Value),
-    /// Adds to a param.
-    Add(Ref<Param>, Value),
-    /// Sends a signal, which is heard on the next tick.
-    Emit(Ref<SignalId>),
-    /// Makes a new actor where this one is.
-    Spawn {
-        #[serde(alias = "behavior")]
-        behaviour: Ref<BehaviourId>,
-        #[serde(default)]
-        facing: Heading,
-        #[serde(default)]
-        params: Table<Ref<Param>, Value>,
-    },
-    /// Goes to the target at once, or to the nearest free cell.
-    Teleport(Target),
-    /// Goes to a random empty cell; with none, despawns.
-    Respawn,
-    /// Leaves the level.
-    Despawn,
-    /// Ends the run, won.
-    Win,
-    /// Ends the run, lost.
-    Lose,
-    /// A host's own action.
-    Custom {
-        name: Ref<CallId>,
-        #[serde(default)]
-        args: Vec<Value>,
-    },
+words! {
+    /// One effect of a rule.
+    #[derive(Clone, Debug, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub enum Action {
+        /// Turns on the spot: `Left`, `Right` or `Back`.
+        #[word("Turn(way)")]
+        Turn(Turn),
+        /// Faces the heading's first direction.
+        #[word("Face(heading)")]
+        Face(Heading),
+        /// Notes where the target is. A missing one leaves the note as it was.
+        #[word("Remember(target)")]
+        Remember(Target),
+        /// Goes on to the next point of its route, round and round.
+        #[word("NextWaypoint")]
+        NextWaypoint,
+        /// Leaves the ground, if it is on it.
+        #[word("Jump(speed)", Only::Bodies { instead: "`Teleport`" })]
+        Jump(Value),
+        /// Stacks `n` segments on the last one, or takes some off.
+        #[word("Grow(n)")]
+        Grow(Value),
+        /// Gives a param a value. One out of range is held to the range where it is used.
+        #[word(r#"Set("param", n)"#)]
+        Set(Ref<Param>, Value),
+        /// Adds to a param, as `Set` would.
+        #[word(r#"Add("param", n)"#)]
+        Add(Ref<Param>, Value),
+        /// Sends a signal.
+        #[word(r#"Emit("name")"#)]
+        Emit(Ref<SignalId>),
+        /// Makes an actor where this one is. Its first `enter` runs at once, and it moves from the
+        /// next tick.
+        #[word("Spawn(behaviour:, facing: Forward, params: {})")]
+        Spawn {
+            #[serde(alias = "behavior")]
+            behaviour: Ref<BehaviourId>,
+            #[serde(default)]
+            facing: Heading,
+            #[serde(default)]
+            params: Table<Ref<Param>, Value>,
+        },
+        /// Goes there, or to the nearest free cell, and restacks its tail. A body keeps its
+        /// velocity.
+        #[word("Teleport(target)")]
+        Teleport(Target),
+        /// Teleports to a random empty cell; with none, despawns.
+        #[word("Respawn")]
+        Respawn,
+        /// Leaves the level, once it has finished its actions.
+        #[word("Despawn")]
+        Despawn,
+        /// Ends the run with this tick, won.
+        #[word("Win")]
+        Win,
+        /// Ends the run with this tick, lost, even if it is also won in that tick.
+        #[word("Lose")]
+        Lose,
+        /// A host program's own action. Its name must be listed under `custom`.
+        #[word("Custom(name:, args: [])")]
+        Custom {
+            name: Ref<CallId>,
+            #[serde(default)]
+            args: Vec<Value>,
+        },
+    }
 }
 
 /// A turn on the spot.

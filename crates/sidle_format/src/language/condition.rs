@@ -4,95 +4,136 @@ use ron::value::RawValue;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{ButtonId, CallId, EdgeId, Heading, Ref, SignalId, StateId, Target, Value, term};
+use super::{
+    ButtonId, CallId, EdgeId, Heading, Only, Ref, SignalId, StateId, Target, Value, term, words,
+};
 use crate::TagSet;
 
-/// Holds or doesn't, for one actor on one tick. One about a missing target doesn't.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub enum Condition {
-    /// It tried to move, and its position shows that it didn't.
-    Blocked,
-    /// Move changed its position.
-    Moved,
-    /// It has reached its heading's first target.
-    Arrived,
-    /// It met something with this tag.
-    Touches(Ref<TagSet>),
-    /// It has been in this state for so many seconds or more.
-    After(Value),
-    /// Its time in this state has just reached a multiple of so many seconds.
-    Every(Value),
-    /// It has spent so many steps in this state.
-    Steps(Value),
-    /// It is in one of these states.
-    InState(Vec<Ref<StateId>>),
-    /// Its script's last stage has just ended.
-    Finished,
-    /// The straight distance is at most `range`.
-    Within {
-        range: Value,
-        #[serde(default)]
-        of: Target,
-    },
-    /// The distance on each axis is at most that.
-    InBox {
-        x: Value,
-        y: Value,
-        #[serde(default)]
-        of: Target,
-    },
-    /// Within range and arc, with no wall between.
-    Sees {
-        range: Value,
-        #[serde(default = "Value::thousandths::<360_000>")]
-        arc: Value,
-        #[serde(default)]
-        of: Target,
-    },
-    /// Within range in its own row or column, with no wall between.
-    InLine {
-        range: Value,
-        #[serde(default)]
-        of: Target,
-    },
-    /// It lies in the half plane that the target faces.
-    FacedBy(Target),
-    /// The neighbour that way would let it in.
-    Free(Heading),
-    /// The cell ahead is lower.
-    Ledge,
-    /// The tile under it has this tag.
-    OnTile(Ref<TagSet>),
-    /// `Path` has a way there.
-    CanReach(Target),
-    /// A draw from its own random stream succeeds.
-    Chance(Value),
-    /// Someone emitted this in the last tick.
-    Signal(Ref<SignalId>),
-    /// The player pressed this in this tick.
-    Pressed(Ref<ButtonId>),
-    /// There have been such actors, and none is left.
-    Cleared(Ref<TagSet>),
-    /// The first is at least the second.
-    AtLeast(Quantity, Quantity),
-    /// Always holds.
-    Always,
-    /// All hold, read left to right and stopping early.
-    All(Vec<Condition>),
-    /// One holds, read left to right and stopping early.
-    Any(Vec<Condition>),
-    /// It doesn't hold.
-    Not(Box<Condition>),
-    /// It has started to hold on this tick.
-    Becomes(Edge),
-    /// A host's own condition.
-    Custom {
-        name: Ref<CallId>,
-        #[serde(default)]
-        args: Vec<Value>,
-    },
+words! {
+    /// Holds or doesn't, for one actor on one tick. One about a missing target doesn't.
+    #[derive(Clone, Debug, Deserialize)]
+    #[serde(remote = "Self", deny_unknown_fields)]
+    pub enum Condition {
+        /// It tried to move this tick, and its position shows that it didn't. For a body: it made
+        /// under a tenth of the way that it would have made unhindered, measured along that way.
+        #[word("Blocked")]
+        Blocked,
+        /// Move changed its position this tick. A blocked body that only settles, by under a
+        /// thousandth of its way, hasn't moved.
+        #[word("Moved")]
+        Moved,
+        /// It is in the cell of its heading's first target, or a body has that target within its
+        /// radius. Under `If(Arrived, …)`, that is the target that it has until it arrives.
+        #[word("Arrived")]
+        Arrived,
+        /// It shares a cell with such an actor, swapped cells with it, or one was `Blocked` by the
+        /// other this tick. Bodies touch if they met at any time in the tick. A tile that it bumps
+        /// counts too. Never itself or its own tail.
+        #[word(r#"Touches("tag")"#)]
+        Touches(Ref<TagSet>),
+        /// It has been in this state for `s` seconds or more.
+        #[word("After(s)")]
+        After(Value),
+        /// Its time in this state has just reached a multiple of `s` seconds.
+        #[word("Every(s)")]
+        Every(Value),
+        /// It has spent `n` steps or more in this state, blocked ones too.
+        #[word("Steps(n)", Only::Cell { instead: "`After`" })]
+        Steps(Value),
+        /// It is in one of these states.
+        #[word(r#"InState(["name", …])"#)]
+        InState(Vec<Ref<StateId>>),
+        /// Its script's last stage has just ended.
+        #[word("Finished")]
+        Finished,
+        /// The straight distance along the ground is at most `range`.
+        #[word("Within(range:, of: Player)")]
+        Within {
+            range: Value,
+            #[serde(default)]
+            of: Target,
+        },
+        /// The distance on each axis is at most that.
+        #[word("InBox(x:, y:, of: Player)")]
+        InBox {
+            x: Value,
+            y: Value,
+            #[serde(default)]
+            of: Target,
+        },
+        /// Within range and arc (the full angle), with no `"wall"` tile between. Sight grazes one
+        /// corner, but doesn't pass between two.
+        #[word("Sees(range:, arc: 360, of: Player)")]
+        Sees {
+            range: Value,
+            #[serde(default = "Value::thousandths::<360_000>")]
+            arc: Value,
+            #[serde(default)]
+            of: Target,
+        },
+        /// Within range in its own row or column, with no `"wall"` tile between.
+        #[word("InLine(range:, of: Player)")]
+        InLine {
+            range: Value,
+            #[serde(default)]
+            of: Target,
+        },
+        /// It lies in the half plane that the target faces, and not exactly to its side.
+        #[word("FacedBy(target)")]
+        FacedBy(Target),
+        /// The neighbouring cell that way would let it in.
+        #[word("Free(heading)")]
+        Free(Heading),
+        /// The cell ahead is lower.
+        #[word("Ledge")]
+        Ledge,
+        /// The tile under it has that tag.
+        #[word(r#"OnTile("tag")"#)]
+        OnTile(Ref<TagSet>),
+        /// `Path` has a way.
+        #[word("CanReach(target)")]
+        CanReach(Target),
+        /// A draw succeeds. Each actor has its own random stream, from the level's seed and its
+        /// name.
+        #[word("Chance(p)")]
+        Chance(Value),
+        /// Someone emitted it in the last tick.
+        #[word(r#"Signal("name")"#)]
+        Signal(Ref<SignalId>),
+        /// The player pressed it in this tick.
+        #[word(r#"Pressed("button")"#)]
+        Pressed(Ref<ButtonId>),
+        /// There have been such actors, and none is left. Rules that use it are judged once the
+        /// tick's other actions have taken effect, so the last bite wins at once. If one has a
+        /// `goto`, a later rule's `goto` waits for it.
+        #[word(r#"Cleared("tag")"#)]
+        Cleared(Ref<TagSet>),
+        /// `a` ≥ `b`. Each is a number, a param, or `Count("tag")` of actors and segments.
+        #[word("AtLeast(a, b)")]
+        AtLeast(Quantity, Quantity),
+        /// On every tick.
+        #[word("Always")]
+        Always,
+        /// All hold. They are read left to right, stopping early.
+        #[word("All([condition, …])")]
+        All(Vec<Condition>),
+        /// One holds. They are read left to right, stopping early.
+        #[word("Any([condition, …])")]
+        Any(Vec<Condition>),
+        /// `c` doesn't hold.
+        #[word("Not(c)")]
+        Not(Box<Condition>),
+        /// `c` has started to hold on this tick. It is watched on every tick, in every state.
+        #[word("Becomes(c)")]
+        Becomes(Edge),
+        /// A host program's own condition. Its name must be listed under `custom`.
+        #[word("Custom(name:, args: [])")]
+        Custom {
+            name: Ref<CallId>,
+            #[serde(default)]
+            args: Vec<Value>,
+        },
+    }
 }
 term!(Condition);
 

@@ -2,88 +2,150 @@
 
 use serde::Deserialize;
 
-use super::{ActorName, CallId, Condition, Ref, SignalId, Value, term};
+use super::{ActorName, CallId, Condition, Node, Only, Ref, SignalId, Value, term, words};
 use crate::{Compass, TagSet};
 
-/// For `Step`, an ordered list of directions to try. For a body, one direction along the ground.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub enum Heading {
-    #[default]
-    Forward,
-    Back,
-    Left,
-    Right,
-    North,
-    NorthEast,
-    East,
-    SouthEast,
-    South,
-    SouthWest,
-    West,
-    NorthWest,
-    /// Where the stick points now.
-    Input,
-    /// Forward, until a press turns it.
-    Steer {
-        #[serde(default = "Value::thousandths::<1000>")]
-        queue: Value,
-    },
-    /// Straight at the target.
-    Toward(Target),
-    /// Straight away from the target.
-    Away(Target),
-    /// The neighbour nearest to the target, with `Back` last.
-    Closest(Target),
-    /// The shortest way round the tiles that block it.
-    Path(Target),
-    /// The directions shuffled.
-    Random,
-    /// Like `Random` with `Back` last; a body drifts smoothly.
-    Wander,
-    /// The lists, one after another.
-    FirstFree(Vec<Heading>),
-    /// The first heading if the condition holds, or else the second.
-    If(Box<Condition>, Box<Heading>, Box<Heading>),
-    /// A weighted sum.
-    Blend(Vec<(Value, Heading)>),
-    /// Clockwise round the target.
-    Orbit(Target),
-    /// Away from neighbours, the more the nearer they are.
-    Separate {
-        tag: Ref<TagSet>,
-        range: Value,
-    },
-    /// The way that neighbours face.
-    Align {
-        tag: Ref<TagSet>,
-        range: Value,
-    },
-    /// Toward the middle of the neighbours.
-    Cohere {
-        tag: Ref<TagSet>,
-        range: Value,
-    },
-    /// A host's own heading.
-    Custom {
-        name: Ref<CallId>,
-        #[serde(default)]
-        args: Vec<Value>,
-    },
+words! {
+    /// For `Step`, an ordered list of directions to try. For a body, one direction along the ground.
+    #[derive(Clone, Debug, Default, Deserialize)]
+    #[serde(remote = "Self", deny_unknown_fields)]
+    pub enum Heading {
+        /// Relative to the facing.
+        #[word("Forward")]
+        #[default]
+        Forward,
+        /// Relative to the facing.
+        #[word("Back")]
+        Back,
+        /// Relative to the facing.
+        #[word("Left")]
+        Left,
+        /// Relative to the facing.
+        #[word("Right")]
+        Right,
+        /// Absolute.
+        #[word("North")]
+        North,
+        /// Absolute.
+        #[word("NorthEast")]
+        NorthEast,
+        /// Absolute.
+        #[word("East")]
+        East,
+        /// Absolute.
+        #[word("SouthEast")]
+        SouthEast,
+        /// Absolute.
+        #[word("South")]
+        South,
+        /// Absolute.
+        #[word("SouthWest")]
+        SouthWest,
+        /// Absolute.
+        #[word("West")]
+        West,
+        /// Absolute.
+        #[word("NorthWest")]
+        NorthWest,
+        /// Where the stick points now. Diagonals are no faster, and a stick half over gives a body
+        /// half speed.
+        #[word("Input")]
+        Input,
+        /// Goes forward, and a press turns it at its next step. A press opposite to the direction
+        /// last moved is ignored. With `queue: 1` a later press replaces the waiting one. With
+        /// more, presses wait in line, one a step, each checked against the one before it; repeats,
+        /// and presses past the queue's length, are dropped.
+        #[word("Steer(queue: 1)")]
+        Steer {
+            #[serde(default = "Value::thousandths::<1000>")]
+            queue: Value,
+        },
+        /// Straight at it. For `Step`: the longer axis, vertical on a tie, then the other unless it
+        /// is level. With `diagonal: true` the diagonal comes first.
+        #[word("Toward(target)")]
+        Toward(Target),
+        /// The opposite of `Toward`.
+        #[word("Away(target)")]
+        Away(Target),
+        /// The neighbour nearest to the target in a straight line, with ties North, West, South,
+        /// East, and `Back` last. It keeps going when on its target, which may be off the map.
+        #[word("Closest(target)", Only::Cell { instead: "`Toward`" })]
+        Closest(Target),
+        /// The shortest way round the tiles that block it: every first step of one, in the order
+        /// North, West, South, East, diagonals. Actors are not in its way. A body takes it in
+        /// straight lines from corner to corner; one wider than a cell (up to 8 across) takes a way
+        /// that it fits through, and only with none such makes for a gap that is too narrow.
+        #[word("Path(target)")]
+        Path(Target),
+        /// For `Step` the directions shuffled. For a body any direction, afresh each time.
+        #[word("Random")]
+        Random,
+        /// For `Step` the directions shuffled, with `Back` last. A body drifts smoothly.
+        #[word("Wander")]
+        Wander,
+        /// The lists one after another: `FirstFree([Left, Forward, Right, Back])` follows a wall.
+        #[word("FirstFree([heading, …])", Only::Cell { instead: "`If` or `Blend`" })]
+        FirstFree(Vec<Heading>),
+        /// The first heading if the condition holds, or else the second.
+        #[word("If(condition, heading, heading)")]
+        If(Box<Condition>, Box<Heading>, Box<Heading>),
+        /// The direction of the weighted sum.
+        #[word("Blend([(weight, heading), …])", Only::Bodies { instead: "`FirstFree`" })]
+        Blend(Vec<(Value, Heading)>),
+        /// Clockwise round the target, at the distance that it has.
+        #[word("Orbit(target)", Only::Bodies { instead: "a route" })]
+        Orbit(Target),
+        /// Away from the nearest 128 neighbours in range, the nearest counting most.
+        #[word(
+            "Separate(tag:, range:)",
+            Only::Bodies { instead: "`Toward` or `Away` with `Nearest`" }
+        )]
+        Separate {
+            tag: Ref<TagSet>,
+            range: Value,
+        },
+        /// The way that the nearest 128 neighbours in range face.
+        #[word(
+            "Align(tag:, range:)",
+            Only::Bodies { instead: "`Toward` or `Away` with `Nearest`" }
+        )]
+        Align {
+            tag: Ref<TagSet>,
+            range: Value,
+        },
+        /// Toward the middle of the nearest 128 neighbours in range.
+        #[word(
+            "Cohere(tag:, range:)",
+            Only::Bodies { instead: "`Toward` or `Away` with `Nearest`" }
+        )]
+        Cohere {
+            tag: Ref<TagSet>,
+            range: Value,
+        },
+        /// A host program's own heading. Its name must be listed under `custom`.
+        #[word("Custom(name:, args: [])")]
+        Custom {
+            name: Ref<CallId>,
+            #[serde(default)]
+            args: Vec<Value>,
+        },
+    }
 }
 term!(Heading);
 
 impl Heading {
     /// The `queue` of the first `Steer` in it, if it has one.
     pub fn steering(&self) -> Option<&Value> {
-        match self {
-            Self::Steer { queue } => Some(queue),
-            Self::FirstFree(headings) => headings.iter().find_map(Self::steering),
-            Self::If(_, then, otherwise) => then.steering().or(otherwise.steering()),
-            Self::Blend(parts) => parts.iter().find_map(|(_, heading)| heading.steering()),
-            _ => None,
+        if let Self::Steer { queue } = self {
+            return Some(queue);
         }
+        let mut queue = None;
+        Node::Heading(self).for_each_child(|_, child| {
+            if let Node::Heading(inner) = child {
+                queue = queue.or_else(|| inner.steering());
+            }
+        });
+        queue
     }
 
     /// The direction that a plain heading such as `Left` or `North` means to an actor with this facing.
@@ -118,34 +180,46 @@ impl Heading {
     }
 }
 
-/// An actor or a place. It may be missing.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub enum Target {
-    /// The nearest other actor tagged `"player"`, unless the level names another target.
-    #[default]
-    Player,
-    /// The actor itself.
-    Me,
-    /// The nearest who emitted this signal in the last tick.
-    Sender(Ref<SignalId>),
-    /// The nearest other actor or segment with this tag.
-    Nearest(Ref<TagSet>),
-    /// The actor with this name.
-    Named(Ref<ActorName>),
-    /// A place on the map, or off it.
-    Cell(Value, Value),
-    /// Where it started.
-    Home,
-    /// The current point of its route.
-    Waypoint,
-    /// The place that `Remember` last noted.
-    Remembered,
-    /// So many cells in front of another target.
-    Ahead { of: Box<Target>, by: Value },
-    /// One target reflected through another.
-    Mirror { of: Box<Target>, through: Box<Target> },
+words! {
+    /// An actor or a place. It may be missing.
+    #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+    #[serde(remote = "Self", deny_unknown_fields)]
+    pub enum Target {
+        /// `Nearest("player")`, unless the level gives this actor another `player`.
+        #[word("Player")]
+        #[default]
+        Player,
+        /// The actor itself.
+        #[word("Me")]
+        Me,
+        /// The nearest who emitted it in the last tick, which may be itself.
+        #[word(r#"Sender("signal")"#)]
+        Sender(Ref<SignalId>),
+        /// The nearest other actor or segment with that tag. Ties go to the first in actor order.
+        #[word(r#"Nearest("tag")"#)]
+        Nearest(Ref<TagSet>),
+        /// The actor with that name.
+        #[word(r#"Named("name")"#)]
+        Named(Ref<ActorName>),
+        /// A place, on the map or off it.
+        #[word("Cell(x, y)")]
+        Cell(Value, Value),
+        /// Where it started.
+        #[word("Home")]
+        Home,
+        /// The current point of the `route` that the level gives it.
+        #[word("Waypoint")]
+        Waypoint,
+        /// Where the target of its last `Remember` was then.
+        #[word("Remembered")]
+        Remembered,
+        /// In front of the target. A mere place faces nowhere, so this is the place itself.
+        #[word("Ahead(of: target, by: cells)")]
+        Ahead { of: Box<Target>, by: Value },
+        /// As far beyond the second as the first is before it.
+        #[word("Mirror(of: target, through: target)")]
+        Mirror { of: Box<Target>, through: Box<Target> },
+    }
 }
 term!(Target);
 

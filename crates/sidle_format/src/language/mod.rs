@@ -1,23 +1,33 @@
 //! The behaviour language, word for word as files spell it.
 //!
 //! Linking fills in each name's index in place, so the engine runs these same types.
+//! A word is described once: its signature and manual beside its variant, its children in
+//! `walk.rs`, and what it reads and writes in `effects.rs`.
 
 mod action;
 mod behaviour;
 mod condition;
+mod effects;
 mod heading;
 mod moves;
 mod name;
 mod value;
+mod walk;
+mod word;
 
 pub use action::{Action, Turn};
 pub(crate) use behaviour::{BehaviourFile, RuleFile, StageFile, StateFile};
 pub use behaviour::{Color, Look};
 pub use condition::{Condition, Edge, Quantity};
+pub use effects::{Access, Effects, Varies};
 pub use heading::{Call, CallKind, Heading, Target};
 pub use moves::{Body, Move};
 pub use name::*;
 pub use value::{Range, Value};
+pub(crate) use walk::NodeMut;
+pub use walk::{Node, Slot};
+use word::words;
+pub use word::{Only, Word};
 
 /// Reads an enum as one term of the language. Goes with `#[serde(remote = "Self")]`.
 macro_rules! term {

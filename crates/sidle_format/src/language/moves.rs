@@ -2,44 +2,48 @@
 
 use serde::Deserialize;
 
-use super::{Heading, Value, term};
+use super::{Heading, Only, Value, term, words};
 
-/// The `body` field.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub enum Body {
-    /// Lives on the grid.
-    #[default]
-    Cell,
-    /// A disc that never tips.
-    Upright {
-        #[serde(default = "Value::thousandths::<400>")]
-        radius: Value,
-        #[serde(default = "Value::thousandths::<1000>")]
-        mass: Value,
-        #[serde(default = "Value::thousandths::<600>")]
-        friction: Value,
-        #[serde(default)]
-        bounce: Value,
-        #[serde(default = "Value::thousandths::<9810>")]
-        gravity: Value,
-    },
-    /// A solid sphere.
-    Ball {
-        #[serde(default = "Value::thousandths::<500>")]
-        radius: Value,
-        #[serde(default = "Value::thousandths::<1000>")]
-        mass: Value,
-        #[serde(default = "Value::thousandths::<600>")]
-        friction: Value,
-        #[serde(default)]
-        bounce: Value,
-        #[serde(default)]
-        drag: Value,
-        #[serde(default = "Value::thousandths::<9810>")]
-        gravity: Value,
-    },
+words! {
+    /// The `body` field.
+    #[derive(Clone, Debug, Default, Deserialize)]
+    #[serde(remote = "Self", deny_unknown_fields)]
+    pub enum Body {
+        /// Lives on the grid.
+        #[word("Cell")]
+        #[default]
+        Cell,
+        /// A disc that is 1 tall, and never tips.
+        #[word("Upright(radius: 0.4, mass: 1, friction: 0.6, bounce: 0, gravity: 9.81)")]
+        Upright {
+            #[serde(default = "Value::thousandths::<400>")]
+            radius: Value,
+            #[serde(default = "Value::thousandths::<1000>")]
+            mass: Value,
+            #[serde(default = "Value::thousandths::<600>")]
+            friction: Value,
+            #[serde(default)]
+            bounce: Value,
+            #[serde(default = "Value::thousandths::<9810>")]
+            gravity: Value,
+        },
+        /// A solid sphere.
+        #[word("Ball(radius: 0.5, mass: 1, friction: 0.6, bounce: 0, drag: 0, gravity: 9.81)")]
+        Ball {
+            #[serde(default = "Value::thousandths::<500>")]
+            radius: Value,
+            #[serde(default = "Value::thousandths::<1000>")]
+            mass: Value,
+            #[serde(default = "Value::thousandths::<600>")]
+            friction: Value,
+            #[serde(default)]
+            bounce: Value,
+            #[serde(default)]
+            drag: Value,
+            #[serde(default = "Value::thousandths::<9810>")]
+            gravity: Value,
+        },
+    }
 }
 term!(Body);
 
@@ -58,39 +62,53 @@ impl Body {
     }
 }
 
-/// The `move` field. In each, `face` keeps facing apart from motion.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
-pub enum Move {
-    /// No drive.
-    Stand { face: Option<Heading> },
-    /// One cell at a time. It has `speed` or `every`, never both.
-    Step {
-        speed: Option<Value>,
-        every: Option<Value>,
-        #[serde(default)]
-        heading: Heading,
-        #[serde(default)]
-        diagonal: bool,
-        face: Option<Heading>,
-    },
-    /// Sets the ground velocity each tick.
-    Velocity {
-        speed: Value,
-        #[serde(default)]
-        heading: Heading,
-        turn_rate: Option<Value>,
-        face: Option<Heading>,
-    },
-    /// Pushes through the centre.
-    Force {
-        force: Value,
-        #[serde(default)]
-        heading: Heading,
-        max_speed: Option<Value>,
-        face: Option<Heading>,
-    },
+words! {
+    /// The `move` field. In each, `face` keeps facing apart from motion.
+    #[derive(Clone, Debug, Deserialize)]
+    #[serde(remote = "Self", deny_unknown_fields)]
+    pub enum Move {
+        /// No drive. An `Upright` stops at once, and can still fall and be pushed. A `Ball` rolls
+        /// on.
+        #[word("Stand")]
+        Stand { face: Option<Heading> },
+        /// One cell at a time, into the first free direction of its heading, which it then faces.
+        /// With none free it stays, keeps its facing, and the step is spent.
+        #[word(
+            "Step(speed: or every:, heading: Forward, diagonal: false)",
+            Only::Cell { instead: "`Velocity` or `Force`" }
+        )]
+        Step {
+            speed: Option<Value>,
+            every: Option<Value>,
+            #[serde(default)]
+            heading: Heading,
+            #[serde(default)]
+            diagonal: bool,
+            face: Option<Heading>,
+        },
+        /// Sets the ground velocity each tick, and keeps the vertical one. It never steps past its
+        /// target. `turn_rate` is in degrees a second.
+        #[word(
+            "Velocity(speed:, heading: Forward, turn_rate:)",
+            Only::Bodies { instead: "`Step`" }
+        )]
+        Velocity {
+            speed: Value,
+            #[serde(default)]
+            heading: Heading,
+            turn_rate: Option<Value>,
+            face: Option<Heading>,
+        },
+        /// Pushes through the centre, equally near or far.
+        #[word("Force(force:, heading: Forward, max_speed:)", Only::Bodies { instead: "`Step`" })]
+        Force {
+            force: Value,
+            #[serde(default)]
+            heading: Heading,
+            max_speed: Option<Value>,
+            face: Option<Heading>,
+        },
+    }
 }
 term!(Move);
 

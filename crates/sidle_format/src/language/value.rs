@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
-use super::{Param, Ref};
+use super::{Param, Ref, Varies};
 use crate::number::NumberVisitor;
 use crate::{Number, limits};
 
@@ -31,6 +31,12 @@ impl Value {
                 range.hold(value.copied().unwrap_or_default())
             }
         }
+    }
+
+    /// The number, if it is the same for every actor and for ever.
+    #[inline]
+    pub fn constant(&self) -> Option<Number> {
+        (self.varies() == Varies::Never).then(|| self.get(&[], &[]))
     }
 
     pub(crate) fn thousandths<const N: i64>() -> Self {

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::ParamSpec;
 use super::catalog::Names;
-use crate::{Action, Body, Call, Condition, Look, Move, Place, StateId, TagSet, Value};
+use super::{ParamSpec, Uses, Watch};
+use crate::{
+    Access, Action, Body, Condition, Effects, Look, Move, Node, Place, Range, StateId, TagSet,
+    Value,
+};
 
 /// How one kind of actor moves and reacts.
 #[derive(Clone, Debug)]
@@ -42,13 +45,67 @@ pub(crate) struct Index {
 impl Behaviour {
     /// Whether its actors may ever have segments.
     pub fn has_tail(&self) -> bool {
-        self.uses.grows || self.tail != Value::default()
+        self.uses.effects.writes(Access::TAIL) || self.tail != Value::default()
     }
 
     /// Whether it has a move other than `Stand`, or a body that can be pushed.
     pub fn can_move(&self) -> bool {
-        let mut stages = self.states.iter().flat_map(|state| &state.stages);
-        !self.body.is_cell() || stages.any(|stage| !matches!(stage.movement, Move::Stand { .. }))
+        !self.body.is_cell() || self.has_a_move()
+    }
+
+    /// Whether it has a move other than `Stand`.
+    pub fn has_a_move(&self) -> bool {
+        self.moves().any(|movement| movement.heading().is_some())
+    }
+
+    /// The move of each stage of each state.
+    pub fn moves(&self) -> impl Iterator<Item = &Move> {
+        self.states.iter().flat_map(|state| &state.stages).map(|stage| &stage.movement)
+    }
+
+    /// Its top-level rules, then those of each state.
+    pub fn all_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().chain(self.states.iter().flat_map(|state| &state.rules))
+    }
+
+    /// The tags that it has in any of its states.
+    pub fn tags(&self) -> TagSet {
+        self.states.iter().map(|state| state.tags).collect()
+    }
+
+    /// The tags that block it in any of its states.
+    pub fn blocked_by(&self) -> TagSet {
+        self.states.iter().map(|state| state.blocked_by).collect()
+    }
+
+    /// Every node of its syntax tree, with its place.
+    pub fn nodes(&self) -> Vec<(Node<'_>, Place)> {
+        self.nodes_with(|_| true)
+    }
+
+    /// The same, without the rules that aren't `wanted`.
+    pub fn nodes_with(&self, wanted: impl Fn(&Rule) -> bool) -> Vec<(Node<'_>, Place)> {
+        let mut roots = vec![
+            (Node::Body(&self.body), self.place.field("body")),
+            (Node::Value(&self.climb, Range::NotNegative), self.place.field("climb")),
+            (Node::Value(&self.tail, Range::Count), self.place.field("tail")),
+        ];
+        for rule in self.all_rules().filter(|rule| wanted(rule)) {
+            roots.push((Node::Condition(&rule.when), rule.place.field("when")));
+            roots.extend(listed(&rule.actions, rule.place.field("do")));
+        }
+        for state in &self.states {
+            roots.extend(listed(&state.enter, state.place.field("enter")));
+            for stage in &state.stages {
+                roots.extend(listed(&stage.enter, stage.place.field("do")));
+                if let Some(until) = &stage.until {
+                    roots.push((Node::Condition(until), stage.place.field("until")));
+                }
+                // A plain `move` is its own stage, and so is found with no such field.
+                roots.push((Node::Move(&stage.movement), stage.place.field("move")));
+            }
+        }
+        roots.into_iter().flat_map(|(root, place)| root.subtree(place)).collect()
     }
 
     /// Whether the player directs it, with `Input` or `Steer`.
@@ -70,6 +127,10 @@ impl Behaviour {
     pub fn param_named(&self, name: &str) -> Option<usize> {
         self.index.params.get_index_of(name)
     }
+}
+
+fn listed(actions: &[Action], list: Place) -> impl Iterator<Item = (Node<'_>, Place)> {
+    actions.iter().enumerate().map(move |(index, action)| (Node::Action(action), list.item(index)))
 }
 
 /// One state, with the behaviour's defaults filled in.
@@ -123,52 +184,11 @@ pub struct Rule {
     pub late: bool,
 }
 
-/// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
-#[derive(Clone, Debug, Default)]
-pub struct Uses {
-    /// It keeps something from tick to tick: a clock, a draw, a place, a press.
-    pub memory: bool,
-    /// It counts the time or the steps that it spends in a state.
-    pub timed: bool,
-    /// The seconds of each `After`.
-    pub afters: Vec<Value>,
-    /// The seconds of each `Every`.
-    pub everys: Vec<Value>,
-    /// The count of each `Steps`.
-    pub steps: Vec<Value>,
-    /// It draws from its random stream.
-    pub draws: bool,
-    /// It has the heading `Input`.
-    pub stick: bool,
-    /// It has `Steer`.
-    pub steers: bool,
-    /// It has `Cleared`.
-    pub late: bool,
-    /// It has `Set` or `Add` on a param of its own.
-    pub writes_params: bool,
-    /// It reads or writes a shared param.
-    pub shares: bool,
-    /// It has `Grow`.
-    pub grows: bool,
-    /// The tags that its `Touches` ask about.
-    pub feels: TagSet,
-    /// Its `Becomes` conditions, inner ones first, in the order of [`EdgeId`](crate::EdgeId).
-    pub watches: Vec<Watch>,
-    /// Its `Custom` calls, in the order of [`CallId`](crate::CallId).
-    pub calls: Vec<Call>,
-}
-
-/// The inside of a `Becomes`. It is read on every tick, whether or not its rule is reached.
-#[derive(Clone, Debug)]
-pub struct Watch {
-    /// What is watched.
-    pub condition: Condition,
-    /// It uses `Cleared`.
-    pub late: bool,
-    /// It counts time or steps, which start again with each state.
-    pub timed: bool,
-    /// It is part of an `until`, and so counts from the start of the stage.
-    pub in_until: bool,
+impl Rule {
+    /// What its actions read and write.
+    pub fn action_effects(&self) -> Effects {
+        self.actions.iter().map(Action::effects).collect()
+    }
 }
 
 /// A condition that is asked about an actor from outside its behaviour, as a replay does.

@@ -4,9 +4,10 @@
 //! and a piece that a child replaces is not held against the child.
 
 use super::lineage::Lineage;
+use super::words::timing;
 use super::{Behaviour, Rule, Scope, Stage, State};
 use crate::language::{RuleFile, StageFile, StateFile};
-use crate::{Condition, Look, Move, Place, Range, Ref, TagSet, Value};
+use crate::{Access, Condition, Look, Move, Node, Place, Range, Ref, TagSet, Value};
 
 /// One file's say about a behaviour or a state, nearest first.
 struct Layers<'a, T>(Vec<(&'a T, Place)>);
@@ -133,7 +134,8 @@ fn dress(
 fn rules(written: &[RuleFile], place: &Place, scope: &mut Scope) -> Vec<Rule> {
     let link = |(index, rule): (usize, &RuleFile)| {
         let (place, mut when) = (place.item(index), rule.when.clone());
-        let late = scope.condition(&mut when, &place.field("when")).late;
+        scope.condition(&mut when, &place.field("when"));
+        let late = timing(Node::Condition(&when)).reads(Access::CLEARED);
         let actions = scope.actions(&rule.actions, &place.field("do"));
         let goto = rule.goto.as_ref().map(|state| scope.state(&state.text, &place.field("goto")));
         Rule { place, when, actions, goto, late }
@@ -149,7 +151,8 @@ fn stages<'a>(
         drives.find(|(movement, script, _)| movement.is_some() || script.is_some())?;
     let Some(script) = script else {
         let place = place.field("move");
-        let movement = scope.movement(movement.as_ref()?, &place);
+        let mut movement = movement.clone()?;
+        scope.movement(&mut movement, &place);
         return Some(vec![Stage { place, enter: Vec::new(), movement, until: None }]);
     };
     let place = place.field("script");
@@ -173,9 +176,9 @@ fn stages<'a>(
             scope.uses.watches[earlier..].iter_mut().for_each(|watch| watch.in_until = true);
         }
         let enter = scope.actions(&stage.actions, &place.field("do"));
-        let movement =
-            stage.movement.as_ref().map(|movement| scope.movement(movement, &place.field("move")));
-        Stage { place, enter, movement: movement.unwrap_or_default(), until }
+        let mut movement = stage.movement.clone().unwrap_or_default();
+        scope.movement(&mut movement, &place.field("move"));
+        Stage { place, enter, movement, until }
     };
     Some(script.iter().enumerate().map(link).collect())
 }

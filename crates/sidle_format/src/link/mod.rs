@@ -8,12 +8,14 @@ mod merge;
 mod params;
 mod scope;
 mod shelf;
-mod terms;
+mod uses;
+mod words;
 
-pub use behaviour::{Behaviour, Probe, Rule, Stage, State, Uses, Watch};
+pub use behaviour::{Behaviour, Probe, Rule, Stage, State};
 pub use catalog::Catalog;
 pub(crate) use faults::Faults;
 pub(crate) use params::Override;
 pub use params::ParamSpec;
 pub(crate) use scope::Scope;
 pub(crate) use shelf::Shelf;
+pub use uses::{Uses, Watch};

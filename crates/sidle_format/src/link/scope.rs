@@ -1,9 +1,7 @@
 //! What names mean inside one behaviour.
 
 use super::{Catalog, Faults, ParamSpec, Uses};
-use crate::{
-    BehaviourId, Call, CallId, CallKind, Param, Place, Range, Ref, StateId, TagSet, Value, limits,
-};
+use crate::{BehaviourId, Call, CallId, CallKind, Node, Param, Place, Range, Ref, StateId, Value};
 
 pub(crate) struct Scope<'a> {
     pub catalog: &'a mut Catalog,
@@ -14,7 +12,7 @@ pub(crate) struct Scope<'a> {
     /// Whether what is being linked drives a Cell actor; `None` if either kind will do.
     pub(super) on_grid: Option<bool>,
     behaviour: BehaviourId,
-    depth: usize,
+    pub(super) depth: usize,
 }
 
 impl<'a> Scope<'a> {
@@ -47,6 +45,7 @@ impl<'a> Scope<'a> {
                 }
             }
         }
+        self.uses.add(Node::Value(value, range));
     }
 
     pub(super) fn param(
@@ -68,7 +67,6 @@ impl<'a> Scope<'a> {
             catalog.shared_names.get_index_of(&param.text).filter(is_visible)
         {
             param.id = Param::Shared(index);
-            self.uses.shares = true;
             catalog.shared[index].use_as(range);
             Some(&mut catalog.shared[index])
         } else {
@@ -96,15 +94,11 @@ impl<'a> Scope<'a> {
         })
     }
 
-    pub(super) fn tag(&mut self, tag: &mut Ref<TagSet>, place: &Place) {
-        tag.id = self.catalog.tag(&tag.text, place, self.faults);
-    }
-
     pub(super) fn call(
         &mut self,
         kind: CallKind,
         name: &mut Ref<CallId>,
-        args: &mut [Value],
+        args: &[Value],
         place: &Place,
     ) {
         if !self.custom.iter().any(|listed| **listed == *name.text) {
@@ -115,41 +109,8 @@ impl<'a> Scope<'a> {
                 error.suggest(&name.text, self.custom.iter().map(String::as_str))
             });
         }
-        for (index, arg) in args.iter_mut().enumerate() {
-            self.value(arg, Range::Any, &place.field("args").item(index));
-        }
         name.id = CallId::new(self.uses.calls.len());
-        let (name, args, place) = (name.text.clone(), args.to_vec(), place.field("name"));
-        self.uses.calls.push(Call { kind, name, args, place });
-    }
-
-    /// Refuses a word that is for Cell actors alone, or for bodies alone, in the other kind.
-    pub(super) fn only_for(&mut self, cells: bool, word: &str, instead: &str, place: &Place) {
-        if self.on_grid == Some(!cells) {
-            self.faults.add(|| match cells {
-                true => (place.error(format!("`{word}` is only for a `Cell` body")))
-                    .hint(format!("use {instead}, or leave out `body`")),
-                false => (place.error(format!(
-                    "`{word}` needs an `Upright` or `Ball` body, and this is a `Cell`"
-                )))
-                .hint(format!("use {instead}, or add `body: Upright`")),
-            });
-        }
-    }
-
-    /// Links what is inside a term, unless that is too deep.
-    pub(super) fn nested<T: Default>(
-        &mut self,
-        place: &Place,
-        link: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        if self.depth == limits::NESTING {
-            self.faults.add(|| place.error(crate::text::too_deep()));
-            return T::default();
-        }
-        self.depth += 1;
-        let linked = link(self);
-        self.depth -= 1;
-        linked
+        let place = place.field("name");
+        self.uses.calls.push(Call { kind, name: name.text.clone(), args: args.to_vec(), place });
     }
 }

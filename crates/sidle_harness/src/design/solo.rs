@@ -59,7 +59,12 @@ impl Guide {
                 _ => {}
             }
         }
-        if behaviour.uses.shares { Self::Others } else { guide }
+        let effects = behaviour.uses.effects;
+        if (effects.reads | effects.writes).contains(sidle::format::Access::SHARED) {
+            Self::Others
+        } else {
+            guide
+        }
     }
 }
 

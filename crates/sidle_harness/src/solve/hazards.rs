@@ -37,7 +37,7 @@ impl Ties {
             ties.gives.tags |= TagSet::TAIL;
         }
         ties.minds.tags = behaviour.states.iter().map(|state| state.blocked_by).collect();
-        ties.minds.shared = behaviour.uses.shares;
+        ties.minds.shared = behaviour.uses.effects.reads(sidle::format::Access::SHARED);
         ties.minds_all = !behaviour.body.is_cell();
         Words::with_rules(behaviour, |rule| !is_fatal_touch(rule))
             .iter()

@@ -29,7 +29,9 @@ pub(super) fn win(level: &Level, is_late: &dyn Fn() -> bool) -> Option<Win> {
 }
 
 fn player(session: &Session) -> Option<ActorView<'_>> {
-    let grows = |actor: &ActorView| actor.behaviour().uses.grows && actor.body().is_none();
+    let grows = |actor: &ActorView| {
+        actor.behaviour().uses.effects.writes(sidle::format::Access::TAIL) && actor.body().is_none()
+    };
     session.sim().actors().find(|actor| actor.behaviour().is_played() && grows(actor))
 }
 

@@ -13,7 +13,8 @@ use super::lineage::Lineage;
 use super::params::Override;
 use super::{Behaviour, Faults, ParamSpec, Probe, Scope, Shelf};
 use crate::{
-    ActorName, BehaviourId, Condition, Diagnostics, Number, Param, Place, Source, TagSet, Value,
+    ActorName, BehaviourId, Condition, Diagnostics, Effects, Node, Number, Param, Place, Range,
+    Source, TagSet, Value, Varies,
 };
 
 /// The behaviours of one level, checked and linked. It only ever grows, so ids stay good.
@@ -89,14 +90,23 @@ impl Catalog {
         &self.shared
     }
 
-    /// Whether one of a behaviour's numbers is a param that some `Set` or `Add` changes.
+    /// All that the words of its behaviours read and write.
+    pub fn effects(&self) -> Effects {
+        self.behaviours.values().map(|behaviour| behaviour.uses.effects).collect()
+    }
+
+    /// Whether play can change one of a behaviour's numbers, for an actor that has started.
     pub fn is_written(&self, behaviour: &Behaviour, value: &Value) -> bool {
-        let Value::Param(param, _) = value else { return false };
-        let spec = match param.id {
-            Param::Own(index) => behaviour.params.get(index),
-            Param::Shared(index) => self.shared.get(index),
+        let is_assigned = |node| {
+            let Node::Value(Value::Param(param, _), _) = node else { return false };
+            let spec = match param.id {
+                Param::Own(index) => behaviour.params.get(index),
+                Param::Shared(index) => self.shared.get(index),
+            };
+            spec.is_some_and(|spec| spec.is_written)
         };
-        spec.is_some_and(|spec| spec.is_written)
+        value.varies() > Varies::WithSharedParams
+            || Node::Value(value, Range::Any).any(&is_assigned)
     }
 
     /// Loads a behaviour that the level itself doesn't use. An error changes nothing.

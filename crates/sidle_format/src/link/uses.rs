@@ -1,0 +1,76 @@
+//! What a behaviour needs from the engine, derived from its words' effects.
+
+use crate::{Access, Call, Condition, Effects, Node, TagSet, Value};
+
+/// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    /// All that its words read and write.
+    pub effects: Effects,
+    /// It keeps something from tick to tick: a clock, a draw, a place, a press.
+    pub memory: bool,
+    /// It counts the time or the steps that it spends in a state.
+    pub timed: bool,
+    /// The seconds of each `After`.
+    pub afters: Vec<Value>,
+    /// The seconds of each `Every`.
+    pub everys: Vec<Value>,
+    /// The count of each `Steps`.
+    pub steps: Vec<Value>,
+    /// A word other than those three reads its clock, so no two times can be taken for the same.
+    pub other_timers: bool,
+    /// It draws from its random stream.
+    pub draws: bool,
+    /// It reads the stick.
+    pub stick: bool,
+    /// It has `Steer`.
+    pub steers: bool,
+    /// It has `Cleared`.
+    pub late: bool,
+    /// It changes a param of its own.
+    pub writes_params: bool,
+    /// The tags that its `Touches` ask about.
+    pub feels: TagSet,
+    /// Its `Becomes` conditions, inner ones first, in the order of [`EdgeId`](crate::EdgeId).
+    pub watches: Vec<Watch>,
+    /// Its `Custom` calls, in the order of [`CallId`](crate::CallId).
+    pub calls: Vec<Call>,
+}
+
+impl Uses {
+    /// Adds one linked node, without its children.
+    pub(super) fn add(&mut self, node: Node) {
+        let own = node.own_effects();
+        self.effects |= own;
+        self.memory |= own.reads(Access::CLOCK | Access::DRAWS | Access::EDGES | Access::STEERING)
+            || own.writes(Access::PARAMS | Access::REMEMBERED | Access::ROUTE);
+        self.timed |= own.reads(Access::CLOCK);
+        self.draws |= own.reads(Access::DRAWS);
+        self.stick |= own.reads(Access::STICK);
+        self.steers |= own.reads(Access::STEERING);
+        self.late |= own.reads(Access::CLEARED);
+        self.writes_params |= own.writes(Access::PARAMS);
+        if own.reads(Access::TOUCHES) {
+            self.feels |= own.tags;
+        }
+        match node {
+            Node::Condition(Condition::After(seconds)) => self.afters.push(seconds.clone()),
+            Node::Condition(Condition::Every(seconds)) => self.everys.push(seconds.clone()),
+            Node::Condition(Condition::Steps(count)) => self.steps.push(count.clone()),
+            _ => self.other_timers |= own.reads(Access::CLOCK),
+        }
+    }
+}
+
+/// The inside of a `Becomes`. It is read on every tick, whether or not its rule is reached.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    /// What is watched.
+    pub condition: Condition,
+    /// It uses `Cleared`.
+    pub late: bool,
+    /// It counts time or steps, which start again with each state.
+    pub timed: bool,
+    /// It is part of an `until`, and so counts from the start of the stage.
+    pub in_until: bool,
+}
