@@ -11,7 +11,7 @@ use super::WorldView;
 use crate::compile::{Mode, physique};
 use crate::model::{Blackboard, Facts, Physique, Pose, RowMask};
 use crate::world::Actor;
-use crate::world::paths::Going;
+use crate::world::paths::Mobility;
 
 /// What neighbouring rows of a table know of themselves.
 pub(crate) struct Rows<'r> {
@@ -227,11 +227,11 @@ impl<'a> Batch<'_, 'a, '_, '_> {
 
     /// Which steps between tiles each row can take.
     #[inline(always)]
-    pub fn goings(&self, diagonal: bool) -> impl Fn(usize) -> Going {
+    pub fn mobilities(&self, diagonal: bool) -> impl Fn(usize) -> Mobility {
         let (map, &Mode { on_grid, blocked_by, .. }) = (self.world.library.map(), self.mode);
         self.each(self.alike || map.is_flat(), move |row| {
             let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
-            Going::new(map, blocked_by, climb, diagonal || !on_grid, on_grid)
+            Mobility::new(map, blocked_by, climb, diagonal || !on_grid, on_grid)
         })
     }
 }

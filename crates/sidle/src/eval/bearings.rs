@@ -5,7 +5,7 @@ use sidle_format::{Compass, Heading, Number, Ref, TagSet, Target, Value};
 
 use super::Batch;
 use crate::model::RowMask;
-use crate::world::things::Thing;
+use crate::world::queries::Neighbour;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bearing {
@@ -155,13 +155,13 @@ impl Batch<'_, '_, '_, '_> {
 
     #[inline(never)]
     fn along_path(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
-        let (goal, going) = (self.goals(target), self.goings(true));
+        let (goal, mobility) = (self.goals(target), self.mobilities(true));
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
-        let mut guide = self.world.space.paths.guide(self.world.library.map());
+        let mut pathfinder = self.world.space.paths.pathfinder(self.world.library.map());
         set(among, out, |row| {
             let from = self.pose(row).at;
-            let aim =
-                goal(row).and_then(|(goal, _)| guide.aim(going(row), from, radius(row), goal));
+            let aim = goal(row)
+                .and_then(|(goal, _)| pathfinder.aim(mobility(row), from, radius(row), goal));
             aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim))
         });
     }
@@ -207,14 +207,14 @@ impl Batch<'_, '_, '_, '_> {
         range: &Value,
         among: RowMask,
         out: &mut [Bearing],
-        pull: impl Fn(Vec2, f32, &Thing) -> Vec2,
+        pull: impl Fn(Vec2, f32, &Neighbour) -> Vec2,
     ) {
         // Integers add up the same in any order.
         const FIXED_POINT: f32 = 65536.0;
         let (neighbours, range) = (self.tagged(tag.id), self.numbers(range, Number::to_f32));
         point(among, out, |row| {
             let (me, at, range) = (self.rows.entities[row], self.pose(row).at, range(row));
-            let add = |sum: I64Vec2, other: &Thing| {
+            let add = |sum: I64Vec2, other: &Neighbour| {
                 let pull = (pull(other.at - at, range, other) * FIXED_POINT).as_i64vec2();
                 sum.wrapping_add(pull * i64::from(other.entity != me))
             };

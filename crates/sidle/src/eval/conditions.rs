@@ -5,7 +5,7 @@ use sidle_format::{Compass, Condition, Heading, Number, Quantity, Target, Value,
 
 use super::Batch;
 use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
-use crate::world::sight;
+use crate::world::line_of_sight;
 use crate::world::walker::Walker;
 
 /// A range, with room for the rounding of positions, so that 3.1 is within 2.1 of 1.
@@ -83,12 +83,15 @@ impl Batch<'_, '_, '_, '_> {
                 map.tile(self.cell(row)).is_some_and(|tile| tile.tags.meets(tag.id))
             }),
             Condition::CanReach(target) => {
-                let (going, mut guide) =
-                    (self.goings(self.mode.movement.is_diagonal()), world.space.paths.guide(map));
+                let (mobility, mut pathfinder) = (
+                    self.mobilities(self.mode.movement.is_diagonal()),
+                    world.space.paths.pathfinder(map),
+                );
                 let goal = self.goals(target);
                 among.such_that(|row| {
-                    goal(row)
-                        .is_some_and(|(_, goal)| guide.can_reach(going(row), self.cell(row), goal))
+                    goal(row).is_some_and(|(_, goal)| {
+                        pathfinder.can_reach(mobility(row), self.cell(row), goal)
+                    })
                 })
             }
             Condition::Chance(share) => among.such_that(|row| {
@@ -197,7 +200,7 @@ impl Batch<'_, '_, '_, '_> {
 
     #[inline(never)]
     fn can_see(&self, row: usize, spot: Location) -> bool {
-        sight::is_clear(self.world.library.map(), self.pose(row).at, spot.at)
+        line_of_sight::is_clear(self.world.library.map(), self.pose(row).at, spot.at)
             && self.ask_host(row, |space, me| space.is_clear(me, spot.at)) != Some(false)
     }
 
@@ -228,7 +231,7 @@ impl Batch<'_, '_, '_, '_> {
     #[inline]
     fn is_free(&self, row: usize, direction: Compass, climb: f32) -> bool {
         let (world, mode, entity) = (self.world, self.mode, self.rows.entities[row]);
-        let tail = (mode.has_tail && mode.on_grid).then(|| world.things.tails.get(entity).ok());
+        let tail = (mode.has_tail && mode.on_grid).then(|| world.queries.tails.get(entity).ok());
         let walker = Walker {
             entity,
             cell: self.cell(row),
@@ -239,7 +242,7 @@ impl Batch<'_, '_, '_, '_> {
             wraps: mode.on_grid,
         };
         if walker.meets_bodies {
-            world.space.colliders.refresh(world.things, world.library);
+            world.space.colliders.refresh(world.queries, world.library);
         }
         let place = self.pose(row).at + direction.offset().as_vec2();
         walker.look(direction, world.library.map(), world.space).free

@@ -67,10 +67,10 @@ impl Batch<'_, '_, '_, '_> {
                 });
             }
             Path(target) => {
-                let (goal, going) = (self.goals(target), self.goings(diagonal));
-                let mut guide = world.space.paths.guide(world.library.map());
+                let (goal, mobility) = (self.goals(target), self.mobilities(diagonal));
+                let mut pathfinder = world.space.paths.pathfinder(world.library.map());
                 add(among, lists, |row| match goal(row) {
-                    Some((_, goal)) => guide.first_steps(going(row), self.cell(row), goal),
+                    Some((_, goal)) => pathfinder.first_steps(mobility(row), self.cell(row), goal),
                     None => Directions::NONE,
                 });
             }

@@ -27,8 +27,8 @@ use crate::compile::Library;
 use crate::model::{Pose, Run, Touches};
 use crate::world::Space;
 use crate::world::caches::Caches;
+use crate::world::queries::SpatialQueries;
 use crate::world::roster::Roster;
-use crate::world::things::Things;
 
 pub(crate) use self::bearings::{Bearing, rotated};
 
@@ -61,13 +61,13 @@ pub(crate) struct WorldAccess<'w, 's> {
     run: ResMut<'w, Run>,
     caches: ResMut<'w, Caches>,
     extensions: ResMut<'w, Extensions>,
-    things: Things<'w, 's>,
+    queries: SpatialQueries<'w, 's>,
 }
 
 impl<'w, 's> WorldAccess<'w, 's> {
     #[inline]
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
-        let Self { library, run, caches, extensions, things } = self;
+        let Self { library, run, caches, extensions, queries } = self;
         let Caches { roster, space, touches, .. } = &mut **caches;
         let Extensions { words, transitions, space: scenery, heed, .. } = &mut **extensions;
         let (scenery, heed) = (scenery.as_deref(), heed.as_mut().map(Mutex::new));
@@ -81,7 +81,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
             transitions,
             scenery,
             heed,
-            things,
+            queries,
         }
     }
 }
@@ -97,7 +97,7 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub transitions: &'a mut Option<Vec<Transition>>,
     pub scenery: Option<&'a dyn HostSpace>,
     heed: Option<Mutex<&'a mut Heed>>,
-    pub things: &'a mut Things<'w, 's>,
+    pub queries: &'a mut SpatialQueries<'w, 's>,
 }
 
 impl WorldView<'_, '_, '_> {
@@ -129,6 +129,6 @@ impl WorldView<'_, '_, '_> {
 
     #[inline]
     pub fn pose(&self, entity: Entity) -> Pose {
-        self.things.poses.get(entity).copied().unwrap_or_default()
+        self.queries.poses.get(entity).copied().unwrap_or_default()
     }
 }

@@ -6,8 +6,8 @@ use sidle_format::{Heading, SignalId, TagSet, Target, cell_of};
 
 use super::Batch;
 use crate::model::{Location, RowMask};
-use crate::world::neighbours::{Group, Index};
-use crate::world::things::Thing;
+use crate::world::neighbours::{NeighbourGroup, SpatialIndex};
+use crate::world::queries::Neighbour;
 
 impl Location {
     fn place(at: Vec2) -> Self {
@@ -20,9 +20,9 @@ impl Location {
     }
 }
 
-impl From<&Thing> for Location {
-    fn from(thing: &Thing) -> Self {
-        Self { at: thing.at, facing: thing.facing }
+impl From<&Neighbour> for Location {
+    fn from(neighbour: &Neighbour) -> Self {
+        Self { at: neighbour.at, facing: neighbour.facing }
     }
 }
 
@@ -94,7 +94,7 @@ impl Batch<'_, '_, '_, '_> {
             // Like every target it is where Move left it, whatever its own actions have done since.
             Target::Me => {
                 let pose =
-                    world.things.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
+                    world.queries.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
                 Some(Location { at: pose.at, facing: pose.facing })
             }
             Target::Sender(signal) => {
@@ -103,7 +103,7 @@ impl Batch<'_, '_, '_, '_> {
             Target::Nearest(tag) => self.nearest(row, tag.id),
             Target::Named(name) => {
                 let id = world.roster.named(name.id, world.library)?;
-                world.things.thing(world.roster.entity(id)?, id).as_ref().map(Location::from)
+                world.queries.neighbour(world.roster.entity(id)?, id).as_ref().map(Location::from)
             }
             Target::Cell(x, y) => {
                 Some(Location::place(Vec2::new(self.float(row, x), self.float(row, y))))
@@ -129,22 +129,28 @@ impl Batch<'_, '_, '_, '_> {
     #[inline]
     fn nearest(&self, row: usize, tag: TagSet) -> Option<Location> {
         let me = self.rows.entities[row];
-        self.tagged(tag)?.nearest(self.pose(row).at, |thing| thing.entity != me).map(Location::from)
+        self.tagged(tag)?
+            .nearest(self.pose(row).at, |neighbour| neighbour.entity != me)
+            .map(Location::from)
     }
 
     #[inline]
-    pub(super) fn tagged(&self, tag: TagSet) -> Option<&Index> {
+    pub(super) fn tagged(&self, tag: TagSet) -> Option<&SpatialIndex> {
         let world = self.world;
-        world.space.neighbours.of(Group::Tagged(tag), |found| world.things.with_tag(tag, found))
+        world
+            .space
+            .neighbours
+            .of(NeighbourGroup::Tagged(tag), |found| world.queries.with_tag(tag, found))
     }
 
-    fn senders(&self, signal: SignalId) -> Option<&Index> {
+    fn senders(&self, signal: SignalId) -> Option<&SpatialIndex> {
         let world = self.world;
-        world.space.neighbours.of(Group::Senders(signal), |found| {
+        world.space.neighbours.of(NeighbourGroup::Senders(signal), |found| {
             found.extend(world.run.signals.heard(signal).iter().map(|sent| {
-                let gone = Thing::new(sent.from.at, sent.from.facing, Entity::PLACEHOLDER, sent.by);
+                let gone =
+                    Neighbour::new(sent.from.at, sent.from.facing, Entity::PLACEHOLDER, sent.by);
                 let entity = world.roster.entity(sent.by);
-                entity.and_then(|entity| world.things.thing(entity, sent.by)).unwrap_or(gone)
+                entity.and_then(|entity| world.queries.neighbour(entity, sent.by)).unwrap_or(gone)
             }));
         })
     }

@@ -7,7 +7,7 @@ use crate::compile::Library;
 use crate::model::{Pose, PreviousPose, Run, Tags};
 use crate::persist::draft;
 use crate::world::caches::Caches;
-use crate::world::things::IsGuest;
+use crate::world::queries::IsGuest;
 
 pub(crate) type Guests =
     QueryState<(Entity, &'static Tags, &'static Pose, Option<&'static mut PreviousPose>), IsGuest>;

@@ -10,7 +10,7 @@ use crate::compile::Library;
 use crate::compile::registry::{Addition, Additions, RuntimeRegistry};
 use crate::eval::Extensions;
 use crate::model::{Run, Tags};
-use crate::world::things::{IsGuest, guest_tags};
+use crate::world::queries::{IsGuest, guest_tags};
 
 /// A level on its way into a world, which it doesn't change until [`Self::finish`].
 pub(crate) struct Draft {

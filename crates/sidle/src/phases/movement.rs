@@ -7,7 +7,7 @@ use bevy_ecs::system::{ScheduleSystem, SystemState};
 use super::Runner;
 use crate::model::{Body, Facts, HostMotor, Stride};
 use crate::motors::{disc, grid};
-use crate::world::things::IsGuest;
+use crate::world::queries::IsGuest;
 
 type OnGrid = (With<Stride>, Without<HostMotor>);
 type OffGrid = Or<(With<Body>, IsGuest)>;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 /// Where each key's items are, in a list that is sorted by key.
 #[derive(Default)]
-pub(crate) struct Spans {
+pub(crate) struct KeyRanges {
     starts: Vec<u32>,
 }
 
-impl Spans {
+impl KeyRanges {
     /// Has each item `put` in its place, those of one key in the order given. Every key is below `count`.
     #[inline(always)]
     pub fn sort<T>(
@@ -47,7 +47,7 @@ impl Spans {
 #[derive(Default)]
 pub(crate) struct Buckets<T> {
     items: Vec<T>,
-    spans: Spans,
+    spans: KeyRanges,
 }
 
 impl<T: Copy + Default> Buckets<T> {

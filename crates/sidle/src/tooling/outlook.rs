@@ -8,7 +8,7 @@ use sidle_format::{Condition, Heading, TagSet, Target, cell_of};
 
 use crate::eval::{Batch, SingleActor, WorldAccess, rotated};
 use crate::model::{Blackboard, Facts, RowMask};
-use crate::world::{Actor, sight};
+use crate::world::{Actor, line_of_sight};
 
 /// An actor's aims and senses as they stand, from [`Sim::outlook`](crate::Sim::outlook).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,11 +75,11 @@ fn parts(heading: &Heading) -> Vec<&Heading> {
 impl Batch<'_, '_, '_, '_> {
     fn way(&self, goal: Vec2, diagonal: bool) -> Vec<Vec2> {
         const LONGEST: usize = 4096;
-        let (map, going, goal) =
-            (self.world.library.map(), self.goings(diagonal)(0), cell_of(goal));
-        let mut guide = self.world.space.paths.guide(map);
+        let (map, mobility, goal) =
+            (self.world.library.map(), self.mobilities(diagonal)(0), cell_of(goal));
+        let mut pathfinder = self.world.space.paths.pathfinder(map);
         let cells = std::iter::successors(Some(self.cell(0)), |&cell| {
-            let steps = guide.first_steps(going, cell, goal);
+            let steps = pathfinder.first_steps(mobility, cell, goal);
             Some(map.wrapped(cell + steps.into_iter().next()?.offset()))
         });
         cells.take(LONGEST).map(|cell| cell.as_vec2()).collect()
@@ -123,7 +123,7 @@ impl Batch<'_, '_, '_, '_> {
         let (map, at) = (self.world.library.map(), self.pose(0).at);
         let is_seen = |point: Vec2| {
             map.tile(cell_of(point)).is_some_and(|tile| !tile.tags.meets(TagSet::WALL))
-                && sight::is_clear(map, at, point)
+                && line_of_sight::is_clear(map, at, point)
         };
         let (mut near, mut far) = (0.0, range);
         for _ in 0..32 {

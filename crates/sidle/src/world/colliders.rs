@@ -7,7 +7,7 @@ use sidle_format::{TagSet, cells_under, limits};
 use smallvec::SmallVec;
 
 use super::lazy::Lazy;
-use super::things::Things;
+use super::queries::SpatialQueries;
 use crate::compile::{Library, Mode};
 use crate::model::{Physique, Pose, Radius, Tags, Tail};
 
@@ -73,7 +73,7 @@ impl Collider {
         }))
     }
 
-    fn key(&self) -> Key {
+    fn key(&self) -> ColliderKey {
         (self.entity, (self.at + 0.0).to_array().map(f32::to_bits), self.tags)
     }
 
@@ -84,11 +84,11 @@ impl Collider {
 }
 
 /// What tells one collider from another: its entity, the bits of its place, and its tags.
-type Key = (Entity, [u32; 2], TagSet);
+type ColliderKey = (Entity, [u32; 2], TagSet);
 
 /// The colliders over one cell.
 #[derive(Clone, Copy, Default)]
-struct Stack {
+struct CellColliders {
     last: Option<u32>,
     /// Of all that have been here, so that a search can pass a heap by.
     tags: TagSet,
@@ -97,38 +97,38 @@ struct Stack {
 
 #[derive(Default)]
 pub(crate) struct Colliders {
-    ground: Lazy<Ground>,
-    /// What actions have changed, which components don't show yet, until there is a `ground` to change.
-    edits: Vec<(Collider, Edit)>,
+    grid: Lazy<ColliderGrid>,
+    /// What actions have changed, which components don't show yet, until there is a `grid` to change.
+    edits: Vec<(Collider, ColliderEdit)>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Edit {
-    Cast,
-    Lift,
+pub(crate) enum ColliderEdit {
+    Insert,
+    Remove,
 }
 
 impl Colliders {
     #[inline]
     pub fn expire(&mut self) {
-        self.ground.expire();
+        self.grid.expire();
         self.edits.clear();
     }
 
-    pub fn edit(&mut self, collider: Collider, edit: Edit) {
-        match self.ground.get_mut() {
-            Some(ground) => ground.edit(collider, edit),
+    pub fn edit(&mut self, collider: Collider, edit: ColliderEdit) {
+        match self.grid.get_mut() {
+            Some(grid) => grid.edit(collider, edit),
             None => self.edits.push((collider, edit)),
         }
     }
 
     /// Must come before [`Self::over`].
     #[inline]
-    pub fn refresh(&self, things: &Things, library: &Library) {
-        self.ground.get_or_build(|ground| {
-            ground.clear();
-            things.each_collider(library, |collider| ground.add(collider));
-            self.edits.iter().for_each(|&(collider, edit)| ground.edit(collider, edit));
+    pub fn refresh(&self, queries: &SpatialQueries, library: &Library) {
+        self.grid.get_or_build(|grid| {
+            grid.clear();
+            queries.each_collider(library, |collider| grid.add(collider));
+            self.edits.iter().for_each(|&(collider, edit)| grid.edit(collider, edit));
         });
     }
 
@@ -145,38 +145,37 @@ impl Colliders {
         tags: TagSet,
         blocked_by: TagSet,
     ) -> impl Iterator<Item = &Collider> {
-        self.list(cell, move |stack| stack.tags.meets(blocked_by) || stack.blocked_by.meets(tags))
+        self.list(cell, move |list| list.tags.meets(blocked_by) || list.blocked_by.meets(tags))
     }
 
     #[inline]
     fn list(
         &self,
         cell: IVec2,
-        matters: impl Fn(&Stack) -> bool,
+        matters: impl Fn(&CellColliders) -> bool,
     ) -> impl Iterator<Item = &Collider> {
-        let ground = self.ground.get();
-        let stack =
-            ground.and_then(|ground| ground.cells.get(&cell)).filter(|stack| matters(stack));
-        let entry = move |index: Option<u32>| Some(ground?.entries[index? as usize]);
-        std::iter::successors(stack.and_then(|stack| entry(stack.last)), move |last| entry(last.1))
-            .filter_map(move |(collider, _)| ground?.all[collider as usize].as_ref())
+        let grid = self.grid.get();
+        let list = grid.and_then(|grid| grid.cells.get(&cell)).filter(|list| matters(list));
+        let entry = move |index: Option<u32>| Some(grid?.entries[index? as usize]);
+        std::iter::successors(list.and_then(|list| entry(list.last)), move |last| entry(last.1))
+            .filter_map(move |(collider, _)| grid?.all[collider as usize].as_ref())
     }
 }
 
 /// What the colliders fall on.
 #[derive(Default)]
-struct Ground {
+struct ColliderGrid {
     /// `None` once lifted.
     all: Vec<Option<Collider>>,
-    cells: FxHashMap<IVec2, Stack>,
+    cells: FxHashMap<IVec2, CellColliders>,
     /// One of `all`, and the entry before it in its cell.
     entries: Vec<(u32, Option<u32>)>,
     /// Where the first `indexed` of `all` are. Only lifting needs it.
-    index: FxHashMap<Key, SmallVec<[u32; 2]>>,
+    index: FxHashMap<ColliderKey, SmallVec<[u32; 2]>>,
     indexed: usize,
 }
 
-impl Ground {
+impl ColliderGrid {
     fn clear(&mut self) {
         self.all.clear();
         self.cells.clear();
@@ -185,19 +184,19 @@ impl Ground {
         self.indexed = 0;
     }
 
-    fn edit(&mut self, collider: Collider, edit: Edit) {
+    fn edit(&mut self, collider: Collider, edit: ColliderEdit) {
         match edit {
-            Edit::Cast => self.add(collider),
-            Edit::Lift => self.remove(collider),
+            ColliderEdit::Insert => self.add(collider),
+            ColliderEdit::Remove => self.remove(collider),
         }
     }
 
     fn add(&mut self, collider: Collider) {
         for cell in cells_under(collider.at, collider.radius) {
-            let stack = self.cells.entry(cell).or_default();
-            stack.tags |= collider.tags;
-            stack.blocked_by |= collider.blocked_by;
-            let before = stack.last.replace(self.entries.len() as u32);
+            let list = self.cells.entry(cell).or_default();
+            list.tags |= collider.tags;
+            list.blocked_by |= collider.blocked_by;
+            let before = list.last.replace(self.entries.len() as u32);
             self.entries.push((self.all.len() as u32, before));
         }
         self.all.push(Some(collider));

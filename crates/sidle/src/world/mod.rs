@@ -10,22 +10,22 @@ pub(crate) mod record;
 pub(crate) mod roster;
 
 pub(crate) mod colliders;
+pub(crate) mod line_of_sight;
 pub(crate) mod neighbours;
 pub(crate) mod occupancy;
 pub(crate) mod paths;
+pub(crate) mod queries;
 pub(crate) mod room;
-pub(crate) mod sight;
-pub(crate) mod things;
 pub(crate) mod walker;
 
 use glam::IVec2;
 use sidle_format::cells_under;
 
-use self::colliders::{Collider, Colliders, Edit};
+use self::colliders::{Collider, ColliderEdit, Colliders};
 use self::neighbours::Neighbours;
 use self::occupancy::Occupancy;
 use self::paths::Paths;
-use self::room::Searches;
+use self::room::SearchCache;
 use crate::compile::{Library, Mode};
 use crate::model::{Segment, Tail};
 
@@ -36,7 +36,7 @@ pub(crate) struct Space {
     pub colliders: Colliders,
     pub neighbours: Neighbours,
     pub paths: Paths,
-    pub searches: Searches,
+    pub searches: SearchCache,
 }
 
 impl Space {
@@ -47,7 +47,7 @@ impl Space {
             colliders: Colliders::default(),
             neighbours: Neighbours::default(),
             paths: Paths::default(),
-            searches: Searches::default(),
+            searches: SearchCache::default(),
         }
     }
 
@@ -60,7 +60,7 @@ impl Space {
     }
 
     /// Shows what an action has done to a body, before its components do.
-    pub fn edit_collider(&mut self, collider: Collider, edit: Edit) {
+    pub fn edit_collider(&mut self, collider: Collider, edit: ColliderEdit) {
         self.searches.note(cells_under(collider.at, collider.radius));
         self.colliders.edit(collider, edit);
     }

@@ -14,7 +14,7 @@ use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Occupant, Palet
 use crate::model::{CodeSet, PackedCell};
 
 /// The grid as a coasting actor needs it.
-pub(crate) struct Lanes<'a> {
+pub(crate) struct OccupancyBytes<'a> {
     codes: &'a mut [u8],
     pitch: u32,
     neighbours: &'a [u32; 8],
@@ -22,28 +22,28 @@ pub(crate) struct Lanes<'a> {
 
 /// The bytes of a cell and of its neighbour.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Lane {
+pub(crate) struct StepOffsets {
     from: u32,
     to: u32,
 }
 
-impl Lanes<'_> {
+impl OccupancyBytes<'_> {
     /// Whether the grid is so large that its bytes must be sent for well in advance.
-    pub fn are_far(&self) -> bool {
+    pub fn exceeds_cache(&self) -> bool {
         self.codes.len() > 1 << 22
     }
 
     #[inline(always)]
-    pub fn lane(&self, cell: PackedCell, direction: Compass) -> Lane {
+    pub fn offsets(&self, cell: PackedCell, direction: Compass) -> StepOffsets {
         let from = cell.index(self.pitch);
-        Lane { from, to: from.wrapping_add(self.neighbours[direction as usize]) }
+        StepOffsets { from, to: from.wrapping_add(self.neighbours[direction as usize]) }
     }
 
     /// Starts to fetch what [`Self::slide`] will read. On a map of 12 million cells this halves the time of a step.
     #[inline(always)]
-    pub fn prefetch(&self, lane: Lane) {
-        prefetch_index(&*self.codes, lane.from as usize);
-        prefetch_index(&*self.codes, lane.to as usize);
+    pub fn prefetch(&self, offsets: StepOffsets) {
+        prefetch_index(&*self.codes, offsets.from as usize);
+        prefetch_index(&*self.codes, offsets.to as usize);
     }
 
     /// Moves the one thing in a cell to the next if that is empty, and says whether it did; or
@@ -51,8 +51,8 @@ impl Lanes<'_> {
     ///
     /// No processor can predict whether the way is free, so neither a branch nor an address depends on it.
     #[inline(always)]
-    pub fn slide(&mut self, lane: Lane, routine: CodeSet) -> Option<bool> {
-        let (from, to) = (lane.from as usize, lane.to as usize);
+    pub fn slide(&mut self, offsets: StepOffsets, routine: CodeSet) -> Option<bool> {
+        let (from, to) = (offsets.from as usize, offsets.to as usize);
         let (here, there) = (*self.codes.get(from)?, *self.codes.get(to)?);
         if here == CROWDED || u64::from(routine.0).wrapping_shr(there.into()) & 1 == 0 {
             return None;
@@ -67,7 +67,7 @@ impl Lanes<'_> {
 }
 
 /// The things that share a cell, and how many there are of each.
-pub(crate) type Crowd = SmallVec<[(Occupant, u32); 3]>;
+pub(crate) type Occupants = SmallVec<[(Occupant, u32); 3]>;
 
 pub(crate) struct Occupancy {
     size: IVec2,
@@ -75,7 +75,7 @@ pub(crate) struct Occupancy {
     /// From a cell's byte to its neighbour's. A diagonal one, which no actor can coast to, leads off the grid.
     neighbours: [u32; 8],
     tags: [TagSet; 256],
-    crowds: FxHashMap<IVec2, Crowd>,
+    shared_cells: FxHashMap<IVec2, Occupants>,
 }
 
 impl Occupancy {
@@ -92,7 +92,7 @@ impl Occupancy {
             true => 1 << 31,
             false => (way.offset().y * pitch as i32 + way.offset().x) as u32,
         });
-        let mut this = Self { size, codes, neighbours, tags, crowds: FxHashMap::default() };
+        let mut this = Self { size, codes, neighbours, tags, shared_cells: FxHashMap::default() };
         let codes: Vec<_> =
             stamps.iter().map(|stamp| stamp.map_or(EMPTY, |stamp| stamp.code)).collect();
         for (y, kinds) in map.cells().chunks((pitch - 1).max(1)).enumerate() {
@@ -112,8 +112,8 @@ impl Occupancy {
     }
 
     #[inline]
-    pub fn lanes(&mut self) -> Lanes<'_> {
-        Lanes {
+    pub fn bytes(&mut self) -> OccupancyBytes<'_> {
+        OccupancyBytes {
             codes: &mut self.codes,
             pitch: self.size.x as u32 + 1,
             neighbours: &self.neighbours,
@@ -134,7 +134,7 @@ impl Occupancy {
         prefetch_index(&self.codes, index.wrapping_add(pitch));
     }
 
-    /// Cells without a byte, as on open floor, keep all their contents in `crowds`.
+    /// Cells without a byte, as on open floor, keep all their contents in `shared_cells`.
     #[inline]
     fn code(&self, cell: IVec2) -> u8 {
         self.codes.get(self.index(cell)).copied().unwrap_or(CROWDED)
@@ -144,7 +144,7 @@ impl Occupancy {
     #[inline]
     pub fn tags(&self, cell: IVec2) -> TagSet {
         match self.code(cell) {
-            CROWDED => self.crowd_tags(cell),
+            CROWDED => self.shared_tags(cell),
             code => self.tags[usize::from(code)],
         }
     }
@@ -156,22 +156,24 @@ impl Occupancy {
     }
 
     #[cold]
-    fn crowd_tags(&self, cell: IVec2) -> TagSet {
-        self.crowds.get(&cell).into_iter().flatten().map(|(stamp, _)| stamp.tags).collect()
+    fn shared_tags(&self, cell: IVec2) -> TagSet {
+        self.shared_cells.get(&cell).into_iter().flatten().map(|(stamp, _)| stamp.tags).collect()
     }
 
     /// Everything in the cell, its tile included if that has tags.
-    pub fn contents(&self, cell: IVec2) -> Crowd {
+    pub fn contents(&self, cell: IVec2) -> Occupants {
         match self.code(cell) {
-            EMPTY => Crowd::new(),
-            CROWDED => self.crowds.get(&cell).cloned().unwrap_or_default(),
-            code => Crowd::from_elem((Occupant { tags: self.tags[usize::from(code)], code }, 1), 1),
+            EMPTY => Occupants::new(),
+            CROWDED => self.shared_cells.get(&cell).cloned().unwrap_or_default(),
+            code => {
+                Occupants::from_elem((Occupant { tags: self.tags[usize::from(code)], code }, 1), 1)
+            }
         }
     }
 
     /// The cells that may hold more than one thing, in no particular order.
-    pub fn crowds(&self) -> impl Iterator<Item = (IVec2, &Crowd)> {
-        self.crowds.iter().map(|(&cell, crowd)| (cell, crowd))
+    pub fn shared_cells(&self) -> impl Iterator<Item = (IVec2, &Occupants)> {
+        self.shared_cells.iter().map(|(&cell, occupants)| (cell, occupants))
     }
 
     #[inline]
@@ -194,26 +196,26 @@ impl Occupancy {
 
     #[cold]
     fn join(&mut self, cell: IVec2, stamp: Occupant) {
-        let mut crowd = self.contents(cell);
-        match crowd.iter_mut().find(|(there, _)| there.tags == stamp.tags) {
+        let mut occupants = self.contents(cell);
+        match occupants.iter_mut().find(|(there, _)| there.tags == stamp.tags) {
             Some((_, count)) => *count += 1,
-            None => crowd.push((stamp, 1)),
+            None => occupants.push((stamp, 1)),
         }
-        self.store(cell, crowd);
+        self.store(cell, occupants);
     }
 
     #[cold]
     fn leave(&mut self, cell: IVec2, stamp: Occupant) {
-        let mut crowd = self.contents(cell);
-        crowd.retain(|(there, count)| {
+        let mut occupants = self.contents(cell);
+        occupants.retain(|(there, count)| {
             *count -= u32::from(there.tags == stamp.tags);
             *count > 0
         });
-        self.store(cell, crowd);
+        self.store(cell, occupants);
     }
 
-    fn store(&mut self, cell: IVec2, crowd: Crowd) {
-        let code = match crowd[..] {
+    fn store(&mut self, cell: IVec2, occupants: Occupants) {
+        let code = match occupants[..] {
             [] => EMPTY,
             [(only, 1)] => only.code,
             _ => CROWDED,
@@ -222,10 +224,10 @@ impl Occupancy {
         if let Some(slot) = self.codes.get_mut(index) {
             *slot = code;
         }
-        if !crowd.is_empty() && self.code(cell) == CROWDED {
-            self.crowds.insert(cell, crowd);
+        if !occupants.is_empty() && self.code(cell) == CROWDED {
+            self.shared_cells.insert(cell, occupants);
         } else {
-            self.crowds.remove(&cell);
+            self.shared_cells.remove(&cell);
         }
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Walker {
 
 /// What a walker finds in one direction.
 #[derive(Clone, Copy)]
-pub(crate) struct Prospect {
+pub(crate) struct StepProbe {
     pub cell: IVec2,
     /// The tags of whatever is there, and of what is in the way beside a diagonal.
     pub tags: TagSet,
@@ -32,14 +32,14 @@ pub(crate) struct Prospect {
 
 impl Walker {
     #[inline(always)]
-    pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> Prospect {
-        let mut prospect = self.look_at(self.cell + direction.offset(), map, space);
+    pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> StepProbe {
+        let mut probe = self.look_at(self.cell + direction.offset(), map, space);
         if direction.is_diagonal() {
             for side in self.beside(direction, map, space).filter(|side| !side.free) {
-                (prospect.free, prospect.tags) = (false, prospect.tags | side.tags);
+                (probe.free, probe.tags) = (false, probe.tags | side.tags);
             }
         }
-        prospect
+        probe
     }
 
     /// The two cells that a diagonal step passes between.
@@ -48,12 +48,12 @@ impl Walker {
         diagonal: Compass,
         map: &Map,
         space: &Space,
-    ) -> impl Iterator<Item = Prospect> {
+    ) -> impl Iterator<Item = StepProbe> {
         diagonal.parts().map(|side| self.look_at(self.cell + side.offset(), map, space))
     }
 
     #[inline(always)]
-    pub fn look_at(&self, cell: IVec2, map: &Map, space: &Space) -> Prospect {
+    pub fn look_at(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
         let cell = if self.wraps { map.wrapped(cell) } else { cell };
         let (mut tags, on_map) = match space.occupancy.look(cell) {
             Some(tags) => (tags, true),
@@ -73,7 +73,7 @@ impl Walker {
         let low_enough = self.reach.is_none_or(|reach| {
             map.tile(cell).is_some_and(|tile| !tile.stops(TagSet::NONE, reach))
         });
-        Prospect { cell, tags, free: on_map & low_enough & !tags.meets(self.blocked_by) }
+        StepProbe { cell, tags, free: on_map & low_enough & !tags.meets(self.blocked_by) }
     }
 
     /// The bodies in the way in a cell. One that it overlaps already doesn't keep it from leaving.

@@ -9,8 +9,8 @@ use glam::Vec2;
 use sidle_format::{Map, TagSet, Tile};
 use smallvec::SmallVec;
 
-use self::solver::{Disc, Drive, Meeting, Solver};
-use self::sweep::Sweep;
+use self::solver::{Disc, DiscContact, DiscDrive, DiscSolver};
+use self::sweep::TailSweep;
 use super::order::Order;
 use crate::compile::{Library, Mode};
 use crate::model::{
@@ -22,20 +22,20 @@ use crate::world::caches::Caches;
 use crate::world::colliders::Collider;
 
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(crate) struct DiscScratch {
     order: Order,
-    solver: Solver,
+    solver: DiscSolver,
     /// Bodies, then guests, then segments. A disc's `owner` is the index of its body or guest.
     discs: Vec<Disc>,
     segments: Vec<Disc>,
     entities: Vec<Entity>,
     /// Each with where it began the tick.
     guests: Vec<(Collider, Vec2)>,
-    meetings: Vec<Meeting>,
-    sweep: Sweep,
+    meetings: Vec<DiscContact>,
+    sweep: TailSweep,
 }
 
-type Mover = (
+type BodyData = (
     Entity,
     &'static Actor,
     &'static Facts,
@@ -46,7 +46,7 @@ type Mover = (
     Has<HostMotor>,
     &'static PreviousPose,
 );
-type Guest =
+type GuestData =
     (Entity, &'static Tags, &'static Pose, Option<&'static PreviousPose>, Option<&'static Radius>);
 
 #[derive(SystemParam)]
@@ -54,9 +54,9 @@ pub(crate) struct Movers<'w, 's> {
     library: Res<'w, Library>,
     caches: Res<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
-    movers: Query<'w, 's, Mover>,
-    guests: Query<'w, 's, Guest, Without<Actor>>,
-    scratch: Local<'s, Scratch>,
+    movers: Query<'w, 's, BodyData>,
+    guests: Query<'w, 's, GuestData, Without<Actor>>,
+    scratch: Local<'s, DiscScratch>,
 }
 
 pub(crate) fn move_bodies(
@@ -65,7 +65,7 @@ pub(crate) fn move_bodies(
     let space = &caches.space;
     let mut tables = SmallVec::<[_; 8]>::new();
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
-    let Scratch { order, solver, discs, segments, entities, guests: visitors, meetings, sweep } =
+    let DiscScratch { order, solver, discs, segments, entities, guests: visitors, meetings, sweep } =
         &mut *scratch;
     let stretches = order.through(&tables, |table| table.1);
     discs.clear();
@@ -156,17 +156,21 @@ pub(crate) fn move_bodies(
 }
 
 /// `entities` has one for each disc but the segments, which have no rules, so only their tag counts.
-pub(super) fn contact(meeting: Meeting, entities: &[Entity], library: &Library) -> Option<Contact> {
+pub(super) fn contact(
+    meeting: DiscContact,
+    entities: &[Entity],
+    library: &Library,
+) -> Option<Contact> {
     let whole = |index: u32| entities.get(index as usize).copied();
     match meeting {
-        Meeting::Discs(a, b) => match (whole(a), whole(b)) {
+        DiscContact::Discs(a, b) => match (whole(a), whole(b)) {
             (Some(a), Some(b)) => Some(Contact::Pair(a, b)),
             (a, b) => Some(Contact::Scenery(a.or(b)?, TagSet::TAIL)),
         },
-        Meeting::Occupants(index, cell, among) => {
+        DiscContact::Occupants(index, cell, among) => {
             Some(Contact::Occupants(whole(index), cell, among))
         }
-        Meeting::Tile(index, cell) => Some(Contact::Scenery(
+        DiscContact::Tile(index, cell) => Some(Contact::Scenery(
             whole(index)?,
             library.map().tile(cell).unwrap_or(&Tile::FLOOR).tags,
         )),
@@ -205,9 +209,9 @@ pub(super) fn guest_disc(library: &Library, guest: &Collider) -> Disc {
 pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
     Disc {
         drive: match intent {
-            Intent::Stand => Drive::Stand,
-            Intent::Velocity(velocity) => Drive::Velocity(velocity),
-            Intent::Force { force, max_speed } => Drive::Force { force, max_speed },
+            Intent::Stand => DiscDrive::Stand,
+            Intent::Velocity(velocity) => DiscDrive::Velocity(velocity),
+            Intent::Force { force, max_speed } => DiscDrive::Force { force, max_speed },
         },
         momentum: body.momentum,
         tags: mode.stamp.tags,
@@ -219,7 +223,8 @@ pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Dis
 
 #[inline(always)]
 fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
-    let (momentum, drive, none) = (Momentum::default(), Drive::Carried(Vec2::ZERO), TagSet::NONE);
+    let (momentum, drive, none) =
+        (Momentum::default(), DiscDrive::Carried(Vec2::ZERO), TagSet::NONE);
     Disc {
         at,
         height,

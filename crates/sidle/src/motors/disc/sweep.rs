@@ -3,18 +3,18 @@
 
 use sidle_format::Map;
 
-use super::solver::{Disc, Meeting, Solver};
+use super::solver::{Disc, DiscContact, DiscSolver};
 use crate::model::{Segment, Tail};
 use crate::world::occupancy::Occupancy;
 
 #[derive(Default)]
-pub(super) struct Sweep {
+pub(super) struct TailSweep {
     /// Every disc as the tick found it: heads and guests, and then segments.
     discs: Vec<Disc>,
     tail: Tail,
 }
 
-impl Sweep {
+impl TailSweep {
     pub fn start(&mut self, discs: &[Disc]) {
         self.discs.clear();
         self.discs.extend_from_slice(discs);
@@ -25,10 +25,10 @@ impl Sweep {
         &mut self,
         heads: &[Disc],
         tails: impl Iterator<Item = Option<&'a Tail>>,
-        solver: &mut Solver,
+        solver: &mut DiscSolver,
         map: &Map,
         occupancy: &Occupancy,
-        meetings: &mut Vec<Meeting>,
+        meetings: &mut Vec<DiscContact>,
     ) {
         let carry = |disc: &mut Disc, from, to| *disc = Disc { at: to, ..*disc }.carried_from(from);
         let place = |disc: &Disc| Segment { at: disc.at, height: disc.height };
@@ -55,9 +55,9 @@ impl Sweep {
         }
         let (known, is_segment) = (meetings.len(), |index: u32| index as usize >= heads.len());
         solver.carry(&mut self.discs, map, occupancy, meetings);
-        let of_heads = |meeting: &mut Meeting| match *meeting {
-            Meeting::Discs(a, b) => !is_segment(a) && !is_segment(b),
-            Meeting::Occupants(index, ..) | Meeting::Tile(index, _) => !is_segment(index),
+        let of_heads = |meeting: &mut DiscContact| match *meeting {
+            DiscContact::Discs(a, b) => !is_segment(a) && !is_segment(b),
+            DiscContact::Occupants(index, ..) | DiscContact::Tile(index, _) => !is_segment(index),
         };
         meetings.extract_if(known.., of_heads).for_each(drop);
     }

@@ -10,7 +10,7 @@ use crate::compile::Mode;
 use crate::model::{Pose, RowMask, Stride};
 use crate::support::simd::widest;
 use crate::world::Space;
-use crate::world::occupancy::{Lane, Lanes};
+use crate::world::occupancy::{OccupancyBytes, StepOffsets};
 
 /// The columns of a few neighbouring rows.
 pub(super) struct Chunk<'a> {
@@ -22,57 +22,57 @@ pub(super) struct Chunk<'a> {
 
 /// Sends for the cell ahead of a row, and gives the way there.
 #[inline(always)]
-pub(super) fn look_ahead(lanes: &Lanes, stride: &Stride) -> Lane {
-    let lane = lanes.lane(stride.at, stride.facing);
-    lanes.prefetch(lane);
-    lane
+pub(super) fn look_ahead(bytes: &OccupancyBytes, stride: &Stride) -> StepOffsets {
+    let offsets = bytes.offsets(stride.at, stride.facing);
+    bytes.prefetch(offsets);
+    offsets
 }
 
 /// Steps straight ahead for each row in turn, and gives the first that can't be done so.
 #[inline]
-pub(super) fn coast(chunk: &mut Chunk, due: RowMask, lanes: Lanes) -> Option<usize> {
+pub(super) fn coast(chunk: &mut Chunk, due: RowMask, bytes: OccupancyBytes) -> Option<usize> {
     if due.is_full() {
         widest(
             RowMask::ROWS,
             #[inline(always)]
-            || coast_all(chunk, lanes),
+            || coast_all(chunk, bytes),
         )
     } else {
-        coast_some(chunk, due, lanes)
+        coast_some(chunk, due, bytes)
     }
 }
 
 #[inline(never)]
-fn coast_some(chunk: &mut Chunk, mut due: RowMask, mut lanes: Lanes) -> Option<usize> {
+fn coast_some(chunk: &mut Chunk, mut due: RowMask, mut bytes: OccupancyBytes) -> Option<usize> {
     due.find(|&row| {
         let (stride, pose) = (&mut chunk.strides[row], &mut chunk.poses[row]);
-        go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none()
+        go_on(bytes.offsets(stride.at, stride.facing), stride, pose, &mut bytes).is_none()
     })
 }
 
 /// With the rows known to be all 64, the loops have no bounds to check and no marks to read.
 #[inline(always)]
-fn coast_all(chunk: &mut Chunk, mut lanes: Lanes) -> Option<usize> {
+fn coast_all(chunk: &mut Chunk, mut bytes: OccupancyBytes) -> Option<usize> {
     const ALL: usize = RowMask::ROWS;
     let (strides, poses) = (&mut chunk.strides[..ALL], &mut chunk.poses[..ALL]);
-    if let Some(next) = chunk.next.get(..ALL).filter(|_| lanes.are_far()) {
+    if let Some(next) = chunk.next.get(..ALL).filter(|_| bytes.exceeds_cache()) {
         for (row, (stride, pose)) in strides.iter_mut().zip(poses).enumerate() {
-            look_ahead(&lanes, &next[row]);
-            if go_on(lanes.lane(stride.at, stride.facing), stride, pose, &mut lanes).is_none() {
+            look_ahead(&bytes, &next[row]);
+            if go_on(bytes.offsets(stride.at, stride.facing), stride, pose, &mut bytes).is_none() {
                 return Some(row);
             }
         }
         return None;
     }
     // All are sent for before the first is read, so that the waits overlap.
-    let mut plan = [Lane::default(); ALL];
-    for (lane, stride) in plan.iter_mut().zip(&*strides) {
-        *lane = look_ahead(&lanes, stride);
+    let mut plan = [StepOffsets::default(); ALL];
+    for (offsets, stride) in plan.iter_mut().zip(&*strides) {
+        *offsets = look_ahead(&bytes, stride);
     }
     // In fours, which the compiler unrolls.
     for four in (0..ALL).step_by(4) {
         for row in four..four + 4 {
-            if go_on(plan[row], &mut strides[row], &mut poses[row], &mut lanes).is_none() {
+            if go_on(plan[row], &mut strides[row], &mut poses[row], &mut bytes).is_none() {
                 cold_path();
                 return Some(row);
             }
@@ -83,9 +83,14 @@ fn coast_all(chunk: &mut Chunk, mut lanes: Lanes) -> Option<usize> {
 
 /// Takes the lane ahead if that is free. `None`, with nothing done, leaves it to the grid motor.
 #[inline(always)]
-fn go_on(lane: Lane, stride: &mut Stride, pose: &mut Pose, lanes: &mut Lanes) -> Option<()> {
+fn go_on(
+    offsets: StepOffsets,
+    stride: &mut Stride,
+    pose: &mut Pose,
+    bytes: &mut OccupancyBytes,
+) -> Option<()> {
     let Stride { at, facing, routine, .. } = *stride;
-    let to = select_unpredictable(lanes.slide(lane, routine)?, at.beside(facing), at);
+    let to = select_unpredictable(bytes.slide(offsets, routine)?, at.beside(facing), at);
     (stride.from, stride.at, pose.at) = (at, to, to.centre());
     Some(())
 }
@@ -99,7 +104,7 @@ pub(super) fn slide(
     map: &Map,
     space: &mut Space,
 ) -> Option<()> {
-    let (from, mut lanes) = (stride.at, space.occupancy.lanes());
+    let (from, mut bytes) = (stride.at, space.occupancy.bytes());
     let is_wary = mode.meets_bodies | !map.is_flat();
     for direction in mode.tries(stride) {
         let ahead = || IVec2::from(from) + direction.offset();
@@ -107,7 +112,7 @@ pub(super) fn slide(
         if is_wary && (map.height(ahead()) != pose.height || is_shaded()) {
             return None;
         }
-        if lanes.slide(lanes.lane(from, direction), mode.routine)? {
+        if bytes.slide(bytes.offsets(from, direction), mode.routine)? {
             (stride.at, stride.facing) = (from.beside(direction), direction);
             (pose.at, pose.facing) = (stride.at.centre(), direction.unit());
             break;

@@ -94,13 +94,13 @@ pub(crate) fn step_cells(
     }
     *interleaved_for -= 1;
     turns.expect(roster.ids());
-    let lanes = motor.space.occupancy.lanes();
+    let bytes = motor.space.occupancy.bytes();
     for (index, table) in tables.iter().enumerate() {
         for rows in chunks(0..table.facts.len()) {
             for row in
                 RowMask::of(&table.facts[rows.clone()], Facts::STEPPING).map(|row| rows.start + row)
             {
-                look_ahead(&lanes, &table.strides[row]);
+                look_ahead(&bytes, &table.strides[row]);
                 turns.add(table.actors[row].id, index, row);
             }
         }
@@ -118,13 +118,13 @@ impl Motor<'_, '_, '_> {
             |table: &Table, row: usize| table.strides[first + row].routine != CodeSet::NONE;
         // Coasting sends for the cells of a whole chunk by itself.
         if !(due.is_full() && coasts(table, 0)) {
-            let lanes = self.space.occupancy.lanes();
-            due.for_each(|row| _ = look_ahead(&lanes, &table.strides[first + row]));
+            let bytes = self.space.occupancy.bytes();
+            due.for_each(|row| _ = look_ahead(&bytes, &table.strides[first + row]));
         }
         while due.first().is_some_and(|row| coasts(table, row)) {
             let (strides, next) = table.strides[first..].split_at_mut(rows.len());
             let mut chunk = Chunk { strides, poses: &mut table.poses[rows.clone()], next };
-            let Some(stuck) = coast::coast(&mut chunk, due, self.space.occupancy.lanes()) else {
+            let Some(stuck) = coast::coast(&mut chunk, due, self.space.occupancy.bytes()) else {
                 return;
             };
             due = due.onward_from(stuck);

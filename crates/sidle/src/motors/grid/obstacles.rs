@@ -7,7 +7,7 @@ use crate::compile::Library;
 use crate::compile::palette::Occupant;
 use crate::model::{Bump, Contact, Directions, Note, Obstacle};
 use crate::world::Space;
-use crate::world::walker::{Prospect, Walker};
+use crate::world::walker::{StepProbe, Walker};
 
 impl Stepping<'_> {
     /// Comes before the step, while the grid is still as the actor found it.
@@ -20,26 +20,26 @@ impl Stepping<'_> {
         space: &Space,
         context: &mut StepContext,
     ) {
-        let prospects =
+        let probes =
             || tries.map(|direction| (direction, walker.look(direction, library.map(), space)));
         if self.followed {
-            for (direction, prospect) in prospects().take_while(|(_, prospect)| !prospect.free) {
+            for (direction, probe) in probes().take_while(|(_, probe)| !probe.free) {
                 context
                     .journal
-                    .note(Note::Stopped(direction, obstacle(walker, prospect, library, space)));
+                    .note(Note::Stopped(direction, obstacle(walker, probe, library, space)));
             }
         }
-        match prospects().find(|(_, prospect)| prospect.free) {
+        match probes().find(|(_, probe)| probe.free) {
             // Whoever is there now may be about to swap cells with it.
             Some((_, entered)) => context.contacts.cells.push(entered.cell),
             None => {
-                for (direction, ahead) in prospects() {
+                for (direction, ahead) in probes() {
                     let sides = walker
                         .beside(direction, library.map(), space)
                         .filter(|_| direction.is_diagonal());
                     sides
                         .chain([ahead])
-                        .for_each(|prospect| self.bump(walker, prospect, library, space, context));
+                        .for_each(|probe| self.bump(walker, probe, library, space, context));
                 }
             }
         }
@@ -48,7 +48,7 @@ impl Stepping<'_> {
     fn bump(
         self,
         walker: Walker,
-        Prospect { cell, .. }: Prospect,
+        StepProbe { cell, .. }: StepProbe,
         library: &Library,
         space: &Space,
         context: &mut StepContext,
@@ -81,13 +81,13 @@ impl Stepping<'_> {
     }
 }
 
-fn obstacle(walker: Walker, prospect: Prospect, library: &Library, space: &Space) -> Obstacle {
-    if library.map().tile(prospect.cell).is_none() {
+fn obstacle(walker: Walker, probe: StepProbe, library: &Library, space: &Space) -> Obstacle {
+    if library.map().tile(probe.cell).is_none() {
         Obstacle::Edge
-    } else if walker.look_at(prospect.cell, library.map(), space).free {
+    } else if walker.look_at(probe.cell, library.map(), space).free {
         Obstacle::Corner
-    } else if prospect.tags.meets(walker.blocked_by) {
-        Obstacle::Tagged(prospect.tags & walker.blocked_by)
+    } else if probe.tags.meets(walker.blocked_by) {
+        Obstacle::Tagged(probe.tags & walker.blocked_by)
     } else {
         Obstacle::Rise
     }

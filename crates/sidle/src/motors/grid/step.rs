@@ -6,7 +6,7 @@ use sidle_format::{Compass, TagSet};
 
 use crate::compile::{Library, Mode};
 use crate::model::{Blackboard, Clock, Contacts, Journal, Pose, Run, Stride, Tail};
-use crate::world::walker::{Prospect, Walker};
+use crate::world::walker::{StepProbe, Walker};
 use crate::world::{Actor, Space};
 
 /// What only some steps need.
@@ -42,7 +42,7 @@ impl Stepping<'_> {
         let (map, mode, tries) = (library.map(), self.mode, self.mode.tries(stride));
         let (walker, mut met) = (self.walker(stride, pose, library, context), TagSet::NONE);
         let way = { tries }.find_map(|direction| {
-            let Prospect { cell, tags, free } = walker.look(direction, map, space);
+            let StepProbe { cell, tags, free } = walker.look(direction, map, space);
             met |= tags;
             free.then_some((direction, cell))
         });

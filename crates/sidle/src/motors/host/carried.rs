@@ -2,7 +2,7 @@
 //!
 //! The host may move them before the built-in motors or after, or run no built-in motor at all.
 
-use crate::motors::disc::solver::Solver;
+use crate::motors::disc::solver::DiscSolver;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
@@ -14,7 +14,7 @@ use crate::model::{
     Stride, Tags, Tail, Unhindered,
 };
 use crate::motors::disc;
-use crate::motors::disc::solver::{Disc, Drive, Meeting};
+use crate::motors::disc::solver::{Disc, DiscContact, DiscDrive};
 use crate::motors::disc::{contact, guest_disc, segment_discs};
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -47,12 +47,12 @@ pub(crate) struct Carried<'w, 's> {
 
 #[derive(Default)]
 pub(crate) struct Scratch {
-    solver: Solver,
+    solver: DiscSolver,
     /// Those that the host moved come first.
     discs: Vec<Disc>,
     entities: Vec<Entity>,
     segments: Vec<Disc>,
-    meetings: Vec<Meeting>,
+    meetings: Vec<DiscContact>,
 }
 
 impl Carried<'_, '_> {
@@ -125,8 +125,8 @@ impl Carried<'_, '_> {
         solver.carry(discs, library.map(), &self.caches.space.occupancy, meetings);
         let is_subject = |index: u32| discs[index as usize].owner < subjects;
         let ours = meetings.drain(..).filter(|meeting| match *meeting {
-            Meeting::Discs(a, b) => is_subject(a) || is_subject(b),
-            Meeting::Occupants(index, ..) | Meeting::Tile(index, _) => is_subject(index),
+            DiscContact::Discs(a, b) => is_subject(a) || is_subject(b),
+            DiscContact::Occupants(index, ..) | DiscContact::Tile(index, _) => is_subject(index),
         });
         self.contacts.found.extend(ours.filter_map(|meeting| contact(meeting, entities, library)));
         discs.clear();
@@ -158,7 +158,7 @@ impl Carried<'_, '_> {
 
 /// The corners of a box round all that a disc passes over, with room for a touch.
 fn span(disc: &Disc) -> (Vec2, Vec2) {
-    let end = disc.at + if let Drive::Carried(way) = disc.drive { way } else { Vec2::ZERO };
+    let end = disc.at + if let DiscDrive::Carried(way) = disc.drive { way } else { Vec2::ZERO };
     let reach = disc.physique.radius + 0.1;
     (disc.at.min(end) - reach, disc.at.max(end) + reach)
 }

@@ -9,11 +9,11 @@ use crate::compile::Library;
 use crate::model::{ActorId, Pose, Tail};
 use crate::persist::state;
 use crate::world::caches::Caches;
-use crate::world::colliders::{Collider, Edit};
+use crate::world::colliders::{Collider, ColliderEdit};
+use crate::world::queries::SpatialQueries;
 use crate::world::record::Motion;
-use crate::world::room::Newcomer;
+use crate::world::room::Placement;
 use crate::world::roster::Roster;
-use crate::world::things::Things;
 
 /// The bodies that overlap a wall in play, as a wide spawn may. The motor is easing them out.
 pub(super) fn bodies_in_walls(
@@ -24,8 +24,8 @@ pub(super) fn bodies_in_walls(
     let bodies = now.actors.iter().filter(|record| matches!(record.motion, Motion::Body(_)));
     let walled = bodies.filter_map(|record| {
         let (entity, Pose { at, height, .. }) = (roster.entity(record.id)?, record.pose);
-        let newcomer = Newcomer::of_record(record, entity, library, &now.run.shared);
-        (!newcomer.fits_tiles(at, height, library.map())).then_some(entity)
+        let placement = Placement::of_record(record, entity, library, &now.run.shared);
+        (!placement.fits_tiles(at, height, library.map())).then_some(entity)
     });
     walled.collect()
 }
@@ -39,19 +39,20 @@ pub(super) fn make_room(
     easing: &FxHashSet<Entity>,
 ) {
     let (map, now) = (library.map(), state::save(world));
-    let (mut system, mut moved) = (SystemState::<(Things, ResMut<Caches>)>::new(world), Vec::new());
-    let Ok((things, caches)) = system.get_mut(world) else { return };
+    let (mut system, mut moved) =
+        (SystemState::<(SpatialQueries, ResMut<Caches>)>::new(world), Vec::new());
+    let Ok((queries, caches)) = system.get_mut(world) else { return };
     let Caches { space, roster, .. } = caches.into_inner();
     for mut record in now.actors {
         let Some(entity) = roster.entity(record.id) else { continue };
-        let (newcomer, mode) = (
-            Newcomer::of_record(&record, entity, library, &now.run.shared),
+        let (placement, mode) = (
+            Placement::of_record(&record, entity, library, &now.run.shared),
             library.mode(record.mode(library)),
         );
-        let (on_grid, Pose { at, height, .. }) = (newcomer.physique.is_none(), record.pose);
-        let fits = newcomer.fits_tiles(at, height.max(map.height(cell_of(at))), map);
+        let (on_grid, Pose { at, height, .. }) = (placement.physique.is_none(), record.pose);
+        let fits = placement.fits_tiles(at, height.max(map.height(cell_of(at))), map);
         let as_before = || {
-            let radius = newcomer.physique.map(|physique| physique.radius);
+            let radius = placement.physique.map(|physique| physique.radius);
             easing.contains(&entity)
                 && radius.is_some_and(|radius| {
                     cells_under(at, radius).all(|cell| old.tile(cell) == map.tile(cell))
@@ -77,17 +78,18 @@ pub(super) fn make_room(
         if on_grid {
             space.lift(library, mode, cell_of(at), tail);
         }
-        space.colliders.refresh(&things, library);
+        space.colliders.refresh(&queries, library);
         // A body still casts its own collider, so what is free for one isn't for the next.
         space.searches.forget();
         let found =
-            newcomer.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
+            placement.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
         record.relocate(found, map.height(cell_of(found)));
-        match newcomer.physique {
+        match placement.physique {
             None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
-            Some(physique) => space
-                .colliders
-                .edit(Collider::of_body(entity, mode, &record.pose, &physique), Edit::Cast),
+            Some(physique) => space.colliders.edit(
+                Collider::of_body(entity, mode, &record.pose, &physique),
+                ColliderEdit::Insert,
+            ),
         }
         moved.push((entity, record));
     }

@@ -107,7 +107,7 @@ fn choose(
     world.expire_indexes();
 
     if steps::decide(&world, &mut steppers, pending) {
-        world.space.colliders.refresh(world.things, world.library);
+        world.space.colliders.refresh(world.queries, world.library);
     }
     drives::decide(&world, &mut drivers, pending);
 

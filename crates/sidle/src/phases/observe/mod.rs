@@ -45,7 +45,7 @@ impl Runner for Observe {
         cells::compare(steppers);
         bodies::compare(movers);
         caches.touches.clear();
-        if !(contacts.is_empty() && caches.space.occupancy.crowds().next().is_none())
+        if !(contacts.is_empty() && caches.space.occupancy.shared_cells().next().is_none())
             && let Ok(finder) = finder.get_mut(world)
         {
             find_touches(finder);

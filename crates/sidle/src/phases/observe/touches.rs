@@ -14,7 +14,7 @@ use crate::compile::Library;
 use crate::model::{Contact, Contacts, Facts, Stride, Tags, Tail, Touch};
 use crate::world::Actor;
 use crate::world::caches::Caches;
-use crate::world::occupancy::Crowd;
+use crate::world::occupancy::Occupants;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -95,11 +95,11 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
 impl TouchFinder<'_, '_> {
     fn find_visitors(&self, contacts: &Contacts, Scratch { cells, visitors, .. }: &mut Scratch) {
         let relations = &self.library.tables.relations;
-        let matters = |crowd: &Crowd| {
+        let matters = |occupants: &Occupants| {
             let others = |me: TagSet| {
-                crowd.iter().filter(move |(stamp, count)| stamp.tags != me || *count > 1)
+                occupants.iter().filter(move |(stamp, count)| stamp.tags != me || *count > 1)
             };
-            crowd.iter().any(|(me, _)| {
+            occupants.iter().any(|(me, _)| {
                 others(me.tags).any(|(other, _)| relations.feels(me.tags).meets(other.tags))
             })
         };
@@ -112,8 +112,8 @@ impl TouchFinder<'_, '_> {
             self.caches
                 .space
                 .occupancy
-                .crowds()
-                .filter(|(_, crowd)| matters(crowd))
+                .shared_cells()
+                .filter(|(_, occupants)| matters(occupants))
                 .map(|(cell, _)| cell),
         );
         cells.extend(

@@ -7,20 +7,20 @@ use sidle_format::{TagSet, cell_of};
 use super::ActionRunner;
 use crate::compile::physique;
 use crate::eval::WorldView;
-use crate::world::colliders::{Collider, Edit};
+use crate::world::colliders::{Collider, ColliderEdit};
 use crate::world::record::Record;
-use crate::world::room::Newcomer;
+use crate::world::room::Placement;
 
 /// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
 pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
-    let (library, newcomer) = (
+    let (library, placement) = (
         world.library,
-        Newcomer::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
+        Placement::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
     );
     let (map, mode) = (library.map(), library.mode(record.mode(library)));
     if map.tile(cell_of(record.pose.at)).is_none_or(|tile| tile.tags.meets(mode.blocked_by)) {
-        world.space.colliders.refresh(world.things, library);
-        let found = newcomer.nearest_room(record.pose.at, map, world.space);
+        world.space.colliders.refresh(world.queries, library);
+        let found = placement.nearest_room(record.pose.at, map, world.space);
         if let Some(at) = found {
             record.relocate(at, map.height(cell_of(at)));
         }
@@ -31,7 +31,7 @@ pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
     {
         let head = Collider::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
         head.with_segments(record.tail.as_deref())
-            .for_each(|collider| world.space.edit_collider(collider, Edit::Cast));
+            .for_each(|collider| world.space.edit_collider(collider, ColliderEdit::Insert));
     }
 }
 
@@ -59,7 +59,7 @@ impl ActionRunner<'_, '_, '_, '_> {
             None if change > 0 => world.space.put(world.library, mode, cell, tail),
             None => world.space.lift(world.library, mode, cell, tail),
             Some(physique) => {
-                let edit = if change > 0 { Edit::Cast } else { Edit::Lift };
+                let edit = if change > 0 { ColliderEdit::Insert } else { ColliderEdit::Remove };
                 let head = Collider::of_body(self.me.entity, mode, &self.me.pose, &physique);
                 head.with_segments(tail)
                     .for_each(|collider| world.space.edit_collider(collider, edit));
@@ -85,10 +85,10 @@ impl ActionRunner<'_, '_, '_, '_> {
         world.run.note_tags(TagSet::NONE, Some(tail));
     }
 
-    fn newcomer(&mut self) -> Newcomer {
-        self.world.space.colliders.refresh(self.world.things, self.world.library);
+    fn placement(&mut self) -> Placement {
+        self.world.space.colliders.refresh(self.world.queries, self.world.library);
         let (entity, mode, physique) = (self.me.entity, self.mode(), self.batch().physique(0));
-        Newcomer { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
+        Placement { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
     }
 
     fn relocate(&mut self, at: Vec2) {
@@ -102,7 +102,7 @@ impl ActionRunner<'_, '_, '_, '_> {
     pub(super) fn teleport(&mut self, to: Vec2) {
         self.change_presence(|runner| {
             let found =
-                runner.newcomer().nearest_room(to, runner.world.library.map(), runner.world.space);
+                runner.placement().nearest_room(to, runner.world.library.map(), runner.world.space);
             if let Some(at) = found {
                 runner.relocate(at);
             }
@@ -112,15 +112,15 @@ impl ActionRunner<'_, '_, '_, '_> {
     pub(super) fn respawn(&mut self) {
         /// With no map, "anywhere" is within so many cells of where it is.
         const NEARBY: i32 = 16;
-        let (newcomer, map, here) =
-            (self.newcomer(), self.world.library.map(), cell_of(self.me.pose.at));
+        let (placement, map, here) =
+            (self.placement(), self.world.library.map(), cell_of(self.me.pose.at));
         let corners: (IVec2, IVec2) = if map.is_open() {
             (map.clamp(here - NEARBY), map.clamp(here + NEARBY))
         } else {
             map.corners()
         };
         let Some(blackboard) = &mut self.me.blackboard else { return };
-        match newcomer.random_empty_cell(corners, map, self.world.space, &mut blackboard.stream) {
+        match placement.random_empty_cell(corners, map, self.world.space, &mut blackboard.stream) {
             Some(cell) => self.change_presence(|runner| runner.relocate(cell.as_vec2())),
             None => self.despawned = true,
         }

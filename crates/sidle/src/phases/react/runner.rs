@@ -47,7 +47,7 @@ pub(super) fn perform(
         // Out of the query for the while, since the actor's batch borrows that.
         let has_tail = world.library.mode(actor.mode).has_tail;
         let mut tail = has_tail
-            .then(|| world.things.tails.get_mut(entity).ok())
+            .then(|| world.queries.tails.get_mut(entity).ok())
             .flatten()
             .map(|(.., mut tail)| std::mem::take(&mut *tail));
         let me =
@@ -63,7 +63,7 @@ pub(super) fn perform(
             changes.push(runner.finish());
         }
         if let Some(tail) = tail
-            && let Ok((.., mut slot)) = world.things.tails.get_mut(entity)
+            && let Ok((.., mut slot)) = world.queries.tails.get_mut(entity)
         {
             *slot = tail;
         }

@@ -4,8 +4,8 @@
 //!
 //! Invariant: an index's layout depends on query order, so no answer may depend on the order of visits.
 
-mod buckets;
-mod tree;
+mod grid;
+mod kd_tree;
 
 use std::hint::{cold_path, select_unpredictable};
 use std::sync::{Mutex, PoisonError};
@@ -13,10 +13,10 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec2;
 use sidle_format::{SignalId, TagSet};
 
-use self::buckets::{Buckets, HANDFUL};
-use self::tree::Tree;
+use self::grid::{HANDFUL, UniformGrid};
+use self::kd_tree::KdTree;
 use super::lazy::Lazy;
-use super::things::Thing;
+use super::queries::Neighbour;
 
 /// The most neighbours that steering heeds.
 const FLOCK: usize = 128;
@@ -24,12 +24,12 @@ const FLOCK: usize = 128;
 const TAGS: usize = 65;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Group {
+pub(crate) enum NeighbourGroup {
     Tagged(TagSet),
     Senders(SignalId),
 }
 
-impl Group {
+impl NeighbourGroup {
     #[inline]
     fn place(self) -> usize {
         match self {
@@ -42,7 +42,7 @@ impl Group {
 #[derive(Default)]
 pub(crate) struct Neighbours {
     /// Boxed, since most groups are never asked about.
-    indexes: Vec<Lazy<Option<Box<Index>>>>,
+    indexes: Vec<Lazy<Option<Box<SpatialIndex>>>>,
     /// The places of those that have been built.
     built: Mutex<Vec<usize>>,
 }
@@ -57,7 +57,7 @@ impl Neighbours {
     /// Makes room for every tag, and for the signals up to this one. Any later signal has no senders.
     #[inline]
     pub fn expect(&mut self, last: Option<SignalId>) {
-        let groups = last.map_or(TAGS, |signal| Group::Senders(signal).place() + 1);
+        let groups = last.map_or(TAGS, |signal| NeighbourGroup::Senders(signal).place() + 1);
         if self.indexes.len() < groups {
             self.indexes.resize_with(groups, Lazy::default);
         }
@@ -65,13 +65,17 @@ impl Neighbours {
 
     /// `gather` adds the group's members, if they aren't known yet.
     #[inline(always)]
-    pub fn of(&self, group: Group, gather: impl FnOnce(&mut Vec<Thing>)) -> Option<&Index> {
+    pub fn of(
+        &self,
+        group: NeighbourGroup,
+        gather: impl FnOnce(&mut Vec<Neighbour>),
+    ) -> Option<&SpatialIndex> {
         let index = self.indexes.get(group.place())?.get_or_build(|index| {
             self.built.lock().unwrap_or_else(PoisonError::into_inner).push(group.place());
-            let Index { things, buckets, tree } = &mut **index.get_or_insert_default();
-            things.clear();
-            gather(things);
-            buckets.sort(things);
+            let SpatialIndex { members, grid, tree } = &mut **index.get_or_insert_default();
+            members.clear();
+            gather(members);
+            grid.sort(members);
             tree.expire();
         });
         index.as_deref()
@@ -79,35 +83,36 @@ impl Neighbours {
 }
 
 #[derive(Default)]
-pub(crate) struct Index {
-    things: Vec<Thing>,
-    buckets: Buckets,
-    tree: Lazy<Tree>,
+pub(crate) struct SpatialIndex {
+    members: Vec<Neighbour>,
+    grid: UniformGrid,
+    tree: Lazy<KdTree>,
 }
 
 /// The nearest so far.
 #[derive(Clone, Copy)]
-struct Best<'a> {
+struct NearestSoFar<'a> {
     /// The bits of its squared distance, which sort as that does, and then its id.
     rank: u64,
-    thing: Option<&'a Thing>,
+    member: Option<&'a Neighbour>,
 }
 
-impl<'a> Best<'a> {
-    const NONE: Self = Self { rank: u64::MAX - 1, thing: None };
+impl<'a> NearestSoFar<'a> {
+    const NONE: Self = Self { rank: u64::MAX - 1, member: None };
 
-    /// Ties go to the first in actor order, and then in reading order. Says whether `thing` is the best now.
+    /// Ties go to the first in actor order, and then in reading order. Says whether `member` is the best now.
     #[inline(always)]
-    fn offer(&mut self, thing: &'a Thing, to: Vec2, is_wanted: bool) -> bool {
-        let rank = u64::from(thing.at.distance_squared(to).to_bits()) << 32 | u64::from(thing.id.0);
+    fn offer(&mut self, member: &'a Neighbour, to: Vec2, is_wanted: bool) -> bool {
+        let rank =
+            u64::from(member.at.distance_squared(to).to_bits()) << 32 | u64::from(member.id.0);
         let rank = select_unpredictable(is_wanted, rank, u64::MAX);
         let mut better = rank < self.rank;
         if rank == self.rank {
             cold_path();
-            let place = |thing: &Thing| (thing.at.y, thing.at.x);
-            better = self.thing.is_none_or(|best| place(thing) < place(best));
+            let place = |member: &Neighbour| (member.at.y, member.at.x);
+            better = self.member.is_none_or(|best| place(member) < place(best));
         }
-        *self = select_unpredictable(better, Self { rank, thing: Some(thing) }, *self);
+        *self = select_unpredictable(better, Self { rank, member: Some(member) }, *self);
         better
     }
 
@@ -117,41 +122,41 @@ impl<'a> Best<'a> {
     }
 }
 
-impl Index {
+impl SpatialIndex {
     #[inline]
     pub fn len(&self) -> usize {
-        self.things.len()
+        self.members.len()
     }
 
-    fn tree(&self) -> &Tree {
-        self.tree.get_or_build(|tree| tree.plant(&self.things))
+    fn tree(&self) -> &KdTree {
+        self.tree.get_or_build(|tree| tree.build(&self.members))
     }
 
     /// Ties go to the first in actor order.
     #[inline(always)]
-    pub fn nearest(&self, to: Vec2, wanted: impl Fn(&Thing) -> bool) -> Option<&Thing> {
-        match &self.things[..] {
+    pub fn nearest(&self, to: Vec2, wanted: impl Fn(&Neighbour) -> bool) -> Option<&Neighbour> {
+        match &self.members[..] {
             [only] => Some(only).filter(|only| wanted(only)),
             few if few.len() <= HANDFUL => {
-                let mut best = Best::NONE;
-                few.iter().for_each(|thing| _ = best.offer(thing, to, wanted(thing)));
-                best.thing
+                let mut best = NearestSoFar::NONE;
+                few.iter().for_each(|member| _ = best.offer(member, to, wanted(member)));
+                best.member
             }
             _ => self.nearest_of_many(to, wanted),
         }
     }
 
     #[inline(never)]
-    fn nearest_of_many(&self, to: Vec2, wanted: impl Fn(&Thing) -> bool) -> Option<&Thing> {
+    fn nearest_of_many(&self, to: Vec2, wanted: impl Fn(&Neighbour) -> bool) -> Option<&Neighbour> {
         /// How far to look, in buckets, before leaving it to the tree.
         const TRIES: [f32; 3] = [0.75, 2.0, 4.0];
-        for range in TRIES.map(|buckets| buckets * self.buckets.side()) {
-            let mut best = Best::NONE;
-            let offer = |thing| _ = best.offer(thing, to, wanted(thing));
-            if self.buckets.visit(&self.things, to, range, offer).is_none() {
+        for range in TRIES.map(|buckets| buckets * self.grid.side()) {
+            let mut best = NearestSoFar::NONE;
+            let offer = |member| _ = best.offer(member, to, wanted(member));
+            if self.grid.visit(&self.members, to, range, offer).is_none() {
                 break;
             } else if best.distance() <= range * range || range == f32::INFINITY {
-                return best.thing;
+                return best.member;
             }
         }
         self.tree().nearest(to, wanted)
@@ -165,14 +170,14 @@ impl Index {
         range: f32,
         of: Vec2,
         start: T,
-        add: impl Fn(T, &Thing) -> T,
+        add: impl Fn(T, &Neighbour) -> T,
     ) -> T {
         // Listed first, with no branch on the distance, which no processor can predict.
-        let Some(first) = self.things.first() else { return start };
+        let Some(first) = self.members.first() else { return start };
         let (mut near, mut count) = ([first; FLOCK], 0);
-        let listed = self.buckets.visit(&self.things, of, range, |thing| {
-            near[count % FLOCK] = thing;
-            count += usize::from(thing.at.distance_squared(of) <= range * range);
+        let listed = self.grid.visit(&self.members, of, range, |member| {
+            near[count % FLOCK] = member;
+            count += usize::from(member.at.distance_squared(of) <= range * range);
         });
         match listed {
             Some(()) if count < FLOCK => near[..count].iter().copied().fold(start, add),
@@ -187,7 +192,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::actor::ActorId;
+    use crate::model::ActorId;
 
     proptest! {
         #[test]
@@ -198,17 +203,17 @@ mod tests {
             me in 0_u32..300,
         ) {
             let places = cells.iter().map(|&(x, y)| Vec2::new((x % spread.0).into(), (y % spread.1).into())).chain([Vec2::splat(stray)]);
-            let things: Vec<_> = places.zip(0..).map(|(at, id)| Thing::new(at, Vec2::X, Entity::PLACEHOLDER, ActorId(id))).collect();
+            let members: Vec<_> = places.zip(0..).map(|(at, id)| Neighbour::new(at, Vec2::X, Entity::PLACEHOLDER, ActorId(id))).collect();
             let mut neighbours = Neighbours::default();
             neighbours.expect(None);
-            let index = neighbours.of(Group::Tagged(TagSet::ENEMY), |found| found.extend(things.iter().rev())).unwrap();
-            for from in things.iter().skip(me as usize).take(8).map(|thing| thing.at).chain([Vec2::splat(2.5), Vec2::new(-40.0, 9.0)]) {
-                let rank = |thing: &&Thing| (thing.at.distance_squared(from).to_bits(), thing.id);
-                let nearest = things.iter().filter(|thing| thing.id.0 != me).min_by_key(rank);
-                prop_assert_eq!(index.nearest(from, |thing| thing.id.0 != me).map(|thing| thing.id), nearest.map(|thing| thing.id));
-                let mut near: Vec<_> = things.iter().filter(|thing| thing.at.distance(from) <= 2.0).collect();
+            let index = neighbours.of(NeighbourGroup::Tagged(TagSet::ENEMY), |found| found.extend(members.iter().rev())).unwrap();
+            for from in members.iter().skip(me as usize).take(8).map(|member| member.at).chain([Vec2::splat(2.5), Vec2::new(-40.0, 9.0)]) {
+                let rank = |member: &&Neighbour| (member.at.distance_squared(from).to_bits(), member.id);
+                let nearest = members.iter().filter(|member| member.id.0 != me).min_by_key(rank);
+                prop_assert_eq!(index.nearest(from, |member| member.id.0 != me).map(|member| member.id), nearest.map(|member| member.id));
+                let mut near: Vec<_> = members.iter().filter(|member| member.at.distance(from) <= 2.0).collect();
                 near.sort_by_key(rank);
-                let add = |sum: u32, thing: &Thing| sum + (thing.id.0 + 1).pow(2);
+                let add = |sum: u32, member: &Neighbour| sum + (member.id.0 + 1).pow(2);
                 prop_assert_eq!(index.fold_within(2.0, from, 0, add), near.into_iter().take(FLOCK).fold(0, add));
             }
         }

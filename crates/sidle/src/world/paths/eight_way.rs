@@ -5,15 +5,15 @@ use std::hint::select_unpredictable;
 use glam::IVec2;
 use sidle_format::{Compass, Map};
 
-use super::survey::Survey;
-use super::window::Window;
-use super::{Going, Ways};
+use super::connectivity::Connectivity;
+use super::window::SearchWindow;
+use super::{FirstSteps, Mobility};
 
 const UNKNOWN: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct EightWay {
-    window: Window,
+    window: SearchWindow,
     size: IVec2,
     /// A distance below this is final.
     settled: u32,
@@ -91,7 +91,7 @@ impl EightWay {
 
     /// The first steps from a cell whose distance is final.
     #[inline]
-    pub fn ways(&self, cell: IVec2) -> Option<Ways> {
+    pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
         let index = self.index(cell).filter(|&index| self.distances[index] < self.settled)?;
         Some(if self.window.wraps {
             self.ways_at::<true>(index)
@@ -101,19 +101,19 @@ impl EightWay {
     }
 
     #[inline]
-    fn ways_at<const WRAPS: bool>(&self, index: usize) -> Ways {
+    fn ways_at<const WRAPS: bool>(&self, index: usize) -> FirstSteps {
         let (distances, entrances) = (&self.distances[..], &self.entrances[..self.distances.len()]);
         let mut ways = 0;
         for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
             let next = neighbour::<WRAPS>(self.size, index, way);
-            let is_nearer = distances[next] == distances[index].wrapping_sub(Going::cost(way));
+            let is_nearer = distances[next] == distances[index].wrapping_sub(Mobility::cost(way));
             ways |= (u8::from(is_nearer) & entrances[next] >> way.opposite() as u8) << bit;
         }
-        Ways(ways)
+        FirstSteps(ways)
     }
 
     /// Whether the search has nowhere left to go.
-    pub fn is_spent(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.settled == UNKNOWN
     }
 
@@ -121,12 +121,12 @@ impl EightWay {
     pub fn open(
         &mut self,
         map: &Map,
-        survey: &mut Survey,
-        going: Going,
-        window: Window,
+        connectivity: &mut Connectivity,
+        mobility: Mobility,
+        window: SearchWindow,
         goal: IVec2,
     ) {
-        let Window { first, last, .. } = window;
+        let SearchWindow { first, last, .. } = window;
         (self.window, self.size, self.settled) = (window, last - first + 1, 0);
 
         let toward = |side: Compass| {
@@ -144,7 +144,7 @@ impl EightWay {
         for y in first.y..=last.y {
             let start = self.entrances.len();
             self.entrances.extend_from_slice(
-                &survey.entrances(map, going, y)[first.x as usize..=last.x as usize],
+                &connectivity.entrances(map, mobility, y)[first.x as usize..=last.x as usize],
             );
             let row = &mut self.entrances[start..];
             row[0] &= !toward(Compass::West);
@@ -178,8 +178,8 @@ impl EightWay {
         } else {
             self.spread::<false>(wanted)
         };
-        let trusted = self.window.reach.saturating_mul(Going::STRAIGHT);
-        self.settled = nearest.saturating_add(Going::STRAIGHT).min(trusted.saturating_add(1));
+        let trusted = self.window.reach.saturating_mul(Mobility::STRAIGHT);
+        self.settled = nearest.saturating_add(Mobility::STRAIGHT).min(trusted.saturating_add(1));
     }
 
     /// Gives the least distance on the frontier that it leaves.
@@ -192,7 +192,9 @@ impl EightWay {
         let nearest = loop {
             let aslant = diagonal.first() < straight.first();
             let (distance, index) = if aslant { diagonal.first() } else { straight.first() };
-            if distances[wanted] < distance.saturating_add(Going::STRAIGHT) || distance == UNKNOWN {
+            if distances[wanted] < distance.saturating_add(Mobility::STRAIGHT)
+                || distance == UNKNOWN
+            {
                 break distance;
             }
             if aslant {
@@ -215,8 +217,8 @@ impl EightWay {
                     queue.tail += usize::from(offer < known);
                 }
             };
-            relax(&mut straight, 0, Going::STRAIGHT);
-            relax(&mut diagonal, 1, Going::DIAGONAL);
+            relax(&mut straight, 0, Mobility::STRAIGHT);
+            relax(&mut diagonal, 1, Mobility::DIAGONAL);
         };
         self.frontier = [straight, diagonal];
         nearest

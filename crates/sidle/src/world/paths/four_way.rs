@@ -4,9 +4,9 @@
 use glam::{IVec2, UVec2};
 use sidle_format::{Compass, Map};
 
-use super::survey::Survey;
-use super::window::Window;
-use super::{Going, Ways};
+use super::connectivity::Connectivity;
+use super::window::SearchWindow;
+use super::{FirstSteps, Mobility};
 
 /// A block is this many cells each way, and has a bit for each in reading order.
 pub(super) const SIDE: i32 = 8;
@@ -74,15 +74,15 @@ impl FourWay {
 
     /// The first steps from a cell that the wave has reached.
     #[inline]
-    pub fn ways(&self, cell: IVec2) -> Option<Ways> {
+    pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
         let (index, bit) = self.find(cell)?;
         let Block { leads, reached, .. } = &self.blocks[index];
         let ways = (0..4).fold(0, |ways, way| ways | (leads[way] >> bit & 1) << way);
-        (reached >> bit & 1 == 1).then_some(Ways(ways as u8))
+        (reached >> bit & 1 == 1).then_some(FirstSteps(ways as u8))
     }
 
     /// Whether the wave has nowhere left to go.
-    pub fn is_spent(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.count == 0
     }
 
@@ -90,9 +90,9 @@ impl FourWay {
     pub fn open(
         &mut self,
         map: &Map,
-        survey: &mut Survey,
-        going: Going,
-        window: Window,
+        connectivity: &mut Connectivity,
+        mobility: Mobility,
+        window: SearchWindow,
         goal: IVec2,
     ) {
         let (first, last) = (window.first / SIDE, window.last / SIDE);
@@ -102,7 +102,7 @@ impl FourWay {
         self.blocks.reserve_exact(pitch * (self.size.y as usize + 2));
         self.blocks.resize(pitch, Block::MARGIN);
         for y in first.y..=last.y {
-            let exits = &survey.exits(map, going, y)[first.x as usize..=last.x as usize];
+            let exits = &connectivity.exits(map, mobility, y)[first.x as usize..=last.x as usize];
             self.blocks.extend(exits.iter().map(|&leads| Block {
                 leads,
                 listed: 0,
@@ -113,7 +113,7 @@ impl FourWay {
         self.blocks.resize(self.blocks.len() + pitch, Block::MARGIN);
 
         self.front.clear();
-        for cell in WAYS.map(|way| going.neighbour(map, goal, way)).into_iter().chain([goal]) {
+        for cell in WAYS.map(|way| mobility.neighbour(map, goal, way)).into_iter().chain([goal]) {
             let Some((index, bit)) = self.find(cell) else { continue };
             let block = &mut self.blocks[index];
             if cell == goal {
@@ -128,7 +128,7 @@ impl FourWay {
     }
 
     /// Spreads until it reaches `cell`, or as far as the window can be trusted.
-    pub fn spread_to(&mut self, window: Window, cell: IVec2) {
+    pub fn spread_to(&mut self, window: SearchWindow, cell: IVec2) {
         let Some((index, bit)) = self.find(cell) else { return };
         let last = (window.last % SIDE).as_uvec2();
         while self.blocks[index].reached >> bit & 1 == 0

@@ -1,12 +1,12 @@
 //! Shortest ways round the tiles, from fields that chasers share.
 
+mod cache;
+mod connectivity;
 mod eight_way;
-mod field;
-mod fields;
+mod flow_field;
 mod four_way;
-mod going;
+mod mobility;
 mod smooth;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -16,14 +16,14 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use glam::IVec2;
 use sidle_format::{Compass, Map};
 
-use self::field::{Field, Known};
-use self::fields::Fields;
+use self::cache::FlowFieldCache;
+use self::flow_field::{FlowField, Lookup};
 use crate::model::Directions;
 
-pub(crate) use self::going::Going;
+pub(crate) use self::mobility::Mobility;
 
 #[derive(Default)]
-pub(crate) struct Paths(RwLock<Fields>);
+pub(crate) struct Paths(RwLock<FlowFieldCache>);
 
 impl Paths {
     pub fn begin_tick(&mut self, tick: u32) {
@@ -31,17 +31,17 @@ impl Paths {
     }
 
     /// A thread must have only one guide at a time.
-    pub fn guide<'a>(&'a self, map: &'a Map) -> Guide<'a> {
+    pub fn pathfinder<'a>(&'a self, map: &'a Map) -> Pathfinder<'a> {
         let fields = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        Guide { map, paths: self, hold: Hold::Shared(fields), latest: usize::MAX }
+        Pathfinder { map, paths: self, lock: CacheLock::Shared(fields), latest: usize::MAX }
     }
 }
 
 /// Some of the eight directions: a bit for each of [`Compass::TIE_ORDER`].
 #[derive(Clone, Copy, Default)]
-struct Ways(u8);
+struct FirstSteps(u8);
 
-impl Iterator for Ways {
+impl Iterator for FirstSteps {
     type Item = Compass;
 
     #[inline]
@@ -52,119 +52,126 @@ impl Iterator for Ways {
     }
 }
 
-impl Ways {
-    fn such_that(going: Going, keep: impl Fn(Compass) -> bool) -> Self {
-        Self(going.ways().zip(0..).fold(0, |ways, (way, bit)| ways | u8::from(keep(way)) << bit))
+impl FirstSteps {
+    fn such_that(mobility: Mobility, keep: impl Fn(Compass) -> bool) -> Self {
+        Self(mobility.ways().zip(0..).fold(0, |ways, (way, bit)| ways | u8::from(keep(way)) << bit))
     }
 }
 
 /// Answers one question after another. Guides on other threads read the same fields meanwhile,
 /// until one of them needs a field grown.
-pub(crate) struct Guide<'a> {
+pub(crate) struct Pathfinder<'a> {
     map: &'a Map,
     paths: &'a Paths,
-    hold: Hold<'a>,
+    lock: CacheLock<'a>,
     /// The field last asked about, which the next asker often wants too.
     latest: usize,
 }
 
-enum Hold<'a> {
-    Shared(RwLockReadGuard<'a, Fields>),
-    Alone(RwLockWriteGuard<'a, Fields>),
+enum CacheLock<'a> {
+    Shared(RwLockReadGuard<'a, FlowFieldCache>),
+    Exclusive(RwLockWriteGuard<'a, FlowFieldCache>),
     Released,
 }
 
-impl Guide<'_> {
+impl Pathfinder<'_> {
     /// Every first step of a shortest way, in the order that ties are broken.
     #[inline]
-    pub fn first_steps(&mut self, going: Going, from: IVec2, goal: IVec2) -> Directions {
+    pub fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions {
         let ways = if from == goal {
-            Ways::default()
+            FirstSteps::default()
         } else if self.map.is_open() {
-            let remaining = |cell: IVec2| going.open_distance((goal - cell).abs());
-            Ways::such_that(going, |way| {
-                remaining(from + way.offset()) + Going::cost(way) == remaining(from)
+            let remaining = |cell: IVec2| mobility.open_distance((goal - cell).abs());
+            FirstSteps::such_that(mobility, |way| {
+                remaining(from + way.offset()) + Mobility::cost(way) == remaining(from)
             })
         } else {
-            self.ways(going, from, goal).unwrap_or_default()
+            self.ways(mobility, from, goal).unwrap_or_default()
         };
         Directions::in_tie_order(ways.0)
     }
 
     #[inline]
-    pub fn can_reach(&mut self, going: Going, from: IVec2, goal: IVec2) -> bool {
+    pub fn can_reach(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> bool {
         from == goal
             || (self.map.tile(goal).is_some()
-                && (self.map.is_open() || self.ways(going, from, goal).is_some()))
+                && (self.map.is_open() || self.ways(mobility, from, goal).is_some()))
     }
 
     /// `None` if there is no way. Otherwise the goal's field is now the latest.
     #[inline(always)]
-    fn ways(&mut self, going: Going, from: IVec2, goal: IVec2) -> Option<Ways> {
+    fn ways(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
         match self
             .field()
-            .filter(|field| field.key() == (goal, going))
+            .filter(|field| field.key() == (goal, mobility))
             .map(|field| field.known(from))
         {
-            Some(Known::Ways(ways)) => Some(ways),
-            _ => self.search(going, from, goal),
+            Some(Lookup::Steps(ways)) => Some(ways),
+            _ => self.search(mobility, from, goal),
         }
     }
 
     #[inline(never)]
-    fn search(&mut self, going: Going, from: IVec2, goal: IVec2) -> Option<Ways> {
-        if going.admits(self.map, from) {
-            return self.look_up(going, from, goal);
+    fn search(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
+        if mobility.admits(self.map, from) {
+            return self.look_up(mobility, from, goal);
         }
         // An actor may find itself on a tile that blocks it. It can leave, but no way leads through there.
-        let mut lengths = || Compass::ALL.map(|way| self.length_by(way, going, from, goal));
+        let mut lengths = || Compass::ALL.map(|way| self.length_by(way, mobility, from, goal));
         // Twice, since a later neighbour may make the field start afresh.
         let (_, lengths) = (lengths(), lengths());
         let shortest = lengths.into_iter().flatten().min()?;
-        Some(Ways::such_that(going, |way| lengths[way as usize] == Some(shortest)))
+        Some(FirstSteps::such_that(mobility, |way| lengths[way as usize] == Some(shortest)))
     }
 
     /// The length of the shortest way that begins with this step.
-    fn length_by(&mut self, way: Compass, going: Going, from: IVec2, goal: IVec2) -> Option<u32> {
+    fn length_by(
+        &mut self,
+        way: Compass,
+        mobility: Mobility,
+        from: IVec2,
+        goal: IVec2,
+    ) -> Option<u32> {
         let next =
-            going.step(self.map, from, way).filter(|_| going.ways().any(|may| may == way))?;
-        self.look_up(going, next, goal)?;
-        Some(self.field()?.distance(self.map, next).saturating_add(Going::cost(way)))
+            mobility.step(self.map, from, way).filter(|_| mobility.ways().any(|may| may == way))?;
+        self.look_up(mobility, next, goal)?;
+        Some(self.field()?.distance(self.map, next).saturating_add(Mobility::cost(way)))
     }
 
     /// From a cell that the actor can be in.
-    fn look_up(&mut self, going: Going, from: IVec2, goal: IVec2) -> Option<Ways> {
+    fn look_up(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
         let (map, fields) = (self.map, self.fields()?);
-        if !going.admits(map, goal) || fields.are_apart(map, going, from, goal) {
+        if !mobility.admits(map, goal) || fields.are_apart(map, mobility, from, goal) {
             return None;
         }
-        let (index, known) = match fields.look_up(going, from, goal) {
-            None | Some((_, Known::NotYet)) => self.fields_mut()?.grow(map, going, from, goal),
+        let (index, known) = match fields.look_up(mobility, from, goal) {
+            None | Some((_, Lookup::NotYet)) => self.fields_mut()?.grow(map, mobility, from, goal),
             Some(found) => found,
         };
         self.latest = index;
-        if let Known::Ways(ways) = known { Some(ways) } else { None }
+        if let Lookup::Steps(ways) = known { Some(ways) } else { None }
     }
 
     #[inline(always)]
-    fn field(&self) -> Option<&Field> {
+    fn field(&self) -> Option<&FlowField> {
         self.fields()?.all.get(self.latest)
     }
 
     #[inline(always)]
-    fn fields(&self) -> Option<&Fields> {
-        match &self.hold {
-            Hold::Shared(fields) => Some(fields),
-            Hold::Alone(fields) => Some(fields),
-            Hold::Released => None,
+    fn fields(&self) -> Option<&FlowFieldCache> {
+        match &self.lock {
+            CacheLock::Shared(fields) => Some(fields),
+            CacheLock::Exclusive(fields) => Some(fields),
+            CacheLock::Released => None,
         }
     }
 
-    fn fields_mut(&mut self) -> Option<&mut Fields> {
-        if let Hold::Shared(_) = self.hold {
-            self.hold = Hold::Released;
-            self.hold = Hold::Alone(self.paths.0.write().unwrap_or_else(PoisonError::into_inner));
+    fn fields_mut(&mut self) -> Option<&mut FlowFieldCache> {
+        if let CacheLock::Shared(_) = self.lock {
+            self.lock = CacheLock::Released;
+            self.lock =
+                CacheLock::Exclusive(self.paths.0.write().unwrap_or_else(PoisonError::into_inner));
         }
-        if let Hold::Alone(fields) = &mut self.hold { Some(fields) } else { None }
+        if let CacheLock::Exclusive(fields) = &mut self.lock { Some(fields) } else { None }
     }
 }

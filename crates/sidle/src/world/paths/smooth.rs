@@ -3,52 +3,64 @@
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, cell_of};
 
-use super::field::Known;
-use super::{Going, Guide};
-use crate::world::sight::crossings;
+use super::flow_field::Lookup;
+use super::{Mobility, Pathfinder};
+use crate::world::line_of_sight::crossings;
 
 /// The cells of the way ahead that a body considers heading straight for.
 const LOOKAHEAD: [usize; 8] = [1, 2, 3, 5, 8, 12, 18, 27];
 /// A body of more cells across than this is led as if it had only so many.
 const WIDEST: u8 = 8;
 
-impl Guide<'_> {
+impl Pathfinder<'_> {
     /// The furthest point on the way to `goal` that a disc can go straight to.
     /// One that is wider than a cell takes a way that it fits through, if there is one.
     #[inline]
-    pub fn aim(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
-        let wide = (radius > 0.5).then(|| self.aim_wide(going, from, radius, goal));
-        wide.flatten().or_else(|| self.aim_narrow(going, from, radius, goal))
+    pub fn aim(&mut self, mobility: Mobility, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+        let wide = (radius > 0.5).then(|| self.aim_wide(mobility, from, radius, goal));
+        wide.flatten().or_else(|| self.aim_narrow(mobility, from, radius, goal))
     }
 
     /// Finds the way for the first cell of a square that holds the disc, as if that cell were the disc.
     #[inline(never)]
-    fn aim_wide(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+    fn aim_wide(
+        &mut self,
+        mobility: Mobility,
+        from: Vec2,
+        radius: f32,
+        goal: Vec2,
+    ) -> Option<Vec2> {
         let side = (1..WIDEST).find(|&side| f32::from(side) >= 2.0 * radius).unwrap_or(WIDEST);
-        let (going, shift) = (going.widened(side), f32::from(side - 1) / 2.0);
+        let (mobility, shift) = (mobility.widened(side), f32::from(side - 1) / 2.0);
         // Of the squares that cover the goal, the one that is most nearly centred on it.
-        let squares = going.square(cell_of(goal) - i32::from(side - 1));
-        let end = (squares.filter(|&cell| going.admits(self.map, cell)))
+        let squares = mobility.square(cell_of(goal) - i32::from(side - 1));
+        let end = (squares.filter(|&cell| mobility.admits(self.map, cell)))
             .min_by_key(|cell| cell.as_vec2().distance_squared(goal - shift).to_bits())?;
-        let aim = self.aim_narrow(going, from - shift, radius - shift, end.as_vec2())?;
+        let aim = self.aim_narrow(mobility, from - shift, radius - shift, end.as_vec2())?;
         let is_centred = (goal - shift - aim).abs().max_element() <= 0.5;
         let has_come = aim == end.as_vec2() && (is_centred || cell_of(from - shift) == end);
         Some(if has_come { goal } else { aim + shift })
     }
 
-    fn aim_narrow(&mut self, going: Going, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+    fn aim_narrow(
+        &mut self,
+        mobility: Mobility,
+        from: Vec2,
+        radius: f32,
+        goal: Vec2,
+    ) -> Option<Vec2> {
         let (map, mut cell, end) = (self.map, cell_of(from), cell_of(goal));
         if cell == end || map.is_open() {
             return Some(goal);
         }
-        let mut ways = self.ways(going, cell, end)?;
+        let mut ways = self.ways(mobility, cell, end)?;
         let (field, first) = (self.field()?, { ways }.next()?);
         let distance = field
-            .distance(map, going.neighbour(map, cell, first))
-            .saturating_add(Going::cost(first));
+            .distance(map, mobility.neighbour(map, cell, first))
+            .saturating_add(Mobility::cost(first));
         // Where the way is no longer than on open floor, nothing need be in between.
-        if distance == going.open_distance((end - cell).abs())
-            && is_open(map, going, from, radius, goal)
+        if distance == mobility.open_distance((end - cell).abs())
+            && is_open(map, mobility, from, radius, goal)
         {
             return Some(goal);
         }
@@ -61,12 +73,12 @@ impl Guide<'_> {
             cell = next;
             let point = if cell == end { goal } else { cell.as_vec2() };
             if cell == end || LOOKAHEAD.contains(&step) {
-                if aim.is_some() && !is_open(map, going, from, radius, point) {
+                if aim.is_some() && !is_open(map, mobility, from, radius, point) {
                     break;
                 }
                 aim = Some(point);
             }
-            let Known::Ways(onward) = field.known(cell) else { break };
+            let Lookup::Steps(onward) = field.known(cell) else { break };
             ways = onward;
         }
         aim
@@ -74,16 +86,16 @@ impl Guide<'_> {
 }
 
 /// Whether a disc's centre and both its sides get from one point to another.
-fn is_open(map: &Map, going: Going, from: Vec2, radius: f32, to: Vec2) -> bool {
+fn is_open(map: &Map, mobility: Mobility, from: Vec2, radius: f32, to: Vec2) -> bool {
     // A body that slides along a wall must not count as scraping it.
     let side = (to - from).normalize_or_zero().perp() * radius.min(0.5) * 0.98;
     // The sides are the likelier to fail.
     let mut lines = [side, -side, Vec2::ZERO].into_iter().map(|side| (from + side, to + side));
     // The same either way, but what is known of most maps needn't be looked up for each cell.
-    match going.on_the_flat(map) {
+    match mobility.on_the_flat(map) {
         Some(admits) => lines.all(|line| is_passable(line, |_, cell| admits(cell))),
         None => {
-            lines.all(|line| is_passable(line, |left, cell| going.admits_from(map, left, cell)))
+            lines.all(|line| is_passable(line, |left, cell| mobility.admits_from(map, left, cell)))
         }
     }
 }

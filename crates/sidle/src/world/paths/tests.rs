@@ -3,19 +3,19 @@
 use glam::IVec2;
 use sidle_format::{Compass, Map, Stream, TagSet, Tile};
 
-use super::fields::BUDGET_BYTES;
-use super::{Going, Paths};
+use super::cache::BUDGET_BYTES;
+use super::{Mobility, Paths};
 
 /// Relaxes every step of the map until nothing improves.
-fn distances(map: &Map, going: Going, goal: IVec2) -> Vec<Option<u32>> {
+fn distances(map: &Map, mobility: Mobility, goal: IVec2) -> Vec<Option<u32>> {
     let mut distances: Vec<_> =
         (0..map.cells().len()).map(|index| (map.cell(index) == goal).then_some(0)).collect();
     loop {
         let before = distances.clone();
         for index in 0..distances.len() {
-            let through = going
+            let through = mobility
                 .ways()
-                .filter_map(|way| by_way_of(map, going, &distances, map.cell(index), way));
+                .filter_map(|way| by_way_of(map, mobility, &distances, map.cell(index), way));
             distances[index] = through.chain(distances[index]).min();
         }
         if distances == before {
@@ -26,12 +26,12 @@ fn distances(map: &Map, going: Going, goal: IVec2) -> Vec<Option<u32>> {
 
 fn by_way_of(
     map: &Map,
-    going: Going,
+    mobility: Mobility,
     distances: &[Option<u32>],
     from: IVec2,
     way: Compass,
 ) -> Option<u32> {
-    Some(distances[map.index(going.step(map, from, way)?)?]? + Going::cost(way))
+    Some(distances[map.index(mobility.step(map, from, way)?)?]? + Mobility::cost(way))
 }
 
 #[test]
@@ -45,11 +45,11 @@ fn first_steps_are_those_of_a_plain_search() {
             if random.below(100) < walls { 1 + u16::from(random.below(3) == 0) } else { 0 }
         });
         let map = Map::new(width, kinds, cells.collect(), seed % 3 == 0).unwrap();
-        let (going, paths) =
-            (Going::new(&map, TagSet::WALL, 0.0, seed % 2 == 0, true), Paths::default());
+        let (mobility, paths) =
+            (Mobility::new(&map, TagSet::WALL, 0.0, seed % 2 == 0, true), Paths::default());
         for _ in 0..3 {
             let goal = map.cell(random.below(width * height));
-            let expected = distances(&map, going, goal);
+            let expected = distances(&map, mobility, goal);
             // Near ones first, so that windows must widen.
             let mut askers: Vec<_> = (0..width * height)
                 .map(|index| map.cell(index))
@@ -58,18 +58,18 @@ fn first_steps_are_those_of_a_plain_search() {
             askers.sort_by_key(|cell| cell.manhattan_distance(goal) / 3);
             for from in askers {
                 let best = expected[map.index(from).unwrap()];
-                let steps: Vec<_> = going
+                let steps: Vec<_> = mobility
                     .ways()
                     .filter(|&way| {
-                        best.is_some() && by_way_of(&map, going, &expected, from, way) == best
+                        best.is_some() && by_way_of(&map, mobility, &expected, from, way) == best
                     })
                     .collect();
                 assert_eq!(
-                    paths.guide(&map).first_steps(going, from, goal).collect::<Vec<_>>(),
+                    paths.pathfinder(&map).first_steps(mobility, from, goal).collect::<Vec<_>>(),
                     steps,
                     "seed {seed}, {from} to {goal}"
                 );
-                assert_eq!(paths.guide(&map).can_reach(going, from, goal), best.is_some());
+                assert_eq!(paths.pathfinder(&map).can_reach(mobility, from, goal), best.is_some());
                 *if best.is_some() { &mut with_a_way } else { &mut without } += 1;
             }
         }
@@ -81,26 +81,30 @@ fn first_steps_are_those_of_a_plain_search() {
 fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
     let map =
         Map::new(9, vec![Tile::FLOOR, Tile::WALL], vec![0, 1, 0, 0, 0, 0, 0, 0, 0], false).unwrap();
-    let (going, paths) = (Going::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
-    assert!((2..9).all(|x| !paths.guide(&map).can_reach(going, IVec2::ZERO, IVec2::new(x, 0))));
+    let (mobility, paths) = (Mobility::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
+    assert!((2..9).all(|x| !paths.pathfinder(&map).can_reach(
+        mobility,
+        IVec2::ZERO,
+        IVec2::new(x, 0)
+    )));
     assert_eq!(paths.0.into_inner().unwrap().all.len(), 1);
 }
 
 #[test]
 fn many_far_targets_stay_within_the_budget() {
     let map = Map::new(1024, vec![Tile::FLOOR], vec![0; 1 << 20], false).unwrap();
-    let (going, paths) = (Going::new(&map, TagSet::WALL, 0.0, true, true), Paths::default());
+    let (mobility, paths) = (Mobility::new(&map, TagSet::WALL, 0.0, true, true), Paths::default());
     for x in 0..70 {
         assert_eq!(
             paths
-                .guide(&map)
-                .first_steps(going, IVec2::new(x, 0), IVec2::new(x, 520))
+                .pathfinder(&map)
+                .first_steps(mobility, IVec2::new(x, 0), IVec2::new(x, 520))
                 .collect::<Vec<_>>(),
             [Compass::South]
         );
     }
     let fields = paths.0.into_inner().unwrap();
-    let held: usize = fields.all.iter().map(super::Field::bytes).sum();
+    let held: usize = fields.all.iter().map(super::FlowField::bytes).sum();
     assert_eq!(held, fields.bytes);
     assert!(fields.all.len() < 70 && held < BUDGET_BYTES + (6 << 20), "{held}");
 }

@@ -4,10 +4,10 @@
 use glam::IVec2;
 use sidle_format::Map;
 
-use super::Going;
+use super::Mobility;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Window {
+pub(super) struct SearchWindow {
     pub first: IVec2,
     pub last: IVec2,
     /// No way of this many steps or fewer leaves it.
@@ -16,17 +16,17 @@ pub(super) struct Window {
     pub wraps: bool,
 }
 
-impl Window {
+impl SearchWindow {
     const WHOLE: u32 = u32::MAX;
 
     /// The next to try, for a way from `from` that this one doesn't hold.
-    pub fn wider(self, map: &Map, going: Going, goal: IVec2, from: IVec2) -> Self {
+    pub fn wider(self, map: &Map, mobility: Mobility, goal: IVec2, from: IVec2) -> Self {
         let reach = (4 * self.reach).max(2 * from.manhattan_distance(goal)).max(4);
         let wanted = (goal - reach as i32, goal + reach as i32);
         let (first, last) = (map.clamp(wanted.0), map.clamp(wanted.1));
-        if (first, last) == map.corners() || (going.wraps() && (first, last) != wanted) {
+        if (first, last) == map.corners() || (mobility.wraps() && (first, last) != wanted) {
             let (first, last) = map.corners();
-            return Self { first, last, reach: Self::WHOLE, wraps: going.wraps() };
+            return Self { first, last, reach: Self::WHOLE, wraps: mobility.wraps() };
         }
         Self { first, last, reach, wraps: false }
     }

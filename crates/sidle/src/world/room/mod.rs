@@ -1,26 +1,26 @@
 //! Finds room for an actor that arrives from nowhere: by `Teleport`, by `Respawn`, or out of a new wall.
 
-mod census;
-mod nearest;
-mod searches;
+mod cache;
+mod empty_cells;
+mod ring_search;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, Number, Stream, TagSet, cell_of, cells_under};
 
-use self::census::Census;
-use self::nearest::Nearest;
+use self::empty_cells::EmptyCellCounts;
+use self::ring_search::RingSearch;
 use super::Space;
 use super::colliders::Collider;
 use super::record::Record;
 use crate::compile::{Library, physique};
 use crate::model::Physique;
 
-pub(crate) use self::searches::Searches;
+pub(crate) use self::cache::SearchCache;
 
 /// Colliders must be fresh before it looks.
 #[derive(Clone, Copy)]
-pub(crate) struct Newcomer {
+pub(crate) struct Placement {
     pub entity: Entity,
     /// `None` for a Cell actor.
     pub physique: Option<Physique>,
@@ -28,7 +28,7 @@ pub(crate) struct Newcomer {
     pub blocked_by: TagSet,
 }
 
-impl Newcomer {
+impl Placement {
     pub fn of_record(
         record: &Record,
         entity: Entity,
@@ -86,11 +86,12 @@ impl Newcomer {
         {
             return Some(wanted);
         }
-        let (centre, Searches { nearest, changed, .. }) =
+        let (centre, SearchCache { nearest, changed, .. }) =
             (map.clamp(cell_of(wanted)), &mut space.searches);
-        let (mut search, news) =
-            nearest.take(self, centre, changed).unwrap_or((Nearest::new(centre), &[]));
-        news.iter()
+        let (mut search, changed_since) =
+            nearest.take(self, centre, changed).unwrap_or((RingSearch::new(centre), &[]));
+        changed_since
+            .iter()
             .flat_map(|cell| self.cells(cell.as_vec2()))
             .for_each(|cell| search.reconsider(cell));
         let is_free = |cell: IVec2| {
@@ -125,14 +126,16 @@ impl Newcomer {
         {
             return Some(cell);
         }
-        let (corners, Searches { censuses, changed, .. }) = ((first, last), &mut space.searches);
-        let (mut census, news) =
-            censuses.take(self, corners, changed).unwrap_or_else(|| (Census::new(corners), &[]));
-        news.iter()
+        let (corners, SearchCache { counts, changed, .. }) = ((first, last), &mut space.searches);
+        let (mut empty_cells, changed_since) = counts
+            .take(self, corners, changed)
+            .unwrap_or_else(|| (EmptyCellCounts::new(corners), &[]));
+        changed_since
+            .iter()
             .flat_map(|cell| self.cells(cell.as_vec2()))
-            .for_each(|cell| census.reconsider(cell));
-        let found = census.draw(stream, |cell| self.is_empty(cell, map, space));
-        space.searches.censuses.keep(self, corners, census, &space.searches.changed);
+            .for_each(|cell| empty_cells.reconsider(cell));
+        let found = empty_cells.draw(stream, |cell| self.is_empty(cell, map, space));
+        space.searches.counts.keep(self, corners, empty_cells, &space.searches.changed);
         found
     }
 

@@ -9,13 +9,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec4};
 
-use super::islands::Batch;
-use super::lanes::{
+use super::colouring::Colouring;
+use super::islands::IslandGroup;
+use super::math::{
     WIDEST, each_larger, each_smaller, larger, read, read_fields, smaller, write, write_fields,
 };
-use super::mover::Mover;
 use super::pairs::scramble;
-use super::rounds::Rounds;
+use super::solver_body::SolverBody;
 use super::vertical::SLOWEST_BOUNCE;
 
 /// The most that two discs may close on each other in a substep, in radii of the smaller.
@@ -23,15 +23,15 @@ pub(super) const STRIDE: f32 = 0.5;
 
 /// Between these overlaps, in radii of the smaller, mass ceases to count. Otherwise the heavy would
 /// crush the light wherever the light can't move.
-const SUNK: [f32; 2] = [0.15, 0.3];
+const DEEP_OVERLAP: [f32; 2] = [0.15, 0.3];
 
 /// So many pairs are fetched, then solved, then put back. Each of those loops is short enough for
 /// the processor to overlap its turns, which one loop that did all three would not be.
-const LOT: usize = 128;
+const BLOCK: usize = 128;
 
 /// By seat: what a pair keeps throughout a step. Each list has room to read a vector past the end.
 #[derive(Default)]
-struct Terms {
+struct Constraints {
     /// From the first to the second when the step began.
     apart_x: Vec<f32>,
     apart_y: Vec<f32>,
@@ -50,46 +50,46 @@ struct Terms {
 
 /// The pairs at hand.
 #[repr(C, align(64))]
-struct Lot {
-    /// Each side's [`Mover::shape`]; or the difference of their motions, and then the change in it.
-    records: [[[f32; 4]; LOT]; 2],
+struct ConstraintBlock {
+    /// Each side's [`SolverBody::shape`]; or the difference of their motions, and then the change in it.
+    records: [[[f32; 4]; BLOCK]; 2],
     /// The part of that change that each side takes.
-    shares: [[f32; LOT]; 2],
-    loads: [[f32; LOT]; 2],
+    shares: [[f32; BLOCK]; 2],
+    loads: [[f32; BLOCK]; 2],
 }
 
 #[derive(Default)]
-pub(super) struct Contacts {
-    rounds: Rounds,
-    terms: Terms,
-    lot: Box<Lot>,
+pub(super) struct ContactSolver {
+    colouring: Colouring,
+    constraints: Constraints,
+    block: Box<ConstraintBlock>,
 }
 
-impl Contacts {
-    pub fn gather(&mut self, batch: Batch, movers: &[Mover], level: Level) {
-        self.rounds.deal(batch, movers.len());
-        let Self { rounds: Rounds { pairs, .. }, terms, lot } = self;
-        terms.make_room(pairs.len());
-        let disc = |place: u32| batch.discs[place as usize];
-        let mover = |place: u32| &movers[disc(place) as usize];
-        for seats in lots(0..pairs.len()) {
-            for (index, &[a, b]) in (0..LOT).zip(&pairs[seats.clone()]) {
-                lot.records[0][index] = mover(a).shape();
-                lot.records[1][index] = mover(b).shape();
+impl ContactSolver {
+    pub fn gather(&mut self, group: IslandGroup, bodies: &[SolverBody], level: Level) {
+        self.colouring.assign(group, bodies.len());
+        let Self { colouring: Colouring { pairs, .. }, constraints, block } = self;
+        constraints.make_room(pairs.len());
+        let disc = |place: u32| group.discs[place as usize];
+        let body = |place: u32| &bodies[disc(place) as usize];
+        for slots in blocks(0..pairs.len()) {
+            for (index, &[a, b]) in (0..BLOCK).zip(&pairs[slots.clone()]) {
+                block.records[0][index] = body(a).shape();
+                block.records[1][index] = body(b).shape();
             }
-            if dispatch!(level, simd => terms.agree(simd, seats.clone(), lot)) {
-                for seat in seats {
-                    if (terms.apart_x[seat], terms.apart_y[seat]) != (0.0, 0.0) {
+            if dispatch!(level, simd => constraints.prepare(simd, slots.clone(), block)) {
+                for slot in slots {
+                    if (constraints.apart_x[slot], constraints.apart_y[slot]) != (0.0, 0.0) {
                         continue;
                     }
-                    let way = way_to_part(pairs[seat].map(disc), movers);
-                    (terms.apart_x[seat], terms.apart_y[seat]) = way.into();
+                    let way = way_to_part(pairs[slot].map(disc), bodies);
+                    (constraints.apart_x[slot], constraints.apart_y[slot]) = way.into();
                 }
             }
         }
-        if batch.discs.iter().any(|&disc| movers[disc as usize].bounce > 0.0) {
-            for (bounce, &[a, b]) in terms.bounce.iter_mut().zip(&*pairs) {
-                *bounce = mover(a).bounce_with(mover(b));
+        if group.discs.iter().any(|&disc| bodies[disc as usize].bounce > 0.0) {
+            for (bounce, &[a, b]) in constraints.bounce.iter_mut().zip(&*pairs) {
+                *bounce = body(a).bounce_with(body(b));
             }
         }
     }
@@ -104,16 +104,16 @@ impl Contacts {
         substep: f32,
         level: Level,
     ) -> f32 {
-        let Self { rounds, terms, lot } = self;
+        let Self { colouring, constraints, block } = self;
         let rate = 1.0 / substep;
         dispatch!(level, simd => {
             let mut deepest = 0.0;
-            for round in rounds.each() {
-                for seats in lots(round) {
-                    let pairs = &rounds.pairs[seats.clone()];
-                    lot.fetch(pairs, motions);
-                    deepest = larger(deepest, terms.push(simd, seats, lot, rate));
-                    lot.put_back(pairs, motions, loads);
+            for colour in colouring.each() {
+                for slots in blocks(colour) {
+                    let pairs = &colouring.pairs[slots.clone()];
+                    block.fetch(pairs, motions);
+                    deepest = larger(deepest, constraints.push(simd, slots, block, rate));
+                    block.scatter(pairs, motions, loads);
                 }
             }
             deepest
@@ -122,25 +122,29 @@ impl Contacts {
 
     /// For each pair of the batch, whether it has pushed in this step.
     pub fn pushes(&self) -> impl Iterator<Item = bool> {
-        self.rounds.seats.iter().map(|&seat| self.terms.impulse[seat as usize] > 0.0)
+        self.colouring.slots.iter().map(|&slot| self.constraints.impulse[slot as usize] > 0.0)
     }
 }
 
 #[inline(always)]
-fn lots(Range { mut start, end }: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+fn blocks(Range { mut start, end }: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
-        start += LOT;
-        Some(start - LOT..end.min(start)).filter(|lot| !lot.is_empty())
+        start += BLOCK;
+        Some(start - BLOCK..end.min(start)).filter(|block| !block.is_empty())
     })
 }
 
-impl Default for Lot {
+impl Default for ConstraintBlock {
     fn default() -> Self {
-        Self { records: [[[0.0; 4]; LOT]; 2], shares: [[0.0; LOT]; 2], loads: [[0.0; LOT]; 2] }
+        Self {
+            records: [[[0.0; 4]; BLOCK]; 2],
+            shares: [[0.0; BLOCK]; 2],
+            loads: [[0.0; BLOCK]; 2],
+        }
     }
 }
 
-impl Lot {
+impl ConstraintBlock {
     #[inline(always)]
     fn fetch(&mut self, pairs: &[[u32; 2]], motions: &[[f32; 4]]) {
         for (record, &[a, b]) in self.records[0].iter_mut().zip(pairs) {
@@ -149,9 +153,9 @@ impl Lot {
     }
 
     #[inline(always)]
-    fn put_back(&self, pairs: &[[u32; 2]], motions: &mut [[f32; 4]], loads: &mut [f32]) {
+    fn scatter(&self, pairs: &[[u32; 2]], motions: &mut [[f32; 4]], loads: &mut [f32]) {
         let loads = &mut loads[..motions.len()];
-        for (index, &[a, b]) in (0..LOT).zip(pairs) {
+        for (index, &[a, b]) in (0..BLOCK).zip(pairs) {
             let (a, b, change) = (a as usize, b as usize, Vec4::from(self.records[0][index]));
             motions[a] = (Vec4::from(motions[a]) - change * self.shares[0][index]).into();
             motions[b] = (Vec4::from(motions[b]) + change * self.shares[1][index]).into();
@@ -161,7 +165,7 @@ impl Lot {
     }
 }
 
-impl Terms {
+impl Constraints {
     fn make_room(&mut self, pairs: usize) {
         self.bounce.clear();
         self.impulse.clear();
@@ -171,40 +175,48 @@ impl Terms {
         }
     }
 
-    /// From a lot of [`Mover::shape`]s. Whether any two may be at one point.
+    /// From a lot of [`SolverBody::shape`]s. Whether any two may be at one point.
     #[inline(always)]
-    fn agree<S: Simd>(&mut self, simd: S, seats: Range<usize>, lot: &Lot) -> bool {
+    fn prepare<S: Simd>(&mut self, simd: S, slots: Range<usize>, block: &ConstraintBlock) -> bool {
         let mut coincident = S::mask32s::splat(simd, false);
-        for index in (0..seats.len()).step_by(S::f32s::LEN) {
-            let seat = seats.start + index;
-            let [x, y, radius, give] = read_fields(simd, &lot.records[0][index..]);
-            let [other_x, other_y, other_radius, other_give] =
-                read_fields(simd, &lot.records[1][index..]);
-            let (x, y, share) = (other_x - x, other_y - y, give / (give + other_give));
+        for index in (0..slots.len()).step_by(S::f32s::LEN) {
+            let slot = slots.start + index;
+            let [x, y, radius, inverse_mass] = read_fields(simd, &block.records[0][index..]);
+            let [other_x, other_y, other_radius, other_inverse_mass] =
+                read_fields(simd, &block.records[1][index..]);
+            let (x, y, share) =
+                (other_x - x, other_y - y, inverse_mass / (inverse_mass + other_inverse_mass));
             let (one, half) = (S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 0.5));
-            let even = (give.simd_gt(0.0) & other_give.simd_gt(0.0)).select(half, share);
-            write::<S>(x, &mut self.apart_x[seat..]);
-            write::<S>(y, &mut self.apart_y[seat..]);
-            write::<S>(radius + other_radius, &mut self.span[seat..]);
-            write::<S>(one / each_smaller(radius, other_radius), &mut self.scale[seat..]);
-            write::<S>(share, &mut self.share[seat..]);
-            write::<S>(even - share, &mut self.to_even[seat..]);
-            coincident |= x.simd_eq(0.0) & y.simd_eq(0.0) & among(simd, seats.end - seat);
+            let even =
+                (inverse_mass.simd_gt(0.0) & other_inverse_mass.simd_gt(0.0)).select(half, share);
+            write::<S>(x, &mut self.apart_x[slot..]);
+            write::<S>(y, &mut self.apart_y[slot..]);
+            write::<S>(radius + other_radius, &mut self.span[slot..]);
+            write::<S>(one / each_smaller(radius, other_radius), &mut self.scale[slot..]);
+            write::<S>(share, &mut self.share[slot..]);
+            write::<S>(even - share, &mut self.to_even[slot..]);
+            coincident |= x.simd_eq(0.0) & y.simd_eq(0.0) & among(simd, slots.end - slot);
         }
         coincident.any_true()
     }
 
     /// Works out how a lot's motions change, and gives the deepest overlap.
     #[inline(always)]
-    fn push<S: Simd>(&mut self, simd: S, seats: Range<usize>, lot: &mut Lot, rate: f32) -> f32 {
+    fn push<S: Simd>(
+        &mut self,
+        simd: S,
+        slots: Range<usize>,
+        block: &mut ConstraintBlock,
+        rate: f32,
+    ) -> f32 {
         let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
         let mut deepest = zero;
-        for index in (0..seats.len()).step_by(S::f32s::LEN) {
-            let seat = seats.start + index;
-            let (span, scale) = (read(simd, &self.span[seat..]), read(simd, &self.scale[seat..]));
-            let [x, y, pace_x, pace_y] = read_fields(simd, &lot.records[0][index..]);
-            let x = read(simd, &self.apart_x[seat..]) + x;
-            let y = read(simd, &self.apart_y[seat..]) + y;
+        for index in (0..slots.len()).step_by(S::f32s::LEN) {
+            let slot = slots.start + index;
+            let (span, scale) = (read(simd, &self.span[slot..]), read(simd, &self.scale[slot..]));
+            let [x, y, pace_x, pace_y] = read_fields(simd, &block.records[0][index..]);
+            let x = read(simd, &self.apart_x[slot..]) + x;
+            let y = read(simd, &self.apart_y[slot..]) + y;
             // The division doesn't wait for the square root, which shortens the longest chain.
             let square = x * x + y * y;
             let (distance, over_square) = (square.sqrt(), one / (square + 1e-24));
@@ -213,31 +225,31 @@ impl Terms {
                 (each_larger(span - distance, 0.0), each_larger(distance - span, 0.0));
 
             let closing = -(pace_x * x + pace_y * y) * inverse;
-            let (excess, bounce) = (closing - gap * rate, read(simd, &self.bounce[seat..]));
+            let (excess, bounce) = (closing - gap * rate, read(simd, &self.bounce[slot..]));
             // From farther off, a fast disc that is going to miss would look as if it were going to hit.
-            let counts = among(simd, seats.end - seat);
+            let counts = among(simd, slots.end - slot);
             let strikes = counts & excess.simd_gt(0.0) & (gap * scale).simd_le(STRIDE);
             let bounces = bounce.simd_gt(0.0) & closing.simd_gt(SLOWEST_BOUNCE);
             let impulse = strikes.select(bounces.select(closing * (one + bounce), excess), zero);
-            let hardest = each_larger(impulse, read(simd, &self.impulse[seat..]));
-            write::<S>(hardest, &mut self.impulse[seat..]);
+            let hardest = each_larger(impulse, read(simd, &self.impulse[slot..]));
+            write::<S>(hardest, &mut self.impulse[slot..]);
 
             let load = depth * scale;
-            let sunk = each_larger(load - SUNK[0], 0.0);
-            let evenness = each_smaller(sunk * (1.0 / (SUNK[1] - SUNK[0])), 1.0);
+            let sunk = each_larger(load - DEEP_OVERLAP[0], 0.0);
+            let evenness = each_smaller(sunk * (1.0 / (DEEP_OVERLAP[1] - DEEP_OVERLAP[0])), 1.0);
             let share =
-                read(simd, &self.share[seat..]) + read(simd, &self.to_even[seat..]) * evenness;
+                read(simd, &self.share[slot..]) + read(simd, &self.to_even[slot..]) * evenness;
             deepest = each_larger(counts.select(load, zero), deepest);
 
             let (push, kick, rest) = (depth * inverse, impulse * inverse, one - share);
             write_fields::<S>(
                 [x * push, y * push, x * kick, y * kick],
-                &mut lot.records[0][index..],
+                &mut block.records[0][index..],
             );
-            write::<S>(share, &mut lot.shares[0][index..]);
-            write::<S>(rest, &mut lot.shares[1][index..]);
-            write::<S>(load * share, &mut lot.loads[0][index..]);
-            write::<S>(load * rest, &mut lot.loads[1][index..]);
+            write::<S>(share, &mut block.shares[0][index..]);
+            write::<S>(rest, &mut block.shares[1][index..]);
+            write::<S>(load * share, &mut block.loads[0][index..]);
+            write::<S>(load * rest, &mut block.loads[1][index..]);
         }
         deepest.reduce_max()
     }
@@ -251,8 +263,8 @@ fn among<S: Simd>(simd: S, count: usize) -> S::mask32s {
 
 /// A hair's breadth between two discs at one point: the way that they are going, or else any way.
 #[cold]
-fn way_to_part(pair: [u32; 2], movers: &[Mover]) -> Vec2 {
-    let [one, other] = pair.map(|disc| &movers[disc as usize]);
+fn way_to_part(pair: [u32; 2], bodies: &[SolverBody]) -> Vec2 {
+    let [one, other] = pair.map(|disc| &bodies[disc as usize]);
     let angle = (scramble(pair) >> 8) as f32 * (std::f32::consts::TAU / (1 << 24) as f32);
     let any = Vec2::new(libm::cosf(angle), libm::sinf(angle));
     (other.pace - one.pace).normalize_or(any) * (smaller(one.radius, other.radius) * 1e-3)

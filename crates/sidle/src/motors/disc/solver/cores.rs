@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::lanes::{larger, smaller};
-use super::mover::Mover;
+use super::math::{larger, smaller};
+use super::solver_body::SolverBody;
 
 /// Overlaps are in radii of the smaller disc. Past this one, cores are in each other.
 const CORE: f32 = 0.3;
@@ -15,24 +15,24 @@ pub(super) const STRAINED: f32 = 0.2;
 const HOPELESS: usize = 1 << 15;
 
 #[derive(Default)]
-pub(super) struct Cores {
+pub(super) struct HardCores {
     strained: Vec<[u32; 2]>,
 }
 
-impl Cores {
+impl HardCores {
     /// Lists the strained pairs and marks their movers. Whether easing is called for.
-    pub fn find(&mut self, pairs: &[[u32; 2]], movers: &mut [Mover]) -> bool {
+    pub fn find(&mut self, pairs: &[[u32; 2]], bodies: &mut [SolverBody]) -> bool {
         self.strained.clear();
         let (mut worst, mut sunk) = (0.0, 0);
         for &pair in pairs {
-            let [one, other] = pair.map(|disc| &movers[disc as usize]);
+            let [one, other] = pair.map(|disc| &bodies[disc as usize]);
             let radius = smaller(one.radius, other.radius);
             let near = one.radius + other.radius - STRAINED * radius;
             if apart(one, other).length_squared() < near * near {
                 let overlap = STRAINED + (near - apart(one, other).length()) / radius;
                 (worst, sunk) = (larger(worst, overlap), sunk + usize::from(overlap > 1.0));
                 self.strained.push(pair);
-                pair.into_iter().for_each(|disc| movers[disc as usize].is_strained = true);
+                pair.into_iter().for_each(|disc| bodies[disc as usize].is_strained = true);
             }
         }
         worst > TOLERATED && sunk < HOPELESS
@@ -43,16 +43,16 @@ impl Cores {
     }
 
     /// Parts each strained pair's cores once, whatever the two weigh. Whether any needed it.
-    pub fn ease(&self, movers: &mut [Mover]) -> bool {
+    pub fn ease(&self, bodies: &mut [SolverBody]) -> bool {
         let mut needed = false;
         for pair in &self.strained {
-            let Ok([one, other]) = movers.get_disjoint_mut(pair.map(|disc| disc as usize)) else {
+            let Ok([one, other]) = bodies.get_disjoint_mut(pair.map(|disc| disc as usize)) else {
                 continue;
             };
             let (apart, radius) = (apart(one, other), smaller(one.radius, other.radius));
             let depth = one.radius + other.radius - CORE * radius - apart.length();
             if depth > 0.0 {
-                let [own, others] = [&one, &other].map(|mover| f32::from(!mover.is_carried()));
+                let [own, others] = [&one, &other].map(|body| f32::from(!body.is_carried()));
                 let push = apart.normalize_or_zero() * (depth / (own + others));
                 one.shift -= push * own;
                 other.shift += push * others;
@@ -64,6 +64,6 @@ impl Cores {
 }
 
 #[inline]
-fn apart(one: &Mover, other: &Mover) -> Vec2 {
+fn apart(one: &SolverBody, other: &SolverBody) -> Vec2 {
     (other.start - one.start) + (other.shift - one.shift)
 }

@@ -2,12 +2,12 @@
 
 use glam::Vec2;
 
-use super::lanes::{larger, smaller};
 use super::log::{Bend, Log};
-use super::mover::Mover;
+use super::math::{larger, smaller};
+use super::solver_body::SolverBody;
 use super::team::{Team, share_size};
 use super::terrain::SKIN;
-use super::{Disc, Meeting};
+use super::{Disc, DiscContact};
 
 impl Log {
     /// Once all have landed, reports the pairs that touched at some time on their ways.
@@ -16,25 +16,25 @@ impl Log {
         team: &mut Team<Self>,
         pairs: &[[u32; 2]],
         discs: &[Disc],
-        movers: &[Mover],
+        bodies: &[SolverBody],
     ) {
         let mut bends = std::mem::take(&mut self.bends);
         bends.sort_unstable_by_key(|bend| {
             (bend.disc, bend.progress.to_bits(), bend.shift.x.to_bits(), bend.shift.y.to_bits())
         });
         let way = |disc: u32| {
-            let (mover, landed) = (&movers[disc as usize], &discs[disc as usize]);
-            Way {
-                mover,
-                low: smaller(mover.feet, landed.height),
-                high: larger(mover.top, landed.top()),
-                bends: if mover.has_bent { bends_of(&bends, disc) } else { &[] },
+            let (body, landed) = (&bodies[disc as usize], &discs[disc as usize]);
+            Trajectory {
+                body,
+                low: smaller(body.feet, landed.height),
+                high: larger(body.top, landed.top()),
+                bends: if body.has_bent { bends_of(&bends, disc) } else { &[] },
             }
         };
         team.run(self, pairs.chunks(share_size(pairs.len())), |pairs, log| {
             for &[a, b] in pairs {
                 if way(a).crosses(way(b)) {
-                    log.report(Meeting::Discs(a, b));
+                    log.report(DiscContact::Discs(a, b));
                 }
             }
         });
@@ -49,23 +49,23 @@ fn bends_of(sorted: &[Bend], disc: u32) -> &[Bend] {
 }
 
 /// What is left of a disc's way through the step.
-struct Way<'a> {
-    mover: &'a Mover,
+struct Trajectory<'a> {
+    body: &'a SolverBody,
     /// The lowest that its feet were, and the highest that its top was.
     low: f32,
     high: f32,
     bends: &'a [Bend],
 }
 
-impl Way<'_> {
+impl Trajectory<'_> {
     /// Follows two discs from bend to bend, between which both go straight.
     #[inline]
     fn crosses(mut self, mut other: Self) -> bool {
         if larger(self.low, other.low) >= smaller(self.high, other.high) - SKIN {
             return false;
         }
-        let apart = other.mover.start - self.mover.start;
-        let span = self.mover.radius + other.mover.radius + SKIN;
+        let apart = other.body.start - self.body.start;
+        let span = self.body.radius + other.body.radius + SKIN;
         let (mut now, mut own, mut others) = (0.0, Vec2::ZERO, Vec2::ZERO);
         while now < 1.0 {
             let (then, from) = (smaller(self.next().0, other.next().0), others - own);
@@ -81,7 +81,7 @@ impl Way<'_> {
     /// The progress and the shift at its next bend, or at its end.
     #[inline]
     fn next(&self) -> (f32, Vec2) {
-        self.bends.first().map_or((1.0, self.mover.shift), |bend| (bend.progress, bend.shift))
+        self.bends.first().map_or((1.0, self.body.shift), |bend| (bend.progress, bend.shift))
     }
 
     /// From its shift `now` to its shift `then`, which is no later than its next bend.

@@ -7,7 +7,7 @@ use crate::model::{Among, Form, Momentum, Physique};
 
 /// What pushes a disc along during a tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Drive {
+pub(crate) enum DiscDrive {
     Stand,
     Velocity(Vec2),
     /// `max_speed` is infinite where there is none.
@@ -26,7 +26,7 @@ pub(crate) struct Disc {
     pub height: f32,
     pub momentum: Momentum,
     pub physique: Physique,
-    pub drive: Drive,
+    pub drive: DiscDrive,
     pub tags: TagSet,
     pub blocked_by: TagSet,
     /// Meetings with things that have one of these tags are reported.
@@ -41,19 +41,19 @@ impl Disc {
         /// Farther than this is a teleport, whenever it is made.
         const FARTHEST: f32 = 4096.0;
         let start = if self.at.distance(start) <= FARTHEST { start } else { self.at };
-        Self { at: start, drive: Drive::Carried(self.at - start), ..self }
+        Self { at: start, drive: DiscDrive::Carried(self.at - start), ..self }
     }
 
     #[inline]
     pub fn is_carried(&self) -> bool {
-        matches!(self.drive, Drive::Carried(_))
+        matches!(self.drive, DiscDrive::Carried(_))
     }
 
     /// Whether its velocity outlasts a step, rather than being set by its drive.
     #[inline]
     pub(super) fn keeps_momentum(&self) -> bool {
-        let rolls = matches!(self.drive, Drive::Stand) & (self.physique.form == Form::Ball);
-        matches!(self.drive, Drive::Force { .. }) | rolls
+        let rolls = matches!(self.drive, DiscDrive::Stand) & (self.physique.form == Form::Ball);
+        matches!(self.drive, DiscDrive::Force { .. }) | rolls
     }
 
     /// Whether it is no wider than a cell, and a wall does nothing but stop it.
@@ -80,7 +80,7 @@ impl Disc {
 
 /// Something that a disc came up against, or passed through, during a tick. Discs go by index.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Meeting {
+pub(crate) enum DiscContact {
     /// Two discs, one of which has a tag among the other's `partners`.
     Discs(u32, u32),
     /// A cell whose occupants have a tag among the disc's `partners`.

@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::lanes::{larger, smaller};
+use super::math::{larger, smaller};
 use super::vertical::{fall, is_supported};
-use super::{Disc, Drive};
+use super::{Disc, DiscDrive};
 use crate::model::Form;
 
 /// Crosses the largest map in one step, and keeps every square far from overflow.
@@ -18,12 +18,12 @@ pub(super) const LONGEST_STEP: f32 = 0.02;
 
 /// A tick, cut into equal steps.
 #[derive(Clone, Copy)]
-pub(super) struct Steps {
+pub(super) struct Timestep {
     pub count: u32,
     pub seconds: f32,
 }
 
-impl Steps {
+impl Timestep {
     #[inline]
     pub fn of(tick: f32) -> Self {
         // Just under 1 rounds up without making two steps of a tick that is one to rounding.
@@ -37,7 +37,7 @@ impl Steps {
 /// The ground displacement that a disc would make in a tick with nothing in its way.
 #[inline(always)]
 pub(crate) fn unhindered(disc: &Disc, grounded: bool, seconds: f32) -> Vec2 {
-    let (steps, mut alone) = (Steps::of(seconds), *disc);
+    let (steps, mut alone) = (Timestep::of(seconds), *disc);
     step_alone(&mut alone, grounded && is_supported(disc, disc.height), steps);
     if steps.count == 1 {
         return alone.at - disc.at;
@@ -48,7 +48,7 @@ pub(crate) fn unhindered(disc: &Disc, grounded: bool, seconds: f32) -> Vec2 {
 
 /// Out of line and on a copy, so that in a tick of one step the disc never leaves the registers.
 #[inline(never)]
-fn after_later_steps(disc: &mut Disc, floor: f32, steps: Steps) -> Vec2 {
+fn after_later_steps(disc: &mut Disc, floor: f32, steps: Timestep) -> Vec2 {
     for _ in 1..steps.count {
         fall(disc, floor, steps.seconds);
         step_alone(disc, is_supported(disc, floor), steps);
@@ -57,28 +57,30 @@ fn after_later_steps(disc: &mut Disc, floor: f32, steps: Steps) -> Vec2 {
 }
 
 #[inline(always)]
-fn step_alone(disc: &mut Disc, supported: bool, steps: Steps) {
+fn step_alone(disc: &mut Disc, supported: bool, steps: Timestep) {
     let pace = drive(disc, supported, steps);
     disc.displace(disc.momentum.remainder + pace * steps.seconds);
 }
 
 /// Takes the disc's velocity and spin to the end of one step, and gives its mean velocity.
 #[inline(always)]
-pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Steps) -> Vec2 {
+pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Timestep) -> Vec2 {
     match (disc.drive, disc.physique.form) {
-        (Drive::Carried(way), _) => way / (steps.seconds * steps.count as f32),
-        (Drive::Velocity(velocity), form) => {
+        (DiscDrive::Carried(way), _) => way / (steps.seconds * steps.count as f32),
+        (DiscDrive::Velocity(velocity), form) => {
             let velocity = capped(velocity, TOP_SPEED);
             disc.momentum.velocity = velocity;
             disc.momentum.spin = if form == Form::Ball { velocity } else { Vec2::ZERO };
             velocity
         }
-        (Drive::Stand, Form::Upright) => {
+        (DiscDrive::Stand, Form::Upright) => {
             disc.momentum.velocity = Vec2::ZERO;
             Vec2::ZERO
         }
-        (Drive::Stand, Form::Ball) => push(disc, Vec2::ZERO, TOP_SPEED, supported, steps.seconds),
-        (Drive::Force { force, max_speed }, _) => {
+        (DiscDrive::Stand, Form::Ball) => {
+            push(disc, Vec2::ZERO, TOP_SPEED, supported, steps.seconds)
+        }
+        (DiscDrive::Force { force, max_speed }, _) => {
             push(disc, force, max_speed, supported, steps.seconds)
         }
     }

@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::mover::Mover;
+use super::solver_body::SolverBody;
 use super::team::Agenda;
-use super::{Disc, Meeting};
+use super::{Disc, DiscContact};
 
 /// How many of the latest meetings are searched for a duplicate.
 const RECENT: usize = 8;
@@ -20,7 +20,7 @@ pub(super) struct Bend {
 /// Repeats are kept until it is flushed, so that it makes no difference where shares begin.
 #[derive(Default)]
 pub(super) struct Log {
-    meetings: Vec<Meeting>,
+    meetings: Vec<DiscContact>,
     pub bends: Vec<Bend>,
 }
 
@@ -33,12 +33,12 @@ impl Agenda for Log {
 
 impl Log {
     #[inline]
-    pub fn report(&mut self, meeting: Meeting) {
+    pub fn report(&mut self, meeting: DiscContact) {
         self.meetings.push(meeting);
     }
 
     /// Hands over the meetings, less those that repeat a recent one.
-    pub fn flush(&mut self, meetings: &mut Vec<Meeting>) {
+    pub fn flush(&mut self, meetings: &mut Vec<DiscContact>) {
         for meeting in self.meetings.drain(..) {
             if !meetings[meetings.len().saturating_sub(RECENT)..].contains(&meeting) {
                 meetings.push(meeting);
@@ -49,14 +49,14 @@ impl Log {
     #[inline]
     pub fn discs_met(&mut self, [a, b]: [u32; 2], discs: &[Disc]) {
         if discs[a as usize].watches(&discs[b as usize]) {
-            self.report(Meeting::Discs(a, b));
+            self.report(DiscContact::Discs(a, b));
         }
     }
 
     #[inline]
-    pub fn bend(&mut self, disc: u32, mover: &mut Mover, progress: f32, shift: Vec2) {
+    pub fn bend(&mut self, disc: u32, body: &mut SolverBody, progress: f32, shift: Vec2) {
         if progress < 1.0 {
-            mover.has_bent = true;
+            body.has_bent = true;
             self.bends.push(Bend { disc, progress, shift });
         }
     }

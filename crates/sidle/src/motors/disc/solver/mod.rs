@@ -7,68 +7,68 @@
 //!
 //! Invariant: within a step no disc goes beyond its reach, so the list of pairs is complete.
 
-mod brakes;
+mod broad_phase;
+mod colouring;
 mod contacts;
+mod continuous_collision;
 mod cores;
+mod corner_batch;
 mod crossings;
-mod crowd;
 mod disc;
 mod drive;
-mod grid;
+mod hash_grid;
 mod islands;
-mod lanes;
-mod links;
 mod log;
-mod meetings;
-mod mover;
-mod neighbours;
-mod nook;
-mod pack;
+mod math;
+mod nearby_tiles;
+mod pair_budget;
+mod pair_filter;
 mod pairs;
-mod patience;
-mod rounds;
+mod simd_batch;
+mod solver_body;
 mod step;
-mod survey;
+mod substeps;
 mod team;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod tile_contacts;
 mod vertical;
 mod walls;
 
-use crowd::Crowd;
-use drive::{LONGEST_STEP, Steps};
+use drive::{LONGEST_STEP, Timestep};
 use fearless_simd::Level;
 use islands::Islands;
-use links::Linker;
 use log::Log;
-use mover::Mover;
+use pair_filter::PairFilter;
 use sidle_format::Map;
-use step::{Stage, Step};
+use solver_body::SolverBody;
+use step::{SolverStep, Stage};
+use substeps::SubstepSolver;
 use team::Team;
-use terrain::Scenery;
+use terrain::StaticWorld;
 
 use crate::world::occupancy::Occupancy;
 
-pub(crate) use disc::{Disc, Drive, Meeting};
+pub(crate) use disc::{Disc, DiscContact, DiscDrive};
 
 pub(crate) use drive::unhindered;
 pub(crate) use vertical::ground_under;
 
 /// Scratch space for moving bodies. No answer depends on what it holds.
 #[derive(Default)]
-pub(crate) struct Solver {
+pub(crate) struct DiscSolver {
     /// The vector instructions to use, if not the best that the processor has.
     level: Option<Level>,
-    movers: Vec<Mover>,
-    linker: Linker,
+    bodies: Vec<SolverBody>,
+    pair_filter: PairFilter,
     islands: Islands,
-    crowd: Crowd,
+    substeps: SubstepSolver,
     log: Log,
     team: Team<Log>,
 }
 
-impl Solver {
+impl DiscSolver {
     /// Takes carried discs all their way, and appends what they met. Nothing is pushed, so one step
     /// is as good as many.
     pub fn carry(
@@ -76,7 +76,7 @@ impl Solver {
         discs: &mut [Disc],
         map: &Map,
         occupancy: &Occupancy,
-        meetings: &mut Vec<Meeting>,
+        meetings: &mut Vec<DiscContact>,
     ) {
         self.advance(discs, map, occupancy, LONGEST_STEP, meetings);
     }
@@ -88,33 +88,38 @@ impl Solver {
         map: &Map,
         occupancy: &Occupancy,
         seconds: f32,
-        meetings: &mut Vec<Meeting>,
+        meetings: &mut Vec<DiscContact>,
     ) {
-        let (steps, scenery) = (Steps::of(seconds), Scenery { map, occupancy });
-        let Self { level, movers, linker, islands, crowd, log, team } = self;
+        let (steps, world) = (Timestep::of(seconds), StaticWorld { map, occupancy });
+        let Self { level, bodies, pair_filter, islands, substeps, log, team } = self;
         let level = level.unwrap_or_else(Level::new);
-        movers.resize(discs.len(), Mover::default());
-        let step = Step { scenery, seconds: steps.seconds, level, is_watching: false, log };
-        let mut stage = Stage { discs, movers, step, team };
+        bodies.resize(discs.len(), SolverBody::default());
+        let step = SolverStep { world, seconds: steps.seconds, level, is_watching: false, log };
+        let mut stage = Stage { discs, bodies, step, team };
         for _ in 0..steps.count {
             stage.each_part(|part, _| {
-                for (_, (disc, mover)) in part.all() {
-                    *mover = Mover::launch(disc, scenery, steps);
+                for (_, (disc, body)) in part.all() {
+                    *body = SolverBody::launch(disc, world, steps);
                 }
             });
-            let links = linker.find(stage.discs, stage.movers, level);
-            stage.step.is_watching = !links.watching.is_empty();
-            if !links.colliding.is_empty() {
-                islands.sort(&links.colliding, stage.movers);
-                islands.batches().for_each(|batch| crowd.solve(batch, &mut stage));
+            let filtered = pair_filter.find(stage.discs, stage.bodies, level);
+            stage.step.is_watching = !filtered.watching.is_empty();
+            if !filtered.colliding.is_empty() {
+                islands.sort(&filtered.colliding, stage.bodies);
+                islands.groups().for_each(|group| substeps.solve(group, &mut stage));
             }
             stage.each_part(|part, step| {
-                pack::travel_alone(part, step);
-                for (index, (disc, mover)) in part.all() {
-                    mover.land(index, disc, step);
+                simd_batch::travel_alone(part, step);
+                for (index, (disc, body)) in part.all() {
+                    body.land(index, disc, step);
                 }
             });
-            stage.step.log.find_crossings(stage.team, &links.watching, stage.discs, stage.movers);
+            stage.step.log.find_crossings(
+                stage.team,
+                &filtered.watching,
+                stage.discs,
+                stage.bodies,
+            );
             stage.step.log.flush(meetings);
         }
     }

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use sidle_format::Map;
 
 use super::Disc;
-use super::lanes::{FARTHEST, larger, rounded};
+use super::math::{FARTHEST, larger, rounded};
 use super::vertical::ground_under;
 use crate::world::occupancy::Occupancy;
 
@@ -19,13 +19,13 @@ const CELL_TALLNESS: f32 = 1.0;
 
 /// What stays put while bodies move.
 #[derive(Clone, Copy)]
-pub(super) struct Scenery<'a> {
+pub(super) struct StaticWorld<'a> {
     pub map: &'a Map,
     pub occupancy: &'a Occupancy,
 }
 
-pub(super) struct Terrain<'a> {
-    pub scenery: Scenery<'a>,
+pub(super) struct LocalTerrain<'a> {
+    pub world: StaticWorld<'a>,
     pub disc: &'a Disc,
     pub origin: IVec2,
     /// Where the disc began the step.
@@ -34,11 +34,11 @@ pub(super) struct Terrain<'a> {
     pub feet: f32,
 }
 
-impl<'a> Terrain<'a> {
+impl<'a> LocalTerrain<'a> {
     #[inline]
-    pub fn new(scenery: Scenery<'a>, disc: &'a Disc) -> Self {
+    pub fn new(world: StaticWorld<'a>, disc: &'a Disc) -> Self {
         let (origin, centre) = rounded(disc.at);
-        Self { scenery, disc, origin, start: disc.at - centre, feet: disc.height }
+        Self { world, disc, origin, start: disc.at - centre, feet: disc.height }
     }
 
     /// Whether the edge, a tile or a Cell actor keeps the disc out of a cell.
@@ -50,7 +50,7 @@ impl<'a> Terrain<'a> {
     #[inline(always)]
     pub fn is_wall(&self, cell: IVec2) -> bool {
         let reach = self.feet + self.disc.physique.climb;
-        let tile = self.scenery.map.tile(self.origin + cell);
+        let tile = self.world.map.tile(self.origin + cell);
         tile.is_none_or(|tile| tile.stops(self.disc.blocked_by, reach))
     }
 
@@ -62,7 +62,7 @@ impl<'a> Terrain<'a> {
 
     #[inline(always)]
     fn has_blocker(&self, cell: IVec2) -> bool {
-        self.scenery.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
+        self.world.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
     }
 
     /// Far from the origin, `start` alone can round into what the disc is resting against.
@@ -78,7 +78,7 @@ impl<'a> Terrain<'a> {
     }
 
     pub fn is_level_with_occupants(&self, cell: IVec2) -> bool {
-        let floor = self.scenery.map.height(self.origin + cell);
+        let floor = self.world.map.height(self.origin + cell);
         !self.is_above(floor + CELL_TALLNESS)
             && floor < self.feet + self.disc.physique.tallness() - SKIN
     }
@@ -92,7 +92,7 @@ impl<'a> Terrain<'a> {
         let reach = self.disc.physique.radius + SKIN;
         cells_between(self.start - reach, self.start + reach)
             .filter(|&cell| self.has_blocker(cell) && !self.is_wall(cell) && self.began_in(cell))
-            .map(|cell| (cell, self.scenery.map.height(self.origin + cell) + CELL_TALLNESS))
+            .map(|cell| (cell, self.world.map.height(self.origin + cell) + CELL_TALLNESS))
             .filter(|&(_, top)| self.is_above(top))
     }
 
@@ -102,7 +102,7 @@ impl<'a> Terrain<'a> {
         let Disc { physique, blocked_by, .. } = self.disc;
         if physique.climb > 0.0 {
             let at = self.disc.at + shift;
-            let ground = ground_under(self.scenery.map, at, self.feet, physique, *blocked_by);
+            let ground = ground_under(self.world.map, at, self.feet, physique, *blocked_by);
             self.feet = if ground > self.feet { ground } else { self.feet };
         }
     }

@@ -5,7 +5,7 @@ use sidle_format::{Map, TagSet, Tile, cell_of};
 
 use super::Disc;
 use super::drive::TOP_SPEED;
-use super::lanes::smaller;
+use super::math::smaller;
 use super::terrain::{cells_between, inner_radius, overlaps};
 use crate::model::Physique;
 

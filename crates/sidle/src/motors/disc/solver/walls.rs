@@ -5,8 +5,8 @@
 use glam::Vec2;
 
 use super::drive::capped;
-use super::lanes::{larger, smaller};
-use super::terrain::{SKIN, Terrain, cells_between, from_cell};
+use super::math::{larger, smaller};
+use super::terrain::{LocalTerrain, SKIN, cells_between, from_cell};
 use crate::model::Momentum;
 
 /// Short enough to start and end among the same four cells.
@@ -54,7 +54,7 @@ pub(super) struct Hop {
     pub progress: f32,
 }
 
-impl Terrain<'_> {
+impl LocalTerrain<'_> {
     /// Slides the disc along `way`, and gives the shift that it ends at. `on_hop` answers each hop
     /// with how much the disc bounces.
     #[inline]
@@ -73,7 +73,7 @@ impl Terrain<'_> {
             let part = smaller(hops * longest / way.length(), 1.0);
             let aim = from + way * part;
             let (to, walls) = match radius <= 0.5 {
-                true => self.nook(aim).hold(shift, aim, radius),
+                true => self.tiles(aim).hold(shift, aim, radius),
                 false => self.hold_wide(shift, aim),
             };
             self.climb_to(to);
@@ -129,7 +129,7 @@ impl Terrain<'_> {
     /// The shortest way for a centre that is inside a wall to get out; zero if it is too deep.
     #[cold]
     pub fn way_out(&self) -> Vec2 {
-        let nearest = self.scenery.map.clamp(self.origin) - self.origin;
+        let nearest = self.world.map.clamp(self.origin) - self.origin;
         let around = nearest.as_vec2();
         let within = |reach: f32| {
             cells_between(around - reach, around + reach)

@@ -8,7 +8,7 @@ use super::*;
 
 #[test]
 fn the_longest_step_is_one_step() {
-    let steps = [1.0, 1.01, 50.0].map(|steps| Steps::of(steps * LONGEST_STEP).count);
+    let steps = [1.0, 1.01, 50.0].map(|steps| Timestep::of(steps * LONGEST_STEP).count);
     assert_eq!(steps, [1, 2, 50]);
 }
 
@@ -47,7 +47,7 @@ fn a_force_moves_an_upright_only_once_it_beats_friction() {
 
 #[test]
 fn max_speed_caps_the_drive_but_not_a_throw() {
-    let drive = Drive::Force { force: vec2(6.0, 0.0), max_speed: 2.0 };
+    let drive = DiscDrive::Force { force: vec2(6.0, 0.0), max_speed: 2.0 };
     let balls = [ball(0.0, 0.0), ball(0.0, 5.0).rolling(9.0, 0.0)];
     let mut scene = Scene::open(balls.map(|disc| Disc { drive, ..disc }));
     scene.run(200);

@@ -80,7 +80,7 @@ fn a_body_comes_down_on_top_of_a_cell_actor_that_blocks_it() {
         let disc = scene.run((15.0 / seconds) as u32).discs[0];
         assert_eq!((disc.at, disc.height, disc.momentum.rise), (body.at, 1.25, 0.0));
         let among = crate::model::Among::Blockers(SOLIDS);
-        assert_eq!(scene.meetings, [Meeting::Occupants(0, IVec2::X, among)]);
+        assert_eq!(scene.meetings, [DiscContact::Occupants(0, IVec2::X, among)]);
     }
 }
 

@@ -14,6 +14,7 @@ use sidle_format::{Map, TagSet, Tile};
 use super::terrain::{cells_between, from_cell};
 use super::*;
 use crate::compile::palette::Palette;
+use crate::model::{Form, Momentum, Physique};
 
 const TICK: f32 = 0.02;
 const FOOD: TagSet = TagSet::bit(4);
@@ -23,10 +24,10 @@ struct Scene {
     map: Map,
     occupancy: Occupancy,
     discs: Vec<Disc>,
-    solver: Solver,
+    solver: DiscSolver,
     seconds: f32,
     /// Those of the latest tick.
-    meetings: Vec<Meeting>,
+    meetings: Vec<DiscContact>,
 }
 
 impl Scene {
@@ -80,11 +81,13 @@ impl Scene {
         for disc in &mut self.discs {
             let way = target - disc.at;
             match &mut disc.drive {
-                Drive::Velocity(velocity) => {
+                DiscDrive::Velocity(velocity) => {
                     *velocity = (way / self.seconds).clamp_length_max(speed)
                 }
-                Drive::Force { force, .. } => *force = way.normalize_or(Vec2::X) * force.length(),
-                Drive::Stand | Drive::Carried(_) => {}
+                DiscDrive::Force { force, .. } => {
+                    *force = way.normalize_or(Vec2::X) * force.length()
+                }
+                DiscDrive::Stand | DiscDrive::Carried(_) => {}
             }
         }
         self.run(1);
@@ -147,7 +150,7 @@ fn upright(x: f32, y: f32) -> Disc {
             gravity: 9.81,
             climb: 0.0,
         },
-        drive: Drive::Stand,
+        drive: DiscDrive::Stand,
         tags: TagSet::ENEMY,
         blocked_by: SOLIDS,
         partners: TagSet::NONE,
@@ -166,15 +169,15 @@ impl Disc {
     }
 
     fn walking(self, x: f32, y: f32) -> Self {
-        Self { drive: Drive::Velocity(vec2(x, y)), ..self }
+        Self { drive: DiscDrive::Velocity(vec2(x, y)), ..self }
     }
 
     fn forced(self, x: f32, y: f32) -> Self {
-        Self { drive: Drive::Force { force: vec2(x, y), max_speed: f32::INFINITY }, ..self }
+        Self { drive: DiscDrive::Force { force: vec2(x, y), max_speed: f32::INFINITY }, ..self }
     }
 
     fn carried(self, x: f32, y: f32) -> Self {
-        Self { drive: Drive::Carried(vec2(x, y)), ..self }
+        Self { drive: DiscDrive::Carried(vec2(x, y)), ..self }
     }
 
     fn rolling(self, x: f32, y: f32) -> Self {

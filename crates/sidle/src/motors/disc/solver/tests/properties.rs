@@ -71,7 +71,7 @@ proptest! {
         let discs = discs.into_iter().map(|disc| disc.watching(TagSet::ALL));
         let [mut used, mut new] = [(); 2].map(|()| Scene::drawn(&picture, discs.clone()));
         for _ in 0..4 {
-            new.solver = Solver::default();
+            new.solver = DiscSolver::default();
             prop_assert_eq!(used.story(1), new.story(1));
         }
     }
@@ -117,7 +117,7 @@ proptest! {
                 let apart = other.at - one.at;
                 let miss = super::super::crossings::closest_approach(apart, apart + discs[b].2 - discs[a].2);
                 let gap = miss - one.physique.radius - other.physique.radius;
-                let reported = scene.meetings.contains(&Meeting::Discs(a as u32, b as u32));
+                let reported = scene.meetings.contains(&DiscContact::Discs(a as u32, b as u32));
                 prop_assert!(reported == (gap < 0.0) || gap.abs() < 0.002, "{a} and {b}, {gap} apart");
                 expected += usize::from(reported);
             }

@@ -97,7 +97,7 @@ fn a_body_that_a_cell_actor_steps_onto_stays_put_and_may_leave() {
     let mut scene =
         Scene::new(floor(9, 1), [upright(2.8, 0.0)]).with_cell_actor(TagSet::PLAYER, 3, 0);
     assert_at(&scene.run(10).discs[0], 2.8, 0.0);
-    scene.discs[0].drive = Drive::Velocity(vec2(-2.0, 0.0));
+    scene.discs[0].drive = DiscDrive::Velocity(vec2(-2.0, 0.0));
     assert_at(&scene.run(50).discs[0], 0.8, 0.0);
 }
 

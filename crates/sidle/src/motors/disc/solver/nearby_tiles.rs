@@ -4,8 +4,8 @@ use glam::{BVec2, IVec2, Vec2};
 use sidle_format::TagSet;
 
 use super::Disc;
-use super::lanes::{larger, rounded};
-use super::terrain::{Scenery, Terrain, inner_radius};
+use super::math::{larger, rounded};
+use super::terrain::{LocalTerrain, StaticWorld, inner_radius};
 use super::walls::Normals;
 
 const CELLS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
@@ -14,7 +14,7 @@ const WEST: u32 = 0b0101;
 const NORTH: u32 = 0b0011;
 
 #[derive(Clone, Copy)]
-pub(super) struct Nook {
+pub(super) struct NearbyTiles {
     /// Where the four cells meet.
     pub corner: Vec2,
     /// A bit for each solid cell, in reading order.
@@ -23,7 +23,7 @@ pub(super) struct Nook {
 
 /// Where a disc's nook lies, which is known without a look at the map.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct TileCorner {
     pub corner: Vec2,
     /// The first of the four cells, on the map.
     pub first: IVec2,
@@ -31,7 +31,7 @@ pub(super) struct Site {
     pub overlapped: u32,
 }
 
-impl Site {
+impl TileCorner {
     /// Round the corner that is nearest to `shift`, for a disc that began the step `at`.
     #[inline(always)]
     pub fn near(at: Vec2, remainder: Vec2, radius: f32, shift: Vec2) -> Self {
@@ -49,31 +49,31 @@ impl Site {
 
     /// `feet` is the height of the disc's by now.
     #[inline(always)]
-    pub fn nook(self, scenery: Scenery, disc: &Disc, feet: f32) -> Nook {
+    pub fn tiles(self, world: StaticWorld, disc: &Disc, feet: f32) -> NearbyTiles {
         // In the usual case, tags alone say what is solid: the disc stands inside a flat map, and
         // overlaps nothing that blocks it.
-        let tagged = match scenery.map.is_flat() && feet == 0.0 {
-            true => tagged(scenery, self.first, disc.blocked_by),
+        let tagged = match world.map.is_flat() && feet == 0.0 {
+            true => tagged(world, self.first, disc.blocked_by),
             false => None,
         };
         let solid = tagged.filter(|tagged| tagged & self.overlapped == 0);
-        let solid = solid.unwrap_or_else(|| solids(scenery, self.first, disc, feet));
-        Nook { corner: self.corner, solid }
+        let solid = solid.unwrap_or_else(|| solids(world, self.first, disc, feet));
+        NearbyTiles { corner: self.corner, solid }
     }
 }
 
 #[inline(always)]
-fn tagged(scenery: Scenery, first: IVec2, tags: TagSet) -> Option<u32> {
+fn tagged(world: StaticWorld, first: IVec2, tags: TagSet) -> Option<u32> {
     let mut tagged = 0;
     for (index, &cell) in CELLS.iter().enumerate() {
-        tagged |= u32::from(scenery.occupancy.look(first + cell)?.meets(tags)) << index;
+        tagged |= u32::from(world.occupancy.look(first + cell)?.meets(tags)) << index;
     }
     Some(tagged)
 }
 
 #[inline(never)]
-fn solids(scenery: Scenery, first: IVec2, disc: &Disc, feet: f32) -> u32 {
-    let terrain = Terrain { feet, ..Terrain::new(scenery, disc) };
+fn solids(world: StaticWorld, first: IVec2, disc: &Disc, feet: f32) -> u32 {
+    let terrain = LocalTerrain { feet, ..LocalTerrain::new(world, disc) };
     bits(
         #[inline(always)]
         |cell| terrain.is_solid(first - terrain.origin + cell),
@@ -89,20 +89,17 @@ fn bits(test: impl Fn(IVec2) -> bool) -> u32 {
     bits
 }
 
-impl Terrain<'_> {
+impl LocalTerrain<'_> {
     /// The nook round the corner that is nearest to `shift`.
     #[inline(always)]
-    pub fn nook(&self, shift: Vec2) -> Nook {
+    pub fn tiles(&self, shift: Vec2) -> NearbyTiles {
         let Disc { at, momentum, physique, .. } = *self.disc;
-        Site::near(at, momentum.remainder, physique.radius, shift).nook(
-            self.scenery,
-            self.disc,
-            self.feet,
-        )
+        TileCorner::near(at, momentum.remainder, physique.radius, shift)
+            .tiles(self.world, self.disc, self.feet)
     }
 }
 
-impl Nook {
+impl NearbyTiles {
     /// Covers nothing, so that every move takes a full slide.
     pub const UNKNOWN: Self = Self { corner: Vec2::INFINITY, solid: 0 };
 

@@ -3,12 +3,12 @@
 use glam::{IVec2, Vec2};
 
 use super::Disc;
-use super::drive::{Steps, TOP_SPEED, capped, drive};
-use super::grid::Bound;
-use super::lanes::{larger, smaller};
-use super::nook::{Nook, Site};
-use super::step::Step;
-use super::terrain::{SKIN, Scenery, Terrain};
+use super::drive::{TOP_SPEED, Timestep, capped, drive};
+use super::hash_grid::BoundingCircle;
+use super::math::{larger, smaller};
+use super::nearby_tiles::{NearbyTiles, TileCorner};
+use super::step::SolverStep;
+use super::terrain::{LocalTerrain, SKIN, StaticWorld};
 use super::vertical::{SLOWEST_BOUNCE, fall, is_supported};
 use super::walls::{Normals, deflect};
 use crate::model::Among;
@@ -21,7 +21,7 @@ const ESCAPE_SPEED: f32 = 10.0;
 /// One cache line, laid out so that [`Self::motion`] and [`Self::shape`] are each one load.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(super) struct Mover {
+pub(super) struct SolverBody {
     /// How far it has come from `start`.
     pub shift: Vec2,
     /// Its mean velocity for the step, as walls and contacts have left it.
@@ -29,7 +29,7 @@ pub(super) struct Mover {
     pub start: Vec2,
     pub radius: f32,
     /// 1 over its mass; 0 if it can't be pushed.
-    pub give: f32,
+    pub inverse_mass: f32,
     pub bounce: f32,
     /// How far it would go unhindered.
     pub travel: f32,
@@ -49,18 +49,18 @@ pub(super) struct Mover {
     pub is_strained: bool,
 }
 
-impl Mover {
+impl SolverBody {
     /// Applies the disc's drive.
     #[inline(always)]
-    pub fn launch(disc: &mut Disc, scenery: Scenery, steps: Steps) -> Self {
+    pub fn launch(disc: &mut Disc, world: StaticWorld, steps: Timestep) -> Self {
         let (physique, before) = (disc.physique, disc.momentum.velocity);
         // Only friction asks, and the ground is costly to find.
-        let supported = disc.keeps_momentum() && is_supported(disc, disc.ground(scenery.map));
+        let supported = disc.keeps_momentum() && is_supported(disc, disc.ground(world.map));
         let pace = drive(disc, supported, steps);
         let travel = pace.length() * steps.seconds;
         // One that was being pushed along may well be pushed as far again.
         let farthest = larger(travel, smaller(before.length(), TOP_SPEED) * steps.seconds);
-        let (shift, give, reach) = match disc.is_carried() {
+        let (shift, inverse_mass, reach) = match disc.is_carried() {
             true => (Vec2::ZERO, 0.0, travel),
             false => (
                 disc.momentum.remainder,
@@ -73,7 +73,7 @@ impl Mover {
             pace,
             start: disc.at,
             radius: physique.radius,
-            give,
+            inverse_mass,
             bounce: physique.bounce,
             travel,
             reach,
@@ -88,7 +88,7 @@ impl Mover {
 
     #[inline]
     pub fn is_carried(&self) -> bool {
-        self.give == 0.0
+        self.inverse_mass == 0.0
     }
 
     /// Whether its way may be too long to be judged by its two ends.
@@ -117,46 +117,57 @@ impl Mover {
     /// Its start, radius and give.
     #[inline(always)]
     pub fn shape(&self) -> [f32; 4] {
-        [self.start.x, self.start.y, self.radius, self.give]
+        [self.start.x, self.start.y, self.radius, self.inverse_mass]
     }
 
     /// All that it can cover, as the disc with this index.
     #[inline]
-    pub fn bound(&self, disc: u32) -> Bound {
-        Bound { at: self.start, radius: self.radius + self.reach + SKIN, disc }
+    pub fn bound(&self, disc: u32) -> BoundingCircle {
+        BoundingCircle { at: self.start, radius: self.radius + self.reach + SKIN, disc }
     }
 
     /// Slows it so that it goes no farther than `reach`.
-    pub fn rein_in(&mut self, reach: f32) {
+    pub fn limit_reach(&mut self, reach: f32) {
         if self.travel > reach {
             (self.pace, self.travel) = (self.pace * (reach / self.travel), reach);
         }
         self.reach = smaller(self.reach, reach);
     }
 
-    /// All the walls that matter for moves that end near `site`, if that is so simple.
+    /// All the walls that matter for moves that end near `tile_corner`, if that is so simple.
     #[inline(always)]
-    pub fn surroundings(&self, disc: &Disc, site: Site, scenery: Scenery) -> Nook {
+    pub fn surroundings(
+        &self,
+        disc: &Disc,
+        tile_corner: TileCorner,
+        world: StaticWorld,
+    ) -> NearbyTiles {
         if disc.is_plain() {
-            let nook = site.nook(scenery, disc, disc.height);
-            if nook.buries(self.shift) { Nook::UNKNOWN } else { nook }
+            let tiles = tile_corner.tiles(world, disc, disc.height);
+            if tiles.buries(self.shift) { NearbyTiles::UNKNOWN } else { tiles }
         } else if self.is_carried()
-            || Terrain::new(scenery, disc).is_clear(self.shift, self.radius + 0.5)
+            || LocalTerrain::new(world, disc).is_clear(self.shift, self.radius + 0.5)
         {
-            Nook::clear_round(self.shift)
+            NearbyTiles::clear_round(self.shift)
         } else {
-            Nook::UNKNOWN
+            NearbyTiles::UNKNOWN
         }
     }
 
     /// Moves it along `way` as far as the terrain allows, and reports what it meets. Gives the
     /// walls that it ends against.
     #[inline(never)]
-    pub fn slide(&mut self, index: u32, disc: &mut Disc, way: Vec2, step: &mut Step) -> Normals {
-        let mut terrain = Terrain::new(step.scenery, disc);
+    pub fn slide(
+        &mut self,
+        index: u32,
+        disc: &mut Disc,
+        way: Vec2,
+        step: &mut SolverStep,
+    ) -> Normals {
+        let mut terrain = LocalTerrain::new(step.world, disc);
         let (log, mut momentum, mut walls) = (&mut *step.log, disc.momentum, Normals::default());
         if self.is_carried() {
-            terrain.notice_along(index, self.shift, self.shift + way, log);
+            terrain.report_contacts_along(index, self.shift, self.shift + way, log);
             self.shift += way;
         } else if terrain.is_wall(IVec2::ZERO) {
             self.shift = capped(terrain.way_out(), ESCAPE_SPEED * step.seconds);
@@ -164,7 +175,7 @@ impl Mover {
         } else {
             let bounce = if self.coasts { self.bounce } else { 0.0 };
             self.shift = terrain.slide(self.shift, way, |terrain, hop| {
-                terrain.notice(index, hop.from, hop.to, log);
+                terrain.report_contacts(index, hop.from, hop.to, log);
                 walls = hop.walls;
                 if walls == Normals::default() {
                     return 0.0;
@@ -185,16 +196,16 @@ impl Mover {
 
     /// Puts the disc where it has got to, and lets it rise or fall.
     #[inline]
-    pub fn land(&self, index: u32, disc: &mut Disc, step: &mut Step) {
+    pub fn land(&self, index: u32, disc: &mut Disc, step: &mut SolverStep) {
         if self.is_carried() {
             disc.at += self.shift;
             return;
         }
         disc.displace(self.shift);
         let (height, rise) = (disc.height, disc.momentum.rise);
-        fall(disc, disc.ground(step.scenery.map), step.seconds);
+        fall(disc, disc.ground(step.world.map), step.seconds);
         if disc.height < height {
-            perch(index, disc, height, rise, step);
+            land_on_occupants(index, disc, height, rise, step);
         }
     }
 }
@@ -202,12 +213,12 @@ impl Mover {
 /// Stops a disc that has just fallen from `height`, where it had `rise`, on top of any Cell actor
 /// that blocks it on the way.
 #[inline(never)]
-fn perch(index: u32, disc: &mut Disc, height: f32, rise: f32, step: &mut Step) {
-    let terrain = Terrain { feet: height, ..Terrain::new(step.scenery, disc) };
+fn land_on_occupants(index: u32, disc: &mut Disc, height: f32, rise: f32, step: &mut SolverStep) {
+    let terrain = LocalTerrain { feet: height, ..LocalTerrain::new(step.world, disc) };
     let top = terrain.blockers_below().map(|(_, top)| top).fold(disc.height, larger);
     if top > disc.height {
         for (cell, _) in terrain.blockers_below().filter(|below| below.1 == top) {
-            terrain.notice_occupants(index, cell, Among::Blockers(disc.blocked_by), step.log);
+            terrain.report_occupants(index, cell, Among::Blockers(disc.blocked_by), step.log);
         }
         (disc.height, disc.momentum.rise) = (height, rise);
         fall(disc, top, step.seconds);

@@ -4,25 +4,26 @@ use glam::{IVec2, Vec2};
 use sidle_format::TagSet;
 
 use super::crossings::closest_approach;
-use super::lanes::smaller;
 use super::log::Log;
-use super::terrain::{SKIN, Terrain, cells_between, from_cell, inner_radius};
-use super::{Disc, Meeting};
+use super::math::smaller;
+use super::terrain::{LocalTerrain, SKIN, cells_between, from_cell, inner_radius};
+use super::{Disc, DiscContact};
 use crate::model::Among;
 
-impl Terrain<'_> {
-    /// Like [`Self::notice`], between two shifts that may be far apart.
-    pub fn notice_along(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
+impl LocalTerrain<'_> {
+    /// Like [`Self::report_contacts`], between two shifts that may be far apart.
+    pub fn report_contacts_along(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
         if self.disc.partners == TagSet::NONE {
             return;
         }
         let pieces = (from.distance(to) / self.disc.physique.radius.max(1.0)).min(1e5) as u32 + 1;
         let shift = |piece: u32| from.lerp(to, piece as f32 / pieces as f32);
-        (0..pieces).for_each(|piece| self.notice(index, shift(piece), shift(piece + 1), log));
+        (0..pieces)
+            .for_each(|piece| self.report_contacts(index, shift(piece), shift(piece + 1), log));
     }
 
     /// Reports the tiles and Cell actors that the disc met between two shifts.
-    pub fn notice(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
+    pub fn report_contacts(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
         let Disc { partners, blocked_by, physique, .. } = *self.disc;
         if partners == TagSet::NONE {
             return;
@@ -31,37 +32,37 @@ impl Terrain<'_> {
         let (outer, inner) = (physique.radius + SKIN, inner_radius(physique.radius));
         for cell in cells_between(from.min(to) - outer, from.max(to) + outer) {
             let place = self.origin + cell;
-            if !self.scenery.occupancy.tags(place).meets(partners) {
+            if !self.world.occupancy.tags(place).meets(partners) {
                 continue;
             }
             let distance = distance_to_cell(from, to, cell);
             if distance > outer {
                 continue;
             }
-            let tile = self.scenery.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
+            let tile = self.world.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
             if tile.meets(partners) && self.is_wall(cell) {
-                log.report(Meeting::Tile(index, place));
+                log.report(DiscContact::Tile(index, place));
             }
             // What it can rest against is met at a touch. The rest it must overlap, or a ball as
             // wide as its lane would eat from the lanes on both sides.
             let among = if distance <= inner { Among::All } else { Among::Blockers(blocked_by) };
             if self.is_level_with_occupants(cell) {
-                self.notice_occupants(index, cell, among, log);
+                self.report_occupants(index, cell, among, log);
             }
         }
     }
 
     /// Reports that the disc met these of a cell's occupants, if it wants to hear of any.
-    pub fn notice_occupants(&self, index: u32, cell: IVec2, among: Among, log: &mut Log) {
+    pub fn report_occupants(&self, index: u32, cell: IVec2, among: Among, log: &mut Log) {
         let place = self.origin + cell;
-        let tile = self.scenery.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
-        let met = self.scenery.occupancy.contents(place).iter().any(|&(stamp, count)| {
+        let tile = self.world.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
+        let met = self.world.occupancy.contents(place).iter().any(|&(stamp, count)| {
             count > u32::from(stamp.tags == tile)
                 && stamp.tags.meets(self.disc.partners)
                 && among.includes(stamp.tags)
         });
         if met {
-            log.report(Meeting::Occupants(index, place, among));
+            log.report(DiscContact::Occupants(index, place, among));
         }
     }
 }

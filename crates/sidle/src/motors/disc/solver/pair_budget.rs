@@ -16,9 +16,9 @@ const USUAL: usize = 12;
 const HEAP_PAIRS: usize = 1 << 17;
 
 #[derive(Clone, Copy)]
-pub(super) enum Patience {
-    Endless,
-    Short {
+pub(super) enum PairBudget {
+    Unlimited,
+    Heap {
         /// How many are tried from a row that is packed.
         in_heap: usize,
         /// In a cell with more than [`MOST_OVERLAPS`], only one disc in so many searches at all.
@@ -26,23 +26,23 @@ pub(super) enum Patience {
     },
 }
 
-impl Patience {
+impl PairBudget {
     /// For so many discs, some of which are in a heap.
     pub fn short(discs: usize) -> Self {
         let in_heap = (HEAP_PAIRS / discs).clamp(1, USUAL);
-        Self::Short { in_heap, thinning: (discs / HEAP_PAIRS).max(1) as u32 }
+        Self::Heap { in_heap, thinning: (discs / HEAP_PAIRS).max(1) as u32 }
     }
 
     /// A row of up to this many is tried whole.
     #[inline]
     pub fn usual(self) -> usize {
-        if matches!(self, Self::Endless) { usize::MAX } else { USUAL }
+        if matches!(self, Self::Unlimited) { usize::MAX } else { USUAL }
     }
 
     /// Whether a disc searches, given a way to count those in its cell.
     #[inline(always)]
     pub fn has_turn(self, disc: u32, company: impl FnOnce() -> usize) -> bool {
-        let Self::Short { thinning: thinning @ 2.., .. } = self else { return true };
+        let Self::Heap { thinning: thinning @ 2.., .. } = self else { return true };
         // The count changes as the heap parts, so every disc gets its turn.
         let company = company();
         company <= MOST_OVERLAPS
@@ -52,7 +52,7 @@ impl Patience {
     /// The part of a row that is tried.
     #[inline(always)]
     pub fn cut(self, row: Range<usize>) -> Range<usize> {
-        let Self::Short { in_heap, .. } = self else { return row };
+        let Self::Heap { in_heap, .. } = self else { return row };
         row.start..row.end.min(row.start + if row.len() > PACKED { in_heap } else { USUAL })
     }
 }

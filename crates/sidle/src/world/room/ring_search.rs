@@ -7,19 +7,19 @@ use glam::IVec2;
 use sidle_format::{Compass, Map};
 
 /// Nearest first. Ties go by [`Compass::TIE_ORDER`], and then in reading order.
-type Rank = (i32, Option<usize>, i32, i32);
+type CellRank = (i32, Option<usize>, i32, i32);
 
-pub(super) struct Nearest {
+pub(super) struct RingSearch {
     centre: IVec2,
     /// The first that it hasn't looked at.
     ring: i32,
     /// Every cell inside that ring that may be free.
-    hopes: BinaryHeap<Reverse<Rank>>,
+    candidates: BinaryHeap<Reverse<CellRank>>,
 }
 
-impl Nearest {
+impl RingSearch {
     pub fn new(centre: IVec2) -> Self {
-        Self { centre, ring: 0, hopes: BinaryHeap::new() }
+        Self { centre, ring: 0, candidates: BinaryHeap::new() }
     }
 
     /// Whether it has come so far that starting again would be slow.
@@ -30,33 +30,33 @@ impl Nearest {
     /// Has it look again at a cell that it may have passed.
     pub fn reconsider(&mut self, cell: IVec2) {
         if cell.chebyshev_distance(self.centre) < self.ring as u32 {
-            self.hope_for(cell);
+            self.add_candidate(cell);
         }
     }
 
-    fn hope_for(&mut self, cell: IVec2) {
+    fn add_candidate(&mut self, cell: IVec2) {
         let gap = cell - self.centre;
         let tie = Compass::TIE_ORDER.iter().position(|way| way.offset() == gap.signum());
-        self.hopes.push(Reverse((gap.length_squared(), tie, cell.y, cell.x)));
+        self.candidates.push(Reverse((gap.length_squared(), tie, cell.y, cell.x)));
     }
 
     pub fn find(&mut self, map: &Map, is_free: impl Fn(IVec2) -> bool) -> Option<IVec2> {
         let (first, last) = map.corners();
         let rings = (self.centre - first).max(last - self.centre).max_element().min(1 << 14) + 1;
         loop {
-            match self.hopes.peek() {
+            match self.candidates.peek() {
                 Some(&Reverse((squared, _, y, x)))
                     if squared < self.ring.pow(2) || self.ring == rings =>
                 {
                     if is_free(IVec2::new(x, y)) {
                         return Some(IVec2::new(x, y));
                     }
-                    self.hopes.pop();
+                    self.candidates.pop();
                 }
                 None if self.ring == rings => return None,
                 _ => {
                     let cells = ring_of(self.centre, self.ring, (first, last));
-                    cells.filter(|&cell| is_free(cell)).for_each(|cell| self.hope_for(cell));
+                    cells.filter(|&cell| is_free(cell)).for_each(|cell| self.add_candidate(cell));
                     self.ring += 1;
                 }
             }

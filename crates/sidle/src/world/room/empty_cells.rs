@@ -3,13 +3,13 @@
 use glam::IVec2;
 use sidle_format::Stream;
 
-pub(super) struct Census {
+pub(super) struct EmptyCellCounts {
     corners: (IVec2, IVec2),
     /// `None` for a row that must be counted again.
     rows: Vec<Option<usize>>,
 }
 
-impl Census {
+impl EmptyCellCounts {
     pub fn new(corners: (IVec2, IVec2)) -> Self {
         Self { corners, rows: vec![None; (corners.1.y - corners.0.y + 1) as usize] }
     }

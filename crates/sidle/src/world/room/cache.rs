@@ -1,24 +1,24 @@
 //! Keeps long searches for room until things move, so that a multitude that wants the same room shares one.
 //!
-//! Invariant: every cell whose contents an action changes is [noted](Searches::note).
+//! Invariant: every cell whose contents an action changes is [noted](SearchCache::note).
 
 use glam::IVec2;
 
-use super::Newcomer;
-use super::census::Census;
-use super::nearest::Nearest;
+use super::Placement;
+use super::empty_cells::EmptyCellCounts;
+use super::ring_search::RingSearch;
 
 /// So many of each kind are kept.
 const KEPT: usize = 8;
 
 #[derive(Default)]
-pub(crate) struct Searches {
-    pub(super) nearest: Shelf<IVec2, Nearest>,
-    pub(super) censuses: Shelf<(IVec2, IVec2), Census>,
+pub(crate) struct SearchCache {
+    pub(super) nearest: RecentSearches<IVec2, RingSearch>,
+    pub(super) counts: RecentSearches<(IVec2, IVec2), EmptyCellCounts>,
     pub(super) changed: Vec<IVec2>,
 }
 
-impl Searches {
+impl SearchCache {
     #[inline]
     pub fn forget(&mut self) {
         if self.are_any() {
@@ -35,24 +35,24 @@ impl Searches {
 
     #[inline]
     fn are_any(&self) -> bool {
-        !(self.nearest.0.is_empty() && self.censuses.0.is_empty())
+        !(self.nearest.0.is_empty() && self.counts.0.is_empty())
     }
 }
 
 /// Each search with whom it is for, where it is, and how many of the changed cells it knows of.
-pub(super) struct Shelf<Place, Search>(Vec<(Newcomer, Place, Search, usize)>);
+pub(super) struct RecentSearches<Place, Search>(Vec<(Placement, Place, Search, usize)>);
 
-impl<Place, Search> Default for Shelf<Place, Search> {
+impl<Place, Search> Default for RecentSearches<Place, Search> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<Place: PartialEq, Search> Shelf<Place, Search> {
+impl<Place: PartialEq, Search> RecentSearches<Place, Search> {
     /// A search that serves this newcomer, with the cells that it has yet to hear of.
     pub fn take<'c>(
         &mut self,
-        who: &Newcomer,
+        who: &Placement,
         place: Place,
         changed: &'c [IVec2],
     ) -> Option<(Search, &'c [IVec2])> {
@@ -61,7 +61,7 @@ impl<Place: PartialEq, Search> Shelf<Place, Search> {
         Some((search, &changed[known..]))
     }
 
-    pub fn keep(&mut self, who: &Newcomer, place: Place, search: Search, changed: &[IVec2]) {
+    pub fn keep(&mut self, who: &Placement, place: Place, search: Search, changed: &[IVec2]) {
         self.0.truncate(KEPT - 1);
         self.0.insert(0, (*who, place, search, changed.len()));
     }

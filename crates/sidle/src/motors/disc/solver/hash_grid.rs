@@ -9,23 +9,23 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::{IVec2, Vec2};
 
-use super::lanes::{FARTHEST, larger, rounded};
+use super::math::{FARTHEST, larger, rounded};
+use super::pair_budget::{MOST_OVERLAPS, PairBudget};
 use super::pairs::{Hits, LANES, Pairs};
-use super::patience::{MOST_OVERLAPS, Patience};
-use crate::support::counting_sort::Spans;
+use crate::support::counting_sort::KeyRanges;
 
 /// Up to this many circles are quicker to search one by one.
 pub(super) const FEW: usize = 12;
 
 /// All that a disc can cover during a step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Bound {
+pub(super) struct BoundingCircle {
     pub at: Vec2,
     pub radius: f32,
     pub disc: u32,
 }
 
-impl Bound {
+impl BoundingCircle {
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let span = self.radius + other.radius;
@@ -34,7 +34,7 @@ impl Bound {
 }
 
 #[derive(Default)]
-pub(super) struct Grid {
+pub(super) struct HashGrid {
     /// The largest radius of any circle. It may be raised after `fill`, for `rows_near`.
     pub widest: f32,
     cells_per_unit: f32,
@@ -42,7 +42,7 @@ pub(super) struct Grid {
     stride: usize,
     /// A power of two.
     count: usize,
-    buckets: Spans,
+    buckets: KeyRanges,
     /// The bucket of each circle, in the order given.
     given_keys: Vec<u32>,
     /// The same in order of bucket, which is the order of a circle's `place`.
@@ -53,8 +53,8 @@ pub(super) struct Grid {
     discs: Vec<u32>,
 }
 
-impl Grid {
-    pub fn fill(&mut self, bounds: &[Bound]) {
+impl HashGrid {
+    pub fn fill(&mut self, bounds: &[BoundingCircle]) {
         self.widest = bounds.iter().fold(0.0, |widest, bound| larger(widest, bound.radius));
         // Any finer, and rounding far from the origin could put neighbours two cells apart.
         self.cells_per_unit = 1.0 / (2.0 * self.widest + 0.004);
@@ -94,8 +94,8 @@ impl Grid {
 
     /// Whether one of its circles is to search for others.
     #[inline(always)]
-    pub fn has_turn(&self, bound: &Bound, patience: Patience) -> bool {
-        patience.has_turn(bound.disc, || {
+    pub fn has_turn(&self, bound: &BoundingCircle, pair_budget: PairBudget) -> bool {
+        pair_budget.has_turn(bound.disc, || {
             let key = self.key(self.cell(bound.at));
             self.buckets.of(key..key + 1).len()
         })
@@ -110,19 +110,19 @@ impl Grid {
         }
     }
 
-    /// Pairs the circles at these places with those that they overlap, as far as `patience` goes,
+    /// Pairs the circles at these places with those that they overlap, as far as `pair_budget` goes,
     /// so that all places together give each pair once. Gives up at a heap, or some way past `budget` pairs.
     #[inline(always)]
     pub fn join<S: Simd>(
         &self,
         simd: S,
         places: Range<usize>,
-        patience: Patience,
+        pair_budget: PairBudget,
         budget: usize,
         pairs: &mut Pairs,
     ) {
         let (circles, buckets) = (self.circles(), &self.buckets);
-        let (count, stride, short) = (self.count, self.stride, patience.usual().min(LANES));
+        let (count, stride, short) = (self.count, self.stride, pair_budget.usual().min(LANES));
         for (place, &key) in places.clone().zip(&self.keys[places]) {
             let (key, below) = (key as usize, key as usize + stride - 1);
             // As a rule neither row goes round the end, and each takes one try.
@@ -137,7 +137,7 @@ impl Grid {
                 }
             }
             let most = budget.min(pairs.len() + MOST_OVERLAPS);
-            self.join_one(simd, place, patience, pairs);
+            self.join_one(simd, place, pair_budget, pairs);
             if pairs.len() > most {
                 pairs.is_cut_short = true;
                 return;
@@ -146,10 +146,10 @@ impl Grid {
     }
 
     #[inline(never)]
-    fn join_one<S: Simd>(&self, simd: S, place: usize, patience: Patience, pairs: &mut Pairs) {
+    fn join_one<S: Simd>(&self, simd: S, place: usize, pair_budget: PairBudget, pairs: &mut Pairs) {
         let (circles, key) = (self.circles(), self.keys[place] as usize);
         let one = circles.get(place);
-        if !self.has_turn(&one, patience) {
+        if !self.has_turn(&one, pair_budget) {
             return;
         }
         let ([own, beside], [under, rest]) = match self.count {
@@ -161,21 +161,21 @@ impl Grid {
             || {
                 for row in [place + 1..own.end, beside, under, rest] {
                     if !row.is_empty() {
-                        circles.pair_with(simd, &one, patience.cut(row), pairs);
+                        circles.pair_with(simd, &one, pair_budget.cut(row), pairs);
                     }
                 }
             },
         );
     }
 
-    /// Pairs each of `seekers` with the circles that it overlaps, as far as `patience` goes.
+    /// Pairs each of `seekers` with the circles that it overlaps, as far as `pair_budget` goes.
     /// Gives up past `budget` pairs.
     #[inline(always)]
     pub fn seek<'a, S: Simd>(
         &self,
         simd: S,
-        seekers: impl Iterator<Item = &'a Bound>,
-        patience: Patience,
+        seekers: impl Iterator<Item = &'a BoundingCircle>,
+        pair_budget: PairBudget,
         budget: usize,
         pairs: &mut Pairs,
     ) {
@@ -184,7 +184,7 @@ impl Grid {
             self.rows_near(
                 seeker,
                 #[inline(always)]
-                |row| circles.pair_with(simd, seeker, patience.cut(row), pairs),
+                |row| circles.pair_with(simd, seeker, pair_budget.cut(row), pairs),
             );
             if pairs.len() > budget {
                 pairs.is_cut_short = true;
@@ -194,12 +194,12 @@ impl Grid {
     }
 
     /// Visits, once each, a set of discs that includes all whose circles overlap `bound`.
-    pub fn search(&self, bound: &Bound, mut visit: impl FnMut(u32)) {
+    pub fn search(&self, bound: &BoundingCircle, mut visit: impl FnMut(u32)) {
         self.rows_near(bound, |row| self.discs[row].iter().copied().for_each(&mut visit));
     }
 
     #[inline(always)]
-    fn rows_near(&self, bound: &Bound, mut visit: impl FnMut(Range<usize>)) {
+    fn rows_near(&self, bound: &BoundingCircle, mut visit: impl FnMut(Range<usize>)) {
         let range = bound.radius + self.widest + 0.004;
         let (first, last) = (self.cell(bound.at - range), self.cell(bound.at + range));
         let across = |first: i32, last: i32| (last.abs_diff(first) as usize).saturating_add(1);
@@ -240,14 +240,14 @@ struct Circles<'a> {
 
 impl Circles<'_> {
     #[inline(always)]
-    fn get(self, place: usize) -> Bound {
+    fn get(self, place: usize) -> BoundingCircle {
         let at = Vec2::new(self.xs[place], self.ys[place]);
-        Bound { at, radius: self.radii[place], disc: self.discs[place] }
+        BoundingCircle { at, radius: self.radii[place], disc: self.discs[place] }
     }
 
     /// Which of the first few in `row` overlap `one`.
     #[inline(always)]
-    fn hit<S: Simd>(self, simd: S, one: &Bound, row: Range<usize>) -> Hits<S> {
+    fn hit<S: Simd>(self, simd: S, one: &BoundingCircle, row: Range<usize>) -> Hits<S> {
         let places = row.start..row.start + LANES;
         let x = f32x8::from_slice(simd, &self.xs[places.clone()]) - one.at.x;
         let y = f32x8::from_slice(simd, &self.ys[places.clone()]) - one.at.y;
@@ -259,7 +259,13 @@ impl Circles<'_> {
 
     /// Pairs `one` with each circle in `row` that it overlaps.
     #[inline(always)]
-    fn pair_with<S: Simd>(self, simd: S, one: &Bound, mut row: Range<usize>, pairs: &mut Pairs) {
+    fn pair_with<S: Simd>(
+        self,
+        simd: S,
+        one: &BoundingCircle,
+        mut row: Range<usize>,
+        pairs: &mut Pairs,
+    ) {
         // Even an empty row gets one turn, which is cheaper than a branch that can't be foreseen.
         loop {
             pairs.push_some(one.disc, [self.hit(simd, one, row.clone())]);

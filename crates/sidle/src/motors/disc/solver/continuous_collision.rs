@@ -5,10 +5,10 @@ use glam::{IVec2, Vec2};
 use super::Disc;
 use super::contacts::STRIDE;
 use super::crossings::closest_approach;
-use super::lanes::{larger, smaller};
-use super::mover::Mover;
-use super::step::Step;
-use super::terrain::Terrain;
+use super::math::{larger, smaller};
+use super::solver_body::SolverBody;
+use super::step::SolverStep;
+use super::terrain::LocalTerrain;
 
 /// Stopping one disc can put it in the way of another. After this many rounds of that, those still
 /// in each other's way are left where they were, which ends it sooner.
@@ -16,12 +16,12 @@ const EXACT_ROUNDS: u32 = 4;
 const MOST_ROUNDS: u32 = 16;
 
 #[derive(Default)]
-pub(super) struct Brakes {
+pub(super) struct ContinuousCollision {
     /// By disc: its shifts at the two ends of the substep, walls allowed for.
     ways: Vec<[Vec2; 2]>,
 }
 
-impl Brakes {
+impl ContinuousCollision {
     /// Cuts short each move, from an anchor to its mover's shift, that would end in or beyond
     /// another disc.
     pub fn apply(
@@ -29,16 +29,16 @@ impl Brakes {
         anchors: impl Iterator<Item = (u32, Vec2)>,
         pairs: &[[u32; 2]],
         discs: &[Disc],
-        movers: &mut [Mover],
-        step: &mut Step,
+        bodies: &mut [SolverBody],
+        step: &mut SolverStep,
     ) {
         self.ways.resize(discs.len(), [Vec2::ZERO; 2]);
         for (index, anchor) in anchors {
-            let mover = &movers[index as usize];
-            let mut terrain = Terrain::new(step.scenery, &discs[index as usize]);
-            self.ways[index as usize] = match mover.is_carried() || terrain.is_wall(IVec2::ZERO) {
-                true => [mover.shift; 2],
-                false => [anchor, terrain.slide(anchor, mover.shift - anchor, |_, _| 0.0)],
+            let body = &bodies[index as usize];
+            let mut terrain = LocalTerrain::new(step.world, &discs[index as usize]);
+            self.ways[index as usize] = match body.is_carried() || terrain.is_wall(IVec2::ZERO) {
+                true => [body.shift; 2],
+                false => [anchor, terrain.slide(anchor, body.shift - anchor, |_, _| 0.0)],
             };
         }
         for round in 0..MOST_ROUNDS {
@@ -46,15 +46,15 @@ impl Brakes {
             for &pair in pairs {
                 let [a, b] = pair.map(|index| index as usize);
                 let ends = [0, 1].map(|end| self.ways[b][end] - self.ways[a][end]);
-                let Some((part, normal)) = impact(&movers[a], &movers[b], ends) else { continue };
+                let Some((part, normal)) = impact(&bodies[a], &bodies[b], ends) else { continue };
                 clear = false;
                 step.log.discs_met(pair, discs);
-                let Ok([one, other]) = movers.get_disjoint_mut([a, b]) else { continue };
+                let Ok([one, other]) = bodies.get_disjoint_mut([a, b]) else { continue };
                 strike(one, other, normal);
-                for (mover, index) in [(one, a), (other, b)] {
+                for (body, index) in [(one, a), (other, b)] {
                     let [from, to] = &mut self.ways[index];
                     *to = *from + (*to - *from) * if round < EXACT_ROUNDS { part } else { 0.0 };
-                    mover.shift = *to;
+                    body.shift = *to;
                 }
             }
             if clear {
@@ -67,7 +67,7 @@ impl Brakes {
 /// If two would sink deep into each other while the difference of their shifts goes between
 /// `ends`: the part of the way at which they touch, and the normal there.
 #[inline]
-fn impact(one: &Mover, other: &Mover, ends: [Vec2; 2]) -> Option<(f32, Vec2)> {
+fn impact(one: &SolverBody, other: &SolverBody, ends: [Vec2; 2]) -> Option<(f32, Vec2)> {
     let [from, to] = ends.map(|end| other.start - one.start + end);
     let (span, allowed) =
         (one.radius + other.radius, smaller(one.radius, other.radius) * STRIDE / 4.0);
@@ -86,10 +86,10 @@ fn impact(one: &Mover, other: &Mover, ends: [Vec2; 2]) -> Option<(f32, Vec2)> {
     })
 }
 
-fn strike(one: &mut Mover, other: &mut Mover, normal: Vec2) {
+fn strike(one: &mut SolverBody, other: &mut SolverBody, normal: Vec2) {
     let closing = larger((one.pace - other.pace).dot(normal), 0.0);
     let change = normal * (closing * (1.0 + one.bounce_with(other)));
-    let share = one.give / (one.give + other.give);
+    let share = one.inverse_mass / (one.inverse_mass + other.inverse_mass);
     one.pace -= change * share;
     other.pace += change * (1.0 - share);
 }

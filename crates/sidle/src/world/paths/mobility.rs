@@ -5,7 +5,7 @@ use sidle_format::{Compass, Map, TagSet};
 
 /// All that makes one actor's ways differ from another's. Those with equal ones share fields.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Going {
+pub(crate) struct Mobility {
     blocked_by: TagSet,
     climb_bits: u32,
     diagonal: bool,
@@ -14,7 +14,7 @@ pub(crate) struct Going {
     spread: u8,
 }
 
-impl Going {
+impl Mobility {
     /// 577 / 408 is √2 to six figures, and sums of integers don't depend on their order.
     pub const STRAIGHT: u32 = 408;
     pub const DIAGONAL: u32 = 577;

@@ -3,67 +3,67 @@
 use glam::IVec2;
 use sidle_format::{Compass, Map};
 
-use super::Going;
+use super::Mobility;
 use super::four_way::{SIDE, WAYS};
 
 /// Rows are surveyed when some field first needs them.
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct Connectivity {
     entrances: Vec<Box<[u8]>>,
     exits: Vec<Box<[[u64; 4]]>>,
     /// A number for each cell, such that no way joins two whose numbers differ. Empty until some search has failed.
     regions: Vec<u32>,
 }
 
-impl Survey {
-    /// The [`Going::entrances`] of each cell in a row.
-    pub fn entrances(&mut self, map: &Map, going: Going, row: i32) -> &[u8] {
-        surveyed(&mut self.entrances, row, || {
-            (0..map.size().x).map(|column| going.entrances(map, (column, row).into())).collect()
+impl Connectivity {
+    /// The [`Mobility::entrances`] of each cell in a row.
+    pub fn entrances(&mut self, map: &Map, mobility: Mobility, row: i32) -> &[u8] {
+        cached_row(&mut self.entrances, row, || {
+            (0..map.size().x).map(|column| mobility.entrances(map, (column, row).into())).collect()
         })
     }
 
     /// For each block in a row of blocks, and each of its four ways, the cells that can step that way.
-    pub fn exits(&mut self, map: &Map, going: Going, row: i32) -> &[[u64; 4]] {
+    pub fn exits(&mut self, map: &Map, mobility: Mobility, row: i32) -> &[[u64; 4]] {
         let block = |column: i32| {
             let cell =
                 |bit: i32| IVec2::new(column, row) * SIDE + IVec2::new(bit % SIDE, bit / SIDE);
             let mut exits = [0; 4];
-            for bit in (0..SIDE * SIDE).filter(|&bit| going.admits(map, cell(bit))) {
+            for bit in (0..SIDE * SIDE).filter(|&bit| mobility.admits(map, cell(bit))) {
                 for (exits, way) in exits.iter_mut().zip(WAYS) {
-                    *exits |= u64::from(going.step(map, cell(bit), way).is_some()) << bit;
+                    *exits |= u64::from(mobility.step(map, cell(bit), way).is_some()) << bit;
                 }
             }
             exits
         };
-        surveyed(&mut self.exits, row, || (0..=(map.size().x - 1) / SIDE).map(block).collect())
+        cached_row(&mut self.exits, row, || (0..=(map.size().x - 1) / SIDE).map(block).collect())
     }
 
     /// Whether two cells, by their place in reading order, are known to have no way between them.
     #[inline]
-    pub fn parts(&self, a: usize, b: usize) -> bool {
+    pub fn separates(&self, a: usize, b: usize) -> bool {
         self.regions.get(a) != self.regions.get(b)
     }
 
     /// From now on a walled-off target costs no search, however it moves.
-    pub fn find_regions(&mut self, map: &Map, going: Going) {
+    pub fn find_regions(&mut self, map: &Map, mobility: Mobility) {
         if !self.regions.is_empty() {
             return;
         }
         let (regions, mut open) = (&mut self.regions, Vec::new());
         regions.resize(map.cells().len(), 0);
         for first in 0..regions.len() {
-            if regions[first] == 0 && going.admits(map, map.cell(first)) {
+            if regions[first] == 0 && mobility.admits(map, map.cell(first)) {
                 regions[first] = first as u32 + 1;
                 open.push(map.cell(first));
             }
             while let Some(cell) = open.pop() {
                 for next in
-                    Compass::TIE_ORDER[..4].iter().map(|&way| going.neighbour(map, cell, way))
+                    Compass::TIE_ORDER[..4].iter().map(|&way| mobility.neighbour(map, cell, way))
                 {
                     if let Some(index) = map
                         .index(next)
-                        .filter(|&index| regions[index] == 0 && going.admits(map, next))
+                        .filter(|&index| regions[index] == 0 && mobility.admits(map, next))
                     {
                         regions[index] = first as u32 + 1;
                         open.push(next);
@@ -74,11 +74,15 @@ impl Survey {
     }
 }
 
-fn surveyed<T>(rows: &mut Vec<Box<[T]>>, row: i32, survey: impl FnOnce() -> Box<[T]>) -> &[T] {
+fn cached_row<T>(
+    rows: &mut Vec<Box<[T]>>,
+    row: i32,
+    connectivity: impl FnOnce() -> Box<[T]>,
+) -> &[T] {
     rows.resize_with(rows.len().max(row as usize + 1), Box::default);
     let row = &mut rows[row as usize];
     if row.is_empty() {
-        *row = survey();
+        *row = connectivity();
     }
     row
 }

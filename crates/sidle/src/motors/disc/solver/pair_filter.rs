@@ -3,12 +3,12 @@
 use fearless_simd::Level;
 
 use super::Disc;
+use super::broad_phase::BroadPhase;
 use super::contacts::STRIDE;
 use super::islands::{FEWEST_SUBSTEPS, MOST_SUBSTEPS};
-use super::lanes::{larger, smaller};
-use super::mover::{LEEWAY, Mover};
-use super::neighbours::Neighbours;
-use super::patience::Patience;
+use super::math::{larger, smaller};
+use super::pair_budget::PairBudget;
+use super::solver_body::{LEEWAY, SolverBody};
 use super::team::{Agenda, Team, share_size};
 use super::terrain::SKIN;
 
@@ -18,24 +18,24 @@ const PAIRS_PER_DISC: usize = 32;
 const SPARE_PAIRS: usize = 1 << 15;
 /// While there are too many pairs, reaches are cut to each of these in turn, in radii. If that is
 /// not enough, there is a heap.
-const REINS: [f32; 4] = [128.0, 16.0, 4.0, 1.5];
+const REACH_LIMITS: [f32; 4] = [128.0, 16.0, 4.0, 1.5];
 
 /// Pairs of discs, each with the earlier one first.
 #[derive(Default)]
-pub(super) struct Links {
+pub(super) struct FilteredPairs {
     pub colliding: Vec<[u32; 2]>,
     /// Those whose meeting is to be reported.
     pub watching: Vec<[u32; 2]>,
     /// The colliding ones that are yet to be prepared for a blow.
-    hasty: Vec<[u32; 2]>,
+    fast: Vec<[u32; 2]>,
 }
 
-impl Links {
-    fn add(&mut self, pairs: &[[u32; 2]], discs: &[Disc], movers: &[Mover]) {
-        let movers = &movers[..discs.len()];
+impl FilteredPairs {
+    fn add(&mut self, pairs: &[[u32; 2]], discs: &[Disc], bodies: &[SolverBody]) {
+        let bodies = &bodies[..discs.len()];
         for &pair in pairs {
             let (a, b) = (pair[0] as usize, pair[1] as usize);
-            let (one, other, first, second) = (&discs[a], &discs[b], &movers[a], &movers[b]);
+            let (one, other, first, second) = (&discs[a], &discs[b], &bodies[a], &bodies[b]);
             if one.owner == other.owner {
                 continue;
             }
@@ -45,8 +45,8 @@ impl Links {
             let blocked = one.blocked_by.meets(other.tags) || other.blocked_by.meets(one.tags);
             let level = larger(first.feet, second.feet) < smaller(first.top, second.top) - SKIN;
             if blocked && level && !(first.is_carried() && second.is_carried()) {
-                if is_hasty(first, second) {
-                    self.hasty.push(pair);
+                if is_fast_pair(first, second) {
+                    self.fast.push(pair);
                 }
                 self.colliding.push(pair);
             }
@@ -54,91 +54,98 @@ impl Links {
     }
 }
 
-impl Agenda for Links {
+impl Agenda for FilteredPairs {
     fn append(&mut self, later: &mut Self) {
         self.colliding.append(&mut later.colliding);
         self.watching.append(&mut later.watching);
-        self.hasty.append(&mut later.hasty);
+        self.fast.append(&mut later.fast);
     }
 }
 
 /// Whether two are too fast for the fewest substeps, or one could knock the other beyond its reach.
 #[inline]
-fn is_hasty(one: &Mover, other: &Mover) -> bool {
+fn is_fast_pair(one: &SolverBody, other: &SolverBody) -> bool {
     let most = smaller(one.radius, other.radius) * (STRIDE * f32::from(FEWEST_SUBSTEPS));
     one.travel + other.travel > most || one.travel > other.reach || other.travel > one.reach
 }
 
 #[derive(Default)]
-pub(super) struct Linker {
-    pub links: Links,
-    team: Team<Links>,
-    neighbours: Neighbours,
+pub(super) struct PairFilter {
+    pub filtered: FilteredPairs,
+    team: Team<FilteredPairs>,
+    broad_phase: BroadPhase,
 }
 
-impl Linker {
+impl PairFilter {
     /// Also gives each mover the reach and the substeps that a blow calls for.
-    pub fn find(&mut self, discs: &[Disc], movers: &mut [Mover], level: Level) -> &Links {
+    pub fn find(
+        &mut self,
+        discs: &[Disc],
+        bodies: &mut [SolverBody],
+        level: Level,
+    ) -> &FilteredPairs {
         let budget = discs.len() * PAIRS_PER_DISC + SPARE_PAIRS;
-        self.find_neighbours(discs, movers, budget, level);
-        self.links.colliding.clear();
-        self.links.watching.clear();
+        self.find_neighbours(discs, bodies, budget, level);
+        self.filtered.colliding.clear();
+        self.filtered.watching.clear();
         // The neighbours grow as blows are foreseen.
         let mut done = 0;
-        while let pairs @ [_, ..] = &self.neighbours.pairs.all()[done..] {
+        while let pairs @ [_, ..] = &self.broad_phase.pairs.all()[done..] {
             done += pairs.len();
             let jobs = pairs.chunks(share_size(pairs.len()));
-            self.team.run(&mut self.links, jobs, |pairs, links| links.add(pairs, discs, movers));
-            for pair in self.links.hasty.drain(..) {
-                self.neighbours.prepare_for_blow(pair, movers, budget);
+            self.team.run(&mut self.filtered, jobs, |pairs, filtered| {
+                filtered.add(pairs, discs, bodies)
+            });
+            for pair in self.filtered.fast.drain(..) {
+                self.broad_phase.prepare_for_impact(pair, bodies, budget);
             }
         }
-        &self.links
+        &self.filtered
     }
 
     /// A crowd so fast for its size that everyone could meet everyone is slowed down.
     fn find_neighbours(
         &mut self,
         discs: &[Disc],
-        movers: &mut [Mover],
+        bodies: &mut [SolverBody],
         budget: usize,
         level: Level,
     ) {
-        let mut reins = REINS.into_iter();
-        self.neighbours.place(discs, movers);
-        while !self.neighbours.pair_up(Patience::Endless, budget, level) {
-            let too_far = |radii: &f32| movers.iter().any(|m| m.reach > radii * m.radius);
-            let Some(radii) = reins.find(too_far) else {
-                self.neighbours.pair_up(Patience::short(discs.len()), usize::MAX, level);
+        let mut limits = REACH_LIMITS.into_iter();
+        self.broad_phase.place(discs, bodies);
+        while !self.broad_phase.find_pairs(PairBudget::Unlimited, budget, level) {
+            let too_far = |radii: &f32| bodies.iter().any(|m| m.reach > radii * m.radius);
+            let Some(radii) = limits.find(too_far) else {
+                self.broad_phase.find_pairs(PairBudget::short(discs.len()), usize::MAX, level);
                 return;
             };
-            for mover in movers.iter_mut().filter(|mover| !mover.is_carried()) {
-                mover.rein_in(radii * mover.radius);
+            for body in bodies.iter_mut().filter(|body| !body.is_carried()) {
+                body.limit_reach(radii * body.radius);
             }
-            self.neighbours.place(discs, movers);
+            self.broad_phase.place(discs, bodies);
         }
     }
 }
 
-impl Neighbours {
-    fn prepare_for_blow(&mut self, pair: [u32; 2], movers: &mut [Mover], budget: usize) {
-        let [one, other] = pair.map(|index| &movers[index as usize]);
+impl BroadPhase {
+    fn prepare_for_impact(&mut self, pair: [u32; 2], bodies: &mut [SolverBody], budget: usize) {
+        let [one, other] = pair.map(|index| &bodies[index as usize]);
         let travel = one.travel + other.travel;
-        let blow =
+        let impact =
             travel - larger(one.start.distance(other.start) - (one.radius + other.radius), 0.0);
         // An earlier blow may have given them the reach that this one needs.
-        if blow <= 0.0 || !is_hasty(one, other) {
+        if impact <= 0.0 || !is_fast_pair(one, other) {
             return;
         }
         let strides = (travel / (STRIDE * smaller(one.radius, other.radius))) as u8;
         for (index, by) in [(pair[0], other.travel), (pair[1], one.travel)] {
-            let mover = &mut movers[index as usize];
-            mover.substeps = mover.substeps.max(strides.min(MOST_SUBSTEPS - 1) + 1);
+            let body = &mut bodies[index as usize];
+            body.substeps = body.substeps.max(strides.min(MOST_SUBSTEPS - 1) + 1);
             // One that is struck needs room to fly off, and to know who is there.
-            if smaller(blow, by) > mover.reach && !mover.is_carried() && self.pairs.len() < budget {
-                let old = mover.bound(index);
-                mover.reach = by + LEEWAY * mover.radius;
-                self.widen(old, movers);
+            if smaller(impact, by) > body.reach && !body.is_carried() && self.pairs.len() < budget {
+                let old = body.bound(index);
+                body.reach = by + LEEWAY * body.radius;
+                self.widen(old, bodies);
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::model::{ActorId, Body, Pose, Radius, Tags, Tail, chunks};
 pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
 
 #[derive(SystemParam)]
-pub(crate) struct Things<'w, 's> {
+pub(crate) struct SpatialQueries<'w, 's> {
     pub poses: Query<'w, 's, &'static Pose>,
     pub tails: Query<'w, 's, (Entity, &'static Actor, &'static mut Tail)>,
     tagged: Query<'w, 's, Tagged>,
@@ -32,7 +32,7 @@ type Tagged = (
 
 /// An actor, a segment or a guest, as the neighbour index holds it.
 #[derive(Clone, Copy)]
-pub(crate) struct Thing {
+pub(crate) struct Neighbour {
     pub at: Vec2,
     pub facing: Vec2,
     /// For a segment, its owner.
@@ -42,20 +42,20 @@ pub(crate) struct Thing {
     pub(super) heads_pile: bool,
 }
 
-impl Thing {
+impl Neighbour {
     pub fn new(at: Vec2, facing: Vec2, entity: Entity, id: ActorId) -> Self {
         Self { at, facing, entity, id, heads_pile: false }
     }
 }
 
-impl Things<'_, '_> {
-    pub fn thing(&self, entity: Entity, id: ActorId) -> Option<Thing> {
+impl SpatialQueries<'_, '_> {
+    pub fn neighbour(&self, entity: Entity, id: ActorId) -> Option<Neighbour> {
         let pose = self.poses.get(entity).ok().filter(|pose| pose.is_finite())?;
-        Some(Thing::new(pose.at, pose.facing, entity, id))
+        Some(Neighbour::new(pose.at, pose.facing, entity, id))
     }
 
     /// Adds everything with the tag, in no particular order.
-    pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Thing>) {
+    pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Neighbour>) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
         for (entities, poses, tags, actors, ..) in columns {
             for rows in chunks(0..tags.len()) {
@@ -66,14 +66,15 @@ impl Things<'_, '_> {
                 let rows = rows.filter(|&row| tags[row].0.meets(tag) && poses[row].is_finite());
                 found.extend(rows.map(|row| {
                     let id = actors.map_or(ActorId::GUEST, |actors| actors[row].id);
-                    Thing::new(poses[row].at, poses[row].facing, entities[row], id)
+                    Neighbour::new(poses[row].at, poses[row].facing, entities[row], id)
                 }));
             }
         }
         if tag == TagSet::TAIL {
             for (entity, &Actor { id, .. }, tail) in &self.tails {
                 found.extend(
-                    tail.segments().map(|segment| Thing::new(segment.at, Vec2::ZERO, entity, id)),
+                    tail.segments()
+                        .map(|segment| Neighbour::new(segment.at, Vec2::ZERO, entity, id)),
                 );
             }
         }

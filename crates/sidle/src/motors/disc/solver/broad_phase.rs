@@ -8,104 +8,106 @@ use fearless_simd::{Level, dispatch};
 use sidle_format::TagSet;
 
 use super::Disc;
-use super::grid::{Bound, FEW, Grid};
-use super::lanes::larger;
-use super::mover::Mover;
+use super::hash_grid::{BoundingCircle, FEW, HashGrid};
+use super::math::larger;
+use super::pair_budget::PairBudget;
 use super::pairs::Pairs;
-use super::patience::Patience;
+use super::solver_body::SolverBody;
 use super::team::{Team, ranges, share_size};
 
 /// Beyond this, further kinds share the layers of those that heed one another.
 const MOST_LAYERS: usize = 24;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Kind {
+struct CollisionFilter {
     tags: TagSet,
-    heeds: TagSet,
+    mask: TagSet,
 }
 
-impl Kind {
-    const ANY: Self = Self { tags: TagSet::ALL, heeds: TagSet::ALL };
+impl CollisionFilter {
+    const ANY: Self = Self { tags: TagSet::ALL, mask: TagSet::ALL };
 
     /// Without its `partners`: who is watched must not change the order in which discs push.
     #[inline]
     fn of(disc: &Disc) -> Self {
-        Self { tags: disc.tags, heeds: disc.blocked_by }
+        Self { tags: disc.tags, mask: disc.blocked_by }
     }
 
     #[inline]
     fn concerns(self, other: Self) -> bool {
-        self.heeds.meets(other.tags) || other.heeds.meets(self.tags)
+        self.mask.meets(other.tags) || other.mask.meets(self.tags)
     }
 }
 
 #[derive(Default)]
-struct Layer {
-    kind: Kind,
+struct BroadPhaseLayer {
+    kind: CollisionFilter,
     /// Those of all its discs.
     partners: TagSet,
     size: u32,
-    bounds: Vec<Bound>,
-    grid: Grid,
+    bounds: Vec<BoundingCircle>,
+    grid: HashGrid,
 }
 
 #[derive(Default)]
-pub(super) struct Neighbours {
+pub(super) struct BroadPhase {
     /// The discs whose bounds overlap, and that may concern each other.
     pub pairs: Pairs,
     team: Team<Pairs>,
     /// By disc: its layer.
-    homes: Vec<u8>,
+    layer_of: Vec<u8>,
     /// Only the first `used` count. The rest keep their buffers.
-    layers: Vec<Layer>,
+    layers: Vec<BroadPhaseLayer>,
     used: usize,
 }
 
-impl Neighbours {
+impl BroadPhase {
     /// Sorts the discs into layers.
-    pub fn place(&mut self, discs: &[Disc], movers: &[Mover]) {
+    pub fn place(&mut self, discs: &[Disc], bodies: &[SolverBody]) {
         self.used = 0;
-        self.homes.clear();
+        self.layer_of.clear();
         let sort = |index: usize| {
-            let radius = movers[index].bound(index as u32).radius;
+            let radius = bodies[index].bound(index as u32).radius;
             // A step up for every fourfold growth, from the exponent of the radius.
-            (Kind::of(&discs[index]), (radius.to_bits() >> 23).div_ceil(2))
+            (CollisionFilter::of(&discs[index]), (radius.to_bits() >> 23).div_ceil(2))
         };
         // Actor order has long runs of discs that are alike.
         let mut next = 0;
         while next < discs.len() {
             let (kind, size) = sort(next);
             let home = match discs.len() <= FEW {
-                true => self.layer(Kind::ANY, 0),
-                false => self.layer(if kind.concerns(kind) { Kind::ANY } else { kind }, size),
+                true => self.layer(CollisionFilter::ANY, 0),
+                false => {
+                    self.layer(if kind.concerns(kind) { CollisionFilter::ANY } else { kind }, size)
+                }
             };
-            let Layer { bounds, partners, .. } = &mut self.layers[home];
+            let BroadPhaseLayer { bounds, partners, .. } = &mut self.layers[home];
             while next < discs.len() && sort(next) == (kind, size) {
-                bounds.push(movers[next].bound(next as u32));
+                bounds.push(bodies[next].bound(next as u32));
                 *partners |= discs[next].partners;
                 next += 1;
             }
-            self.homes.resize(next, home as u8);
+            self.layer_of.resize(next, home as u8);
         }
         for layer in &mut self.layers[..self.used] {
-            layer.kind.heeds |= layer.partners;
+            layer.kind.mask |= layer.partners;
             layer.grid.fill(&layer.bounds);
         }
     }
 
     #[inline]
-    fn layer(&mut self, kind: Kind, size: u32) -> usize {
+    fn layer(&mut self, kind: CollisionFilter, size: u32) -> usize {
         let known = self.layers[..self.used].iter().position(|l| l.kind == kind && l.size == size);
         known.unwrap_or_else(|| self.new_layer(kind, size))
     }
 
     #[cold]
-    fn new_layer(&mut self, kind: Kind, size: u32) -> usize {
-        if self.used >= MOST_LAYERS && kind != Kind::ANY {
-            return self.layer(Kind::ANY, size);
+    fn new_layer(&mut self, kind: CollisionFilter, size: u32) -> usize {
+        if self.used >= MOST_LAYERS && kind != CollisionFilter::ANY {
+            return self.layer(CollisionFilter::ANY, size);
         }
         if self.used == self.layers.len() {
-            self.layers.push(Layer::default());
+            self.layers.push(BroadPhaseLayer::default());
         }
         let layer = &mut self.layers[self.used];
         (layer.kind, layer.partners, layer.size) = (kind, TagSet::NONE, size);
@@ -115,34 +117,35 @@ impl Neighbours {
     }
 
     /// Lists the pairs, unless there are more than `budget` or a heap is found.
-    pub fn pair_up(&mut self, patience: Patience, budget: usize, level: Level) -> bool {
+    pub fn find_pairs(&mut self, pair_budget: PairBudget, budget: usize, level: Level) -> bool {
         let (layers, pairs) = (&self.layers[..self.used], &mut self.pairs);
         let has_failed = |pairs: &Pairs| pairs.is_cut_short || pairs.len() > budget;
         pairs.clear();
         for (index, one) in layers.iter().enumerate() {
             if one.kind.concerns(one.kind) && !has_failed(pairs) {
                 self.team.run(pairs, ranges(one.grid.len()), |places, pairs| {
-                    dispatch!(level, simd => one.grid.join(simd, places, patience, budget, pairs));
+                    dispatch!(level, simd => one.grid.join(simd, places, pair_budget, budget, pairs));
                 });
             }
             for other in layers[..index].iter().filter(|other| other.kind.concerns(one.kind)) {
                 if has_failed(pairs) {
                     return false;
                 }
-                let cost =
-                    |a: &Layer, b: &Layer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);
-                let one_seeks = match patience {
-                    Patience::Endless => cost(one, other) < cost(other, one),
+                let cost = |a: &BroadPhaseLayer, b: &BroadPhaseLayer| {
+                    a.bounds.len() as f32 * b.grid.cost(a.grid.widest)
+                };
+                let one_seeks = match pair_budget {
+                    PairBudget::Unlimited => cost(one, other) < cost(other, one),
                     // A large seeker would lose patience with most of those that it does overlap.
-                    Patience::Short { .. } => one.size < other.size,
+                    PairBudget::Heap { .. } => one.size < other.size,
                 };
                 let (seeking, sought) =
                     if one_seeks { (one, &other.grid) } else { (other, &one.grid) };
                 let jobs = seeking.bounds.chunks(share_size(seeking.bounds.len()));
                 self.team.run(pairs, jobs, |bounds, pairs| {
                     let seekers =
-                        bounds.iter().filter(|bound| seeking.grid.has_turn(bound, patience));
-                    dispatch!(level, simd => sought.seek(simd, seekers, patience, budget, pairs));
+                        bounds.iter().filter(|bound| seeking.grid.has_turn(bound, pair_budget));
+                    dispatch!(level, simd => sought.seek(simd, seekers, pair_budget, budget, pairs));
                 });
             }
         }
@@ -150,9 +153,9 @@ impl Neighbours {
     }
 
     /// Appends the pairs that a disc makes now that it reaches beyond its `old` bound.
-    pub fn widen(&mut self, old: Bound, movers: &[Mover]) {
-        let bound = |disc: u32| movers[disc as usize].bound(disc);
-        let (new, home) = (bound(old.disc), usize::from(self.homes[old.disc as usize]));
+    pub fn widen(&mut self, old: BoundingCircle, bodies: &[SolverBody]) {
+        let bound = |disc: u32| bodies[disc as usize].bound(disc);
+        let (new, home) = (bound(old.disc), usize::from(self.layer_of[old.disc as usize]));
         let kind = self.layers[home].kind;
         for layer in self.layers[..self.used].iter().filter(|layer| layer.kind.concerns(kind)) {
             layer.grid.search(&new, |found| {

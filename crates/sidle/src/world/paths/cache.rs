@@ -1,0 +1,106 @@
+//! Keeps the fields that actors have lately asked about, within a budget.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+use sidle_format::Map;
+
+use super::Mobility;
+use super::connectivity::Connectivity;
+use super::flow_field::{FlowField, Lookup};
+
+/// The most that all fields together may hold.
+pub(super) const BUDGET_BYTES: usize = 256 << 20;
+/// A field that nobody has asked about for so many ticks is used again for another target.
+/// A small one, which is quick to make again, is kept for only a tick for each kilobyte.
+const STALE_TICKS: usize = 60;
+
+#[derive(Default)]
+pub(super) struct FlowFieldCache {
+    pub all: Vec<FlowField>,
+    by_goal: FxHashMap<(IVec2, Mobility), usize>,
+    connectivities: Vec<(Mobility, Connectivity)>,
+    pub bytes: usize,
+    /// Where the search for a stale field goes on from.
+    hand: usize,
+    pub now: u32,
+}
+
+impl FlowFieldCache {
+    /// Whether two cells are known to have no way between them.
+    #[inline]
+    pub fn are_apart(&self, map: &Map, mobility: Mobility, from: IVec2, goal: IVec2) -> bool {
+        let connectivity = self.connectivities.iter().find(|(known, _)| *known == mobility);
+        let cells = map.index(from).zip(map.index(goal));
+        cells.is_none_or(|(from, goal)| {
+            connectivity.is_some_and(|(_, connectivity)| connectivity.separates(from, goal))
+        })
+    }
+
+    /// Which field is the goal's, if any is, and what it says of `from`.
+    #[inline]
+    pub fn look_up(&self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<(usize, Lookup)> {
+        let index = *self.by_goal.get(&(goal, mobility))?;
+        let field = &self.all[index];
+        // Read first, so that threads that share the field needn't take turns to own it.
+        if field.last_used.load(Relaxed) != self.now {
+            field.last_used.store(self.now, Relaxed);
+        }
+        Some((index, field.known(from)))
+    }
+
+    /// The same, with the field opened and grown as far as it takes.
+    pub fn grow(
+        &mut self,
+        map: &Map,
+        mobility: Mobility,
+        from: IVec2,
+        goal: IVec2,
+    ) -> (usize, Lookup) {
+        let known = self.connectivities.iter().position(|(known, _)| *known == mobility);
+        let connectivity = known.unwrap_or_else(|| {
+            self.connectivities.push((mobility, Connectivity::default()));
+            self.connectivities.len() - 1
+        });
+        let index = self.by_goal.get(&(goal, mobility)).copied();
+        let index = index.unwrap_or_else(|| self.open(mobility, goal));
+        let (field, connectivity) =
+            (&mut self.all[index], &mut self.connectivities[connectivity].1);
+        let (before, known) = (field.bytes(), field.grow_to(map, connectivity, from));
+        (*field.last_used.get_mut(), self.bytes) = (self.now, self.bytes + field.bytes() - before);
+        if let Lookup::NoWay = known {
+            connectivity.find_regions(map, mobility);
+        }
+        (index, known)
+    }
+
+    fn open(&mut self, mobility: Mobility, goal: IVec2) -> usize {
+        const LOOKS: usize = 8;
+        // The newest go first, since taking the oldest would fail everyone in turn.
+        while self.bytes > BUDGET_BYTES
+            && let Some(newest) = self.all.pop()
+        {
+            self.by_goal.remove(&newest.key());
+            self.bytes -= newest.bytes();
+        }
+        let stale = (0..LOOKS.min(self.all.len())).find_map(|_| {
+            self.hand = (self.hand + 1) % self.all.len();
+            let field = &mut self.all[self.hand];
+            let unasked = self.now.abs_diff(*field.last_used.get_mut()) as usize;
+            (unasked > (field.bytes() >> 10).clamp(1, STALE_TICKS)).then_some(self.hand)
+        });
+        let index = stale.unwrap_or(self.all.len());
+        match self.all.get_mut(index) {
+            Some(old) => {
+                self.by_goal.remove(&old.key());
+                self.bytes -= old.bytes();
+                old.aim_at(goal, mobility);
+            }
+            None => self.all.push(FlowField::new(goal, mobility)),
+        }
+        self.bytes += self.all[index].bytes();
+        self.by_goal.insert((goal, mobility), index);
+        index
+    }
+}
