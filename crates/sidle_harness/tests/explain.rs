@@ -19,7 +19,20 @@ const RANGE: &str = r#"(
 )"#;
 
 fn explain(actor: &str, ticks: u32) -> Result<Vec<String>, String> {
-    let level = Loader::new(MemoryFiles::default().with("range.ron", RANGE)).level("range.ron");
+    explain_in(RANGE, actor, ticks)
+}
+
+/// What is told of an actor with these fields, which starts at the left of some floor that ends in a rise.
+fn explain_fields(fields: &str, ticks: u32) -> String {
+    let level = format!(
+        r#"(map: ["a....^"], tiles: {{'^': (height: 2)}}, tick_rate: 10,
+        legend: {{'a': (behaviour: "a")}}, behaviours: {{"a": ({fields})}})"#
+    );
+    explain_in(&level, "a", ticks).unwrap().join("\n")
+}
+
+fn explain_in(level: &str, actor: &str, ticks: u32) -> Result<Vec<String>, String> {
+    let level = Loader::new(MemoryFiles::default().with("range.ron", level)).level("range.ron");
     let mut sim = Sim::new(level.unwrap()).unwrap();
     let mut explainer = Explainer::new(&sim, actor).map_err(|error| error.to_string())?;
     let mut events = explainer.observe(&mut sim);
@@ -53,4 +66,47 @@ fn a_spawned_actor_is_followed_from_birth_to_death_with_its_repeats_folded() {
 fn an_actor_that_never_comes_is_an_error() {
     assert!(explain("shoot", 30).unwrap_err().contains("did you mean `shot`?"));
     assert!(explain("shot", 9).unwrap_err().contains("there was no actor `shot` by tick 9"));
+}
+
+#[test]
+fn a_move_ends_where_it_did_and_a_teleport_is_told_apart() {
+    let rule = "rules: [(when: Moved, do: [Teleport(Cell(3, 0)), Teleport(Cell(5, 0))])]";
+    let told = explain_fields(&format!("move: Step(speed: 10), {rule}"), 1);
+    assert!(
+        told.contains("steps East, to (1, 0)\n") && told.ends_with("is put at (5, 0)"),
+        "{told}"
+    );
+    assert!(!told.contains("height") && !told.contains("times"), "{told}");
+
+    let told = explain_fields(&format!("body: Upright, move: Velocity(speed: 5), {rule}"), 1);
+    assert!(told.contains("drives East, to (0.5, 0), speed 5\n"), "{told}");
+
+    let home = "move: Step(speed: 10), rules: [(when: Moved, do: [Teleport(Home)])]";
+    let told = explain_fields(home, 3);
+    assert!(told.contains("ticks 1-3: steps East, to (1, 0)"), "{told}");
+    assert!(told.contains("ticks 1-3: is put at (0, 0)"), "{told}");
+}
+
+#[test]
+fn a_script_of_one_stage_tells_each_restart() {
+    let script =
+        r#"params: {"n": 0}, script: [(do: [Turn(Right), Add("n", 1)], until: After(0.5))]"#;
+    let told = explain_fields(script, 15);
+    for (tick, facing, count) in [(5, "West", 2), (10, "North", 3), (15, "East", 4)] {
+        for what in [
+            "starts the stage",
+            &format!("now faces {facing}"),
+            &format!("changes \"n\" to {count}"),
+        ] {
+            assert!(told.contains(&format!("tick {tick}: {what}")), "{told}");
+        }
+    }
+    assert!(!explain_fields("move: Step(speed: 1)", 15).contains("stage"));
+}
+
+#[test]
+fn a_turn_that_undoes_a_steps_turn_is_told() {
+    let fields = r#"move: Step(speed: 10, heading: East),
+        states: {"a": (enter: [Turn(Left)])}, rules: [(when: Moved, do: [Turn(Left)])]"#;
+    assert!(explain_fields(fields, 2).contains("ticks 1-2: now faces North"));
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use sidle_format::{Compass, Place, TagSet};
 
-use super::Intent;
+use super::{Intent, Pose};
 
 /// Takes notes on one actor. Following it doesn't change what it does.
 #[derive(Resource, Default)]
@@ -29,6 +29,13 @@ pub enum Note {
     Entered(Box<str>),
     /// It started the stage written here.
     Started(Place),
+    /// `Teleport` or `Respawn` moved it.
+    Teleported {
+        /// Where its move, or an earlier action, had left it.
+        from: Pose,
+        /// Where it was put.
+        to: Pose,
+    },
 }
 
 /// Why a direction wasn't free.

@@ -60,7 +60,8 @@ impl Explainer {
         for remark in remarks {
             match self.open.iter_mut().find(|event| event.remark.what == remark.what) {
                 Some(event) => {
-                    *event = Event { last: tick, times: event.times + 1, remark, ..*event }
+                    let times = event.times + u32::from(event.last < tick);
+                    *event = Event { last: tick, times, remark, ..*event };
                 }
                 None => self.open.push(Event { first: tick, last: tick, times: 1, remark }),
             }

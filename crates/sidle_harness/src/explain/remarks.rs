@@ -20,22 +20,26 @@ fn remark(what: impl Into<String>, detail: impl Into<String>) -> Remark {
 }
 
 /// What rules can change about an actor.
-struct Standing {
+struct ActorState {
     pose: Pose,
     tail: usize,
     params: Vec<Number>,
+    /// No move of its state has a `face`.
+    faces_its_steps: bool,
 }
 
-impl Standing {
+impl ActorState {
     fn of(actor: ActorView) -> Self {
         let params = actor.params().map(|(_, value)| value).collect();
-        Self { pose: actor.pose(), tail: actor.tail().count(), params }
+        let stages = &actor.state().stages;
+        let faces_its_steps = stages.iter().all(|stage| stage.movement.face().is_none());
+        Self { pose: actor.pose(), tail: actor.tail().count(), params, faces_its_steps }
     }
 }
 
 pub(super) struct Observer {
     /// `None` once the actor has gone.
-    before: Option<Standing>,
+    before: Option<ActorState>,
     quotes: Quotes,
 }
 
@@ -51,13 +55,13 @@ impl Observer {
         );
         let detail = format!(", in state \"{}\" of {}", actor.state().name, behaviour.place);
         (
-            Self { before: Some(Standing::of(actor)), quotes: Quotes::default() },
+            Self { before: Some(ActorState::of(actor)), quotes: Quotes::default() },
             remark(what, detail),
         )
     }
 
     pub fn remarks(&mut self, actor: Option<ActorView>, sim: &Sim) -> Vec<Remark> {
-        let Some(before) = std::mem::replace(&mut self.before, actor.map(Standing::of)) else {
+        let Some(before) = std::mem::replace(&mut self.before, actor.map(ActorState::of)) else {
             return Vec::new();
         };
         let notes = sim.journal().notes();
@@ -71,6 +75,7 @@ impl Observer {
             Note::Fired(rule) => Some(self.cite("fires the rule", rule)),
             Note::Started(stage) => Some(self.cite("starts the stage", stage)),
             Note::Entered(state) => Some(remark(format!("enters state \"{state}\""), "")),
+            Note::Teleported { to, .. } => Some(remark("is put", format!(" at {}", point(to.at)))),
             _ => None,
         }));
         match actor {
@@ -106,10 +111,18 @@ fn taken(notes: &[Note]) -> Option<Compass> {
     })
 }
 
+/// Where its move ended, if an action then put it elsewhere.
+fn before_teleports(notes: &[Note]) -> Option<Pose> {
+    notes.iter().find_map(|note| match note {
+        Note::Teleported { from, .. } => Some(*from),
+        _ => None,
+    })
+}
+
 fn motion(
     notes: &[Note],
     actor: Option<ActorView>,
-    before: &Standing,
+    before: &ActorState,
     sim: &Sim,
 ) -> Option<Remark> {
     let mut clauses = Vec::from_iter(notes.iter().filter_map(|note| match note {
@@ -124,7 +137,9 @@ fn motion(
     let Some(actor) = actor else {
         return (!clauses.is_empty()).then(|| remark(clauses.join("; "), ""));
     };
-    let (pose, facts, is_body) = (actor.pose(), actor.facts(), actor.body().is_some());
+    let pose = before_teleports(notes).unwrap_or(actor.pose());
+    let facts = actor.facts();
+    let is_body = actor.body().is_some();
     let rise = pose.height - before.pose.height;
     let fates = [
         (facts.blocked(), "is Blocked"),
@@ -155,8 +170,10 @@ fn drive(intent: Intent) -> Option<String> {
 }
 
 /// What the tick's actions did to the actor itself.
-fn changes(actor: ActorView, before: &Standing, notes: &[Note]) -> Vec<Remark> {
-    let (pose, tail, mut remarks) = (actor.pose(), actor.tail().count(), Vec::new());
+fn changes(actor: ActorView, before: &ActorState, notes: &[Note]) -> Vec<Remark> {
+    let pose = actor.pose();
+    let tail = actor.tail().count();
+    let mut remarks = Vec::new();
     let driven = notes.iter().find_map(|note| match note {
         Note::Drove(Intent::Velocity(drive) | Intent::Force { force: drive, .. }) => {
             Compass::nearest(*drive)
@@ -164,11 +181,12 @@ fn changes(actor: ActorView, before: &Standing, notes: &[Note]) -> Vec<Remark> {
         _ => None,
     });
     let facing = Compass::nearest(pose.facing);
-    if ![Compass::nearest(before.pose.facing), taken(notes), driven].contains(&facing) {
+    // A step turns the actor, so an action may have turned it back to how it began the tick.
+    let moved_facing = taken(notes).filter(|_| before.faces_its_steps);
+    if ![moved_facing.or(Compass::nearest(before.pose.facing)), taken(notes), driven]
+        .contains(&facing)
+    {
         remarks.push(remark(format!("now faces {}", words::facing(pose.facing)), ""));
-    }
-    if pose.at != before.pose.at && !actor.facts().moved() {
-        remarks.push(remark("is put", format!(" at {}", point(pose.at))));
     }
     if tail != before.tail {
         remarks.push(remark("changes its tail", format!(" to {tail}")));

@@ -7,6 +7,7 @@ use sidle_format::{TagSet, cell_of};
 use super::ActionRunner;
 use crate::compile::physique;
 use crate::eval::WorldView;
+use crate::model::{Note, Pose};
 use crate::world::colliders::{Collider, ColliderEdit};
 use crate::world::record::Record;
 use crate::world::room::Placement;
@@ -92,7 +93,10 @@ impl ActionRunner<'_, '_, '_, '_> {
     }
 
     fn relocate(&mut self, at: Vec2) {
-        (self.me.pose.at, self.me.pose.height) = (at, self.world.library.map().height(cell_of(at)));
+        let from = self.me.pose;
+        let to = Pose { at, height: self.world.library.map().height(cell_of(at)), ..from };
+        self.me.pose = to;
+        self.note(|| Note::Teleported { from, to });
         if let Some(tail) = &mut self.tail {
             tail.restack(self.me.pose.into());
         }

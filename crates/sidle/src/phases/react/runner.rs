@@ -136,7 +136,7 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
         Change::Despawn(entity)
     }
 
-    fn note(&mut self, note: impl FnOnce() -> Note) {
+    pub(super) fn note(&mut self, note: impl FnOnce() -> Note) {
         if self.journal.followed() == Some(self.me.entity) {
             self.journal.note(note());
         }
@@ -197,7 +197,9 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
     fn begin_stage(&mut self) {
         let (library, mode) = (self.world.library, self.mode());
         let stage = library.stage(mode);
-        if library.state(mode).stages.len() > 1 {
+        // A plain `move` is a stage too, but one that does nothing and never ends.
+        let is_scripted = stage.until.is_some() || !stage.enter.is_empty();
+        if is_scripted || library.state(mode).stages.len() > 1 {
             self.note(|| Note::Started(stage.place.clone()));
         }
         self.restart_clock(true);
