@@ -12,9 +12,57 @@ pub enum Variety {
     Extreme,
 }
 
+/// What a level has or lacks. The engine takes a fast path for each thing that is lacking.
+#[derive(Clone, Copy)]
+struct Features {
+    raised_tiles: bool,
+    fast_tiles: bool,
+    bodies: bool,
+    tails: bool,
+    /// An actor with its own meaning of `Player`.
+    other_players: bool,
+    /// Enough patrols to fill the engine's batches of 64.
+    crowd: bool,
+}
+
+impl Features {
+    /// One level in four is plain and one has it all, since coin tosses would seldom give either.
+    fn of(seed: u64, stream: &mut Stream) -> Self {
+        let mut has = || match seed % 4 {
+            0 => false,
+            1 => true,
+            _ => stream.below(2) == 0,
+        };
+        Self {
+            raised_tiles: has(),
+            fast_tiles: has(),
+            bodies: has(),
+            tails: has(),
+            other_players: has(),
+            crowd: seed.is_multiple_of(3),
+        }
+    }
+
+    /// The map's columns and rows, and how many patrols it has.
+    fn size(self) -> (usize, usize, usize) {
+        if self.crowd { (26, 18, 140) } else { (12, 10, 4) }
+    }
+}
+
+/// Declarations that no actor ever meets, each of which switches some fast path off.
+#[derive(Default)]
+struct Unused {
+    tiles: &'static str,
+    legend: &'static str,
+    behaviours: &'static str,
+    /// For every behaviour, so that its rules must be read on each tick.
+    rule: &'static str,
+}
+
 pub struct Maker {
     stream: Stream,
     variety: Variety,
+    features: Features,
     /// Whether the behaviour at hand is a Cell actor's.
     on_grid: bool,
     tick_rate: u32,
@@ -22,11 +70,11 @@ pub struct Maker {
     cells: Vec<String>,
     behaviours: Vec<String>,
     legend: Vec<String>,
+    /// The fields of the behaviour `"patrol"`.
+    patrol: String,
 }
 
 const BEHAVIOURS: usize = 4;
-const WIDTH: usize = 12;
-const HEIGHT: usize = 10;
 /// The last behaviour's one actor starts in the middle of so many rows and columns of plain floor,
 /// and may be wider than a cell.
 const CLEARING: usize = 3;
@@ -36,10 +84,22 @@ impl Maker {
         let mut stream = Stream::new(seed, "levels", 1);
         let tick_rate = [1, 10, 10, 10, 25, 60, 60, 1000][stream.below(8)];
         let options = format!("seed: {}, wrap: {}", stream.draw(), stream.below(4) == 0);
-        let (cells, behaviours, legend) = Default::default();
-        let mut maker =
-            Self { stream, variety, on_grid: true, tick_rate, options, cells, behaviours, legend };
-        maker.cells = (0..WIDTH * HEIGHT).map(|index| maker.cell(index)).collect();
+        let features = Features::of(seed, &mut stream);
+        let mut maker = Self {
+            stream,
+            variety,
+            features,
+            on_grid: true,
+            tick_rate,
+            options,
+            cells: Vec::new(),
+            behaviours: Vec::new(),
+            legend: Vec::new(),
+            patrol: String::new(),
+        };
+        let (width, height, _) = features.size();
+        maker.patrol = maker.patrol();
+        maker.cells = (0..width * height).map(|index| maker.cell(index)).collect();
         maker.behaviours = (0..BEHAVIOURS).map(|index| maker.behaviour(index)).collect();
         maker.legend = (0..BEHAVIOURS).map(|index| maker.entry(index)).collect();
         maker
@@ -47,7 +107,8 @@ impl Maker {
 
     /// Changes one part of the level, as a designer might between two saves.
     pub fn edit(&mut self) {
-        let (index, cell) = (self.stream.below(BEHAVIOURS), self.stream.below(WIDTH * HEIGHT));
+        let index = self.stream.below(BEHAVIOURS);
+        let cell = self.stream.below(self.cells.len());
         match self.stream.below(8) {
             0..3 => self.behaviours[index] = self.behaviour(index),
             3 => self.legend[index] = self.entry(index),
@@ -101,10 +162,14 @@ impl Maker {
                 if grid { "Steps(2)" } else { "Always" }
             ),
             "a" => format!(
-                r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Grow(-1) | Set("n", $n) | Add("n", $i)
-                | Add("mood", $i) | Emit($s) | Teleport($t) | Respawn | {} | {}"#,
+                r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Set("n", $n) | Add("n", $i)
+                | Add("mood", $i) | Emit($s) | Teleport($t) | Respawn | Despawn | {} | {}"#,
                 if grid || !overlap { "Turn(Right)" } else { "Jump($n)" },
-                if overlap { "Grow(1) | Despawn" } else { "Despawn" },
+                match (self.features.tails, overlap) {
+                    (true, true) => "Grow(1) | Grow(-1)",
+                    (true, false) => "Grow(-1)",
+                    (false, _) => "Turn(Left)",
+                },
             ),
             "r" => format!(
                 "(when: $c, do: [$a]) | (when: Becomes($c), do: [$a, $a]) | (when: $c, do: [$a], goto: $s) | (when: $c, goto: $s) | $o | {}",
@@ -124,18 +189,38 @@ impl Maker {
     }
 
     fn cell(&mut self, index: usize) -> String {
-        match (index % WIDTH, index / WIDTH) {
+        let (width, ..) = self.features.size();
+        match (index % width, index / width) {
             (1, 1) => (BEHAVIOURS - 1).to_string(),
             (..CLEARING, ..CLEARING) => ".".into(),
-            _ if self.stream.below(12) == 0 => self.term("k"),
+            _ if self.stream.below(self.cells_per_actor()) == 0 => self.term("k"),
             _ => self.pick(". | . | . | . | . | . | # | ^ | ~"),
         }
     }
 
+    fn cells_per_actor(&self) -> usize {
+        let (width, height, _) = self.features.size();
+        width * height / 10
+    }
+
+    /// It has no memory and only turns, so the engine can table its rules.
+    fn patrol(&mut self) -> String {
+        let speed = f64::from(self.tick_rate) / [1.0, 1.0, 2.0, 4.0, 12.5][self.stream.below(5)];
+        let heading = self.pick("Forward | Forward | Forward | FirstFree([Left, Forward]) | $d");
+        let diagonal = self.stream.below(4) == 0;
+        let turn = self.pick("Left | Right | Back");
+        let when = self.pick("Blocked | Blocked | Not(Moved) | Any([Blocked, Touches($g)])");
+        format!(
+            "move: Step(speed: {speed}, heading: {heading}, diagonal: {diagonal}),
+            rules: [(when: {when}, do: [Turn({turn})])]"
+        )
+    }
+
     fn entry(&mut self, index: usize) -> String {
+        let player = if self.features.other_players { "player: Nearest($g)" } else { "" };
         self.pick(&format!(
             r#"'{index}': (behaviour: "k{index}", facing: $d, route: [(1, 1), (9, 7)]),
-            | '{index}': (behaviour: "k{index}", state: $s, params: {{"n": 0.5}}, player: Nearest($g)),"#
+            | '{index}': (behaviour: "k{index}", state: $s, params: {{"n": 0.5}}, {player}),"#
         ))
     }
 
@@ -153,14 +238,15 @@ impl Maker {
     }
 
     fn behaviour(&mut self, index: usize) -> String {
-        self.on_grid = self.stream.below(2) == 0;
+        self.on_grid = !self.features.bodies || self.stream.below(2) == 0;
         let body = if self.on_grid { "Cell".into() } else { self.body(index) };
         let is_player = index == 0 && self.variety > Variety::Apart;
         let tags = if is_player { r#"tags: ["player"],"# } else { "" };
-        let parent = self.pick(
-            r#"$v, states: {"a": (), "b": ()} | move: $m, rules: [$r], tail: 2, states: {"a": (rules: [$r]), "b": (enter: [$a], $v, rules: [$r, $r], $w)}
-            | climb: 0.5, rules: [$r, $r], states: {"a": ($v, $w), "b": ($v, rules: [$r])}"#,
-        );
+        let tail = if self.features.tails { "tail: 2," } else { "" };
+        let parent = self.pick(&format!(
+            r#"$v, states: {{"a": (), "b": ()}} | move: $m, rules: [$r], {tail} states: {{"a": (rules: [$r]), "b": (enter: [$a], $v, rules: [$r, $r], $w)}}
+            | climb: 0.5, rules: [$r, $r], states: {{"a": ($v, $w), "b": ($v, rules: [$r])}}"#,
+        ));
         let child = self.pick(r#" | rules: [$r] | $v | states: {"b": (rules: [$r]), "c": ()}"#);
         format!(
             r#""base{index}": (params: {{"n": 1}}, shared: {{"mood": 1}}, body: {body}, {tags} {parent}),
@@ -169,14 +255,40 @@ impl Maker {
     }
 
     pub fn level(&self) -> String {
-        let rows: Vec<_> = self.cells.chunks(WIDTH).map(<[_]>::concat).collect();
-        let (legend, behaviours) = (self.legend.join("\n"), self.behaviours.join("\n"));
+        self.level_with(Unused::default())
+    }
+
+    /// A level that must play just the same, but in which the engine can take no fast path.
+    pub fn level_without_fast_paths(&self) -> String {
+        self.level_with(Unused {
+            tiles: "'!': (height: 2, speed: 0.5)",
+            legend: r#"'?': (behaviour: "unused", player: Home)"#,
+            behaviours: r#""unused": (
+                body: Upright, tail: 1, tags: ["enemy", "player", "wall", "food", "ice"],
+                rules: [(when: Any([Touches("enemy"), Touches("player"), Touches("tail")]), do: [Emit("unused")])],
+            )"#,
+            rule: r#"(when: Signal("unused"), do: [Despawn]), "#,
+        })
+    }
+
+    fn level_with(&self, Unused { tiles, legend, behaviours, rule }: Unused) -> String {
+        let Self { tick_rate, options, patrol, features, .. } = self;
+        let (width, _, patrols) = features.size();
+        let rows: Vec<_> = self.cells.chunks(width).map(<[_]>::concat).collect();
+        let height = if features.raised_tiles { 0.5 } else { 0.0 };
+        let speed = if features.fast_tiles { 1.5 } else { 1.0 };
+        let legend = self.legend.join("\n") + legend;
+        let used = format!("{}\n\"patrol\": ({patrol}),", self.behaviours.join("\n"));
+        let behaviours = used.replace("rules: [", &format!("rules: [{rule}")) + behaviours;
         format!(
-            r#"(map: {rows:?}, tiles: {{'^': (height: 0.5), '~': (tags: ["ice"], speed: 1.5)}},
-            tick_rate: {}, {}, legend: {{{legend}}},
-            actors: [(behaviour: "food", count: 3), (behaviour: "patrol_clockwise", count: 3, params: {{"speed": 1}})],
-            behaviours: {{{behaviours}}})"#,
-            self.tick_rate, self.options,
+            r#"(map: {rows:?}, tiles: {{'^': (height: {height}), '~': (tags: ["ice"], speed: {speed}), {tiles}}},
+            tick_rate: {tick_rate}, {options}, legend: {{{legend}}},
+            actors: [
+                (behaviour: "food", count: 3),
+                (behaviour: "patrol_clockwise", count: 3, params: {{"speed": 1}}),
+                (behaviour: "patrol", count: {patrols}),
+            ],
+            behaviours: {{{behaviours}}})"#
         )
     }
 

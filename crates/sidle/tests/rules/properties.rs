@@ -1,6 +1,8 @@
 //! What must be so in every level. `SIDLE_LEVELS=100000` tries more of them.
 
-use sidle::format::{cell_of, cells_under};
+use std::path::PathBuf;
+
+use sidle::format::{Number, cell_of, cells_under};
 use sidle::{ActorView, Sim, Stride, TagSet};
 
 use crate::generated::{Maker, Variety};
@@ -12,15 +14,22 @@ const SECONDS: u32 = 5;
 
 type Verdict = Result<(), String>;
 
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("SIDLE_LEVELS").map_or(16, |count| count.parse().unwrap())
+}
+
+fn ticks(sim: &Sim) -> u32 {
+    TICKS.min(SECONDS * sim.level().tick_rate())
+}
+
 /// Runs each level twice, doing `meddle` to one run before every tick, and `check`ing both after it.
 /// Where anything may happen, the level is also edited now and then.
 fn for_each_level(variety: Variety, meddle: impl Fn(&mut Sim), check: impl Fn(&Sim) -> Verdict) {
-    let levels = std::env::var("SIDLE_LEVELS").map_or(15, |count| count.parse().unwrap());
-    for seed in 0..levels {
+    for seed in seeds() {
         let mut maker = Maker::new(seed, variety);
         let mut sims = [0, 1].map(|_| Sim::new(level(&maker.level())).unwrap());
-        for tick in 1..=TICKS.min(SECONDS * sims[0].level().tick_rate()) {
-            if variety > Variety::Apart && seed % 2 == 1 && tick % 8 == 0 {
+        for tick in 1..=ticks(&sims[0]) {
+            if variety > Variety::Apart && seed / 4 % 2 == 1 && tick % 8 == 0 {
                 maker.edit();
                 let edited = level(&maker.level());
                 sims.iter_mut().for_each(|sim| sim.reload(edited.clone()).unwrap());
@@ -171,4 +180,76 @@ fn scrambling_the_tables_changes_nothing() {
             }
         }
     });
+}
+
+/// All that can be seen of a run, a line for each actor. `Debug` tells any two floats apart.
+fn visible_state(sim: &Sim) -> Vec<String> {
+    let describe = |actor: ActorView| {
+        let motion = (actor.pose(), actor.body().map(|body| body.momentum), actor.smooth_pose(0.5));
+        let facts = (actor.facts().moved(), actor.facts().blocked());
+        let parts = (Vec::from_iter(actor.tail()), Vec::from_iter(actor.params()));
+        format!("{} {} {motion:?} {facts:?} {parts:?}", actor.name(), actor.state().name)
+    };
+    let run = format!("{:?} {:?}", sim.run().outcome(), Vec::from_iter(sim.shared()));
+    sim.actors().map(describe).chain([run]).collect()
+}
+
+#[test]
+fn fast_paths_give_the_same_bits_as_general_ones() {
+    for (seed, variety) in seeds().flat_map(|it| [(it, Variety::Apart), (it, Variety::Extreme)]) {
+        let mut maker = Maker::new(seed, variety);
+        let texts = [maker.level(), maker.level_without_fast_paths()];
+        let mut sims = texts.map(|text| Sim::new(level(&text)).unwrap());
+        for tick in 1..=ticks(&sims[0]) {
+            let input = maker.input();
+            for sim in &mut sims {
+                if let Some(input) = &input {
+                    sim.send(input.clone());
+                }
+                sim.tick().unwrap();
+            }
+            let [fast, general] = sims.each_ref().map(visible_state);
+            for (fast, general) in fast.iter().zip(&general) {
+                assert_eq!(fast, general, "seed {seed}, tick {tick}\n{}", maker.level());
+            }
+        }
+    }
+}
+
+#[test]
+fn some_levels_allow_every_fast_path_and_their_twins_allow_none() {
+    let obstacles = |text: String| {
+        let level = level(&text);
+        let behaviours = || level.catalog().behaviours().map(|(_, behaviour)| behaviour);
+        [
+            !level.map().is_flat(),
+            level.map().kinds().iter().any(|tile| tile.speed != Number::ONE),
+            behaviours().any(|behaviour| !behaviour.body.is_cell()),
+            behaviours().any(|behaviour| behaviour.has_tail()),
+            level.templates().iter().any(|template| template.player.is_some()),
+        ]
+    };
+    let makers = || (0..16).map(|seed| Maker::new(seed, Variety::Extreme));
+    let plain = makers().filter(|maker| obstacles(maker.level()) == [false; 5]);
+    assert!(plain.count() >= 4);
+    assert!(makers().all(|maker| obstacles(maker.level_without_fast_paths()) == [true; 5]));
+}
+
+/// `SIDLE_LEVELS=3000 SIDLE_FOLDER=/path cargo test -p sidle --test rules write_levels -- --ignored`
+#[test]
+#[ignore = "writes levels and replays on which to compare two builds"]
+fn write_levels() {
+    let folder = PathBuf::from(std::env::var_os("SIDLE_FOLDER").expect("SIDLE_FOLDER is not set"));
+    std::fs::create_dir_all(&folder).unwrap();
+    for seed in seeds() {
+        let variety = if seed / 4 % 2 == 0 { Variety::Apart } else { Variety::Extreme };
+        let mut maker = Maker::new(seed, variety);
+        let text = maker.level();
+        let ticks = ticks(&Sim::new(level(&text)).unwrap());
+        let inputs = (1..=ticks).filter_map(|tick| Some(format!("({tick}, {}),", maker.input()?)));
+        let inputs = String::from_iter(inputs);
+        let replay = format!(r#"(level: "{seed}.ron", ticks: {ticks}, inputs: [{inputs}])"#);
+        std::fs::write(folder.join(format!("{seed}.ron")), text).unwrap();
+        std::fs::write(folder.join(format!("{seed}.replay.ron")), replay).unwrap();
+    }
 }
