@@ -88,27 +88,57 @@ impl Diagnostic {
 
 /// "did you mean …" for the valid word nearest to `found`, or a list if none is near.
 pub fn suggestion<'a>(found: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    const LISTED: usize = 40;
     let valid: Vec<&str> = valid.into_iter().collect();
+    match nearest(found, valid.iter().copied()) {
+        Some(nearest) => Some(format!("did you mean `{nearest}`?")),
+        None => (!valid.is_empty()).then(|| choices(&valid)),
+    }
+}
+
+/// The valid word that `found` is likeliest to be a misspelling of.
+pub(crate) fn nearest<'a>(
+    found: &str,
+    valid: impl DoubleEndedIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let found = found.chars().take(100).collect::<String>().to_lowercase();
     let likeness = |word: &str| {
         let word = word.to_lowercase();
-        let shares_start =
-            found.len() > 2 && (word.starts_with(&found) || found.starts_with(&word));
-        strsim::normalized_damerau_levenshtein(&found, &word).max(if shares_start {
-            0.6
-        } else {
-            0.0
-        })
+        if are_opposites(&found, &word) {
+            return 0.0;
+        }
+        let likeness = strsim::normalized_damerau_levenshtein(&found, &word);
+        let shares_start = word.starts_with(&found) || found.starts_with(&word);
+        if shares_start && found.len() > 2 { likeness.max(0.6) } else { likeness }
     };
-    let scored = valid.iter().rev().map(|&word| (likeness(word), word));
+    let scored = valid.rev().map(|word| (likeness(word), word));
     let (likeness, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    if likeness >= 0.5 {
-        return Some(format!("did you mean `{nearest}`?"));
-    }
+    (likeness >= 0.5).then_some(nearest)
+}
+
+/// `min_speed` is spelt nearly like `max_speed`, and is no slip for it.
+fn are_opposites(a: &str, b: &str) -> bool {
+    const PAIRS: [(&str, &str); 9] = [
+        ("min", "max"),
+        ("most", "least"),
+        ("first", "last"),
+        ("near", "far"),
+        ("near", "furth"),
+        ("left", "right"),
+        ("north", "south"),
+        ("east", "west"),
+        ("open", "close"),
+    ];
+    let only = |word: &str, part, other| word.contains(part) && !word.contains(other);
+    let mut pairs = PAIRS.into_iter().flat_map(|(one, other)| [(one, other), (other, one)]);
+    pairs.any(|(one, other)| only(a, one, other) && only(b, other, one))
+}
+
+/// A hint that lists the valid words.
+pub(crate) fn choices(valid: &[&str]) -> String {
+    const LISTED: usize = 40;
     let listed: Vec<_> = valid.iter().take(LISTED).map(|word| format!("`{word}`")).collect();
     let more = if valid.len() > LISTED { ", …" } else { "" };
-    Some(format!("the choices are {}{more}", listed.join(", ")))
+    format!("the choices are {}{more}", listed.join(", "))
 }
 
 /// A user's text with its control characters spelt out, so that it can't drive a terminal.

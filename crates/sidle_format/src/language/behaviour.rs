@@ -33,6 +33,7 @@ pub(crate) struct BehaviourFile {
 
 impl BehaviourFile {
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
+        #[derive(Clone, Copy)]
         struct Spelt(&'static str);
 
         impl<'de> DeserializeSeed<'de> for Spelt {

@@ -5,6 +5,7 @@ mod files;
 mod outline;
 mod parse;
 mod place;
+mod repair;
 mod source;
 mod table;
 

@@ -145,6 +145,19 @@ fn skip_item(tokens: &mut Tokens) -> bool {
     false
 }
 
+/// The brackets that are still open at `stop`, outermost first.
+pub(super) fn open_brackets(text: &str, stop: usize) -> Vec<Range<usize>> {
+    let mut open = Vec::new();
+    for token in Tokens::new(text, 0).take_while(|token| token.start < stop) {
+        match &text[token.clone()] {
+            "(" | "[" | "{" => open.push(token),
+            ")" | "]" | "}" => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open
+}
+
 /// A file's first token, then the names of its top-level fields.
 pub(super) fn top_words(text: &str) -> impl Iterator<Item = &str> {
     let keys = items(text, 0).filter_map(|item| item.key);

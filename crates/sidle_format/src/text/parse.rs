@@ -9,6 +9,8 @@ use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer};
 
 use super::outline::{self, Tokens};
+use super::repair;
+use crate::diagnostic::choices;
 use crate::{Diagnostic, Position, Source, limits};
 
 /// `ron` counts up to this many levels for each one that a designer sees.
@@ -18,16 +20,44 @@ pub(crate) fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnosti
     parse_with(source, PhantomData)
 }
 
-pub(crate) fn parse_with<'a, S: DeserializeSeed<'a>>(
-    source: &'a Source,
-    seed: S,
-) -> Result<S::Value, Diagnostic> {
+pub(crate) fn parse_with<T>(
+    source: &Source,
+    seed: impl for<'de> DeserializeSeed<'de, Value = T> + Copy,
+) -> Result<T, Diagnostic> {
     let options = ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME)
         .with_recursion_limit((limits::NESTING + 4) * RON_LEVELS_PER_NESTING);
-    let parsed = options.from_str_seed(source.text(), seed);
-    // A file of a newer version may trip on something new before its `version` is read.
-    parsed.map_err(|error| newer_version(source).unwrap_or_else(|| explain(source, error)))
+    let read = |source: &Source| {
+        options.from_str_seed(source.text(), seed).map_err(|error| SyntaxError::new(source, error))
+    };
+    read(source).map_err(|error| {
+        // A file of a newer version may trip on something new before its `version` is read.
+        newer_version(source).unwrap_or_else(|| {
+            let repair = repair::hint(source, &error, &|source| read(source).err());
+            let mut diagnostic = explain(source, error);
+            diagnostic.hint = repair.or(diagnostic.hint);
+            diagnostic
+        })
+    })
+}
+
+/// Why and where `ron` stopped.
+pub(super) struct SyntaxError {
+    pub code: Error,
+    pub stop: usize,
+    /// The last token that it read, or began to.
+    pub read: Range<usize>,
+    /// The token after that.
+    pub next: Option<Range<usize>>,
+}
+
+impl SyntaxError {
+    fn new(source: &Source, SpannedError { code, span }: SpannedError) -> Self {
+        let stop = source.offset(Position { line: span.end.line, column: span.end.col });
+        let tokens = Tokens::new(source.text(), 0);
+        let read = tokens.take_while(|token| token.start < stop).last().unwrap_or(0..0);
+        Self { code, stop, next: Tokens::new(source.text(), read.end).next(), read }
+    }
 }
 
 fn newer_version(source: &Source) -> Option<Diagnostic> {
@@ -38,22 +68,24 @@ fn newer_version(source: &Source) -> Option<Diagnostic> {
     Some(Diagnostic::at(source, field.value, refusal))
 }
 
-fn explain(source: &Source, error: SpannedError) -> Diagnostic {
+/// The error, with the hint to give if no [repair] is found.
+fn explain(source: &Source, SyntaxError { code, stop, read, next }: SyntaxError) -> Diagnostic {
     let text = source.text();
-    let stop = source.offset(Position { line: error.span.end.line, column: error.span.end.col });
-    let read = Tokens::new(text, 0).take_while(|token| token.start < stop).last();
-    let next = Tokens::new(text, read.as_ref().map_or(0, |token| token.end)).next();
-    let read = read.unwrap_or(0..0);
     let at = |span: &Range<usize>, message: String| Diagnostic::at(source, span.clone(), message);
     let of = |outer: Option<String>| outer.map_or_else(String::new, |name| format!(" in `{name}`"));
-    match error.code {
+    match code {
         Error::NoSuchStructField { expected, found, outer } => {
             at(&read, format!("unknown field `{found}`{}", of(outer)))
                 .suggest(&found, usual(expected))
         }
         Error::NoSuchEnumVariant { expected, found, outer } => {
             let kind = outer.map_or("word".into(), |name| name.to_lowercase());
-            at(&read, format!("unknown {kind} `{found}`")).suggest(&found, usual(expected))
+            let error = at(&read, format!("unknown {kind} `{found}`"));
+            match elsewhere(&kind, &found) {
+                Some(advice) => error.hint(advice),
+                None if repair::is_synonym(&found) => error.hint(choices(expected)),
+                None => error.suggest(&found, usual(expected)),
+            }
         }
         Error::MissingStructField { field, outer } => at(
             &unclosed(text, stop).unwrap_or(read),
@@ -92,7 +124,11 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
         Error::ExpectedMapColon => "expected `:`".into(),
         Error::ExpectedString => "expected text in double quotes".into(),
         Error::ExpectedChar => "expected one character in single quotes".into(),
-        Error::ExpectedIdentifier => "expected a word".into(),
+        Error::ExpectedIdentifier | Error::SuggestRawIdentifier(_) => "expected a word".into(),
+        Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) => "expected `(`".into(),
+        Error::ExpectedStructLikeEnd => "expected `)`".into(),
+        Error::ExpectedArray => "expected `[`".into(),
+        Error::ExpectedMap => "expected `{`".into(),
         Error::ExpectedBoolean => "expected `true` or `false`".into(),
         Error::TrailingCharacters => "expected the end of the file".into(),
         Error::UnexpectedChar(_) => "expected a value".into(),
@@ -130,16 +166,29 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
         (Error::ExpectedComma, _) => {
             error.hint(format!("add a comma or a closing bracket after `{before}`"))
         }
-        (Error::ExpectedString, Some(c)) if c.is_alphabetic() => {
-            // `Player` is a target, and the tag is "player".
-            let is_a_tag = ["Player", "Enemy", "Wall", "Tail"].contains(&&*found);
-            error.hint(format!("write \"{}\"", if is_a_tag { found.to_lowercase() } else { found }))
+        (Error::ExpectedMapColon, _) if before.contains('=') || found.starts_with('=') => {
+            error.hint("write `:` in place of `=`")
         }
-        (Error::ExpectedIdentifier, Some('"')) => error.hint("leave out the quotes"),
         (Error::ExpectedArray, _) => {
             error.hint("a list goes in square brackets, even with one item")
         }
         _ => error,
+    }
+}
+
+/// Advice for an action that the language has, but not as an action.
+fn elsewhere(kind: &str, word: &str) -> Option<&'static str> {
+    match (kind, &*word.to_lowercase()) {
+        ("action", "goto" | "setstate" | "changestate" | "state" | "enter" | "become") => {
+            Some("a rule changes state by a field beside `do`: `goto: \"state\"`")
+        }
+        ("action", "wait" | "delay" | "sleep" | "pause") => {
+            Some("actions take no time; a stage of a `script` waits: `(until: After(1))`")
+        }
+        ("action", "step" | "move" | "walk" | "stand" | "stop" | "chase" | "flee" | "wander") => {
+            Some("actions don't steer; `goto` a state whose `move` does")
+        }
+        _ => None,
     }
 }
 
@@ -167,19 +216,11 @@ fn mismatched(text: &str, at: usize, closer: char) -> Option<Range<usize>> {
 
 /// The innermost bracket that is still open at `stop`.
 fn unclosed(text: &str, stop: usize) -> Option<Range<usize>> {
-    let mut open = Vec::new();
-    for token in Tokens::new(text, 0).take_while(|token| token.start < stop) {
-        match &text[token.clone()] {
-            "(" | "[" | "{" => open.push(token),
-            ")" | "]" | "}" => drop(open.pop()),
-            _ => {}
-        }
-    }
-    open.pop()
+    outline::open_brackets(text, stop).pop()
 }
 
 /// Leaves out the second spellings, which are accepted but not taught.
-fn usual(words: &'static [&'static str]) -> impl Iterator<Item = &'static str> {
+pub(super) fn usual(words: &'static [&'static str]) -> impl Iterator<Item = &'static str> {
     words.iter().copied().filter(|word| !word.starts_with("behavior"))
 }
 

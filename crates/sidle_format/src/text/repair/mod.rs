@@ -1,0 +1,93 @@
+//! Finds what to write in place of text that doesn't parse.
+//!
+//! It tries likely [edits](edits) and parses the file again after each, so the parser alone knows
+//! the language's words and their arguments.
+//!
+//! Invariant: a form is suggested only if the parser reads past it.
+
+mod edits;
+mod synonyms;
+mod term;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use self::edits::{Edit, Editor};
+pub(super) use self::synonyms::is_synonym;
+use super::outline::{self, Tokens};
+use super::parse::SyntaxError;
+use crate::Source;
+
+/// Parses a file of the kind at hand, and gives its first error.
+pub(super) type Check<'a> = &'a dyn Fn(&Source) -> Option<SyntaxError>;
+
+const MOST_EDITS: usize = 4;
+/// The search reads about so many bytes at most, so a large file gets fewer tries.
+const MOST_BYTES: usize = 4 << 20;
+/// A longer form isn't worth showing.
+const LONGEST_FORM: usize = 120;
+
+/// The file after some edits.
+struct Draft {
+    source: Source,
+    /// The text that the edits have written.
+    changed: Range<usize>,
+    edits: Vec<Edit>,
+}
+
+/// A hint that gives the form that works, by the fewest edits.
+pub(super) fn hint(source: &Source, error: &SyntaxError, check: Check) -> Option<String> {
+    let tries = (MOST_BYTES / source.text().len().max(1)).clamp(8, 300);
+    let unedited = Draft { source: source.clone(), changed: 0..0, edits: Vec::new() };
+    let edits = Editor::new(source, error, check, true).edits();
+    // Edits wait unapplied, since each draft is a copy of the file.
+    let mut queue = VecDeque::from_iter(edits.into_iter().map(|edit| (0, edit)));
+    let mut drafts = vec![unedited];
+    for _ in 0..tries {
+        let (parent, edit) = queue.pop_front()?;
+        let draft = drafts[parent].with(edit);
+        let Some(error) = check(&draft.source).filter(|error| !draft.ends_before(error)) else {
+            return draft.hint();
+        };
+        if draft.edits.len() < MOST_EDITS {
+            let edits = Editor::new(&draft.source, &error, check, false).edits();
+            queue.extend(edits.into_iter().map(|edit| (drafts.len(), edit)));
+            drafts.push(draft);
+        }
+    }
+    None
+}
+
+impl Draft {
+    fn with(&self, edit: Edit) -> Self {
+        let mut covered = edit.span.clone();
+        if !self.edits.is_empty() {
+            covered = covered.start.min(self.changed.start)..covered.end.max(self.changed.end);
+        }
+        let changed = covered.start..covered.end + edit.text.len() - edit.span.len();
+        let source = edit.apply(&self.source);
+        Self { source, changed, edits: self.edits.iter().cloned().chain([edit]).collect() }
+    }
+
+    /// Whether an error is about later text: the parser has read the comma or bracket that follows.
+    fn ends_before(&self, error: &SyntaxError) -> bool {
+        let following = Tokens::new(self.source.text(), self.changed.end).next();
+        following.is_some_and(|following| error.read.start >= following.start)
+    }
+
+    fn hint(&self) -> Option<String> {
+        let form =
+            outline::item_text(&format!("{},", &self.source.text()[self.changed.clone()]), 0);
+        let is_short = form.len() <= LONGEST_FORM;
+        let first = self.edits.first()?;
+        if let Some(word) = first.new_name.filter(|_| self.edits.len() == 1 || !is_short) {
+            return Some(format!("did you mean `{word}`?"));
+        }
+        let form = if form.starts_with('"') { form } else { format!("`{form}`") };
+        match first.reason {
+            Some(reason) if is_short => Some(format!("{reason}: write {form}")),
+            Some(reason) => Some(reason.into()),
+            None => is_short.then(|| format!("write {form}")),
+        }
+    }
+}
