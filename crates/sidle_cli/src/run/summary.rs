@@ -19,7 +19,9 @@ const ROWS: usize = 40;
 #[derive(Default)]
 struct Group<'a> {
     placed: usize,
+    /// Those that are there, and not hidden.
     present: usize,
+    hidden: usize,
     first: Vec<ActorView<'a>>,
     states: IndexMap<&'a str, usize>,
 }
@@ -87,8 +89,12 @@ fn groups(sim: &Sim) -> IndexMap<&str, Group<'_>> {
 
 impl<'a> Group<'a> {
     fn add(&mut self, actor: ActorView<'a>) {
-        self.present += 1;
         self.placed += usize::from(actor.template().is_none());
+        if actor.is_hidden() {
+            self.hidden += 1;
+            return;
+        }
+        self.present += 1;
         if self.first.len() < LISTED {
             self.first.push(actor);
         }
@@ -96,7 +102,7 @@ impl<'a> Group<'a> {
     }
 
     fn rows(&self, behaviour: &str, catalog: &Catalog) -> Vec<Row> {
-        let gone = self.placed.saturating_sub(self.present);
+        let gone = self.placed.saturating_sub(self.present + self.hidden);
         if gone == 0 && self.present <= LISTED {
             return self.first.iter().map(|&actor| row(actor, catalog)).collect();
         }
