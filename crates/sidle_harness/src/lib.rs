@@ -14,7 +14,6 @@
 #[cfg(feature = "cargo-test")]
 mod cargo_test;
 mod check;
-mod decimal;
 mod design;
 mod explain;
 mod files;

@@ -5,20 +5,21 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use sidle::format::Catalog;
+use sidle::format::{Catalog, Number};
 use sidle::{ActorView, Pose, Sim, Vec2};
+use smallvec::SmallVec;
 
-use crate::{decimal, words};
+use crate::words;
 
 /// All that is told of an actor but its name.
-pub(crate) const FIELDS: [&str; 8] =
-    ["behaviour", "state", "at", "height", "facing", "velocity", "blocked", "tail"];
+pub(crate) const FIELDS: [&str; 9] =
+    ["behaviour", "state", "at", "height", "facing", "velocity", "blocked", "tail", "params"];
 
 /// So many actors are one thread's job, and so many jobs are done between writes.
 const JOB: usize = 2048;
 const JOBS: usize = 16;
 
-/// Writes the tick, the outcome, the hash and every actor, and ends the line.
+/// Writes the tick, the outcome, the hash, every actor and the shared params, and ends the line.
 /// It writes a short line in several pieces, so `out` should be buffered.
 pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
     let (tick, outcome, hash) = (sim.run().tick(), words::outcome(sim.run().outcome()), sim.hash());
@@ -43,7 +44,16 @@ pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
             out.write_all(&text[usize::from(std::mem::take(&mut is_first))..])?;
         }
     }
-    out.write_all(b"]}\n")
+    out.write_all(br#"],"shared":"#)?;
+    out.write_all(&shared(sim))?;
+    out.write_all(b"}\n")
+}
+
+/// The value of the field `shared`.
+pub(crate) fn shared(sim: &Sim) -> Vec<u8> {
+    let mut text = Vec::new();
+    params(&mut text, sim.shared());
+    text
 }
 
 fn comma_and_actor(out: &mut Vec<u8>, actor: ActorView, catalog: &Catalog) {
@@ -53,7 +63,7 @@ fn comma_and_actor(out: &mut Vec<u8>, actor: ActorView, catalog: &Catalog) {
     if name.ordinal != 1 {
         out.pop();
         out.push(b'#');
-        decimal::integer(out, name.ordinal);
+        integer(out, name.ordinal.into());
         out.push(b'"');
     }
     write_fields(
@@ -84,7 +94,7 @@ pub(crate) fn write_fields(
     begin(out, 2);
     vector(out, at);
     begin(out, 3);
-    decimal::write(out, height);
+    float(out, height);
     begin(out, 4);
     vector(out, facing);
     begin(out, 5);
@@ -103,6 +113,48 @@ pub(crate) fn write_fields(
         vector(out, segment.at);
     }
     out.push(b']');
+    begin(out, 8);
+    params(out, actor.params());
+}
+
+/// Sorted by name, so that the order in which files declare them doesn't show.
+fn params<'a>(out: &mut Vec<u8>, params: impl Iterator<Item = (&'a str, Number)>) {
+    let mut params = SmallVec::<[_; 8]>::from_iter(params);
+    params.sort_unstable();
+    out.push(b'{');
+    for (index, &(name, value)) in params.iter().enumerate() {
+        if index > 0 {
+            out.push(b',');
+        }
+        string(out, name);
+        out.push(b':');
+        match value.is_whole() {
+            true => integer(out, value.truncated()),
+            false => write!(out, "{value}").unwrap_or_default(),
+        }
+    }
+    out.push(b'}');
+}
+
+/// The fewest digits that read back as the same `f32`, with no exponent and no `-0`.
+#[inline]
+fn float(out: &mut Vec<u8>, value: f32) {
+    let whole = value as i16;
+    if f32::from(whole) == value {
+        integer(out, whole.into());
+    } else if value.is_finite() {
+        write!(out, "{value}").unwrap_or_default();
+    } else {
+        out.extend_from_slice(b"null");
+    }
+}
+
+#[inline]
+fn integer(out: &mut Vec<u8>, value: i64) {
+    match value {
+        0..10 => out.push(b'0' + value as u8),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+    }
 }
 
 fn string(out: &mut Vec<u8>, text: &str) {
@@ -118,8 +170,28 @@ fn string(out: &mut Vec<u8>, text: &str) {
 #[inline]
 fn vector(out: &mut Vec<u8>, vector: Vec2) {
     out.push(b'[');
-    decimal::write(out, vector.x);
+    float(out, vector.x);
     out.push(b',');
-    decimal::write(out, vector.y);
+    float(out, vector.y);
     out.push(b']');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Goldens store this text. The last is a tie, which some float printers round the other way.
+    #[test]
+    fn numbers_are_as_short_as_they_can_be() {
+        let text = |value| {
+            let mut text = Vec::new();
+            float(&mut text, value);
+            String::from_utf8(text).unwrap()
+        };
+        let values = [2.0, -0.0, -32768.0, 0.1, -2.5, 4e4, 1e-5, f32::NAN, 16384.0 + 1.0 / 16.0];
+        assert_eq!(
+            values.map(text),
+            ["2", "0", "-32768", "0.1", "-2.5", "40000", "0.00001", "null", "16384.063"]
+        );
+    }
 }

@@ -232,3 +232,66 @@ fn line_ends_change_nothing_and_damage_is_an_error() {
         assert!(project.compare(&level, replay).is_err(), "{new}");
     }
 }
+
+/// An actor that changes its own param after `own` seconds, and a shared one on every tick, faster after `shared`.
+fn counter(own: u32, shared: u32) -> String {
+    format!(
+        r#"(map: ["a"], tick_rate: 10, legend: {{ 'a': (behaviour: "a") }}, behaviours: {{ "a": (
+            params: {{ "hit points": 3, "\\u0020": 0 }}, shared: {{ "score": 0 }},
+            rules: [
+                (when: Becomes(After({own})), do: [Add("hit points", -1)]),
+                (when: Always, do: [Add("score", 1)]),
+                (when: After({shared}), do: [Add("score", 1)]),
+            ],
+        ) }})"#
+    )
+}
+
+#[test]
+fn params_and_shared_are_held_whatever_order_they_are_declared_in() {
+    let project = Project::accepted(&counter(2, 3), "");
+    let expected = r#"20 a params: {"\\u0020":0,"hit points":2} / {"\\u0020":0,"hit points":3}"#;
+    assert_eq!(project.difference(&counter(4, 3), ""), expected);
+    assert_eq!(
+        project.difference(&counter(2, 4), ""),
+        r#"30  shared: {"score":31} / {"score":30}"#
+    );
+    let reordered = counter(2, 3)
+        .replace(r#""hit points": 3, "\\u0020": 0"#, r#""\\u0020": 0, "hit points": 3"#);
+    assert_eq!(project.compare(&reordered, "").unwrap(), None);
+}
+
+#[test]
+fn a_shared_param_that_never_rests_goes_on_in_checks() {
+    let project = Project::accepted(&counter(2, 900), "ticks: 10000");
+    assert!(project.golden().len() < 70_000, "{}", project.golden().len());
+    let difference = project.difference(&counter(2, 901), "ticks: 10000");
+    assert!(difference.starts_with("9000  shared: "), "{difference}");
+}
+
+#[test]
+fn older_goldens_are_compared_on_the_fields_that_they_hold() {
+    let project = Project(TempDir::new().unwrap());
+    let fields = r#"behaviour 0="a" state 0="main" at 0=[0,0] height 0=0 facing 0=[1,0] velocity 0=[0,0] blocked 0=false tail 0=[]"#;
+    let golden = |version| {
+        format!("sidle golden {version}\nticks 100\noutcome 0=\"running\"\n\"a\" {fields}\nend\n")
+    };
+    for version in [1, 2] {
+        project.overwrite(&golden(version));
+        assert_eq!(project.compare(&counter(2, 3), "").unwrap(), None);
+        assert!(
+            project
+                .difference(&counter(2, 3).replace(r#"["a"]"#, r#"[".a"]"#), "")
+                .starts_with("0 a at")
+        );
+    }
+    project.overwrite(&golden(3));
+    assert!(project.difference(&counter(2, 3), "").starts_with("0 a params"));
+}
+
+#[test]
+fn a_param_that_starts_at_another_value_is_named_if_nothing_comes_of_it() {
+    let project = Project::accepted(&hall(2.0, ""), "ticks: 3");
+    let expected = r#"0 a b params: {"speed":2} / {"speed":2.5}"#;
+    assert_eq!(project.difference(&hall(2.5, ""), "ticks: 3"), expected);
+}

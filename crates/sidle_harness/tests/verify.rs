@@ -142,3 +142,33 @@ fn conditions_that_end_leave_the_others_asked() {
     let found = failures(&format!("expect: [{entries}]"));
     assert_eq!(Vec::from_iter(found.iter().map(|it| it.tick)), Vec::from_iter(expected));
 }
+
+#[test]
+fn params_are_the_actors_own_or_shared() {
+    let level = r#"(map: ["a"], legend: {'a': (behaviour: "a")}, behaviours: {"a": (
+        params: {"hp": 3}, shared: {"score": 0},
+        rules: [(when: Always, do: [Add("hp", -0.1), Add("score", 1)])],
+    )})"#;
+    let actual = |entry: &str| {
+        let replay = format!(r#"(level: "a.ron", ticks: 3, expect: [({entry})])"#);
+        let files = MemoryFiles::default().with("a.ron", level).with("a.replay.ron", replay);
+        let verdict = verify_file(&Loader::new(files), "a.replay.ron".as_ref()).unwrap();
+        Vec::from_iter(verdict.failures.into_iter().map(|failure| failure.actual)).join(" / ")
+    };
+    let cases = [
+        (r#"actor: "a", params: {"hp": 2.7, "score": 3}"#, ""),
+        (r#"tick: 0, actor: "a", params: {"hp": 3}"#, ""),
+        (r#"tick: 2, params: {"score": 2}"#, ""),
+        (r#"actor: "a", params: {"hp": 3, "score": 4}"#, r#""hp" is 2.7 / "score" is 3"#),
+        (r#"actor: "a", params: {"scor": 3}"#, r#"`a` has no param "scor"; did you mean `score`?"#),
+        (r#"actor: "b", params: {"score": 3}"#, "there has been no actor `b`"),
+        (r#"params: {"hp": 2.7}"#, r#"there is no shared param "hp", and no `actor` is given"#),
+    ];
+    for (entry, expected) in cases {
+        let actual = actual(entry);
+        assert!(
+            actual.starts_with(expected) && actual.is_empty() == expected.is_empty(),
+            "{actual}"
+        );
+    }
+}

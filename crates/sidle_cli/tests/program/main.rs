@@ -113,7 +113,7 @@ fn json_has_its_fields_in_order_and_keeps_names_as_text() {
     assert_eq!(start[..start.len() - 16], *r#"{"tick":8,"outcome":"running","hash":""#);
     assert_eq!(
         actors,
-        r#"[{"name":"a\"\u001b#2","behaviour":"snake","state":"main","at":[2,0],"height":0,"facing":[1,0],"velocity":[0,0],"blocked":false,"tail":[[1,0],[1,0]]}]}"#
+        r#"[{"name":"a\"\u001b#2","behaviour":"snake","state":"main","at":[2,0],"height":0,"facing":[1,0],"velocity":[0,0],"blocked":false,"tail":[[1,0],[1,0]],"params":{"every":0.15,"queue":1,"tail":2}}],"shared":{}}"#
     );
 }
 
@@ -363,6 +363,34 @@ fn a_hidden_actor_is_in_the_json_alone() {
     assert!(project.run("run a.ron --json --ticks 0", 0).out.contains("classics/maze_clock"));
     project.run("render a.ron -o a.svg", 0);
     assert!(!fs::read_to_string(project.0.path().join("a.svg")).unwrap().contains("maze_clock"));
+}
+
+#[test]
+fn an_actor_is_in_the_summary_only_while_its_state_shows_it() {
+    let project = Project::new();
+    project.write(
+        "a.ron",
+        r#"(map: ["mm"], legend: { 'm': (behaviour: "mole") }, behaviours: { "mole": (states: {
+            "under": (look: (hidden: true), rules: [(when: After(0.1), goto: "out")]), "out": (),
+        }) })"#,
+    );
+    assert!(!project.run("run a.ron --ticks 4", 0).out.contains("mole"));
+    assert!(project.run("run a.ron --ticks 5", 0).out.contains("mole#2"));
+}
+
+#[test]
+fn the_json_has_params_and_shared() {
+    let project = Project::new();
+    project.write(
+        "a.ron",
+        r#"(map: ["a"], legend: { 'a': (behaviour: "a", params: { "hp": -3 }) }, behaviours: { "a": (
+            params: { "hp": 1, "a\"b": 0.25 }, shared: { "score": 0 },
+            rules: [(when: Always, do: [Add("score", 0.1)])],
+        ) })"#,
+    );
+    let out = project.run("run a.ron --json --ticks 3", 0).out;
+    let end = r#""params":{"a\"b":0.25,"hp":-3}}],"shared":{"score":0.3}}"#;
+    assert!(out.trim_end().ends_with(end), "{out}");
 }
 
 #[test]

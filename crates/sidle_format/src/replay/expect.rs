@@ -7,6 +7,7 @@ use super::{Outcome, Replay, Whole};
 use crate::link::{Faults, Scope};
 use crate::{
     ActorName, BehaviourId, Compass, Condition, Diagnostics, Level, Number, Place, Point, Probe,
+    Table,
 };
 
 /// One thing that should be so. An entry of `expect` with several fields makes several.
@@ -14,7 +15,7 @@ use crate::{
 pub struct Expectation {
     /// Where it is written.
     pub place: Place,
-    /// Whom it is about; `None` only for [`Claim::Outcome`] and [`Claim::Winnable`].
+    /// Whom it is about; `None` only for [`Claim::Outcome`], [`Claim::Winnable`] and a shared [`Claim::Param`].
     pub actor: Option<Box<str>>,
     /// When it should be so.
     pub when: When,
@@ -48,6 +49,8 @@ pub enum Claim {
     State(Box<str>),
     /// It has this many segments.
     Tail(u32),
+    /// Its own param of this name, or else the shared one, has exactly this value.
+    Param { name: Box<str>, value: Number },
     /// The condition holds for it. `None` if the level can have no actor of that name.
     Holds(Option<Probe>),
     /// It has been in the level and has left, or it hasn't left.
@@ -69,6 +72,8 @@ pub(super) struct ExpectFile {
     facing: Option<Compass>,
     state: Option<Box<str>>,
     tail: Option<Whole<u32>>,
+    #[serde(default)]
+    params: Table<Box<str>, Number>,
     holds: Option<Condition>,
     never: Option<Condition>,
     eventually: Option<Condition>,
@@ -151,6 +156,14 @@ impl ExpectFile {
                 claim,
             }));
         }
+        for (index, (name, value)) in self.params.0.into_iter().enumerate() {
+            all.push(Expectation {
+                place: place.field("params").item(index),
+                actor: self.actor.clone(),
+                when: now,
+                claim: Claim::Param { name, value },
+            });
+        }
         all
     }
 
@@ -162,6 +175,7 @@ impl ExpectFile {
             self.facing.is_some(),
             self.state.is_some(),
             self.tail.is_some(),
+            !self.params.is_empty(),
             self.holds.is_some(),
             self.gone.is_some(),
             self.outcome.is_some(),

@@ -9,8 +9,20 @@ use super::series::{Digested, Series, describe};
 use crate::trace::FIELDS;
 use crate::words;
 
+/// A difference in one field.
+struct Mismatch<'a> {
+    tick: u32,
+    /// `None` for a field of the run, or where a digest can't tell.
+    actor: Option<&'a str>,
+    field: &'static str,
+    expected: String,
+    actual: String,
+    /// A param starts at another value. What comes of that says more, so this is reported last.
+    is_setting: bool,
+}
+
 /// A difference in one field of one actor.
-struct Finding<'a> {
+struct ActorMismatch<'a> {
     tick: u32,
     actor: &'a str,
     field: usize,
@@ -25,34 +37,59 @@ pub(super) fn first_difference(
     path: PathBuf,
 ) -> Option<Difference> {
     let last = golden.ticks.min(run.ticks);
+    let of_run = |field, golden: &Series, run: &Series| {
+        let (tick, expected) = golden.first_difference(run, last)?;
+        let actual = describe(run.value_at(tick));
+        let is_setting = field == "shared" && tick == 0;
+        Some(Mismatch { tick, actor: None, field, expected, actual, is_setting })
+    };
+    let length = |of: &History| format!("a run of {}", words::count(of.ticks as usize, "tick"));
+    let mismatches = [
+        of_actors(golden, run, last),
+        of_run("shared", &golden.shared, &run.shared).filter(|_| !golden.lacks_params),
+        of_run("outcome", &golden.outcome, &run.outcome),
+        (golden.ticks != run.ticks).then(|| Mismatch {
+            tick: last,
+            actor: None,
+            field: "tick",
+            expected: length(golden),
+            actual: length(run),
+            is_setting: false,
+        }),
+    ];
+    let Mismatch { tick, actor, field, expected, actual, .. } =
+        mismatches.into_iter().flatten().min_by_key(|it| (it.is_setting, it.tick))?;
+    Some(Difference { path, tick, actor: actor.map(String::from), field, expected, actual })
+}
+
+fn of_actors<'a>(golden: &'a History, run: &'a History, last: u32) -> Option<Mismatch<'a>> {
     let missing = golden.actors.keys().filter(|name| !run.actors.contains_key(*name));
     let spelt_out = run.actors.keys().chain(missing).flat_map(|actor| {
-        (0..FIELDS.len()).filter_map(move |field| {
+        (0..golden.field_count()).filter_map(move |field| {
             let (tick, expected) =
                 golden.series(actor, field).first_difference(run.series(actor, field), last)?;
-            Some(Finding { tick, actor, field, expected, is_doubtful: false })
+            Some(ActorMismatch { tick, actor, field, expected, is_doubtful: false })
         })
     });
+    let is_setting = |it: &ActorMismatch| {
+        let series = golden.series(it.actor, it.field);
+        FIELDS[it.field] == "params" && series.len() > 0 && series.tick(0) == it.tick
+    };
     let first = spelt_out.chain(in_digest(golden, run, last)).min_by_key(|it| {
-        (it.tick, it.is_doubtful, run.actors.get_index_of(it.actor).unwrap_or(usize::MAX), it.field)
-    });
-    let of_actor = first.map(|Finding { tick, actor, field, expected, is_doubtful }| {
-        let actual = describe(run.series(actor, field).value_at(tick));
-        if is_doubtful {
-            let expected = format!("other values for several actors, which the golden has no room to tell apart; for `{actor}`, perhaps {expected}");
-            return (tick, None, FIELDS[field], expected, format!("{actual} for `{actor}`"));
-        }
-        (tick, Some(actor.into()), FIELDS[field], expected, actual)
-    });
-    let of_outcome = golden.outcome.first_difference(&run.outcome, last).map(|(tick, expected)| {
-        (tick, None, "outcome", expected, describe(run.outcome.value_at(tick)))
-    });
-    let length = |of: &History| format!("a run of {}", words::count(of.ticks as usize, "tick"));
-    let of_length =
-        (golden.ticks != run.ticks).then(|| (last, None, "tick", length(golden), length(run)));
-    let (tick, actor, field, expected, actual) =
-        [of_actor, of_outcome, of_length].into_iter().flatten().min_by_key(|(tick, ..)| *tick)?;
-    Some(Difference { path, tick, actor, field, expected, actual })
+        let order = run.actors.get_index_of(it.actor).unwrap_or(usize::MAX);
+        (is_setting(it), it.tick, it.is_doubtful, order, it.field)
+    })?;
+    let is_setting = is_setting(&first);
+    let ActorMismatch { tick, actor, field, mut expected, is_doubtful } = first;
+    let mut actual = describe(run.series(actor, field).value_at(tick));
+    if is_doubtful {
+        expected = format!(
+            "other values for several actors, which the golden has no room to tell apart; for `{actor}`, perhaps {expected}"
+        );
+        actual += &format!(" for `{actor}`");
+    }
+    let actor = (!is_doubtful).then_some(actor);
+    Some(Mismatch { tick, actor, field: FIELDS[field], expected, actual, is_setting })
 }
 
 /// A digested field, and what became of it in a run.
@@ -64,7 +101,7 @@ struct Suspect<'a, 'r> {
     run: &'r Series,
 }
 
-fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<Finding<'a>> {
+fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<ActorMismatch<'a>> {
     let layout = Layout::of(golden);
     let digest = layout.digest(run, last);
     let ticks = golden.digest.range(..=last).chain(&digest).map(|(&tick, _)| tick);
@@ -75,7 +112,7 @@ fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<Findin
     let member = member.filter(|_| wrong.is_some());
 
     let digested = layout.members.iter().enumerate().flat_map(|(member, it)| {
-        (0..FIELDS.len()).filter_map(move |field| {
+        (0..golden.field_count()).filter_map(move |field| {
             let golden = golden.series(it.name, field).digested()?;
             Some(Suspect { member, actor: it.name, field, golden, run: run.series(it.name, field) })
         })
@@ -100,5 +137,5 @@ fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<Findin
         expected += " (other actors differ too, so of this one it may be a later field instead)";
     }
     let is_doubtful = is_doubtful && wrong.is_some();
-    Some(Finding { tick, actor: suspect.actor, field: suspect.field, expected, is_doubtful })
+    Some(ActorMismatch { tick, actor: suspect.actor, field: suspect.field, expected, is_doubtful })
 }

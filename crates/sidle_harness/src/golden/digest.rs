@@ -34,6 +34,8 @@ pub(super) struct Member<'a> {
 
 pub(super) struct Layout<'a> {
     pub members: Vec<Member<'a>>,
+    /// How many fields the golden holds of each actor, which the hashes' seeds depend on.
+    field_count: usize,
     /// Those that any member has digested.
     fields: Vec<usize>,
     /// The members that have a sum to themselves.
@@ -78,7 +80,8 @@ impl<'a> Layout<'a> {
         };
         let bits = locator.map_or(0, |_| members.len().min(MOST_BITS));
         let with_bits = (0..bits).map(|bit| bit * members.len() / bits).collect();
-        Self { members, fields, singled_out, with_bits, locator }
+        let field_count = history.field_count();
+        Self { members, field_count, fields, singled_out, with_bits, locator }
     }
 
     /// As a golden that has been read has it.
@@ -104,7 +107,7 @@ impl<'a> Layout<'a> {
             for (column, &field) in self.fields.iter().enumerate() {
                 let Some(from) = member.from[field] else { continue };
                 let series = run.series(member.name, field);
-                let seed = (index * FIELDS.len() + field) as u64;
+                let seed = (index * self.field_count + field) as u64;
                 for change in series.during(from..=last) {
                     let hash = XxHash3_64::oneshot_with_seed(seed, series.value(change));
                     let row = rows.entry(series.tick(change)).or_insert_with(|| vec![0; count]);

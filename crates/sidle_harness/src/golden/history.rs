@@ -8,7 +8,7 @@ use sidle::{ActorView, Diagnostics, Sim};
 
 use super::digest::Digest;
 use super::series::{ABSENT, Series};
-use crate::trace::{FIELDS, write_fields};
+use crate::trace::{self, FIELDS, write_fields};
 use crate::{Session, words};
 
 #[derive(Default)]
@@ -16,6 +16,9 @@ pub(super) struct History {
     /// The last tick.
     pub ticks: u32,
     pub outcome: Series,
+    pub shared: Series,
+    /// It is from a golden that holds neither `params` nor `shared`.
+    pub lacks_params: bool,
     /// By name, in actor order. A series for each of [`FIELDS`].
     pub actors: IndexMap<String, [Series; FIELDS.len()]>,
     /// In a golden, what stands for the changes that the series leave out.
@@ -43,6 +46,11 @@ impl History {
         Ok(history)
     }
 
+    /// How many of [`FIELDS`] it holds, from the first on.
+    pub fn field_count(&self) -> usize {
+        FIELDS.len() - usize::from(self.lacks_params)
+    }
+
     /// Empty for an actor that never was.
     pub fn series(&self, name: &str, field: usize) -> &Series {
         static NEVER: LazyLock<Series> = LazyLock::new(Series::default);
@@ -53,6 +61,7 @@ impl History {
         let (tick, mut values) = (sim.run().tick(), Vec::new());
         self.ticks = tick;
         self.outcome.note(tick, format!("\"{}\"", words::outcome(sim.run().outcome())).as_bytes());
+        self.shared.note(tick, &trace::shared(sim));
         // Actors keep their order, and new ones come last.
         let mut actors = sim.actors().peekable();
         present.retain_mut(|known| {

@@ -22,8 +22,10 @@ use sidle::{Diagnostics, Loader};
 use self::history::History;
 use crate::{Output, OutputKind};
 
-/// Only a golden with a field that is cut short needs the second.
-const HEADERS: [&str; 2] = ["sidle golden 1", "sidle golden 2"];
+/// The first line of a golden.
+const HEADER: &str = "sidle golden 3";
+/// Those of goldens that hold neither `params` nor `shared`.
+const OLDER_HEADERS: [&str; 2] = ["sidle golden 1", "sidle golden 2"];
 /// Starts each line of the digest.
 const DIGEST: &str = "digest ";
 /// In the digest, a tick that has no word.

@@ -4,16 +4,20 @@ use super::checks::Checks;
 use super::digest::{DIGITS, Digest, Layout};
 use super::history::History;
 use super::series::{Digested, Rest, Series};
-use super::{DIGEST, HEADERS, QUIET};
+use super::{DIGEST, HEADER, OLDER_HEADERS, QUIET};
 use crate::trace::FIELDS;
 
 /// Repeats are followed only as far as tick `wanted`. An error is the number of the line at fault.
 pub(super) fn parse(text: &str, wanted: u32) -> Result<History, usize> {
     let mut lines = text.lines().zip(1_usize..).peekable();
-    lines.next().filter(|(line, _)| HEADERS.contains(line)).ok_or(1_usize)?;
+    let lacks_params = match lines.next() {
+        Some((HEADER, _)) => false,
+        Some((header, _)) if OLDER_HEADERS.contains(&header) => true,
+        _ => return Err(1),
+    };
     let ticks = lines.next().and_then(|(line, _)| line.strip_prefix("ticks ")?.parse().ok());
-    let history = History { ticks: ticks.ok_or(2_usize)?, ..History::default() };
-    let mut reader = Reader { history, wanted, actor: None, field: 0, is_cut: false };
+    let history = History { ticks: ticks.ok_or(2_usize)?, lacks_params, ..History::default() };
+    let mut reader = Reader { history, wanted, subject: Subject::Outcome, field: 0, is_cut: false };
     while let Some((line, number)) =
         lines.next_if(|(it, _)| *it != "end" && !it.starts_with(DIGEST))
     {
@@ -39,11 +43,19 @@ fn digest_line(digest: &mut Digest, line: &str, width: usize) -> Option<()> {
     Some(())
 }
 
+/// What the words at hand are about.
+#[derive(Clone, Copy)]
+enum Subject {
+    Outcome,
+    Shared,
+    /// An index into [`History::actors`].
+    Actor(usize),
+}
+
 struct Reader {
     history: History,
     wanted: u32,
-    /// `None` for the outcome, which comes first.
-    actor: Option<usize>,
+    subject: Subject,
     field: usize,
     /// A repeat in this field has gone past the ticks that are wanted.
     is_cut: bool,
@@ -51,21 +63,28 @@ struct Reader {
 
 impl Reader {
     fn word(&mut self, word: &str) -> Option<()> {
+        let fields = &FIELDS[..self.history.field_count()];
         if word.starts_with('"') {
             let entry = self.history.actors.entry(serde_json::from_str(word).ok()?);
-            (self.actor, self.is_cut) =
-                (Some(entry.insert_entry(Default::default()).index()), false);
-        } else if let Some(field) = FIELDS.iter().position(|name| *name == word) {
+            self.subject = Subject::Actor(entry.insert_entry(Default::default()).index());
+            self.is_cut = false;
+        } else if word == "shared" && !self.history.lacks_params {
+            self.is_cut &= matches!(self.subject, Subject::Shared);
+            self.subject = Subject::Shared;
+        } else if let Some(field) = fields.iter().position(|name| *name == word) {
             (self.field, self.is_cut) = (field, self.is_cut && field == self.field);
         } else if word != "outcome" {
-            let series = match self.actor {
-                Some(actor) => &mut self.history.actors[actor][self.field],
-                None => &mut self.history.outcome,
+            let series = match self.subject {
+                Subject::Outcome => &mut self.history.outcome,
+                Subject::Shared => &mut self.history.shared,
+                Subject::Actor(actor) => &mut self.history.actors[actor][self.field],
             };
             let (kind, value) = word.split_at(word.find([':', '=', '@', '~'])? + 1);
             match kind.split_at(kind.len() - 1) {
                 // Even past the ticks that are wanted, it bears on the layout of the digest.
-                ("digested", ":") if self.actor.is_some() => digested(series, value)?,
+                ("digested", ":") if matches!(self.subject, Subject::Actor(_)) => {
+                    digested(series, value)?
+                }
                 _ if self.is_cut => {}
                 ("repeat", ":") => self.is_cut = repeat(series, value, self.wanted)?,
                 ("sum", ":") => checks(series)?.sum = u64::from_str_radix(value, 16).ok()?,
@@ -112,11 +131,15 @@ fn marks(series: &mut Series, from: u32, marks: &str) -> Option<()> {
     (follows && !marks.is_empty()).then(|| checks.marks.extend(marks))
 }
 
+/// Undoes [`unspaced`](super::spelling::unspaced). `None` if a value with names in it isn't JSON.
 fn respaced(value: &str) -> Option<String> {
-    match value.starts_with('"') {
-        true => serde_json::to_string(&serde_json::from_str::<String>(value).ok()?).ok(),
-        false => Some(value.into()),
+    const BACKSLASH: &str = r"\\";
+    if !value.starts_with(['"', '{']) {
+        return Some(value.into());
     }
+    serde_json::from_str::<serde_json::Value>(value).ok()?;
+    let parts = value.split(BACKSLASH).map(|part| part.replace(r"\u0020", " "));
+    Some(Vec::from_iter(parts).join(BACKSLASH))
 }
 
 /// Says whether it stopped short, past tick `wanted`.

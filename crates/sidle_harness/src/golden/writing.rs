@@ -10,7 +10,7 @@ use super::history::History;
 use super::ration::Ration;
 use super::series::Series;
 use super::spelling::{Spelling, unspaced};
-use super::{DIGEST, HEADERS, QUIET, checks};
+use super::{DIGEST, HEADER, QUIET, checks};
 use crate::trace::FIELDS;
 
 const WIDTH: usize = 100;
@@ -30,7 +30,8 @@ enum Cut {
 
 pub(super) fn text(history: &History) -> String {
     let size = |series| (series, Spelling::of(series).map(|word| word.len() + 1).sum());
-    let sizes: Vec<(&Series, usize)> = history.actors.values().flatten().map(size).collect();
+    let all = history.actors.values().flatten().chain([&history.shared]);
+    let sizes: Vec<(&Series, usize)> = all.map(size).collect();
     let total: usize = sizes.iter().map(|(_, bytes)| bytes).sum();
     if total <= SMALL {
         return within(Ration::AMPLE, Cut::Checks, history, &sizes);
@@ -47,21 +48,24 @@ pub(super) fn text(history: &History) -> String {
         .unwrap_or_else(|| within(ration, Cut::Checks, history, &sizes))
 }
 
+/// `sizes` has each field of each actor, and then `shared`.
 fn within(ration: Ration, cut: Cut, history: &History, sizes: &[(&Series, usize)]) -> String {
-    let (mut text, mut members) = (format!("ticks {}\noutcome", history.ticks), Vec::new());
-    let mut is_whole = true;
+    let mut text = format!("{HEADER}\nticks {}\noutcome", history.ticks);
     Spelling::of(&history.outcome).for_each(|word| text.extend([" ", &word]));
-    for (name, fields) in history.actors.keys().zip(sizes.chunks(FIELDS.len())) {
+    let (of_actors, of_run) = sizes.as_chunks::<{ FIELDS.len() }>();
+    for &shared in of_run {
+        // A digest is about actors alone.
+        let (words, _) = words(shared, ration, Cut::Checks);
+        wrap("shared", &words, &mut text);
+    }
+    let mut members = Vec::new();
+    for (name, fields) in history.actors.keys().zip(of_actors) {
         text.extend(["\n", &unspaced(serde_json::Value::from(&**name).to_string().as_bytes())]);
-        let (mut member, mut changing) = (Member { name, from: [None; _] }, String::new());
-        for (index, &(series, bytes)) in fields.iter().enumerate() {
-            let (field, mut spelling) = (FIELDS[index], Spelling::of(series));
-            let room = if bytes <= ration.whole { usize::MAX } else { ration.opening };
-            let mut words = opening(&mut spelling, room);
-            if let Some(from) = spelling.next_tick() {
-                (member.from[index], is_whole) = ((cut == Cut::Digest).then_some(from), false);
-                words.extend(rest(series, from, ration, cut));
-            }
+        let mut member = Member { name, from: [None; _] };
+        let mut changing = String::new();
+        for (index, field) in FIELDS.into_iter().enumerate() {
+            let (words, cut_from) = words(fields[index], ration, cut);
+            member.from[index] = cut_from.filter(|_| cut == Cut::Digest);
             match &words[..] {
                 [constant] => text.extend([" ", field, " ", constant]),
                 _ => wrap(field, &words, &mut changing),
@@ -70,8 +74,23 @@ fn within(ration: Ration, cut: Cut, history: &History, sizes: &[(&Series, usize)
         text += &changing;
         members.push(member);
     }
-    let (header, layout) = (HEADERS[usize::from(!is_whole)], Layout::new(members, history));
-    format!("{header}\n{text}{}\nend\n", digest(&layout, history))
+    format!("{text}{}\nend\n", digest(&Layout::new(members, history), history))
+}
+
+/// The words for a series of so many bytes, and the first tick that they don't spell out.
+fn words(
+    (series, bytes): (&Series, usize),
+    ration: Ration,
+    cut: Cut,
+) -> (Vec<String>, Option<u32>) {
+    let mut spelling = Spelling::of(series);
+    let room = if bytes <= ration.whole { usize::MAX } else { ration.opening };
+    let mut words = opening(&mut spelling, room);
+    let cut_from = spelling.next_tick();
+    if let Some(from) = cut_from {
+        words.extend(rest(series, from, ration, cut));
+    }
+    (words, cut_from)
 }
 
 /// The words that start within so many bytes.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use sidle::format::{Claim, Number};
-use sidle::{Compass, Outcome, Sim, Vec2};
+use sidle::format::{Claim, Number, suggestion};
+use sidle::{ActorView, Compass, Outcome, Sim, Vec2};
 
 use super::Asked;
 use crate::words::{self, number};
@@ -16,6 +16,7 @@ pub(super) fn expected(claim: &Claim) -> String {
         Claim::Facing(facing) => format!("facing {facing:?}"),
         Claim::State(state) => format!("state \"{state}\""),
         Claim::Tail(tail) => format!("tail {tail}"),
+        Claim::Param { name, value } => format!("\"{name}\" is {value}"),
         Claim::Holds(_) => "the condition holds".into(),
         Claim::Gone(true) => "gone".into(),
         Claim::Gone(false) => "still there".into(),
@@ -31,6 +32,9 @@ pub(super) fn contradiction(asked: &Asked, holds: Option<bool>, sim: &Sim) -> Op
     match (&asked.expectation.claim, sim.actor(name)) {
         (Claim::Outcome(wanted), _) => (*wanted != outcome).then(|| format!("{outcome:?}")),
         (Claim::Winnable { winnable, seconds }, _) => refutation(*winnable, *seconds, sim),
+        (Claim::Param { name, value }, _) if asked.expectation.actor.is_none() => {
+            other_value(name, *value, None, sim)
+        }
         (Claim::Gone(true), None) if sim.has_had(name) => None,
         (_, None) => Some(absence(name, sim)),
         (Claim::Gone(gone), Some(actor)) => {
@@ -59,9 +63,24 @@ pub(super) fn contradiction(asked: &Asked, holds: Option<bool>, sim: &Sim) -> Op
             let tail = actor.tail().count();
             (tail != *wanted as usize).then(|| format!("tail {tail}"))
         }
+        (Claim::Param { name, value }, Some(actor)) => other_value(name, *value, Some(actor), sim),
         (Claim::Holds(_), Some(actor)) => (holds != Some(true))
             .then(|| format!("it doesn't hold, at {}", words::point(actor.pose().at))),
     }
+}
+
+/// What a param is, unless it is `wanted`. With no actor it must be a shared one.
+fn other_value(name: &str, wanted: Number, actor: Option<ActorView>, sim: &Sim) -> Option<String> {
+    let params = || actor.iter().flat_map(ActorView::params).chain(sim.shared());
+    if let Some((_, value)) = params().find(|(known, _)| *known == name) {
+        return (value != wanted).then(|| format!("\"{name}\" is {value}"));
+    }
+    let hint = suggestion(name, params().map(|(known, _)| known));
+    let hint = hint.map_or(String::new(), |hint| format!("; {hint}"));
+    Some(match actor {
+        Some(actor) => format!("`{}` has no param \"{name}\"{hint}", actor.name()),
+        None => format!("there is no shared param \"{name}\", and no `actor` is given{hint}"),
+    })
 }
 
 /// A run that has won is its own proof. Otherwise it takes a search, and one that gives up proves nothing.

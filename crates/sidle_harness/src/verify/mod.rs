@@ -89,6 +89,7 @@ impl<'a> Asked<'a> {
         let subject = match (&self.expectation.actor, &self.expectation.claim) {
             (Some(actor), _) => format!("`{actor}` {when}"),
             (None, Claim::Winnable { .. }) => "the level".into(),
+            (None, Claim::Param { .. }) => format!("a shared param {when}"),
             (None, _) => format!("the outcome {when}"),
         };
         let place = self.expectation.place.clone();
