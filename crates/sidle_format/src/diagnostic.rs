@@ -130,7 +130,8 @@ fn are_opposites(a: &str, b: &str) -> bool {
     ];
     let only = |word: &str, part, other| word.contains(part) && !word.contains(other);
     let mut pairs = PAIRS.into_iter().flat_map(|(one, other)| [(one, other), (other, one)]);
-    pairs.any(|(one, other)| only(a, one, other) && only(b, other, one))
+    a.strip_prefix("un") == Some(b)
+        || pairs.any(|(one, other)| only(a, one, other) && only(b, other, one))
 }
 
 /// A hint that lists the valid words.

@@ -69,12 +69,14 @@ fn opposites_that_are_spelt_alike() {
         !Blocked => Not(Blocked)
         CantReach(Player) => Not(CanReach(Player))
         Without(range: 3) => Not(Within(range: 3))
+        Unseen(3) => Not(Sees(range: 3))
         Never => Not(Always)
         Before(2) => Not(After(2))"#,
     );
     let unanswerable = [
         (WHEN, "Xor([Moved, Blocked])"),
         (WHEN, "AtMost(3)"),
+        (DO, r#"Unset("hp", 1)"#),
         (HEADING, r#"Toward(Farthest("enemy"))"#),
         (HEADING, "LastFree([Left, Right])"),
         ("body: Ball, move: Force(force: 1, @)", "min_speed: 1"),
@@ -159,8 +161,17 @@ fn quotes() {
 #[test]
 fn a_direction_or_a_key_is_no_button() {
     assert_forms(WHEN, r#"Pressed(Space) => Pressed("action")"#);
-    let hint = hint(WHEN, "Pressed(East)");
-    assert!(hint.contains("`Input`") && !hint.to_lowercase().contains("\"east\""), "{hint}");
+    assert_forms("rules: [(when: Pressed(@))]", r#"Fire => "fire""#);
+    for slip in ["Pressed(East)", "Pressed(east)"] {
+        let hint = hint(WHEN, slip);
+        assert!(hint.contains("`Input`") && !hint.to_lowercase().contains("\"east\""), "{hint}");
+    }
+}
+
+#[test]
+fn a_unit_that_cannot_be_dropped_is_converted() {
+    assert_forms("rules: [(when: After(@))]", "500ms => 0.5");
+    assert_forms("rules: [(when: Chance(@))]", "25% => 0.25");
 }
 
 #[test]
@@ -184,7 +195,8 @@ fn words_of_another_kind() {
         "move: @, body: Ball",
         "Toward(Player) => Velocity(speed: 4, heading: Toward(Player))",
     );
-    assert_forms("script: [@]", "Wait(2) => (until: After(2))");
+    assert_forms("script: [@]", "Wait(2) => (until: After(2))\nTurn(Left) => (do: [Turn(Left)])");
+    assert!(hint("@", "speed: 3").contains("`move: Step(speed: 4)`"));
     assert_forms(
         DO,
         r#"Turn(North) => Face(North)

@@ -11,7 +11,7 @@ use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializ
 use super::outline::{self, Tokens};
 use super::repair;
 use crate::diagnostic::choices;
-use crate::{Diagnostic, Position, Source, limits};
+use crate::{Diagnostic, Number, Position, Source, limits};
 
 /// `ron` counts up to this many levels for each one that a designer sees.
 const RON_LEVELS_PER_NESTING: usize = 7;
@@ -74,6 +74,12 @@ fn explain(source: &Source, SyntaxError { code, stop, read, next }: SyntaxError)
     let at = |span: &Range<usize>, message: String| Diagnostic::at(source, span.clone(), message);
     let of = |outer: Option<String>| outer.map_or_else(String::new, |name| format!(" in `{name}`"));
     match code {
+        Error::NoSuchStructField { expected, found, outer }
+            if found == "speed" && expected.contains(&"move") =>
+        {
+            at(&read, format!("unknown field `speed`{}", of(outer)))
+                .hint("it belongs to a move, as in `move: Step(speed: 4)`")
+        }
         Error::NoSuchStructField { expected, found, outer } => {
             at(&read, format!("unknown field `{found}`{}", of(outer)))
                 .suggest(&found, usual(expected))
@@ -137,6 +143,10 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
     let before = &source.text()[read.clone()];
     if let Some((number, unit)) = with_unit(before) {
         let error = Diagnostic::at(source, read, format!("`{before}` is not a number"));
+        if let Some(meant) = converted(number, unit) {
+            return error
+                .hint(format!("times are in seconds, and shares from 0 to 1: write `{meant}`"));
+        }
         return error.hint(format!("write {number} without `{unit}`: times are in seconds, lengths in cells and angles in degrees"));
     }
     let error = Diagnostic::at(source, next.clone(), format!("{wanted}, found `{found}`"));
@@ -197,6 +207,17 @@ fn with_unit(word: &str) -> Option<(&str, &str)> {
     let number = word.trim_end_matches(|c: char| c.is_alphabetic() || "°%".contains(c));
     (number.len() < word.len() && number.parse::<f64>().is_ok())
         .then(|| word.split_at(number.len()))
+}
+
+/// A number whose unit can't simply be dropped, in the language's unit.
+fn converted(number: &str, unit: &str) -> Option<Number> {
+    let scale = match unit {
+        "%" => 0.01,
+        "ms" => 0.001,
+        "min" => 60.0,
+        _ => return None,
+    };
+    Number::from_f64(number.parse::<f64>().ok()? * scale)
 }
 
 /// The condition that does what another language's word does.
@@ -270,7 +291,7 @@ impl Version {
 
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::check(crate::Number::deserialize(deserializer)?.to_f64()).map_err(de::Error::custom)
+        Self::check(Number::deserialize(deserializer)?.to_f64()).map_err(de::Error::custom)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::text::outline::{self, Tokens, open_brackets};
 use crate::text::parse::{SyntaxError, usual};
 
 /// One value of each type, for an argument that is missing.
-const SAMPLES: [&str; 5] = ["1", "Player", "Left", "Blocked", "\"player\""];
+const SAMPLES: [&str; 5] = ["1", "Player", "Left", "Blocked", "\"name\""];
 
 /// Replaces a whole term, or a field with its value.
 #[derive(Clone)]
@@ -104,7 +104,7 @@ impl<'a> Editor<'a> {
         }
         Some(match &self.error.code {
             Error::NoSuchEnumVariant { expected, .. } => self.other_words(&term, outer, expected),
-            Error::ExpectedDifferentStructName { .. } => self.synonyms(&term),
+            Error::ExpectedDifferentStructName { .. } => self.as_stage(&term),
             Error::ExpectedIdentifier | Error::SuggestRawIdentifier(_) => {
                 self.as_word(&term, outer)
             }
@@ -186,6 +186,14 @@ impl<'a> Editor<'a> {
         forms.into_iter().map(|form| Edit::new(&term.span, form)).collect()
     }
 
+    /// For a move or an action that stands in a script by itself.
+    fn as_stage(&self, term: &Term) -> Vec<Edit> {
+        let stages = [format!("(move: {})", term.text), format!("(do: [{}])", term.text)];
+        let mut edits = self.synonyms(term);
+        edits.extend(stages.map(|stage| Edit::new(&term.span, stage)));
+        edits
+    }
+
     /// For a word that isn't one of those `expected`.
     fn other_words(&self, term: &Term, outer: &Term, expected: &[&'static str]) -> Vec<Edit> {
         let rest = &term.text[term.word.len()..];
@@ -249,7 +257,7 @@ impl<'a> Editor<'a> {
             let edit = single.map(|[value]| Edit::new(&term.span, value));
             return Vec::from_iter(edit.or_else(|| any_of(outer, &term.values())));
         }
-        if outer.word == "Pressed" && term.text.starts_with(char::is_uppercase) {
+        if outer.word == "Pressed" && synonyms::is_key(unquoted(term.text)) {
             let reason = "directions and keys are not buttons. The headings `Input` and `Steer` follow the arrows. For the space bar";
             return vec![Edit::new(&outer.span, r#"Pressed("action")"#).because(reason)];
         }

@@ -19,6 +19,7 @@ const WORDS: &[(&str, &str)] = &[
     ("near nearby close closeto inrange distance", "Within($*)"),
     ("far farfrom beyond outside without outofrange", "Not(Within($*))"),
     ("cansee see visible insight lineofsight", "Sees($*)"),
+    ("unseen cantsee cannotsee", "Not(Sees($*))"),
     ("wait delay timer timeout elapsed seconds sleep", "After($*)"),
     ("before", "Not(After($*))"),
     ("hit hits collides collide collision overlaps bumps", "Touches($*)"),
@@ -53,6 +54,7 @@ const WORDS: &[(&str, &str)] = &[
     ("start origin spawn", "Home"),
     // Moves and stages.
     ("wait idle still stop stay none", "Stand"),
+    ("walk run move go", "$move(speed: 4)"),
     ("walk run move go", "$move($*)"),
     ("wait delay sleep pause", "(until: After($*))"),
     // Actions.
@@ -98,7 +100,11 @@ const FIELDS: &[(&str, &str)] = &[
 ];
 
 /// Words with no form of their own, which are spelt nearly like one that means something else.
-const FALSE_FRIENDS: &str = "xor nand while released unspawn";
+const FALSE_FRIENDS: &str = "xor nand while released reset inward outward";
+
+/// What a designer may take for a button's name.
+const KEYS: &str = "north northeast east southeast south southwest west northwest up down left right \
+    w a s d space spacebar enter";
 
 /// What may stand before a condition to deny it.
 const NEGATIONS: [&str; 8] = ["!", "not", "no", "un", "cant", "cannot", "isnt", "doesnt"];
@@ -106,6 +112,11 @@ const NEGATIONS: [&str; 8] = ["!", "not", "no", "un", "cant", "cannot", "isnt", 
 /// Whether a word has a meaning of its own, and so is no misspelling.
 pub(in crate::text) fn is_synonym(word: &str) -> bool {
     lists(FALSE_FRIENDS, word) || meanings(WORDS, word).next().is_some()
+}
+
+/// Whether a word names a direction or a key.
+pub(super) fn is_key(word: &str) -> bool {
+    lists(KEYS, word)
 }
 
 /// What a term may mean. `movement` is the move that suits the actor.
