@@ -11,7 +11,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::TypePath;
 use futures_lite::StreamExt;
 use sidle::format::{FileKind, MemoryFiles};
-use sidle::{Diagnostics, Level, Library, Loader, Map, SidleWorld};
+use sidle::{Diagnostics, Level, Loader, Map, SidleWorld};
 
 /// A level, with the project's `behaviours/` folder and any map that it imports. A save of any of
 /// them reloads it.
@@ -89,7 +89,6 @@ struct Progress {
 fn next_version(
     active: Option<Res<ActiveLevel>>,
     assets: Res<Assets<LevelAsset>>,
-    library: Option<Res<Library>>,
     (mut events, mut loaded): (MessageReader<AssetEvent<LevelAsset>>, MessageReader<LevelLoaded>),
     mut progress: Local<Progress>,
 ) -> Version {
@@ -101,12 +100,8 @@ fn next_version(
     }
     let asset = assets.get(&active.handle).filter(|_| progress.is_due)?;
     progress.is_due = false;
-    let loader = Loader::new(asset.files.clone());
-    let (level, how) = match library.filter(|_| progress.has_started) {
-        Some(library) => (asset.read(&loader.after(library.level())), LevelLoaded::Reloaded),
-        None => (asset.read(&loader), LevelLoaded::Started),
-    };
-    Some((level, how))
+    let how = if progress.has_started { LevelLoaded::Reloaded } else { LevelLoaded::Started };
+    Some((asset.level(), how))
 }
 
 fn apply(In(version): In<Version>, world: &mut World) {

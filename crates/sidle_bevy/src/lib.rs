@@ -7,13 +7,12 @@
 //! use bevy_app::{App, Startup};
 //! use bevy_ecs::prelude::*;
 //! use bevy_transform::prelude::*;
-//! use sidle::{SidleWorld, Tags};
+//! use sidle::{Library, Tags};
 //! use sidle_bevy::{FollowTransform, Frame, SidlePlugin};
 //!
-//! fn populate(world: &mut World) -> Result {
-//!     world.spawn((Tags::PLAYER, FollowTransform, Transform::from_xyz(320.0, 0.0, 0.0)));
-//!     let zombie = world.library().actor("zombie")?;
-//!     world.spawn(zombie.at(1.0, 2.0));
+//! fn populate(mut commands: Commands, mut library: ResMut<Library>) -> Result {
+//!     commands.spawn((Tags::PLAYER, FollowTransform, Transform::from_xyz(320.0, 0.0, 0.0)));
+//!     commands.spawn((library.actor("zombie")?, Transform::from_xyz(32.0, -64.0, 0.0)));
 //!     Ok(())
 //! }
 //!

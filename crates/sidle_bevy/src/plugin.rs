@@ -7,7 +7,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
-use sidle::{Actor, Blocked, Ended, Library, Phase, SidleWorld, StateChanged, Touch};
+use sidle::{
+    Actor, Blocked, Ended, Library, NewActor, Phase, Run, SidleWorld, StateChanged, Touch,
+};
 
 use crate::Frame;
 use crate::transforms::{self, Glide};
@@ -15,6 +17,7 @@ use crate::transforms::{self, Glide};
 /// Runs a tick in each fixed step, whose length it sets to the level's.
 ///
 /// It needs Bevy's `TimePlugin`, and for levels as assets the `AssetPlugin`, before it.
+/// The [`Library`] is there from the start, and a [`Run`] once there is a level or an actor.
 /// [`Blocked`], [`StateChanged`] and [`Ended`] are ready to read. [`Touch`] is written once you
 /// say which you want, with [`SidleWorld::listen_for_touches`] or [`SidleWorld::listen`].
 pub struct SidlePlugin {
@@ -50,6 +53,7 @@ impl Plugin for SidlePlugin {
         let rest =
             (transforms::follow, moving, observing, reacting, transforms::start_glides).chain();
         app.insert_resource(self.frame)
+            .init_resource::<Library>()
             .add_message::<Touch>()
             .add_message::<Blocked>()
             .add_message::<StateChanged>()
@@ -59,13 +63,18 @@ impl Plugin for SidlePlugin {
             .add_systems(
                 RunFixedMainLoop,
                 (
-                    keep_time.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                    (
+                        start_empty_level.run_if(not(resource_exists::<Run>)),
+                        keep_time.run_if(resource_exists::<Run>),
+                    )
+                        .chain()
+                        .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
                     transforms::draw::<Actor>.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
                 ),
             )
             .add_systems(
                 PostUpdate,
-                transforms::draw::<sidle::NewActor>.before(TransformSystems::Propagate),
+                transforms::draw::<NewActor>.before(TransformSystems::Propagate),
             );
         let world = app.world_mut();
         world.listen::<Blocked>().listen::<StateChanged>().listen::<Ended>();
@@ -74,13 +83,20 @@ impl Plugin for SidlePlugin {
                 .entity(added.entity)
                 .try_insert_if_new((Transform::default(), Glide::default()));
         });
+        world.add_observer(transforms::place_on_insert::<NewActor>);
+        world.add_observer(transforms::place_on_insert::<Transform>);
         #[cfg(feature = "assets")]
         crate::assets::install(app);
     }
 }
 
-fn keep_time(library: Option<Res<Library>>, mut time: ResMut<Time<Fixed>>) {
-    if let Some(library) = library {
-        time.set_timestep(Duration::from_secs(1) / library.level().tick_rate());
+/// An actor that is spawned with no level running gets open floor.
+fn start_empty_level(world: &mut World, waiting: &mut QueryState<(), With<NewActor>>) {
+    if waiting.iter(world).next().is_some() {
+        world.library();
     }
+}
+
+fn keep_time(library: If<Res<Library>>, mut time: ResMut<Time<Fixed>>) {
+    time.set_timestep(Duration::from_secs(1) / library.level().tick_rate());
 }

@@ -5,10 +5,10 @@
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
-use glam::Vec3;
-use sidle::{ActorView, Library, Pose, PreviousPose, Run, Stride};
+use glam::{Quat, Vec3};
+use sidle::{Actor, ActorView, Library, NewActor, Pose, PreviousPose, Run, Stride};
 
-use crate::Frame;
+use crate::{Frame, Plane};
 
 /// Takes an entity's [`Pose`] from its `Transform`, once a tick, rather than the other way round.
 ///
@@ -79,10 +79,35 @@ fn read_transform(
     pose.set_if_neq(Pose { facing, ..read });
 }
 
+/// Has the `Transform` that an actor is spawned with place it, where nothing else does.
+pub(crate) fn place_on_insert<C: Component>(
+    inserted: On<Insert<C>>,
+    frame: Res<Frame>,
+    mut new: Query<(&NewActor, Follower), Without<Actor>>,
+    mut commands: Commands,
+) {
+    let Ok((actor, (transform, mount, mut pose))) = new.get_mut(inserted.entity) else { return };
+    let layer = transform.translation.z;
+    if frame.plane == Plane::XY && layer != 0.0 && mount.is_none() {
+        let mount = Mount { offset: Vec3::Z * (layer - frame.origin.z), turns: true };
+        commands.entity(inserted.entity).try_insert_if_new(mount);
+    }
+    let Mount { offset, turns } = mount.copied().unwrap_or_default();
+    let mut read = frame.pose(&transform.with_translation(transform.translation - offset));
+    if !turns || transform.rotation == Quat::IDENTITY {
+        read.facing = pose.facing;
+    }
+    // A pose that was written since the spawn stands too.
+    let is_unmoved = *pose == Pose { facing: pose.facing, ..Pose::default() };
+    if let Some(placed) = actor.fallback_pose(read).filter(|_| is_unmoved) {
+        *pose = placed;
+    }
+}
+
 /// So that one that has just appeared isn't swept there from the origin.
 pub(crate) fn place_newcomers(
     frame: Res<Frame>,
-    mut new: Query<Follower, (Added<FollowTransform>, Without<sidle::Actor>)>,
+    mut new: Query<Follower, (Added<FollowTransform>, Without<Actor>)>,
 ) {
     for follower in &mut new {
         read_transform(&frame, follower, false);
@@ -91,7 +116,7 @@ pub(crate) fn place_newcomers(
 
 pub(crate) fn follow(
     frame: Res<Frame>,
-    mut followers: Query<(Follower, Has<sidle::Actor>), With<FollowTransform>>,
+    mut followers: Query<(Follower, Has<Actor>), With<FollowTransform>>,
 ) {
     followers
         .iter_mut()

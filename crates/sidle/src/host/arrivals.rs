@@ -27,15 +27,20 @@ use crate::world::record::{Blueprint, Motion, Record};
 /// The entity has a [`Pose`] at once, and becomes an [`Actor`] before the next Decide. If a tile
 /// that blocks it is there, it takes the nearest free cell. Clone it to spawn many.
 #[derive(Component, Clone)]
-#[component(on_insert = queue_up)]
-#[require(Pose)]
+#[component(on_add = note_missing_pose, on_insert = queue_up)]
+#[require(Pose = NO_POSE)]
 #[must_use = "nothing appears until it is spawned"]
 pub struct NewActor {
     /// The level that it was asked of, to check its params and state against.
     level: Level,
     behaviour: BehaviourId,
     request: SpawnRequest,
+    /// Its entity had no [`Pose`] until this required one.
+    lacked_pose: bool,
 }
+
+/// Tells a pose that was required from one that was given. It is gone before any observer runs.
+const NO_POSE: Pose = Pose { height: f32::NEG_INFINITY, ..Pose::at(0.0, 0.0) };
 
 /// It goes by names, since it may be spawned into a later level than it was asked of.
 #[derive(Clone, Default)]
@@ -62,6 +67,7 @@ impl Library {
             level: self.level.clone(),
             behaviour: self.catalog().behaviour_named(behaviour).unwrap_or_default(),
             request: SpawnRequest { behaviour: behaviour.into(), ..SpawnRequest::default() },
+            lacked_pose: false,
         })
     }
 }
@@ -128,6 +134,13 @@ impl NewActor {
         }
         self.request.params.push((name.into(), number));
         Ok(self)
+    }
+
+    /// For a host with its own way of placing entities: `pose`, turned as [`Self::facing`] asks.
+    /// It is `None` if this was spawned with a place, by [`Self::at`] or a [`Pose`].
+    pub fn fallback_pose(&self, pose: Pose) -> Option<Pose> {
+        let facing = self.request.facing.unwrap_or(pose.facing);
+        (self.lacked_pose && self.request.at.is_none()).then_some(Pose { facing, ..pose })
     }
 
     fn behaviour(&self) -> &Behaviour {
@@ -198,6 +211,14 @@ impl SpawnRequest {
         }
         react::admit(world, &mut record);
         Ok(record)
+    }
+}
+
+fn note_missing_pose(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let pose = world.get_mut::<Pose>(entity).filter(|pose| **pose == NO_POSE);
+    let lacked_pose = pose.map(|mut pose| *pose = Pose::default()).is_some();
+    if let Some(mut new) = world.get_mut::<NewActor>(entity) {
+        new.lacked_pose = lacked_pose;
     }
 }
 

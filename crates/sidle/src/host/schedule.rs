@@ -7,6 +7,7 @@ use bevy_ecs::system::ScheduleSystem;
 use super::guests::{Guests, count_guests};
 use super::{Host, arrivals, messages};
 use crate::compile::Library;
+use crate::model::Run;
 use crate::motors::host::poses::PoseWatcher;
 use crate::phases::decide::Decide;
 use crate::phases::observe::Observe;
@@ -31,7 +32,11 @@ pub enum Phase {
 /// One tick, to add to a schedule of your own. It does nothing until a level is running.
 pub fn systems() -> ScheduleConfigs<ScheduleSystem> {
     let [decide, motors, observe, react] = Phase::ALL.map(Phase::configs);
-    (decide, motors, observe, react).chain().run_if(resource_exists::<Library>)
+    (decide, motors, observe, react).chain().run_if(is_running)
+}
+
+fn is_running(library: Option<Res<Library>>, run: Option<Res<Run>>) -> bool {
+    library.is_some() && run.is_some()
 }
 
 impl Phase {
@@ -41,7 +46,7 @@ impl Phase {
     /// This phase alone, for a game that runs schedules of its own in between. Run each once a
     /// tick, in order. `Move` may be left out if every actor has a [`HostMotor`](crate::HostMotor).
     pub fn systems(self) -> ScheduleConfigs<ScheduleSystem> {
-        self.configs().run_if(resource_exists::<Library>)
+        self.configs().run_if(is_running)
     }
 
     fn configs(self) -> ScheduleConfigs<ScheduleSystem> {

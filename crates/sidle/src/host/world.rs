@@ -108,6 +108,11 @@ pub trait SidleWorld {
     fn space_mut<S: HostSpace>(&mut self) -> Option<&mut S>;
 }
 
+/// A world may have a [`Library`] before any level has started.
+fn is_running(world: &World) -> bool {
+    world.contains_resource::<Library>() && world.contains_resource::<Run>()
+}
+
 impl SidleWorld for World {
     fn load_level(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
         self.start_level(Loader::default().level(path)?)
@@ -121,7 +126,7 @@ impl SidleWorld for World {
     }
 
     fn reload_level(&mut self, level: Level) -> Result<(), Diagnostics> {
-        if !self.contains_resource::<Library>() {
+        if !is_running(self) {
             return self.start_level(level);
         }
         draft::recompile(self);
@@ -150,9 +155,11 @@ impl SidleWorld for World {
     }
 
     fn library(&mut self) -> Mut<'_, Library> {
-        if !self.contains_resource::<Library>() {
-            // With no behaviours and no earlier level, nothing can be refused.
-            self.start_level(Loader::default().empty_level(".", Level::TICK_RATE)).ok();
+        if !is_running(self) {
+            self.init_resource::<Library>();
+            self.init_resource::<Host>();
+            let library = self.resource::<Library>().clone();
+            state::start(self, &library);
         }
         self.resource_mut()
     }
@@ -168,14 +175,14 @@ impl SidleWorld for World {
     fn shared(&self, name: &str) -> Option<f64> {
         let params = self.get_resource::<Library>()?.catalog().shared();
         let index = params.iter().position(|param| &*param.name == name)?;
-        Some(self.resource::<Run>().shared.get(index).unwrap_or(&params[index].value).to_f64())
+        Some(self.get_resource::<Run>()?.shared.get(index).unwrap_or(&params[index].value).to_f64())
     }
 
     fn set_shared(&mut self, name: &str, value: f64) -> bool {
         let mut set = || {
             let level = self.get_resource::<Library>()?.level.clone();
             let index = level.catalog().shared().iter().position(|param| &*param.name == name)?;
-            let mut run = self.resource_mut::<Run>();
+            let mut run = self.get_resource_mut::<Run>()?;
             run.cover_shared(level.catalog());
             run.shared[index] = Number::from_f64(value)?;
             Some(())
@@ -184,17 +191,25 @@ impl SidleWorld for World {
     }
 
     fn state_hash(&self) -> Option<StateHash> {
-        self.contains_resource::<Library>().then(|| hash::hash(self))
+        is_running(self).then(|| hash::hash(self))
     }
 
     fn save(&mut self) -> Option<Snapshot> {
-        self.get_resource::<Library>()?;
+        if self.get_resource::<Host>().is_some_and(|host| !host.arrivals.is_empty()) {
+            self.library();
+        }
+        if !is_running(self) {
+            return None;
+        }
         poses::sync_teleports(self);
         super::arrivals::adopt(self);
         Some(snapshot::save(self))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
+        if !is_running(self) {
+            return Err(RestoreError::NoLevel);
+        }
         snapshot::restore(self, snapshot)?;
         let outcome = self.resource::<Run>().outcome;
         let host = self.resource_mut::<Host>().into_inner();

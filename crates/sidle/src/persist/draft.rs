@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use sidle_format::{Diagnostics, Level, TagSet};
+use sidle_format::{Diagnostics, Level, Loader, TagSet};
 
 use super::state;
 use crate::compile::Library;
@@ -65,6 +65,17 @@ impl Draft {
         }
         self.registry.stale = false;
         Library::compile(self.level, guests | guest_tags(world), Arc::new(self.registry))
+    }
+}
+
+/// That of an empty level, which isn't running until
+/// [`SidleWorld::library`](crate::SidleWorld::library) starts it. Systems can meanwhile ask it for
+/// actors and tags.
+impl FromWorld for Library {
+    fn from_world(world: &mut World) -> Self {
+        let level = Loader::default().empty_level(".", Level::TICK_RATE);
+        let draft = Draft::new(world, level).expect("an empty level calls no custom word");
+        draft.compile(world, TagSet::NONE)
     }
 }
 

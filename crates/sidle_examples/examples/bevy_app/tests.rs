@@ -3,8 +3,11 @@ use std::time::Instant;
 
 use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings};
 use bevy_time::TimeUpdateStrategy;
-use glam::{IVec2, Vec3};
-use sidle::{Blocked, Map, Outcome, Phase, Run, Sim, StateHash, TagSet, Tags, Tile, Touch};
+use glam::{IVec2, Quat, Vec2, Vec3};
+use sidle::{
+    Blocked, Compass, Library, Map, NewActor, Outcome, Phase, Pose, RestoreError, Run, Sim,
+    StateHash, TagSet, Tags, Tile, Touch,
+};
 use sidle_bevy::{FollowTransform, LevelLoaded, Mount};
 
 use super::*;
@@ -125,7 +128,7 @@ fn a_patrol_goes_clockwise_on_screen_round_the_hosts_own_map() {
         corners,
         [[120.0, 0.0, 1.0], [120.0, -20.0, 1.0], [100.0, -20.0, 1.0], [100.0, 0.0, 1.0]]
     );
-    assert_eq!(app.world().get::<Transform>(patrol).unwrap().rotation, glam::Quat::IDENTITY);
+    assert_eq!(app.world().get::<Transform>(patrol).unwrap().rotation, Quat::IDENTITY);
 }
 
 #[test]
@@ -146,6 +149,109 @@ fn a_player_moved_by_its_transform_touches_what_it_passes_and_not_what_it_appear
         let touches: Vec<_> = app.world_mut().resource_mut::<Messages<Touch>>().drain().collect();
         assert_eq!(touches, [Touch { actor: passed, other: Some(player), tags: TagSet::PLAYER }]);
     }
+}
+
+fn food(app: &mut App) -> NewActor {
+    app.world_mut().resource_mut::<Library>().actor("food").unwrap()
+}
+
+#[test]
+fn a_transform_places_an_actor_that_nothing_else_does() {
+    let mut app = plain_app(SidlePlugin::new(Frame::xy(10.0).with_origin(Vec3::X * 100.0)));
+    let food = food(&mut app);
+    let there = Transform::from_xyz(130.0, -20.0, 7.0).with_scale(Vec3::splat(2.0));
+    let turned = there.with_rotation(Quat::from_rotation_z(90_f32.to_radians()));
+    let world = app.world_mut();
+    let cases = [
+        (world.spawn((food.clone(), there)).id(), (3.0, 2.0), Compass::East),
+        (world.spawn(food.clone()).insert(there).id(), (3.0, 2.0), Compass::East),
+        (world.spawn(there).insert(food.clone()).id(), (3.0, 2.0), Compass::East),
+        (world.spawn((turned, food.clone())).id(), (3.0, 2.0), Compass::North),
+        (world.spawn((food.clone().facing(Compass::West), turned)).id(), (3.0, 2.0), Compass::West),
+        (world.spawn((food.clone().at(0.0, 0.0), turned)).id(), (0.0, 0.0), Compass::East),
+        (world.spawn((food.clone(), Pose::at(0.0, 0.0), there)).id(), (0.0, 0.0), Compass::East),
+        (
+            world.spawn(food).insert(Pose::at(5.0, 1.0)).insert(there).id(),
+            (5.0, 1.0),
+            Compass::East,
+        ),
+    ];
+    // Once while they wait to become actors, and once after.
+    for seconds in [0.0, 0.1] {
+        frame(&mut app, seconds);
+        for (case, (entity, (x, y), facing)) in cases.into_iter().enumerate() {
+            let pose = app.world().get::<Pose>(entity).unwrap();
+            assert!(pose.facing.abs_diff_eq(facing.unit(), 1e-5), "{case}: {pose:?}");
+            assert_eq!((pose.at, pose.height), (Vec2::new(x, y), 0.0), "{case}");
+            assert_eq!(drawn(&app, entity), Vec3::new(100.0 + 10.0 * x, -10.0 * y, 7.0), "{case}");
+            assert_eq!(app.world().get::<Transform>(entity).unwrap().scale, there.scale);
+        }
+    }
+    assert_eq!(app.world().actors().count(), cases.len());
+}
+
+#[test]
+fn a_mounted_mesh_stays_where_its_transform_puts_it() {
+    let mut app = plain_app(SidlePlugin::new(Frame::xz(2.0)));
+    let (food, there) = (food(&mut app), Transform::from_xyz(6.0, 0.5, 4.0));
+    let mount = Mount { offset: Vec3::Y * 0.5, turns: false };
+    let entity = app.world_mut().spawn((food, there, mount)).id();
+    frame(&mut app, 0.1);
+    assert_eq!(app.world().actor("food").unwrap().pose(), Pose::at(3.0, 2.0));
+    assert_eq!(app.world().get::<Transform>(entity), Some(&there));
+}
+
+#[test]
+fn a_startup_system_spawns_from_the_library_with_no_level() {
+    fn populate(mut commands: Commands, mut library: ResMut<Library>) -> Result {
+        let bait = library.tag("bait")?;
+        commands.spawn((Tags(bait | TagSet::PLAYER), Pose::at(9.0, 0.0)));
+        commands.spawn(library.actor("zombie")?.at(1.0, 0.0));
+        Ok(())
+    }
+    let mut app = App::new();
+    app.add_plugins((TimePlugin, SidlePlugin::default())).add_systems(Startup, populate);
+    for _ in 0..5 {
+        frame(&mut app, 0.1);
+    }
+    assert_eq!(app.world().resource::<Run>().tick(), 20);
+    assert!(app.world().actor("zombie").unwrap().pose().at.x > 1.5);
+    assert!(app.world().resource::<Library>().catalog().tag_named("bait").is_some());
+}
+
+#[test]
+fn the_library_alone_is_no_running_level() {
+    let sim = Sim::load(format!("{REPOSITORY}/levels/tour.ron")).unwrap();
+    let mut app = plain_app(SidlePlugin::default());
+    let timestep = app.world().resource::<bevy_time::Time<bevy_time::Fixed>>().timestep();
+    drop(app.world_mut().resource_mut::<Library>().actor("classics/maze_clock").unwrap());
+    frame(&mut app, 0.1);
+    let world = app.world_mut();
+    assert_eq!(world.resource::<bevy_time::Time<bevy_time::Fixed>>().timestep(), timestep);
+    assert!(world.state_hash().is_none() && world.save().is_none());
+    assert!(world.actors().next().is_none() && world.shared("scatter").is_none());
+    assert!(!world.set_shared("scatter", 1.0));
+    assert!(matches!(world.restore(&sim.save()), Err(RestoreError::NoLevel)));
+    world.reload_level(sim.level().clone()).unwrap();
+    assert_eq!(world.state_hash(), Some(sim.hash()));
+}
+
+#[test]
+fn a_system_may_take_the_library_while_the_level_loads() {
+    fn populate(
+        mut loaded: MessageReader<LevelLoaded>,
+        mut library: ResMut<Library>,
+        mut commands: Commands,
+    ) -> Result {
+        for _ in loaded.read() {
+            commands.spawn(library.actor("food")?.named("extra").at(1.0, 1.0));
+        }
+        Ok(())
+    }
+    let mut app = app(REPOSITORY, "levels/tour.ron", false);
+    wait(app.add_systems(Update, populate), has(LevelLoaded::Started));
+    frame(&mut app, 0.02);
+    assert!(app.world().actor("extra").is_some() && app.world().actor("snake").is_some());
 }
 
 /// A project on the disk, and an app that watches it.
@@ -226,4 +332,18 @@ fn a_game_with_no_level_reloads_the_behaviours_that_it_spawns() {
     frame(&mut project.1, 0.02);
     project.write("behaviours/mover.ron", &mover("West"));
     assert_eq!(project.column_after_a_step("West"), -6.0);
+}
+
+#[test]
+fn a_built_in_comes_back_when_the_file_that_overrode_it_is_deleted() {
+    let mut project = Project::new("levels/hall.ron");
+    let can_move = |world: &World| world.actor("food").map(|food| food.behaviour().can_move());
+    project.write("behaviours/food.ron", &mover("East"));
+    project.write("levels/hall.ron", r#"(map: ["o.."], legend: { 'o': (behaviour: "food") })"#);
+    wait(&mut project.1, |world| can_move(world) == Some(true));
+    fs::remove_file(project.0.path().join("behaviours/food.ron")).unwrap();
+    // Bevy reloads nothing for a deleted file, so it shows at the next save.
+    project.write("behaviours/mover.ron", &mover("West"));
+    wait(&mut project.1, |world| can_move(world) == Some(false));
+    assert!(!project.1.world().contains_resource::<LevelFault>());
 }
