@@ -9,15 +9,15 @@ use std::fmt;
 use sidle::Sim;
 use sidle::format::{Diagnostic, printable};
 
-use self::remarks::{Observer, Remark};
+use self::remarks::{Remark, RemarkCollector};
 use crate::words;
 
 /// Follows one actor through a run. Ticks in which nothing happens are left out, and those in
 /// which only the same things happen again are folded together.
 pub struct Explainer {
     name: String,
-    observer: Option<Observer>,
-    /// What may yet happen again.
+    collector: Option<RemarkCollector>,
+    /// Events that later ticks may still extend.
     open: Vec<Event>,
 }
 
@@ -37,19 +37,19 @@ impl Explainer {
     /// For an actor that is in the level now, or may be spawned later.
     pub fn new(sim: &Sim, name: &str) -> Result<Self, Diagnostic> {
         match sim.level().catalog().actor_named(name) {
-            Some(_) => Ok(Self { name: name.to_owned(), observer: None, open: Vec::new() }),
+            Some(_) => Ok(Self { name: name.to_owned(), collector: None, open: Vec::new() }),
             None => Err(no_such_actor(sim, name, format!("this level has no actor `{name}`"))),
         }
     }
 
     /// Call it before the first tick and after each one. It gives the events that are now over.
     pub fn observe(&mut self, sim: &mut Sim) -> Vec<Event> {
-        let remarks = match (&mut self.observer, sim.actor(&self.name)) {
-            (Some(observer), actor) => observer.remarks(actor, sim),
+        let remarks = match (&mut self.collector, sim.actor(&self.name)) {
+            (Some(collector), actor) => collector.remarks(actor, sim),
             (None, Some(actor)) => {
-                let (observer, arrival) = Observer::meet(actor, sim);
+                let (collector, arrival) = RemarkCollector::start(actor, sim);
                 sim.follow(Some(actor.entity()));
-                self.observer = Some(observer);
+                self.collector = Some(collector);
                 vec![arrival]
             }
             (None, None) => Vec::new(),
@@ -87,7 +87,7 @@ impl Explainer {
         let (name, tick) = (&self.name, sim.run().tick());
         let never =
             || no_such_actor(sim, name, format!("there was no actor `{name}` by tick {tick}"));
-        self.observer.map(|_| self.open).ok_or_else(never)
+        self.collector.map(|_| self.open).ok_or_else(never)
     }
 }
 

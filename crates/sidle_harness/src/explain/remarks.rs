@@ -37,14 +37,14 @@ impl ActorState {
     }
 }
 
-pub(super) struct Observer {
+pub(super) struct RemarkCollector {
     /// `None` once the actor has gone.
     before: Option<ActorState>,
     quotes: Quotes,
 }
 
-impl Observer {
-    pub fn meet(actor: ActorView, sim: &Sim) -> (Self, Remark) {
+impl RemarkCollector {
+    pub fn start(actor: ActorView, sim: &Sim) -> (Self, Remark) {
         let (pose, behaviour) = (actor.pose(), actor.behaviour());
         let verb = if sim.run().tick() == 0 { "starts" } else { "appears" };
         let what = format!(
@@ -141,13 +141,13 @@ fn motion(
     let facts = actor.facts();
     let is_body = actor.body().is_some();
     let rise = pose.height - before.pose.height;
-    let fates = [
+    let effects = [
         (facts.blocked(), "is Blocked"),
         (is_body && facts.moved() && clauses.is_empty(), "moves with no drive"),
         (is_body && rise > 0.0, "rises"),
         (is_body && rise < 0.0, "falls"),
     ];
-    clauses.extend(fates.into_iter().filter(|(so, _)| *so).map(|(_, fate)| fate.to_owned()));
+    clauses.extend(effects.into_iter().filter(|(so, _)| *so).map(|(_, effect)| effect.to_owned()));
     let mut detail = format!(", {} {}", if facts.moved() { "to" } else { "at" }, point(pose.at));
     if is_body {
         detail += &format!(", speed {}", rounded(actor.velocity().length(), 2));

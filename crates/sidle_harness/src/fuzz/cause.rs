@@ -8,14 +8,14 @@ use crate::terms;
 
 pub(super) fn of_loss(sim: &Sim, quotes: &mut Quotes) -> String {
     let Some((entity, place)) = sim.run().ended_by() else { return String::new() };
-    let deed = sim.view(entity).map_or("an actor lost, and left".into(), |loser| {
-        format!("`{}` {}", loser.behaviour().name, mishap(loser, place, sim))
+    let event = sim.view(entity).map_or("an actor lost, and left".into(), |loser| {
+        format!("`{}` {}", loser.behaviour().name, what_happened(loser, place, sim))
     });
-    format!("{deed} ({})", quotes.of(place).0.line)
+    format!("{event} ({})", quotes.of(place).0.line)
 }
 
 /// What has just happened to an actor, of the things that its losing rule asks about.
-fn mishap(loser: ActorView, place: &Place, sim: &Sim) -> String {
+fn what_happened(loser: ActorView, place: &Place, sim: &Sim) -> String {
     let rule = terms::rules(loser.behaviour()).find(|rule| rule.place.is(place));
     let asked = rule.map_or(Vec::new(), |rule| leaves(&rule.when));
     let is_blocked =

@@ -5,9 +5,9 @@
 //! number of threads.
 
 mod cause;
-mod monkey;
+mod generator;
+mod runner;
 mod shrink;
-mod stage;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,8 +16,8 @@ use rayon::prelude::*;
 use sidle::format::{Expectation, Replay, When};
 use sidle::{Diagnostics, Input, Outcome};
 
-use self::monkey::Monkey;
-use self::stage::{Ending, Stage};
+use self::generator::InputGenerator;
+use self::runner::{FuzzRunner, RunResult};
 use crate::pool::Pool;
 
 type Inputs = Vec<(u32, Input)>;
@@ -72,13 +72,13 @@ struct Tally {
 }
 
 impl Tally {
-    fn of(run: u32, ending: Ending) -> Self {
-        let nevers = ending.nevers.iter().enumerate().filter(|(_, never)| never.was_asked);
+    fn of(run: u32, result: RunResult) -> Self {
+        let nevers = result.nevers.iter().enumerate().filter(|(_, never)| never.was_asked);
         let count = |broken: Option<u32>| (broken.is_some().into(), broken.map(|tick| (tick, run)));
         Self {
-            won: (ending.outcome == Outcome::Won).into(),
-            running: (ending.outcome == Outcome::Running).into(),
-            lost: ending.cause.into_iter().map(|cause| (cause, 1)).collect(),
+            won: (result.outcome == Outcome::Won).into(),
+            running: (result.outcome == Outcome::Running).into(),
+            lost: result.cause.into_iter().map(|cause| (cause, 1)).collect(),
             nevers: nevers.map(|(index, never)| (index, count(never.held))).collect(),
         }
     }
@@ -105,13 +105,13 @@ impl Tally {
 pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings, Diagnostics> {
     let mut replay = replay.clone();
     replay.expect.retain(|it| matches!(it.when, When::Never { .. }));
-    let (monkey, stages) = (Monkey::new(&replay.level, spree.seed), Pool::default());
-    let new_stage = || Stage::new(&replay);
+    let (generator, runners) = (InputGenerator::new(&replay.level, spree.seed), Pool::default());
+    let new_runner = || FuzzRunner::new(&replay);
     let play = |run| -> Result<_, Diagnostics> {
-        let ending =
-            stages.lend(new_stage, |stage| stage.play(monkey.inputs(run), spree.ticks))??;
+        let result = runners
+            .lend(new_runner, |runner| runner.play(generator.inputs(run), spree.ticks))??;
         done.fetch_add(1, Relaxed);
-        Ok(Tally::of(run, ending))
+        Ok(Tally::of(run, result))
     };
     let runs = (0..spree.runs).into_par_iter().map(play);
     let tally = runs.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?;
@@ -119,10 +119,10 @@ pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings,
     for (index, never) in replay.expect.iter().enumerate() {
         match tally.nevers.get(&index) {
             Some(&(runs, Some((tick, run)))) => {
-                let inputs = monkey.inputs(run).take_while(|(at, _)| *at <= tick).collect();
-                let (inputs, tick) = stages.lend(new_stage, |stage| {
+                let inputs = generator.inputs(run).take_while(|(at, _)| *at <= tick).collect();
+                let (inputs, tick) = runners.lend(new_runner, |runner| {
                     shrink::shrink(inputs, tick, |inputs, ticks| {
-                        stage.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].held
+                        runner.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].held
                     })
                 })?;
                 breaches.push(Breach { expectation: never.clone(), runs, inputs, tick });

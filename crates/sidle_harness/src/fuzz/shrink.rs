@@ -11,12 +11,12 @@ pub(super) fn shrink(
     tick: u32,
     breaks: impl FnMut(&Inputs, u32) -> Option<u32>,
 ) -> (Inputs, u32) {
-    let mut best = Best { inputs, tick, breaks };
-    while best.drop_some() | best.close_pauses() | best.straighten() {}
-    (best.inputs, best.tick)
+    let mut shrinker = Shrinker { inputs, tick, breaks };
+    while shrinker.drop_some() | shrinker.close_pauses() | shrinker.straighten() {}
+    (shrinker.inputs, shrinker.tick)
 }
 
-struct Best<F> {
+struct Shrinker<F> {
     inputs: Inputs,
     tick: u32,
     breaks: F,
@@ -27,7 +27,7 @@ fn halvings(from: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(from), |size| Some(size / 2)).take_while(|&size| size > 0)
 }
 
-impl<F: FnMut(&Inputs, u32) -> Option<u32>> Best<F> {
+impl<F: FnMut(&Inputs, u32) -> Option<u32>> Shrinker<F> {
     /// Keeps a change if the inputs still break it.
     fn attempt(&mut self, change: impl FnOnce(&mut Inputs)) -> bool {
         let mut inputs = self.inputs.clone();
@@ -50,7 +50,7 @@ impl<F: FnMut(&Inputs, u32) -> Option<u32>> Best<F> {
                 let dropped = [0, took].into_iter().any(|ticks| {
                     self.attempt(|inputs| {
                         inputs.drain(start..end);
-                        hasten(&mut inputs[start..], ticks);
+                        move_earlier(&mut inputs[start..], ticks);
                     })
                 });
                 start += if dropped { 0 } else { size };
@@ -64,8 +64,9 @@ impl<F: FnMut(&Inputs, u32) -> Option<u32>> Best<F> {
         while index < self.inputs.len() {
             let previous = index.checked_sub(1).map_or(1, |previous| self.inputs[previous].0);
             let pause = self.inputs[index].0.saturating_sub(previous);
-            let closed = halvings(pause as usize)
-                .any(|ticks| self.attempt(|inputs| hasten(&mut inputs[index..], ticks as u32)));
+            let closed = halvings(pause as usize).any(|ticks| {
+                self.attempt(|inputs| move_earlier(&mut inputs[index..], ticks as u32))
+            });
             (changed, index) = (changed | closed, index + usize::from(!closed));
         }
         changed
@@ -88,6 +89,6 @@ impl<F: FnMut(&Inputs, u32) -> Option<u32>> Best<F> {
     }
 }
 
-fn hasten(inputs: &mut [(u32, Input)], ticks: u32) {
+fn move_earlier(inputs: &mut [(u32, Input)], ticks: u32) {
     inputs.iter_mut().for_each(|(at, _)| *at -= ticks);
 }

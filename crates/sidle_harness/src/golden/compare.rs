@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Difference;
-use super::digest::{Clues, Layout};
+use super::digest::{Diagnosis, DigestLayout};
 use super::history::History;
 use super::series::{Digested, Series, describe};
 use crate::trace::FIELDS;
@@ -93,7 +93,7 @@ fn of_actors<'a>(golden: &'a History, run: &'a History, last: u32) -> Option<Mis
 }
 
 /// A digested field, and what became of it in a run.
-struct Suspect<'a, 'r> {
+struct DigestedField<'a, 'r> {
     member: usize,
     actor: &'a str,
     field: usize,
@@ -102,40 +102,46 @@ struct Suspect<'a, 'r> {
 }
 
 fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<ActorMismatch<'a>> {
-    let layout = Layout::of(golden);
+    let layout = DigestLayout::of(golden);
     let digest = layout.digest(run, last);
     let ticks = golden.digest.range(..=last).chain(&digest).map(|(&tick, _)| tick);
     let wrong = ticks.filter(|tick| golden.digest.get(tick) != digest.get(tick)).min();
     let tick = wrong.unwrap_or(last);
-    let Clues { fields, member, is_alone } =
-        layout.clues(golden.digest.get(&tick), digest.get(&tick));
+    let Diagnosis { fields, member, is_alone } =
+        layout.diagnose(golden.digest.get(&tick), digest.get(&tick));
     let member = member.filter(|_| wrong.is_some());
 
     let digested = layout.members.iter().enumerate().flat_map(|(member, it)| {
         (0..golden.field_count()).filter_map(move |field| {
             let golden = golden.series(it.name, field).digested()?;
-            Some(Suspect { member, actor: it.name, field, golden, run: run.series(it.name, field) })
+            Some(DigestedField {
+                member,
+                actor: it.name,
+                field,
+                golden,
+                run: run.series(it.name, field),
+            })
         })
     });
-    let has_wrong_sum = |it: &Suspect| {
+    let has_wrong_sum = |it: &DigestedField| {
         last == golden.ticks && it.run.sum(it.golden.from..=last) as u32 != it.golden.sum
     };
-    // The digest speaks of this very tick, so it goes first. Samples and sums speak of later ones too.
-    let suspects = digested.filter(|it| wrong.is_some() || has_wrong_sum(it));
-    let suspect = suspects.min_by_key(|it| {
+    // The digest is about this tick alone, so it is trusted first. Samples and sums cover later ticks too.
+    let candidates = digested.filter(|it| wrong.is_some() || has_wrong_sum(it));
+    let culprit = candidates.min_by_key(|it| {
         let is_cleared = tick < it.golden.from || (last == golden.ticks && !has_wrong_sum(it));
         let shows =
             it.golden.samples.first_wrong(it.run, tick, last).map_or(u32::MAX, |(tick, _)| tick);
         let is_named = member == Some(it.member);
         (!is_named, is_cleared, !fields.contains(&it.field), if is_named { 0 } else { shows })
     })?;
-    let is_doubtful = member != Some(suspect.member);
-    let mut expected = suspect.golden.samples.expected(suspect.run, tick, last);
+    let is_doubtful = member != Some(culprit.member);
+    let mut expected = culprit.golden.samples.expected(culprit.run, tick, last);
     if wrong.is_none() {
         expected += " (on this tick or an earlier one)";
     } else if !is_doubtful && !is_alone && fields.len() > 1 {
         expected += " (other actors differ too, so of this one it may be a later field instead)";
     }
     let is_doubtful = is_doubtful && wrong.is_some();
-    Some(ActorMismatch { tick, actor: suspect.actor, field: suspect.field, expected, is_doubtful })
+    Some(ActorMismatch { tick, actor: culprit.actor, field: culprit.field, expected, is_doubtful })
 }

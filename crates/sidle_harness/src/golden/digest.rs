@@ -1,7 +1,7 @@
 //! One short word a tick for all the changes that a golden has no room to spell out.
 //!
 //! A word is a row of sums of the changes' hashes: one for each field, one for each of a few
-//! actors, one of a single bit for each of some more, and those of a [`Locator`] for all the actors.
+//! actors, one of a single bit for each of some more, and those of a [`ErrorLocator`] for all the actors.
 //! So its length hardly grows with their number.
 //!
 //! Invariant: the layout follows from the rest of the golden, so the text needn't state it.
@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use twox_hash::XxHash3_64;
 
 use super::history::History;
-use super::locator::{Locator, SUMS};
+use super::locator::{ErrorLocator, SUMS};
 use crate::trace::FIELDS;
 
 pub(super) const DIGITS: &[u8; 64] =
@@ -26,14 +26,14 @@ const MOST_BITS: usize = 60;
 pub(super) type Digest = BTreeMap<u32, String>;
 
 /// An actor with digested fields.
-pub(super) struct Member<'a> {
+pub(super) struct DigestedActor<'a> {
     pub name: &'a str,
     /// The first tick that is digested, for each of [`FIELDS`].
     pub from: [Option<u32>; FIELDS.len()],
 }
 
-pub(super) struct Layout<'a> {
-    pub members: Vec<Member<'a>>,
+pub(super) struct DigestLayout<'a> {
+    pub members: Vec<DigestedActor<'a>>,
     /// How many fields the golden holds of each actor, which the hashes' seeds depend on.
     field_count: usize,
     /// Those that any member has digested.
@@ -43,11 +43,11 @@ pub(super) struct Layout<'a> {
     /// The members that have a bit, spread evenly.
     with_bits: Vec<usize>,
     /// Unless all the members but the last are singled out.
-    locator: Option<Locator>,
+    locator: Option<ErrorLocator>,
 }
 
-/// What two words for one tick have to say about their difference.
-pub(super) struct Clues {
+/// What the difference between two digests of one tick shows.
+pub(super) struct Diagnosis {
     /// Those that differ for some member.
     pub fields: Vec<usize>,
     /// One that differs. It is the first, unless three or more do.
@@ -56,14 +56,14 @@ pub(super) struct Clues {
     pub is_alone: bool,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> DigestLayout<'a> {
     /// `history` has each member, and at least its first behaviour.
-    pub fn new(mut members: Vec<Member<'a>>, history: &History) -> Self {
+    pub fn new(mut members: Vec<DigestedActor<'a>>, history: &History) -> Self {
         const MOST_KINDS: usize = 3;
         members.retain(|member| member.from.iter().any(Option::is_some));
         let is_digested = |&field: &usize| members.iter().any(|it| it.from[field].is_some());
         let fields = (0..FIELDS.len()).filter(is_digested).collect();
-        let locator = (members.len() > SUMS + 1).then(|| Locator::of(members.len()));
+        let locator = (members.len() > SUMS + 1).then(|| ErrorLocator::of(members.len()));
         // An edit to a behaviour may change all its actors on one tick, which is too much for the locator.
         let mut kinds = Vec::new();
         let is_first_of_kind = |&member: &usize| {
@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
 
     /// As a golden that has been read has it.
     pub fn of(golden: &'a History) -> Self {
-        let members = golden.actors.iter().map(|(name, fields)| Member {
+        let members = golden.actors.iter().map(|(name, fields)| DigestedActor {
             name,
             from: fields.each_ref().map(|series| Some(series.digested()?.from)),
         });
@@ -117,16 +117,22 @@ impl<'a> Layout<'a> {
                     // With other bits for fields than for members, a tick slips by only if both miss.
                     of_fields[column] = (of_fields[column] + (hash >> 32)) % SMALL;
                     let low = u64::from(hash as u32);
-                    own.iter().for_each(|&own| singles[own] = (singles[own] + low) % SMALL);
-                    bit.iter().for_each(|bit| bits[0] ^= (hash & 1) << bit);
-                    self.locator.iter().for_each(|locator| locator.add(sums, index, low));
+                    if let Some(own) = own {
+                        singles[own] = (singles[own] + low) % SMALL;
+                    }
+                    if let Some(bit) = bit {
+                        bits[0] ^= (hash & 1) << bit;
+                    }
+                    if let Some(locator) = self.locator {
+                        locator.add(sums, index, low);
+                    }
                 }
             }
         }
         rows.into_iter().map(|(tick, row)| (tick, self.word(&row))).collect()
     }
 
-    pub fn clues(&self, expected: Option<&String>, actual: Option<&String>) -> Clues {
+    pub fn diagnose(&self, expected: Option<&String>, actual: Option<&String>) -> Diagnosis {
         let [expected, actual] = [expected, actual].map(|word| self.row(word));
         let differing = |start: usize, names: &[usize]| {
             let named = names.iter().zip(start..);
@@ -139,7 +145,7 @@ impl<'a> Layout<'a> {
             Some((locator, (&expected, &actual))) => locator.first_changed(expected, actual),
             None => self.members.len().checked_sub(1).map(|last| (last, single.is_none())),
         };
-        Clues {
+        Diagnosis {
             fields: differing(0, &self.fields),
             member: single.into_iter().chain(flipped.copied()).chain(located.map(|it| it.0)).min(),
             is_alone: located.is_some_and(|(_, is_alone)| is_alone),

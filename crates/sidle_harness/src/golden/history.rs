@@ -26,7 +26,7 @@ pub(super) struct History {
 }
 
 /// An actor that was there on the latest tick.
-struct Present {
+struct LiveActor {
     name: ActorName,
     /// Into [`History::actors`].
     index: usize,
@@ -37,11 +37,11 @@ struct Present {
 impl History {
     pub fn of(replay: &Replay) -> Result<Self, Diagnostics> {
         let (mut session, mut history) = (Session::replaying(replay)?, Self::default());
-        let mut present = Vec::new();
-        history.observe(session.sim(), &mut present);
+        let mut live = Vec::new();
+        history.observe(session.sim(), &mut live);
         while session.is_short_of(replay.ticks) {
             session.tick()?;
-            history.observe(session.sim(), &mut present);
+            history.observe(session.sim(), &mut live);
         }
         Ok(history)
     }
@@ -57,31 +57,31 @@ impl History {
         self.actors.get(name).map_or(&NEVER, |fields| &fields[field])
     }
 
-    fn observe(&mut self, sim: &Sim, present: &mut Vec<Present>) {
+    fn observe(&mut self, sim: &Sim, live: &mut Vec<LiveActor>) {
         let (tick, mut values) = (sim.run().tick(), Vec::new());
         self.ticks = tick;
         self.outcome.note(tick, format!("\"{}\"", words::outcome(sim.run().outcome())).as_bytes());
         self.shared.note(tick, &trace::shared(sim));
         // Actors keep their order, and new ones come last.
         let mut actors = sim.actors().peekable();
-        present.retain_mut(|known| {
+        live.retain_mut(|known| {
             let actor = actors.next_if(|actor| actor.key() == known.name);
             match actor {
                 Some(actor) => self.note(actor, known, &mut values),
-                // The first field speaks for all, and the others keep their last values.
+                // A `behaviour` of null marks it as gone. The other fields keep their last values.
                 None => self.actors[known.index][0].note(tick, ABSENT),
             }
             actor.is_some()
         });
         for actor in actors {
             let (index, _) = self.actors.insert_full(actor.name().to_string(), Default::default());
-            let mut new = Present { name: actor.key(), index, values: Vec::new() };
+            let mut new = LiveActor { name: actor.key(), index, values: Vec::new() };
             self.note(actor, &mut new, &mut values);
-            present.push(new);
+            live.push(new);
         }
     }
 
-    fn note(&mut self, actor: ActorView, known: &mut Present, values: &mut Vec<u8>) {
+    fn note(&mut self, actor: ActorView, known: &mut LiveActor, values: &mut Vec<u8>) {
         let mut bounds = [0; FIELDS.len() + 1];
         values.clear();
         write_fields(values, actor, |values, field| bounds[field] = values.len());

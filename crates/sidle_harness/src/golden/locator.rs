@@ -6,14 +6,14 @@
 pub(super) const SUMS: usize = 4;
 
 #[derive(Clone, Copy)]
-pub(super) struct Locator {
+pub(super) struct ErrorLocator {
     count: usize,
     pub prime: u64,
     /// How many digits of base 64 a sum takes.
     pub digits: usize,
 }
 
-impl Locator {
+impl ErrorLocator {
     /// The prime is some 64 times the count or more, so three or more changes pass for two
     /// only about one time in 8,000.
     pub fn of(count: usize) -> Self {
@@ -69,7 +69,7 @@ mod tests {
     #[test]
     fn one_or_two_changes_are_found_and_more_are_not_guessed_at() {
         for count in [6, 64, 65, 5000] {
-            let (locator, mut stream) = (Locator::of(count), Stream::new(0, "", count as u32));
+            let (locator, mut stream) = (ErrorLocator::of(count), Stream::new(0, "", count as u32));
             for changes in (0..=5).cycle().take(120) {
                 let mut indexes = Vec::from_iter(0..count);
                 stream.shuffle(&mut indexes);

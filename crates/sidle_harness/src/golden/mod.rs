@@ -2,15 +2,15 @@
 //!
 //! Invariant: only [`Golden::accept`] writes.
 
-mod checks;
+mod checksums;
 mod compare;
 mod digest;
+mod encoding;
 mod history;
+mod limits;
 mod locator;
-mod ration;
 mod reading;
 mod series;
-mod spelling;
 mod writing;
 
 use std::fmt;

@@ -1,9 +1,9 @@
 //! A golden's text as a history. [`super::writing`] has the form.
 
-use super::checks::Checks;
-use super::digest::{DIGITS, Digest, Layout};
+use super::checksums::Checksums;
+use super::digest::{DIGITS, Digest, DigestLayout};
 use super::history::History;
-use super::series::{Digested, Rest, Series};
+use super::series::{Digested, Remainder, Series};
 use super::{DIGEST, HEADER, OLDER_HEADERS, QUIET};
 use crate::trace::FIELDS;
 
@@ -17,13 +17,14 @@ pub(super) fn parse(text: &str, wanted: u32) -> Result<History, usize> {
     };
     let ticks = lines.next().and_then(|(line, _)| line.strip_prefix("ticks ")?.parse().ok());
     let history = History { ticks: ticks.ok_or(2_usize)?, lacks_params, ..History::default() };
-    let mut reader = Reader { history, wanted, subject: Subject::Outcome, field: 0, is_cut: false };
+    let mut parser =
+        GoldenParser { history, wanted, subject: Subject::Outcome, field: 0, is_cut: false };
     while let Some((line, number)) =
         lines.next_if(|(it, _)| *it != "end" && !it.starts_with(DIGEST))
     {
-        line.split_ascii_whitespace().try_for_each(|word| reader.word(word)).ok_or(number)?;
+        line.split_ascii_whitespace().try_for_each(|word| parser.word(word)).ok_or(number)?;
     }
-    let (width, mut history) = (Layout::of(&reader.history).width(), reader.history);
+    let (width, mut history) = (DigestLayout::of(&parser.history).width(), parser.history);
     for (line, number) in lines.by_ref().take_while(|(line, _)| *line != "end") {
         digest_line(&mut history.digest, line, width).ok_or(number)?;
     }
@@ -52,7 +53,7 @@ enum Subject {
     Actor(usize),
 }
 
-struct Reader {
+struct GoldenParser {
     history: History,
     wanted: u32,
     subject: Subject,
@@ -61,7 +62,7 @@ struct Reader {
     is_cut: bool,
 }
 
-impl Reader {
+impl GoldenParser {
     fn word(&mut self, word: &str) -> Option<()> {
         let fields = &FIELDS[..self.history.field_count()];
         if word.starts_with('"') {
@@ -87,10 +88,10 @@ impl Reader {
                 }
                 _ if self.is_cut => {}
                 ("repeat", ":") => self.is_cut = repeat(series, value, self.wanted)?,
-                ("sum", ":") => checks(series)?.sum = u64::from_str_radix(value, 16).ok()?,
+                ("sum", ":") => checksums(series)?.sum = u64::from_str_radix(value, 16).ok()?,
                 (tick, "=") => change(series, tick.parse().ok()?, value)?,
                 (tick, "@") => sample(series, tick.parse().ok()?, value)?,
-                (tick, "~") => marks(series, tick.parse().ok()?, value)?,
+                (tick, "~") => short_sums(series, tick.parse().ok()?, value)?,
                 _ => return None,
             }
         }
@@ -106,32 +107,35 @@ fn change(series: &mut Series, tick: u32, value: &str) -> Option<()> {
 fn digested(series: &mut Series, numbers: &str) -> Option<()> {
     let (from, sum) = numbers.split_once(':')?;
     let (from, sum) = (from.parse().ok()?, u32::from_str_radix(sum, 16).ok()?);
-    let rest = Rest::Digested(Digested { from, sum, samples: Default::default() });
+    let rest = Remainder::Digested(Digested { from, sum, samples: Default::default() });
     series.rest.replace(rest.into()).is_none().then_some(())
 }
 
 fn sample(series: &mut Series, tick: u32, value: &str) -> Option<()> {
-    let (Rest::Digested(Digested { samples, .. }) | Rest::Checks(Checks { samples, .. })) =
-        series.rest.as_deref_mut()?;
+    let (Remainder::Digested(Digested { samples, .. })
+    | Remainder::Checksums(Checksums { samples, .. })) = series.rest.as_deref_mut()?;
     samples.0.push((tick, respaced(value)?.into()));
     Some(())
 }
 
-fn checks(series: &mut Series) -> Option<&mut Checks> {
-    let Rest::Checks(checks) = series.rest.as_deref_mut()? else { return None };
-    Some(checks)
+fn checksums(series: &mut Series) -> Option<&mut Checksums> {
+    let Remainder::Checksums(checksums) = series.rest.as_deref_mut()? else { return None };
+    Some(checksums)
 }
 
-fn marks(series: &mut Series, from: u32, marks: &str) -> Option<()> {
-    series.rest.get_or_insert_with(|| Rest::Checks(Checks { from, ..Checks::default() }).into());
-    let (checks, (marks, [])) = (checks(series)?, marks.as_bytes().as_chunks()) else {
+fn short_sums(series: &mut Series, from: u32, short_sums: &str) -> Option<()> {
+    series.rest.get_or_insert_with(|| {
+        Remainder::Checksums(Checksums { from, ..Checksums::default() }).into()
+    });
+    let (checksums, (short_sums, [])) = (checksums(series)?, short_sums.as_bytes().as_chunks())
+    else {
         return None;
     };
-    let follows = checks.from as usize + checks.marks.len() == from as usize;
-    (follows && !marks.is_empty()).then(|| checks.marks.extend(marks))
+    let follows = checksums.from as usize + checksums.short_sums.len() == from as usize;
+    (follows && !short_sums.is_empty()).then(|| checksums.short_sums.extend(short_sums))
 }
 
-/// Undoes [`unspaced`](super::spelling::unspaced). `None` if a value with names in it isn't JSON.
+/// Undoes [`unspaced`](super::encoding::unspaced). `None` if a value with names in it isn't JSON.
 fn respaced(value: &str) -> Option<String> {
     const BACKSLASH: &str = r"\\";
     if !value.starts_with(['"', '{']) {

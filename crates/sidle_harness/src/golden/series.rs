@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use smallvec::SmallVec;
 use twox_hash::XxHash3_64;
 
-use super::checks::Checks;
+use super::checksums::Checksums;
 
 /// The value of an actor that isn't there.
 pub(super) const ABSENT: &[u8] = b"null";
@@ -18,12 +18,12 @@ pub(super) struct Series {
     /// Most fields never change, and then neither needs the heap.
     text: SmallVec<[u8; 16]>,
     /// What a golden has in place of the later changes.
-    pub rest: Option<Box<Rest>>,
+    pub rest: Option<Box<Remainder>>,
 }
 
-pub(super) enum Rest {
+pub(super) enum Remainder {
     Digested(Digested),
-    Checks(Checks),
+    Checksums(Checksums),
 }
 
 /// Changes that are left to the golden's [digest](super::digest).
@@ -100,8 +100,8 @@ impl Series {
 
     pub fn digested(&self) -> Option<&Digested> {
         match self.rest.as_deref()? {
-            Rest::Digested(digested) => Some(digested),
-            Rest::Checks(_) => None,
+            Remainder::Digested(digested) => Some(digested),
+            Remainder::Checksums(_) => None,
         }
     }
 
@@ -136,9 +136,9 @@ impl Series {
         let before = |from| next.filter(|&tick| tick < from).map(spelt_out);
         match self.rest.as_deref() {
             None => next.map(spelt_out),
-            Some(Rest::Digested(digested)) => before(digested.from),
-            Some(Rest::Checks(checks)) => {
-                before(checks.from).or_else(|| checks.first_difference(actual, last))
+            Some(Remainder::Digested(digested)) => before(digested.from),
+            Some(Remainder::Checksums(checksums)) => {
+                before(checksums.from).or_else(|| checksums.first_difference(actual, last))
             }
         }
     }

@@ -1,71 +1,76 @@
 //! A history as text that is short and diffs well.
 //!
 //! It is words between white space: an actor's name in quotes, a field's name, and then that field's
-//! [changes](super::spelling). A long field goes on in [checks](super::checks), or with `digested:90:…` leaves its
+//! [changes](super::encoding). A long field goes on in [checksums](super::checksums), or with `digested:90:…` leaves its
 //! changes from tick 90 on to the [digest](super::digest). `128@[2,1]` is a sample of either. The digest comes
 //! last, in lines that each start with their first tick.
 
-use super::digest::{Layout, Member};
+use super::digest::{DigestLayout, DigestedActor};
+use super::encoding::{Encoder, unspaced};
 use super::history::History;
-use super::ration::Ration;
+use super::limits::SizeLimits;
 use super::series::Series;
-use super::spelling::{Spelling, unspaced};
-use super::{DIGEST, HEADER, QUIET, checks};
+use super::{DIGEST, HEADER, QUIET, checksums};
 use crate::trace::FIELDS;
 
 const WIDTH: usize = 100;
 /// Changes that take no more bytes than this are all spelt out.
 const SMALL: usize = 96 << 10;
-/// Checks may take so many bytes. Past that they give way to a digest, if it is far shorter.
+/// Checksums may take this many bytes. Past that a digest is used, if it is far shorter.
 const LARGE: usize = 512 << 10;
 
-/// What stands for the changes that aren't spelt out.
+/// How the changes that aren't spelt out are stored.
 #[derive(Clone, Copy, PartialEq)]
-enum Cut {
+enum Compression {
     /// Always tells the first actor and field, at two bytes a tick for each field.
-    Checks,
+    Checksums,
     /// Hardly grows with the number of actors, and can't always tell them apart.
     Digest,
 }
 
 pub(super) fn text(history: &History) -> String {
-    let size = |series| (series, Spelling::of(series).map(|word| word.len() + 1).sum());
+    let size = |series| (series, Encoder::of(series).map(|word| word.len() + 1).sum());
     let all = history.actors.values().flatten().chain([&history.shared]);
     let sizes: Vec<(&Series, usize)> = all.map(size).collect();
     let total: usize = sizes.iter().map(|(_, bytes)| bytes).sum();
     if total <= SMALL {
-        return within(Ration::AMPLE, Cut::Checks, history, &sizes);
+        return within(SizeLimits::UNLIMITED, Compression::Checksums, history, &sizes);
     }
-    let ration = Ration::among(&sizes);
-    let long = sizes.iter().filter(|(_, bytes)| *bytes > ration.whole);
-    let checks: usize =
+    let limits = SizeLimits::among(&sizes);
+    let long = sizes.iter().filter(|(_, bytes)| *bytes > limits.whole);
+    let checksums: usize =
         long.map(|(series, _)| 2 * (series.tick(series.len() - 1) - series.tick(0)) as usize).sum();
-    let exact = checks.min(total);
-    let digested = (exact > LARGE).then(|| within(ration, Cut::Digest, history, &sizes));
-    // Patrols that only repeat themselves take no more room as time goes on, and checks do.
-    let ration = if checks < total { ration } else { Ration::AMPLE };
+    let exact = checksums.min(total);
+    let digested = (exact > LARGE).then(|| within(limits, Compression::Digest, history, &sizes));
+    // Patrols that only repeat themselves take no more room as time goes on, and checksums do.
+    let limits = if checksums < total { limits } else { SizeLimits::UNLIMITED };
     (digested.filter(|text| 2 * text.len() < exact))
-        .unwrap_or_else(|| within(ration, Cut::Checks, history, &sizes))
+        .unwrap_or_else(|| within(limits, Compression::Checksums, history, &sizes))
 }
 
 /// `sizes` has each field of each actor, and then `shared`.
-fn within(ration: Ration, cut: Cut, history: &History, sizes: &[(&Series, usize)]) -> String {
+fn within(
+    limits: SizeLimits,
+    compression: Compression,
+    history: &History,
+    sizes: &[(&Series, usize)],
+) -> String {
     let mut text = format!("{HEADER}\nticks {}\noutcome", history.ticks);
-    Spelling::of(&history.outcome).for_each(|word| text.extend([" ", &word]));
+    Encoder::of(&history.outcome).for_each(|word| text.extend([" ", &word]));
     let (of_actors, of_run) = sizes.as_chunks::<{ FIELDS.len() }>();
     for &shared in of_run {
         // A digest is about actors alone.
-        let (words, _) = words(shared, ration, Cut::Checks);
+        let (words, _) = words(shared, limits, Compression::Checksums);
         wrap("shared", &words, &mut text);
     }
     let mut members = Vec::new();
     for (name, fields) in history.actors.keys().zip(of_actors) {
         text.extend(["\n", &unspaced(serde_json::Value::from(&**name).to_string().as_bytes())]);
-        let mut member = Member { name, from: [None; _] };
+        let mut member = DigestedActor { name, from: [None; _] };
         let mut changing = String::new();
         for (index, field) in FIELDS.into_iter().enumerate() {
-            let (words, cut_from) = words(fields[index], ration, cut);
-            member.from[index] = cut_from.filter(|_| cut == Cut::Digest);
+            let (words, compressed_from) = words(fields[index], limits, compression);
+            member.from[index] = compressed_from.filter(|_| compression == Compression::Digest);
             match &words[..] {
                 [constant] => text.extend([" ", field, " ", constant]),
                 _ => wrap(field, &words, &mut changing),
@@ -74,30 +79,30 @@ fn within(ration: Ration, cut: Cut, history: &History, sizes: &[(&Series, usize)
         text += &changing;
         members.push(member);
     }
-    format!("{text}{}\nend\n", digest(&Layout::new(members, history), history))
+    format!("{text}{}\nend\n", digest(&DigestLayout::new(members, history), history))
 }
 
 /// The words for a series of so many bytes, and the first tick that they don't spell out.
 fn words(
     (series, bytes): (&Series, usize),
-    ration: Ration,
-    cut: Cut,
+    limits: SizeLimits,
+    compression: Compression,
 ) -> (Vec<String>, Option<u32>) {
-    let mut spelling = Spelling::of(series);
-    let room = if bytes <= ration.whole { usize::MAX } else { ration.opening };
-    let mut words = opening(&mut spelling, room);
-    let cut_from = spelling.next_tick();
-    if let Some(from) = cut_from {
-        words.extend(rest(series, from, ration, cut));
+    let mut encoder = Encoder::of(series);
+    let room = if bytes <= limits.whole { usize::MAX } else { limits.opening };
+    let mut words = opening(&mut encoder, room);
+    let compressed_from = encoder.next_tick();
+    if let Some(from) = compressed_from {
+        words.extend(rest(series, from, limits, compression));
     }
-    (words, cut_from)
+    (words, compressed_from)
 }
 
 /// The words that start within so many bytes.
-fn opening(spelling: &mut Spelling, room: usize) -> Vec<String> {
+fn opening(encoder: &mut Encoder, room: usize) -> Vec<String> {
     let (mut words, mut bytes) = (Vec::new(), 0);
     while bytes <= room
-        && let Some(word) = spelling.next()
+        && let Some(word) = encoder.next()
     {
         bytes += word.len() + 1;
         words.push(word);
@@ -109,17 +114,19 @@ fn opening(spelling: &mut Spelling, room: usize) -> Vec<String> {
 fn rest(
     series: &Series,
     from: u32,
-    Ration { every, .. }: Ration,
-    cut: Cut,
+    SizeLimits { every, .. }: SizeLimits,
+    compression: Compression,
 ) -> impl Iterator<Item = String> {
     let last = series.last_tick().unwrap_or(from);
     let regular =
         (from.checked_next_multiple_of(every).unwrap_or(last)..last).step_by(every as usize);
     let samples =
         regular.chain([last]).map(|tick| format!("{tick}@{}", unspaced(series.value_at(tick))));
-    let sums = match cut {
-        Cut::Checks => checks::words(series, from).collect(),
-        Cut::Digest => vec![format!("digested:{from}:{:08x}", series.sum(from..=last) as u32)],
+    let sums = match compression {
+        Compression::Checksums => checksums::words(series, from).collect(),
+        Compression::Digest => {
+            vec![format!("digested:{from}:{:08x}", series.sum(from..=last) as u32)]
+        }
     };
     sums.into_iter().chain(samples)
 }
@@ -137,7 +144,7 @@ fn wrap(field: &str, words: &[String], text: &mut String) {
 }
 
 /// Lines break on the same ticks whatever is in them.
-fn digest(layout: &Layout, history: &History) -> String {
+fn digest(layout: &DigestLayout, history: &History) -> String {
     let a_line = (WIDTH / (layout.width() + 1)).max(1) as u32;
     let (mut text, mut latest) = (String::new(), None::<u32>);
     for (tick, word) in layout.digest(history, history.ticks) {

@@ -34,7 +34,7 @@ impl Clock {
     }
 
     /// How many ticks fall due in this much more time.
-    pub(super) fn wind(&mut self, elapsed: Duration, tick_rate: u32) -> u32 {
+    pub(super) fn ticks_due(&mut self, elapsed: Duration, tick_rate: u32) -> u32 {
         if self.pace != Pace::Running {
             return 0;
         }

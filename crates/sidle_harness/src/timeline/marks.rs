@@ -34,9 +34,9 @@ pub enum MarkKind {
 
 /// Earliest first, and at most one of a kind to a tick.
 #[derive(Default)]
-pub(super) struct Marks(pub Vec<Mark>);
+pub(super) struct MarkLog(pub Vec<Mark>);
 
-impl Marks {
+impl MarkLog {
     /// Call it once after each tick.
     pub fn note(&mut self, sim: &Sim) {
         let (tick, outcome) = (sim.run().tick(), sim.run().outcome());

@@ -1,16 +1,16 @@
-//! A run that can be played, wound both ways, branched, and run again under new files.
+//! A run that can be played, rewound, branched, and run again under new files.
 //!
 //! Invariant: the present is always what the inputs, given to the level from tick 0, lead to.
-//! Long work is done a slice at a time in [`Timeline::advance`], so that a window stays lively.
+//! Long work is done a slice at a time in [`Timeline::advance`], so that a window stays responsive.
 
+mod checkpoints;
 mod clock;
-mod history;
 mod marks;
+mod path_recorder;
+mod playthrough;
 mod reports;
-mod scout;
-mod take;
+mod rule_recorder;
 mod tracks;
-mod witness;
 
 use std::time::{Duration, Instant};
 
@@ -19,12 +19,12 @@ use sidle::{Diagnostics, Input, Sim};
 
 pub use self::clock::Clock;
 pub use self::marks::{Mark, MarkKind};
+pub use self::path_recorder::Interest;
+use self::path_recorder::PathRecorder;
+use self::playthrough::{Playthrough, is_over};
 pub use self::reports::Way;
-pub use self::scout::Interest;
-use self::scout::Scout;
-use self::take::{Take, is_over};
-use self::witness::Witness;
-pub use self::witness::{Blockage, Firing};
+use self::rule_recorder::RuleRecorder;
+pub use self::rule_recorder::{Blockage, Firing};
 use crate::Pace;
 use crate::game::first_pace;
 
@@ -40,23 +40,23 @@ pub struct Timeline {
     pub interest: Interest,
     /// As last read from its file.
     replay: Replay,
-    take: Take,
+    playthrough: Playthrough,
     present: Sim,
     /// The tick that is wanted. The present falls short while it catches up, or if the run ends.
     moment: u32,
     /// The furthest that it has been played, or the replay's length.
     length: u32,
-    scout: Scout,
-    witness: Witness,
+    path_recorder: PathRecorder,
+    rule_recorder: RuleRecorder,
     /// Goes on to `length`, to find the marks.
     explorer: Option<Sim>,
     /// The run as it was before the latest save.
-    former: Option<(Take, Scout)>,
+    former: Option<(Playthrough, PathRecorder)>,
     /// When that was.
     saved: Option<Instant>,
     /// Why the latest save isn't the version that is running.
     broken: Option<Diagnostics>,
-    /// For each of the two takes' saved states.
+    /// For each of the two playthroughs' saved states.
     budget: usize,
 }
 
@@ -64,18 +64,19 @@ impl Timeline {
     /// At tick 0. The states that it saves to rewind to take no more than `memory` bytes, or else
     /// it keeps only tick 0.
     pub fn new(replay: Replay, memory: usize) -> Result<Self, Diagnostics> {
-        let (take, present) = Take::new(replay.level.clone(), replay.inputs.clone(), memory / 2)?;
+        let (playthrough, present) =
+            Playthrough::new(replay.level.clone(), replay.inputs.clone(), memory / 2)?;
         let pace = if replay.inputs.is_empty() { first_pace(&present) } else { Pace::Running };
         Ok(Self {
             clock: Clock::new(pace),
             interest: Interest::default(),
             length: replay.ticks,
             replay,
-            take,
+            playthrough,
             present,
             moment: 0,
-            scout: Scout::default(),
-            witness: Witness::default(),
+            path_recorder: PathRecorder::default(),
+            rule_recorder: RuleRecorder::default(),
             explorer: None,
             former: None,
             saved: None,
@@ -84,65 +85,70 @@ impl Timeline {
         })
     }
 
-    /// Lets real time pass, and then works for about `patience` at most. Says whether all is done:
+    /// Lets real time pass, and then works for about `time_limit` at most. Says whether all is done:
     /// the present is at the tick that is wanted, and paths, reasons and marks are complete.
-    pub fn advance(&mut self, elapsed: Duration, patience: Duration) -> bool {
-        let deadline = Instant::now() + patience;
+    pub fn advance(&mut self, elapsed: Duration, time_limit: Duration) -> bool {
+        let deadline = Instant::now() + time_limit;
         let goal = self.goal();
-        self.take.approach(&mut self.present, goal);
+        self.playthrough.approach(&mut self.present, goal);
         // However little time there is, the present gets a tick of it.
         let soon = deadline.max(Instant::now() + Duration::from_millis(1));
         if self.is_catching_up() {
-            return self.take.run(&mut self.present, self.moment, soon, |_| {})
-                && self.look_around(deadline);
+            return self.playthrough.run(&mut self.present, self.moment, soon, |_| {})
+                && self.record_details(deadline);
         }
         self.play(elapsed, soon);
-        self.look_around(deadline)
+        self.record_details(deadline)
     }
 
     /// A level that is too heavy for real time slows down. A replay pauses at its end.
     fn play(&mut self, elapsed: Duration, deadline: Instant) {
-        let (now, due) = (self.now(), self.clock.wind(elapsed, self.take.level.tick_rate()));
+        let (now, due) =
+            (self.now(), self.clock.ticks_due(elapsed, self.playthrough.level.tick_rate()));
         if due == 0 || self.is_over() {
             return;
         }
         let is_replay = self.replay.place.source().kind() == FileKind::Replay;
-        let stop = Some(self.replay.ticks)
-            .filter(|&stop| is_replay && now < stop && self.take.inputs == self.replay.inputs);
+        let stop = Some(self.replay.ticks).filter(|&stop| {
+            is_replay && now < stop && self.playthrough.inputs == self.replay.inputs
+        });
         let last = now.saturating_add(due).min(stop.unwrap_or(u32::MAX));
-        self.take.run(&mut self.present, last, deadline, |_| {});
+        self.playthrough.run(&mut self.present, last, deadline, |_| {});
         (self.moment, self.length) = (self.now(), self.length.max(self.now()));
         if stop == Some(self.now()) {
             self.clock.pace = Pace::Paused;
         }
     }
 
-    fn look_around(&mut self, deadline: Instant) -> bool {
-        let (seconds, now) = (self.take.seconds(self.now()), self.now());
-        let Self { take, interest, scout, witness, former, .. } = self;
-        scout.work(take, seconds, interest, deadline)
-            && former
-                .as_mut()
-                .is_none_or(|(take, scout)| scout.work(take, seconds, interest, deadline))
-            && interest.selected.as_ref().is_none_or(|name| witness.work(take, name, now, deadline))
+    fn record_details(&mut self, deadline: Instant) -> bool {
+        let (seconds, now) = (self.playthrough.seconds(self.now()), self.now());
+        let Self { playthrough, interest, path_recorder, rule_recorder, former, .. } = self;
+        path_recorder.work(playthrough, seconds, interest, deadline)
+            && former.as_mut().is_none_or(|(playthrough, path_recorder)| {
+                path_recorder.work(playthrough, seconds, interest, deadline)
+            })
+            && interest
+                .selected
+                .as_ref()
+                .is_none_or(|name| rule_recorder.work(playthrough, name, now, deadline))
             && self.explore(deadline)
     }
 
     fn explore(&mut self, deadline: Instant) -> bool {
-        let (explored, last) = (self.take.explored, self.take.within(self.length));
+        let (explored, last) = (self.playthrough.explored, self.playthrough.within(self.length));
         if explored >= last {
             self.explorer = None;
             return true;
         }
-        self.take.engine_in(&mut self.explorer).is_none_or(|sim| {
-            self.take.approach(sim, explored);
-            self.take.run(sim, last, deadline, |_| {})
+        self.playthrough.engine_in(&mut self.explorer).is_none_or(|sim| {
+            self.playthrough.approach(sim, explored);
+            self.playthrough.run(sim, last, deadline, |_| {})
         })
     }
 
     /// Pauses, and heads for this tick, earlier or later.
     pub fn seek(&mut self, tick: u32) {
-        self.moment = self.take.within(tick);
+        self.moment = self.playthrough.within(tick);
         self.length = self.length.max(self.moment);
         (self.clock.pace, self.clock.share) = (Pace::Paused, 0.0);
     }
@@ -159,65 +165,69 @@ impl Timeline {
             return;
         }
         self.branch();
-        self.take.inputs.push((self.now() + 1, input.into()));
+        self.playthrough.inputs.push((self.now() + 1, input.into()));
         if self.clock.pace == Pace::Ready {
             self.clock.pace = Pace::Running;
         }
     }
 
-    /// Gives the input that a key makes as it comes up. That must not cost the future, so it is
-    /// ignored in the past; nor undo a press that is waiting for its tick, so it follows that.
+    /// Gives the input that a key's release makes. It is ignored in the past, where it would discard
+    /// the later inputs. If a press is waiting for the next tick, it comes a tick after that.
     pub fn let_go(&mut self, input: Input) {
         if self.now() < self.length || self.is_over() {
             return;
         }
         self.branch();
-        let (next, last) = (self.now() + 1, self.take.inputs.last().map_or(0, |(tick, _)| *tick));
-        self.take.inputs.push((if last == next { next + 1 } else { next }, input));
+        let (next, last) =
+            (self.now() + 1, self.playthrough.inputs.last().map_or(0, |(tick, _)| *tick));
+        self.playthrough.inputs.push((if last == next { next + 1 } else { next }, input));
     }
 
     /// Goes back to tick 0, with no inputs.
     pub fn restart(&mut self) {
-        self.take.restore(&mut self.present, 0);
-        self.take.inputs.clear();
+        self.playthrough.restore(&mut self.present, 0);
+        self.playthrough.inputs.clear();
         self.branch();
         (self.clock.pace, self.clock.share) = (first_pace(&self.present), 0.0);
     }
 
     fn branch(&mut self) {
         let now = self.now();
-        self.take.branch(now);
-        self.scout.branch(now);
-        self.witness.branch(now);
+        self.playthrough.branch(now);
+        self.path_recorder.branch(now);
+        self.rule_recorder.branch(now);
         (self.moment, self.length, self.explorer, self.former) = (now, now, None, None);
     }
 
     /// Takes what a save gave, and heads for the same moment by the same inputs, unless it was a
     /// replay's inputs that were edited. With errors the last good version stays.
     pub fn reload(&mut self, saved: Result<Replay, Diagnostics>) {
-        self.broken = saved.and_then(|replay| self.retake(replay)).err();
+        self.broken = saved.and_then(|replay| self.replace_replay(replay)).err();
     }
 
-    fn retake(&mut self, replay: Replay) -> Result<(), Diagnostics> {
+    fn replace_replay(&mut self, replay: Replay) -> Result<(), Diagnostics> {
         let [old_rate, rate] =
-            [&self.take.level, &replay.level].map(|level| u64::from(level.tick_rate()));
+            [&self.playthrough.level, &replay.level].map(|level| u64::from(level.tick_rate()));
         let retimed =
             |tick: u32| u32::try_from(u64::from(tick) * rate / old_rate).unwrap_or(u32::MAX);
-        let was_played = self.take.inputs != self.replay.inputs;
+        let was_played = self.playthrough.inputs != self.replay.inputs;
         let (inputs, length) = if was_played && replay.inputs == self.replay.inputs {
             let inputs =
-                self.take.inputs.iter().map(|(tick, input)| (retimed(*tick), input.clone()));
+                self.playthrough.inputs.iter().map(|(tick, input)| (retimed(*tick), input.clone()));
             (inputs.collect(), retimed(self.length))
         } else {
             (replay.inputs.clone(), replay.ticks.max(retimed(self.length)))
         };
-        let (take, present) = Take::new(replay.level.clone(), inputs, self.budget)?;
+        let (playthrough, present) = Playthrough::new(replay.level.clone(), inputs, self.budget)?;
         (self.moment, self.length, self.present, self.replay) =
             (retimed(self.moment), length, present, replay);
-        let replaced = (std::mem::replace(&mut self.take, take), std::mem::take(&mut self.scout));
+        let replaced = (
+            std::mem::replace(&mut self.playthrough, playthrough),
+            std::mem::take(&mut self.path_recorder),
+        );
         let is_one_save = self.saved.replace(Instant::now()).is_some_and(|at| at.elapsed() < BURST);
         self.former = self.former.take().filter(|_| is_one_save).or(Some(replaced));
-        (self.witness, self.explorer) = (Witness::default(), None);
+        (self.rule_recorder, self.explorer) = (RuleRecorder::default(), None);
         Ok(())
     }
 
@@ -243,7 +253,7 @@ impl Timeline {
 
     /// The tick that the present is at, or is heading for.
     pub fn goal(&self) -> u32 {
-        self.take.within(self.moment)
+        self.playthrough.within(self.moment)
     }
 
     /// Whether the present has yet to get to its [goal](Self::goal).

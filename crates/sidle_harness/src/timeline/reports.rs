@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sidle::format::{ActorName, Diagnostic};
 use sidle::{Diagnostics, Input, Vec2};
 
-use super::take::Take;
+use super::playthrough::Playthrough;
 use super::tracks::Track;
 use super::{Blockage, Firing, Mark, Timeline};
 use crate::recording::free_path;
@@ -31,12 +31,12 @@ pub struct Way<'t> {
 impl Timeline {
     /// How far it has been played, or the replay's length, or else the tick on which it ends.
     pub fn length(&self) -> u32 {
-        self.take.within(self.length)
+        self.playthrough.within(self.length)
     }
 
     /// The furthest tick whose marks are known.
     pub fn explored(&self) -> u32 {
-        self.take.explored
+        self.playthrough.explored
     }
 
     /// How much of the next tick's time has passed, while actors are on the move.
@@ -48,23 +48,23 @@ impl Timeline {
 
     /// Every input and its tick, earliest first.
     pub fn inputs(&self) -> &[(u32, Input)] {
-        &self.take.inputs
+        &self.playthrough.inputs
     }
 
     /// The marks so far, earliest first. Some lie ahead of the present.
     pub fn marks(&self) -> &[Mark] {
-        &self.take.marks.0
+        &self.playthrough.marks.0
     }
 
     /// How the run ends, if that is known yet.
     pub fn ending(&self) -> Option<&Mark> {
-        self.take.marks.ending()
+        self.playthrough.marks.ending()
     }
 
     /// The ways of the actors that [`Self::interest`] covers.
     pub fn ways(&self) -> impl Iterator<Item = Way<'_>> {
-        let window = self.window(&self.take);
-        self.scout.tracks().0.iter().map(move |(&actor, track)| way(actor, track, window))
+        let window = self.window(&self.playthrough);
+        self.path_recorder.tracks().0.iter().map(move |(&actor, track)| way(actor, track, window))
     }
 
     /// Whether it has the run as it was before the latest save. New input ends that.
@@ -74,41 +74,42 @@ impl Timeline {
 
     /// The ways of that run that are not as they are now.
     pub fn former_ways(&self) -> Vec<Way<'_>> {
-        let Some((take, scout)) = &self.former else { return Vec::new() };
-        let (then, now) = (self.window(take), self.window(&self.take));
+        let Some((playthrough, path_recorder)) = &self.former else { return Vec::new() };
+        let (then, now) = (self.window(playthrough), self.window(&self.playthrough));
         // That one run ends sooner doesn't make a way another, so only the time of both counts.
-        let shared = [0, 1, 2].map(|end| take.seconds(then[end]).min(self.take.seconds(now[end])));
-        let course = |take: &Take, track: &Track| {
-            let [first, now, last] = shared.map(|seconds| take.ticks(seconds));
+        let shared = [0, 1, 2]
+            .map(|end| playthrough.seconds(then[end]).min(self.playthrough.seconds(now[end])));
+        let course = |playthrough: &Playthrough, track: &Track| {
+            let [first, now, last] = shared.map(|seconds| playthrough.ticks(seconds));
             (track.between(first, last), track.at(now))
         };
         let differs = |&(&actor, old): &(&ActorName, &Track)| {
-            let name = take.level.catalog().actor_name(actor).to_string();
-            let key = self.take.level.catalog().actor_named(&name);
-            key.and_then(|key| self.scout.tracks().0.get(&key))
-                .is_none_or(|new| course(take, old) != course(&self.take, new))
+            let name = playthrough.level.catalog().actor_name(actor).to_string();
+            let key = self.playthrough.level.catalog().actor_named(&name);
+            key.and_then(|key| self.path_recorder.tracks().0.get(&key))
+                .is_none_or(|new| course(playthrough, old) != course(&self.playthrough, new))
         };
-        let changed = scout.tracks().0.iter().filter(differs);
+        let changed = path_recorder.tracks().0.iter().filter(differs);
         changed.map(|(&actor, track)| way(actor, track, then)).collect()
     }
 
     /// How that run ended, if it is known to have, with the tick at today's tick rate.
     pub fn former_ending(&self) -> Option<Mark> {
-        let (take, _) = self.former.as_ref()?;
-        let mut ending = take.marks.ending()?.clone();
-        ending.tick = self.take.ticks(take.seconds(ending.tick));
+        let (playthrough, _) = self.former.as_ref()?;
+        let mut ending = playthrough.marks.ending()?.clone();
+        ending.tick = self.playthrough.ticks(playthrough.seconds(ending.tick));
         Some(ending)
     }
 
     /// The rules of the selected actor that have fired lately, latest first.
     pub fn firings(&self) -> Vec<Firing> {
         let name = self.interest.selected.as_ref();
-        name.map(|name| self.witness.firings(name, self.now())).unwrap_or_default()
+        name.map(|name| self.rule_recorder.firings(name, self.now())).unwrap_or_default()
     }
 
     /// What last stopped the selected actor, if anything has lately.
     pub fn blockage(&self) -> Option<&Blockage> {
-        self.witness.blockage(self.interest.selected.as_ref()?, self.now())
+        self.rule_recorder.blockage(self.interest.selected.as_ref()?, self.now())
     }
 
     /// Whether the latest save was refused, so that the last good version is the one that runs.
@@ -123,20 +124,23 @@ impl Timeline {
 
     /// The memory that its saved states take.
     pub fn history_bytes(&self) -> usize {
-        let former = self.former.iter().map(|(take, _)| take);
-        former.chain([&self.take]).map(|take| take.history.bytes()).sum()
+        let former = self.former.iter().map(|(playthrough, _)| playthrough);
+        former.chain([&self.playthrough]).map(|playthrough| playthrough.checkpoints.bytes()).sum()
     }
 
     /// Saves the run up to the present as a replay that passes, under a name that is free: in the
     /// `tests` folder beside the level's own, if there is one, and otherwise beside the level.
     pub fn save_replay(&self) -> Result<PathBuf, Diagnostic> {
-        let path = free_path(self.take.level.place().source().path());
-        Recording::new(&path, &self.take.level)?.save_new(&self.present, &self.take.inputs)?;
+        let path = free_path(self.playthrough.level.place().source().path());
+        Recording::new(&path, &self.playthrough.level)?
+            .save_new(&self.present, &self.playthrough.inputs)?;
         Ok(path)
     }
 
-    fn window(&self, take: &Take) -> [u32; 3] {
-        self.interest.window(take, self.take.seconds(self.now())).map(|tick| take.within(tick))
+    fn window(&self, playthrough: &Playthrough) -> [u32; 3] {
+        self.interest
+            .window(playthrough, self.playthrough.seconds(self.now()))
+            .map(|tick| playthrough.within(tick))
     }
 }
 

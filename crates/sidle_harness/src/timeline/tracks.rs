@@ -6,7 +6,7 @@ use sidle::format::ActorName;
 use sidle::{ActorView, Sim, Vec2};
 
 /// A body's track has no points closer than this, in cells.
-const GRAIN: f32 = 0.15;
+const MIN_SPACING: f32 = 0.15;
 
 #[derive(Default)]
 pub(super) struct Tracks(pub BTreeMap<ActorName, Track>);
@@ -14,12 +14,12 @@ pub(super) struct Tracks(pub BTreeMap<ActorName, Track>);
 pub(super) struct Track {
     pub behaviour: Box<str>,
     pub on_grid: bool,
-    points: Vec<Point>,
+    points: Vec<TrackPoint>,
     /// The last tick on which it was noted.
     seen: u32,
 }
 
-struct Point {
+struct TrackPoint {
     tick: u32,
     at: Vec2,
     /// It didn't walk here, but was put here or came over the map's edge.
@@ -28,7 +28,8 @@ struct Point {
 
 impl Tracks {
     pub fn note(&mut self, actor: ActorView, sim: &Sim) {
-        let (tick, at) = (sim.run().tick(), actor.pose().at);
+        let tick = sim.run().tick();
+        let at = actor.pose().at;
         let track = self.0.entry(actor.key()).or_insert_with(|| Track {
             behaviour: actor.behaviour().name.clone(),
             on_grid: actor.body().is_none(),
@@ -37,9 +38,9 @@ impl Tracks {
         });
         track.seen = tick;
         let stride = track.points.last().map_or(f32::INFINITY, |last| last.at.distance(at));
-        if stride > GRAIN {
+        if stride > MIN_SPACING {
             let jumped = stride > 1.5 + actor.velocity().length() / sim.level().tick_rate() as f32;
-            track.points.push(Point { tick, at, jumped });
+            track.points.push(TrackPoint { tick, at, jumped });
         }
     }
 

@@ -15,22 +15,22 @@ pub(super) fn unspaced(json: &[u8]) -> String {
 }
 
 /// Yields the words in turn.
-pub(super) struct Spelling<'a> {
+pub(super) struct Encoder<'a> {
     series: &'a Series,
-    /// How many changes the words so far have told.
-    told: usize,
+    /// How many changes the words so far have covered.
+    encoded: usize,
     /// Where each change has been so far.
     places: FxHashMap<(u32, &'a [u8]), Vec<usize>>,
 }
 
-impl<'a> Spelling<'a> {
+impl<'a> Encoder<'a> {
     pub fn of(series: &'a Series) -> Self {
-        Self { series, told: 0, places: FxHashMap::default() }
+        Self { series, encoded: 0, places: FxHashMap::default() }
     }
 
-    /// The tick of the first change that is still to be told.
+    /// The tick of the first change that is still to be encoded.
     pub fn next_tick(&self) -> Option<u32> {
-        (self.told < self.series.len()).then(|| self.series.tick(self.told))
+        (self.encoded < self.series.len()).then(|| self.series.tick(self.encoded))
     }
 
     fn change(&self, index: usize) -> (u32, &'a [u8]) {
@@ -39,7 +39,7 @@ impl<'a> Spelling<'a> {
 
     /// How far back the best match starts, and how long it is.
     fn longest_repeat(&self) -> Option<(usize, usize)> {
-        let (index, places) = (self.told, self.places.get(&self.change(self.told))?);
+        let (index, places) = (self.encoded, self.places.get(&self.change(self.encoded))?);
         let tried = places.iter().take(TRIED).chain(places.iter().rev().take(TRIED));
         let matches = tried.map(|&earlier| {
             let pairs = (earlier..).zip(index..self.series.len());
@@ -49,19 +49,19 @@ impl<'a> Spelling<'a> {
     }
 }
 
-impl Iterator for Spelling<'_> {
+impl Iterator for Encoder<'_> {
     type Item = String;
 
     fn next(&mut self) -> Option<String> {
         let tick = self.next_tick()?;
         let (word, count) = match self.longest_repeat() {
             Some((period, count)) => (format!("repeat:{period}:{count}"), count),
-            None => (format!("{tick}={}", unspaced(self.series.value(self.told))), 1),
+            None => (format!("{tick}={}", unspaced(self.series.value(self.encoded))), 1),
         };
-        for index in self.told..self.told + count {
+        for index in self.encoded..self.encoded + count {
             self.places.entry(self.change(index)).or_default().push(index);
         }
-        self.told += count;
+        self.encoded += count;
         Some(word)
     }
 }

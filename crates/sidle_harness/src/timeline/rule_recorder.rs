@@ -5,12 +5,12 @@ use std::time::Instant;
 use sidle::format::printable;
 use sidle::{ActorView, Note, SidleWorld, Sim, TagSet};
 
-use super::take::Take;
+use super::playthrough::Playthrough;
 use crate::quotes::{Quote, Quotes};
 use crate::words::{hindrance, tags};
 
 /// How far back it starts, in seconds.
-const MEMORY: f64 = 30.0;
+const LOOK_BACK: f64 = 30.0;
 
 /// A rule that has fired lately, or a stage that has started.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,12 +33,12 @@ pub struct Blockage {
 }
 
 #[derive(Default)]
-pub(super) struct Witness {
+pub(super) struct RuleRecorder {
     sim: Option<Sim>,
-    log: Option<Log>,
+    log: Option<RuleLog>,
 }
 
-struct Log {
+struct RuleLog {
     name: String,
     first: u32,
     /// Each rule, with the ticks on which it fired.
@@ -46,30 +46,36 @@ struct Log {
     blockages: Vec<Blockage>,
 }
 
-impl Witness {
+impl RuleRecorder {
     pub fn branch(&mut self, now: u32) {
         self.log.take_if(|_| self.sim.as_ref().is_some_and(|sim| sim.run().tick() > now));
     }
 
     /// Says whether it has reached `now` by the deadline.
-    pub fn work(&mut self, take: &mut Take, name: &str, now: u32, deadline: Instant) -> bool {
+    pub fn work(
+        &mut self,
+        playthrough: &mut Playthrough,
+        name: &str,
+        now: u32,
+        deadline: Instant,
+    ) -> bool {
         if Instant::now() >= deadline {
             return false;
         }
-        let Some(sim) = take.engine_in(&mut self.sim) else { return true };
+        let Some(sim) = playthrough.engine_in(&mut self.sim) else { return true };
         let [first, needed] =
-            [MEMORY, MEMORY / 2.0].map(|back| now.saturating_sub(take.ticks(back)));
-        let resume = take.history.before(first).tick();
+            [LOOK_BACK, LOOK_BACK / 2.0].map(|back| now.saturating_sub(playthrough.ticks(back)));
+        let resume = playthrough.checkpoints.before(first).tick();
         self.log.take_if(|log| log.name != name || log.first > needed || sim.run().tick() < resume);
         let log = self.log.get_or_insert_with(|| {
-            take.restore(sim, first);
-            Log { name: name.into(), first, rules: Quotes::default(), blockages: Vec::new() }
+            playthrough.restore(sim, first);
+            RuleLog { name: name.into(), first, rules: Quotes::default(), blockages: Vec::new() }
         });
-        if first > log.first + take.ticks(MEMORY) {
+        if first > log.first + playthrough.ticks(LOOK_BACK) {
             log.forget_before(first);
         }
         follow(sim, name);
-        take.run(sim, now, deadline, |sim| {
+        playthrough.run(sim, now, deadline, |sim| {
             log.note(sim);
             follow(sim, name);
         })
@@ -103,7 +109,7 @@ fn follow(sim: &mut Sim, name: &str) {
     }
 }
 
-impl Log {
+impl RuleLog {
     fn note(&mut self, sim: &Sim) {
         let (tick, mut stops) = (sim.run().tick(), Vec::new());
         for note in sim.journal().notes() {

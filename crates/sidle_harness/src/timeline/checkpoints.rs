@@ -5,7 +5,7 @@
 
 use sidle::{Sim, Snapshot};
 
-pub(super) struct History {
+pub(super) struct Checkpoints {
     /// Earliest first, each with its size.
     snapshots: Vec<(Snapshot, usize)>,
     /// In ticks.
@@ -14,13 +14,13 @@ pub(super) struct History {
     budget: usize,
 }
 
-impl History {
+impl Checkpoints {
     pub fn new(start: &Sim, budget: usize) -> Self {
         // A save costs as much as many ticks, and in a crowd that would show as a stutter.
         let spacing = 32.max(start.level().starts().len() as u32 / 400);
-        let mut history = Self { snapshots: Vec::new(), spacing, bytes: 0, budget };
-        history.offer(start);
-        history
+        let mut checkpoints = Self { snapshots: Vec::new(), spacing, bytes: 0, budget };
+        checkpoints.offer(start);
+        checkpoints
     }
 
     /// Keeps this state if one is due. Each tick is offered once, in order.

@@ -1,6 +1,6 @@
-//! Shares a golden's room among its fields.
+//! Decides how many bytes of a golden each field may take.
 //!
-//! Invariant: each share is a power of two, so that a small change to a run seldom moves any, and
+//! Invariant: each limit is a power of two, so that a small change to a run seldom moves any, and
 //! the diff shows that change alone.
 
 use super::series::Series;
@@ -17,7 +17,7 @@ const SHORT: usize = 128;
 const CLOSEST: u32 = 8;
 
 #[derive(Clone, Copy)]
-pub(super) struct Ration {
+pub(super) struct SizeLimits {
     /// A field of up to so many bytes is spelt out whole.
     pub whole: usize,
     /// A longer one is spelt out for so many, or for its first value.
@@ -26,8 +26,8 @@ pub(super) struct Ration {
     pub every: u32,
 }
 
-impl Ration {
-    pub const AMPLE: Self = Self { whole: usize::MAX, opening: 0, every: 1 };
+impl SizeLimits {
+    pub const UNLIMITED: Self = Self { whole: usize::MAX, opening: 0, every: 1 };
 
     /// For these series, each with the bytes that it takes to spell out.
     pub fn among(all: &[(&Series, usize)]) -> Self {

@@ -7,7 +7,7 @@ use super::cause;
 use crate::quotes::Quotes;
 use crate::verify::{Asker, Sighting, Spans};
 
-pub(super) struct Stage<'a> {
+pub(super) struct FuzzRunner<'a> {
     sim: Sim,
     start: Snapshot,
     /// It expects nothing but `never`s.
@@ -15,7 +15,7 @@ pub(super) struct Stage<'a> {
     quotes: Quotes,
 }
 
-pub(super) struct Ending {
+pub(super) struct RunResult {
     pub outcome: Outcome,
     /// Why it was lost.
     pub cause: Option<String>,
@@ -23,7 +23,7 @@ pub(super) struct Ending {
     pub nevers: Vec<Sighting>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> FuzzRunner<'a> {
     pub fn new(replay: &'a Replay) -> Result<Self, Diagnostics> {
         let mut level = replay.level.clone();
         // So that a loss can be put down to a wall, which no rule may ask about.
@@ -36,9 +36,9 @@ impl<'a> Stage<'a> {
         &mut self,
         inputs: impl Iterator<Item = (u32, Input)>,
         ticks: u32,
-    ) -> Result<Ending, Diagnostics> {
+    ) -> Result<RunResult, Diagnostics> {
         let (sim, mut inputs) = (&mut self.sim, inputs.peekable());
-        sim.restore(&self.start).expect("a stage keeps to one level");
+        sim.restore(&self.start).expect("the snapshot is of this level");
         sim.forget_questions();
         let (mut asker, mut spans) = (Asker::new(self.replay, sim)?, Spans::of(self.replay));
         loop {
@@ -48,7 +48,7 @@ impl<'a> Stage<'a> {
             if outcome != Outcome::Running || tick == ticks {
                 let cause =
                     (outcome == Outcome::Lost).then(|| cause::of_loss(sim, &mut self.quotes));
-                return Ok(Ending { outcome, cause, nevers: spans.sightings() });
+                return Ok(RunResult { outcome, cause, nevers: spans.sightings() });
             }
             while let Some((_, input)) = inputs.next_if(|(at, _)| *at <= tick + 1) {
                 sim.send(input);

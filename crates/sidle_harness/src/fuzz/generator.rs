@@ -3,7 +3,7 @@
 use sidle::format::{Number, Stream};
 use sidle::{Compass, Input, Level};
 
-pub(super) struct Monkey {
+pub(super) struct InputGenerator {
     seed: u64,
     tick_rate: u32,
     /// One that is here twice is twice as likely.
@@ -12,7 +12,7 @@ pub(super) struct Monkey {
     is_analogue: bool,
 }
 
-impl Monkey {
+impl InputGenerator {
     pub fn new(level: &Level, seed: u64) -> Self {
         let behaviours = || level.catalog().behaviours().map(|(_, behaviour)| behaviour);
         let mut keys = Vec::new();
@@ -30,7 +30,7 @@ impl Monkey {
         Self { seed, tick_rate: level.tick_rate(), keys, is_analogue }
     }
 
-    /// Without end, earliest first. Each run has a tempo of its own, from frantic to idle.
+    /// An endless stream, earliest first. Each run has its own longest pause between inputs.
     pub fn inputs(&self, run: u32) -> impl Iterator<Item = (u32, Input)> {
         let (mut stream, mut tick) = (Stream::new(self.seed, "run", run), 1_u32);
         let longest_pause = ((self.tick_rate as usize) << stream.below(6)) / 8 + 2;

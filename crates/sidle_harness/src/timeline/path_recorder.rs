@@ -8,7 +8,7 @@ use std::time::Instant;
 use sidle::format::ActorName;
 use sidle::{ActorView, Sim, Vec2};
 
-use super::take::Take;
+use super::playthrough::Playthrough;
 use super::tracks::Tracks;
 
 /// With more than this in view, only players and the selected actor are followed.
@@ -36,21 +36,22 @@ impl Default for Interest {
 
 impl Interest {
     /// The first tick that paths show, the present one and the last.
-    pub(super) fn window(&self, take: &Take, seconds: f64) -> [u32; 3] {
-        [seconds - self.behind, seconds, seconds + self.ahead].map(|seconds| take.ticks(seconds))
+    pub(super) fn window(&self, playthrough: &Playthrough, seconds: f64) -> [u32; 3] {
+        [seconds - self.behind, seconds, seconds + self.ahead]
+            .map(|seconds| playthrough.ticks(seconds))
     }
 }
 
 #[derive(Default)]
-pub(super) struct Scout {
+pub(super) struct PathRecorder {
     sim: Option<Sim>,
-    survey: Survey,
+    window: PathWindow,
     /// The inputs after this tick have changed.
     branched: Option<u32>,
 }
 
 #[derive(Default)]
-struct Survey {
+struct PathWindow {
     tracks: Tracks,
     /// The ticks that the tracks are for.
     noted: std::ops::Range<u32>,
@@ -62,9 +63,9 @@ struct Survey {
     next_look: u32,
 }
 
-impl Scout {
+impl PathRecorder {
     pub fn tracks(&self) -> &Tracks {
-        &self.survey.tracks
+        &self.window.tracks
     }
 
     pub fn branch(&mut self, now: u32) {
@@ -74,7 +75,7 @@ impl Scout {
     /// Says whether it has covered the window around this moment by the deadline.
     pub fn work(
         &mut self,
-        take: &mut Take,
+        playthrough: &mut Playthrough,
         seconds: f64,
         wanted: &Interest,
         deadline: Instant,
@@ -82,32 +83,33 @@ impl Scout {
         if Instant::now() >= deadline {
             return false;
         }
-        let (Some(sim), survey) = (take.engine_in(&mut self.sim), &mut self.survey) else {
+        let (Some(sim), window) = (playthrough.engine_in(&mut self.sim), &mut self.window) else {
             return true;
         };
-        let [first, _, last] = wanted.window(take, seconds).map(|tick| take.within(tick));
+        let [first, _, last] =
+            wanted.window(playthrough, seconds).map(|tick| playthrough.within(tick));
         if let Some(now) = self.branched.take() {
-            survey.tracks.forget_after(now);
-            (survey.noted.end, survey.next_look) = (survey.noted.end.min(now + 1), 0);
+            window.tracks.forget_after(now);
+            (window.noted.end, window.next_look) = (window.noted.end.min(now + 1), 0);
             if sim.run().tick() > now {
-                take.restore(sim, now);
+                playthrough.restore(sim, now);
             }
         }
         let is_crowd = sim.world().entities().len() as usize > MOST_FOLLOWED;
-        let is_near = (survey.noted.start..=survey.noted.end).contains(&first);
-        if !is_near || (is_crowd && !survey.suits(wanted)) {
-            *survey = Survey::new(first, wanted, is_crowd);
-            take.approach(sim, first);
-        } else if first - survey.noted.start > 2 * (last - first) {
-            survey.noted.start = first - (last - first);
-            survey.tracks.forget_before(survey.noted.start);
+        let is_near = (window.noted.start..=window.noted.end).contains(&first);
+        if !is_near || (is_crowd && !window.covers(wanted)) {
+            *window = PathWindow::new(first, wanted, is_crowd);
+            playthrough.approach(sim, first);
+        } else if first - window.noted.start > 2 * (last - first) {
+            window.noted.start = first - (last - first);
+            window.tracks.forget_before(window.noted.start);
         }
-        survey.note(sim);
-        take.run(sim, last, deadline, |sim| survey.note(sim))
+        window.note(sim);
+        playthrough.run(sim, last, deadline, |sim| window.note(sim))
     }
 }
 
-impl Survey {
+impl PathWindow {
     fn new(first: u32, wanted: &Interest, is_crowd: bool) -> Self {
         let [min, max] = wanted.area;
         let margin = (max / 8.0 - min / 8.0) + 4.0;
@@ -117,7 +119,7 @@ impl Survey {
     }
 
     /// Whether the view is still about where it was, and about as wide.
-    fn suits(&self, wanted: &Interest) -> bool {
+    fn covers(&self, wanted: &Interest) -> bool {
         let fits = |area: [Vec2; 2]| {
             let [slack, width] = [area, wanted.area].map(|[min, max]| max.x - min.x);
             wanted.area.iter().all(|&corner| holds(area, corner)) && slack <= 2.0 * width + 16.0

@@ -1,34 +1,37 @@
 //! One version of a level with one line of inputs, and all that is known of how it goes.
 //!
-//! Invariant: any number of engines may travel a take, and each finds the same state at a tick.
+//! Invariant: any number of engines may run one playthrough, and each has the same state at a tick.
 
 use std::time::Instant;
 
 use sidle::{Diagnostics, Input, Level, Outcome, SidleWorld, Sim, StateChanged};
 
-use super::history::History;
-use super::marks::Marks;
+use super::checkpoints::Checkpoints;
+use super::marks::MarkLog;
 
-pub(super) struct Take {
+pub(super) struct Playthrough {
     pub level: Level,
     /// Earliest first.
     pub inputs: Vec<(u32, Input)>,
-    pub history: History,
-    pub marks: Marks,
+    pub checkpoints: Checkpoints,
+    pub marks: MarkLog,
     /// The furthest tick that any engine has reached.
     pub explored: u32,
 }
 
-impl Take {
+impl Playthrough {
     /// With an engine at its tick 0.
     pub fn new(
         level: Level,
         inputs: Vec<(u32, Input)>,
         budget: usize,
     ) -> Result<(Self, Sim), Diagnostics> {
-        let (sim, mut marks) = (engine(&level)?, Marks::default());
+        let (sim, mut marks) = (engine(&level)?, MarkLog::default());
         marks.note(&sim);
-        Ok((Self { level, inputs, history: History::new(&sim, budget), marks, explored: 0 }, sim))
+        Ok((
+            Self { level, inputs, checkpoints: Checkpoints::new(&sim, budget), marks, explored: 0 },
+            sim,
+        ))
     }
 
     /// The engine in this slot, which is started the first time that it is needed.
@@ -56,12 +59,12 @@ impl Take {
     /// Puts an engine at the latest saved state that is no later than `tick`.
     pub fn restore(&self, sim: &mut Sim, tick: u32) {
         // Every state here was saved under this level, so none is refused.
-        sim.restore(self.history.before(tick)).ok();
+        sim.restore(self.checkpoints.before(tick)).ok();
     }
 
-    /// The same, unless the engine is already as well placed to go on to `tick`.
+    /// The same, unless the engine is already between that state and `tick`.
     pub fn approach(&self, sim: &mut Sim, tick: u32) {
-        if !(self.history.before(tick).tick()..=tick).contains(&sim.run().tick()) {
+        if !(self.checkpoints.before(tick).tick()..=tick).contains(&sim.run().tick()) {
             self.restore(sim, tick);
         }
     }
@@ -87,7 +90,7 @@ impl Take {
     /// Drops the inputs that are due after the next tick, and what was known beyond `now`.
     pub fn branch(&mut self, now: u32) {
         self.inputs.retain(|(tick, _)| *tick <= now + 1);
-        self.history.forget_after(now);
+        self.checkpoints.forget_after(now);
         self.marks.forget_after(now);
         self.explored = now;
     }
@@ -104,7 +107,7 @@ impl Take {
         if next > self.explored {
             self.explored = next;
             self.marks.note(sim);
-            self.history.offer(sim);
+            self.checkpoints.offer(sim);
         }
     }
 }
