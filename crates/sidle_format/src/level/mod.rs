@@ -1,11 +1,11 @@
 //! A level: its map, its behaviours, and where each actor starts.
 
-mod cast;
+mod entries;
 mod file;
 mod footprint;
-mod ground;
 #[cfg(feature = "import")]
 mod import;
+mod map_source;
 mod rows;
 mod scatter;
 
@@ -13,10 +13,10 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use self::cast::{Cast, Origins, Placed};
+use self::entries::{ActorEntries, Origins, Placed};
 use self::file::LevelFile;
 pub use self::file::Point;
-use self::ground::Ground;
+use self::map_source::MapSource;
 use crate::link::{Faults, Shelf};
 use crate::text::parse;
 use crate::{
@@ -116,18 +116,21 @@ impl Level {
         let mut file: LevelFile = parse(source)?;
         let (top, mut faults) = (Place::top(source), Faults::default());
         let mut catalog = catalog(&mut file, &top, loader, &mut faults)?;
-        let ground = Ground::of(&mut file, &top, loader, &mut catalog, &mut faults)?;
-        let drawing = rows::read(&ground, &file, &top, &mut catalog, &mut faults);
-        let (seed, origins) = (seed.unwrap_or(file.seed), Origins::new(&top, ground.place.clone()));
-        let mut cast = Cast::link(file, ground.objects, origins, &mut catalog, &mut faults);
+        let map_source = MapSource::of(&mut file, &top, loader, &mut catalog, &mut faults)?;
+        let drawing = rows::read(&map_source, &file, &top, &mut catalog, &mut faults);
+        let (seed, origins) =
+            (seed.unwrap_or(file.seed), Origins::new(&top, map_source.place.clone()));
+        let mut entries =
+            ActorEntries::link(file, map_source.objects, origins, &mut catalog, &mut faults);
         catalog.settle(&mut faults);
         faults.check()?;
-        cast.settle(&mut catalog, &mut faults);
+        entries.settle(&mut catalog, &mut faults);
         catalog.check_shared_are_known(&top.field("shared"), &mut faults);
         faults.check()?;
-        let (map, marks) = drawing.ok_or_else(|| ground.place.error("this map can't be used"))?;
+        let (map, legend_cells) =
+            drawing.ok_or_else(|| map_source.place.error("this map can't be used"))?;
         let Placed { templates, footprints, starts, origins } =
-            cast.place(&map, &marks, seed, &catalog, &mut faults)?;
+            entries.place(&map, &legend_cells, seed, &catalog, &mut faults)?;
         let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
         let (templates, starts) = (templates.into(), starts.into());
         let level = Self {

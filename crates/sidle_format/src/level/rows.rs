@@ -4,12 +4,12 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::file::LevelFile;
-use super::ground::Ground;
+use super::map_source::MapSource;
 use crate::link::Faults;
 use crate::{Catalog, Map, Number, Place, Range, Tile, limits};
 
 /// A character of the legend, where it stands in the map.
-pub(super) struct Mark {
+pub(super) struct LegendCell {
     pub cell: IVec2,
     /// Which entry of the legend it is.
     pub entry: u32,
@@ -22,14 +22,14 @@ struct Meaning {
 }
 
 pub(super) fn read(
-    ground: &Ground,
+    map_source: &MapSource,
     file: &LevelFile,
     top: &Place,
     catalog: &mut Catalog,
     faults: &mut Faults,
-) -> Option<(Map, Vec<Mark>)> {
+) -> Option<(Map, Vec<LegendCell>)> {
     let (kinds, meanings) = alphabet(file, top, catalog, faults);
-    let (rows, place) = (&ground.rows, &ground.place);
+    let (rows, place) = (&map_source.rows, &map_source.place);
     let width = rows.first().map_or(0, |row| row.chars().count());
     if width == 0 {
         faults
@@ -42,7 +42,7 @@ pub(super) fn read(
     }
     let ascii: [_; 128] =
         std::array::from_fn(|code| meanings.get(&char::from(code as u8)).copied());
-    let (mut cells, mut marks) = (Vec::with_capacity(width * rows.len()), Vec::new());
+    let (mut cells, mut legend_cells) = (Vec::with_capacity(width * rows.len()), Vec::new());
     let mut unknown = Vec::new();
     let widths: Vec<_> = rows.iter().map(|row| row.chars().count()).collect();
     let usual = usual_width(&widths);
@@ -63,8 +63,11 @@ pub(super) fn read(
             {
                 Some(Meaning { kind, entry }) => {
                     cells.push(kind);
-                    marks.extend(
-                        entry.map(|entry| Mark { cell: IVec2::new(x as i32, y as i32), entry }),
+                    legend_cells.extend(
+                        entry.map(|entry| LegendCell {
+                            cell: IVec2::new(x as i32, y as i32),
+                            entry,
+                        }),
                     );
                 }
                 None if faults.is_full() || unknown.contains(&glyph) => {}
@@ -89,7 +92,7 @@ pub(super) fn read(
             }
         }
     }
-    Some((Map::new(width, kinds, cells, file.wrap)?, marks))
+    Some((Map::new(width, kinds, cells, file.wrap)?, legend_cells))
 }
 
 /// The width that most rows have, so that the odd one out gets the blame.

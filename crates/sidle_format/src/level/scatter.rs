@@ -13,17 +13,17 @@ pub(super) struct Scatter {
     /// The starts to place.
     pub range: Range<usize>,
     pub corners: (IVec2, IVec2),
-    /// Each entry draws on its own, so that an edit elsewhere leaves most of its actors be.
+    /// Each entry has its own random stream, so that an edit elsewhere moves few of its actors.
     pub stream: Stream,
     pub place: Place,
 }
 
-struct Room<'a> {
+struct FreeCells<'a> {
     map: &'a Map,
     taken: Vec<bool>,
 }
 
-impl Room<'_> {
+impl FreeCells<'_> {
     fn take(&mut self, footprint: &Footprint, at: Vec2) {
         footprint
             .cells(at)
@@ -52,7 +52,7 @@ pub(super) fn scatter(
     if scatters.is_empty() {
         return;
     }
-    let mut room = Room { map, taken: vec![false; map.cells().len()] };
+    let mut room = FreeCells { map, taken: vec![false; map.cells().len()] };
     for start in starts.iter().filter(|start| !start.at.is_nan()) {
         room.take(&footprints[start.template.index()], start.at);
     }

@@ -84,19 +84,21 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Bare<A> {
     ) -> Result<V::Value, A::Error> {
         // With no `(`, `ron` fails before it calls the visitor, which is then still here to use.
         let visitor = Cell::new(Some(visitor));
-        self.0.struct_variant(fields, Lent(&visitor)).or_else(|error| match visitor.take() {
-            Some(unused) => {
-                let no_fields = MapDeserializer::new(std::iter::empty::<(&str, ())>());
-                unused.visit_map(no_fields).map_err(|_: A::Error| error)
+        self.0.struct_variant(fields, BorrowedVisitor(&visitor)).or_else(|error| {
+            match visitor.take() {
+                Some(unused) => {
+                    let no_fields = MapDeserializer::new(std::iter::empty::<(&str, ())>());
+                    unused.visit_map(no_fields).map_err(|_: A::Error| error)
+                }
+                None => Err(error),
             }
-            None => Err(error),
         })
     }
 }
 
-struct Lent<'a, V>(&'a Cell<Option<V>>);
+struct BorrowedVisitor<'a, V>(&'a Cell<Option<V>>);
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Lent<'_, V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for BorrowedVisitor<'_, V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -9,18 +9,18 @@ use crate::{Diagnostic, Position, Severity, Source};
 
 /// A value in a file. Its line and column are worked out only when asked for.
 #[derive(Clone)]
-pub struct Place(Arc<Link>);
+pub struct Place(Arc<PlaceNode>);
 
-enum Link {
+enum PlaceNode {
     Top(Source),
-    Inside(Place, Step),
+    Inside(Place, PathStep),
     /// Something that isn't RON, and what messages call it. All that is inside it is at the same spot.
     #[cfg_attr(not(feature = "import"), expect(dead_code))]
     Pinned(Source, Range<usize>, String),
 }
 
 #[derive(Clone, Copy)]
-enum Step {
+enum PathStep {
     Field(&'static str),
     Item(usize),
     Key(usize),
@@ -30,13 +30,13 @@ enum Step {
 impl Place {
     /// The whole of a file.
     pub fn top(source: &Source) -> Self {
-        Self(Arc::new(Link::Top(source.clone())))
+        Self(Arc::new(PlaceNode::Top(source.clone())))
     }
 
     /// Something in a file of another format. Each message about it starts with its `title`.
     #[cfg(feature = "import")]
     pub(crate) fn pinned(source: &Source, span: Range<usize>, title: String) -> Self {
-        Self(Arc::new(Link::Pinned(source.clone(), span, title)))
+        Self(Arc::new(PlaceNode::Pinned(source.clone(), span, title)))
     }
 
     /// This place, standing in for something that is written elsewhere.
@@ -45,38 +45,38 @@ impl Place {
         Self::pinned(self.source(), self.span(), title)
     }
 
-    fn inside(&self, step: Step) -> Self {
+    fn inside(&self, step: PathStep) -> Self {
         match &*self.0 {
-            Link::Pinned(..) => self.clone(),
-            _ => Self(Arc::new(Link::Inside(self.clone(), step))),
+            PlaceNode::Pinned(..) => self.clone(),
+            _ => Self(Arc::new(PlaceNode::Inside(self.clone(), step))),
         }
     }
 
     /// The value of one of this value's fields; this value itself if the field is left out.
     pub fn field(&self, name: &'static str) -> Self {
-        self.inside(Step::Field(name))
+        self.inside(PathStep::Field(name))
     }
 
     /// An item of this list, tuple or variant, or a value of this map, counted from 0.
     pub fn item(&self, index: usize) -> Self {
-        self.inside(Step::Item(index))
+        self.inside(PathStep::Item(index))
     }
 
     /// A key of this map, counted from 0.
     pub fn key(&self, index: usize) -> Self {
-        self.inside(Step::Key(index))
+        self.inside(PathStep::Key(index))
     }
 
     /// A character of this string, counted from 0.
     pub fn character(&self, index: usize) -> Self {
-        self.inside(Step::Character(index))
+        self.inside(PathStep::Character(index))
     }
 
     /// The file.
     pub fn source(&self) -> &Source {
         match &*self.0 {
-            Link::Top(source) | Link::Pinned(source, ..) => source,
-            Link::Inside(outer, _) => outer.source(),
+            PlaceNode::Top(source) | PlaceNode::Pinned(source, ..) => source,
+            PlaceNode::Inside(outer, _) => outer.source(),
         }
     }
 
@@ -87,7 +87,7 @@ impl Place {
 
     /// Whether this place was reached from `outer`, or is it.
     pub fn is_inside(&self, outer: &Self) -> bool {
-        self.is(outer) || matches!(&*self.0, Link::Inside(next, _) if next.is_inside(outer))
+        self.is(outer) || matches!(&*self.0, PlaceNode::Inside(next, _) if next.is_inside(outer))
     }
 
     /// The line and column.
@@ -103,7 +103,7 @@ impl Place {
     /// An error here.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         let message = match &*self.0 {
-            Link::Pinned(.., title) => format!("{title}: {}", message.into()),
+            PlaceNode::Pinned(.., title) => format!("{title}: {}", message.into()),
             _ => message.into(),
         };
         Diagnostic::at(self.source(), self.span(), message)
@@ -120,22 +120,22 @@ impl Place {
     fn span(&self) -> Range<usize> {
         let text = self.source().text();
         let (outer, step) = match &*self.0 {
-            Link::Top(_) => return Tokens::new(text, 0).next().unwrap_or(0..0),
-            Link::Pinned(_, span, _) => return span.clone(),
-            Link::Inside(outer, step) => (outer, step),
+            PlaceNode::Top(_) => return Tokens::new(text, 0).next().unwrap_or(0..0),
+            PlaceNode::Pinned(_, span, _) => return span.clone(),
+            PlaceNode::Inside(outer, step) => (outer, step),
         };
         let outer = outer.span();
         let mut items = outline::items(text, outer.start);
         let found = match *step {
-            Step::Field(name) => {
+            PathStep::Field(name) => {
                 let spelt =
                     |key: &str| key.trim_start_matches("r#").replace("behavior", "behaviour");
                 let named = |key: &Range<usize>| spelt(&text[key.clone()]) == name;
                 items.find(|item| item.key.as_ref().is_some_and(named)).map(|item| item.value)
             }
-            Step::Item(index) => items.nth(index).map(|item| item.value),
-            Step::Key(index) => items.nth(index).and_then(|item| item.key),
-            Step::Character(index) => character(text, outer.clone(), index),
+            PathStep::Item(index) => items.nth(index).map(|item| item.value),
+            PathStep::Key(index) => items.nth(index).and_then(|item| item.key),
+            PathStep::Character(index) => character(text, outer.clone(), index),
         };
         found.unwrap_or(outer)
     }

@@ -3,35 +3,35 @@
 use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Frame, Object, Property};
+use super::editor_map::{Object, PixelGrid, Property};
 use crate::level::file::ActorFile;
 use crate::link::Faults;
 use crate::{Behaviour, BehaviourId, Catalog, Compass, Diagnostic, Number, Place, Point, limits};
 
 /// An object that is an actor.
-pub(super) struct Role<'a> {
+pub(super) struct ActorObject<'a> {
     pub object: &'a Object,
     behaviour: BehaviourId,
 }
 
 /// Picks out the actors and links their behaviours, whose bodies decide where they stand.
-pub(super) fn cast<'a>(
+pub(super) fn actor_objects<'a>(
     objects: &'a [Object],
     catalog: &mut Catalog,
     faults: &mut Faults,
-) -> Result<Vec<Role<'a>>, Diagnostic> {
-    let (mut roles, mut classes) = (Vec::new(), FxHashMap::default());
+) -> Result<Vec<ActorObject<'a>>, Diagnostic> {
+    let (mut actors, mut classes) = (Vec::new(), FxHashMap::default());
     for object in objects.iter().filter(|object| !object.class.is_empty()) {
         if !classes.contains_key(&object.class) {
             classes.insert(&object.class, behaviour_of(object, catalog, faults)?);
         }
-        roles.extend(classes[&object.class].map(|behaviour| Role { object, behaviour }));
+        actors.extend(classes[&object.class].map(|behaviour| ActorObject { object, behaviour }));
     }
-    if let Some(over) = roles.get(limits::POPULATION) {
+    if let Some(over) = actors.get(limits::POPULATION) {
         return Err(over.object.place.error(limits::too_many()));
     }
     catalog.settle(faults);
-    Ok(roles)
+    Ok(actors)
 }
 
 fn behaviour_of(
@@ -49,14 +49,14 @@ fn behaviour_of(
 }
 
 pub(super) fn entries(
-    roles: &[Role],
-    frame: &Frame,
+    actors: &[ActorObject],
+    pixel_grid: &PixelGrid,
     catalog: &Catalog,
     faults: &mut Faults,
 ) -> Vec<(ActorFile, Place)> {
-    let mut entries = Vec::with_capacity(roles.len());
-    for (&Role { object, behaviour }, name) in roles.iter().zip(names(roles)) {
-        match entry(object, &catalog[behaviour], frame) {
+    let mut entries = Vec::with_capacity(actors.len());
+    for (&ActorObject { object, behaviour }, name) in actors.iter().zip(names(actors)) {
+        match entry(object, &catalog[behaviour], pixel_grid) {
             Ok(actor) => entries.push((ActorFile { name, ..actor }, object.place.clone())),
             Err(fault) => faults.add(|| fault.at(&object.place)),
         }
@@ -65,11 +65,12 @@ pub(super) fn entries(
 }
 
 /// An editor copies an object with its name, so the copies are numbered.
-fn names<'a>(roles: &'a [Role]) -> impl Iterator<Item = Option<Box<str>>> + 'a {
-    let given: FxHashSet<&str> = roles.iter().map(|role| &*role.object.name).collect();
+fn names<'a>(actors: &'a [ActorObject]) -> impl Iterator<Item = Option<Box<str>>> + 'a {
+    let given: FxHashSet<&str> =
+        actors.iter().map(|actor_object| &*actor_object.object.name).collect();
     let mut last = FxHashMap::<&str, u32>::default();
-    roles.iter().map(move |role| {
-        let name = Some(&*role.object.name).filter(|name| !name.is_empty())?;
+    actors.iter().map(move |actor_object| {
+        let name = Some(&*actor_object.object.name).filter(|name| !name.is_empty())?;
         let ordinal = last.entry(name).or_default();
         loop {
             *ordinal += 1;
@@ -84,13 +85,13 @@ fn names<'a>(roles: &'a [Role]) -> impl Iterator<Item = Option<Box<str>>> + 'a {
     })
 }
 
-enum Fault<'a> {
+enum PropertyError<'a> {
     FarOff,
     NotANumber(&'a str),
     Facing(&'a str),
 }
 
-impl Fault<'_> {
+impl PropertyError<'_> {
     fn at(self, place: &Place) -> Diagnostic {
         match self {
             Self::FarOff => place.error("it is outside the map"),
@@ -110,12 +111,15 @@ impl Fault<'_> {
 fn entry<'a>(
     object: &'a Object,
     behaviour: &Behaviour,
-    frame: &Frame,
-) -> Result<ActorFile, Fault<'a>> {
+    pixel_grid: &PixelGrid,
+) -> Result<ActorFile, PropertyError<'a>> {
     let point = |&pixel: &DVec2| {
-        let at = frame.position(pixel);
+        let at = pixel_grid.position(pixel);
         let at = if behaviour.body.is_cell() { (at + 0.5).floor() } else { at };
-        Number::from_f64(at.x).zip(Number::from_f64(at.y)).map(Point::from).ok_or(Fault::FarOff)
+        Number::from_f64(at.x)
+            .zip(Number::from_f64(at.y))
+            .map(Point::from)
+            .ok_or(PropertyError::FarOff)
     };
     let mut actor = ActorFile {
         behaviour: (*behaviour.name).into(),
@@ -133,7 +137,9 @@ fn entry<'a>(
             (Property::Text(text), Some(_)) => text.trim().parse().ok(),
             (Property::Text(text), None) if !text.is_empty() => {
                 match &*lower {
-                    "facing" => actor.facing = direction(text).ok_or(Fault::Facing(text))?,
+                    "facing" => {
+                        actor.facing = direction(text).ok_or(PropertyError::Facing(text))?
+                    }
                     "state" => actor.state = Some(text.as_str().into()),
                     _ => {}
                 }
@@ -141,7 +147,7 @@ fn entry<'a>(
             }
             _ => continue,
         };
-        let number = number.and_then(Number::from_f64).ok_or(Fault::NotANumber(key))?;
+        let number = number.and_then(Number::from_f64).ok_or(PropertyError::NotANumber(key))?;
         actor.params.0.push((param.unwrap_or(key).as_str().into(), number));
     }
     Ok(actor)

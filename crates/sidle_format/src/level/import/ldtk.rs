@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::plan::{Allowance, Cells, Content, Layer, Object, Patch, Plan, Property};
+use super::editor_map::{
+    CellBlock, CellBudget, Cells, Content, EditorMap, Layer, Object, Property,
+};
 use super::{error_at, json, open, place_of};
 use crate::{Diagnostic, Loader, Place, Source};
 
@@ -24,7 +26,7 @@ struct Project<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Level<'a> {
+struct LdtkLevel<'a> {
     identifier: String,
     px_wid: u32,
     px_hei: u32,
@@ -74,18 +76,18 @@ struct TileInstance {
 }
 
 #[derive(Deserialize)]
-struct Entity {
+struct EntityInstance {
     #[serde(rename = "__identifier")]
     class: String,
     #[serde(rename = "__pivot", default)]
     pivot: DVec2,
     px: DVec2,
     #[serde(rename = "fieldInstances", default)]
-    fields: Vec<Field>,
+    fields: Vec<FieldInstance>,
 }
 
 #[derive(Deserialize)]
-struct Field {
+struct FieldInstance {
     #[serde(rename = "__identifier")]
     name: String,
     #[serde(rename = "__value", default)]
@@ -98,24 +100,24 @@ pub(super) fn read(
     name: Option<&str>,
     asked: &Place,
     loader: &Loader,
-) -> Result<Plan, Diagnostic> {
+) -> Result<EditorMap, Diagnostic> {
     let project: Project = json::parse(source.text(), source)?;
     let mut names = Vec::new();
     for raw in project.levels.iter().chain(project.worlds.iter().flat_map(|world| &world.levels)) {
-        let level: Level = json::parse(raw.get(), source)?;
+        let level: LdtkLevel = json::parse(raw.get(), source)?;
         if name.is_some_and(|name| name != level.identifier) {
             names.push(format!("`{}`", level.identifier));
             continue;
         }
         let (None, Some(path)) = (&level.layer_instances, &level.external_rel_path) else {
-            return plan(level, &project, source);
+            return editor_map(level, &project, source);
         };
         let own = open(
             path,
             &place_of(raw.get(), source, format!("level `{}`", level.identifier)),
             loader,
         )?;
-        return plan(json::parse(own.text(), &own)?, &project, &own);
+        return editor_map(json::parse(own.text(), &own)?, &project, &own);
     }
     Err(match name {
         Some(name) if !names.is_empty() => asked
@@ -125,26 +127,30 @@ pub(super) fn read(
     })
 }
 
-fn plan(level: Level, project: &Project, source: &Source) -> Result<Plan, Diagnostic> {
+fn editor_map(
+    level: LdtkLevel,
+    project: &Project,
+    source: &Source,
+) -> Result<EditorMap, Diagnostic> {
     /// What LDtk gives a new project.
     const USUAL_GRID: u32 = 16;
-    let mut plan = Plan {
+    let mut editor_map = EditorMap {
         grid: DVec2::splat(project.default_grid_size.map_or(USUAL_GRID, u32::from).into()),
         size: Some(DVec2::new(level.px_wid.into(), level.px_hei.into())),
         layers: Vec::new(),
         objects: Vec::new(),
     };
-    let mut allowance = Allowance::default();
+    let mut cell_budget = CellBudget::default();
     for raw in level.layer_instances.unwrap_or_default() {
         let layer: LayerInstance = json::parse(raw.get(), source)?;
         for entity in &layer.entity_instances {
-            plan.objects.push(layer.object(entity.get(), source)?);
+            editor_map.objects.push(layer.object(entity.get(), source)?);
         }
         let refuse = |why| error_at(raw.get(), source, format!("layer `{}`: {why}", layer.name));
-        let content = layer.content(&mut allowance).map_err(refuse)?;
-        plan.layers.push(Layer { name: layer.name, group: None, content });
+        let content = layer.content(&mut cell_budget).map_err(refuse)?;
+        editor_map.layers.push(Layer { name: layer.name, group: None, content });
     }
-    Ok(plan)
+    Ok(editor_map)
 }
 
 impl LayerInstance<'_> {
@@ -156,19 +162,19 @@ impl LayerInstance<'_> {
         DVec2::new(self.offset_x, self.offset_y)
     }
 
-    fn content(&self, allowance: &mut Allowance) -> Result<Content, String> {
+    fn content(&self, cell_budget: &mut CellBudget) -> Result<Content, String> {
         let size = I64Vec2::new(self.width.into(), self.height.into());
         let filled = match self.kind {
             LayerKind::Entities => return Ok(Content::Other("entities")),
             LayerKind::IntGrid => {
-                let (count, found) = (allowance.take(size)?, self.int_grid_csv.len());
+                let (count, found) = (cell_budget.take(size)?, self.int_grid_csv.len());
                 if found != count {
                     return Err(format!("it has {found} cells, where its size needs {count}"));
                 }
                 self.int_grid_csv.iter().map(|&value| value != 0).collect()
             }
             LayerKind::Tiles | LayerKind::AutoLayer => {
-                let mut filled = vec![false; allowance.take(size)?];
+                let mut filled = vec![false; cell_budget.take(size)?];
                 let tiles = self.grid_tiles.iter().chain(&self.auto_layer_tiles);
                 for cell in tiles.map(|tile| (tile.px / self.grid()).floor().as_i64vec2()) {
                     if cell.min_element() >= 0 && cell.cmplt(size).all() {
@@ -178,18 +184,18 @@ impl LayerInstance<'_> {
                 filled
             }
         };
-        let patches = vec![Patch { first: IVec2::ZERO, width: self.width as usize, filled }];
-        Ok(Content::Cells(Cells { grid: self.grid(), offset: self.offset(), patches }))
+        let blocks = vec![CellBlock { first: IVec2::ZERO, width: self.width as usize, filled }];
+        Ok(Content::Cells(Cells { grid: self.grid(), offset: self.offset(), blocks }))
     }
 
     fn object(&self, raw: &str, source: &Source) -> Result<Object, Diagnostic> {
-        let Entity { class, pivot, px, fields } = json::parse(raw, source)?;
+        let EntityInstance { class, pivot, px, fields } = json::parse(raw, source)?;
         let (mut name, mut route, mut properties) = (String::new(), Vec::new(), Vec::new());
         let waypoint = |point: &Value| {
             let cell = DVec2::new(point["cx"].as_f64()?, point["cy"].as_f64()?);
             Some(self.offset() + (cell + 0.5) * self.grid())
         };
-        for Field { name: key, value } in fields {
+        for FieldInstance { name: key, value } in fields {
             match (&*key.to_lowercase(), value) {
                 ("name", Value::String(text)) => name = text,
                 ("route", Value::Array(points)) => {

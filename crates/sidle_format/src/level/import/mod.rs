@@ -1,31 +1,31 @@
 //! Reads a map that was drawn in another program.
 //!
-//! Each format gives a [`Plan`], in pixels. From there on the formats are alike: layers become the
+//! Each format gives a [`EditorMap`], in pixels. From there on the formats are alike: layers become the
 //! rows that `map` would have, and objects the entries that `actors` would have.
 
 mod actors;
+mod editor_map;
 mod json;
 mod ldtk;
 mod movingai;
 mod paint;
-mod plan;
 mod tiled;
 
 use std::path::Path;
 
 use super::file::{ImportFile, LevelFile};
-use super::ground::Ground;
+use super::map_source::MapSource;
 use crate::link::Faults;
 use crate::{Catalog, Diagnostic, Loader, Place, Source};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+enum MapFormat {
     Tiled,
     Ldtk,
     MovingAi,
 }
 
-impl Format {
+impl MapFormat {
     fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "tmx" | "tmj" | "json" | "xml" => Some(Self::Tiled),
@@ -44,8 +44,8 @@ pub(super) fn read(
     loader: &Loader,
     catalog: &mut Catalog,
     faults: &mut Faults,
-) -> Result<Ground, Diagnostic> {
-    let Some(format) = Format::of(import.file.as_ref()) else {
+) -> Result<MapSource, Diagnostic> {
+    let Some(format) = MapFormat::of(import.file.as_ref()) else {
         let error = place
             .field("file")
             .error(format!("`{}` is no kind of map that can be imported", import.file));
@@ -53,31 +53,35 @@ pub(super) fn read(
             error.hint("the kinds are Tiled (.tmx, .tmj), LDtk (.ldtk) and MovingAI (.map)")
         );
     };
-    if import.level.is_some() && format != Format::Ldtk {
+    if import.level.is_some() && format != MapFormat::Ldtk {
         let error = place.field("level").error("`level` picks one of an LDtk project's levels");
         return Err(error.hint("this file holds one map, so leave it out"));
     }
     let source = open(&import.file, &place.field("file"), loader)?;
     let whole = place.field("file").standing_for(import.file.clone());
-    let plan = match format {
-        Format::Tiled => tiled::read(&source, loader)?,
-        Format::Ldtk => {
+    let editor_map = match format {
+        MapFormat::Tiled => tiled::read(&source, loader)?,
+        MapFormat::Ldtk => {
             ldtk::read(&source, import.level.as_deref(), &place.field("level"), loader)?
         }
-        Format::MovingAi => {
-            paint::coats(&[], import, level, place)?;
-            return Ok(Ground {
+        MapFormat::MovingAi => {
+            paint::glyph_layers(&[], import, level, place)?;
+            return Ok(MapSource {
                 rows: movingai::read(&source, level)?,
                 place: whole,
                 objects: Vec::new(),
             });
         }
     };
-    let coats = paint::coats(&plan.layers, import, level, place)?;
-    let cast = actors::cast(&plan.objects, catalog, faults)?;
-    let frame = plan.frame(&coats, cast.iter().flat_map(|role| role.object.points()), &whole)?;
-    let objects = actors::entries(&cast, &frame, catalog, faults);
-    Ok(Ground { rows: paint::rows(&coats, &frame), place: whole, objects })
+    let glyph_layers = paint::glyph_layers(&editor_map.layers, import, level, place)?;
+    let cast = actors::actor_objects(&editor_map.objects, catalog, faults)?;
+    let pixel_grid = editor_map.pixel_grid(
+        &glyph_layers,
+        cast.iter().flat_map(|actor_object| actor_object.object.points()),
+        &whole,
+    )?;
+    let objects = actors::entries(&cast, &pixel_grid, catalog, faults);
+    Ok(MapSource { rows: paint::rows(&glyph_layers, &pixel_grid), place: whole, objects })
 }
 
 /// The file that is named at `asked`, by a path from the folder of the file that names it.

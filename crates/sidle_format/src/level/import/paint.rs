@@ -1,22 +1,22 @@
 //! Turns the layers that an `import` names into rows of characters.
 
-use super::plan::{Cells, Content, Frame, Layer};
+use super::editor_map::{Cells, Content, Layer, PixelGrid};
 use crate::level::file::{ImportFile, LevelFile};
 use crate::{Diagnostic, Place, Tile};
 
 /// A layer, and the character for its cells that aren't empty.
-pub(super) struct Coat<'a> {
+pub(super) struct GlyphLayer<'a> {
     pub cells: &'a Cells,
     glyph: char,
 }
 
 /// The layers to paint, in order: those of `layers`, and then the walls.
-pub(super) fn coats<'a>(
+pub(super) fn glyph_layers<'a>(
     layers: &'a [Layer],
     import: &ImportFile,
     level: &LevelFile,
     place: &Place,
-) -> Result<Vec<Coat<'a>>, Diagnostic> {
+) -> Result<Vec<GlyphLayer<'a>>, Diagnostic> {
     let (table, list) = (place.field("layers"), place.field("walls"));
     if let Some(index) = import.layers.iter().position(|&(_, glyph)| !level.knows(glyph)) {
         let error =
@@ -33,11 +33,13 @@ pub(super) fn coats<'a>(
         .iter()
         .enumerate()
         .map(|(index, name)| (name, Tile::WALL.glyph, list.item(index)));
-    let mut coats = Vec::new();
+    let mut glyph_layers = Vec::new();
     for (name, glyph, asked) in others.chain(walls) {
-        coats.extend(named(layers, name, &asked)?.into_iter().map(|cells| Coat { cells, glyph }));
+        glyph_layers.extend(
+            named(layers, name, &asked)?.into_iter().map(|cells| GlyphLayer { cells, glyph }),
+        );
     }
-    Ok(coats)
+    Ok(glyph_layers)
 }
 
 /// The cells of each layer that has this name or path, or is in a group that has.
@@ -84,13 +86,15 @@ fn listing(layers: &[Layer]) -> String {
     }
 }
 
-pub(super) fn rows(coats: &[Coat], frame: &Frame) -> Vec<String> {
-    let mut rows = vec![vec![Tile::FLOOR.glyph; frame.size.x as usize]; frame.size.y as usize];
-    for coat in coats {
-        for (first, end) in coat.cells.runs() {
-            let (first, end) = (frame.cell_from(first), frame.cell_from(end));
+pub(super) fn rows(glyph_layers: &[GlyphLayer], pixel_grid: &PixelGrid) -> Vec<String> {
+    let mut rows =
+        vec![vec![Tile::FLOOR.glyph; pixel_grid.size.x as usize]; pixel_grid.size.y as usize];
+    for glyph_layer in glyph_layers {
+        for (first, end) in glyph_layer.cells.runs() {
+            let (first, end) = (pixel_grid.cell_from(first), pixel_grid.cell_from(end));
             for y in first.y..end.y {
-                rows[y as usize][first.x as usize..end.x.max(first.x) as usize].fill(coat.glyph);
+                rows[y as usize][first.x as usize..end.x.max(first.x) as usize]
+                    .fill(glyph_layer.glyph);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ron::error::Error;
 
 use super::term::{Argument, Term, is_word};
-use super::{Check, synonyms};
+use super::{Reparse, synonyms};
 use crate::Source;
 use crate::diagnostic::nearest;
 use crate::text::outline::{self, Tokens, open_brackets};
@@ -43,7 +43,7 @@ impl Edit {
 pub(super) struct Editor<'a> {
     source: &'a Source,
     error: &'a SyntaxError,
-    check: Check<'a>,
+    reparse: Reparse<'a>,
     /// Nothing has been edited yet. Guesses are made only then, so that none is built on another.
     is_original: bool,
     /// The token that the parser couldn't take.
@@ -54,14 +54,14 @@ impl<'a> Editor<'a> {
     pub fn new(
         source: &'a Source,
         error: &'a SyntaxError,
-        check: Check<'a>,
+        reparse: Reparse<'a>,
         is_original: bool,
     ) -> Self {
         // The parser stops either after a token that it refuses, or before one.
         let follows_mark =
             matches!(&source.text()[error.read.clone()], "(" | "[" | "{" | "," | ":");
         let next = error.next.clone().filter(|_| follows_mark);
-        Self { source, error, check, is_original, token: next.unwrap_or(error.read.clone()) }
+        Self { source, error, reparse, is_original, token: next.unwrap_or(error.read.clone()) }
     }
 
     pub fn edits(&self) -> Vec<Edit> {
@@ -122,7 +122,7 @@ impl<'a> Editor<'a> {
 
     /// The error that the file would have with this in place of an argument.
     fn error_with(&self, argument: &Argument, text: String) -> Option<Error> {
-        let error = (self.check)(&Edit::new(&argument.span, text).apply(self.source))?;
+        let error = (self.reparse)(&Edit::new(&argument.span, text).apply(self.source))?;
         Some(error.code)
     }
 

@@ -19,7 +19,7 @@ use super::parse::SyntaxError;
 use crate::Source;
 
 /// Parses a file of the kind at hand, and gives its first error.
-pub(super) type Check<'a> = &'a dyn Fn(&Source) -> Option<SyntaxError>;
+pub(super) type Reparse<'a> = &'a dyn Fn(&Source) -> Option<SyntaxError>;
 
 const MOST_EDITS: usize = 4;
 /// The search reads about so many bytes at most, so a large file gets fewer tries.
@@ -28,7 +28,7 @@ const MOST_BYTES: usize = 4 << 20;
 const LONGEST_FORM: usize = 120;
 
 /// The file after some edits.
-struct Draft {
+struct EditedFile {
     source: Source,
     /// The text that the edits have written.
     changed: Range<usize>,
@@ -36,21 +36,21 @@ struct Draft {
 }
 
 /// A hint that gives the form that works, by the fewest edits.
-pub(super) fn hint(source: &Source, error: &SyntaxError, check: Check) -> Option<String> {
+pub(super) fn hint(source: &Source, error: &SyntaxError, reparse: Reparse) -> Option<String> {
     let tries = (MOST_BYTES / source.text().len().max(1)).clamp(8, 300);
-    let unedited = Draft { source: source.clone(), changed: 0..0, edits: Vec::new() };
-    let edits = Editor::new(source, error, check, true).edits();
+    let unedited = EditedFile { source: source.clone(), changed: 0..0, edits: Vec::new() };
+    let edits = Editor::new(source, error, reparse, true).edits();
     // Edits wait unapplied, since each draft is a copy of the file.
     let mut queue = VecDeque::from_iter(edits.into_iter().map(|edit| (0, edit)));
     let mut drafts = vec![unedited];
     for _ in 0..tries {
         let (parent, edit) = queue.pop_front()?;
         let draft = drafts[parent].with(edit);
-        let Some(error) = check(&draft.source).filter(|error| !draft.ends_before(error)) else {
+        let Some(error) = reparse(&draft.source).filter(|error| !draft.ends_before(error)) else {
             return draft.hint();
         };
         if draft.edits.len() < MOST_EDITS {
-            let edits = Editor::new(&draft.source, &error, check, false).edits();
+            let edits = Editor::new(&draft.source, &error, reparse, false).edits();
             queue.extend(edits.into_iter().map(|edit| (drafts.len(), edit)));
             drafts.push(draft);
         }
@@ -58,7 +58,7 @@ pub(super) fn hint(source: &Source, error: &SyntaxError, check: Check) -> Option
     None
 }
 
-impl Draft {
+impl EditedFile {
     fn with(&self, edit: Edit) -> Self {
         let mut covered = edit.span.clone();
         if !self.edits.is_empty() {

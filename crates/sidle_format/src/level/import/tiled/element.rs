@@ -10,10 +10,10 @@ use crate::level::import::{error_at, place_of};
 use crate::{Diagnostic, Place, Source, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ElementKind {
     Map,
     Tileset,
-    Template,
+    ObjectTemplate,
     Tile,
     Group,
     TileLayer,
@@ -26,13 +26,13 @@ pub(super) enum Kind {
     Line,
 }
 
-impl Kind {
+impl ElementKind {
     /// By its XML tag or its JSON `type`.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "map" => Self::Map,
             "tileset" => Self::Tileset,
-            "template" => Self::Template,
+            "template" => Self::ObjectTemplate,
             "tile" => Self::Tile,
             "group" => Self::Group,
             "layer" | "tilelayer" => Self::TileLayer,
@@ -51,7 +51,7 @@ impl Kind {
 pub(super) type Attributes<'a> = Vec<(Cow<'a, str>, Cow<'a, str>)>;
 
 pub(super) struct Element<'a> {
-    pub kind: Kind,
+    pub kind: ElementKind,
     pub attributes: Attributes<'a>,
     pub children: Vec<Element<'a>>,
     /// The cells of a layer or a chunk.
@@ -63,15 +63,15 @@ pub(super) struct Element<'a> {
 
 /// Counts the elements of one file, so that a small file can't ask for memory without bound.
 #[derive(Default)]
-pub(super) struct Census(usize);
+pub(super) struct ElementBudget(usize);
 
-impl Census {
+impl ElementBudget {
     /// Room for every actor to have a few properties.
     const MOST: usize = 4 * limits::POPULATION;
 
     pub fn element<'a>(
         &mut self,
-        kind: Kind,
+        kind: ElementKind,
         written: &'a str,
         source: &'a Source,
         depth: usize,
@@ -92,7 +92,7 @@ impl Census {
 
 impl<'a> Element<'a> {
     /// The outermost element of a file, which must be of this kind.
-    pub fn read(source: &'a Source, kind: Kind) -> Result<Self, Diagnostic> {
+    pub fn read(source: &'a Source, kind: ElementKind) -> Result<Self, Diagnostic> {
         let text = source.text().trim_start();
         let root = if text.starts_with('{') {
             from_json::read(source, kind)?
@@ -108,7 +108,7 @@ impl<'a> Element<'a> {
         })
     }
 
-    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Self> {
+    pub fn all(&self, kind: ElementKind) -> impl Iterator<Item = &Self> {
         self.children.iter().filter(move |child| child.kind == kind)
     }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::element::{Census, Element, Kind};
+use super::element::{Element, ElementBudget, ElementKind};
 use crate::level::import::json::parse;
 use crate::{Diagnostic, Source};
 
@@ -21,18 +21,23 @@ struct Corner {
 }
 
 /// `expected` is what the file is taken for, unless it says otherwise.
-pub(super) fn read(source: &Source, expected: Kind) -> Result<Option<Element<'_>>, Diagnostic> {
-    element(source.text().trim_start(), expected, source, &mut Census::default(), 0).map(Some)
+pub(super) fn read(
+    source: &Source,
+    expected: ElementKind,
+) -> Result<Option<Element<'_>>, Diagnostic> {
+    element(source.text().trim_start(), expected, source, &mut ElementBudget::default(), 0)
+        .map(Some)
 }
 
 fn element<'a>(
     written: &'a str,
-    kind: Kind,
+    kind: ElementKind,
     source: &'a Source,
-    census: &mut Census,
+    element_budget: &mut ElementBudget,
     depth: usize,
 ) -> Result<Element<'a>, Diagnostic> {
-    let mut made = census.element(kind, written.get(..1).unwrap_or(written), source, depth)?;
+    let mut made =
+        element_budget.element(kind, written.get(..1).unwrap_or(written), source, depth)?;
     for (Text(key), value) in parse::<BTreeMap<Text, &RawValue>>(written, source)? {
         let value = value.get();
         let list = || {
@@ -41,26 +46,26 @@ fn element<'a>(
         };
         let (inner, items): (_, Vec<_>) = match (&*key, value.as_bytes().first()) {
             (_, Some(b'n')) => continue,
-            ("layers", _) => (Kind::TileLayer, list()?),
-            ("tilesets", _) => (Kind::Tileset, list()?),
-            ("tiles", _) => (Kind::Tile, list()?),
-            ("chunks", _) => (Kind::Chunk, list()?),
-            ("objects", _) => (Kind::Object, list()?),
-            ("properties", _) => (Kind::Property, list()?),
-            ("tileset", _) => (Kind::Tileset, vec![value]),
-            ("object", _) => (Kind::Object, vec![value]),
+            ("layers", _) => (ElementKind::TileLayer, list()?),
+            ("tilesets", _) => (ElementKind::Tileset, list()?),
+            ("tiles", _) => (ElementKind::Tile, list()?),
+            ("chunks", _) => (ElementKind::Chunk, list()?),
+            ("objects", _) => (ElementKind::Object, list()?),
+            ("properties", _) => (ElementKind::Property, list()?),
+            ("tileset", _) => (ElementKind::Tileset, vec![value]),
+            ("object", _) => (ElementKind::Object, vec![value]),
             _ => {
-                field(&mut made, key, value, census, depth)?;
+                field(&mut made, key, value, element_budget, depth)?;
                 continue;
             }
         };
         for item in items {
-            made.children.push(element(item, inner, source, census, depth + 1)?);
+            made.children.push(element(item, inner, source, element_budget, depth + 1)?);
         }
     }
     // A file and a layer say which kind they are. For the rest, `type` is something else.
-    if depth == 0 || kind == Kind::TileLayer {
-        made.kind = made.get("type").and_then(Kind::named).unwrap_or(kind);
+    if depth == 0 || kind == ElementKind::TileLayer {
+        made.kind = made.get("type").and_then(ElementKind::named).unwrap_or(kind);
     }
     Ok(made)
 }
@@ -69,7 +74,7 @@ fn field<'a>(
     made: &mut Element<'a>,
     key: Cow<'a, str>,
     value: &'a str,
-    census: &mut Census,
+    element_budget: &mut ElementBudget,
     depth: usize,
 ) -> Result<(), Diagnostic> {
     let source = made.source;
@@ -77,7 +82,7 @@ fn field<'a>(
         ("data", Some(b'[')) => made.text = value[1..value.len() - 1].into(),
         ("data", _) => made.text = parse::<Text>(value, source)?.0,
         ("polyline" | "polygon", _) => {
-            let mut line = census.element(Kind::Line, value, source, depth)?;
+            let mut line = element_budget.element(ElementKind::Line, value, source, depth)?;
             let corners: Vec<Corner> = parse(value, source)?;
             let points: String =
                 corners.iter().map(|Corner { x, y }| format!("{x},{y} ")).collect();

@@ -4,19 +4,22 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::element::{Attributes, Census, Element, Kind};
+use super::element::{Attributes, Element, ElementBudget, ElementKind};
 use crate::level::import::error_at;
 use crate::{Diagnostic, Source};
 
 struct Xml<'a> {
     reader: Reader<&'a [u8]>,
     source: &'a Source,
-    census: Census,
+    element_budget: ElementBudget,
 }
 
 pub(super) fn read(source: &Source) -> Result<Option<Element<'_>>, Diagnostic> {
-    let mut xml =
-        Xml { reader: Reader::from_str(source.text()), source, census: Census::default() };
+    let mut xml = Xml {
+        reader: Reader::from_str(source.text()),
+        source,
+        element_budget: ElementBudget::default(),
+    };
     xml.reader.config_mut().expand_empty_elements = true;
     loop {
         match xml.next()? {
@@ -48,14 +51,14 @@ impl<'a> Xml<'a> {
         written: &'a str,
         depth: usize,
     ) -> Result<Option<Element<'a>>, Diagnostic> {
-        let Some(kind) = Kind::named(tag.name().0) else {
+        let Some(kind) = ElementKind::named(tag.name().0) else {
             return self
                 .reader
                 .read_to_end(tag.name())
                 .map(|_| None)
                 .map_err(|cause| self.broken(cause));
         };
-        let mut element = self.census.element(kind, written, self.source, depth)?;
+        let mut element = self.element_budget.element(kind, written, self.source, depth)?;
         element.attributes = self.attributes(written)?;
         // JSON has no wrappers, so what they hold is given to the element round them.
         let mut wrappers = 0_usize;
@@ -66,7 +69,7 @@ impl<'a> Xml<'a> {
                         element.attributes.extend(self.attributes(written)?);
                         wrappers += 1;
                     }
-                    ("tile", Kind::TileLayer | Kind::Chunk) => {
+                    ("tile", ElementKind::TileLayer | ElementKind::Chunk) => {
                         let attributes = self.attributes(written)?;
                         let gid = attributes.iter().find(|(name, _)| name == "gid");
                         element.text.to_mut().extend([gid.map_or("0", |(_, gid)| gid), ","]);

@@ -6,24 +6,24 @@ mod data;
 mod element;
 mod from_json;
 mod from_xml;
+mod object_fields;
 mod objects;
-mod traits;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use self::element::{Element, Kind};
-use self::objects::Stock;
-use super::plan::{Allowance, Cells, Content, Layer, Patch, Plan};
+use self::element::{Element, ElementKind};
+use self::objects::AssetCache;
+use super::editor_map::{CellBlock, CellBudget, Cells, Content, EditorMap, Layer};
 use crate::{Diagnostic, Loader, Source};
 
-struct Reader<'a> {
-    plan: Plan,
-    stock: Stock<'a>,
-    allowance: Allowance,
+struct TiledReader<'a> {
+    editor_map: EditorMap,
+    assets: AssetCache<'a>,
+    cell_budget: CellBudget,
 }
 
-pub(super) fn read(source: &Source, loader: &Loader) -> Result<Plan, Diagnostic> {
-    let map = Element::read(source, Kind::Map)?;
+pub(super) fn read(source: &Source, loader: &Loader) -> Result<EditorMap, Diagnostic> {
+    let map = Element::read(source, ElementKind::Map)?;
     if let Some(other) = map.get("orientation").filter(|&orientation| orientation != "orthogonal") {
         let error =
             map.error(format!("this map is {other}, and only orthogonal maps can be imported"));
@@ -38,18 +38,21 @@ pub(super) fn read(source: &Source, loader: &Loader) -> Result<Plan, Diagnostic>
         Some("1" | "true") => None,
         _ => {
             let size = size_of(&map)?;
-            Allowance::default().take(size).map_err(|why| map.error(why))?;
+            CellBudget::default().take(size).map_err(|why| map.error(why))?;
             Some(size.as_dvec2() * grid)
         }
     };
-    let plan = Plan { grid, size, layers: Vec::new(), objects: Vec::new() };
-    let mut reader =
-        Reader { plan, stock: Stock::new(&map, loader)?, allowance: Allowance::default() };
+    let editor_map = EditorMap { grid, size, layers: Vec::new(), objects: Vec::new() };
+    let mut reader = TiledReader {
+        editor_map,
+        assets: AssetCache::new(&map, loader)?,
+        cell_budget: CellBudget::default(),
+    };
     reader.layers(&map, None, DVec2::ZERO)?;
-    Ok(reader.plan)
+    Ok(reader.editor_map)
 }
 
-impl Reader<'_> {
+impl TiledReader<'_> {
     fn layers(
         &mut self,
         holder: &Element,
@@ -59,41 +62,41 @@ impl Reader<'_> {
         for layer in &holder.children {
             let offset = offset + layer.vector("offsetx", "offsety")?;
             let content = match layer.kind {
-                Kind::TileLayer => Content::Cells(Cells {
-                    grid: self.plan.grid,
+                ElementKind::TileLayer => Content::Cells(Cells {
+                    grid: self.editor_map.grid,
                     offset,
-                    patches: self.patches(layer)?,
+                    blocks: self.blocks(layer)?,
                 }),
-                Kind::Group => Content::Group,
-                Kind::ObjectLayer => Content::Other("objects"),
-                Kind::ImageLayer => Content::Other("an image"),
+                ElementKind::Group => Content::Group,
+                ElementKind::ObjectLayer => Content::Other("objects"),
+                ElementKind::ImageLayer => Content::Other("an image"),
                 _ => continue,
             };
             let (index, name) =
-                (self.plan.layers.len(), layer.get("name").unwrap_or_default().into());
-            self.plan.layers.push(Layer { name, group, content });
-            for object in layer.all(Kind::Object) {
-                self.plan.objects.push(self.stock.object(object, offset)?);
+                (self.editor_map.layers.len(), layer.get("name").unwrap_or_default().into());
+            self.editor_map.layers.push(Layer { name, group, content });
+            for object in layer.all(ElementKind::Object) {
+                self.editor_map.objects.push(self.assets.object(object, offset)?);
             }
             self.layers(layer, Some(index), offset)?;
         }
         Ok(())
     }
 
-    fn patches(&mut self, layer: &Element) -> Result<Vec<Patch>, Diagnostic> {
-        let whole = self.plan.size.is_some().then_some(layer);
-        let patch = |part: &Element| {
+    fn blocks(&mut self, layer: &Element) -> Result<Vec<CellBlock>, Diagnostic> {
+        let whole = self.editor_map.size.is_some().then_some(layer);
+        let block = |part: &Element| {
             let refuse = |why| {
                 part.error(format!("layer `{}`: {why}", layer.get("name").unwrap_or_default()))
             };
             let size = size_of(part)?;
-            let count = self.allowance.take(size).map_err(refuse)?;
+            let count = self.cell_budget.take(size).map_err(refuse)?;
             let filled =
                 data::filled(&part.text, layer.get("encoding"), layer.get("compression"), count);
             let first = IVec2::new(part.parsed("x")?.unwrap_or(0), part.parsed("y")?.unwrap_or(0));
-            Ok(Patch { first, width: size.x as usize, filled: filled.map_err(refuse)? })
+            Ok(CellBlock { first, width: size.x as usize, filled: filled.map_err(refuse)? })
         };
-        whole.into_iter().chain(layer.all(Kind::Chunk)).map(patch).collect()
+        whole.into_iter().chain(layer.all(ElementKind::Chunk)).map(block).collect()
     }
 }
 

@@ -8,18 +8,18 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::data::tile_of;
-use super::element::{Element, Kind};
-use super::traits::Traits;
+use super::element::{Element, ElementKind};
+use super::object_fields::ObjectFields;
+use crate::level::import::editor_map::Object;
 use crate::level::import::open;
-use crate::level::import::plan::Object;
 use crate::{Diagnostic, Loader, limits};
 
 /// A map's tilesets and templates, each read once.
-pub(super) struct Stock<'a> {
+pub(super) struct AssetCache<'a> {
     loader: &'a Loader,
     tilesets: Tilesets,
     on_file: FxHashMap<PathBuf, Rc<Tileset>>,
-    templates: FxHashMap<String, Template>,
+    templates: FxHashMap<String, ObjectTemplate>,
     /// The bytes that objects have taken from those. Each has a copy, so a small file could
     /// otherwise ask for memory without bound.
     inherited: u64,
@@ -29,32 +29,33 @@ pub(super) struct Stock<'a> {
 type Tilesets = BTreeMap<u32, Rc<Tileset>>;
 
 struct Tileset {
-    usual: Traits,
-    tiles: FxHashMap<u32, Traits>,
+    usual: ObjectFields,
+    tiles: FxHashMap<u32, ObjectFields>,
 }
 
-struct Template {
-    own: Traits,
-    tile: Option<Traits>,
+struct ObjectTemplate {
+    own: ObjectFields,
+    tile: Option<ObjectFields>,
 }
 
-impl<'a> Stock<'a> {
+impl<'a> AssetCache<'a> {
     pub fn new(map: &Element, loader: &'a Loader) -> Result<Self, Diagnostic> {
         let (tilesets, on_file, templates) = Default::default();
-        let mut stock = Self { loader, tilesets, on_file, templates, inherited: 0 };
-        stock.tilesets = stock.tilesets_of(map)?;
-        Ok(stock)
+        let mut assets = Self { loader, tilesets, on_file, templates, inherited: 0 };
+        assets.tilesets = assets.tilesets_of(map)?;
+        Ok(assets)
     }
 
     /// `offset` is that of its layer.
     pub fn object(&mut self, element: &Element, offset: DVec2) -> Result<Object, Diagnostic> {
-        let (mut traits, own_tile) = (Traits::of(element)?, tile(element, &self.tilesets)?);
+        let (mut object_fields, own_tile) =
+            (ObjectFields::of(element)?, tile(element, &self.tilesets)?);
         let template =
             element.get("template").map(|name| self.template(name, element)).transpose()?;
         let tile = own_tile.as_ref().or(template.and_then(|template| template.tile.as_ref()));
         let mut inherited = 0;
         for usual in template.map(|template| &template.own).into_iter().chain(tile) {
-            traits = traits.or(usual);
+            object_fields = object_fields.or(usual);
             inherited += usual.bytes() as u64;
         }
         self.inherited += inherited;
@@ -66,34 +67,36 @@ impl<'a> Stock<'a> {
             return Err(error.hint("each object has its own copy of their properties and points"));
         }
         let (origin, turn) =
-            (offset + element.vector("x", "y")?, turn(traits.rotation.unwrap_or(0.0)));
+            (offset + element.vector("x", "y")?, turn(object_fields.rotation.unwrap_or(0.0)));
         let on_map = |inside: DVec2| origin + turn.rotate(inside);
-        let route: Vec<_> = traits.line.into_iter().flatten().map(on_map).collect();
-        let size = DVec2::new(traits.width.unwrap_or(0.0), traits.height.unwrap_or(0.0));
-        let centre = on_map((0.5 - traits.anchor.unwrap_or_default()) * size);
-        let (class, name) = (traits.class.unwrap_or_default(), traits.name.unwrap_or_default());
+        let route: Vec<_> = object_fields.line.into_iter().flatten().map(on_map).collect();
+        let size =
+            DVec2::new(object_fields.width.unwrap_or(0.0), object_fields.height.unwrap_or(0.0));
+        let centre = on_map((0.5 - object_fields.anchor.unwrap_or_default()) * size);
+        let (class, name) =
+            (object_fields.class.unwrap_or_default(), object_fields.name.unwrap_or_default());
         let id = element.get("id").map(|id| format!(" (id {id})")).unwrap_or_default();
         Ok(Object {
             place: element
                 .place(format!("object `{}`{id}", if name.is_empty() { &class } else { &name })),
             at: route.first().copied().unwrap_or(centre),
-            properties: traits.properties.into_iter().collect(),
+            properties: object_fields.properties.into_iter().collect(),
             class,
             name,
             route,
         })
     }
 
-    fn template(&mut self, name: &str, user: &Element) -> Result<&Template, Diagnostic> {
+    fn template(&mut self, name: &str, user: &Element) -> Result<&ObjectTemplate, Diagnostic> {
         if !self.templates.contains_key(name) {
             let source = open(name, &user.place("template".into()), self.loader)?;
-            let root = Element::read(&source, Kind::Template)?;
+            let root = Element::read(&source, ElementKind::ObjectTemplate)?;
             let object = root
-                .all(Kind::Object)
+                .all(ElementKind::Object)
                 .next()
                 .ok_or_else(|| root.error("this template has no object"))?;
-            let template = Template {
-                own: Traits::of(object)?,
+            let template = ObjectTemplate {
+                own: ObjectFields::of(object)?,
                 tile: tile(object, &self.tilesets_of(&root)?)?,
             };
             self.templates.insert(name.into(), template);
@@ -102,7 +105,7 @@ impl<'a> Stock<'a> {
     }
 
     fn tilesets_of(&mut self, file: &Element) -> Result<Tilesets, Diagnostic> {
-        file.all(Kind::Tileset)
+        file.all(ElementKind::Tileset)
             .map(|entry| Ok((entry.needed("firstgid")?, self.tileset(entry)?)))
             .collect()
     }
@@ -117,7 +120,7 @@ impl<'a> Stock<'a> {
             let source = open(name, &entry.place("tileset".into()), self.loader)?;
             self.on_file.insert(
                 key.clone(),
-                Rc::new(Tileset::of(&Element::read(&source, Kind::Tileset)?)?),
+                Rc::new(Tileset::of(&Element::read(&source, ElementKind::Tileset)?)?),
             );
         }
         Ok(self.on_file[&key].clone())
@@ -135,21 +138,21 @@ impl Tileset {
             (_, true) => 1.0,
             _ => 0.5,
         };
-        let usual = Traits {
+        let usual = ObjectFields {
             width: element.parsed("tilewidth")?,
             height: element.parsed("tileheight")?,
             anchor: Some(DVec2::new(part("left", "right"), part("top", "bottom"))),
-            ..Traits::default()
+            ..ObjectFields::default()
         };
         let tiles = element
-            .all(Kind::Tile)
-            .map(|tile| Ok((tile.needed("id")?, Traits::of(tile)?.or(&usual))));
+            .all(ElementKind::Tile)
+            .map(|tile| Ok((tile.needed("id")?, ObjectFields::of(tile)?.or(&usual))));
         Ok(Self { tiles: tiles.collect::<Result<_, Diagnostic>>()?, usual })
     }
 }
 
 /// What an object's tile gives it, if it has one.
-fn tile(object: &Element, tilesets: &Tilesets) -> Result<Option<Traits>, Diagnostic> {
+fn tile(object: &Element, tilesets: &Tilesets) -> Result<Option<ObjectFields>, Diagnostic> {
     let Some(number) = object.parsed("gid")?.map(tile_of).filter(|&number| number != 0) else {
         return Ok(None);
     };
@@ -157,7 +160,7 @@ fn tile(object: &Element, tilesets: &Tilesets) -> Result<Option<Traits>, Diagnos
         Some((first, tileset)) => {
             tileset.tiles.get(&(number - first)).unwrap_or(&tileset.usual).clone()
         }
-        None => Traits { anchor: Some(DVec2::Y), ..Traits::default() },
+        None => ObjectFields { anchor: Some(DVec2::Y), ..ObjectFields::default() },
     }))
 }
 

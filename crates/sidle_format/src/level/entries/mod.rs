@@ -2,17 +2,17 @@
 //!
 //! A level may list a great many, so a place is made only for an entry that is at fault.
 
+mod location;
 mod namer;
 mod origins;
 mod placing;
-mod spot;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use self::location::Location;
 pub(super) use self::origins::Origins;
 pub(super) use self::placing::Placed;
-use self::spot::Spot;
 use super::Template;
 use super::file::{ActorFile, LevelFile};
 use crate::link::{Faults, Override, Scope};
@@ -21,16 +21,16 @@ use crate::{ActorName, Catalog, Number, Param, Place, Ref, Target, TemplateId};
 struct Entry {
     template: TemplateId,
     name: ActorName,
-    spot: Spot,
+    location: Location,
 }
 
-pub(super) struct Cast {
+pub(super) struct ActorEntries {
     templates: Vec<Template>,
     entries: Vec<Entry>,
     origins: Origins,
 }
 
-impl Cast {
+impl ActorEntries {
     pub fn link(
         file: LevelFile,
         objects: Vec<(ActorFile, Place)>,
@@ -46,7 +46,7 @@ impl Cast {
         let mut templates = IndexSet::with_hasher(FxBuildHasher);
         for (index, actor) in file.actors.into_iter().chain(imported).chain(legend).enumerate() {
             let in_legend = index >= origins.before_legend();
-            let spot = Spot::of(&actor, in_legend, || origins.entry(index), faults);
+            let location = Location::of(&actor, in_legend, || origins.entry(index), faults);
             let name = catalog.name(actor.name.as_deref().unwrap_or(&actor.behaviour.text));
             let ActorFile { behaviour, facing, params, route, state, player, velocity, .. } = actor;
             let named = actor.name.is_some();
@@ -54,7 +54,7 @@ impl Cast {
                 Template { behaviour, facing, params, route, state, player, velocity, named };
             let (id, is_new) = templates.insert_full(template);
             origins.templates.extend(is_new.then_some(index));
-            entries.push(Entry { template: TemplateId::new(id), name, spot });
+            entries.push(Entry { template: TemplateId::new(id), name, location });
         }
         let mut templates = Vec::from_iter(templates);
         for (id, template) in templates.iter_mut().enumerate() {

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::paint::Coat;
+use super::paint::GlyphLayer;
 use crate::{Diagnostic, Place, limits};
 
-pub(super) struct Plan {
+pub(super) struct EditorMap {
     /// The size of a cell, where no layer that is used has one.
     pub grid: DVec2,
     /// `None` for an infinite map.
@@ -33,11 +33,11 @@ pub(super) struct Cells {
     pub grid: DVec2,
     /// The top left corner of cell `(0, 0)`.
     pub offset: DVec2,
-    pub patches: Vec<Patch>,
+    pub blocks: Vec<CellBlock>,
 }
 
 /// A rectangle of a layer.
-pub(super) struct Patch {
+pub(super) struct CellBlock {
     pub first: IVec2,
     pub width: usize,
     /// In reading order.
@@ -61,15 +61,15 @@ pub(super) enum Property {
     Text(String),
 }
 
-/// The level's cells, laid over a plan.
-pub(super) struct Frame {
+/// The level's cells, laid over an editor's pixels.
+pub(super) struct PixelGrid {
     pub size: IVec2,
     grid: DVec2,
-    /// Which of the plan's cells is the level's `(0, 0)`.
+    /// Which of the editor's cells is the level's `(0, 0)`.
     first: DVec2,
 }
 
-impl Frame {
+impl PixelGrid {
     /// A pixel as a position, in which cells are centred on whole numbers.
     pub fn position(&self, pixel: DVec2) -> DVec2 {
         pixel / self.grid - self.first - 0.5
@@ -84,9 +84,9 @@ impl Frame {
 impl Cells {
     /// The top left and bottom right corners of each run of filled cells along a row.
     pub fn runs(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
-        let rows = self.patches.iter().flat_map(|patch| {
-            let rows = patch.filled.chunks(patch.width.max(1)).zip(0..);
-            rows.map(|(row, y)| (row, patch.first.as_i64vec2() + I64Vec2::new(0, y)))
+        let rows = self.blocks.iter().flat_map(|block| {
+            let rows = block.filled.chunks(block.width.max(1)).zip(0..);
+            rows.map(|(row, y)| (row, block.first.as_i64vec2() + I64Vec2::new(0, y)))
         });
         rows.flat_map(move |(row, mut next)| {
             row.chunk_by(bool::eq).filter_map(move |run| {
@@ -99,16 +99,20 @@ impl Cells {
     }
 }
 
-impl Plan {
+impl EditorMap {
     /// Cells as fine as the finest layer that is used. An infinite map is cut down to its tiles
     /// and these `points`.
-    pub fn frame(
+    pub fn pixel_grid(
         &self,
-        coats: &[Coat],
+        glyph_layers: &[GlyphLayer],
         points: impl Iterator<Item = DVec2>,
         place: &Place,
-    ) -> Result<Frame, Diagnostic> {
-        let grid = coats.iter().map(|coat| coat.cells.grid).reduce(DVec2::min).unwrap_or(self.grid);
+    ) -> Result<PixelGrid, Diagnostic> {
+        let grid = glyph_layers
+            .iter()
+            .map(|glyph_layer| glyph_layer.cells.grid)
+            .reduce(DVec2::min)
+            .unwrap_or(self.grid);
         let (first, end) = match self.size {
             Some(size) => (DVec2::ZERO, (size / grid).ceil()),
             None => {
@@ -126,12 +130,12 @@ impl Plan {
         if size.max_element() > limits::MAP_SIDE as f64 {
             return Err(place.error(limits::too_wide(size.x, size.y)));
         }
-        let mut painted = Allowance::default();
-        coats
+        let mut painted = CellBudget::default();
+        glyph_layers
             .iter()
             .try_for_each(|_| painted.take(size.as_i64vec2()).map(drop))
             .map_err(|why| place.error(why))?;
-        Ok(Frame { size: size.as_ivec2(), grid, first })
+        Ok(PixelGrid { size: size.as_ivec2(), grid, first })
     }
 }
 
@@ -150,9 +154,9 @@ impl Layer {
 
 /// Counts the cells that a file asks for, before any room is made for them.
 #[derive(Default)]
-pub(super) struct Allowance(usize);
+pub(super) struct CellBudget(usize);
 
-impl Allowance {
+impl CellBudget {
     /// The number of cells in a rectangle, or why it is refused.
     pub fn take(&mut self, size: I64Vec2) -> Result<usize, String> {
         if size.min_element() < 0 || size.max_element() > limits::MAP_SIDE as i64 {

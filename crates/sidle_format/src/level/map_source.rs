@@ -5,14 +5,14 @@ use crate::link::Faults;
 use crate::{Catalog, Diagnostic, Loader, Place};
 
 /// Rows of characters, and the actors that an editor has put on them.
-pub(super) struct Ground {
+pub(super) struct MapSource {
     pub rows: Vec<String>,
     /// Where the rows are.
     pub place: Place,
     pub objects: Vec<(ActorFile, Place)>,
 }
 
-impl Ground {
+impl MapSource {
     #[cfg_attr(not(feature = "import"), allow(unused_variables))]
     pub fn of(
         file: &mut LevelFile,

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Cast;
+use super::ActorEntries;
 use crate::link::Faults;
 use crate::{ActorName, Catalog, StemId};
 
@@ -17,7 +17,7 @@ pub(super) struct Namer {
 
 impl Namer {
     /// Sets the given names aside, and refuses one that is given twice.
-    pub fn new(cast: &Cast, catalog: &Catalog, faults: &mut Faults) -> Self {
+    pub fn new(cast: &ActorEntries, catalog: &Catalog, faults: &mut Faults) -> Self {
         let mut namer = Self { unused: vec![false; cast.entries.len()], ..Self::default() };
         for (index, entry) in cast.entries.iter().enumerate() {
             namer.unused[index] = cast.templates[entry.template.index()].named;

@@ -1,11 +1,11 @@
-//! Puts a cast on the map, in actor order.
+//! Puts the entries' actors on the map, in actor order.
 
 use glam::{IVec2, Vec2};
 
 use super::namer::Namer;
-use super::{Cast, Entry, Origins, Spot};
+use super::{ActorEntries, Entry, Location, Origins};
 use crate::level::footprint::Footprint;
-use crate::level::rows::Mark;
+use crate::level::rows::LegendCell;
 use crate::level::scatter::{Scatter, scatter};
 use crate::link::Faults;
 use crate::{Catalog, Diagnostics, Map, Place, Point, Start, Stream, Template, cell_of, limits};
@@ -18,18 +18,18 @@ pub(in crate::level) struct Placed {
     pub origins: Origins,
 }
 
-impl Cast {
+impl ActorEntries {
     pub fn place(
         self,
         map: &Map,
-        marks: &[Mark],
+        legend_cells: &[LegendCell],
         seed: u64,
         catalog: &Catalog,
         faults: &mut Faults,
     ) -> Result<Placed, Diagnostics> {
         let footprints: Vec<_> =
             self.templates.iter().map(|template| Footprint::of(template, catalog)).collect();
-        self.check_population(marks, &footprints, faults);
+        self.check_population(legend_cells, &footprints, faults);
         self.check_points(map, &footprints, faults);
         let mut namer = Namer::new(&self, catalog, faults);
         faults.check()?;
@@ -40,9 +40,9 @@ impl Cast {
             starts.push(Start { at, template, name: namer.next(index, name) });
         };
         for (index, entry) in self.entries[..self.origins.before_legend()].iter().enumerate() {
-            match &entry.spot {
-                Spot::At(at) => add(&mut starts, index, at.to_vec2()),
-                Spot::Scattered { count, area } => {
+            match &entry.location {
+                Location::At(at) => add(&mut starts, index, at.to_vec2()),
+                Location::Scattered { count, area } => {
                     let range = starts.len()..starts.len() + count;
                     range.clone().for_each(|_| add(&mut starts, index, Vec2::NAN));
                     let ordinal = starts.get(range.start).map_or(0, |first| first.name.ordinal);
@@ -56,15 +56,15 @@ impl Cast {
                         place: self.origins.entry(index).field("count"),
                     });
                 }
-                Spot::Drawn => {}
+                Location::Drawn => {}
             }
         }
         let undrawn = starts.len();
-        for mark in marks {
+        for legend_cell in legend_cells {
             add(
                 &mut starts,
-                self.origins.before_legend() + mark.entry as usize,
-                mark.cell.as_vec2(),
+                self.origins.before_legend() + legend_cell.entry as usize,
+                legend_cell.cell.as_vec2(),
             );
         }
         scatter(&mut starts, scatters, map, &footprints, faults);
@@ -73,16 +73,25 @@ impl Cast {
         Ok(Placed { templates: self.templates, starts, footprints, origins })
     }
 
-    fn check_population(&self, marks: &[Mark], footprints: &[Footprint], faults: &mut Faults) {
+    fn check_population(
+        &self,
+        legend_cells: &[LegendCell],
+        footprints: &[Footprint],
+        faults: &mut Faults,
+    ) {
         let listed = self.entries[..self.origins.before_legend()].iter().enumerate().map(
-            |(index, entry)| match entry.spot {
-                Spot::Scattered { count, .. } => (index, count),
+            |(index, entry)| match entry.location {
+                Location::Scattered { count, .. } => (index, count),
                 _ => (index, 1),
             },
         );
         let mut total = 0_usize;
         let over = listed
-            .chain(marks.iter().map(|mark| (self.origins.before_legend() + mark.entry as usize, 1)))
+            .chain(
+                legend_cells.iter().map(|legend_cell| {
+                    (self.origins.before_legend() + legend_cell.entry as usize, 1)
+                }),
+            )
             .find(|&(index, count)| {
                 let each = footprints[self.entries[index].template.index()].tail.saturating_add(1);
                 total = total.saturating_add(count.saturating_mul(each));
@@ -111,13 +120,13 @@ impl Cast {
             }
         };
         for (index, entry) in self.entries.iter().enumerate() {
-            match &entry.spot {
-                Spot::At(at) => {
+            match &entry.location {
+                Location::At(at) => {
                     check(*at, footprints[entry.template.index()].radius.is_none(), &|| {
                         self.origins.entry(index).field("at")
                     })
                 }
-                Spot::Scattered { area: Some(area), .. } => {
+                Location::Scattered { area: Some(area), .. } => {
                     for (corner, point) in [area.0, area.1].into_iter().enumerate() {
                         check(point, true, &|| {
                             self.origins.entry(index).field("area").item(corner)

@@ -4,7 +4,7 @@ use crate::level::file::{ActorFile, Point};
 use crate::link::Faults;
 use crate::{Number, Place};
 
-pub(super) enum Spot {
+pub(super) enum Location {
     At(Point),
     Scattered {
         count: usize,
@@ -14,7 +14,7 @@ pub(super) enum Spot {
     Drawn,
 }
 
-impl Spot {
+impl Location {
     pub fn of(
         actor: &ActorFile,
         in_legend: bool,

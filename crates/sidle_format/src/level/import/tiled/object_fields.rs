@@ -1,14 +1,14 @@
-//! What an object says of itself, or leaves to its template or its tile.
+//! An object's fields, which it may inherit from its template or its tile.
 
 use glam::DVec2;
 use indexmap::IndexMap;
 
-use super::element::{Element, Kind};
+use super::element::{Element, ElementKind};
 use crate::Diagnostic;
-use crate::level::import::plan::Property;
+use crate::level::import::editor_map::Property;
 
 #[derive(Clone, Default)]
-pub(super) struct Traits {
+pub(super) struct ObjectFields {
     pub class: Option<String>,
     pub name: Option<String>,
     pub width: Option<f64>,
@@ -22,7 +22,7 @@ pub(super) struct Traits {
     pub properties: IndexMap<String, Property>,
 }
 
-impl Traits {
+impl ObjectFields {
     /// Those that an object or a tile has of its own.
     pub fn of(element: &Element) -> Result<Self, Diagnostic> {
         Ok(Self {
@@ -32,9 +32,9 @@ impl Traits {
             height: element.parsed("height")?,
             rotation: element.parsed("rotation")?,
             anchor: None,
-            line: element.all(Kind::Line).next().map(corners).transpose()?,
+            line: element.all(ElementKind::Line).next().map(corners).transpose()?,
             properties: element
-                .all(Kind::Property)
+                .all(ElementKind::Property)
                 .filter_map(|it| property(it).transpose())
                 .collect::<Result<_, _>>()?,
         })
