@@ -10,7 +10,7 @@ use sidle_view::{Bitmap, Canvas, Ink};
 
 use crate::theme;
 
-pub struct Easel<'a> {
+pub struct EguiCanvas<'a> {
     painter: &'a Painter,
     /// Kept from frame to frame, for the ground from afar.
     texture: &'a mut Option<TextureHandle>,
@@ -18,7 +18,7 @@ pub struct Easel<'a> {
     blocks: Mesh,
 }
 
-impl<'a> Easel<'a> {
+impl<'a> EguiCanvas<'a> {
     /// The picture's top left is that of the painter's clip rectangle.
     pub fn new(painter: &'a Painter, texture: &'a mut Option<TextureHandle>) -> Self {
         Self { painter, texture, blocks: Mesh::default() }
@@ -41,13 +41,13 @@ impl<'a> Easel<'a> {
     }
 }
 
-impl Drop for Easel<'_> {
+impl Drop for EguiCanvas<'_> {
     fn drop(&mut self) {
         self.next();
     }
 }
 
-impl Canvas for Easel<'_> {
+impl Canvas for EguiCanvas<'_> {
     fn block(&mut self, min: Vec2, max: Vec2, rounding: f32, ink: Ink) {
         let rect = self.rect(min, max);
         if rounding > 0.0 {

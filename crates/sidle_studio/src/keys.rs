@@ -3,11 +3,11 @@
 use eframe::egui::{Event, Key, Modifiers, Ui};
 use sidle::{ActorView, Compass, Input};
 
-use crate::stage::Framing;
+use crate::map_view::Framing;
 
 /// What a key or a button asks for.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Order {
+pub enum Command {
     Send(Input),
     /// Where the stick points once a key has come up.
     LetGo(Input),
@@ -52,36 +52,36 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// This frame's orders.
-    pub fn read(&mut self, ui: &Ui, player: Option<ActorView>) -> Vec<Order> {
+    /// This frame's commands.
+    pub fn read(&mut self, ui: &Ui, player: Option<ActorView>) -> Vec<Command> {
         self.goes_diagonally = player.is_some_and(|player| player.goes_diagonally());
         self.takes_turns = !self.goes_diagonally && player.is_some_and(steers);
         // After Tab, keys belong to the widget that has the focus.
         let is_ours = ui.memory(|memory| memory.focused().is_none());
         let events = ui.input(|input| input.events.clone());
-        let orders = events.into_iter().filter_map(|event| match event {
+        let commands = events.into_iter().filter_map(|event| match event {
             Event::Key { key, physical_key, pressed, repeat, modifiers } if is_ours || !pressed => {
                 match direction(physical_key.unwrap_or(key)) {
                     Some(way) if !pressed => self.release(&[way]),
                     Some(way) if !modifiers.command => (!repeat).then(|| self.press(way)),
-                    _ => order(key, modifiers, repeat).filter(|_| pressed),
+                    _ => command(key, modifiers, repeat).filter(|_| pressed),
                 }
             }
             Event::WindowFocused(false) => self.release(&Compass::ALL),
             _ => None,
         });
-        orders.collect()
+        commands.collect()
     }
 
-    fn press(&mut self, way: Compass) -> Order {
+    fn press(&mut self, way: Compass) -> Command {
         self.down.retain(|&other| other != way);
         self.down.push(way);
-        Order::Send(self.stick())
+        Command::Send(self.stick())
     }
 
-    fn release(&mut self, ways: &[Compass]) -> Option<Order> {
+    fn release(&mut self, ways: &[Compass]) -> Option<Command> {
         let was_down = self.down.extract_if(.., |way| ways.contains(way)).count() > 0;
-        (was_down && !self.takes_turns).then(|| Order::LetGo(self.stick()))
+        (was_down && !self.takes_turns).then(|| Command::LetGo(self.stick()))
     }
 
     fn stick(&self) -> Input {
@@ -91,7 +91,8 @@ impl Keys {
 }
 
 fn steers(player: ActorView) -> bool {
-    let mut headings = player.state().stages.iter().filter_map(|stage| stage.movement.heading());
+    let mut headings =
+        player.state().stages.iter().filter_map(|map_view| map_view.movement.heading());
     headings.any(|heading| heading.steering().is_some())
 }
 
@@ -105,26 +106,26 @@ fn direction(key: Key) -> Option<Compass> {
     })
 }
 
-fn order(key: Key, modifiers: Modifiers, repeat: bool) -> Option<Order> {
+fn command(key: Key, modifiers: Modifiers, repeat: bool) -> Option<Command> {
     Some(match key {
-        Key::S if modifiers.command && !repeat => Order::Save,
+        Key::S if modifiers.command && !repeat => Command::Save,
         _ if modifiers.command => return None,
-        Key::Period | Key::N => Order::Step(1),
-        Key::Comma | Key::B => Order::Step(-1),
-        Key::PageDown => Order::Skip(1),
-        Key::PageUp => Order::Skip(-1),
+        Key::Period | Key::N => Command::Step(1),
+        Key::Comma | Key::B => Command::Step(-1),
+        Key::PageDown => Command::Skip(1),
+        Key::PageUp => Command::Skip(-1),
         _ if repeat => return None,
-        Key::Space => Order::Send(Input::Press("action".into())),
-        Key::P | Key::Enter => Order::Pause,
-        Key::Home => Order::ToStart,
-        Key::End => Order::ToEnd,
-        Key::R => Order::Restart,
-        Key::Minus => Order::Speed(0.5),
-        Key::Plus | Key::Equals => Order::Speed(2.0),
-        Key::F => Order::Frame(Framing::Whole),
-        Key::C => Order::Frame(Framing::Following),
-        Key::Escape => Order::Dismiss,
-        Key::F2 => Order::Save,
+        Key::Space => Command::Send(Input::Press("action".into())),
+        Key::P | Key::Enter => Command::Pause,
+        Key::Home => Command::ToStart,
+        Key::End => Command::ToEnd,
+        Key::R => Command::Restart,
+        Key::Minus => Command::Speed(0.5),
+        Key::Plus | Key::Equals => Command::Speed(2.0),
+        Key::F => Command::Frame(Framing::Whole),
+        Key::C => Command::Frame(Framing::Following),
+        Key::Escape => Command::Dismiss,
+        Key::F2 => Command::Save,
         _ => return None,
     })
 }

@@ -6,10 +6,10 @@
 mod canvas;
 mod inspector;
 mod keys;
+mod map_view;
 mod notices;
-mod saves;
+mod reloads;
 mod scrubber;
-mod stage;
 mod theme;
 mod toolbar;
 
@@ -21,10 +21,10 @@ use sidle::Diagnostics;
 use sidle::format::Replay;
 use sidle_harness::{Explainer, Timeline};
 
-use self::keys::{Keys, Order};
+use self::keys::{Command, Keys};
+use self::map_view::MapView;
 use self::notices::Notices;
-use self::saves::Saves;
-use self::stage::Stage;
+use self::reloads::Reloads;
 
 /// How much of a frame the engines get.
 const SLICE: Duration = Duration::from_millis(8);
@@ -55,10 +55,10 @@ pub struct Options {
 /// The whole window.
 pub struct Studio {
     options: Options,
-    saves: Saves,
+    reloads: Reloads,
     /// Errors, until the files have once been sound.
     timeline: Result<Timeline, Diagnostics>,
-    stage: Stage,
+    map_view: MapView,
     keys: Keys,
     notices: Notices,
     is_dressed: bool,
@@ -68,19 +68,19 @@ pub struct Studio {
 impl Studio {
     /// Loads a file and watches it. One that is there but has errors opens too, to show them.
     pub fn open(options: Options) -> Result<Self, Diagnostics> {
-        let (saves, first) = Saves::watch(options.file.clone(), options.seed)?;
+        let (reloads, first) = Reloads::watch(options.file.clone(), options.seed)?;
         let timeline = start(first, &options);
         match (&timeline, &options.select) {
             (Err(errors), _) if !options.file.is_file() => return Err(errors.clone()),
             (Ok(timeline), Some(name)) => drop(Explainer::new(timeline.sim(), name)?),
             _ => {}
         }
-        let (stage, keys, notices) = Default::default();
+        let (map_view, keys, notices) = Default::default();
         Ok(Self {
             options,
-            saves,
+            reloads,
             timeline,
-            stage,
+            map_view,
             keys,
             notices,
             is_dressed: false,
@@ -95,7 +95,7 @@ impl Studio {
 
     /// The part of the level that is in view, once it has been shown.
     pub fn lens(&self) -> Option<sidle_view::Lens> {
-        self.stage.lens()
+        self.map_view.lens()
     }
 
     /// Whether the latest frame had all its paths, reasons and marks.
@@ -108,7 +108,7 @@ impl Studio {
         if !std::mem::replace(&mut self.is_dressed, true) {
             // Fonts take effect from the next frame.
             theme::apply(ui.ctx());
-            self.saves.wake(ui.ctx());
+            self.reloads.wake(ui.ctx());
             return ui.ctx().request_repaint();
         }
         let patience = if self.take_saves(ui) { RERUN } else { SLICE };
@@ -120,25 +120,26 @@ impl Studio {
                 return;
             }
         };
-        for order in self.keys.read(ui, self.stage.player(timeline.sim())) {
-            obey(order, timeline, &mut self.stage, &mut self.notices, ui);
+        for command in self.keys.read(ui, self.map_view.player(timeline.sim())) {
+            obey(command, timeline, &mut self.map_view, &mut self.notices, ui);
         }
         let elapsed = Duration::try_from_secs_f32(ui.input(|input| input.stable_dt));
         self.is_settled = timeline.advance(elapsed.unwrap_or_default(), patience);
         let asked = (timeline.interest.clone(), timeline.goal());
         let top = Panel::top("toolbar").frame(theme::panel());
-        let order = top.show(ui, |ui| toolbar::show(ui, timeline, &self.stage)).inner;
+        let command = top.show(ui, |ui| toolbar::show(ui, timeline, &self.map_view)).inner;
         let bottom = Panel::bottom("scrubber").frame(theme::panel());
         bottom.show(ui, |ui| scrubber::show(ui, timeline));
         let side = Panel::right("inspector").frame(theme::panel()).default_size(300.0);
         side.size_range(260.0..=520.0).show(ui, |ui| inspector::show(ui, timeline));
         CentralPanel::no_frame().show(ui, |ui| {
-            let area = self.stage.show(ui, timeline);
+            let area = self.map_view.show(ui, timeline);
             self.notices.show(ui, area, timeline);
         });
-        self.is_settled &= order.is_none() && asked == (timeline.interest.clone(), timeline.goal());
-        if let Some(order) = order {
-            obey(order, timeline, &mut self.stage, &mut self.notices, ui);
+        self.is_settled &=
+            command.is_none() && asked == (timeline.interest.clone(), timeline.goal());
+        if let Some(command) = command {
+            obey(command, timeline, &mut self.map_view, &mut self.notices, ui);
         }
         if !self.is_settled || timeline.share().is_some() {
             ui.ctx().request_repaint();
@@ -148,7 +149,7 @@ impl Studio {
     /// Says whether there were any.
     fn take_saves(&mut self, ui: &Ui) -> bool {
         let mut any = false;
-        while let Some(saved) = self.saves.next() {
+        while let Some(saved) = self.reloads.next() {
             any = true;
             match &mut self.timeline {
                 Ok(timeline) => timeline.reload(saved),
@@ -172,22 +173,30 @@ fn start(replay: Result<Replay, Diagnostics>, options: &Options) -> Result<Timel
     Ok(timeline)
 }
 
-fn obey(order: Order, timeline: &mut Timeline, stage: &mut Stage, notices: &mut Notices, ui: &Ui) {
+fn obey(
+    command: Command,
+    timeline: &mut Timeline,
+    map_view: &mut MapView,
+    notices: &mut Notices,
+    ui: &Ui,
+) {
     let second = timeline.sim().level().tick_rate() as i32;
-    match order {
-        Order::Send(input) => timeline.send(input),
-        Order::LetGo(input) => timeline.let_go(input),
-        Order::Pause => timeline.clock.toggle(),
-        Order::Step(ticks) => timeline.step(ticks),
-        Order::Skip(seconds) => timeline.step(seconds * second),
-        Order::ToStart => timeline.seek(0),
-        Order::ToEnd => timeline.seek(timeline.length()),
-        Order::Restart => timeline.restart(),
-        Order::Speed(factor) => timeline.clock.scale(factor),
-        Order::Frame(framing) => stage.frame(framing),
-        Order::Dismiss if timeline.interest.selected.is_some() => timeline.interest.selected = None,
-        Order::Dismiss => timeline.forget_former(),
-        Order::Save => {
+    match command {
+        Command::Send(input) => timeline.send(input),
+        Command::LetGo(input) => timeline.let_go(input),
+        Command::Pause => timeline.clock.toggle(),
+        Command::Step(ticks) => timeline.step(ticks),
+        Command::Skip(seconds) => timeline.step(seconds * second),
+        Command::ToStart => timeline.seek(0),
+        Command::ToEnd => timeline.seek(timeline.length()),
+        Command::Restart => timeline.restart(),
+        Command::Speed(factor) => timeline.clock.scale(factor),
+        Command::Frame(framing) => map_view.frame(framing),
+        Command::Dismiss if timeline.interest.selected.is_some() => {
+            timeline.interest.selected = None
+        }
+        Command::Dismiss => timeline.forget_former(),
+        Command::Save => {
             let saved = timeline.save_replay().map(|path| format!("Saved {}", path.display()));
             notices.say(ui, saved);
         }

@@ -6,9 +6,9 @@ use clap::Parser;
 use eframe::egui::{Ui, ViewportBuilder};
 use sidle_studio::{Options, Studio};
 
-struct Window(Studio);
+struct StudioApp(Studio);
 
-impl eframe::App for Window {
+impl eframe::App for StudioApp {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.0.show(ui);
     }
@@ -32,11 +32,10 @@ fn run(options: Options) -> Result<(), String> {
         .with_inner_size([1280.0, 760.0])
         .with_min_inner_size([860.0, 480.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    eframe::run_native("sidle-studio", options, Box::new(|_| Ok(Box::new(Window(studio))))).map_err(
-        |error| {
+    eframe::run_native("sidle-studio", options, Box::new(|_| Ok(Box::new(StudioApp(studio)))))
+        .map_err(|error| {
             format!(
                 "error: can't open a window: {error}\n  hint: `sidle play` needs only a terminal"
             )
-        },
-    )
+        })
 }

@@ -18,12 +18,12 @@ const SNAP: f32 = 4.0;
 
 /// Where ticks lie on the bar.
 #[derive(Clone, Copy)]
-struct Scale {
+struct TickScale {
     bar: Rect,
     ticks: u32,
 }
 
-impl Scale {
+impl TickScale {
     fn x(self, tick: u32) -> f32 {
         self.bar.left() + self.bar.width() * (tick as f32 / self.ticks as f32)
     }
@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline) {
     let last = ends.fold(timeline.length(), u32::max).max(1);
     let mut bar = response.rect.shrink2(vec2(6.0, 0.0));
     bar.min.y += RULER;
-    let scale = Scale { bar, ticks: last.div_ceil(step).saturating_mul(step) };
+    let scale = TickScale { bar, ticks: last.div_ceil(step).saturating_mul(step) };
 
     ruler(&painter, scale, timeline.sim().level().tick_rate());
     painter.rect_filled(bar, 4.0, WELL.gamma_multiply(0.5));
@@ -91,7 +91,7 @@ fn heading(ui: &mut Ui, timeline: &Timeline) {
     });
 }
 
-fn ruler(painter: &Painter, scale: Scale, tick_rate: u32) {
+fn ruler(painter: &Painter, scale: TickScale, tick_rate: u32) {
     let mut spacings = [1, 2, 5, 10, 30, 60, 300, 600, 3600, 36_000]
         .into_iter()
         .map(|seconds| seconds * tick_rate);
@@ -110,7 +110,7 @@ fn ruler(painter: &Painter, scale: Scale, tick_rate: u32) {
     }
 }
 
-fn marks(painter: &Painter, scale: Scale, timeline: &Timeline, former: Option<Mark>) {
+fn marks(painter: &Painter, scale: TickScale, timeline: &Timeline, former: Option<Mark>) {
     let mut taken = [f32::MIN; 3];
     let mut stroke = |tick, lane: u8, color| {
         // However many there are, no pixel is drawn twice.
@@ -132,10 +132,10 @@ fn marks(painter: &Painter, scale: Scale, timeline: &Timeline, former: Option<Ma
     }
 }
 
-/// The present run's ending flies at the top of the bar, and the former one's faintly at its foot.
+/// The present run's ending is a flag at the top of the bar, and the former one's a faint one at the bottom.
 fn flag(
     painter: &Painter,
-    scale: Scale,
+    scale: TickScale,
     tick: u32,
     text: &str,
     outcome: Outcome,

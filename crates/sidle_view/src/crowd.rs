@@ -22,13 +22,13 @@ pub struct Speck {
     pub color: Color,
 }
 
-pub(crate) struct Crowd<'w> {
+pub(crate) struct CrowdInView<'w> {
     pub specks: Vec<Speck>,
     pub players: Vec<ActorView<'w>>,
 }
 
 /// Those in view, if they are a crowd.
-pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<Crowd<'_>> {
+pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<CrowdInView<'_>> {
     let catalog = world.get_resource::<Library>()?.catalog();
     let mut roles: Vec<Option<(Option<Color>, bool)>> = Vec::new();
     let mut looks = |entity, actor: &Actor| {
@@ -43,7 +43,7 @@ pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<Crowd<'_>> {
         }
         *known
     };
-    let mut crowd = Crowd { specks: Vec::new(), players: Vec::new() };
+    let mut crowd = CrowdInView { specks: Vec::new(), players: Vec::new() };
     let mut add = |entity, at, color: Option<Color>| {
         if let Some(color) = color.filter(|_| viewport.shows(at, 0.5)) {
             crowd.specks.push(Speck { entity, at, color });

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use sidle::format::{Body, Color, Tile, cells_under};
 use sidle::{Actor, ActorView, Level, Library, Outlook, Pose, Segment, Sim, Tail, Vec2};
 
-use crate::crowd::{self, Crowd};
+use crate::crowd::{self, CrowdInView};
 use crate::{Appearance, Ground, Patch, Speck, Trails, Viewport};
 
 /// One moment of one part of a level.
@@ -83,7 +83,7 @@ pub struct Path {
     pub points: Vec<Vec2>,
 }
 
-/// Which part of an actor's story a path tells.
+/// When an actor goes along a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Era {
     /// Where it went under the files as they were before the latest save.
@@ -104,7 +104,7 @@ impl Scene {
     /// actors are on their way, that much of a tick later, for smooth motion.
     pub fn for_picture(world: &World, viewport: Viewport, share: Option<f32>) -> Self {
         match crowd::in_view(world, viewport) {
-            Some(Crowd { specks, players }) => {
+            Some(CrowdInView { specks, players }) => {
                 Self { specks, ..Self::with_figures(world, viewport, players, share) }
             }
             None => Self::with_figures(world, viewport, actors_in(world, viewport), share),

@@ -14,7 +14,7 @@ const ACTORS: usize = 256;
 /// How many corners are kept for each; the earliest go first.
 const CORNERS: usize = 4096;
 /// A body's path has no corners closer than this, in cells.
-const GRAIN: f32 = 0.2;
+const MIN_SPACING: f32 = 0.2;
 
 /// The paths so far of the actors that have been seen in a viewport.
 pub struct Trails {
@@ -82,7 +82,9 @@ impl Trails {
             paths.extend_from_slice(&trail.paths);
             let figure = figures.iter().find(|figure| Some(figure.entity) == trail.entity);
             let end = paths.last_mut().and_then(|path| path.points.last_mut());
-            end.into_iter().zip(figure).for_each(|(end, figure)| *end = figure.pose.at);
+            if let Some((end, figure)) = end.zip(figure) {
+                *end = figure.pose.at;
+            }
         }
         paths
     }
@@ -122,5 +124,5 @@ impl Trail {
 
 fn is_needless(before: Vec2, corner: Vec2, after: Vec2) -> bool {
     let (into, out) = (corner - before, after - corner);
-    into.length() < GRAIN || (into.perp_dot(out) == 0.0 && into.dot(out) > 0.0)
+    into.length() < MIN_SPACING || (into.perp_dot(out) == 0.0 && into.dot(out) > 0.0)
 }

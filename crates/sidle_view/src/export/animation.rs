@@ -4,7 +4,7 @@ use std::io;
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
-use super::palette::Palette;
+use super::palette::GifPalette;
 use super::raster::Raster;
 use crate::{Caption, Scene, Sheet};
 
@@ -18,7 +18,7 @@ pub struct Animation {
     sheet: Sheet,
     /// The latest frame, and room for the next.
     rasters: [Raster; 2],
-    palette: Palette,
+    palette: GifPalette,
     frames: Vec<Frame<'static>>,
 }
 
@@ -29,7 +29,7 @@ impl Animation {
     /// One with no frames yet.
     pub fn new(sheet: Sheet) -> io::Result<Self> {
         let rasters = [Raster::new(sheet.size)?, Raster::new(sheet.size)?];
-        Ok(Self { sheet, rasters, palette: Palette::default(), frames: Vec::new() })
+        Ok(Self { sheet, rasters, palette: GifPalette::default(), frames: Vec::new() })
     }
 
     /// Adds a frame.
@@ -50,7 +50,7 @@ impl Animation {
             |(left, right): (usize, usize), &(x, ..): &(usize, _, _)| (left.min(x), right.max(x));
         let (left, right) = changes.iter().fold((width, 0), columns);
         let (width, height) = (right - left + 1, bottom - top + 1);
-        let mut indexes = vec![Palette::CLEAR; width * height];
+        let mut indexes = vec![GifPalette::CLEAR; width * height];
         for (x, y, color) in changes {
             indexes[(y - top) * width + x - left] = self.palette.index(color);
         }
@@ -59,7 +59,12 @@ impl Animation {
             top: top as u16,
             delay: DELAY,
             dispose: DisposalMethod::Keep,
-            ..Frame::from_indexed_pixels(width as u16, height as u16, indexes, Some(Palette::CLEAR))
+            ..Frame::from_indexed_pixels(
+                width as u16,
+                height as u16,
+                indexes,
+                Some(GifPalette::CLEAR),
+            )
         };
         frame.make_lzw_pre_encoded();
         frame.buffer.to_mut().shrink_to_fit();

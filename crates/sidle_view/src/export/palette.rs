@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 type Rgba = [u8; 4];
 
 #[derive(Default)]
-pub(super) struct Palette {
+pub(super) struct GifPalette {
     colors: Vec<Rgba>,
     indexes: FxHashMap<Rgba, u8>,
 }
 
-impl Palette {
+impl GifPalette {
     /// The index that stands for "as in the frame before".
     pub const CLEAR: u8 = 255;
 
@@ -25,7 +25,7 @@ impl Palette {
         let mut newcomers = Vec::from_iter(counts);
         newcomers.sort_unstable_by_key(|&(color, count)| (Reverse(count), color));
         for (color, _) in newcomers {
-            // The fuller it is, the more a colour must differ to earn a place.
+            // The fuller it is, the more a colour must differ to get an entry.
             let (size, tolerance) = (self.colors.len(), self.colors.len().pow(2) / 64);
             let nearest =
                 self.colors.iter().map(|&known| distance(known, color)).zip(0..=u8::MAX).min();

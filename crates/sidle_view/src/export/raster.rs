@@ -80,14 +80,19 @@ impl Canvas for Raster {
     }
 
     fn text(&mut self, centre: Vec2, size: f32, text: &str, ink: Ink) {
-        let (mut pen, scale) = (Pen::default(), size / f32::from(self.font.units_per_em()));
+        let (mut outliner, scale) =
+            (GlyphOutliner::default(), size / f32::from(self.font.units_per_em()));
         for character in text.chars() {
             let glyph = self.font.glyph_index(character).unwrap_or_default();
-            self.font.outline_glyph(glyph, &mut pen);
-            pen.x += f32::from(self.font.glyph_hor_advance(glyph).unwrap_or_default());
+            self.font.outline_glyph(glyph, &mut outliner);
+            outliner.x += f32::from(self.font.glyph_hor_advance(glyph).unwrap_or_default());
         }
-        let start = centre + Vec2::new(-pen.x * scale / 2.0, size * BASELINE);
-        self.fill(pen.path, ink, Transform::from_row(scale, 0.0, 0.0, -scale, start.x, start.y));
+        let start = centre + Vec2::new(-outliner.x * scale / 2.0, size * BASELINE);
+        self.fill(
+            outliner.path,
+            ink,
+            Transform::from_row(scale, 0.0, 0.0, -scale, start.x, start.y),
+        );
     }
 
     fn bitmap(&mut self, min: Vec2, max: Vec2, bitmap: &Bitmap) {
@@ -144,12 +149,12 @@ fn rounded(min: Vec2, max: Vec2, rounding: f32) -> PathBuilder {
 
 /// Gathers the outlines of a line of glyphs, in the font's units.
 #[derive(Default)]
-struct Pen {
+struct GlyphOutliner {
     path: PathBuilder,
     x: f32,
 }
 
-impl OutlineBuilder for Pen {
+impl OutlineBuilder for GlyphOutliner {
     fn move_to(&mut self, x: f32, y: f32) {
         self.path.move_to(self.x + x, y);
     }

@@ -36,7 +36,7 @@ impl Painter<'_> {
         }
     }
 
-    /// Where a pixel holds several cells it takes their diagonal, which no thin wall slips past.
+    /// Where a pixel holds several cells it samples their diagonal, so that no thin wall is missed.
     fn overview(&mut self) {
         let Self { scene, lens, .. } = *self;
         let (grain, last) = ((1.0 / lens.zoom).ceil().max(1.0) as i32, scene.viewport.last());

@@ -19,7 +19,7 @@ struct Strokes {
     color: Option<Color>,
 }
 
-struct Tracing {
+struct PathGrid {
     viewport: Viewport,
     width: CellWidth,
     cells: Vec<Strokes>,
@@ -31,21 +31,21 @@ pub(super) fn of(
     width: CellWidth,
 ) -> impl Iterator<Item = (usize, [char; 2], Color)> {
     let cells = vec![Strokes::default(); scene.viewport.size.element_product() as usize];
-    let mut tracing = Tracing { viewport: scene.viewport, width, cells };
+    let mut grid = PathGrid { viewport: scene.viewport, width, cells };
     // Lines go last, since they hide the dots of a cell that has both.
     for ruled in [false, true] {
         for path in &scene.paths {
             for &[from, to] in path.points.array_windows() {
                 match (ruled, path.on_grid && (from.x == to.x || from.y == to.y)) {
-                    (true, true) => tracing.rule(cell_of(from), cell_of(to), path.color),
-                    (false, false) => tracing.dot(from, to, path.color),
+                    (true, true) => grid.rule(cell_of(from), cell_of(to), path.color),
+                    (false, false) => grid.dot(from, to, path.color),
                     _ => {}
                 }
             }
         }
     }
     let drawn = |(index, cell): (usize, Strokes)| Some((index, cell.glyphs(), cell.color?));
-    tracing.cells.into_iter().enumerate().filter_map(drawn)
+    grid.cells.into_iter().enumerate().filter_map(drawn)
 }
 
 impl Strokes {
@@ -58,7 +58,7 @@ impl Strokes {
     }
 }
 
-impl Tracing {
+impl PathGrid {
     fn ink(&mut self, cell: IVec2, color: Color, draw: impl FnOnce(&mut Strokes)) {
         if let Some(strokes) = self.viewport.index(cell).and_then(|at| self.cells.get_mut(at)) {
             strokes.color = Some(color);

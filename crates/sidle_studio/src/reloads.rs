@@ -10,16 +10,16 @@ use eframe::egui::Context;
 use sidle::format::Replay;
 use sidle::{Diagnostics, Watcher};
 
-type Version = Result<Replay, Diagnostics>;
+type Reloaded = Result<Replay, Diagnostics>;
 
-pub struct Saves {
-    versions: Receiver<Version>,
+pub struct Reloads {
+    versions: Receiver<Reloaded>,
     window: Arc<OnceLock<Context>>,
 }
 
-impl Saves {
+impl Reloads {
     /// With the first version.
-    pub fn watch(file: PathBuf, seed: Option<u64>) -> Result<(Self, Version), Diagnostics> {
+    pub fn watch(file: PathBuf, seed: Option<u64>) -> Result<(Self, Reloaded), Diagnostics> {
         let (watcher, first) = Watcher::new(move |loader| loader.with_seed(seed).replay(&file))?;
         let ((sender, versions), window) = (mpsc::channel(), Arc::new(OnceLock::<Context>::new()));
         let sleeper = Arc::downgrade(&window);
@@ -39,7 +39,7 @@ impl Saves {
         self.window.get_or_init(|| window.clone());
     }
 
-    pub fn next(&self) -> Option<Version> {
+    pub fn next(&self) -> Option<Reloaded> {
         self.versions.try_recv().ok()
     }
 }

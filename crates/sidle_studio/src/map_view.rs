@@ -6,7 +6,7 @@ use sidle::{ActorView, IVec2, Sim, Vec2};
 use sidle_harness::{Timeline, Way};
 use sidle_view::{Appearance, BACKDROP, Camera, Era, Lens, Path, Scene, Viewport, paint};
 
-use crate::canvas::Easel;
+use crate::canvas::EguiCanvas;
 use crate::theme;
 
 /// A map that only fits with fewer pixels to a cell than this opens close up instead.
@@ -27,14 +27,14 @@ pub enum Framing {
 }
 
 #[derive(Default)]
-pub struct Stage {
+pub struct MapView {
     framing: Framing,
     lens: Option<Lens>,
     camera: Camera,
     texture: Option<TextureHandle>,
 }
 
-impl Stage {
+impl MapView {
     pub fn framing(&self) -> Framing {
         self.framing
     }
@@ -68,7 +68,7 @@ impl Stage {
         timeline.interest.area = [Vec2::ZERO, lens.size].map(|corner| lens.position(corner));
         let scene = scene(timeline, lens.viewport(timeline.sim().level().map()));
         painter.rect_filled(area, 0.0, theme::color(BACKDROP));
-        paint(&scene, lens, &mut Easel::new(&painter, &mut self.texture));
+        paint(&scene, lens, &mut EguiCanvas::new(&painter, &mut self.texture));
         if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
             let at = lens.position(vector(pointer - area.min));
             let actor =
