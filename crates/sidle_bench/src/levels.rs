@@ -49,7 +49,7 @@ impl Arena {
     /// Starts the level that [`Self::text`] gives.
     pub fn start(&self, fields: &str) -> Sim {
         let text = self.text(fields);
-        let level = Loader::new(MemoryFiles::default().with("race.ron", text)).level("race.ron");
+        let level = Loader::new(MemoryFiles::default().with("level.ron", text)).level("level.ron");
         level.and_then(Sim::new).unwrap_or_else(|errors| panic!("{errors}"))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-pub struct Table {
+pub struct MarkdownTable {
     /// The headings, and then the results.
     rows: Vec<Vec<String>>,
 }
 
-impl Table {
+impl MarkdownTable {
     pub fn new(headings: &[&str]) -> Self {
         Self { rows: vec![headings.iter().map(ToString::to_string).collect()] }
     }
@@ -20,7 +20,7 @@ impl Table {
     }
 }
 
-impl fmt::Display for Table {
+impl fmt::Display for MarkdownTable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let width = |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max();
         let widths: Vec<_> = (0..self.rows[0].len()).filter_map(width).collect();
@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn columns_line_up_and_times_keep_three_figures() {
-        let mut table = Table::new(&["tick", "ratio"]);
+        let mut table = MarkdownTable::new(&["tick", "ratio"]);
         table.row([time(0.000_012_34), ratio(3.0, 2.0)]);
         assert_eq!(
             table.to_string(),

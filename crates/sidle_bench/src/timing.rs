@@ -1,16 +1,16 @@
-//! Times several runners on the same ticks.
+//! Times several workloads on the same ticks.
 
 #[cfg(not(unix))]
 use std::time::Instant as Clock;
 
-// A slow runner is interrupted more often than a quick one, so wall time would flatter the quick.
+// A slow workload is interrupted more often than a quick one, so wall time would flatter the quick.
 // Other systems count a thread's time too coarsely for rounds this short.
 #[cfg(unix)]
 use cpu_time::ThreadTime as Clock;
 use sidle::{Outcome, Sim};
 
-/// A world that can be raced.
-pub trait Runner {
+/// Something to time, a tick at a time.
+pub trait Workload {
     fn tick(&mut self);
 
     fn run_ticks(&mut self, ticks: u32) {
@@ -18,22 +18,22 @@ pub trait Runner {
     }
 }
 
-impl Runner for Sim {
+impl Workload for Sim {
     fn tick(&mut self) {
-        let outcome = Sim::tick(self).expect("a race stays within the limits");
+        let outcome = Sim::tick(self).expect("a benchmark stays within the limits");
         assert_eq!(outcome, Outcome::Running, "a finished run would tick for free");
     }
 }
 
-/// Each runner's seconds a tick, in its quickest round.
+/// Each workload's seconds a tick, in its quickest round.
 ///
-/// The runners take turns, so that a busy spell on the machine falls on all of them.
-pub fn race(runners: &mut [&mut dyn Runner], rounds: u32, ticks_a_round: u32) -> Vec<f64> {
-    let mut best = vec![f64::INFINITY; runners.len()];
+/// The workloads take turns, so that a busy spell on the machine falls on all of them.
+pub fn benchmark(workloads: &mut [&mut dyn Workload], rounds: u32, ticks_a_round: u32) -> Vec<f64> {
+    let mut best = vec![f64::INFINITY; workloads.len()];
     for _ in 0..rounds {
-        for (runner, best) in runners.iter_mut().zip(&mut best) {
+        for (workload, best) in workloads.iter_mut().zip(&mut best) {
             let start = Clock::now();
-            runner.run_ticks(ticks_a_round);
+            workload.run_ticks(ticks_a_round);
             *best = best.min(start.elapsed().as_secs_f64() / f64::from(ticks_a_round));
         }
     }

@@ -10,7 +10,7 @@ use sidle_harness::{Pace, Timeline};
 use sidle_view::{Bitmap, Canvas, Ink, Lens, Scene, Viewport, paint};
 
 use crate::levels::{self, Arena};
-use crate::table::{Table, time};
+use crate::table::{MarkdownTable, time};
 use crate::timing::timed;
 
 const MEMORY: usize = 256_000_000;
@@ -24,9 +24,9 @@ fn open(sim: &Sim) -> Timeline {
     Timeline::new(replay, MEMORY).expect("the level has started once")
 }
 
-pub fn rerun() -> Table {
+pub fn rerun() -> MarkdownTable {
     let mut table =
-        Table::new(&["100 actors", "the bare ticks", "a save, with paths", "a jump back"]);
+        MarkdownTable::new(&["100 actors", "the bare ticks", "a save, with paths", "a jump back"]);
     let patrols = levels::patrols(&levels::patrol_arena(100), 100, 4);
     let chasers = levels::chasers(&Arena::new(100, 0.05, 10), 100);
     for (name, sim) in [("patrols", patrols), ("zombies and boulders", chasers)] {
@@ -53,8 +53,8 @@ pub fn rerun() -> Table {
     table
 }
 
-pub fn crowd() -> Table {
-    let mut table = Table::new(&[
+pub fn crowd() -> MarkdownTable {
+    let mut table = MarkdownTable::new(&[
         "100,000 actors",
         "view",
         "median frame",
@@ -85,8 +85,8 @@ pub fn crowd() -> Table {
     table
 }
 
-pub fn history() -> Table {
-    let mut table = Table::new(&["100,000 patrols, played for", "history", "a jump back"]);
+pub fn history() -> MarkdownTable {
+    let mut table = MarkdownTable::new(&["100,000 patrols, played for", "history", "a jump back"]);
     let mut timeline = open(&levels::patrols(&levels::patrol_arena(100_000), 100_000, 4));
     (timeline.interest.behind, timeline.interest.ahead) = (0.0, 0.0);
     for minutes in [1, 5] {
@@ -109,12 +109,12 @@ fn frame(timeline: &mut Timeline, lens: Lens) {
     let sim = timeline.sim();
     let scene = Scene::for_picture(sim.world(), lens.viewport(sim.level().map()), timeline.share());
     timeline.ways().for_each(|way| drop(black_box(way)));
-    paint(&scene, lens, black_box(&mut Nowhere));
+    paint(&scene, lens, black_box(&mut NullCanvas));
 }
 
-struct Nowhere;
+struct NullCanvas;
 
-impl Canvas for Nowhere {
+impl Canvas for NullCanvas {
     fn block(&mut self, _: Vec2, _: Vec2, _: f32, _: Ink) {}
     fn disc(&mut self, _: Vec2, _: f32, _: Ink) {}
     fn ring(&mut self, _: Vec2, _: f32, _: f32, _: Ink) {}

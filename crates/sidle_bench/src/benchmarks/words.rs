@@ -2,7 +2,7 @@
 //! `WORD=Path` in the environment runs just the cases with that in their name.
 
 use crate::levels::Arena;
-use crate::table::{Table, time};
+use crate::table::{MarkdownTable, time};
 use crate::timing;
 
 const GRID_HEADINGS: &str = r#"Forward | Right | Input | Steer | Toward(Player) | Away(Nearest("enemy")) | Closest(Ahead(of: Player, by: 4))
@@ -37,8 +37,9 @@ fn cases() -> Vec<(String, String)> {
         .collect()
 }
 
-pub fn run() -> Table {
-    let mut table = Table::new(&["word", "1,000 actors", "10,000 actors", "100,000 actors"]);
+pub fn run() -> MarkdownTable {
+    let mut table =
+        MarkdownTable::new(&["word", "1,000 actors", "10,000 actors", "100,000 actors"]);
     let arenas = [1_000, 10_000, 100_000].map(|count| (count, Arena::new(count, 0.05, 10)));
     let only = std::env::var("WORD").unwrap_or_default();
     for (name, fields) in cases().into_iter().filter(|(name, _)| name.contains(&only)) {
@@ -49,7 +50,7 @@ pub fn run() -> Table {
                 actors: [(behaviour: "player", at: ({x}, {y})), (behaviour: "it", count: {count}, route: [({x}, {y})])]"#
             ));
             sim.send(sidle::Input::East);
-            time(timing::race(&mut [&mut sim], 4, 2)[0] / *count as f64)
+            time(timing::benchmark(&mut [&mut sim], 4, 2)[0] / *count as f64)
         });
         table.row([format!("`{name}`")].into_iter().chain(times));
     }

@@ -8,9 +8,9 @@ use glam::IVec2;
 use super::enemy::{Cell, Enemy, Facing, Grid, InEcs, Peer, Turn};
 
 #[derive(Component)]
-struct Before(IVec2);
+struct PreviousCell(IVec2);
 
-fn remember(mut patrols: Query<(&Cell, &mut Before)>) {
+fn remember(mut patrols: Query<(&Cell, &mut PreviousCell)>) {
     patrols.iter_mut().for_each(|(cell, mut before)| before.0 = cell.0);
 }
 
@@ -23,7 +23,7 @@ fn step(mut grid: ResMut<Grid>, mut patrols: Query<(&mut Cell, &Facing)>) {
     });
 }
 
-fn turn(mut patrols: Query<(&Cell, &Before, &Turn, &mut Facing)>) {
+fn turn(mut patrols: Query<(&Cell, &PreviousCell, &Turn, &mut Facing)>) {
     patrols.iter_mut().for_each(|(cell, before, turn, mut facing)| {
         if cell.0 == before.0 {
             facing.0 = turn.of(facing.0);
@@ -34,11 +34,9 @@ fn turn(mut patrols: Query<(&Cell, &Before, &Turn, &mut Facing)>) {
 pub fn start(grid: Grid, enemies: Vec<Enemy>) -> Box<dyn Peer> {
     let (mut world, mut schedule) = (World::new(), Schedule::default());
     world.insert_resource(grid);
-    world.spawn_batch(
-        enemies
-            .into_iter()
-            .map(|Enemy { cell, facing, turn }| (Cell(cell), Before(cell), Facing(facing), turn)),
-    );
+    world.spawn_batch(enemies.into_iter().map(|Enemy { cell, facing, turn }| {
+        (Cell(cell), PreviousCell(cell), Facing(facing), turn)
+    }));
     schedule
         .set_executor(SingleThreadedExecutor::new())
         .add_systems((remember, step, turn).chain());

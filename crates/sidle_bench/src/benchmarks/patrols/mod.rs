@@ -11,32 +11,33 @@ use glam::IVec2;
 use sidle::Sim;
 
 use crate::levels;
-use crate::table::{Table, ratio, time};
+use crate::table::{MarkdownTable, ratio, time};
 use crate::timing;
 use by_hand::ByHand;
 use enemy::{Enemy, Grid, Peer};
 
 const TICK_RATE: u32 = 50;
 
-pub fn busy() -> Table {
+pub fn busy() -> MarkdownTable {
     run(TICK_RATE, 5)
 }
 
 /// A round is half a second, so that each has the same number of steps in it.
-pub fn idle() -> Table {
+pub fn idle() -> MarkdownTable {
     run(4, TICK_RATE / 2)
 }
 
 /// Kinds of patrol alternate at random in actor order, as they do in a real level.
-pub fn mixed() -> Table {
-    let mut table = Table::new(&["actors", "peer", "Sidle", "the peer", "ratio", "checksums"]);
+pub fn mixed() -> MarkdownTable {
+    let mut table =
+        MarkdownTable::new(&["actors", "peer", "Sidle", "the peer", "ratio", "checksums"]);
     for (count, ticks) in [(1_000, 200), (100_000, 4), (1_000_000, 1)] {
         let arena = levels::patrol_arena(count);
         let mut row = |name: &str, start: fn(Grid, Vec<Enemy>) -> Box<dyn Peer>| {
             let mut sim = levels::mixed_patrols(&arena, count, TICK_RATE);
             let (grid, enemies) = enemy::copy_of(&arena, &sim);
             let mut peer = start(grid, enemies);
-            let times = timing::race(&mut [&mut sim, &mut *peer], 12, ticks);
+            let times = timing::benchmark(&mut [&mut sim, &mut *peer], 12, ticks);
             let sums = peer.poses().map(|poses| {
                 assert_eq!(
                     sim_checksum(&sim),
@@ -64,11 +65,11 @@ pub fn mixed() -> Table {
     table
 }
 
-fn run(speed: u32, ticks_a_round: u32) -> Table {
-    let mut table = Table::new(&["actors", "Sidle", "by hand", "ratio", "both checksums"]);
+fn run(speed: u32, ticks_a_round: u32) -> MarkdownTable {
+    let mut table = MarkdownTable::new(&["actors", "Sidle", "by hand", "ratio", "both checksums"]);
     for (count, laps) in [(1_000, 100), (100_000, 2), (1_000_000, 1)] {
         let (mut sim, mut by_hand) = contestants(count, speed);
-        let times = timing::race(&mut [&mut sim, &mut by_hand], 12, ticks_a_round * laps);
+        let times = timing::benchmark(&mut [&mut sim, &mut by_hand], 12, ticks_a_round * laps);
         let sum = sim_checksum(&sim);
         assert_eq!(sum, checksum(by_hand.poses()), "the two did different work");
         table.row([
@@ -102,7 +103,7 @@ fn checksum(poses: impl Iterator<Item = [IVec2; 2]>) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::timing::Runner;
+    use crate::timing::Workload;
 
     #[test]
     fn the_peer_does_the_same_work_at_both_speeds() {

@@ -8,7 +8,7 @@ use sidle::Sim;
 use super::TICK_RATE;
 use super::enemy::{self, Cell, Enemy, Facing, Grid, Turn};
 use crate::levels::Arena;
-use crate::timing::Runner;
+use crate::timing::Workload;
 
 /// In microseconds. Lighter than Bevy's own `Timer`.
 #[derive(Component)]
@@ -138,7 +138,7 @@ impl ByHand {
     }
 }
 
-impl Runner for ByHand {
+impl Workload for ByHand {
     fn tick(&mut self) {
         self.schedule.run(&mut self.world);
     }

@@ -7,22 +7,22 @@ use pathfinding::prelude::{astar, dijkstra_all};
 use sidle::Sim;
 
 use crate::levels::Arena;
-use crate::table::{Table, ratio, time};
-use crate::timing::{self, Runner};
+use crate::table::{MarkdownTable, ratio, time};
+use crate::timing::{self, Workload};
 
 const CHASERS: usize = 10_000;
 /// A* runs for one chaser in so many, and its time is multiplied up.
 const SAMPLE: usize = 200;
 
 /// Finds a first step for each chaser, and doesn't even take it.
-struct Peer<'a> {
+struct PathfindingPeer<'a> {
     arena: &'a Arena,
     chasers: Vec<IVec2>,
     target: IVec2,
     search: fn(&Self),
 }
 
-impl Peer<'_> {
+impl PathfindingPeer<'_> {
     fn neighbours(&self, cell: IVec2) -> impl Iterator<Item = (IVec2, u32)> + use<'_> {
         let open = |cell: &IVec2| !self.arena.walls[(cell.y * self.arena.side + cell.x) as usize];
         [IVec2::NEG_Y, IVec2::NEG_X, IVec2::Y, IVec2::X]
@@ -55,7 +55,7 @@ impl Peer<'_> {
     }
 }
 
-impl Runner for Peer<'_> {
+impl Workload for PathfindingPeer<'_> {
     fn tick(&mut self) {
         self.target.x += 1;
         (self.search)(self);
@@ -73,20 +73,16 @@ fn level(arena: &Arena, IVec2 { x, y }: IVec2) -> Sim {
     ))
 }
 
-pub fn run() -> Table {
+pub fn run() -> MarkdownTable {
     let mut arena = Arena::with_side(512, 20);
     let (side, target) = (arena.side as usize, IVec2::new(1, arena.centre().y));
     arena.walls[target.y as usize * side..][1..side - 1].fill(false);
     let mut sim = level(&arena, target);
     let chasers: Vec<_> = sim.actors().skip(1).map(|actor| actor.pose().at.as_ivec2()).collect();
-    let [mut field, mut each] = [Peer::field, Peer::each].map(|search| Peer {
-        arena: &arena,
-        chasers: chasers.clone(),
-        target,
-        search,
-    });
-    let times = timing::race(&mut [&mut sim, &mut field, &mut each], 80, 1);
-    let mut table = Table::new(&["peer", "Sidle", "the peer", "ratio"]);
+    let [mut field, mut each] = [PathfindingPeer::field, PathfindingPeer::each]
+        .map(|search| PathfindingPeer { arena: &arena, chasers: chasers.clone(), target, search });
+    let times = timing::benchmark(&mut [&mut sim, &mut field, &mut each], 80, 1);
+    let mut table = MarkdownTable::new(&["peer", "Sidle", "the peer", "ratio"]);
     for (peer, seconds) in [("`dijkstra_all`", times[1]), ("A* for each", times[2] * SAMPLE as f64)]
     {
         table.row([peer.into(), time(times[0]), time(seconds), ratio(seconds, times[0])]);

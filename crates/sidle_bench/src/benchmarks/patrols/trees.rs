@@ -7,21 +7,24 @@ use bonsai_bt::{Action, BT, Event, Select, Status, UpdateArgs};
 use super::enemy::{Cell, Enemy, Facing, Grid, InEcs, Peer, Turn};
 
 #[derive(Clone)]
-enum Deed {
+enum TreeAction {
     Step,
     Turn(Turn),
 }
 
 #[derive(Component)]
-struct Tree(BT<Deed, ()>);
+struct BonsaiTree(BT<TreeAction, ()>);
 
-fn tick_trees(mut grid: ResMut<Grid>, mut patrols: Query<(&mut Tree, &mut Cell, &mut Facing)>) {
+fn tick_trees(
+    mut grid: ResMut<Grid>,
+    mut patrols: Query<(&mut BonsaiTree, &mut Cell, &mut Facing)>,
+) {
     let (grid, update) = (&mut *grid, Event::from(UpdateArgs { dt: 0.02 }));
     patrols.iter_mut().for_each(|(mut tree, mut cell, mut facing)| {
         tree.0.tick(&update, &mut |args, _| {
             let done = match args.action {
-                Deed::Step => grid.step(cell.0, facing.0).map(|next| cell.0 = next).is_some(),
-                Deed::Turn(turn) => {
+                TreeAction::Step => grid.step(cell.0, facing.0).map(|next| cell.0 = next).is_some(),
+                TreeAction::Turn(turn) => {
                     facing.0 = turn.of(facing.0);
                     true
                 }
@@ -34,7 +37,12 @@ fn tick_trees(mut grid: ResMut<Grid>, mut patrols: Query<(&mut Tree, &mut Cell, 
 
 pub fn start(grid: Grid, enemies: Vec<Enemy>) -> Box<dyn Peer> {
     let (mut world, mut schedule) = (World::new(), Schedule::default());
-    let tree = |turn| Tree(BT::new(Select(vec![Action(Deed::Step), Action(Deed::Turn(turn))]), ()));
+    let tree = |turn| {
+        BonsaiTree(BT::new(
+            Select(vec![Action(TreeAction::Step), Action(TreeAction::Turn(turn))]),
+            (),
+        ))
+    };
     world.insert_resource(grid);
     world.spawn_batch(
         enemies

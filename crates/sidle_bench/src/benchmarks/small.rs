@@ -5,21 +5,21 @@ use bevy_ecs::schedule::SingleThreadedExecutor;
 use sidle::SidleWorld;
 
 use crate::levels::Arena;
-use crate::table::{Table, ratio, time};
-use crate::timing::{self, Runner};
+use crate::table::{MarkdownTable, ratio, time};
+use crate::timing::{self, Workload};
 
 #[derive(Resource, Default)]
 struct Ticks(u64);
 
 struct Scheduled(World, Schedule);
 
-impl Runner for Scheduled {
+impl Workload for Scheduled {
     fn tick(&mut self) {
         self.1.run(&mut self.0);
     }
 }
 
-pub fn run() -> Table {
+pub fn run() -> MarkdownTable {
     // The snake is walled into a row that wraps, so that it neither dies nor wins.
     let mut arena = Arena::new(5, 0.02, 20);
     let side = arena.side as usize;
@@ -41,8 +41,9 @@ pub fn run() -> Table {
     peer.0.init_resource::<Ticks>();
     peer.1.set_executor(SingleThreadedExecutor::new());
     peer.1.add_systems((count, count, count, count, count, count, count, count).chain());
-    let times = timing::race(&mut [&mut sim, &mut hosted, &mut peer], 200, 750);
-    let mut table = Table::new(&["through", "Sidle", "8 nearly empty systems", "times as long"]);
+    let times = timing::benchmark(&mut [&mut sim, &mut hosted, &mut peer], 200, 750);
+    let mut table =
+        MarkdownTable::new(&["through", "Sidle", "8 nearly empty systems", "times as long"]);
     for (through, seconds) in ["`Sim`", "a host's schedule"].into_iter().zip(&times) {
         table.row([through.into(), time(*seconds), time(times[2]), ratio(*seconds, times[2])]);
     }

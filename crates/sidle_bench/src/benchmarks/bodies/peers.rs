@@ -5,7 +5,7 @@ use sidle::Form;
 
 use super::{Chaser, Engine};
 use crate::levels::Arena;
-use crate::timing::Runner;
+use crate::timing::Workload;
 
 const TICK: f32 = 0.02;
 /// As in `zombie.ron` and `boulder.ron`.
@@ -59,7 +59,7 @@ impl Rapier3d {
     }
 }
 
-impl Runner for Rapier3d {
+impl Workload for Rapier3d {
     fn tick(&mut self) {
         for (handle, chaser) in &self.bodies {
             let body = &mut self.world.bodies[*handle];
@@ -123,7 +123,7 @@ impl Rapier2d {
     }
 }
 
-impl Runner for Rapier2d {
+impl Workload for Rapier2d {
     fn tick(&mut self) {
         for (handle, chaser) in &self.bodies {
             let body = &mut self.world.bodies[*handle];

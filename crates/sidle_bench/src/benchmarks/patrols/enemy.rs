@@ -5,10 +5,10 @@ use glam::IVec2;
 use sidle::Sim;
 
 use crate::levels::{Arena, PATROLS};
-use crate::timing::Runner;
+use crate::timing::Workload;
 
 /// Another way to run the patrols.
-pub trait Peer: Runner {
+pub trait Peer: Workload {
     /// Each enemy's cell and facing, in order. `None` if it doesn't keep to that order when it moves them.
     fn poses(&mut self) -> Option<Vec<[IVec2; 2]>>;
 }
@@ -87,7 +87,7 @@ pub struct InEcs {
     pub schedule: Schedule,
 }
 
-impl Runner for InEcs {
+impl Workload for InEcs {
     fn tick(&mut self) {
         self.schedule.run(&mut self.world);
     }

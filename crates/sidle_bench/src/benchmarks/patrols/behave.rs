@@ -7,13 +7,13 @@ use bevy_behave::prelude::*;
 use glam::IVec2;
 
 use super::enemy::{Enemy, Grid, Peer};
-use crate::timing::Runner;
+use crate::timing::Workload;
 
 #[derive(Component)]
 struct Patrol(Enemy);
 
 #[derive(Resource)]
-struct Ground {
+struct PatrolGrid {
     grid: Grid,
     /// Steps that the trees have yet to take before they have done a tick's work.
     owed: isize,
@@ -24,7 +24,7 @@ struct StepOrTurn;
 
 fn step_or_turn(
     trigger: On<BehaveTrigger<StepOrTurn>>,
-    mut ground: ResMut<Ground>,
+    mut ground: ResMut<PatrolGrid>,
     mut patrols: Query<&mut Patrol>,
     mut commands: Commands,
 ) {
@@ -43,7 +43,7 @@ struct Trees(App, isize);
 pub fn start(grid: Grid, enemies: Vec<Enemy>) -> Box<dyn Peer> {
     let (mut app, count) = (App::new(), enemies.len() as isize);
     app.add_plugins(BehavePlugin::new(Update)).add_observer(step_or_turn);
-    app.init_resource::<Time>().insert_resource(Ground { grid, owed: 0 });
+    app.init_resource::<Time>().insert_resource(PatrolGrid { grid, owed: 0 });
     for enemy in enemies {
         let tree = BehaveTree::new(behave! { Behave::Forever => { Behave::trigger(StepOrTurn) } });
         app.world_mut().spawn(Patrol(enemy)).with_child(tree);
@@ -51,10 +51,10 @@ pub fn start(grid: Grid, enemies: Vec<Enemy>) -> Box<dyn Peer> {
     Box::new(Trees(app, count))
 }
 
-impl Runner for Trees {
+impl Workload for Trees {
     fn tick(&mut self) {
-        self.0.world_mut().resource_mut::<Ground>().owed += self.1;
-        while self.0.world().resource::<Ground>().owed > 0 {
+        self.0.world_mut().resource_mut::<PatrolGrid>().owed += self.1;
+        while self.0.world().resource::<PatrolGrid>().owed > 0 {
             self.0.update();
         }
     }

@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 use sidle::{Sim, Snapshot};
 
 use crate::levels::Arena;
-use crate::table::{Table, time};
-use crate::timing::{self, Runner};
+use crate::table::{MarkdownTable, time};
+use crate::timing::{self, Workload};
 
 #[derive(Component)]
 struct Health;
@@ -15,25 +15,26 @@ struct Health;
 type Operation = fn(&mut Sim, &Snapshot);
 
 const OPERATIONS: [(&str, Operation); 7] = [
-    ("tick", |sim, _| Runner::tick(sim)),
+    ("tick", |sim, _| Workload::tick(sim)),
     ("hash", |sim, _| _ = black_box(sim.hash())),
     ("save", |sim, _| _ = black_box(sim.save())),
     ("restore", |sim, saved| sim.restore(saved).expect("its own snapshot")),
     ("reload", |sim, _| sim.reload(sim.level().clone()).expect("its own level")),
     ("start", |sim, _| _ = black_box(Sim::new(sim.level().clone()))),
-    ("tick, with a host's component on half", |sim, _| Runner::tick(sim)),
+    ("tick, with a host's component on half", |sim, _| Workload::tick(sim)),
 ];
 
-struct Doing<'a>(&'a mut Sim, &'a Snapshot, Operation);
+struct OperationWorkload<'a>(&'a mut Sim, &'a Snapshot, Operation);
 
-impl Runner for Doing<'_> {
+impl Workload for OperationWorkload<'_> {
     fn tick(&mut self) {
         self.2(self.0, self.1);
     }
 }
 
-pub fn run() -> Table {
-    let mut table = Table::new(&["operation", "1,000 actors", "10,000 actors", "100,000 actors"]);
+pub fn run() -> MarkdownTable {
+    let mut table =
+        MarkdownTable::new(&["operation", "1,000 actors", "10,000 actors", "100,000 actors"]);
     let mut sims = [1_000, 10_000, 100_000].map(|count| {
         let share = |percent: usize| count * percent / 100;
         let sim = Arena::new(count, 0.05, 10).start(&format!(
@@ -57,8 +58,11 @@ pub fn run() -> Table {
             }
             let (saved, repeats) = (sim.save(), if name.starts_with("tick") { 25 } else { 1 });
             time(
-                timing::race(&mut [&mut Doing(sim, &saved, operation)], 5, repeats)[0]
-                    / *count as f64,
+                timing::benchmark(
+                    &mut [&mut OperationWorkload(sim, &saved, operation)],
+                    5,
+                    repeats,
+                )[0] / *count as f64,
             )
         });
         table.row([name.to_owned()].into_iter().chain(times));

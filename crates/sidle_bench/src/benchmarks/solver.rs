@@ -6,14 +6,14 @@ use sidle::format::{MemoryFiles, Stream};
 use sidle::{Level, Loader};
 use sidle_harness::{Answer, Budget, solve};
 
-use crate::table::{Table, time};
+use crate::table::{MarkdownTable, time};
 
 const LEVELS: u64 = 100;
 const WIDTH: usize = 20;
 const HEIGHT: usize = 12;
 
-pub fn run() -> Table {
-    let mut table = Table::new(&[
+pub fn run() -> MarkdownTable {
+    let mut table = MarkdownTable::new(&[
         "Walls",
         "Won",
         "Proved impossible",

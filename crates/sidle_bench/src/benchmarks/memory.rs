@@ -3,11 +3,11 @@
 use allocation_counter::measure;
 
 use crate::levels;
-use crate::table::Table;
-use crate::timing::Runner;
+use crate::table::MarkdownTable;
+use crate::timing::Workload;
 
-pub fn run() -> Table {
-    let mut table = Table::new(&[
+pub fn run() -> MarkdownTable {
+    let mut table = MarkdownTable::new(&[
         "patrols",
         "heap",
         "bytes an actor",

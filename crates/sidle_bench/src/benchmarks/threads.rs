@@ -6,8 +6,8 @@ use rayon::ThreadPoolBuilder;
 use sidle::Sim;
 
 use crate::levels::{self, Arena};
-use crate::table::{Table, ratio, time};
-use crate::timing::Runner;
+use crate::table::{MarkdownTable, ratio, time};
+use crate::timing::Workload;
 
 const BOID: &str = r#"body: Upright, move: Velocity(speed: 2.5, heading: Blend([
     (1, Separate(tag: "enemy", range: 2)), (1, Align(tag: "enemy", range: 6)), (1, Cohere(tag: "enemy", range: 6)),
@@ -20,9 +20,9 @@ fn all_of(fields: &str, count: usize) -> Sim {
     ))
 }
 
-type Kind = (&'static str, [usize; 2], fn(usize) -> Sim);
+type ThreadCase = (&'static str, [usize; 2], fn(usize) -> Sim);
 
-const KINDS: [Kind; 6] = [
+const KINDS: [ThreadCase; 6] = [
     ("patrols", [300_000, 1_000_000], |count| {
         levels::patrols(&levels::patrol_arena(count), count, 50)
     }),
@@ -39,10 +39,10 @@ const KINDS: [Kind; 6] = [
     }),
 ];
 
-pub fn run() -> Table {
+pub fn run() -> MarkdownTable {
     const TICKS: u32 = 17;
     let alone = ThreadPoolBuilder::new().num_threads(1).build().expect("a thread");
-    let mut table = Table::new(&["kind", "actors", "one thread", "all threads", "ratio"]);
+    let mut table = MarkdownTable::new(&["kind", "actors", "one thread", "all threads", "ratio"]);
     for (kind, counts, start) in KINDS {
         for count in counts {
             let (mut sims, mut best) = ([start(count), start(count)], [f64::INFINITY; 2]);

@@ -8,8 +8,8 @@ use glam::Vec3;
 use sidle::{Form, Sim};
 
 use crate::levels::{self, Arena};
-use crate::table::{Table, ratio, time};
-use crate::timing::{self, Runner};
+use crate::table::{MarkdownTable, ratio, time};
+use crate::timing::{self, Workload};
 use quality::Quality;
 
 /// A body, as any engine can describe it.
@@ -21,7 +21,7 @@ struct Chaser {
     centre: Vec3,
 }
 
-trait Engine: Runner {
+trait Engine: Workload {
     fn name(&self) -> &'static str;
     fn chasers(&self) -> Vec<Chaser>;
 }
@@ -42,17 +42,17 @@ impl Engine for Sim {
 }
 
 /// On 5% of the floor, from one second after they set off.
-pub fn spread() -> Table {
+pub fn spread() -> MarkdownTable {
     run(0.05, 50)
 }
 
 /// On 60% of the floor at first, and then given 30 seconds to close in.
-pub fn crowded() -> Table {
+pub fn crowded() -> MarkdownTable {
     run(0.6, 1500)
 }
 
-fn run(occupied: f64, warm_up: u32) -> Table {
-    let mut table = Table::new(&[
+fn run(occupied: f64, warm_up: u32) -> MarkdownTable {
+    let mut table = MarkdownTable::new(&[
         "bodies",
         "engine",
         "tick",
@@ -65,8 +65,9 @@ fn run(occupied: f64, warm_up: u32) -> Table {
     for count in [1_000, 10_000] {
         let mut engines = contestants(&Arena::new(count, occupied, 10), count);
         engines.iter_mut().for_each(|engine| engine.run_ticks(warm_up));
-        let mut runners: Vec<_> = engines.iter_mut().map(|e| &mut **e as &mut dyn Runner).collect();
-        let times = timing::race(&mut runners, 10, 10);
+        let mut workloads: Vec<_> =
+            engines.iter_mut().map(|e| &mut **e as &mut dyn Workload).collect();
+        let times = timing::benchmark(&mut workloads, 10, 10);
         for (engine, &seconds) in engines.iter_mut().zip(&times) {
             let Quality { worst_overlap, mean_overlap, jitter, motion } =
                 Quality::of(&mut **engine, 100);

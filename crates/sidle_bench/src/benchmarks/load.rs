@@ -7,8 +7,8 @@ use sidle::format::MemoryFiles;
 use sidle::{Compass, Loader, Sim};
 
 use crate::levels::{self, PATROLS};
-use crate::table::{Table, time};
-use crate::timing::{Runner, race};
+use crate::table::{MarkdownTable, time};
+use crate::timing::{Workload, benchmark};
 
 const ACTORS: usize = 100_000;
 
@@ -33,30 +33,30 @@ struct BareActor {
 }
 
 /// Loads on each tick, and frees what it loaded.
-struct Loading<F>(F);
+struct LoadWorkload<F>(F);
 
-impl<T, F: FnMut() -> T> Runner for Loading<F> {
+impl<T, F: FnMut() -> T> Workload for LoadWorkload<F> {
     fn tick(&mut self) {
         black_box(self.0());
     }
 }
 
 /// The further fields of the actor with this index.
-type Fields = fn(usize) -> String;
+type ExtraFields = fn(usize) -> String;
 
-pub fn run() -> Table {
-    let mut table = Table::new(&["100,000 listed", "file", "ron", "Sidle", "Sidle / ron"]);
-    let kinds: [(_, Fields); 3] = [
+pub fn run() -> MarkdownTable {
+    let mut table = MarkdownTable::new(&["100,000 listed", "file", "ron", "Sidle", "Sidle / ron"]);
+    let kinds: [(_, ExtraFields); 3] = [
         ("plain", |_| String::new()),
         ("all named", |index| format!(r#", name: "rat{index}""#)),
         ("own params", |index| format!(r#", params: {{ "speed": 1.{index:05} }}"#)),
     ];
     for (kind, extra) in kinds {
         let text = level(extra);
-        let loader = Loader::new(MemoryFiles::default().with("race.ron", &*text));
-        let mut bare = Loading(|| ron::from_str::<BareLevel>(&text).unwrap());
-        let mut whole = Loading(|| loader.level("race.ron").and_then(Sim::new).unwrap());
-        let best = race(&mut [&mut bare, &mut whole], 15, 1);
+        let loader = Loader::new(MemoryFiles::default().with("level.ron", &*text));
+        let mut bare = LoadWorkload(|| ron::from_str::<BareLevel>(&text).unwrap());
+        let mut whole = LoadWorkload(|| loader.level("level.ron").and_then(Sim::new).unwrap());
+        let best = benchmark(&mut [&mut bare, &mut whole], 15, 1);
         let (size, ratio) =
             (format!("{:.1} MB", text.len() as f64 / 1e6), format!("{:.2}", best[1] / best[0]));
         table.row([kind.into(), size, time(best[0]), time(best[1]), ratio]);

@@ -3,11 +3,11 @@
 use sidle_view::{Animation, Caption, Scene, Sheet, Trails, Viewport};
 
 use crate::levels;
-use crate::table::{Table, time};
-use crate::timing::{Runner, timed};
+use crate::table::{MarkdownTable, time};
+use crate::timing::{Workload, timed};
 
-pub fn run() -> Table {
-    let mut table = Table::new(&["patrols", "map", "SVG", "PNG", "a frame of GIF"]);
+pub fn run() -> MarkdownTable {
+    let mut table = MarkdownTable::new(&["patrols", "map", "SVG", "PNG", "a frame of GIF"]);
     for count in [100, 10_000, 100_000, 1_000_000] {
         let arena = levels::patrol_arena(count);
         let mut sim = levels::patrols(&arena, count, 4);

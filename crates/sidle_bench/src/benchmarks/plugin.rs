@@ -8,17 +8,18 @@ use sidle::SidleWorld;
 use sidle_bevy::{Frame, SidlePlugin};
 
 use crate::levels;
-use crate::table::{Table, time};
-use crate::timing::{self, Runner};
+use crate::table::{MarkdownTable, time};
+use crate::timing::{self, Workload};
 
-impl Runner for App {
+impl Workload for App {
     fn tick(&mut self) {
         self.update();
     }
 }
 
-pub fn run() -> Table {
-    let mut table = Table::new(&["actors", "kind", "a tick alone", "a frame with transforms"]);
+pub fn run() -> MarkdownTable {
+    let mut table =
+        MarkdownTable::new(&["actors", "kind", "a tick alone", "a frame with transforms"]);
     for count in [1_000, 10_000, 100_000] {
         let arena = levels::patrol_arena(count);
         for (kind, mut sim) in [
@@ -31,7 +32,7 @@ pub fn run() -> Table {
             app.world_mut()
                 .start_level(sim.level().clone())
                 .expect("a level that has started once");
-            let times = timing::race(&mut [&mut sim, &mut app], 4, 25);
+            let times = timing::benchmark(&mut [&mut sim, &mut app], 4, 25);
             assert!(app.world().resource::<sidle::Run>().tick() >= 99, "a frame had no tick in it");
             let each = |seconds: f64| time(seconds / count as f64);
             table.row([count.to_string(), kind.into(), each(times[0]), each(times[1])]);
