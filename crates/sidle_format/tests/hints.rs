@@ -1,6 +1,6 @@
 //! A hint gives the form that works: put in place of the slip, it loads.
 
-use sidle_format::{Diagnostics, Loader, MemoryFiles};
+use sidle_format::{Diagnostics, Loader, MemoryFiles, Stream};
 
 /// A behaviour's fields with `@` for the term under test.
 const WHEN: &str = "rules: [(when: @, do: [Despawn])]";
@@ -222,4 +222,20 @@ fn a_misspelling_gets_its_word_and_any_other_mend_that_it_needs() {
 #[test]
 fn a_later_slip_does_not_spoil_the_hint_for_the_first() {
     assert_eq!(hint("rules: [(when: @, do: [Explode])]", "Near(3)"), "write `Within(range: 3)`");
+}
+
+#[test]
+fn no_jumble_of_tokens_makes_the_search_for_a_hint_panic() {
+    let tokens = r#"( ) ( ) [ ] { } , , : = ! é "" "é" 'a' ' 3 -1 hp range And Near AtMost Within Touches
+        Not Blocked Player Spawn Chase Toward Turn Wait Some r#a"#;
+    let tokens = Vec::from_iter(tokens.split_whitespace());
+    let mut stream = Stream::new(0, "jumble", 0);
+    let mut hinted = 0;
+    for fields in [WHEN, DO, HEADING, "@", "script: [@]"].into_iter().cycle().take(3000) {
+        let mut pick = || tokens[stream.below(tokens.len())];
+        let jumble = format!("{}({} {}{}){}", pick(), pick(), pick(), pick(), pick());
+        let errors = load(fields, &jumble).err().into_iter().flatten();
+        hinted += errors.filter(|error| error.hint.is_some()).count();
+    }
+    assert!(hinted > 1000, "{hinted}");
 }
