@@ -18,7 +18,7 @@ Examples:
   sidle fuzz levels/tour.ron                                 How often is it won, and what kills?
   sidle fuzz tests/guard.replay.ron -o tests/bug.replay.ron  Keep a short way to break a `never`
 
-Exit status: 0 no `never` was broken, 1 one was or couldn't be asked, 2 bad input or usage.")]
+Exit status: 0 no `never` was broken, 1 one was or tests nothing, 2 bad input or usage.")]
 pub struct Fuzz {
     /// A level, or a replay whose `never` expectations should hold whatever the player does
     #[arg(value_name = "LEVEL_OR_REPLAY")]
@@ -50,6 +50,9 @@ impl Fuzz {
         exit::undisturbed(|| {
             console::say(endings(&findings, spree))?;
             findings.unasked.iter().try_for_each(|never| console::say(unasked(never)))?;
+            for (expectation, cause) in &findings.vacuous {
+                console::say(format!("\n{}", expectation.place.error(cause)))?;
+            }
             findings.breaches.iter().try_for_each(|it| console::say(breach(it, runs)))?;
             match (findings.breaches.first(), &recording) {
                 (Some(breach), Some(recording)) => {
@@ -60,7 +63,9 @@ impl Fuzz {
                 (Some(_), None) => console::say("\nhint: `-o FILE` keeps this as a replay")?,
                 (None, _) => {}
             }
-            let is_sound = findings.breaches.is_empty() && findings.unasked.is_empty();
+            let is_sound = findings.breaches.is_empty()
+                && findings.unasked.is_empty()
+                && findings.vacuous.is_empty();
             Ok(if is_sound { Status::Done } else { Status::Failed })
         })
     }

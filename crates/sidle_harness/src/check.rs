@@ -5,6 +5,7 @@ use std::path::Path;
 use sidle::format::FileKind;
 use sidle::{Diagnostics, Loader};
 
+use crate::verify::vacuous;
 use crate::{Review, review_behaviours, review_level, review_replay};
 
 /// Every error in a file of any kind, and in those that it uses. One that has
@@ -15,7 +16,12 @@ pub fn check_file(loader: &Loader, path: &Path) -> Review {
         Ok(match source.kind() {
             FileKind::Behaviour => review_behaviours(&loader.behaviour_from(&source)?),
             FileKind::Level => review_level(&loader.level_from(&source)?),
-            FileKind::Replay => review_replay(&loader.replay_from(&source)?),
+            FileKind::Replay => {
+                let replay = loader.replay_from(&source)?;
+                let warn = |(index, cause): (usize, _)| replay.expect[index].place.warning(cause);
+                let vacuous = vacuous(&replay).into_iter().map(warn).collect();
+                [review_replay(&replay), vacuous].into_iter().collect()
+            }
         })
     };
     review().unwrap_or_else(Review::from_iter)

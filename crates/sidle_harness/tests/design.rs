@@ -222,10 +222,114 @@ fn a_slip_in_a_replays_condition_is_pointed_out() {
     for (never, expected) in [
         (r#"Touches("enmy")"#, &["did you mean `enemy`?"][..]),
         (r#"Signal("nope")"#, &["emits the signal `nope`"]),
-        (r#"Within(range: 9, of: Named("pin_pong"))"#, &["has the name `pin_pong`"]),
-        (r#"Any([Touches("player"), FacedBy(Named("ping_pong"))])"#, &[]),
+        (r#"Within(range: 9, of: Named("pin_pong"))"#, &["has no actor `pin_pong`"]),
+        (r#"Any([Blocked, FacedBy(Named("ping_pong"))])"#, &[]),
     ] {
         let replay = format!(r#"(level: "a.ron", expect: [(actor: "ping_pong", never: {never})])"#);
         files(&[("a.replay.ron", &replay), ("a.ron", level)], expected);
     }
+}
+
+#[test]
+fn a_press_that_nothing_reads_is_pointed_out_once() {
+    let level = r#"(map: ["a"], legend: { 'a': (behaviour: "a") },
+        behaviours: { "a": (rules: [(when: Pressed("fire"), do: [Turn(Left)])]) })"#;
+    let replay = r#"(level: "a.ron", expect: [(actor: "a", eventually: Pressed("asked"))],
+        inputs: [(9, Press("fier")), (1, Press("fire")), (2, Press("asked")), (3, Press("fier"))])"#;
+    let warning = "2:28: warning: nothing reads the button `fier`";
+    files(&[("a.replay.ron", replay), ("a.ron", level)], &[warning]);
+}
+
+#[test]
+fn a_spawn_that_makes_for_its_waypoint_has_no_route() {
+    let nest = r#"rules: [(when: Every(1), do: [Spawn(behaviour: "b")])]"#;
+    for (heading, expected) in [
+        ("Path(Waypoint)", &["a spawn has no route"][..]),
+        ("If(Blocked, Back, Toward(Ahead(of: Waypoint, by: 1)))", &["a spawn has no route"]),
+        ("FirstFree([Path(Waypoint), Forward])", &[]),
+        ("Path(Cell(2, 0))", &[]),
+    ] {
+        level("a..", [nest, &format!("move: Step(speed: 1, heading: {heading})")], "", expected);
+    }
+}
+
+#[test]
+fn a_tile_cannot_take_an_actor_past_one_step_a_tick() {
+    let check = |map: &str, step: &str, expected: &[&str]| {
+        let level = format!(
+            r#"(map: [{map:?}], tick_rate: 10, tiles: {{ '>': (speed: 2) }},
+            legend: {{ 'a': (behaviour: "a"), 'n': (behaviour: "nest") }}, behaviours: {{
+                "a": (params: {{ "v": 5 }}, move: Step({step}), rules: [(when: AtLeast("v", 99))]),
+                "nest": (rules: [(when: Every(1), do: [Spawn(behaviour: "a", params: {{ "v": 6 }})])]),
+            }})"#
+        );
+        files(&[("level.ron", &level)], expected);
+    };
+    check("a>>", "speed: 8", &["would take `a` to 16 steps a second"]);
+    check("a>>", "every: 0.1", &["to 20 steps a second"]);
+    check("n>>", r#"speed: "v""#, &["to 12 steps a second"]);
+    check("a>>", r#"speed: "v""#, &[]);
+    check("a>>", "every: 0.2", &[]);
+    check("a..", "speed: 8", &[]);
+}
+
+#[test]
+fn two_states_oscillate_only_if_both_rules_can_fire_at_once() {
+    const FLIPS: &[&str] = &["back and forth on every tick"];
+    let pair = |there: &str, back: &str, expected| {
+        let behaviour = format!(
+            r#"params: {{ "hp": 5 }}, rules: [(when: Every(1), do: [Add("hp", -1)])], states: {{
+                "x": (rules: [(when: {there}, goto: "y")]), "y": (rules: [(when: {back}, goto: "x")]),
+            }}"#
+        );
+        level("a.~b", [&behaviour, r#"tags: ["player"]"#], "", expected);
+    };
+    pair("Always", "Always", FLIPS);
+    pair("Within(range: 3)", "Within(range: 3)", FLIPS);
+    pair("Within(range: 5)", "Not(Within(range: 3))", FLIPS);
+    pair("Within(range: 3)", "Not(Sees(range: 5))", FLIPS);
+    pair(r#"OnTile("water")"#, "After(0)", FLIPS);
+    pair(r#"Touches("player")"#, r#"Touches("player")"#, FLIPS);
+    pair(r#"AtLeast(3, "hp")"#, r#"AtLeast("hp", 3)"#, FLIPS);
+    pair(r#"AtLeast(2, "hp")"#, r#"AtLeast("hp", 3)"#, &[]);
+    pair("Within(range: 3)", "Not(Within(range: 3))", &[]);
+    pair("Sees(range: 3)", "Not(Within(range: 5))", &[]);
+    pair("Within(range: 3)", "All([Within(range: 3), After(1)])", &[]);
+    pair("Within(range: 3)", r#"OnTile("water")"#, &[]);
+    pair("Blocked", "Blocked", &[]);
+    pair(r#"Pressed("action")"#, r#"Pressed("action")"#, &[]);
+
+    let top_level = r#"states: { "idle": (), "chase": (), "bite": () },
+        rules: [(when: Within(range: 1), goto: "bite"), (when: Within(range: 5), goto: "chase")]"#;
+    level("a.", [top_level, ""], "", FLIPS);
+    let counts = r#"params: { "n": 0 }, states: {
+        "x": (rules: [(when: AtLeast(3, "n"), goto: "y")]),
+        "y": (enter: [Add("n", 1)], rules: [(when: Always, goto: "x")]) }"#;
+    level("a.", [counts, ""], "", &[]);
+}
+
+#[test]
+fn only_a_step_looks_for_the_first_free_direction() {
+    const IGNORES: &[&str] = &["whether or not it is free"];
+    let face = |heading: &str| format!("rules: [(when: Every(1), do: [Face({heading})])]");
+    level("a.", [&face("FirstFree([Left, Right])"), ""], "", IGNORES);
+    level("a.", [&face("If(Chance(0.5), Back, FirstFree([Random, Right]))"), ""], "", IGNORES);
+    level("a.", ["move: Stand(face: FirstFree([North, South]))", ""], "", IGNORES);
+    level("a.", [&face("FirstFree([Toward(Player), Right])"), ""], "", &[]);
+    level("a.", [&face("If(Free(Left), Left, Right)"), ""], "", &[]);
+}
+
+#[test]
+fn an_actor_that_turns_on_the_spot_is_not_stuck() {
+    for turret in [
+        "move: Step(speed: 0, face: Toward(Player))",
+        "move: Step(speed: 0), rules: [(when: Every(1), do: [Turn(Left)])]",
+        "body: Upright, move: Velocity(speed: 0, heading: Toward(Player), turn_rate: 90)",
+        "body: Upright, move: Velocity(speed: 0, heading: Right)",
+        "body: Upright, move: Velocity(speed: 1, heading: Right)",
+    ] {
+        level(".../.a./...", [turret, ""], "", &[]);
+    }
+    let idle = "move: Step(speed: 0), rules: [(when: Blocked, do: [Turn(Left)])]";
+    level(".../.a./...", [idle, ""], "", &["its speed is 0"]);
 }

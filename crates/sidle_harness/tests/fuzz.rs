@@ -21,6 +21,8 @@ fn a_broken_never_is_shrunk_to_the_turns_that_it_takes() {
     let never = r#"(actor: "hero", never: OnTile("lava")), (actor: "hero", never: OnTile("wall"))"#;
     let found = findings(&["@..", "##.", "##~"], never);
     let [breach] = &found.breaches[..] else { panic!("{:?}", found.breaches) };
+    let [(_, cause)] = &found.vacuous[..] else { panic!("{:?}", found.vacuous) };
+    assert!(cause.contains("`wall` is a tile that always blocks `hero`"), "{cause}");
     assert_eq!(breach.expectation.place.text(), r#"OnTile("lava")"#);
     assert_eq!((&breach.inputs[..], breach.tick), (&[(1, Input::SouthEast)][..], 8));
 }

@@ -24,7 +24,7 @@ fn true_expectations_pass() {
             (tick: 8, actor: "snake", at: (1.1, 0), within: 0.1, tail: 3, holds: Moved),
             (tick: 7, actor: "food", gone: false),
             (tick: 8, actor: "food", gone: true),
-            (actor: "food", never: Moved),
+            (actor: "food", never: Touches("player"), to: 7),
             (actor: "food", eventually: Touches("player")),
             (actor: "snake", never: Moved, from: 9, to: 14),
             (actor: "snake", eventually: Moved, from: 15, to: 15),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
-use super::{Param, Ref, Varies};
+use super::{Node, Param, Ref, Varies};
 use crate::number::NumberVisitor;
 use crate::{Number, limits};
 
@@ -37,6 +37,12 @@ impl Value {
     #[inline]
     pub fn constant(&self) -> Option<Number> {
         (self.varies() == Varies::Never).then(|| self.get(&[], &[]))
+    }
+
+    /// Whether it depends on this param.
+    pub fn reads_param(&self, param: Param) -> bool {
+        let is_it = |node| matches!(node, Node::Value(Self::Param(read, _), _) if read.id == param);
+        Node::Value(self, Range::Any).any(&is_it)
     }
 
     pub(crate) fn thousandths<const N: i64>() -> Self {

@@ -15,7 +15,7 @@ use crate::{
 pub struct Expectation {
     /// Where it is written.
     pub place: Place,
-    /// Whom it is about; `None` only for [`Claim::Outcome`], [`Claim::Winnable`] and a shared [`Claim::Param`].
+    /// The actor that its entry names. It may be `None` only for [`Claim::Outcome`], [`Claim::Winnable`] and a shared [`Claim::Param`].
     pub actor: Option<Box<str>>,
     /// When it should be so.
     pub when: When,
@@ -143,7 +143,7 @@ impl ExpectFile {
         let mut all = Vec::new();
         for (field, when, claim) in claims {
             let personal = !matches!(field, "outcome" | "winnable");
-            let actor = self.actor.clone().filter(|_| personal);
+            let actor = self.actor.clone();
             if claim.is_some() && actor.is_none() && personal {
                 faults.add(|| {
                     place.field(field).error(format!("`{field}` needs an `actor` to be about"))

@@ -36,6 +36,8 @@ pub struct Replay {
     pub ticks: u32,
     /// Each input and its tick, earliest first.
     pub inputs: Vec<(u32, Input)>,
+    /// Each button that the file presses, and where it first does.
+    pub buttons: Vec<(Box<str>, Place)>,
     /// What should happen.
     pub expect: Vec<Expectation>,
 }
@@ -68,7 +70,7 @@ impl Replay {
     /// A level on its own: ten seconds, with no input and no expectations.
     pub fn of(level: Level) -> Self {
         let (place, ticks) = (level.place().clone(), Self::SECONDS * level.tick_rate());
-        Self { place, level, ticks, inputs: Vec::new(), expect: Vec::new() }
+        Self { place, level, ticks, inputs: Vec::new(), buttons: Vec::new(), expect: Vec::new() }
     }
 
     /// Whether this text has the form of a replay. Its level isn't looked for.
@@ -100,6 +102,16 @@ impl Replay {
         let seed = seed.or(file.seed.map(|seed| seed.0));
         let mut replay = Self::of(Level::read(&Source::decode(&path, &bytes)?, loader, seed)?);
         replay.ticks = file.ticks.map_or(replay.ticks, |ticks| ticks.0);
+        let mut pressed = rustc_hash::FxHashSet::default();
+        for (index, (_, input)) in file.inputs.iter().enumerate() {
+            if let Input::Press(button) = input
+                && pressed.insert(button)
+            {
+                replay
+                    .buttons
+                    .push((button.clone(), top.field("inputs").item(index).item(1).item(0)));
+            }
+        }
         replay.inputs = file.inputs.into_iter().map(|(tick, input)| (tick.0, input)).collect();
         replay.inputs.sort_by_key(|(tick, _)| *tick);
         replay.expect = expect::link(file.expect, &top.field("expect"), &mut replay.level)?;

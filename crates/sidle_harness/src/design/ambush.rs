@@ -1,12 +1,12 @@
 //! A game that is lost before the player's first step, whatever the player does.
 
-use sidle::format::{Action, ActorName, Condition, Heading, Start};
+use sidle::format::{Access, ActorName, Condition, Heading, Node, Start};
 use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim};
 
-use super::Study;
 use super::budget::Budget;
+use super::may_be_player;
 use super::review::{Kind, Review};
-use crate::terms::{Word, Words, has_a_move, may_be_player};
+use crate::inventory::Inventory;
 
 /// A player that has gone this many seconds without a step isn't waiting for its first.
 const PATIENCE: u32 = 5;
@@ -16,18 +16,18 @@ struct Loss {
     by: Option<ActorName>,
 }
 
-pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
-    let (level, catalog, mut budget) = (study.level, study.level.catalog(), Budget::new());
-    study.in_play().find(|(_, words)| can_lose(words))?;
+pub(super) fn check(inventory: &Inventory, review: &mut Review) -> Option<()> {
+    let (level, catalog, mut budget) = (inventory.level, inventory.level.catalog(), Budget::new());
+    inventory.effects.writes(Access::LOSE).then_some(())?;
     let is_player = |start: &Start| {
         let behaviour = &catalog[level.behaviour_of(start)];
-        may_be_player(behaviour) && has_a_move(behaviour)
+        may_be_player(behaviour) && behaviour.has_a_move()
     };
     let first_player = level.starts().iter().position(is_player)?;
-    let seeks = |word| {
-        matches!(word, Word::Heading(Heading::Path(_)) | Word::Condition(Condition::CanReach(_)))
+    let seeks = |(node, _): &(Node, _)| {
+        matches!(node, Node::Heading(Heading::Path(_)) | Node::Condition(Condition::CanReach(_)))
     };
-    let seeks: Vec<_> = study.words.iter().map(|words| words.iter().any(seeks)).collect();
+    let seeks: Vec<_> = inventory.nodes.iter().map(|nodes| nodes.iter().any(seeks)).collect();
     let seekers =
         level.starts().iter().filter(|start| seeks[level.behaviour_of(start).index()]).count();
     (budget.start(level.starts().len()) && budget.search(level.map(), seekers)).then_some(())?;
@@ -41,7 +41,7 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
     let mut losses = Vec::new();
     for inputs in sticks().map(|stick| vec![stick]).chain(with_button) {
         sim.restore(&start).ok()?;
-        losses.push(lose(&mut sim, &inputs, study, &mut budget)?);
+        losses.push(lose(&mut sim, &inputs, inventory, &mut budget)?);
     }
     let (tick, by) = (losses.iter().map(|loss| loss.tick).max()?, losses[0].by);
     let enemy = level.starts().iter().position(|start| Some(start.name) == by);
@@ -62,12 +62,13 @@ pub(super) fn check(study: &Study, review: &mut Review) -> Option<()> {
     Some(())
 }
 
-fn can_lose(words: &Words) -> bool {
-    words.deeds().any(|action| matches!(action, Action::Lose))
-}
-
 /// Holds these inputs, and says how the game is lost unless a player gets to take a step.
-fn lose(sim: &mut Sim, inputs: &[Input], study: &Study, budget: &mut Budget) -> Option<Loss> {
+fn lose(
+    sim: &mut Sim,
+    inputs: &[Input],
+    inventory: &Inventory,
+    budget: &mut Budget,
+) -> Option<Loss> {
     /// What counts as a step for a body.
     const STEP: f32 = 0.5;
     let is_player = |actor: &ActorView| may_be_player(actor.behaviour());
@@ -75,7 +76,7 @@ fn lose(sim: &mut Sim, inputs: &[Input], study: &Study, budget: &mut Budget) -> 
         sim.actors().filter(is_player).map(|it| (it.entity(), it.pose().at)).collect();
     while sim.run().outcome() == Outcome::Running {
         let crowd = sim.actors().map(|actor| 1 + actor.tail().count()).sum();
-        (sim.run().tick() < PATIENCE * study.level.tick_rate() && budget.tick(crowd))
+        (sim.run().tick() < PATIENCE * inventory.level.tick_rate() && budget.tick(crowd))
             .then_some(())?;
         inputs.iter().for_each(|input| sim.send(input.clone()));
         sim.tick().ok()?;
@@ -88,17 +89,14 @@ fn lose(sim: &mut Sim, inputs: &[Input], study: &Study, budget: &mut Budget) -> 
             return None;
         }
     }
-    let by = players.iter().find_map(|&(player, _)| culprit(sim, player, study));
+    let by = players.iter().find_map(|&(player, _)| culprit(sim, player));
     (sim.run().outcome() == Outcome::Lost).then(|| Loss { tick: sim.run().tick(), by })
 }
 
 /// The nearest actor that the player has just touched, or that can end the game itself.
-fn culprit(sim: &Sim, player: Entity, study: &Study) -> Option<ActorName> {
+fn culprit(sim: &Sim, player: Entity) -> Option<ActorName> {
     let player = sim.view(player)?;
-    let can_end_it = |actor: &ActorView| {
-        let id = study.level.catalog().behaviour_named(&actor.behaviour().name);
-        id.is_some_and(|id| can_lose(&study.words[id.index()]))
-    };
+    let can_end_it = |actor: &ActorView| actor.behaviour().uses.effects.writes(Access::LOSE);
     let suspects = sim.actors().filter(|actor| actor.entity() != player.entity());
     let suspects =
         suspects.filter(|actor| actor.state().tags.meets(player.touched()) || can_end_it(actor));

@@ -1,15 +1,14 @@
 //! What the player's rules send it after, and the terrain keeps it from.
 
-use std::collections::VecDeque;
-
-use sidle::format::{Action, Behaviour, Condition, Rule, Start, cell_of};
+use sidle::format::{Access, Behaviour, Condition, Effects, Node, Rule, Start, cell_of};
 use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
-use super::Study;
 use super::budget::Budget;
 use super::review::{Kind, Review};
 use super::terrain::{Legs, Terrain};
-use crate::terms::{self, Word, Words, has_a_move, may_be_player, removes};
+use super::{actions, may_be_player, removes};
+use crate::graph::FloodFill;
+use crate::inventory::Inventory;
 
 /// Why the player would go to an actor.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,16 +23,19 @@ enum Lure {
 struct Range<'a> {
     legs: Legs,
     map: &'a Map,
-    reached: Vec<bool>,
+    reached: FloodFill,
 }
 
-pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Option<()> {
-    let (level, catalog) = (study.level, study.level.catalog());
-    let players: Vec<_> =
-        study.in_play().map(|(behaviour, _)| behaviour).filter(|it| may_be_player(it)).collect();
+pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Review) -> Option<()> {
+    let (level, catalog) = (inventory.level, inventory.level.catalog());
+    let players: Vec<_> = inventory
+        .in_play()
+        .map(|(behaviour, _)| behaviour)
+        .filter(|it| may_be_player(it))
+        .collect();
     // A player that stands is a host's to move, and one that is spawned may start anywhere.
-    if !players.iter().all(|player| has_a_move(player))
-        || study.spawned.iter().any(|&id| may_be_player(&catalog[id]))
+    if !players.iter().all(|player| player.has_a_move())
+        || inventory.spawned.iter().any(|&id| may_be_player(&catalog[id]))
     {
         return None;
     }
@@ -45,20 +47,20 @@ pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Op
     };
     level.starts().iter().find_map(lure)?;
 
-    let (mut ranges, mut budget) = (Vec::<Range>::new(), Budget::new());
-    for start in
-        level.starts().iter().filter(|start| may_be_player(&catalog[level.behaviour_of(start)]))
+    let mut budget = Budget::new();
+    let mut groups = Vec::<(Legs, Vec<IVec2>)>::new();
+    for start in level.starts().iter().filter(|it| may_be_player(&catalog[level.behaviour_of(it)]))
     {
-        let legs = Legs::of(template(start), study)?;
-        let known = ranges.iter().position(|range| range.legs == legs);
-        if known.is_none() {
-            let map = legs.ground(study, terrain);
-            (budget.start(1) && budget.search(map, 1)).then_some(())?;
-            ranges.push(Range { legs, map, reached: vec![false; map.cells().len()] });
+        let legs = Legs::of(template(start), inventory)?;
+        if let Some((_, cells)) = groups.iter_mut().find(|(known, _)| *known == legs) {
+            cells.push(cell_of(start.at));
+        } else {
+            (budget.start(1) && budget.search(level.map(), 1)).then_some(())?;
+            groups.push((legs, vec![cell_of(start.at)]));
         }
-        let index = known.unwrap_or(ranges.len() - 1);
-        ranges[index].spread(cell_of(start.at));
     }
+    let range = |(legs, cells): (Legs, _)| Range::new(legs, legs.ground(inventory, terrain), cells);
+    let ranges: Vec<_> = groups.into_iter().map(range).collect();
     let is_reached = |start: &Start| {
         let behaviour = &catalog[level.behaviour_of(start)];
         ranges.iter().any(|range| range.touches(cell_of(start.at), behaviour))
@@ -81,72 +83,55 @@ pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) -> Op
 
 /// What draws the players to a behaviour that stays where it is put.
 fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
-    let (tags, theirs) =
-        (terms::tags(behaviour), players.iter().map(|player| terms::tags(player)).collect());
-    let does = |rule: &Rule, what: fn(&Action) -> bool| rule.actions.iter().any(what);
-    let leavings = || terms::rules(behaviour).filter(|rule| does(rule, removes));
+    let (tags, theirs) = (behaviour.tags(), players.iter().map(|player| player.tags()).collect());
+    let leavings = || behaviour.all_rules().filter(|rule| rule.actions.iter().any(removes));
     let is_taken =
         |rule: &Rule| matches!(&rule.when, Condition::Touches(tag) if tag.id.meets(theirs));
-    let leaves = Words::with_rules(behaviour, |rule| !is_taken(rule)).deeds().any(removes);
-    if has_a_move(behaviour) || leaves || tags.meets(TagSet::PLAYER) {
+    let leaves = actions(&behaviour.nodes_with(|rule| !is_taken(rule))).any(removes);
+    if behaviour.has_a_move() || leaves || tags.meets(TagSet::PLAYER) {
         return None;
     }
-    let asks = |rule: &&Rule| {
-        let is_about_it = |word| matches!(word, Word::Tag(tag) if tag.id.meets(tags));
-        Words::of_when(rule).iter().any(is_about_it)
-    };
-    let asking: Vec<_> =
-        players.iter().flat_map(|player| terms::rules(player)).filter(asks).collect();
-    let any = |what: fn(&Action) -> bool| asking.iter().any(|rule| does(rule, what));
-    let wins = |action: &Action| matches!(action, Action::Win);
+    let rules = players.iter().flat_map(|player| player.all_rules());
+    let asking: Vec<_> = rules.filter(|rule| rule.when.effects().tags.meets(tags)).collect();
+    let effects: Effects = asking.iter().map(|rule| rule.action_effects()).collect();
+    let wins = effects.writes(Access::WIN);
     let is_touch =
-        |word| matches!(word, Word::Condition(Condition::Touches(tag)) if tag.id.meets(tags));
-    let needs_a_touch = || asking.iter().all(|rule| Words::of_when(rule).iter().any(is_touch));
-    let is_a_threat =
-        any(|action| matches!(action, Action::Lose)) || (tags.meets(TagSet::ENEMY) && !any(wins));
+        |node| matches!(node, Node::Condition(Condition::Touches(tag)) if tag.id.meets(tags));
+    let needs_a_touch = || asking.iter().all(|rule| Node::Condition(&rule.when).any(&is_touch));
+    let is_a_threat = effects.writes(Access::LOSE) || (tags.meets(TagSet::ENEMY) && !wins);
     match leavings().next() {
         _ if asking.is_empty() || is_a_threat => None,
         Some(_) => Some(Lure::Pickup),
-        None => (any(wins) && needs_a_touch()).then_some(Lure::Goal),
+        None => (wins && needs_a_touch()).then_some(Lure::Goal),
     }
 }
 
-impl Range<'_> {
-    /// Marks all that can be reached from a cell.
-    fn spread(&mut self, from: IVec2) {
-        let map = self.map;
-        // A body may cross a gap before it has fallen, so it is taken to keep any height that it gains.
-        let legs = Legs {
-            climb: if self.legs.is_body { self.highest(from) } else { self.legs.climb },
-            ..self.legs
-        };
-        let mut open = VecDeque::from_iter(self.mark(from));
-        while let Some(cell) = open.pop_front() {
-            let height = if legs.is_body { 0.0 } else { map.height(cell) };
-            open.extend(legs.exits(cell, height, map).filter_map(|next| self.mark(next)));
+/// The highest ground that can be climbed to from a height, if every kind of tile were at hand.
+fn highest(map: &Map, from: f32, climb: f32) -> f32 {
+    let mut heights: Vec<_> = map.kinds().iter().map(|tile| tile.height).collect();
+    heights.sort_by(f32::total_cmp);
+    let rise = |reach: f32, height: f32| {
+        if height <= reach + Tile::SLACK { reach.max(height + climb) } else { reach }
+    };
+    heights.into_iter().fold(from + climb, rise)
+}
+
+impl<'a> Range<'a> {
+    fn new(mut legs: Legs, map: &'a Map, starts: Vec<IVec2>) -> Self {
+        if legs.is_body {
+            // A body may cross a gap before it has fallen, so it is taken to keep any height that it gains.
+            let from = starts.iter().map(|&cell| map.height(cell)).fold(f32::MIN, f32::max);
+            legs.climb = highest(map, from, legs.climb);
         }
-    }
-
-    /// The highest ground that it could climb to from a cell, if every kind of tile were at hand.
-    fn highest(&self, from: IVec2) -> f32 {
-        let mut heights: Vec<_> = self.map.kinds().iter().map(|tile| tile.height).collect();
-        heights.sort_by(f32::total_cmp);
-        let climb = self.legs.climb;
-        let rise = |reach: f32, height: f32| {
-            if height <= reach + Tile::SLACK { reach.max(height + climb) } else { reach }
-        };
-        heights.into_iter().fold(self.map.height(from) + climb, rise)
-    }
-
-    /// The cell, if it wasn't marked already.
-    fn mark(&mut self, cell: IVec2) -> Option<IVec2> {
-        (!std::mem::replace(&mut self.reached[self.map.index(cell)?], true)).then_some(cell)
+        let reached = FloodFill::new(map, starts, |cell, _| {
+            legs.exits(cell, if legs.is_body { 0.0 } else { map.height(cell) }, map)
+        });
+        Self { legs, map, reached }
     }
 
     fn touches(&self, cell: IVec2, food: &Behaviour) -> bool {
-        let is_reached =
-            |cell| self.map.index(self.map.wrapped(cell)).is_some_and(|index| self.reached[index]);
-        let bumps = self.legs.blocked_by.meets(terms::tags(food));
+        let is_reached = |cell| self.reached.steps(self.map, cell).is_some();
+        let bumps = self.legs.blocked_by.meets(food.tags());
         let is_level_with = |next| (self.map.height(next) - self.map.height(cell)).abs() < 1.0;
         let beside = Compass::TIE_ORDER[..4].iter().map(|way| cell + way.offset());
         is_reached(cell)

@@ -1,26 +1,28 @@
 //! Words that can never have what they need: a route, something remembered, a script, or a player.
 
 use sidle::TagSet;
-use sidle::format::{Action, Behaviour, Condition, Heading, Target, Template, TemplateId, cell_of};
+use sidle::format::{
+    Access, Behaviour, Condition, Heading, Node, StateId, Target, Template, TemplateId, cell_of,
+};
 
-use super::Study;
+use super::may_be_player;
 use super::review::{Kind, Review};
-use crate::terms::{self, Word, Words};
+use crate::inventory::{Inventory, Nodes, reachable_states};
 
 /// What a behaviour lacks in any level.
-pub(super) fn check_behaviour(behaviour: &Behaviour, words: &Words, review: &mut Review) {
-    let remembers = words.deeds().any(|action| matches!(action, Action::Remember(_)));
+pub(super) fn check_behaviour(behaviour: &Behaviour, nodes: &Nodes, review: &mut Review) {
+    let remembers = behaviour.uses.effects.writes(Access::REMEMBERED);
     let mut stages = behaviour.states.iter().flat_map(|state| &state.stages);
     let has_script = stages.any(|stage| stage.until.is_some());
-    for (word, place) in &words.0 {
-        let (name, has, what, remedy) = match word {
-            Word::Target(Target::Remembered) => (
+    for (node, place) in nodes {
+        let (name, has, what, remedy) = match node {
+            Node::Target(Target::Remembered) => (
                 "Remembered",
                 remembers,
                 "never remembers anything",
                 "add `Remember(Player)`, or another target, to a rule's `do`",
             ),
-            Word::Condition(Condition::Finished) => (
+            Node::Condition(Condition::Finished) => (
                 "Finished",
                 has_script,
                 "has no script",
@@ -37,17 +39,46 @@ pub(super) fn check_behaviour(behaviour: &Behaviour, words: &Words, review: &mut
     }
 }
 
-pub(super) fn check_level(study: &Study, review: &mut Review) {
-    for (index, template) in study.level.templates().iter().enumerate() {
+pub(super) fn check_level(inventory: &Inventory, review: &mut Review) {
+    for (index, template) in inventory.level.templates().iter().enumerate() {
         if !review.is_full(Kind::Lack) {
-            route(study, template, TemplateId::new(index), review);
+            route(inventory, template, TemplateId::new(index), review);
         }
     }
-    player(study, review);
+    spawned_routes(inventory, review);
+    player(inventory, review);
 }
 
-fn route(study: &Study, template: &Template, id: TemplateId, review: &mut Review) {
-    let level = study.level;
+/// A spawn has no route, not even its parent's.
+fn spawned_routes(inventory: &Inventory, review: &mut Review) {
+    for (node, place) in inventory.in_play().flat_map(|(_, nodes)| nodes) {
+        let Node::Spawned(spawned) = node else { continue };
+        let behaviour = &inventory.level.catalog()[spawned.id];
+        let reached = reachable_states(behaviour, [StateId::default()], |_| true);
+        let states = behaviour.states.iter().zip(reached).filter(|(_, reached)| *reached);
+        let stages = states.flat_map(|(state, _)| &state.stages);
+        if stages.filter_map(|stage| stage.movement.heading()).any(needs_a_route) {
+            let reason = format!("`{spawned}` makes for its `Waypoint`, but a spawn has no route");
+            let remedy = "send it to a `Cell(x, y)` or a `Named` actor, or place it in the level with a `route`";
+            review.warn(Kind::Lack, place, reason, remedy.into());
+        }
+    }
+}
+
+/// Whether a heading has nothing to fall back on without a route.
+fn needs_a_route(heading: &Heading) -> bool {
+    let mut needs = Vec::new();
+    Node::Heading(heading).for_each_child(|_, child| match child {
+        Node::Heading(inner) => needs.push(needs_a_route(inner)),
+        Node::Target(target) => needs.push(target.effects().reads(Access::ROUTE)),
+        _ => {}
+    });
+    // An `If` takes one branch, where a list or a blend makes do with any part.
+    needs.contains(&true) && (matches!(heading, Heading::If(..)) || !needs.contains(&false))
+}
+
+fn route(inventory: &Inventory, template: &Template, id: TemplateId, review: &mut Review) {
+    let level = inventory.level;
     let behaviour = &level.catalog()[template.behaviour.id];
     let state = &behaviour.states[template.first_state().index()];
     let heading = state.stages[0].movement.heading();
@@ -60,7 +91,7 @@ fn route(study: &Study, template: &Template, id: TemplateId, review: &mut Review
         return;
     };
     // With no other move, it is blamed for never moving.
-    if template.route.is_empty() && terms::moves(behaviour).count() > 1 {
+    if template.route.is_empty() && behaviour.moves().count() > 1 {
         let reason =
             format!("this `{}` makes for its `Waypoint`, but has no route", behaviour.name);
         let remedy = "give it one, such as `route: [(1, 1), (5, 1)]`".into();
@@ -88,17 +119,13 @@ fn route(study: &Study, template: &Template, id: TemplateId, review: &mut Review
 }
 
 /// Someone is steered, and others look for a player, but nobody is one.
-fn player(study: &Study, review: &mut Review) {
-    let looks = |word| match word {
-        Word::Tag(tag) => tag.id == TagSet::PLAYER,
-        word => matches!(word, Word::Target(Target::Player)),
-    };
-    let has_player = study.in_play().any(|(behaviour, _)| terms::may_be_player(behaviour))
-        || study.level.templates().iter().any(|template| template.player.is_some());
-    let steered = study.in_play().find(|(it, _)| it.is_played());
+fn player(inventory: &Inventory, review: &mut Review) {
+    let has_player = inventory.in_play().any(|(behaviour, _)| may_be_player(behaviour))
+        || inventory.level.templates().iter().any(|template| template.player.is_some());
+    let steered = inventory.in_play().find(|(it, _)| it.is_played());
     if let Some((steered, _)) = steered
         && !has_player
-        && study.in_play().any(|(_, words)| words.iter().any(looks))
+        && inventory.effects.tags.meets(TagSet::PLAYER)
     {
         let reason = format!(
             "`{}` is steered, and others look for a player, but nothing has the tag `player`",

@@ -6,8 +6,10 @@
 mod ambush;
 mod budget;
 mod food;
+mod ignored;
 mod lacking;
 mod motion;
+mod oscillation;
 mod repeats;
 mod review;
 mod solo;
@@ -15,56 +17,28 @@ mod terrain;
 mod unprovided;
 mod unused;
 
-use sidle::Level;
-use sidle::format::{Behaviour, BehaviourId, Catalog, Claim, Replay};
+use sidle::format::{Access, Action, Behaviour, Catalog, Node, Replay};
+use sidle::{Level, TagSet};
 
 pub use self::review::{Review, distinct};
-use crate::terms::{Words, needs_a_host};
-
-/// A level, with what all the checks ask about it.
-struct Study<'a> {
-    level: &'a Level,
-    /// One for each behaviour of the catalog.
-    words: Vec<Words<'a>>,
-    /// The behaviours that are placed, and those that they spawn.
-    in_play: Vec<BehaviourId>,
-    spawned: Vec<BehaviourId>,
-}
-
-impl<'a> Study<'a> {
-    fn of(level: &'a Level) -> Self {
-        let words: Vec<_> = level.catalog().behaviours().map(|(_, it)| Words::of(it)).collect();
-        let placed = level.starts().iter().map(|start| level.behaviour_of(start));
-        let (mut in_play, mut spawned) = (indexmap::IndexSet::<_>::from_iter(placed), Vec::new());
-        let mut next = 0;
-        while let Some(&maker) = in_play.get_index(next) {
-            spawned.extend(words[maker.index()].spawns());
-            in_play.extend(words[maker.index()].spawns());
-            next += 1;
-        }
-        Self { level, words, in_play: Vec::from_iter(in_play), spawned }
-    }
-
-    fn in_play(&self) -> impl Iterator<Item = (&'a Behaviour, &Words<'a>)> {
-        self.in_play.iter().map(|&id| (&self.level.catalog()[id], &self.words[id.index()]))
-    }
-}
+use crate::inventory::{Inventory, Nodes};
 
 /// The warnings about a level and the behaviours that it uses.
 pub fn review_level(level: &Level) -> Review {
-    let (study, mut review) = (Study::of(level), Review::default());
+    let inventory = Inventory::of(level);
+    let mut review = Review::default();
     unused::check(level.catalog(), Some(level), &mut review);
-    for (behaviour, words) in study.in_play() {
-        repeats::check(behaviour, words, level.catalog(), Some(&study), &mut review);
-        lacking::check_behaviour(behaviour, words, &mut review);
+    for (behaviour, nodes) in inventory.in_play() {
+        check_behaviour(behaviour, nodes, level.catalog(), Some(&inventory), &mut review);
     }
     if !needs_a_host(level.catalog()) {
-        unprovided::check(&study, &mut review);
-        lacking::check_level(&study, &mut review);
-        let terrain = terrain::Terrain::of(&study);
-        motion::check(&study, &terrain, &mut review);
-        food::check(&study, &terrain, &mut review);
-        ambush::check(&study, &mut review);
+        unprovided::check(&inventory, &mut review);
+        lacking::check_level(&inventory, &mut review);
+        ignored::check_tile_speeds(&inventory, &mut review);
+        let terrain = terrain::Terrain::of(&inventory);
+        motion::check(&inventory, &terrain, &mut review);
+        food::check(&inventory, &terrain, &mut review);
+        ambush::check(&inventory, &mut review);
     }
     review.spare_the_library();
     review
@@ -75,23 +49,52 @@ pub fn review_behaviours(catalog: &Catalog) -> Review {
     let mut review = Review::default();
     unused::check(catalog, None, &mut review);
     for (_, behaviour) in catalog.behaviours() {
-        let words = Words::of(behaviour);
-        repeats::check(behaviour, &words, catalog, None, &mut review);
-        lacking::check_behaviour(behaviour, &words, &mut review);
+        check_behaviour(behaviour, &behaviour.nodes(), catalog, None, &mut review);
     }
     review
 }
 
-/// The warnings about a replay's conditions, in which a slip of the pen would make a `never` pass for ever.
+/// The warnings about a replay's inputs. An expectation that tests nothing fails in [`verify`](crate::verify).
 pub fn review_replay(replay: &Replay) -> Review {
-    let (mut words, mut review) = (Words::default(), Review::default());
-    for expectation in &replay.expect {
-        if let Claim::Holds(Some(probe)) = &expectation.claim {
-            words.0.extend(Words::of_condition(&probe.condition, &expectation.place).0);
-        }
-    }
-    if !words.0.is_empty() && !needs_a_host(replay.level.catalog()) {
-        unprovided::check_words(&Study::of(&replay.level), &words, &mut review);
+    let mut review = Review::default();
+    if !needs_a_host(replay.level.catalog()) {
+        ignored::check_presses(replay, &mut review);
     }
     review
+}
+
+/// The checks of one behaviour, which are sharper with the level that it is in.
+fn check_behaviour(
+    behaviour: &Behaviour,
+    nodes: &Nodes,
+    catalog: &Catalog,
+    inventory: Option<&Inventory>,
+    review: &mut Review,
+) {
+    repeats::check(behaviour, nodes, catalog, inventory, review);
+    lacking::check_behaviour(behaviour, nodes, review);
+    oscillation::check(behaviour, catalog, inventory, review);
+    ignored::check_first_free(nodes, review);
+}
+
+/// Whether a host takes part, which may provide or do anything.
+fn needs_a_host(catalog: &Catalog) -> bool {
+    catalog.effects().reads(Access::HOST)
+}
+
+/// Whether it is tagged `"player"` in any of its states.
+fn may_be_player(behaviour: &Behaviour) -> bool {
+    behaviour.tags().meets(TagSet::PLAYER)
+}
+
+/// Whether an action takes its actor away from where it is.
+fn removes(action: &Action) -> bool {
+    action.effects().writes(Access::POSITION | Access::PRESENCE)
+}
+
+fn actions<'a>(nodes: &Nodes<'a>) -> impl Iterator<Item = &'a Action> {
+    nodes.iter().filter_map(|(node, _)| match node {
+        Node::Action(action) => Some(*action),
+        _ => None,
+    })
 }

@@ -1,18 +1,18 @@
 //! Actors that can never move, and turning patrols that only go back and forth.
 
-use sidle::format::{Move, Start, Target, Template, cell_of};
+use sidle::format::{Access, Behaviour, Heading, Move, Start, Template, cell_of};
 use sidle::{IVec2, Map, Tile};
 
-use super::Study;
+use super::actions;
 use super::budget::Budget;
 use super::review::{Kind, Review};
 use super::solo::{Course, Guide, Solo, Until};
 use super::terrain::{Legs, Terrain, constant};
-use crate::terms::{self, Word, has_a_move};
+use crate::inventory::Inventory;
 use crate::words::point;
 
 struct Judge<'a> {
-    study: &'a Study<'a>,
+    inventory: &'a Inventory<'a>,
     terrain: &'a Terrain<'a>,
     budget: Budget,
     /// For each behaviour.
@@ -32,13 +32,13 @@ struct Verdict {
     remedy: &'static str,
 }
 
-pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) {
-    let (level, catalog) = (study.level, study.level.catalog());
+pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Review) {
+    let (level, catalog) = (inventory.level, inventory.level.catalog());
     let guides = catalog.behaviours().map(|(_, behaviour)| Guide::of(behaviour, level)).collect();
     let (turns, (on_terrain, on_tiles, in_room)) =
         (vec![None; level.templates().len()], Default::default());
     let mut judge = Judge {
-        study,
+        inventory,
         terrain,
         budget: Budget::new(),
         guides,
@@ -48,14 +48,16 @@ pub(super) fn check(study: &Study, terrain: &Terrain, review: &mut Review) {
         in_room,
     };
     let movers = level.templates().iter().map(|template| {
-        let legs =
-            Legs::of(template, study).filter(|_| has_a_move(&catalog[template.behaviour.id]))?;
-        Some((template, legs, has_no_speed(template, study)))
+        let legs = Legs::of(template, inventory)
+            .filter(|_| catalog[template.behaviour.id].has_a_move())?;
+        let has_no_speed = has_no_speed(template, inventory);
+        let is_a_turret = has_no_speed && turns_on_the_spot(&catalog[template.behaviour.id]);
+        (!is_a_turret).then_some((template, legs, has_no_speed))
     });
     let movers: Vec<_> = movers.collect();
     for (index, start) in level.starts().iter().enumerate() {
         let Some((template, legs, has_no_speed)) = movers[start.template.index()] else { continue };
-        let (cell, map) = (cell_of(start.at), legs.ground(study, terrain));
+        let (cell, map) = (cell_of(start.at), legs.ground(inventory, terrain));
         let verdict = if has_no_speed {
             Some(stuck(
                 "its speed is 0",
@@ -82,22 +84,34 @@ fn stuck(why: &str, remedy: &'static str) -> Verdict {
     Verdict { kind: Kind::Stuck, reason: format!("has a move, but can never move: {why}"), remedy }
 }
 
-fn has_no_speed(template: &Template, study: &Study) -> bool {
+fn has_no_speed(template: &Template, inventory: &Inventory) -> bool {
     let is_idle = |movement: &Move| match movement {
         Move::Stand { .. } => true,
         Move::Step { speed, .. } => {
-            speed.as_ref().and_then(|speed| constant(speed, template, study)) == Some(0.0)
+            speed.as_ref().and_then(|speed| constant(speed, template, inventory)) == Some(0.0)
         }
-        Move::Velocity { speed, .. } => constant(speed, template, study) == Some(0.0),
+        Move::Velocity { speed, .. } => constant(speed, template, inventory) == Some(0.0),
         // It rolls when it is thrown or hit.
         Move::Force { .. } => false,
     };
-    terms::moves(&study.level.catalog()[template.behaviour.id]).all(is_idle)
+    inventory.level.catalog()[template.behaviour.id].moves().all(is_idle)
+}
+
+/// Whether it would change its facing even with no speed.
+fn turns_on_the_spot(behaviour: &Behaviour) -> bool {
+    // With no speed it is never `Blocked`, and has never `Moved`.
+    let nodes = behaviour.nodes_with(|rule| !rule.when.effects().reads(Access::MOTION));
+    let turns = |movement: &Move| match movement {
+        Move::Velocity { heading: Heading::Forward, face: None, .. } => false,
+        Move::Velocity { .. } => true,
+        _ => movement.face().is_some(),
+    };
+    behaviour.moves().any(turns) || actions(&nodes).any(|it| it.effects().writes(Access::FACING))
 }
 
 impl Judge<'_> {
     fn run(&mut self, start: &Start, template: &Template, legs: Legs) -> Option<Verdict> {
-        let (level, map) = (self.study.level, legs.ground(self.study, self.terrain));
+        let (level, map) = (self.inventory.level, legs.ground(self.inventory, self.terrain));
         let guide = self.guides[template.behaviour.id.index()];
         let searches = usize::from(guide == Guide::Places);
         if guide == Guide::Others || !self.budget.search(map, searches) {
@@ -115,7 +129,7 @@ impl Judge<'_> {
             Course::Still
                 if guide == Guide::Places
                     && template.route.is_empty()
-                    && self.wants_a_route(template) =>
+                    && level.catalog()[template.behaviour.id].uses.effects.reads(Access::ROUTE) =>
             {
                 Some(stuck("it has no route", "give it a `route: [(x, y), …]`"))
             }
@@ -138,11 +152,6 @@ impl Judge<'_> {
         }
     }
 
-    fn wants_a_route(&self, template: &Template) -> bool {
-        let mut words = self.study.words[template.behaviour.id.index()].iter();
-        words.any(|word| matches!(word, Word::Target(Target::Waypoint)))
-    }
-
     /// Whether it goes round an empty room. What goes back and forth even there is meant to.
     fn turns(&mut self, start: &Start, template: &Template) -> Option<bool> {
         const SIDE: i32 = 9;
@@ -155,10 +164,9 @@ impl Judge<'_> {
                     Tile::FLOOR
                 }
             };
-            self.in_room = self
-                .in_room
-                .take()
-                .or_else(|| Solo::on(&Map::from_fn(IVec2::splat(SIDE), tile)?, self.study.level));
+            self.in_room = self.in_room.take().or_else(|| {
+                Solo::on(&Map::from_fn(IVec2::splat(SIDE), tile)?, self.inventory.level)
+            });
             let centre = IVec2::splat(SIDE / 2).as_vec2();
             let course =
                 self.in_room.as_mut()?.run(template, centre, Until::ItRepeats, &mut self.budget);

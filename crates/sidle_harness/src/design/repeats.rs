@@ -4,27 +4,28 @@ use std::mem::discriminant;
 
 use sidle::TagSet;
 use sidle::format::{
-    Action, Behaviour, Catalog, Condition, Number, Param, Quantity, Rule, Target, Value,
+    Access, Action, Behaviour, Catalog, Condition, Node, Number, Quantity, Rule, Target, Value,
+    Varies,
 };
 
-use super::Study;
+use super::actions;
 use super::review::{Kind, Review};
-use crate::terms::{self, Word, Words, removes};
+use crate::inventory::{Inventory, Nodes};
 
 struct Case<'a> {
     rule: &'a Rule,
     behaviour: &'a Behaviour,
-    words: &'a Words<'a>,
+    nodes: &'a Nodes<'a>,
     catalog: &'a Catalog,
     /// `None` for a behaviour on its own.
-    study: Option<&'a Study<'a>>,
+    inventory: Option<&'a Inventory<'a>>,
 }
 
 pub(super) fn check(
     behaviour: &Behaviour,
-    words: &Words,
+    nodes: &Nodes,
     catalog: &Catalog,
-    study: Option<&Study>,
+    inventory: Option<&Inventory>,
     review: &mut Review,
 ) {
     let everywhere = behaviour.rules.iter().map(|rule| (rule, None));
@@ -33,7 +34,7 @@ pub(super) fn check(
         .iter()
         .flat_map(|state| state.rules.iter().map(move |rule| (rule, Some(state))));
     for (rule, state) in everywhere.chain(in_states) {
-        let case = Case { rule, behaviour, words, catalog, study };
+        let case = Case { rule, behaviour, nodes, catalog, inventory };
         let Some(action) = rule.actions.iter().find_map(|action| case.piles_up(action)) else {
             continue;
         };
@@ -41,7 +42,7 @@ pub(super) fn check(
             Some(state) => {
                 behaviour.rules.iter().chain(&state.rules).any(|other| case.is_ended_by(other))
             }
-            None => terms::rules(behaviour).any(|other| case.is_ended_by(other)),
+            None => behaviour.all_rules().any(|other| case.is_ended_by(other)),
         };
         if !review.is_full(Kind::Repeats)
             && !ends(rule)
@@ -59,15 +60,12 @@ pub(super) fn check(
 
 /// Whether a rule's firing leaves its actor somewhere or something else.
 fn ends(rule: &Rule) -> bool {
-    rule.goto.is_some()
-        || rule
-            .actions
-            .iter()
-            .any(|action| removes(action) || matches!(action, Action::Win | Action::Lose))
+    let ending = Access::POSITION | Access::PRESENCE | Access::WIN | Access::LOSE;
+    rule.goto.is_some() || rule.action_effects().writes(ending)
 }
 
 fn is_negative(value: &Value) -> bool {
-    matches!(value, Value::Number(number) if *number < Number::ZERO)
+    value.constant().is_some_and(|number| number < Number::ZERO)
 }
 
 impl Case<'_> {
@@ -78,7 +76,7 @@ impl Case<'_> {
             Action::Grow(_) => Some("Grow"),
             Action::Add(param, amount) => {
                 let counts_ticks = matches!(self.rule.when, Condition::Always);
-                let is_meter = self.words.deeds().any(|other| {
+                let is_meter = actions(self.nodes).any(|other| {
                     matches!(other, Action::Add(same, back) if same.id == param.id && is_negative(back) != is_negative(amount))
                 });
                 (!counts_ticks && !is_meter).then_some("Add")
@@ -90,12 +88,12 @@ impl Case<'_> {
     /// Whether another rule may fire along with this one and put an end to it.
     fn is_ended_by(&self, other: &Rule) -> bool {
         use Condition::{All, Any, Becomes, Not, Touches};
-        let atoms = |rule| {
-            let words = Words::of_when(rule);
-            let atoms = words.iter().filter_map(|word| match word {
-                Word::Condition(All(_) | Any(_) | Not(_) | Becomes(_)) => None,
-                Word::Condition(atom @ Touches(tag)) => Some((discriminant(atom), tag.id)),
-                Word::Condition(atom) => Some((discriminant(atom), TagSet::NONE)),
+        let atoms = |rule: &Rule| {
+            let nodes = Node::Condition(&rule.when).subtree(rule.place.clone());
+            let atoms = nodes.into_iter().filter_map(|(node, _)| match node {
+                Node::Condition(All(_) | Any(_) | Not(_) | Becomes(_)) => None,
+                Node::Condition(atom @ Touches(tag)) => Some((discriminant(atom), tag.id)),
+                Node::Condition(atom) => Some((discriminant(atom), TagSet::NONE)),
                 _ => None,
             });
             atoms.collect::<Vec<_>>()
@@ -112,16 +110,8 @@ impl Case<'_> {
     /// Whether a condition stays as it is from tick to tick, and nothing is sure to change that.
     fn lasts(&self, condition: &Condition) -> bool {
         use Condition::*;
-        let redirects = self.rule.actions.iter().any(|action| {
-            matches!(
-                action,
-                Action::Turn(_)
-                    | Action::Face(_)
-                    | Action::NextWaypoint
-                    | Action::Remember(_)
-                    | Action::Jump(_)
-            )
-        });
+        let aim = Access::FACING | Access::ROUTE | Access::REMEMBERED | Access::VELOCITY;
+        let redirects = self.rule.action_effects().writes(aim);
         match condition {
             Always | After(_) | Steps(_) | InState(_) | OnTile(_) => true,
             Within { of, .. }
@@ -131,11 +121,7 @@ impl Case<'_> {
             | FacedBy(of)
             | CanReach(of) => !redirects && self.lingers(of),
             Arrived | Ledge | Free(_) => !redirects,
-            // A bump lasts one tick.
-            Touches(tag) => {
-                !self.behaviour.states.iter().any(|state| state.blocked_by.meets(tag.id))
-                    && self.stays(tag.id)
-            }
+            Touches(tag) => touch_lasts(self.behaviour, tag.id, self.inventory),
             Cleared(tag) => !self.makes(tag.id),
             AtLeast(a, b) => self.is_steady(a) && self.is_steady(b),
             All(parts) => parts.iter().all(|part| self.lasts(part)),
@@ -155,38 +141,15 @@ impl Case<'_> {
 
     fn lingers(&self, target: &Target) -> bool {
         match target {
-            Target::Nearest(tag) => self.stays(tag.id),
+            Target::Nearest(tag) => stays(self.behaviour, tag.id, self.inventory),
             Target::Sender(_) => false,
             _ => true,
         }
     }
 
-    /// Whether the level has actors with this tag that stay as they are when they are met.
-    fn stays(&self, tag: TagSet) -> bool {
-        let mine = terms::tags(self.behaviour);
-        let reacts = |rule: &Rule| {
-            let meeting = |word| match word {
-                Word::Tag(tag) => tag.id.meets(mine),
-                Word::Target(_)
-                | Word::Condition(Condition::Signal(_) | Condition::Blocked | Condition::Always) => {
-                    true
-                }
-                _ => false,
-            };
-            // Waiting for `Cleared` is no meeting.
-            ends(rule) && !rule.late && Words::of_when(rule).iter().any(meeting)
-        };
-        let stays = |other: &Behaviour| {
-            let bumps = terms::has_a_move(other)
-                && other.states.iter().any(|state| state.blocked_by.meets(mine));
-            terms::tags(other).meets(tag) && !bumps && !terms::rules(other).any(reacts)
-        };
-        self.study.is_some_and(|study| study.in_play().any(|(other, _)| stays(other)))
-    }
-
     fn makes(&self, tag: TagSet) -> bool {
         self.rule.actions.iter().any(|action| match action {
-            Action::Spawn { behaviour, .. } => terms::tags(&self.catalog[behaviour.id]).meets(tag),
+            Action::Spawn { behaviour, .. } => self.catalog[behaviour.id].tags().meets(tag),
             Action::Grow(_) => tag == TagSet::TAIL,
             // Whoever hears it may.
             Action::Emit(_) => true,
@@ -197,20 +160,49 @@ impl Case<'_> {
     fn is_steady(&self, quantity: &Quantity) -> bool {
         match quantity {
             Quantity::Count(tag) => !self.makes(tag.id),
-            Quantity::Value(Value::Number(_)) => true,
-            Quantity::Value(Value::Param(param, _)) => {
-                let is_set =
-                    |action: &Action| matches!(action, Action::Set(set, _) if set.id == param.id);
-                let is_added = |action: &Action| matches!(action, Action::Add(added, _) if added.id == param.id);
-                let by_others = || {
-                    self.study.is_none_or(|study| {
-                        study.in_play().any(|(_, words)| words.deeds().any(is_set))
-                    })
+            Quantity::Value(value) => {
+                let is_set = |action: &Action| matches!(action, Action::Set(param, _) if value.reads_param(param.id));
+                let is_added = |action: &Action| matches!(action, Action::Add(param, _) if value.reads_param(param.id));
+                let others_set_it = || {
+                    self.inventory
+                        .is_none_or(|it| it.in_play().any(|(_, nodes)| actions(nodes).any(is_set)))
                 };
-                !(self.rule.actions.iter().any(is_added)
-                    || self.words.deeds().any(is_set)
-                    || (matches!(param.id, Param::Shared(_)) && by_others()))
+                let is_left_alone =
+                    !self.rule.actions.iter().any(is_added) && !actions(self.nodes).any(is_set);
+                match value.varies() {
+                    Varies::Never | Varies::WithOwnParams => is_left_alone,
+                    Varies::WithSharedParams => is_left_alone && !others_set_it(),
+                    Varies::EachTick | Varies::EachRead => false,
+                }
             }
         }
     }
+}
+
+/// Whether a touch of this tag goes on for more than a tick, as a bump doesn't.
+pub(super) fn touch_lasts(
+    behaviour: &Behaviour,
+    tag: TagSet,
+    inventory: Option<&Inventory>,
+) -> bool {
+    !behaviour.blocked_by().meets(tag) && stays(behaviour, tag, inventory)
+}
+
+/// Whether the level has actors with this tag that stay as they are when a behaviour meets them.
+fn stays(behaviour: &Behaviour, tag: TagSet, inventory: Option<&Inventory>) -> bool {
+    use Condition::{Always, Blocked, Signal};
+    let mine = behaviour.tags();
+    let meeting = |node: Node| match node {
+        Node::Tag(tag) => tag.id.meets(mine),
+        Node::Target(_) | Node::Condition(Signal(_) | Blocked | Always) => true,
+        _ => false,
+    };
+    // Waiting for `Cleared` is no meeting.
+    let reacts =
+        |rule: &Rule| ends(rule) && !rule.late && Node::Condition(&rule.when).any(&meeting);
+    let stays = |other: &Behaviour| {
+        let bumps = other.has_a_move() && other.blocked_by().meets(mine);
+        other.tags().meets(tag) && !bumps && !other.all_rules().any(reacts)
+    };
+    inventory.is_some_and(|inventory| inventory.in_play().any(|(other, _)| stays(other)))
 }

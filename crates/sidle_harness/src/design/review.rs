@@ -19,6 +19,10 @@ pub(super) enum Kind {
     Food,
     Ambush,
     Repeats,
+    Oscillation,
+    FirstFree,
+    TileSpeed,
+    Button,
 }
 
 /// A word of one behaviour, as it is known in every file that uses the behaviour.
@@ -67,30 +71,22 @@ impl Review {
     }
 
     /// A warning about a word at `place` in a behaviour, unless some file [vouches](Self::vouch) for it.
-    pub(super) fn doubt<'b>(
+    pub(super) fn doubt(
         &mut self,
         kind: Kind,
         word: &str,
-        owner: impl Into<Option<&'b Behaviour>>,
+        owner: &Behaviour,
         place: &Place,
         reason: String,
         remedy: String,
     ) {
-        let writer =
-            owner.into().into_iter().flat_map(lineage).find(|(_, top)| place.is_inside(top));
+        let writer = lineage(owner).find(|(_, top)| place.is_inside(top));
         self.add(kind, writer.map(|writer| Topic::new(kind, word, writer)), place, reason, remedy);
     }
 
     /// Notes that a word has a use, for this behaviour and so for those that it extends.
-    pub(super) fn vouch<'b>(
-        &mut self,
-        kind: Kind,
-        word: &str,
-        owner: impl Into<Option<&'b Behaviour>>,
-    ) {
-        self.in_use.extend(
-            owner.into().into_iter().flat_map(lineage).map(|writer| Topic::new(kind, word, writer)),
-        );
+    pub(super) fn vouch(&mut self, kind: Kind, word: &str, owner: &Behaviour) {
+        self.in_use.extend(lineage(owner).map(|writer| Topic::new(kind, word, writer)));
     }
 
     /// Withdraws warnings about unchanged copies of built-in behaviours, which suit many levels.

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use sidle::format::{
-    Action, Behaviour, Condition, Heading, Move, Param, Rule, Target, Template, Value, cell_of,
+    Access, Behaviour, Condition, Effects, Move, Node, Param, Target, Template, Value, cell_of,
 };
-use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, Vec2};
+use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, TagSet, Vec2};
 
 use super::budget::Budget;
-use crate::terms::{self, Word, Words};
+use crate::inventory::effects;
 
 /// What a behaviour's motion depends on, besides the terrain.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,47 +23,34 @@ pub(super) enum Guide {
 
 impl Guide {
     pub fn of(behaviour: &Behaviour, level: &Level) -> Self {
-        let steers = |rule: &Rule| {
-            let is_aside = |action: &Action| {
-                matches!(
-                    action,
-                    Action::Despawn
-                        | Action::Win
-                        | Action::Lose
-                        | Action::Emit(_)
-                        | Action::Grow(_)
-                )
-            };
-            rule.goto.is_some() || !rule.actions.iter().all(is_aside)
-        };
-        let mut guide = Self::Nothing;
-        for word in Words::with_rules(behaviour, steers).iter() {
-            match word {
-                Word::Target(Target::Home | Target::Waypoint | Target::Cell(..)) => {
-                    guide = Self::Places
-                }
-                Word::Tag(tag)
-                    if !level
-                        .catalog()
-                        .behaviours()
-                        .any(|(_, it)| terms::tags(it).meets(tag.id)) => {}
-                Word::Tag(_)
-                | Word::Target(Target::Player | Target::Sender(_) | Target::Named(_))
-                | Word::Heading(
-                    Heading::Input | Heading::Steer { .. } | Heading::Random | Heading::Wander,
-                )
-                | Word::Condition(
-                    Condition::Chance(_) | Condition::Signal(_) | Condition::Pressed(_),
-                )
-                | Word::Action(Action::Spawn { .. } | Action::Respawn) => return Self::Others,
-                _ => {}
-            }
-        }
-        let effects = behaviour.uses.effects;
-        if (effects.reads | effects.writes).contains(sidle::format::Access::SHARED) {
+        // Such a rule may end the run or the actor, but doesn't turn it aside.
+        let aside = Access::PRESENCE | Access::WIN | Access::LOSE | Access::SIGNALS | Access::TAIL;
+        let nodes = behaviour.nodes_with(|rule| {
+            rule.goto.is_some() || !aside.contains(rule.action_effects().writes)
+        });
+        let Effects { reads, tags, .. } = effects(&nodes);
+        let actor_tags: TagSet = level.catalog().behaviours().map(|(_, it)| it.tags()).collect();
+        let alone = (Access::OWN - Access::DRAWS)
+            | Access::TILES
+            | Access::BLOCKERS
+            | Access::TAGGED
+            | Access::TOUCHES
+            | Access::CLEARED;
+        // The actors that would push a body are among the terrain, or may leave.
+        let is_pushed = |node: &Node| matches!(node, Node::Body(_));
+        let mut words = nodes.iter().map(|(node, _)| node).filter(|node| !is_pushed(node));
+        let all = behaviour.uses.effects;
+        if words.any(|word| !alone.contains(word.own_effects().reads))
+            || tags.meets(actor_tags | TagSet::PLAYER)
+            || (all.reads | all.writes).contains(Access::SHARED)
+        {
             Self::Others
+        } else if reads.intersects(Access::HOME | Access::ROUTE)
+            || nodes.iter().any(|(node, _)| matches!(node, Node::Target(Target::Cell(..))))
+        {
+            Self::Places
         } else {
-            guide
+            Self::Nothing
         }
     }
 }
@@ -126,15 +113,24 @@ impl Solo {
         let actor = self.actor(template)?.at(at.x, at.y);
         let entity = self.sim.spawn(actor).ok()?;
         let (mut cells, mut seen, mut has_moved) = (Vec::new(), HashMap::new(), false);
+        let facing = self.sim.view(entity)?.pose().facing;
+        let mut has_turned = false;
+        let mut was_blocked = false;
         while cells.len() < Self::LONGEST {
             let actor = self.sim.view(entity)?;
             has_moved |= actor.pose().at.distance(at) > NUDGE;
+            has_turned |= actor.pose().facing != facing;
+            was_blocked |= actor.facts().blocked();
             cells.push(cell_of(actor.pose().at));
             if (has_moved && until == Until::ItMoves) || !budget.tick(1 + actor.tail().count()) {
                 break;
             }
             if let Some(first) = seen.insert(self.sim.hash(), cells.len() - 1) {
-                return Some(if has_moved { shape(&cells[first..]) } else { Course::Still });
+                if has_moved {
+                    return Some(shape(&cells[first..]));
+                }
+                // One that turns on the spot, with nothing in its way, is meant to.
+                return (was_blocked || !has_turned).then_some(Course::Still);
             }
             (self.sim.tick().ok()? == Outcome::Running).then_some(())?;
         }
@@ -172,13 +168,13 @@ impl Solo {
 fn hurry(template: &Template, level: &Level) -> Option<(Box<str>, u32)> {
     let behaviour = &level.catalog()[template.behaviour.id];
     let Move::Step { speed: Some(speed @ Value::Param(key, _)), face: None, .. } =
-        terms::moves(behaviour).next()?
+        behaviour.moves().next()?
     else {
         return None;
     };
     let Param::Own(index) = key.id else { return None };
     let only_steps = !behaviour.uses.memory
-        && terms::rules(behaviour).all(|rule| matches!(rule.when, Condition::Blocked));
+        && behaviour.all_rules().all(|rule| matches!(rule.when, Condition::Blocked));
     let is_only_a_speed = behaviour.params[index].ranges.len() == 1;
     let steps = template.number(speed, level.catalog()).billionths() > 0;
     (only_steps && is_only_a_speed && steps).then(|| (key.text.clone(), level.tick_rate()))

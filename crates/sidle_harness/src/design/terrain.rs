@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sidle::format::{Action, Behaviour, BehaviourId, Template, Value, cell_of};
+use sidle::format::{Access, Behaviour, BehaviourId, Template, Value, cell_of};
 use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
-use super::Study;
-use crate::terms::{self, removes};
+use super::{actions, removes};
+use crate::inventory::Inventory;
 
 /// The map, with the actors that never move, change or leave made into tiles.
 pub(super) struct Terrain<'a>(Cow<'a, Map>);
 
 impl<'a> Terrain<'a> {
-    pub fn of(study: &Study<'a>) -> Self {
-        Self(with_fixtures(study).map_or(Cow::Borrowed(study.level.map()), Cow::Owned))
+    pub fn of(inventory: &Inventory<'a>) -> Self {
+        Self(with_fixtures(inventory).map_or(Cow::Borrowed(inventory.level.map()), Cow::Owned))
     }
 
     pub fn map(&self) -> &Map {
@@ -22,15 +22,12 @@ impl<'a> Terrain<'a> {
     }
 }
 
-fn with_fixtures(study: &Study) -> Option<Map> {
-    let (level, map) = (study.level, study.level.map());
-    let blockers: TagSet = study
-        .in_play()
-        .flat_map(|(behaviour, _)| &behaviour.states)
-        .map(|state| state.blocked_by)
-        .collect();
+fn with_fixtures(inventory: &Inventory) -> Option<Map> {
+    let (level, map) = (inventory.level, inventory.level.map());
+    let blockers: TagSet =
+        inventory.in_play().map(|(behaviour, _)| behaviour.blocked_by()).collect();
     let lasting_tags = |(id, behaviour): (BehaviourId, &Behaviour)| {
-        let is_fixed = !behaviour.can_move() && !study.words[id.index()].deeds().any(removes);
+        let is_fixed = !behaviour.can_move() && !actions(&inventory.nodes[id.index()]).any(removes);
         let always = behaviour.states.iter().fold(blockers, |tags, state| tags & state.tags);
         Some(always).filter(|&tags| is_fixed && tags != TagSet::NONE)
     };
@@ -67,17 +64,17 @@ pub(super) struct Legs {
 
 impl Legs {
     /// `None` if it can be anywhere in an instant.
-    pub fn of(template: &Template, study: &Study) -> Option<Self> {
-        let (catalog, id) = (study.level.catalog(), template.behaviour.id);
-        let (behaviour, words) = (&catalog[id], &study.words[id.index()]);
-        if words.deeds().any(|action| matches!(action, Action::Teleport(_) | Action::Respawn)) {
+    pub fn of(template: &Template, inventory: &Inventory) -> Option<Self> {
+        let (catalog, id) = (inventory.level.catalog(), template.behaviour.id);
+        let behaviour = &catalog[id];
+        let writes: Access =
+            actions(&inventory.nodes[id.index()]).map(|it| it.effects().writes).collect();
+        if writes.contains(Access::POSITION) {
             return None;
         }
-        let (jumps, is_body) = (
-            words.deeds().any(|action| matches!(action, Action::Jump(_))),
-            !behaviour.body.is_cell(),
-        );
-        let climb = constant(&behaviour.climb, template, study).filter(|_| !jumps);
+        let jumps = writes.contains(Access::VELOCITY);
+        let is_body = !behaviour.body.is_cell();
+        let climb = constant(&behaviour.climb, template, inventory).filter(|_| !jumps);
         Some(Self {
             blocked_by: behaviour
                 .states
@@ -85,14 +82,14 @@ impl Legs {
                 .fold(TagSet::ALL, |tags, state| tags & state.blocked_by),
             climb: climb.unwrap_or(f32::INFINITY),
             is_body,
-            diagonal: terms::moves(behaviour).any(|movement| movement.is_diagonal()),
-            only_tiles: is_body && (jumps || !study.level.map().is_flat()),
+            diagonal: behaviour.moves().any(|movement| movement.is_diagonal()),
+            only_tiles: is_body && (jumps || !inventory.level.map().is_flat()),
         })
     }
 
     /// The ground that is sure to stop it.
-    pub fn ground<'a>(&self, study: &'a Study, terrain: &'a Terrain) -> &'a Map {
-        if self.only_tiles { study.level.map() } else { terrain.map() }
+    pub fn ground<'a>(&self, inventory: &'a Inventory, terrain: &'a Terrain) -> &'a Map {
+        if self.only_tiles { inventory.level.map() } else { terrain.map() }
     }
 
     /// The neighbours of a cell that it could enter with its feet at `height`.
@@ -113,8 +110,8 @@ impl Legs {
 }
 
 /// A number of an actor's behaviour, unless play may change it.
-pub(super) fn constant(value: &Value, template: &Template, study: &Study) -> Option<f32> {
-    let catalog = study.level.catalog();
+pub(super) fn constant(value: &Value, template: &Template, inventory: &Inventory) -> Option<f32> {
+    let catalog = inventory.level.catalog();
     let varies = catalog.is_written(&catalog[template.behaviour.id], value);
     (!varies).then(|| template.number(value, catalog).to_f32())
 }

@@ -3,14 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
-use sidle::format::{
-    Action, ActorName, Behaviour, Condition, MemoryFiles, Place, Target, TemplateId, suggestion,
-};
+use sidle::format::{ActorName, Behaviour, MemoryFiles, Node, Place, TemplateId, suggestion};
 use sidle::{Loader, TagSet};
 
-use super::Study;
 use super::review::{Kind, Review};
-use crate::terms::{self, Word, Words};
+use crate::inventory::{Inventory, Nodes};
 
 /// Behaviours written for many levels ask about these, and a level needn't have them all.
 static USUAL_TAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
@@ -26,25 +23,23 @@ static USUAL_TAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
 });
 
 struct Provided<'a> {
-    study: &'a Study<'a>,
+    inventory: &'a Inventory<'a>,
     tags: TagSet,
     signals: BTreeSet<&'a str>,
-    /// Filled only if something asks.
-    names: std::cell::OnceCell<HashSet<ActorName>>,
 }
 
-pub(super) fn check(study: &Study, review: &mut Review) {
-    let (level, catalog) = (study.level, study.level.catalog());
-    let provided = Provided::in_level(study);
-    for (behaviour, words) in study.in_play() {
-        provided.judge(words, Some(behaviour), review);
+pub(super) fn check(inventory: &Inventory, review: &mut Review) {
+    let (level, catalog) = (inventory.level, inventory.level.catalog());
+    let provided = Provided::in_level(inventory);
+    for (behaviour, nodes) in inventory.in_play() {
+        provided.judge(nodes, behaviour, review);
         for state in &behaviour.states {
             for (place, tag) in state
                 .blocked_by_place
                 .iter()
                 .flat_map(|place| catalog.tag_names(state.blocked_by).map(move |tag| (place, tag)))
             {
-                provided.tag(tag, Some(behaviour), place, review);
+                provided.tag(tag, behaviour, place, review);
             }
         }
     }
@@ -52,51 +47,33 @@ pub(super) fn check(study: &Study, review: &mut Review) {
         if let Some(player) = &template.player {
             let place = level.place_of_template(TemplateId::new(index)).field("player");
             provided.judge(
-                &Words::of_target(player, place),
-                Some(&catalog[template.behaviour.id]),
+                &Node::Target(player).subtree(place),
+                &catalog[template.behaviour.id],
                 review,
             );
         }
     }
 }
 
-/// Words that are no behaviour's.
-pub(super) fn check_words(study: &Study, words: &Words, review: &mut Review) {
-    Provided::in_level(study).judge(words, None, review);
-}
-
 impl<'a> Provided<'a> {
-    fn in_level(study: &'a Study<'a>) -> Self {
-        let emitted =
-            study.in_play().flat_map(|(_, words)| words.deeds()).filter_map(
-                |action| match action {
-                    Action::Emit(signal) => Some(&*signal.text),
-                    _ => None,
-                },
-            );
-        let tags = study.level.map().tags()
-            | study.in_play().map(|(behaviour, _)| terms::tags(behaviour)).collect();
-        Self { study, tags, signals: emitted.collect(), names: Default::default() }
+    fn in_level(inventory: &'a Inventory<'a>) -> Self {
+        let tags = inventory.level.map().tags() | inventory.actor_tags();
+        Self { inventory, tags, signals: inventory.signals().collect() }
     }
 
-    fn judge(&self, words: &Words, owner: Option<&Behaviour>, review: &mut Review) {
-        for (word, place) in &words.0 {
-            match word {
-                Word::Tag(tag) => self.tag(&tag.text, owner, place, review),
-                Word::Condition(Condition::Signal(signal))
-                | Word::Target(Target::Sender(signal)) => {
-                    self.signal(&signal.text, owner, &place.item(0), review);
-                }
-                Word::Target(Target::Named(name)) => {
-                    self.name(name.id, &name.text, owner, &place.item(0), review)
-                }
+    fn judge(&self, nodes: &Nodes, owner: &Behaviour, review: &mut Review) {
+        for (node, place) in nodes {
+            match node {
+                Node::Tag(tag) => self.tag(&tag.text, owner, place, review),
+                Node::Signal(signal) => self.signal(&signal.text, owner, place, review),
+                Node::Actor(name) => self.name(name.id, &name.text, owner, place, review),
                 _ => {}
             }
         }
     }
 
-    fn tag(&self, tag: &str, owner: Option<&Behaviour>, place: &Place, review: &mut Review) {
-        let catalog = self.study.level.catalog();
+    fn tag(&self, tag: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+        let catalog = self.inventory.level.catalog();
         if catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags)) {
             review.vouch(Kind::Tag, tag, owner);
         } else if !USUAL_TAGS.contains(tag) {
@@ -120,7 +97,7 @@ impl<'a> Provided<'a> {
         }
     }
 
-    fn signal(&self, signal: &str, owner: Option<&Behaviour>, place: &Place, review: &mut Review) {
+    fn signal(&self, signal: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
         if self.signals.contains(signal) {
             return review.vouch(Kind::Signal, signal, owner);
         }
@@ -136,20 +113,14 @@ impl<'a> Provided<'a> {
         &self,
         name: ActorName,
         text: &str,
-        owner: Option<&Behaviour>,
+        owner: &Behaviour,
         place: &Place,
         review: &mut Review,
     ) {
-        let (level, catalog) = (self.study.level, self.study.level.catalog());
-        let placed =
-            self.names.get_or_init(|| level.starts().iter().map(|start| start.name).collect());
-        if placed.contains(&name)
-            || self.study.spawned.iter().any(|&id| *catalog[id].name == *catalog.stem(name.stem))
-        {
+        let level = self.inventory.level;
+        if self.inventory.has_actor(name) {
             // A level's own `player:` says nothing about the behaviour.
-            if !place.is_inside(level.place())
-                || owner.is_some_and(|owner| place.is_inside(&owner.place))
-            {
+            if !place.is_inside(level.place()) || place.is_inside(&owner.place) {
                 review.vouch(Kind::Name, text, owner);
             }
         } else if !review.is_full(Kind::Name) {
@@ -170,7 +141,7 @@ impl<'a> Provided<'a> {
 
     /// The level, as a warning at `place` refers to it.
     fn whereabouts(&self, place: &Place) -> String {
-        let top = self.study.level.place();
+        let top = self.inventory.level.place();
         if place.is_inside(top) {
             "this level".into()
         } else {

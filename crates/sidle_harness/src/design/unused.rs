@@ -3,8 +3,9 @@
 use sidle::Level;
 use sidle::format::{Behaviour, Catalog, StateId};
 
+use super::needs_a_host;
 use super::review::{Kind, Review};
-use crate::terms::needs_a_host;
+use crate::inventory::reachable_states;
 
 pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
     let mut starts = vec![vec![StateId::default()]; catalog.behaviours().len()];
@@ -36,14 +37,8 @@ pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Revie
     }
 }
 
-fn states(behaviour: &Behaviour, mut open: Vec<StateId>, review: &mut Review) {
-    let mut reached = vec![false; behaviour.states.len()];
-    open.extend(behaviour.rules.iter().filter_map(|rule| rule.goto));
-    while let Some(state) = open.pop() {
-        if !std::mem::replace(&mut reached[state.index()], true) {
-            open.extend(behaviour.states[state.index()].rules.iter().filter_map(|rule| rule.goto));
-        }
-    }
+fn states(behaviour: &Behaviour, starts: Vec<StateId>, review: &mut Review) {
+    let reached = reachable_states(behaviour, starts, |_| true);
     for (state, reached) in behaviour.states.iter().zip(reached) {
         let name = &state.name;
         if reached {

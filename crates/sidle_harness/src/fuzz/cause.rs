@@ -4,7 +4,6 @@ use sidle::format::{Condition, Place};
 use sidle::{ActorView, Sim, TagSet};
 
 use crate::quotes::Quotes;
-use crate::terms;
 
 pub(super) fn of_loss(sim: &Sim, quotes: &mut Quotes) -> String {
     let Some((entity, place)) = sim.run().ended_by() else { return String::new() };
@@ -16,7 +15,7 @@ pub(super) fn of_loss(sim: &Sim, quotes: &mut Quotes) -> String {
 
 /// What has just happened to an actor, of the things that its losing rule asks about.
 fn what_happened(loser: ActorView, place: &Place, sim: &Sim) -> String {
-    let rule = terms::rules(loser.behaviour()).find(|rule| rule.place.is(place));
+    let rule = loser.behaviour().all_rules().find(|rule| rule.place.is(place));
     let asked = rule.map_or(Vec::new(), |rule| leaves(&rule.when));
     let is_blocked =
         loser.facts().blocked() && asked.iter().any(|it| matches!(it, Condition::Blocked));

@@ -19,6 +19,7 @@ use sidle::{Diagnostics, Input, Outcome};
 use self::generator::InputGenerator;
 use self::runner::{FuzzRunner, RunResult};
 use crate::pool::Pool;
+use crate::verify::vacuous;
 
 type Inputs = Vec<(u32, Input)>;
 
@@ -46,6 +47,8 @@ pub struct Findings {
     pub breaches: Vec<Breach>,
     /// Each `never` whose actor no run had on any of its ticks.
     pub unasked: Vec<Expectation>,
+    /// Each expectation that names what the level lacks, or that can never hold, and the cause.
+    pub vacuous: Vec<(Expectation, String)>,
 }
 
 /// A `never` that doesn't survive random play, and a short way to break it.
@@ -103,6 +106,8 @@ impl Tally {
 /// # Errors
 /// When the level can't start, or play goes over a limit.
 pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings, Diagnostics> {
+    let with_cause = |(index, cause): (usize, _)| (replay.expect[index].clone(), cause);
+    let vacuous = vacuous(replay).into_iter().map(with_cause).collect();
     let mut replay = replay.clone();
     replay.expect.retain(|it| matches!(it.when, When::Never { .. }));
     let (generator, runners) = (InputGenerator::new(&replay.level, spree.seed), Pool::default());
@@ -133,5 +138,5 @@ pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings,
     }
     let mut lost = Vec::from_iter(tally.lost);
     lost.sort_by_key(|(_, runs)| std::cmp::Reverse(*runs));
-    Ok(Findings { won: tally.won, running: tally.running, lost, breaches, unasked })
+    Ok(Findings { won: tally.won, running: tally.running, lost, breaches, unasked, vacuous })
 }

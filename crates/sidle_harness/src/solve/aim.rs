@@ -4,7 +4,8 @@
 
 use sidle::TagSet;
 use sidle::format::{
-    Action, ActorName, BehaviourId, Catalog, Condition, Quantity, Rule, StateId, Target, Value,
+    Access, Action, ActorName, BehaviourId, Catalog, Condition, Node, Param, Quantity, Rule,
+    StateId, Target, Value,
 };
 
 use super::hope::may_hold;
@@ -51,7 +52,7 @@ pub(super) enum Mark {
 impl Aim {
     pub fn of(catalog: &Catalog) -> Self {
         let mut planner = Planner { catalog, depth: 0, fuel: 256 };
-        Self::Any(planner.causes(&|_, action| matches!(action, Action::Win)))
+        Self::Any(planner.causes(&|_, action| action.effects().writes(Access::WIN)))
     }
 }
 
@@ -151,11 +152,13 @@ impl Planner<'_> {
     fn level(&mut self, owner: BehaviourId, most: &Quantity, least: &Quantity) -> Aim {
         let changes = |quantity: &Quantity| match quantity {
             Quantity::Count(tag) => vec![Aim::Approach(Mark::Tagged(tag.id))],
-            Quantity::Value(Value::Number(_)) => Vec::new(),
-            Quantity::Value(Value::Param(param, _)) => self.causes(&|doer, action| {
-                let is_shared = matches!(param.id, sidle::format::Param::Shared(_));
-                matches!(action, Action::Set(set, _) | Action::Add(set, _) if set.id == param.id)
-                    && (is_shared || doer == owner)
+            Quantity::Value(value) if value.constant().is_some() => Vec::new(),
+            Quantity::Value(value) => self.causes(&|doer, action| {
+                Node::Action(action).any(&|node| {
+                    let Node::Assigned(param) = node else { return false };
+                    let is_shared = matches!(param.id, Param::Shared(_));
+                    value.reads_param(param.id) && (is_shared || doer == owner)
+                })
             }),
         };
         let by = Aim::Any([most, least].into_iter().flat_map(changes).collect());

@@ -9,6 +9,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use sidle::IVec2;
 
+use crate::graph::reachable;
+
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// Going round more cells than this until they fill up would take too long anyway.
 const MOST_CELLS: usize = 4096;
@@ -23,12 +25,15 @@ pub(super) fn through(start: IVec2, can_step: impl Fn(IVec2, IVec2) -> bool) -> 
         let sides = SIDES.into_iter().map(move |side| cell + side);
         sides.filter(move |&next| can_step(cell, next) && can_step(next, cell))
     };
-    let (mut links, mut cells) = (Links(IndexMap::from_iter([(start, Vec::new())])), Vec::new());
-    while let Some((&cell, _)) = links.0.get_index(cells.len()) {
-        links.0.extend(neighbours(cell).map(|next| (next, Vec::new())));
-        cells.push(cell);
-        (cells.len() <= MOST_CELLS).then_some(())?;
+    let mut visited = 0;
+    let cells = reachable([start], |cell| {
+        visited += 1;
+        neighbours(cell).take(if visited > MOST_CELLS { 0 } else { SIDES.len() })
+    });
+    if cells.len() > MOST_CELLS {
+        return None;
     }
+    let mut links = Links(cells.iter().map(|&cell| (cell, Vec::new())).collect());
     for &cell in &cells {
         while links.0[&cell].len() < 2 {
             links.augment(cell, neighbours)?;

@@ -1,6 +1,5 @@
 //! How far it is round the tiles to the nearest of some cells.
 
-use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -8,8 +7,7 @@ use sidle::format::cell_of;
 use sidle::{ActorView, IVec2, Map, Sim, TagSet, Vec2};
 
 use super::guide::value_for;
-
-const UNREACHED: u32 = u32::MAX;
+use crate::graph::FloodFill;
 
 #[derive(Clone, Copy)]
 pub(super) struct Walker {
@@ -32,7 +30,7 @@ impl Walker {
 
 /// A cache of the steps from each cell, for each set of goals.
 #[derive(Default)]
-pub(super) struct Distances(FxHashMap<u64, Box<[u32]>>);
+pub(super) struct Distances(FxHashMap<u64, FloodFill>);
 
 impl Distances {
     const MOST_CELLS: usize = 1 << 21;
@@ -60,37 +58,24 @@ impl Distances {
         let ways =
             through.filter(|&next| walker.can_step(map, here, map.wrapped(next))).chain([here]);
         let lengths = ways.filter_map(|next| {
-            let steps = field[map.index(map.wrapped(next))?];
-            (steps != UNREACHED).then(|| steps as f32 + walker.at.distance(next.as_vec2()))
+            Some(field.steps(map, next)? as f32 + walker.at.distance(next.as_vec2()))
         });
         let beyond = || {
             let straight = cells.iter().map(|cell| walker.at.distance(cell.as_vec2()));
-            field.len() as f32 + straight.reduce(f32::min).unwrap_or(0.0)
+            map.cells().len() as f32 + straight.reduce(f32::min).unwrap_or(0.0)
         };
         Some(lengths.reduce(f32::min).unwrap_or_else(beyond))
     }
 }
 
 /// Outward from the goals, against the way that the walker goes. A goal may be bumped, not entered.
-fn spread(map: &Map, walker: Walker, cells: &[IVec2], tiles: TagSet) -> Box<[u32]> {
-    let mut field: Box<[u32]> = vec![UNREACHED; map.cells().len()].into();
-    let is_goal = |&index: &usize| map.kinds()[usize::from(map.cells()[index])].tags.meets(tiles);
-    let goals =
-        cells.iter().filter_map(|&cell| map.index(cell)).chain((0..field.len()).filter(is_goal));
-    let mut queue: VecDeque<_> = goals.collect();
-    queue.iter().for_each(|&goal| field[goal] = 0);
-    while let Some(index) = queue.pop_front() {
-        let (to, steps) = (map.cell(index), field[index]);
+fn spread(map: &Map, walker: Walker, cells: &[IVec2], tiles: TagSet) -> FloodFill {
+    let is_goal = |&cell: &IVec2| map.tile(cell).is_some_and(|tile| tile.tags.meets(tiles));
+    let tagged = (0..map.cells().len()).map(|index| map.cell(index)).filter(is_goal);
+    FloodFill::new(map, cells.iter().copied().chain(tagged), |to, steps| {
         let is_bumped = steps == 0 && !walker.can_step(map, to, to);
-        for from in IVec2::AXES.into_iter().flat_map(|axis| [to + axis, to - axis]) {
-            let from = map.wrapped(from);
-            if let Some(before) = map.index(from).filter(|&before| field[before] == UNREACHED)
-                && (is_bumped || walker.can_step(map, from, to))
-            {
-                field[before] = steps + 1;
-                queue.push_back(before);
-            }
-        }
-    }
-    field
+        let sides = IVec2::AXES.into_iter().flat_map(move |axis| [to + axis, to - axis]);
+        let sides = sides.map(|from| map.wrapped(from));
+        sides.filter(move |&from| is_bumped || walker.can_step(map, from, to))
+    })
 }

@@ -72,7 +72,7 @@ impl Guide {
 
 /// What a number or a param now comes to for an actor.
 pub(super) fn value_for(actor: Option<ActorView>, value: &Value, sim: &Sim) -> f64 {
-    if let Value::Number(number) = value {
+    if let Some(number) = value.constant() {
         return number.to_f64();
     }
     let own = actor.into_iter().flat_map(|actor| actor.params()).map(|(_, value)| value);

@@ -3,123 +3,87 @@
 //! Invariant: inputs that win with these actors also win without them. So a level that can't be won
 //! without them can't be won at all, and that takes far fewer states to show. Any doubt keeps an actor.
 
-use rustc_hash::FxHashSet;
-use sidle::format::{Action, Behaviour, BehaviourId, Condition, Heading, Param, Rule, Target};
+use sidle::format::{Access, Action, Behaviour, BehaviourId, Condition, Effects, Node, Rule};
 use sidle::{Entity, Level, Sim, TagSet};
 
-use crate::terms::{self, Word, Words};
+use crate::graph::reachable;
+use crate::inventory::{Inventory, effects, spawns, tags_with_tail};
 
-/// The ways in which one behaviour's actors can reach another's, or be reached.
-#[derive(Clone, Copy, Default)]
-struct Channels {
+/// What one actor writes and another reads, where the two are matched up here.
+const CHANNELS: Access = Access::SIGNALS.union(Access::SHARED);
+/// An actor that writes anything else, such as a win or a tile, is always kept.
+const MODELLED_WRITES: Access =
+    Access::OWN.union(CHANNELS).union(Access::SPAWNS).union(Access::LOSE);
+/// An actor that reads anything else is taken to depend on every other.
+const MODELLED_READS: Access = Access::OWN
+    .union(CHANNELS)
+    .union(Access::INPUT)
+    .union(Access::TILES)
+    .union(Access::TAGGED)
+    .union(Access::TOUCHES)
+    .union(Access::CLEARED)
+    .union(Access::BLOCKERS);
+
+/// How a behaviour's actors bear on others, apart from the rules that only lose on contact.
+struct Influence {
+    /// Its `tags` include those that block it.
+    effects: Effects,
+    /// Those by which others find it.
     tags: TagSet,
-    signals: bool,
-    shared: bool,
-}
-
-/// What a behaviour has to do with others.
-#[derive(Default)]
-struct Ties {
-    wins: bool,
-    gives: Channels,
-    /// Apart from what only makes it lose.
-    minds: Channels,
-    /// It depends on others in some way that isn't followed up here.
-    minds_all: bool,
     spawns: Vec<BehaviourId>,
 }
 
-impl Ties {
+impl Influence {
     fn of(behaviour: &Behaviour) -> Self {
-        let mut ties = Self::default();
-        ties.gives.tags = terms::tags(behaviour);
-        if behaviour.has_tail() {
-            ties.gives.tags |= TagSet::TAIL;
-        }
-        ties.minds.tags = behaviour.states.iter().map(|state| state.blocked_by).collect();
-        ties.minds.shared = behaviour.uses.effects.reads(sidle::format::Access::SHARED);
-        ties.minds_all = !behaviour.body.is_cell();
-        Words::with_rules(behaviour, |rule| !is_fatal_touch(rule))
-            .iter()
-            .for_each(|it| ties.note(it));
-        ties
+        let nodes = behaviour.nodes_with(|rule| !is_fatal_touch(rule));
+        let mut effects = effects(&nodes);
+        effects.tags |= behaviour.blocked_by();
+        Self { effects, tags: tags_with_tail(behaviour), spawns: spawns(&nodes).collect() }
     }
 
-    fn note(&mut self, word: Word) {
-        match word {
-            Word::Tag(tag) => self.minds.tags |= tag.id,
-            Word::Target(Target::Player) => self.minds.tags |= TagSet::PLAYER,
-            Word::Target(Target::Sender(_)) | Word::Condition(Condition::Signal(_)) => {
-                self.minds.signals = true
-            }
-            Word::Target(Target::Named(_))
-            | Word::Action(Action::Respawn | Action::Teleport(_)) => self.minds_all = true,
-            Word::Action(Action::Spawn { behaviour, .. }) => {
-                self.minds_all = true;
-                self.spawns.push(behaviour.id);
-            }
-            Word::Action(Action::Win) => self.wins = true,
-            Word::Action(Action::Emit(_)) => self.gives.signals = true,
-            Word::Action(Action::Set(param, _) | Action::Add(param, _)) => {
-                self.gives.shared |= matches!(param.id, Param::Shared(_))
-            }
-            // A host's word may do anything.
-            Word::Action(Action::Custom { .. })
-            | Word::Condition(Condition::Custom { .. })
-            | Word::Heading(Heading::Custom { .. }) => (self.wins, self.minds_all) = (true, true),
-            Word::Action(_) | Word::Condition(_) | Word::Heading(_) | Word::Target(_) => {}
-        }
+    fn is_always_kept(&self) -> bool {
+        !MODELLED_WRITES.contains(self.effects.writes)
     }
 
-    fn reach(&self, id: BehaviourId, other: &Self) -> bool {
-        let (gives, minds) = (self.gives, other.minds);
-        other.minds_all
-            || gives.tags.meets(minds.tags)
-            || (gives.signals && minds.signals)
-            || (gives.shared && minds.shared)
+    /// Whether its actors can change what those of the behaviour `id` do.
+    fn affects(&self, id: BehaviourId, other: &Self) -> bool {
+        !MODELLED_READS.contains(other.effects.reads)
+            || self.tags.meets(other.effects.tags)
+            || other.effects.reads(self.effects.writes & CHANNELS)
             || self.spawns.contains(&id)
     }
 }
 
 /// A rule that fires on no tick of a run that wins, and that fewer actors can't make fire.
 fn is_fatal_touch(rule: &Rule) -> bool {
-    let is_contact = |word| {
-        use Condition::*;
-        matches!(word, Word::Tag(_) | Word::Condition(Touches(_) | Blocked | All(_) | Any(_)))
+    use Condition::{All, Any, Blocked, Touches};
+    let is_contact = |node| {
+        matches!(node, Node::Tag(_) | Node::Condition(Touches(_) | Blocked | All(_) | Any(_)))
     };
+    // Only a plain `Lose` is sure to lose.
     rule.actions.iter().any(|action| matches!(action, Action::Lose))
-        && Words::of_when(rule).iter().all(is_contact)
+        && !Node::Condition(&rule.when).any(&|node| !is_contact(node))
 }
 
-/// For each behaviour, whether it can win, or can reach one that matters.
+/// For each behaviour, whether it is always kept, or can affect one that matters.
 fn what_matters(level: &Level) -> Vec<bool> {
-    let mut ties = Vec::from_iter(level.catalog().behaviours().map(|(_, it)| Ties::of(it)));
+    let mut all = Vec::from_iter(level.catalog().behaviours().map(|(_, it)| Influence::of(it)));
     for template in level.templates().iter().filter(|template| template.player.is_some()) {
-        ties[template.behaviour.id.index()].minds_all = true;
+        all[template.behaviour.id.index()].effects.reads |= Access::ACTORS;
     }
-    // One that is neither placed nor spawned has no say, whatever it would do.
-    let placed = level.starts().iter().map(|start| level.behaviour_of(start));
-    let in_play =
-        FxHashSet::from_iter(placed.chain(ties.iter().flat_map(|ties| ties.spawns.clone())));
-    for (id, _) in level.catalog().behaviours().filter(|(id, _)| !in_play.contains(id)) {
-        ties[id.index()] = Ties::default();
-    }
-    let mut matters = Vec::from_iter(ties.iter().map(|ties| ties.wins));
-    let mut open = Vec::from_iter((0..ties.len()).filter(|&index| matters[index]));
-    while let Some(reached) = open.pop() {
-        for (index, other) in ties.iter().enumerate() {
-            if !matters[index] && other.reach(BehaviourId::new(reached), &ties[reached]) {
-                matters[index] = true;
-                open.push(index);
-            }
-        }
-    }
-    matters
+    let behaviours = Inventory::of(level).behaviours;
+    let all = &all;
+    let in_play = || behaviours.iter().copied();
+    let kept = reachable(in_play().filter(|id| all[id.index()].is_always_kept()), |kept| {
+        in_play().filter(move |id| all[id.index()].affects(kept, &all[kept.index()]))
+    });
+    (0..all.len()).map(|index| kept.contains(&BehaviourId::new(index))).collect()
 }
 
 /// Takes them out of a run, and says whether there were any.
 pub(super) fn remove(sim: &mut Sim) -> bool {
-    let (matters, catalog) = (what_matters(sim.level()), sim.level().catalog());
+    let matters = what_matters(sim.level());
+    let catalog = sim.level().catalog();
     let is_hazard = |name| catalog.behaviour_named(name).is_some_and(|id| !matters[id.index()]);
     let hazards = sim.actors().filter(|actor| is_hazard(&actor.behaviour().name));
     let hazards: Vec<Entity> = hazards.map(|actor| actor.entity()).collect();
@@ -165,6 +129,16 @@ mod tests {
         assert!(is_removed(&rule(r#"Any([Blocked, Touches("h")])"#, "Lose"), "", ""));
         assert!(is_removed("", &rule(r#"Sees(range: 3, of: Named("x"))"#, "Lose"), ""));
         assert!(is_removed("", &rule("Always", r#"Emit("s"), Set("n", 1), Respawn"#), ""));
+    }
+
+    #[test]
+    fn an_actor_stays_if_it_writes_anything_that_is_not_modelled() {
+        for writes in
+            [Access::TILES, Access::ACTORS, Access::HOST, Access::from_bits_retain(1 << 31)]
+        {
+            let effects = Effects { writes, ..Effects::default() };
+            assert!(Influence { effects, tags: TagSet::NONE, spawns: Vec::new() }.is_always_kept());
+        }
     }
 
     #[test]

@@ -3,20 +3,19 @@
 //! What `Respawn`s goes for good only when no cell is empty. A player that grows can bring that about,
 //! but it takes thousands of steps, and a search finds out too late which of them were wrong.
 
-use sidle::format::{Action, cell_of};
+use sidle::format::{Access, Action, Node, cell_of};
 use sidle::{ActorView, Compass, IVec2, Level, Outcome};
 
 use super::distances::Walker;
 use super::{Win, circuit};
 use crate::Session;
-use crate::terms::Words;
 
 /// A player that takes no step for so many seconds is taken to be stuck.
 const PATIENCE: u32 = 10;
 
 pub(super) fn win(level: &Level, is_late: &dyn Fn() -> bool) -> Option<Win> {
-    let mut words = level.catalog().behaviours().map(|(_, behaviour)| Words::of(behaviour));
-    words.find(|words| words.deeds().any(|deed| matches!(deed, Action::Respawn)))?;
+    let mut nodes = level.catalog().behaviours().flat_map(|(_, behaviour)| behaviour.nodes());
+    nodes.find(|(node, _)| matches!(node, Node::Action(Action::Respawn)))?;
     let session = Session::new(level.clone()).ok()?;
     let walker = Walker::of(player(&session)?, session.sim());
     let mut cells =
@@ -30,7 +29,7 @@ pub(super) fn win(level: &Level, is_late: &dyn Fn() -> bool) -> Option<Win> {
 
 fn player(session: &Session) -> Option<ActorView<'_>> {
     let grows = |actor: &ActorView| {
-        actor.behaviour().uses.effects.writes(sidle::format::Access::TAIL) && actor.body().is_none()
+        actor.behaviour().uses.effects.writes(Access::TAIL) && actor.body().is_none()
     };
     session.sim().actors().find(|actor| actor.behaviour().is_played() && grows(actor))
 }

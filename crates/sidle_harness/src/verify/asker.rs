@@ -5,11 +5,10 @@
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
-use sidle::format::{Claim, Condition, Expectation, Heading, Probe, Replay, When};
+use sidle::format::{Access, Claim, Condition, Expectation, Probe, Replay, When};
 use sidle::{Diagnostics, QuestionId, Sim};
 
 use crate::Session;
-use crate::terms::{Word, Words};
 
 /// With more conditions than this about the last tick, it pays to run once just to find that tick.
 const FEW: usize = 16;
@@ -40,12 +39,13 @@ impl<'a> Asker<'a> {
             let (anchor, keeps_time) = anchors.entry(actor).or_insert_with(|| {
                 (sim.ask(actor, Probe { condition: Condition::Always, watches: Vec::new() }), false)
             });
-            let words = Words::of_condition(&probe.condition, &expectation.place);
-            *keeps_time |= words.iter().any(Word::is_timed);
-            let arrives = |word| matches!(word, Word::Condition(Condition::Arrived));
+            let effects = probe.condition.effects();
+            *keeps_time |= effects.reads(Access::CLOCK);
+            let draws =
+                effects.reads(Access::DRAWS) || (effects.reads(Access::HEADING) && *arrival_draws);
             let first = match expectation.when {
                 // What a draw gives depends on how many came before it.
-                _ if words.iter().any(|it| it.draws() || (arrives(it) && *arrival_draws)) => 0,
+                _ if draws => 0,
                 When::At(tick) => tick.unwrap_or(last),
                 When::Never { from, .. } | When::Eventually { from, .. } => from.unwrap_or(0),
             };
@@ -102,8 +102,6 @@ fn earliest_end(replay: &Replay) -> Result<u32, Diagnostics> {
 
 /// `Arrived` reads the actor's own heading, and so any `Chance` in an `If` there.
 fn arrival_draws(replay: &Replay) -> bool {
-    replay.level.catalog().behaviours().any(|(_, behaviour)| {
-        let is_choice = |word| matches!(word, Word::Heading(Heading::If(..)));
-        behaviour.uses.draws && Words::of(behaviour).iter().any(is_choice)
-    })
+    let mut moves = replay.level.catalog().behaviours().flat_map(|(_, it)| it.moves());
+    moves.any(|movement| movement.effects().reads(Access::DRAWS))
 }

@@ -1,11 +1,14 @@
 //! Runs a replay and judges its expectations.
 //!
-//! Invariant: an expectation that couldn't be asked fails. None passes by default.
+//! Invariant: an expectation that couldn't be asked, or that tests nothing, fails. None passes by default.
 
 mod asker;
 mod claims;
 mod spans;
+mod subject;
+mod vacuous;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
@@ -14,6 +17,7 @@ use sidle::{Diagnostics, Loader, Outcome, Sim};
 
 pub(crate) use self::asker::Asker;
 pub(crate) use self::spans::{Sighting, Spans};
+pub(crate) use self::vacuous::vacuous;
 use crate::{Difference, Golden, Session, words};
 
 /// What came of a replay.
@@ -87,10 +91,10 @@ impl<'a> Asked<'a> {
 
     fn failure(&self, tick: u32, when: &str, expected: String, actual: String) -> (usize, Failure) {
         let subject = match (&self.expectation.actor, &self.expectation.claim) {
+            (_, Claim::Winnable { .. }) => "the level".into(),
+            (_, Claim::Outcome(_)) => format!("the outcome {when}"),
             (Some(actor), _) => format!("`{actor}` {when}"),
-            (None, Claim::Winnable { .. }) => "the level".into(),
-            (None, Claim::Param { .. }) => format!("a shared param {when}"),
-            (None, _) => format!("the outcome {when}"),
+            (None, _) => format!("a shared param {when}"),
         };
         let place = self.expectation.place.clone();
         (self.index, Failure { place, tick, subject, expected, actual })
@@ -156,8 +160,17 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     let remaining = timed.chain(last.into_iter().map(|asked| (ticks, asked)));
     failures.extend(remaining.filter_map(|(tick, asked)| asked.judge(tick, &asker, sim)));
     failures.extend(spans.failures(sim));
-    failures.sort_by_key(|(index, _)| *index);
-    let failures = failures.into_iter().map(|(_, failure)| failure).collect();
+    let mut failures = BTreeMap::from_iter(failures);
+    for (index, cause) in vacuous(replay) {
+        if let Some(failure) = failures.get_mut(&index) {
+            failure.actual += &format!("; {cause}");
+        } else {
+            let asked = Asked { index, expectation: &replay.expect[index] };
+            let expected = "something that this level can put to the test".into();
+            failures.extend([asked.failure(ticks, "in any run", expected, cause)]);
+        }
+    }
+    let failures = failures.into_values().collect();
     Ok(Verdict { ticks, outcome: sim.run().outcome(), failures, difference: None })
 }
 

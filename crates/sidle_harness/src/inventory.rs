@@ -1,0 +1,152 @@
+//! What a level has in play: its behaviours, tiles, tags, signals and names.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+use sidle::format::{
+    Access, ActorName, Behaviour, BehaviourId, Effects, Node, Place, Rule, Start, StateId,
+};
+use sidle::{Level, TagSet, Tile};
+
+use crate::graph::reachable;
+
+/// Nodes of a syntax tree, each with its place.
+pub(crate) type Nodes<'a> = [(Node<'a>, Place)];
+
+pub(crate) struct Inventory<'a> {
+    pub level: &'a Level,
+    /// For each behaviour of the catalog.
+    pub nodes: Vec<Vec<(Node<'a>, Place)>>,
+    /// The behaviours that are placed, and those that they spawn.
+    pub behaviours: Vec<BehaviourId>,
+    pub spawned: Vec<BehaviourId>,
+    /// Of all the behaviours in play.
+    pub effects: Effects,
+    /// For each behaviour of the catalog, how many actors the level places.
+    placed: Vec<usize>,
+    tiles: OnceCell<Vec<Tile>>,
+    starts: OnceCell<FxHashMap<ActorName, Start>>,
+}
+
+impl<'a> Inventory<'a> {
+    pub fn of(level: &'a Level) -> Self {
+        let catalog = level.catalog();
+        let nodes: Vec<_> = catalog.behaviours().map(|(_, it)| it.nodes()).collect();
+        let starts = level.starts().iter().map(|start| level.behaviour_of(start));
+        let spawned_by = |maker: BehaviourId| spawns(&nodes[maker.index()]);
+        let behaviours = Vec::from_iter(reachable(starts, spawned_by));
+        let mut placed = vec![0; nodes.len()];
+        for start in level.starts() {
+            placed[level.behaviour_of(start).index()] += 1;
+        }
+        Self {
+            level,
+            placed,
+            spawned: behaviours.iter().copied().flat_map(spawned_by).collect(),
+            effects: behaviours.iter().map(|&id| catalog[id].uses.effects).collect(),
+            behaviours,
+            nodes,
+            tiles: OnceCell::new(),
+            starts: OnceCell::new(),
+        }
+    }
+
+    pub fn in_play(&self) -> impl Iterator<Item = (&'a Behaviour, &Nodes<'a>)> {
+        self.behaviours.iter().map(|&id| (&self.level.catalog()[id], &self.nodes[id.index()][..]))
+    }
+
+    /// The behaviours that the level itself places.
+    pub fn placed(&self) -> impl Iterator<Item = &'a Behaviour> {
+        let behaviours = self.level.catalog().behaviours();
+        behaviours.filter(|(id, _)| self.placed[id.index()] > 0).map(|(_, behaviour)| behaviour)
+    }
+
+    /// The most actors of a behaviour that there can be, unless it is spawned.
+    pub fn most(&self, id: BehaviourId) -> Option<usize> {
+        (!self.spawned.contains(&id)).then_some(self.placed[id.index()])
+    }
+
+    /// The kinds of tile that are on the map, or that play may put there.
+    pub fn tiles(&self) -> &[Tile] {
+        self.tiles.get_or_init(|| {
+            let map = self.level.map();
+            let mut is_used = vec![self.effects.writes(Access::TILES); map.kinds().len()];
+            for &kind in map.cells() {
+                is_used[usize::from(kind)] = true;
+            }
+            map.kinds().iter().zip(is_used).filter_map(|(it, used)| used.then_some(*it)).collect()
+        })
+    }
+
+    /// The tags that its actors and their segments may have.
+    pub fn actor_tags(&self) -> TagSet {
+        self.in_play().map(|(behaviour, _)| tags_with_tail(behaviour)).collect()
+    }
+
+    /// The names of the signals that something emits.
+    pub fn signals(&self) -> impl Iterator<Item = &'a str> {
+        let emitters = self.in_play().flat_map(|(_, nodes)| nodes);
+        let emitters = emitters.filter(|(node, _)| node.own_effects().writes(Access::SIGNALS));
+        emitters.filter_map(|(emitter, _)| {
+            let mut name = None;
+            emitter.for_each_child(|_, child| {
+                if let Node::Signal(signal) = child {
+                    name = Some(&*signal.text);
+                }
+            });
+            name
+        })
+    }
+
+    /// The names of the buttons that something reads.
+    pub fn buttons(&self) -> impl Iterator<Item = &'a str> {
+        self.in_play().flat_map(|(_, nodes)| nodes).filter_map(|(node, _)| match node {
+            Node::Button(button) => Some(&*button.text),
+            _ => None,
+        })
+    }
+
+    /// The actor that the level places under this name.
+    pub fn start(&self, name: ActorName) -> Option<Start> {
+        let by_name = || self.level.starts().iter().map(|start| (start.name, *start)).collect();
+        self.starts.get_or_init(by_name).get(&name).copied()
+    }
+
+    /// Whether an actor has this name at the start, or may get it when it is spawned.
+    pub fn has_actor(&self, name: ActorName) -> bool {
+        let catalog = self.level.catalog();
+        let stem = |&id: &BehaviourId| Some(catalog.actor_named(&catalog[id].name)?.stem);
+        self.start(name).is_some() || self.spawned.iter().any(|id| stem(id) == Some(name.stem))
+    }
+}
+
+pub(crate) fn spawns(nodes: &Nodes) -> impl Iterator<Item = BehaviourId> {
+    nodes.iter().filter_map(|(node, _)| match node {
+        Node::Spawned(behaviour) => Some(behaviour.id),
+        _ => None,
+    })
+}
+
+/// All that some nodes read and write.
+pub(crate) fn effects(nodes: &Nodes) -> Effects {
+    nodes.iter().map(|(node, _)| node.own_effects()).collect()
+}
+
+/// The tags that its actors and their segments may have.
+pub(crate) fn tags_with_tail(behaviour: &Behaviour) -> TagSet {
+    behaviour.tags() | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE }
+}
+
+/// For each state, whether a chain of rules that `can_fire` leads there from one of `starts`.
+pub(crate) fn reachable_states(
+    behaviour: &Behaviour,
+    starts: impl IntoIterator<Item = StateId>,
+    can_fire: impl Fn(&Rule) -> bool,
+) -> Vec<bool> {
+    let gotos = |rules: &[Rule]| {
+        Vec::from_iter(rules.iter().filter_map(|rule| rule.goto.filter(|_| can_fire(rule))))
+    };
+    let starts = starts.into_iter().chain(gotos(&behaviour.rules));
+    let reached = reachable(starts, |state| gotos(&behaviour.states[state.index()].rules));
+    (0..behaviour.states.len()).map(|index| reached.contains(&StateId::new(index))).collect()
+}

@@ -1,0 +1,134 @@
+//! Finds the expectations that test nothing: those that name what the level lacks, and those whose
+//! condition nothing in it could make hold.
+//!
+//! Invariant: in doubt a condition may hold. Only what the files themselves rule out is reported.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sidle::format::{Access, Claim, Expectation, Node, Replay, suggestion};
+use sidle::{Input, TagSet};
+
+use super::subject::Subject;
+use crate::inventory::Inventory;
+use crate::words::nearest_actor;
+
+/// Each such expectation's index, and the cause. A personal claim about an actor that the level
+/// lacks is left out, since any run fails it.
+pub(crate) fn vacuous(replay: &Replay) -> Vec<(usize, String)> {
+    if replay.expect.is_empty() {
+        return Vec::new();
+    }
+    let inventory = Inventory::of(&replay.level);
+    if inventory.effects.reads(Access::HOST) {
+        return Vec::new();
+    }
+    let names = Names::of(&inventory, replay);
+    let mut subjects = FxHashMap::default();
+    let mut cause = |expectation: &'_ Expectation| {
+        let actor = expectation.actor.clone()?;
+        match &expectation.claim {
+            Claim::Outcome(_) | Claim::Winnable { .. } => names.actor(&actor),
+            Claim::Holds(Some(probe)) => {
+                let subject =
+                    subjects.entry(actor).or_insert_with_key(|it| Subject::named(it, &inventory));
+                let subject = subject.as_ref()?;
+                let nodes = Node::Condition(&probe.condition).subtree(expectation.place.clone());
+                let lacking = nodes.into_iter().find_map(|(node, _)| names.lacking(node));
+                let never = || subject.why_never(&probe.condition, true);
+                lacking.or_else(|| Some(format!("it can never hold, since {}", never()?)))
+            }
+            _ => None,
+        }
+    };
+    replay.expect.iter().enumerate().filter_map(|(index, it)| Some((index, cause(it)?))).collect()
+}
+
+/// The names that a condition may use.
+struct Names<'a> {
+    inventory: &'a Inventory<'a>,
+    actor_tags: TagSet,
+    signals: FxHashSet<&'a str>,
+    /// Those that a behaviour reads, or that the replay presses.
+    buttons: FxHashSet<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    fn of(inventory: &'a Inventory<'a>, replay: &'a Replay) -> Self {
+        let pressed = replay.inputs.iter().filter_map(|(_, input)| match input {
+            Input::Press(button) => Some(&**button),
+            _ => None,
+        });
+        Self {
+            inventory,
+            actor_tags: inventory.actor_tags(),
+            signals: inventory.signals().collect(),
+            buttons: inventory.buttons().chain(pressed).collect(),
+        }
+    }
+
+    /// What is wrong with the name that a node itself gives, if anything.
+    fn lacking(&self, node: Node) -> Option<String> {
+        let among = |known: &FxHashSet<&str>, name: &str, lack: &str| {
+            let hint = || with_hint(format!("{lack} `{name}`"), guess(name, known.iter().copied()));
+            (!known.contains(name)).then(hint)
+        };
+        match node {
+            Node::Signal(it) => among(&self.signals, &it.text, "nothing emits the signal"),
+            Node::Button(it) => {
+                among(&self.buttons, &it.text, "nothing reads or presses the button")
+            }
+            Node::Actor(name) => self.actor(&name.text),
+            _ => {
+                let mut cause = None;
+                node.for_each_child(|_, child| {
+                    if let Node::Tag(tag) = child {
+                        cause = cause.take().or_else(|| self.tag(&tag.text, tag.id, node));
+                    }
+                });
+                cause
+            }
+        }
+    }
+
+    fn actor(&self, name: &str) -> Option<String> {
+        let level = self.inventory.level;
+        let is_known =
+            level.catalog().actor_named(name).is_some_and(|it| self.inventory.has_actor(it));
+        let cause = || format!("the level has no actor `{name}`");
+        (!is_known).then(|| with_hint(cause(), nearest_actor(name, level)))
+    }
+
+    /// A tag must be on what the `word` that asks about it looks at: actors, tiles or either.
+    fn tag(&self, name: &str, tag: TagSet, word: Node) -> Option<String> {
+        let tile_tags: TagSet = self.inventory.tiles().iter().map(|tile| tile.tags).collect();
+        let effects = word.own_effects();
+        let word = word.word().map_or("Count", |word| word.name);
+        match (self.actor_tags.meets(tag), tile_tags.meets(tag)) {
+            (false, false) => {
+                let known = self.inventory.level.catalog().tag_names(self.actor_tags | tile_tags);
+                let cause = format!("nothing in the level has the tag `{name}`");
+                Some(with_hint(cause, guess(name, known)))
+            }
+            (true, false) if !effects.reads(Access::TAGGED) => Some(format!(
+                "`{word}` asks about tiles, and only actors have the tag `{name}`; use `Touches({name:?})`"
+            )),
+            (false, true) if !effects.reads(Access::TILES) => Some(format!(
+                "`{word}` asks about actors, and only tiles have the tag `{name}`; use `OnTile({name:?})`"
+            )),
+            _ => None,
+        }
+    }
+}
+
+/// Sorted first, so that a tie is settled alike on every run.
+fn guess<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut known = Vec::from_iter(known);
+    known.sort_unstable();
+    suggestion(name, known)
+}
+
+fn with_hint(cause: String, hint: Option<String>) -> String {
+    match hint {
+        Some(hint) => format!("{cause}; {hint}"),
+        None => cause,
+    }
+}
