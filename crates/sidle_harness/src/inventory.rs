@@ -1,6 +1,7 @@
 //! What a level has in play: its behaviours, tiles, tags, signals and names.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use sidle::format::{
@@ -22,6 +23,8 @@ pub(crate) struct Inventory<'a> {
     pub spawned: Vec<BehaviourId>,
     /// Of all the behaviours in play.
     pub effects: Effects,
+    /// The signals that they emit.
+    pub signals: BTreeSet<&'a str>,
     /// For each behaviour of the catalog, how many actors the level places.
     placed: Vec<usize>,
     tiles: OnceCell<Vec<Tile>>,
@@ -44,6 +47,7 @@ impl<'a> Inventory<'a> {
             placed,
             spawned: behaviours.iter().copied().flat_map(spawned_by).collect(),
             effects: behaviours.iter().map(|&id| catalog[id].uses.effects).collect(),
+            signals: behaviours.iter().flat_map(|id| emitted(&nodes[id.index()])).collect(),
             behaviours,
             nodes,
             tiles: OnceCell::new(),
@@ -83,21 +87,6 @@ impl<'a> Inventory<'a> {
         self.in_play().map(|(behaviour, _)| tags_with_tail(behaviour)).collect()
     }
 
-    /// The names of the signals that something emits.
-    pub fn signals(&self) -> impl Iterator<Item = &'a str> {
-        let emitters = self.in_play().flat_map(|(_, nodes)| nodes);
-        let emitters = emitters.filter(|(node, _)| node.own_effects().writes(Access::SIGNALS));
-        emitters.filter_map(|(emitter, _)| {
-            let mut name = None;
-            emitter.for_each_child(|_, child| {
-                if let Node::Signal(signal) = child {
-                    name = Some(&*signal.text);
-                }
-            });
-            name
-        })
-    }
-
     /// The names of the buttons that something reads.
     pub fn buttons(&self) -> impl Iterator<Item = &'a str> {
         self.in_play().flat_map(|(_, nodes)| nodes).filter_map(|(node, _)| match node {
@@ -118,6 +107,19 @@ impl<'a> Inventory<'a> {
         let stem = |&id: &BehaviourId| Some(catalog.actor_named(&catalog[id].name)?.stem);
         self.start(name).is_some() || self.spawned.iter().any(|id| stem(id) == Some(name.stem))
     }
+}
+
+fn emitted<'a>(nodes: &Nodes<'a>) -> Vec<&'a str> {
+    let mut signals = Vec::new();
+    for (emitter, _) in nodes.iter().filter(|(node, _)| node.own_effects().writes(Access::SIGNALS))
+    {
+        emitter.for_each_child(|_, child| {
+            if let Node::Signal(signal) = child {
+                signals.push(&*signal.text);
+            }
+        });
+    }
+    signals
 }
 
 pub(crate) fn spawns(nodes: &Nodes) -> impl Iterator<Item = BehaviourId> {

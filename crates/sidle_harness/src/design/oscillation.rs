@@ -86,6 +86,11 @@ impl<'a> Machine<'a> {
     }
 
     fn oscillates(&self, pair: [Transition<'a>; 2], budget: &mut Budget) -> bool {
+        let own_rules = pair.map(|it| self.behaviour.states[it.from.index()].rules.len());
+        let rules = self.behaviour.rules.len() + own_rules[0] + own_rules[1];
+        if !budget.tick(rules) {
+            return false;
+        }
         let reads: Effects = pair.iter().map(|it| it.rule.when.effects()).collect();
         let ending = Access::PRESENCE | Access::WIN | Access::LOSE;
         if pair.iter().any(|&it| self.side_effects(it).writes(reads.reads | ending)) {
@@ -106,8 +111,7 @@ impl<'a> Machine<'a> {
             return false;
         }
         situations([mine, theirs].concat()).iter().any(|situation| {
-            budget.tick(self.behaviour.rules.len())
-                && pair.iter().all(|&it| self.is_taken(it, situation))
+            budget.tick(rules) && pair.iter().all(|&it| self.is_taken(it, situation))
         })
     }
 

@@ -1,6 +1,6 @@
 //! Tags, signals and names that a level's behaviours ask about, and nothing in it provides.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use sidle::format::{ActorName, Behaviour, MemoryFiles, Node, Place, TemplateId, suggestion};
@@ -25,7 +25,6 @@ static USUAL_TAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
 struct Provided<'a> {
     inventory: &'a Inventory<'a>,
     tags: TagSet,
-    signals: BTreeSet<&'a str>,
 }
 
 pub(super) fn check(inventory: &Inventory, review: &mut Review) {
@@ -58,7 +57,7 @@ pub(super) fn check(inventory: &Inventory, review: &mut Review) {
 impl<'a> Provided<'a> {
     fn in_level(inventory: &'a Inventory<'a>) -> Self {
         let tags = inventory.level.map().tags() | inventory.actor_tags();
-        Self { inventory, tags, signals: inventory.signals().collect() }
+        Self { inventory, tags }
     }
 
     fn judge(&self, nodes: &Nodes, owner: &Behaviour, review: &mut Review) {
@@ -98,11 +97,11 @@ impl<'a> Provided<'a> {
     }
 
     fn signal(&self, signal: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
-        if self.signals.contains(signal) {
+        if self.inventory.signals.contains(signal) {
             return review.vouch(Kind::Signal, signal, owner);
         }
         let remedy = remedy(
-            suggestion(signal, self.signals.iter().copied()),
+            suggestion(signal, self.inventory.signals.iter().copied()),
             format!("have an actor `Emit({signal:?})`"),
         );
         let reason = format!("nothing in {} emits the signal `{signal}`", self.whereabouts(place));

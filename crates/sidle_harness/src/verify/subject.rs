@@ -192,7 +192,7 @@ impl<'a> Subject<'a> {
     }
 
     fn why_unheard(&self, signal: &str) -> Option<String> {
-        (!self.inventory.signals().any(|emitted| emitted == signal))
+        (!self.inventory.signals.contains(signal))
             .then(|| format!("nothing emits the signal `{signal}`"))
     }
 

@@ -23,7 +23,7 @@ pub(crate) fn vacuous(replay: &Replay) -> Vec<(usize, String)> {
     }
     let names = Names::of(&inventory, replay);
     let mut subjects = FxHashMap::default();
-    let mut cause = |expectation: &'_ Expectation| {
+    let mut cause = |expectation: &Expectation| {
         let actor = expectation.actor.clone()?;
         match &expectation.claim {
             Claim::Outcome(_) | Claim::Winnable { .. } => names.actor(&actor),
@@ -46,7 +46,6 @@ pub(crate) fn vacuous(replay: &Replay) -> Vec<(usize, String)> {
 struct Names<'a> {
     inventory: &'a Inventory<'a>,
     actor_tags: TagSet,
-    signals: FxHashSet<&'a str>,
     /// Those that a behaviour reads, or that the replay presses.
     buttons: FxHashSet<&'a str>,
 }
@@ -60,21 +59,20 @@ impl<'a> Names<'a> {
         Self {
             inventory,
             actor_tags: inventory.actor_tags(),
-            signals: inventory.signals().collect(),
             buttons: inventory.buttons().chain(pressed).collect(),
         }
     }
 
     /// What is wrong with the name that a node itself gives, if anything.
     fn lacking(&self, node: Node) -> Option<String> {
-        let among = |known: &FxHashSet<&str>, name: &str, lack: &str| {
-            let hint = || with_hint(format!("{lack} `{name}`"), guess(name, known.iter().copied()));
-            (!known.contains(name)).then(hint)
-        };
         match node {
-            Node::Signal(it) => among(&self.signals, &it.text, "nothing emits the signal"),
-            Node::Button(it) => {
-                among(&self.buttons, &it.text, "nothing reads or presses the button")
+            Node::Signal(signal) if !self.inventory.signals.contains(&*signal.text) => {
+                let hint = suggestion(&signal.text, self.inventory.signals.iter().copied());
+                Some(with_hint(format!("nothing emits the signal `{signal}`"), hint))
+            }
+            Node::Button(button) if !self.buttons.contains(&*button.text) => {
+                let hint = suggestion(&button.text, self.inventory.buttons());
+                Some(with_hint(format!("nothing reads or presses the button `{button}`"), hint))
             }
             Node::Actor(name) => self.actor(&name.text),
             _ => {
@@ -106,7 +104,7 @@ impl<'a> Names<'a> {
             (false, false) => {
                 let known = self.inventory.level.catalog().tag_names(self.actor_tags | tile_tags);
                 let cause = format!("nothing in the level has the tag `{name}`");
-                Some(with_hint(cause, guess(name, known)))
+                Some(with_hint(cause, suggestion(name, known)))
             }
             (true, false) if !effects.reads(Access::TAGGED) => Some(format!(
                 "`{word}` asks about tiles, and only actors have the tag `{name}`; use `Touches({name:?})`"
@@ -117,13 +115,6 @@ impl<'a> Names<'a> {
             _ => None,
         }
     }
-}
-
-/// Sorted first, so that a tie is settled alike on every run.
-fn guess<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let mut known = Vec::from_iter(known);
-    known.sort_unstable();
-    suggestion(name, known)
 }
 
 fn with_hint(cause: String, hint: Option<String>) -> String {
