@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::language::BehaviourFile;
-use crate::link::{Faults, Shelf};
+use crate::link::{Faults, Resolver};
 use crate::{
     Catalog, Diagnostic, Diagnostics, Disk, FileKind, Files, Level, Place, Replay, Source, limits,
 };
@@ -81,7 +81,7 @@ impl Loader {
     /// Open floor with no actors, for a game that places its own.
     /// Behaviours are looked up from `folder`, as a level there would.
     pub fn empty_level(&self, folder: impl AsRef<Path>, tick_rate: u32) -> Level {
-        Level::empty(Shelf::beside(&folder.as_ref().join("level.ron"), self), tick_rate)
+        Level::empty(Resolver::beside(&folder.as_ref().join("level.ron"), self), tick_rate)
     }
 
     /// A replay with its level, or a level on its own as [`Replay::of`] makes it.
@@ -100,15 +100,15 @@ impl Loader {
 
     /// A behaviour on its own, as the first of a catalog that also has those it spawns.
     pub fn behaviour_from(&self, source: &Source) -> Result<Catalog, Diagnostics> {
-        let (mut shelf, top) = (Shelf::beside(source.path(), self), Place::top(source));
+        let (mut resolver, top) = (Resolver::beside(source.path(), self), Place::top(source));
         let name =
-            shelf.name_of(source.path()).unwrap_or_else(|| source.path().display().to_string());
-        shelf.put(name.clone(), BehaviourFile::parse(source)?, top.clone());
+            resolver.name_of(source.path()).unwrap_or_else(|| source.path().display().to_string());
+        resolver.put(name.clone(), BehaviourFile::parse(source)?, top.clone());
         // Any level might use it, so only a speed that none allows is an error here.
         let (mut catalog, mut faults) =
-            (Catalog::new(shelf, limits::TICK_RATE, Vec::new()), Faults::default());
+            (Catalog::new(resolver, limits::TICK_RATE, Vec::new()), Faults::default());
         catalog.declare(&name, &top, &mut faults);
-        catalog.settle(&mut faults);
+        catalog.link_pending(&mut faults);
         faults.check().map(|()| catalog)
     }
 

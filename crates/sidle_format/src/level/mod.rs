@@ -17,7 +17,7 @@ use self::entries::{ActorEntries, Origins, Placed};
 use self::file::LevelFile;
 pub use self::file::Point;
 use self::map_source::MapSource;
-use crate::link::{Faults, Shelf};
+use crate::link::{Faults, Resolver};
 use crate::text::parse;
 use crate::{
     ActorName, BehaviourId, Catalog, Compass, Diagnostics, Loader, Map, Number, Param, ParamSpec,
@@ -122,7 +122,7 @@ impl Level {
             (seed.unwrap_or(file.seed), Origins::new(&top, map_source.place.clone()));
         let mut entries =
             ActorEntries::link(file, map_source.objects, origins, &mut catalog, &mut faults);
-        catalog.settle(&mut faults);
+        catalog.link_pending(&mut faults);
         faults.check()?;
         entries.settle(&mut catalog, &mut faults);
         catalog.check_shared_are_known(&top.field("shared"), &mut faults);
@@ -147,12 +147,12 @@ impl Level {
         faults.check().map(|()| level)
     }
 
-    pub(crate) fn empty(shelf: Shelf, tick_rate: u32) -> Self {
+    pub(crate) fn empty(resolver: Resolver, tick_rate: u32) -> Self {
         let place = Place::top(&Source::new("", ""));
         Self {
             map: Arc::new(Map::open()),
             catalog: Arc::new(Catalog::new(
-                shelf,
+                resolver,
                 tick_rate.clamp(1, limits::TICK_RATE),
                 Vec::new(),
             )),
@@ -262,19 +262,19 @@ fn catalog(
         );
         return Err(top.field("tick_rate").error(message).into());
     }
-    let mut shelf = Shelf::beside(top.source().path(), loader);
+    let mut resolver = Resolver::beside(top.source().path(), loader);
     let mut written = Vec::new();
     for (index, (name, behaviour)) in std::mem::take(&mut file.behaviours.0).into_iter().enumerate()
     {
         let place = top.field("behaviours").item(index);
-        shelf.put(name.clone(), behaviour, place.clone());
+        resolver.put(name.clone(), behaviour, place.clone());
         written.push((name, place));
     }
     let share = |(index, (name, value)): (usize, &(String, Number))| {
         ParamSpec::new(name, *value, top.field("shared").item(index))
     };
     let shared = file.shared.iter().enumerate().map(share).collect();
-    let mut catalog = Catalog::new(shelf, tick_rate.truncated() as u32, shared);
+    let mut catalog = Catalog::new(resolver, tick_rate.truncated() as u32, shared);
     for (name, place) in written {
         catalog.declare(&name, &place, faults);
     }

@@ -32,12 +32,12 @@ pub struct Behaviour {
     pub states: Vec<State>,
     /// What it needs from the engine.
     pub uses: Uses,
-    pub(crate) index: Arc<Index>,
+    pub(crate) index: Arc<NameIndex>,
 }
 
 /// Finds a behaviour's states and params by name, however many it has.
 #[derive(Debug)]
-pub(crate) struct Index {
+pub(crate) struct NameIndex {
     pub states: Names,
     pub params: Names,
 }

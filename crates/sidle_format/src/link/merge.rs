@@ -3,13 +3,13 @@
 //! Each piece is picked before it is checked, so that an error points into the file that has it,
 //! and a piece that a child replaces is not held against the child.
 
-use super::lineage::Lineage;
+use super::inheritance::Inheritance;
 use super::words::timing;
 use super::{Behaviour, Rule, Scope, Stage, State};
 use crate::language::{RuleFile, StageFile, StateFile};
 use crate::{Access, Condition, Look, Move, Node, Place, Range, Ref, TagSet, Value};
 
-/// One file's say about a behaviour or a state, nearest first.
+/// What each file of an inheritance chain gives for a behaviour or a state, nearest first.
 struct Layers<'a, T>(Vec<(&'a T, Place)>);
 
 impl<'a, T> Layers<'a, T> {
@@ -23,9 +23,9 @@ impl<'a, T> Layers<'a, T> {
 }
 
 /// A layer's `move` and `script`, of which a nearer layer replaces both.
-type Drive<'a> = (&'a Option<Move>, &'a Option<Vec<StageFile>>, &'a Place);
+type MoveOrScript<'a> = (&'a Option<Move>, &'a Option<Vec<StageFile>>, &'a Place);
 
-impl Lineage {
+impl Inheritance {
     /// Fills in the outline.
     pub fn link(&self, mut behaviour: Behaviour, scope: &mut Scope) -> Behaviour {
         let layers =
@@ -47,21 +47,21 @@ impl Lineage {
             behaviour.rules.extend(rules(&file.rules, &place.field("rules"), scope));
         }
         let mut usual = behaviour.states[0].clone();
-        dress(
+        apply_overrides(
             &mut usual,
             layers.pick("tags", |file| &file.tags),
             layers.pick("blocked_by", |file| &file.blocked_by),
             layers.pick("look", |file| &file.look),
             scope,
         );
-        let drives = layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place));
+        let moves = layers.0.iter().map(|(file, place)| (&file.movement, &file.script, place));
         let stand = Stage {
             place: usual.place.clone(),
             enter: Vec::new(),
             movement: Move::default(),
             until: None,
         };
-        usual.stages = stages(drives, scope).unwrap_or(vec![stand]);
+        usual.stages = stages(moves, scope).unwrap_or(vec![stand]);
         let mut of_states = Vec::from_iter(behaviour.states.iter().map(|_| Layers(Vec::new())));
         for (file, place) in &layers.0 {
             let table = place.field("states");
@@ -83,7 +83,7 @@ fn link_state(mut state: State, layers: &Layers<StateFile>, scope: &mut Scope) -
     if let Some((_, place)) = layers.0.first() {
         state.place = place.clone();
     }
-    dress(
+    apply_overrides(
         &mut state,
         layers.pick("tags", |file| &file.tags),
         layers.pick("blocked_by", |file| &file.blocked_by),
@@ -106,7 +106,7 @@ fn link_state(mut state: State, layers: &Layers<StateFile>, scope: &mut Scope) -
 
 type TagList<'a> = Option<(&'a Vec<Ref<TagSet>>, Place)>;
 
-fn dress(
+fn apply_overrides(
     state: &mut State,
     tags: TagList,
     blocked_by: TagList,
@@ -144,11 +144,11 @@ fn rules(written: &[RuleFile], place: &Place, scope: &mut Scope) -> Vec<Rule> {
 }
 
 fn stages<'a>(
-    mut drives: impl Iterator<Item = Drive<'a>>,
+    mut layers: impl Iterator<Item = MoveOrScript<'a>>,
     scope: &mut Scope,
 ) -> Option<Vec<Stage>> {
     let (movement, script, place) =
-        drives.find(|(movement, script, _)| movement.is_some() || script.is_some())?;
+        layers.find(|(movement, script, _)| movement.is_some() || script.is_some())?;
     let Some(script) = script else {
         let place = place.field("move");
         let mut movement = movement.clone()?;

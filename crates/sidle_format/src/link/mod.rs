@@ -3,11 +3,11 @@
 mod behaviour;
 mod catalog;
 mod faults;
-mod lineage;
+mod inheritance;
 mod merge;
 mod params;
+mod resolver;
 mod scope;
-mod shelf;
 mod uses;
 mod words;
 
@@ -16,6 +16,6 @@ pub use catalog::Catalog;
 pub(crate) use faults::Faults;
 pub(crate) use params::Override;
 pub use params::ParamSpec;
+pub(crate) use resolver::Resolver;
 pub(crate) use scope::Scope;
-pub(crate) use shelf::Shelf;
 pub use uses::{Uses, Watch};

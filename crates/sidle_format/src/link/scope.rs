@@ -9,7 +9,7 @@ pub(crate) struct Scope<'a> {
     pub uses: Uses,
     /// The names that the behaviour lists under `custom`.
     pub custom: Vec<String>,
-    /// Whether what is being linked drives a Cell actor; `None` if either kind will do.
+    /// Whether what is being linked layers a Cell actor; `None` if either kind will do.
     pub(super) on_grid: Option<bool>,
     behaviour: BehaviourId,
     pub(super) depth: usize,

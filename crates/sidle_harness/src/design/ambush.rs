@@ -3,13 +3,13 @@
 use sidle::format::{Access, ActorName, Condition, Heading, Node, Start};
 use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim};
 
-use super::budget::Budget;
+use super::budget::WorkBudget;
 use super::may_be_player;
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::Inventory;
 
 /// A player that has gone this many seconds without a step isn't waiting for its first.
-const PATIENCE: u32 = 5;
+const TIMEOUT: u32 = 5;
 
 struct Loss {
     tick: u32,
@@ -17,7 +17,8 @@ struct Loss {
 }
 
 pub(super) fn check(inventory: &Inventory, review: &mut Review) -> Option<()> {
-    let (level, catalog, mut budget) = (inventory.level, inventory.level.catalog(), Budget::new());
+    let (level, catalog, mut budget) =
+        (inventory.level, inventory.level.catalog(), WorkBudget::new());
     inventory.effects.writes(Access::LOSE).then_some(())?;
     let is_player = |start: &Start| {
         let behaviour = &catalog[level.behaviour_of(start)];
@@ -54,7 +55,7 @@ pub(super) fn check(inventory: &Inventory, review: &mut Review) -> Option<()> {
     };
     let remedy = "start the danger further from the player, turn it away, or slow it down";
     review.warn(
-        Kind::Ambush,
+        WarningKind::Ambush,
         &level.place_of(enemy.unwrap_or(first_player)),
         reason,
         remedy.into(),
@@ -67,7 +68,7 @@ fn lose(
     sim: &mut Sim,
     inputs: &[Input],
     inventory: &Inventory,
-    budget: &mut Budget,
+    budget: &mut WorkBudget,
 ) -> Option<Loss> {
     /// What counts as a step for a body.
     const STEP: f32 = 0.5;
@@ -76,7 +77,7 @@ fn lose(
         sim.actors().filter(is_player).map(|it| (it.entity(), it.pose().at)).collect();
     while sim.run().outcome() == Outcome::Running {
         let crowd = sim.actors().map(|actor| 1 + actor.tail().count()).sum();
-        (sim.run().tick() < PATIENCE * inventory.level.tick_rate() && budget.tick(crowd))
+        (sim.run().tick() < TIMEOUT * inventory.level.tick_rate() && budget.tick(crowd))
             .then_some(())?;
         inputs.iter().for_each(|input| sim.send(input.clone()));
         sim.tick().ok()?;

@@ -3,9 +3,9 @@
 use sidle::Map;
 
 /// Work that is left, in ticks of one actor in a crowd.
-pub(super) struct Budget(usize);
+pub(super) struct WorkBudget(usize);
 
-impl Budget {
+impl WorkBudget {
     /// What a tick costs before any actor is counted.
     const TICK: usize = 20;
 

@@ -3,25 +3,25 @@
 use sidle::format::{Access, Behaviour, Condition, Effects, Node, Rule, Start, cell_of};
 use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
-use super::budget::Budget;
-use super::review::{Kind, Review};
-use super::terrain::{Legs, Terrain};
+use super::budget::WorkBudget;
+use super::review::{Review, WarningKind};
+use super::terrain::{Locomotion, Terrain};
 use super::{actions, may_be_player, removes};
 use crate::graph::FloodFill;
 use crate::inventory::Inventory;
 
 /// Why the player would go to an actor.
 #[derive(Clone, Copy, PartialEq)]
-enum Lure {
+enum Incentive {
     /// Each one is there to be taken.
     Pickup,
     /// Reaching any one of them wins.
     Goal,
 }
 
-/// The cells that players with the same legs can get to.
-struct Range<'a> {
-    legs: Legs,
+/// The cells that players that move alike can get to.
+struct ReachableArea<'a> {
+    locomotion: Locomotion,
     map: &'a Map,
     reached: FloodFill,
 }
@@ -39,50 +39,55 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
     {
         return None;
     }
-    let lures: Vec<_> =
-        catalog.behaviours().map(|(_, behaviour)| lure(behaviour, &players)).collect();
+    let incentives: Vec<_> =
+        catalog.behaviours().map(|(_, behaviour)| incentive(behaviour, &players)).collect();
     let template = |start: &Start| &level.templates()[start.template.index()];
-    let lure = |start: &Start| {
-        lures[level.behaviour_of(start).index()].filter(|_| template(start).velocity.is_none())
+    let incentive = |start: &Start| {
+        incentives[level.behaviour_of(start).index()].filter(|_| template(start).velocity.is_none())
     };
-    level.starts().iter().find_map(lure)?;
+    level.starts().iter().find_map(incentive)?;
 
-    let mut budget = Budget::new();
-    let mut groups = Vec::<(Legs, Vec<IVec2>)>::new();
+    let mut budget = WorkBudget::new();
+    let mut groups = Vec::<(Locomotion, Vec<IVec2>)>::new();
     for start in level.starts().iter().filter(|it| may_be_player(&catalog[level.behaviour_of(it)]))
     {
-        let legs = Legs::of(template(start), inventory)?;
-        if let Some((_, cells)) = groups.iter_mut().find(|(known, _)| *known == legs) {
+        let locomotion = Locomotion::of(template(start), inventory)?;
+        if let Some((_, cells)) = groups.iter_mut().find(|(known, _)| *known == locomotion) {
             cells.push(cell_of(start.at));
         } else {
             (budget.start(1) && budget.search(level.map(), 1)).then_some(())?;
-            groups.push((legs, vec![cell_of(start.at)]));
+            groups.push((locomotion, vec![cell_of(start.at)]));
         }
     }
-    let range = |(legs, cells): (Legs, _)| Range::new(legs, legs.ground(inventory, terrain), cells);
-    let ranges: Vec<_> = groups.into_iter().map(range).collect();
+    let area = |(locomotion, cells): (Locomotion, _)| {
+        ReachableArea::new(locomotion, locomotion.ground(inventory, terrain), cells)
+    };
+    let areas: Vec<_> = groups.into_iter().map(area).collect();
     let is_reached = |start: &Start| {
         let behaviour = &catalog[level.behaviour_of(start)];
-        ranges.iter().any(|range| range.touches(cell_of(start.at), behaviour))
+        areas.iter().any(|area| area.touches(cell_of(start.at), behaviour))
     };
-    let can_win =
-        level.starts().iter().any(|start| lure(start) == Some(Lure::Goal) && is_reached(start));
+    let can_win = level
+        .starts()
+        .iter()
+        .any(|start| incentive(start) == Some(Incentive::Goal) && is_reached(start));
     for (index, start) in level.starts().iter().enumerate() {
-        let is_needed = lure(start).is_some_and(|lure| lure == Lure::Pickup || !can_win);
-        if is_needed && !is_reached(start) && !review.is_full(Kind::Food) {
+        let is_needed =
+            incentive(start).is_some_and(|incentive| incentive == Incentive::Pickup || !can_win);
+        if is_needed && !is_reached(start) && !review.is_full(WarningKind::Food) {
             let reason = format!(
                 "the player can't reach `{}`, which its rules ask it to",
                 catalog.actor_name(start.name)
             );
             let remedy = "open a way to it or move it; walls, other tiles in `blocked_by` and rises above `climb` all stop the player";
-            review.warn(Kind::Food, &level.place_of(index), reason, remedy.into());
+            review.warn(WarningKind::Food, &level.place_of(index), reason, remedy.into());
         }
     }
     Some(())
 }
 
 /// What draws the players to a behaviour that stays where it is put.
-fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
+fn incentive(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Incentive> {
     let (tags, theirs) = (behaviour.tags(), players.iter().map(|player| player.tags()).collect());
     let leavings = || behaviour.all_rules().filter(|rule| rule.actions.iter().any(removes));
     let is_taken =
@@ -101,8 +106,8 @@ fn lure(behaviour: &Behaviour, players: &[&Behaviour]) -> Option<Lure> {
     let is_a_threat = effects.writes(Access::LOSE) || (tags.meets(TagSet::ENEMY) && !wins);
     match leavings().next() {
         _ if asking.is_empty() || is_a_threat => None,
-        Some(_) => Some(Lure::Pickup),
-        None => (wins && needs_a_touch()).then_some(Lure::Goal),
+        Some(_) => Some(Incentive::Pickup),
+        None => (wins && needs_a_touch()).then_some(Incentive::Goal),
     }
 }
 
@@ -116,27 +121,27 @@ fn highest(map: &Map, from: f32, climb: f32) -> f32 {
     heights.into_iter().fold(from + climb, rise)
 }
 
-impl<'a> Range<'a> {
-    fn new(mut legs: Legs, map: &'a Map, starts: Vec<IVec2>) -> Self {
-        if legs.is_body {
+impl<'a> ReachableArea<'a> {
+    fn new(mut locomotion: Locomotion, map: &'a Map, starts: Vec<IVec2>) -> Self {
+        if locomotion.is_body {
             // A body may cross a gap before it has fallen, so it is taken to keep any height that it gains.
             let from = starts.iter().map(|&cell| map.height(cell)).fold(f32::MIN, f32::max);
-            legs.climb = highest(map, from, legs.climb);
+            locomotion.climb = highest(map, from, locomotion.climb);
         }
         let reached = FloodFill::new(map, starts, |cell, _| {
-            legs.exits(cell, if legs.is_body { 0.0 } else { map.height(cell) }, map)
+            locomotion.exits(cell, if locomotion.is_body { 0.0 } else { map.height(cell) }, map)
         });
-        Self { legs, map, reached }
+        Self { locomotion, map, reached }
     }
 
     fn touches(&self, cell: IVec2, food: &Behaviour) -> bool {
         let is_reached = |cell| self.reached.steps(self.map, cell).is_some();
-        let bumps = self.legs.blocked_by.meets(food.tags());
+        let bumps = self.locomotion.blocked_by.meets(food.tags());
         let is_level_with = |next| (self.map.height(next) - self.map.height(cell)).abs() < 1.0;
         let beside = Compass::TIE_ORDER[..4].iter().map(|way| cell + way.offset());
         is_reached(cell)
             || beside
-                .filter(|&next| bumps || (self.legs.is_body && is_level_with(next)))
+                .filter(|&next| bumps || (self.locomotion.is_body && is_level_with(next)))
                 .any(is_reached)
     }
 }

@@ -7,7 +7,7 @@ use sidle::format::{
     Place, Replay, Slot, TemplateId, Value, printable, suggestion,
 };
 
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::{Inventory, Nodes};
 
 /// Only a `Step` tries a heading's directions in turn. Every other word takes the first.
@@ -39,7 +39,7 @@ fn first_free(heading: &Heading, place: &Place, user: &str, review: &mut Review)
             "`{user}` takes the first direction of this `FirstFree`, whether or not it is free"
         );
         let remedy = "ask which way is free, as in `If(Free(Left), Left, Right)`, or make this the `heading` of a `Step`";
-        return review.warn(Kind::FirstFree, place, reason, remedy.into());
+        return review.warn(WarningKind::FirstFree, place, reason, remedy.into());
     }
     Node::Heading(heading).for_each_child(|slot, child| {
         if let Node::Heading(inner) = child {
@@ -107,7 +107,7 @@ fn tile_speed(
                     crate::words::number(wanted),
                 );
                 let remedy = "raise the level's `tick_rate`, or slow the actor or the tile";
-                return review.warn(Kind::TileSpeed, &place(), reason, remedy.into());
+                return review.warn(WarningKind::TileSpeed, &place(), reason, remedy.into());
             }
         }
     }
@@ -131,6 +131,11 @@ pub(super) fn check_presses(replay: &Replay, review: &mut Review) {
     for (button, place) in replay.buttons.iter().filter(|(button, _)| !read.contains(&**button)) {
         let add = || format!("remove it, or give a behaviour a rule with `Pressed({button:?})`");
         let remedy = suggestion(button, inventory.buttons()).unwrap_or_else(add);
-        review.warn(Kind::Button, place, format!("nothing reads the button `{button}`"), remedy);
+        review.warn(
+            WarningKind::Button,
+            place,
+            format!("nothing reads the button `{button}`"),
+            remedy,
+        );
     }
 }

@@ -6,7 +6,7 @@ use sidle::format::{
 };
 
 use super::may_be_player;
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::{Inventory, Nodes, reachable_states};
 
 /// What a behaviour lacks in any level.
@@ -31,17 +31,24 @@ pub(super) fn check_behaviour(behaviour: &Behaviour, nodes: &Nodes, review: &mut
             _ => continue,
         };
         if has {
-            review.vouch(Kind::Lack, name, behaviour);
+            review.mark_used(WarningKind::Lack, name, behaviour);
         } else {
             let reason = format!("`{}` {what}, so `{name}` comes to nothing", behaviour.name);
-            review.doubt(Kind::Lack, name, behaviour, place, reason, remedy.into());
+            review.warn_unless_used(
+                WarningKind::Lack,
+                name,
+                behaviour,
+                place,
+                reason,
+                remedy.into(),
+            );
         }
     }
 }
 
 pub(super) fn check_level(inventory: &Inventory, review: &mut Review) {
     for (index, template) in inventory.level.templates().iter().enumerate() {
-        if !review.is_full(Kind::Lack) {
+        if !review.is_full(WarningKind::Lack) {
             route(inventory, template, TemplateId::new(index), review);
         }
     }
@@ -60,7 +67,7 @@ fn spawned_routes(inventory: &Inventory, review: &mut Review) {
         if stages.filter_map(|stage| stage.movement.heading()).any(needs_a_route) {
             let reason = format!("`{spawned}` makes for its `Waypoint`, but a spawn has no route");
             let remedy = "send it to a `Cell(x, y)` or a `Named` actor, or place it in the level with a `route`";
-            review.warn(Kind::Lack, place, reason, remedy.into());
+            review.warn(WarningKind::Lack, place, reason, remedy.into());
         }
     }
 }
@@ -95,7 +102,7 @@ fn route(inventory: &Inventory, template: &Template, id: TemplateId, review: &mu
         let reason =
             format!("this `{}` makes for its `Waypoint`, but has no route", behaviour.name);
         let remedy = "give it one, such as `route: [(1, 1), (5, 1)]`".into();
-        review.warn(Kind::Lack, &level.place_of_template(id), reason, remedy);
+        review.warn(WarningKind::Lack, &level.place_of_template(id), reason, remedy);
     }
     // The other headings get as near as they can.
     let points =
@@ -109,7 +116,7 @@ fn route(inventory: &Inventory, template: &Template, id: TemplateId, review: &mu
             );
             let remedy = "move it; a position is (column, row), counted from 0".into();
             review.warn(
-                Kind::Lack,
+                WarningKind::Lack,
                 &level.place_of_template(id).field("route").item(index),
                 reason,
                 remedy,
@@ -131,6 +138,11 @@ fn player(inventory: &Inventory, review: &mut Review) {
             "`{}` is steered, and others look for a player, but nothing has the tag `player`",
             steered.name
         );
-        review.warn(Kind::Lack, &steered.place, reason, r#"give it `tags: ["player"]`"#.into());
+        review.warn(
+            WarningKind::Lack,
+            &steered.place,
+            reason,
+            r#"give it `tags: ["player"]`"#.into(),
+        );
     }
 }

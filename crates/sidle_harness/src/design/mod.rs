@@ -1,7 +1,7 @@
 //! Design warnings: what loads and runs, but can't be what its author meant.
 //!
-//! Invariant: a doubt is silence. Each check warns only of what it has shown, and one that runs
-//! out of its [`budget`] says nothing more.
+//! Invariant: a check warns only of what it has shown. One that is in doubt, or that runs out of
+//! its [`budget`], says nothing.
 
 mod ambush;
 mod budget;
@@ -12,7 +12,7 @@ mod motion;
 mod oscillation;
 mod repeats;
 mod review;
-mod solo;
+mod sandbox;
 mod terrain;
 mod unprovided;
 mod unused;
@@ -40,7 +40,7 @@ pub fn review_level(level: &Level) -> Review {
         food::check(&inventory, &terrain, &mut review);
         ambush::check(&inventory, &mut review);
     }
-    review.spare_the_library();
+    review.drop_built_in_copies();
     review
 }
 

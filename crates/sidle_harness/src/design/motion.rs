@@ -4,29 +4,29 @@ use sidle::format::{Access, Behaviour, Heading, Move, Start, Template, cell_of};
 use sidle::{IVec2, Map, Tile};
 
 use super::actions;
-use super::budget::Budget;
-use super::review::{Kind, Review};
-use super::solo::{Course, Guide, Solo, Until};
-use super::terrain::{Legs, Terrain, constant};
+use super::budget::WorkBudget;
+use super::review::{Review, WarningKind};
+use super::sandbox::{Dependency, Sandbox, TrajectoryShape, Until};
+use super::terrain::{Locomotion, Terrain, constant};
 use crate::inventory::Inventory;
 use crate::words::point;
 
-struct Judge<'a> {
+struct MotionCheck<'a> {
     inventory: &'a Inventory<'a>,
     terrain: &'a Terrain<'a>,
-    budget: Budget,
+    budget: WorkBudget,
     /// For each behaviour.
-    guides: Vec<Guide>,
+    dependencies: Vec<Dependency>,
     /// For each template, once it is known, whether it goes round an empty room.
     turns: Vec<Option<bool>>,
     /// Each is started when it is first needed.
-    on_terrain: Option<Solo>,
-    on_tiles: Option<Solo>,
-    in_room: Option<Solo>,
+    on_terrain: Option<Sandbox>,
+    on_tiles: Option<Sandbox>,
+    in_room: Option<Sandbox>,
 }
 
-struct Verdict {
-    kind: Kind,
+struct MotionWarning {
+    kind: WarningKind,
     /// What follows the actor's name.
     reason: String,
     remedy: &'static str,
@@ -34,45 +34,48 @@ struct Verdict {
 
 pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Review) {
     let (level, catalog) = (inventory.level, inventory.level.catalog());
-    let guides = catalog.behaviours().map(|(_, behaviour)| Guide::of(behaviour, level)).collect();
+    let dependencies =
+        catalog.behaviours().map(|(_, behaviour)| Dependency::of(behaviour, level)).collect();
     let (turns, (on_terrain, on_tiles, in_room)) =
         (vec![None; level.templates().len()], Default::default());
-    let mut judge = Judge {
+    let mut check = MotionCheck {
         inventory,
         terrain,
-        budget: Budget::new(),
-        guides,
+        budget: WorkBudget::new(),
+        dependencies,
         turns,
         on_terrain,
         on_tiles,
         in_room,
     };
     let movers = level.templates().iter().map(|template| {
-        let legs = Legs::of(template, inventory)
+        let locomotion = Locomotion::of(template, inventory)
             .filter(|_| catalog[template.behaviour.id].has_a_move())?;
         let has_no_speed = has_no_speed(template, inventory);
         let is_a_turret = has_no_speed && turns_on_the_spot(&catalog[template.behaviour.id]);
-        (!is_a_turret).then_some((template, legs, has_no_speed))
+        (!is_a_turret).then_some((template, locomotion, has_no_speed))
     });
     let movers: Vec<_> = movers.collect();
     for (index, start) in level.starts().iter().enumerate() {
-        let Some((template, legs, has_no_speed)) = movers[start.template.index()] else { continue };
-        let (cell, map) = (cell_of(start.at), legs.ground(inventory, terrain));
-        let verdict = if has_no_speed {
+        let Some((template, locomotion, has_no_speed)) = movers[start.template.index()] else {
+            continue;
+        };
+        let (cell, map) = (cell_of(start.at), locomotion.ground(inventory, terrain));
+        let warning = if has_no_speed {
             Some(stuck(
                 "its speed is 0",
                 "give it a speed above 0, or a behaviour with `move: Stand`",
             ))
-        } else if legs.exits(cell, map.height(cell), map).next().is_none() {
+        } else if locomotion.exits(cell, map.height(cell), map).next().is_none() {
             Some(stuck(
                 "every cell beside it blocks it",
                 "open a way out, or change its `blocked_by` or `climb`",
             ))
         } else {
-            judge.run(start, template, legs)
+            check.run(start, template, locomotion)
         };
-        if let Some(Verdict { kind, reason, remedy }) =
-            verdict.filter(|it| !review.is_full(it.kind))
+        if let Some(MotionWarning { kind, reason, remedy }) =
+            warning.filter(|it| !review.is_full(it.kind))
         {
             let reason = format!("`{}` {reason}", catalog.actor_name(start.name));
             review.warn(kind, &level.place_of(index), reason, remedy.into());
@@ -80,8 +83,12 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
     }
 }
 
-fn stuck(why: &str, remedy: &'static str) -> Verdict {
-    Verdict { kind: Kind::Stuck, reason: format!("has a move, but can never move: {why}"), remedy }
+fn stuck(why: &str, remedy: &'static str) -> MotionWarning {
+    MotionWarning {
+        kind: WarningKind::Stuck,
+        reason: format!("has a move, but can never move: {why}"),
+        remedy,
+    }
 }
 
 fn has_no_speed(template: &Template, inventory: &Inventory) -> bool {
@@ -109,38 +116,45 @@ fn turns_on_the_spot(behaviour: &Behaviour) -> bool {
     behaviour.moves().any(turns) || actions(&nodes).any(|it| it.effects().writes(Access::FACING))
 }
 
-impl Judge<'_> {
-    fn run(&mut self, start: &Start, template: &Template, legs: Legs) -> Option<Verdict> {
-        let (level, map) = (self.inventory.level, legs.ground(self.inventory, self.terrain));
-        let guide = self.guides[template.behaviour.id.index()];
-        let searches = usize::from(guide == Guide::Places);
-        if guide == Guide::Others || !self.budget.search(map, searches) {
+impl MotionCheck<'_> {
+    fn run(
+        &mut self,
+        start: &Start,
+        template: &Template,
+        locomotion: Locomotion,
+    ) -> Option<MotionWarning> {
+        let (level, map) = (self.inventory.level, locomotion.ground(self.inventory, self.terrain));
+        let dependency = self.dependencies[template.behaviour.id.index()];
+        let searches = usize::from(dependency == Dependency::Places);
+        if dependency == Dependency::Others || !self.budget.search(map, searches) {
             return None;
         }
-        let turns = guide == Guide::Nothing && self.turns(start, template)?;
-        let solo = if std::ptr::eq(map, self.terrain.map()) {
+        let turns = dependency == Dependency::Nothing && self.turns(start, template)?;
+        let sandbox = if std::ptr::eq(map, self.terrain.map()) {
             &mut self.on_terrain
         } else {
             &mut self.on_tiles
         };
-        *solo = solo.take().or_else(|| Solo::on(map, level));
+        *sandbox = sandbox.take().or_else(|| Sandbox::on(map, level));
         let until = if turns { Until::ItRepeats } else { Until::ItMoves };
-        match solo.as_mut()?.run(template, start.at, until, &mut self.budget) {
-            Course::Still
-                if guide == Guide::Places
+        match sandbox.as_mut()?.run(template, start.at, until, &mut self.budget) {
+            TrajectoryShape::Still
+                if dependency == Dependency::Places
                     && template.route.is_empty()
                     && level.catalog()[template.behaviour.id].uses.effects.reads(Access::ROUTE) =>
             {
                 Some(stuck("it has no route", "give it a `route: [(x, y), …]`"))
             }
             // One that keeps to its place goes back there when it is pushed.
-            Course::Still if guide == Guide::Places && legs.is_body => None,
-            Course::Still => Some(stuck(
+            TrajectoryShape::Still if dependency == Dependency::Places && locomotion.is_body => {
+                None
+            }
+            TrajectoryShape::Still => Some(stuck(
                 "no way that it tries is open",
                 "change its `facing` or its place, or give it a rule that turns it when `Blocked`",
             )),
-            Course::Line(from, to) if turns => Some(Verdict {
-                kind: Kind::Decayed,
+            TrajectoryShape::Line(from, to) if turns => Some(MotionWarning {
+                kind: WarningKind::Patrol,
                 reason: format!(
                     "is a turning patrol, but the terrain has it go back and forth along one line, between {} and {}",
                     point(from.as_vec2()),
@@ -165,12 +179,12 @@ impl Judge<'_> {
                 }
             };
             self.in_room = self.in_room.take().or_else(|| {
-                Solo::on(&Map::from_fn(IVec2::splat(SIDE), tile)?, self.inventory.level)
+                Sandbox::on(&Map::from_fn(IVec2::splat(SIDE), tile)?, self.inventory.level)
             });
             let centre = IVec2::splat(SIDE / 2).as_vec2();
-            let course =
+            let shape =
                 self.in_room.as_mut()?.run(template, centre, Until::ItRepeats, &mut self.budget);
-            *known = Some(matches!(course, Course::Circuit));
+            *known = Some(matches!(shape, TrajectoryShape::Circuit));
         }
         *known
     }

@@ -9,9 +9,9 @@ use sidle::format::{
     Access, Behaviour, Catalog, Condition, Effects, Number, Quantity, Rule, StateId, Target, Value,
 };
 
-use super::budget::Budget;
+use super::budget::WorkBudget;
 use super::repeats::touch_lasts;
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::Inventory;
 
 /// More situations than this for one pair of rules aren't tried.
@@ -31,7 +31,7 @@ type Situation<'a> = Vec<(Variable<'a>, i64)>;
 
 /// A rule with a `goto`, as it is read in one state.
 #[derive(Clone, Copy)]
-struct Transition<'a> {
+struct Goto<'a> {
     from: StateId,
     to: StateId,
     rule: &'a Rule,
@@ -51,11 +51,11 @@ pub(super) fn check(
     review: &mut Review,
 ) {
     let machine = Machine { behaviour, catalog, inventory };
-    let mut budget = Budget::new();
+    let mut budget = WorkBudget::new();
     let states = (0..behaviour.states.len()).map(StateId::new);
-    for there in states.flat_map(|state| machine.transitions(state)).filter(|it| it.from < it.to) {
-        for back in machine.transitions(there.to) {
-            if !budget.tick(0) || review.is_full(Kind::Oscillation) {
+    for there in states.flat_map(|state| machine.gotos(state)).filter(|it| it.from < it.to) {
+        for back in machine.gotos(there.to) {
+            if !budget.tick(0) || review.is_full(WarningKind::Oscillation) {
                 return;
             }
             if back.to == there.from && machine.oscillates([there, back], &mut budget) {
@@ -67,7 +67,7 @@ pub(super) fn check(
                 );
                 let remedy = "make the two conditions exclude each other, or wait before going back, with `All([…, After(0.5)])`";
                 review.warn(
-                    Kind::Oscillation,
+                    WarningKind::Oscillation,
                     &back.rule.place.field("when"),
                     reason,
                     remedy.into(),
@@ -79,13 +79,13 @@ pub(super) fn check(
 
 impl<'a> Machine<'a> {
     /// In the order in which they are read.
-    fn transitions(&self, from: StateId) -> impl Iterator<Item = Transition<'a>> + use<'a> {
+    fn gotos(&self, from: StateId) -> impl Iterator<Item = Goto<'a>> + use<'a> {
         let top_level = self.behaviour.rules.iter().filter(move |rule| rule.goto != Some(from));
         let rules = top_level.chain(&self.behaviour.states[from.index()].rules);
-        rules.filter_map(move |rule| Some(Transition { from, to: rule.goto?, rule }))
+        rules.filter_map(move |rule| Some(Goto { from, to: rule.goto?, rule }))
     }
 
-    fn oscillates(&self, pair: [Transition<'a>; 2], budget: &mut Budget) -> bool {
+    fn oscillates(&self, pair: [Goto<'a>; 2], budget: &mut WorkBudget) -> bool {
         let own_rules = pair.map(|it| self.behaviour.states[it.from.index()].rules.len());
         let rules = self.behaviour.rules.len() + own_rules[0] + own_rules[1];
         if !budget.tick(rules) {
@@ -96,9 +96,9 @@ impl<'a> Machine<'a> {
         if pair.iter().any(|&it| self.side_effects(it).writes(reads.reads | ending)) {
             return false;
         }
-        let [mine, theirs] = pair.map(|transition| {
+        let [mine, theirs] = pair.map(|goto| {
             let mut thresholds = Vec::new();
-            self.evaluate(&transition.rule.when, transition.from, &mut |variable, threshold| {
+            self.evaluate(&goto.rule.when, goto.from, &mut |variable, threshold| {
                 thresholds.push((variable, threshold));
                 None
             });
@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Of the actions that run when it is taken, or alongside.
-    fn side_effects(&self, Transition { from, to, rule }: Transition<'a>) -> Effects {
+    fn side_effects(&self, Goto { from, to, rule }: Goto<'a>) -> Effects {
         let state = &self.behaviour.states[to.index()];
         let entering = state.enter.iter().chain(&state.stages[0].enter).map(|it| it.effects());
         let rules = self.behaviour.rules.iter().chain(&self.behaviour.states[from.index()].rules);
@@ -127,14 +127,14 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether it is sure to hold, and no earlier one is.
-    fn is_taken(&self, transition: Transition<'a>, situation: &Situation) -> bool {
+    fn is_taken(&self, goto: Goto<'a>, situation: &Situation) -> bool {
         let mut compare = |variable, threshold| {
             let (_, value) = situation.iter().find(|(known, _)| *known == variable)?;
             Some(value.cmp(&threshold))
         };
-        let mut holds = |it: &Transition<'a>| self.evaluate(&it.rule.when, it.from, &mut compare);
-        let first = self.transitions(transition.from).find(|it| holds(it) == Some(true));
-        first.is_some_and(|first| std::ptr::eq(first.rule, transition.rule))
+        let mut holds = |it: &Goto<'a>| self.evaluate(&it.rule.when, it.from, &mut compare);
+        let first = self.gotos(goto.from).find(|it| holds(it) == Some(true));
+        first.is_some_and(|first| std::ptr::eq(first.rule, goto.rule))
     }
 
     /// Whether it holds on a state's first tick, if that is known. `compare` sets a variable against a number.

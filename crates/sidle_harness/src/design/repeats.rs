@@ -9,10 +9,10 @@ use sidle::format::{
 };
 
 use super::actions;
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::{Inventory, Nodes};
 
-struct Case<'a> {
+struct RuleCheck<'a> {
     rule: &'a Rule,
     behaviour: &'a Behaviour,
     nodes: &'a Nodes<'a>,
@@ -34,7 +34,7 @@ pub(super) fn check(
         .iter()
         .flat_map(|state| state.rules.iter().map(move |rule| (rule, Some(state))));
     for (rule, state) in everywhere.chain(in_states) {
-        let case = Case { rule, behaviour, nodes, catalog, inventory };
+        let case = RuleCheck { rule, behaviour, nodes, catalog, inventory };
         let Some(action) = rule.actions.iter().find_map(|action| case.piles_up(action)) else {
             continue;
         };
@@ -44,7 +44,7 @@ pub(super) fn check(
             }
             None => behaviour.all_rules().any(|other| case.is_ended_by(other)),
         };
-        if !review.is_full(Kind::Repeats)
+        if !review.is_full(WarningKind::Repeats)
             && !ends(rule)
             && case.lasts(&rule.when)
             && !is_cut_short()
@@ -53,7 +53,7 @@ pub(super) fn check(
                 "this condition holds tick after tick, and `{action}` happens on every one"
             );
             let remedy = "write `Becomes(…)` round it to act once, or `All([…, Every(1)])` to act at a steady rate";
-            review.warn(Kind::Repeats, &rule.place.field("when"), reason, remedy.into());
+            review.warn(WarningKind::Repeats, &rule.place.field("when"), reason, remedy.into());
         }
     }
 }
@@ -68,7 +68,7 @@ fn is_negative(value: &Value) -> bool {
     value.constant().is_some_and(|number| number < Number::ZERO)
 }
 
-impl Case<'_> {
+impl RuleCheck<'_> {
     /// The name of an action whose effects add up, unless that is plainly its purpose.
     fn piles_up(&self, action: &Action) -> Option<&'static str> {
         match action {

@@ -7,8 +7,8 @@ use sidle::format::{Behaviour, Diagnostic, Place, Source};
 
 /// The kinds of warning.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
-    Decayed,
+pub(super) enum WarningKind {
+    Patrol,
     Stuck,
     State,
     Param,
@@ -30,7 +30,7 @@ pub(super) enum Kind {
 struct Topic {
     file: PathBuf,
     behaviour: Box<str>,
-    kind: Kind,
+    kind: WarningKind,
     word: Box<str>,
 }
 
@@ -38,7 +38,7 @@ struct Finding {
     fault: Diagnostic,
     /// What would withdraw it, if another file made use of it.
     topic: Option<Topic>,
-    in_library: bool,
+    is_built_in_copy: bool,
 }
 
 /// What checking has found. Collect several to judge their files together: a behaviour isn't
@@ -47,7 +47,7 @@ struct Finding {
 pub struct Review {
     found: Vec<Finding>,
     in_use: HashSet<Topic>,
-    counts: HashMap<Kind, usize>,
+    counts: HashMap<WarningKind, usize>,
 }
 
 impl Review {
@@ -62,41 +62,47 @@ impl Review {
         distinct(self.found.into_iter().filter(stands).map(|finding| finding.fault))
     }
 
-    pub(super) fn is_full(&self, kind: Kind) -> bool {
+    pub(super) fn is_full(&self, kind: WarningKind) -> bool {
         self.counts.get(&kind).is_some_and(|&count| count >= Self::MOST)
     }
 
-    pub(super) fn warn(&mut self, kind: Kind, place: &Place, reason: String, remedy: String) {
+    pub(super) fn warn(
+        &mut self,
+        kind: WarningKind,
+        place: &Place,
+        reason: String,
+        remedy: String,
+    ) {
         self.add(kind, None, place, reason, remedy);
     }
 
-    /// A warning about a word at `place` in a behaviour, unless some file [vouches](Self::vouch) for it.
-    pub(super) fn doubt(
+    /// A warning about a word at `place` in a behaviour, unless some file [uses](Self::mark_used) that word.
+    pub(super) fn warn_unless_used(
         &mut self,
-        kind: Kind,
+        kind: WarningKind,
         word: &str,
         owner: &Behaviour,
         place: &Place,
         reason: String,
         remedy: String,
     ) {
-        let writer = lineage(owner).find(|(_, top)| place.is_inside(top));
+        let writer = ancestry(owner).find(|(_, top)| place.is_inside(top));
         self.add(kind, writer.map(|writer| Topic::new(kind, word, writer)), place, reason, remedy);
     }
 
     /// Notes that a word has a use, for this behaviour and so for those that it extends.
-    pub(super) fn vouch(&mut self, kind: Kind, word: &str, owner: &Behaviour) {
-        self.in_use.extend(lineage(owner).map(|writer| Topic::new(kind, word, writer)));
+    pub(super) fn mark_used(&mut self, kind: WarningKind, word: &str, owner: &Behaviour) {
+        self.in_use.extend(ancestry(owner).map(|writer| Topic::new(kind, word, writer)));
     }
 
     /// Withdraws warnings about unchanged copies of built-in behaviours, which suit many levels.
-    pub(super) fn spare_the_library(&mut self) {
-        self.found.retain(|finding| !finding.in_library);
+    pub(super) fn drop_built_in_copies(&mut self) {
+        self.found.retain(|finding| !finding.is_built_in_copy);
     }
 
     fn add(
         &mut self,
-        kind: Kind,
+        kind: WarningKind,
         topic: Option<Topic>,
         place: &Place,
         reason: String,
@@ -104,8 +110,9 @@ impl Review {
     ) {
         if !place.source().is_built_in() && !self.is_full(kind) {
             *self.counts.entry(kind).or_default() += 1;
-            let (fault, in_library) = (place.warning(reason).hint(remedy), is_copy(place.source()));
-            self.found.push(Finding { fault, topic, in_library });
+            let (fault, is_built_in_copy) =
+                (place.warning(reason).hint(remedy), is_copy(place.source()));
+            self.found.push(Finding { fault, topic, is_built_in_copy });
         }
     }
 }
@@ -121,7 +128,7 @@ pub fn distinct(faults: impl IntoIterator<Item = Diagnostic>) -> Vec<Diagnostic>
 }
 
 impl Topic {
-    fn new(kind: Kind, word: &str, (behaviour, top): (&str, &Place)) -> Self {
+    fn new(kind: WarningKind, word: &str, (behaviour, top): (&str, &Place)) -> Self {
         Self {
             file: identity(top.source().path()),
             behaviour: behaviour.into(),
@@ -131,7 +138,7 @@ impl Topic {
     }
 }
 
-fn lineage(behaviour: &Behaviour) -> impl Iterator<Item = (&str, &Place)> {
+fn ancestry(behaviour: &Behaviour) -> impl Iterator<Item = (&str, &Place)> {
     let parents = behaviour.parents.iter().map(|(name, place)| (&**name, place));
     [(&*behaviour.name, &behaviour.place)].into_iter().chain(parents)
 }
@@ -148,7 +155,7 @@ fn is_copy(source: &Source) -> bool {
 impl FromIterator<Diagnostic> for Review {
     fn from_iter<I: IntoIterator<Item = Diagnostic>>(faults: I) -> Self {
         let found =
-            faults.into_iter().map(|fault| Finding { fault, topic: None, in_library: false });
+            faults.into_iter().map(|fault| Finding { fault, topic: None, is_built_in_copy: false });
         Self { found: found.collect(), ..Self::default() }
     }
 }

@@ -53,7 +53,7 @@ fn with_fixtures(inventory: &Inventory) -> Option<Map> {
 
 /// The most that an actor could do to get about, in any of its states.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Legs {
+pub(super) struct Locomotion {
     pub blocked_by: TagSet,
     pub climb: f32,
     pub is_body: bool,
@@ -62,7 +62,7 @@ pub(super) struct Legs {
     pub only_tiles: bool,
 }
 
-impl Legs {
+impl Locomotion {
     /// `None` if it can be anywhere in an instant.
     pub fn of(template: &Template, inventory: &Inventory) -> Option<Self> {
         let (catalog, id) = (inventory.level.catalog(), template.behaviour.id);

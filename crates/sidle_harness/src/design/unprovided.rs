@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use sidle::format::{ActorName, Behaviour, MemoryFiles, Node, Place, TemplateId, suggestion};
 use sidle::{Loader, TagSet};
 
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::{Inventory, Nodes};
 
 /// Behaviours written for many levels ask about these, and a level needn't have them all.
@@ -74,7 +74,7 @@ impl<'a> Provided<'a> {
     fn tag(&self, tag: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
         let catalog = self.inventory.level.catalog();
         if catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags)) {
-            review.vouch(Kind::Tag, tag, owner);
+            review.mark_used(WarningKind::Tag, tag, owner);
         } else if !USUAL_TAGS.contains(tag) {
             let known = catalog.tag_names(
                 self.tags | TagSet::WALL | TagSet::PLAYER | TagSet::ENEMY | TagSet::TAIL,
@@ -85,8 +85,8 @@ impl<'a> Provided<'a> {
                     "add {tag:?} to the `tags` of an actor or a tile, which for an actor are `[\"enemy\"]` until given"
                 ),
             );
-            review.doubt(
-                Kind::Tag,
+            review.warn_unless_used(
+                WarningKind::Tag,
                 tag,
                 owner,
                 place,
@@ -98,14 +98,14 @@ impl<'a> Provided<'a> {
 
     fn signal(&self, signal: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
         if self.inventory.signals.contains(signal) {
-            return review.vouch(Kind::Signal, signal, owner);
+            return review.mark_used(WarningKind::Signal, signal, owner);
         }
         let remedy = remedy(
             suggestion(signal, self.inventory.signals.iter().copied()),
             format!("have an actor `Emit({signal:?})`"),
         );
         let reason = format!("nothing in {} emits the signal `{signal}`", self.whereabouts(place));
-        review.doubt(Kind::Signal, signal, owner, place, reason, remedy);
+        review.warn_unless_used(WarningKind::Signal, signal, owner, place, reason, remedy);
     }
 
     fn name(
@@ -120,15 +120,15 @@ impl<'a> Provided<'a> {
         if self.inventory.has_actor(name) {
             // A level's own `player:` says nothing about the behaviour.
             if !place.is_inside(level.place()) || place.is_inside(&owner.place) {
-                review.vouch(Kind::Name, text, owner);
+                review.mark_used(WarningKind::Name, text, owner);
             }
-        } else if !review.is_full(Kind::Name) {
+        } else if !review.is_full(WarningKind::Name) {
             let remedy = remedy(
                 crate::words::nearest_actor(text, level),
                 format!("give an actor `name: {text:?}`"),
             );
-            review.doubt(
-                Kind::Name,
+            review.warn_unless_used(
+                WarningKind::Name,
                 text,
                 owner,
                 place,

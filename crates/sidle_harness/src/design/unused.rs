@@ -4,7 +4,7 @@ use sidle::Level;
 use sidle::format::{Behaviour, Catalog, StateId};
 
 use super::needs_a_host;
-use super::review::{Kind, Review};
+use super::review::{Review, WarningKind};
 use crate::inventory::reachable_states;
 
 pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
@@ -21,11 +21,11 @@ pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Revie
     for param in catalog.shared().iter().filter(|_| level.is_some() && !hosted) {
         for (_, owner) in catalog.behaviours() {
             if !param.ranges.is_empty() {
-                review.vouch(Kind::Param, &param.name, owner);
+                review.mark_used(WarningKind::Param, &param.name, owner);
             } else if param.place.is_inside(&owner.place) {
                 let reason = format!("nothing uses the shared param `{}`", param.name);
-                review.doubt(
-                    Kind::Param,
+                review.warn_unless_used(
+                    WarningKind::Param,
                     &param.name,
                     owner,
                     &param.place,
@@ -42,14 +42,21 @@ fn states(behaviour: &Behaviour, starts: Vec<StateId>, review: &mut Review) {
     for (state, reached) in behaviour.states.iter().zip(reached) {
         let name = &state.name;
         if reached {
-            review.vouch(Kind::State, name, behaviour);
+            review.mark_used(WarningKind::State, name, behaviour);
         // A child may leave behind what its parent needed.
         } else if state.place.is_inside(&behaviour.place) {
             let reason = format!("nothing leads to the state `{name}` of `{}`", behaviour.name);
             let remedy = format!(
                 "add `goto: {name:?}` to a rule that can fire, start an actor with `state: {name:?}`, or remove it"
             );
-            review.doubt(Kind::State, name, behaviour, &state.place, reason, remedy);
+            review.warn_unless_used(
+                WarningKind::State,
+                name,
+                behaviour,
+                &state.place,
+                reason,
+                remedy,
+            );
         }
     }
 }
@@ -58,11 +65,11 @@ fn params(behaviour: &Behaviour, review: &mut Review) {
     for param in &behaviour.params {
         // A host's own words may read any of them.
         if !param.ranges.is_empty() || !behaviour.uses.calls.is_empty() {
-            review.vouch(Kind::Param, &param.name, behaviour);
+            review.mark_used(WarningKind::Param, &param.name, behaviour);
         } else if param.place.is_inside(&behaviour.place) {
             let reason = format!("nothing uses the param `{}` of `{}`", param.name, behaviour.name);
-            review.doubt(
-                Kind::Param,
+            review.warn_unless_used(
+                WarningKind::Param,
                 &param.name,
                 behaviour,
                 &param.place,

@@ -1,14 +1,14 @@
 //! Which states to try next: by turns the most promising, the most novel and the oldest.
 //!
 //! Invariant: the oldest get a fixed share, so every state is tried in the end, however misleading
-//! the guide is.
+//! the heuristic is.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use sidle::format::Stream;
 
-use super::guide::{Niche, Remaining};
+use super::heuristic::{Estimate, NoveltyClass};
 use super::tree::NodeId;
 
 /// A state to expand.
@@ -19,9 +19,9 @@ pub(super) struct Task {
     pub thorough: bool,
 }
 
-/// The waiting states of one niche.
+/// The waiting states of one class.
 struct Bucket {
-    remaining: Remaining,
+    estimate: Estimate,
     visits: u32,
     nodes: Vec<NodeId>,
 }
@@ -30,21 +30,21 @@ struct Bucket {
 type Rank = [u32; 4];
 
 impl Bucket {
-    /// Each visit makes a niche seem this many quarters of a cell further from the goal.
-    const WEARINESS: u32 = 2;
+    /// Each visit makes a class seem this many quarters of a cell further from the goal.
+    const VISIT_PENALTY: u32 = 2;
 
     fn ranks(&self, index: usize) -> [Rank; 2] {
-        let (Remaining { deeds, way }, visits, tie) =
-            (self.remaining, self.visits, !(index as u32));
-        let worn = way.saturating_add(visits.saturating_mul(Self::WEARINESS));
-        [[deeds, worn, visits, tie], [visits, deeds, way, tie]]
+        let (Estimate { subgoals, distance }, visits, tie) =
+            (self.estimate, self.visits, !(index as u32));
+        let penalised = distance.saturating_add(visits.saturating_mul(Self::VISIT_PENALTY));
+        [[subgoals, penalised, visits, tie], [visits, subgoals, distance, tie]]
     }
 }
 
 pub(super) struct Frontier {
     buckets: Vec<Bucket>,
-    by_niche: FxHashMap<u64, u32>,
-    /// The buckets that aren't empty: by promise, and by novelty.
+    by_class: FxHashMap<u64, u32>,
+    /// The buckets that aren't empty: by estimate, and by how seldom they were visited.
     queues: [BTreeSet<Rank>; 2],
     /// For each node.
     taken: Vec<bool>,
@@ -60,7 +60,7 @@ impl Default for Frontier {
     fn default() -> Self {
         Self {
             buckets: Vec::new(),
-            by_niche: FxHashMap::default(),
+            by_class: FxHashMap::default(),
             queues: Default::default(),
             taken: vec![false],
             oldest: 0,
@@ -73,10 +73,10 @@ impl Default for Frontier {
 
 impl Frontier {
     /// Nodes are added in the order of their ids.
-    pub fn add(&mut self, node: NodeId, Niche { name, remaining }: Niche) {
+    pub fn add(&mut self, node: NodeId, NoveltyClass { name, estimate }: NoveltyClass) {
         self.taken.push(false);
-        let index = *self.by_niche.entry(name).or_insert_with(|| {
-            self.buckets.push(Bucket { remaining, visits: 0, nodes: Vec::new() });
+        let index = *self.by_class.entry(name).or_insert_with(|| {
+            self.buckets.push(Bucket { estimate, visits: 0, nodes: Vec::new() });
             self.buckets.len() as u32 - 1
         }) as usize;
         if self.buckets[index].nodes.is_empty() {
@@ -97,7 +97,7 @@ impl Frontier {
 
     pub fn bytes(&self) -> usize {
         let bucket = size_of::<Bucket>() + 32 + 4 * size_of::<Rank>();
-        self.buckets.len() * bucket + self.by_niche.capacity() * 30 + self.taken.len() * 12
+        self.buckets.len() * bucket + self.by_class.capacity() * 30 + self.taken.len() * 12
     }
 
     fn next(&mut self) -> Option<Task> {

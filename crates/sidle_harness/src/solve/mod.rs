@@ -1,15 +1,15 @@
 //! Searches the real engine, through snapshots, for inputs that win.
 
-mod aim;
-mod circuit;
+mod best_first;
 mod distances;
+mod expander;
+mod feasibility;
 mod frontier;
-mod guide;
+mod goal;
+mod hamiltonian;
 mod hazards;
-mod hope;
-mod hunt;
-mod scout;
-mod sweep;
+mod heuristic;
+mod tour;
 mod tree;
 
 use std::fmt;
@@ -19,8 +19,8 @@ use std::time::{Duration, Instant};
 use sidle::format::Replay;
 use sidle::{Diagnostics, Input, Level, Outcome, Sim};
 
-use self::aim::Aim;
-use self::hunt::{Hunt, Party, Progress};
+use self::best_first::{BestFirstSearch, SearchContext, SearchStatus};
+use self::goal::Goal;
 use crate::Session;
 use crate::pool::Pool;
 
@@ -107,11 +107,12 @@ pub fn solve(level: &Level, budget: Budget, states: &AtomicU64) -> Result<Search
     let answer = match sim.run().outcome() {
         Outcome::Won => won(level, Win { inputs: Vec::new(), end: 0 })?,
         Outcome::Lost => Answer::Impossible,
-        Outcome::Running if !hope::has_hope(level.catalog()) => Answer::NothingWins,
+        Outcome::Running if !feasibility::may_be_won(level.catalog()) => Answer::NothingWins,
         Outcome::Running => {
-            let (aim, is_late) = (Aim::of(level.catalog()), || began.elapsed() >= budget.time);
-            let party = Party { level, aim, scouts: Pool::default(), is_late: &is_late };
-            search(sim, &party, budget.bytes, states)?
+            let (goal, is_late) = (Goal::of(level.catalog()), || began.elapsed() >= budget.time);
+            let context =
+                SearchContext { level, goal, expanders: Pool::default(), is_late: &is_late };
+            search(sim, &context, budget.bytes, states)?
         }
     };
     Ok(Search { answer, states: states.load(Relaxed) as usize, time: began.elapsed() })
@@ -125,52 +126,57 @@ struct Win {
 
 /// Most levels are won in fewer states than this, so nothing else is tried before.
 const HEAD_START: usize = 4096;
-/// From then on, the search without the hazards has so many states for each of the level's own.
-const PROOFS_SHARE: usize = 4;
+/// From then on, the relaxed search, which leaves out the hazards, gets so many states for each of the full one's.
+const RELAXED_SHARE: usize = 4;
 
 fn search(
     mut sim: Sim,
-    party: &Party,
+    context: &SearchContext,
     bytes: usize,
     states: &AtomicU64,
 ) -> Result<Answer, Diagnostics> {
     let start = sim.save();
-    let mut proof = hazards::remove(&mut sim).then(|| Hunt::new(sim.save(), bytes / 4));
-    let mut hunt = Hunt::new(start, bytes / if proof.is_some() { 4 } else { 2 });
+    let mut relaxed =
+        hazards::remove(&mut sim).then(|| BestFirstSearch::new(sim.save(), bytes / 4));
+    let mut full = BestFirstSearch::new(start, bytes / if relaxed.is_some() { 4 } else { 2 });
     drop(sim);
-    let (mut has_swept, mut proof_states) = (false, 0);
+    let (mut has_toured, mut relaxed_states) = (false, 0);
     loop {
-        let lead = hunt.states().saturating_sub(HEAD_START);
+        let lead = full.states().saturating_sub(HEAD_START);
         if lead > 0
-            && !std::mem::replace(&mut has_swept, true)
-            && let Some(win) = sweep::win(party.level, party.is_late)
+            && !std::mem::replace(&mut has_toured, true)
+            && let Some(win) = tour::win(context.level, context.is_late)
         {
-            return won(party.level, win);
+            return won(context.level, win);
         }
         let mut answer = None;
-        if let Some(easier) = proof.as_mut().filter(|_| proof_states < lead * PROOFS_SHARE) {
-            let progress = easier.advance(party)?;
-            proof_states = easier.states();
-            match progress {
-                Progress::Going => {}
-                Progress::Spent { is_exact: true } => answer = Some(Answer::Impossible),
-                Progress::Spent { is_exact: false } | Progress::Won(_) => proof = None,
+        if let Some(search) = relaxed.as_mut().filter(|_| relaxed_states < lead * RELAXED_SHARE) {
+            let status = search.advance(context)?;
+            relaxed_states = search.states();
+            match status {
+                SearchStatus::Going => {}
+                SearchStatus::Exhausted { is_exact: true } => answer = Some(Answer::Impossible),
+                SearchStatus::Exhausted { is_exact: false } | SearchStatus::Won(_) => {
+                    relaxed = None
+                }
             }
         } else {
-            answer = match hunt.advance(party)? {
-                Progress::Going => None,
-                Progress::Won(win) => Some(won(party.level, win)?),
-                Progress::Spent { is_exact: true } => Some(Answer::Impossible),
-                Progress::Spent { is_exact: false } => Some(Answer::GaveUp(Shortage::Inputs)),
+            answer = match full.advance(context)? {
+                SearchStatus::Going => None,
+                SearchStatus::Won(win) => Some(won(context.level, win)?),
+                SearchStatus::Exhausted { is_exact: true } => Some(Answer::Impossible),
+                SearchStatus::Exhausted { is_exact: false } => {
+                    Some(Answer::GaveUp(Shortage::Inputs))
+                }
             };
         }
-        states.store((hunt.states() + proof_states) as u64, Relaxed);
+        states.store((full.states() + relaxed_states) as u64, Relaxed);
         if let Some(answer) = answer {
             return Ok(answer);
-        } else if (party.is_late)() {
+        } else if (context.is_late)() {
             return Ok(Answer::GaveUp(Shortage::Time));
-        } else if hunt.bytes() + proof.as_ref().map_or(0, Hunt::bytes) > bytes / 2
-            && proof.take().is_none()
+        } else if full.bytes() + relaxed.as_ref().map_or(0, BestFirstSearch::bytes) > bytes / 2
+            && relaxed.take().is_none()
         {
             return Ok(Answer::GaveUp(Shortage::Memory));
         }

@@ -22,13 +22,13 @@ impl NodeId {
 
 /// From one state to another: no input until tick `at`, these inputs then, and none until `end`.
 #[derive(Clone, Default)]
-pub(super) struct Edge {
+pub(super) struct SearchEdge {
     pub at: u32,
     pub end: u32,
     pub inputs: Arc<[Input]>,
 }
 
-impl Edge {
+impl SearchEdge {
     /// Follows the edge from some tick before `at`, and says how the run then stands.
     pub fn play(&self, sim: &mut Sim) -> Outcome {
         run_to(sim, self.at.saturating_sub(1));
@@ -51,36 +51,40 @@ pub(super) fn rewind(sim: &mut Sim, snapshot: &Snapshot) {
     sim.restore(snapshot).expect("a search keeps to one level");
 }
 
-struct Node {
+struct SearchNode {
     parent: NodeId,
     generation: u32,
-    edge: Edge,
+    edge: SearchEdge,
 }
 
 pub(super) struct Tree {
     start: Snapshot,
-    nodes: Vec<Node>,
+    nodes: Vec<SearchNode>,
     seen: FxHashSet<u128>,
-    /// The state just before a node's children part ways, which they all share.
-    forks: FxHashMap<NodeId, Box<Snapshot>>,
-    /// Forks are kept for one generation in so many.
+    /// A snapshot of the tick before a node's choice, which all its children start from.
+    checkpoints: FxHashMap<NodeId, Box<Snapshot>>,
+    /// Checkpoints are kept for one generation in so many.
     stride: u32,
-    fork_bytes: usize,
-    fork_budget: usize,
-    largest_fork: usize,
+    checkpoint_bytes: usize,
+    checkpoint_budget: usize,
+    largest_checkpoint: usize,
 }
 
 impl Tree {
-    pub fn new(start: Snapshot, fork_budget: usize) -> Self {
+    pub fn new(start: Snapshot, checkpoint_budget: usize) -> Self {
         Self {
-            largest_fork: start.bytes(),
+            largest_checkpoint: start.bytes(),
             start,
-            nodes: vec![Node { parent: NodeId::ROOT, generation: 0, edge: Edge::default() }],
+            nodes: vec![SearchNode {
+                parent: NodeId::ROOT,
+                generation: 0,
+                edge: SearchEdge::default(),
+            }],
             seen: FxHashSet::default(),
-            forks: FxHashMap::default(),
+            checkpoints: FxHashMap::default(),
             stride: 1,
-            fork_bytes: 0,
-            fork_budget,
+            checkpoint_bytes: 0,
+            checkpoint_budget,
         }
     }
 
@@ -93,47 +97,49 @@ impl Tree {
     }
 
     /// Adds a node, unless its state has been met.
-    pub fn add(&mut self, parent: NodeId, edge: Edge, key: u128) -> Option<NodeId> {
+    pub fn add(&mut self, parent: NodeId, edge: SearchEdge, key: u128) -> Option<NodeId> {
         self.seen.insert(key).then(|| {
             let generation = self.nodes[parent.index()].generation + 1;
-            self.nodes.push(Node { parent, generation, edge });
+            self.nodes.push(SearchNode { parent, generation, edge });
             NodeId(self.nodes.len() as u32 - 1)
         })
     }
 
-    pub fn wants_fork(&self, node: NodeId) -> bool {
+    pub fn wants_checkpoint(&self, node: NodeId) -> bool {
         (self.nodes[node.index()].generation + 1).is_multiple_of(self.stride)
-            && !self.forks.contains_key(&node)
+            && !self.checkpoints.contains_key(&node)
     }
 
     /// Over the budget, it keeps half as many from then on.
-    pub fn keep_fork(&mut self, node: NodeId, fork: Snapshot) {
-        self.largest_fork = self.largest_fork.max(fork.bytes());
-        if self.wants_fork(node) {
-            self.fork_bytes += fork.bytes();
-            self.forks.insert(node, Box::new(fork));
+    pub fn keep_checkpoint(&mut self, node: NodeId, checkpoint: Snapshot) {
+        self.largest_checkpoint = self.largest_checkpoint.max(checkpoint.bytes());
+        if self.wants_checkpoint(node) {
+            self.checkpoint_bytes += checkpoint.bytes();
+            self.checkpoints.insert(node, Box::new(checkpoint));
         }
-        while self.fork_bytes > self.fork_budget {
+        while self.checkpoint_bytes > self.checkpoint_budget {
             self.stride *= 2;
             let (nodes, stride) = (&self.nodes, self.stride);
-            self.forks
+            self.checkpoints
                 .retain(|node, _| (nodes[node.index()].generation + 1).is_multiple_of(stride));
-            self.fork_bytes = self.forks.values().map(|fork| fork.bytes()).sum();
+            self.checkpoint_bytes =
+                self.checkpoints.values().map(|checkpoint| checkpoint.bytes()).sum();
         }
     }
 
     /// How many new ones a batch may make.
-    pub fn room_for_forks(&self) -> usize {
-        (self.fork_budget / 8 / self.largest_fork).max(1)
+    pub fn room_for_checkpoints(&self) -> usize {
+        (self.checkpoint_budget / 8 / self.largest_checkpoint).max(1)
     }
 
     /// What can't be dropped. A set that grows has its old table and its new one for a moment.
     pub fn table_bytes(&self) -> usize {
-        self.nodes.len() * size_of::<Node>() + (self.seen.capacity() + self.forks.capacity()) * 30
+        self.nodes.len() * size_of::<SearchNode>()
+            + (self.seen.capacity() + self.checkpoints.capacity()) * 30
     }
 
     /// A node, its parent, and so on, short of the root.
-    fn lineage(&self, node: NodeId) -> impl Iterator<Item = &Node> {
+    fn ancestry(&self, node: NodeId) -> impl Iterator<Item = &SearchNode> {
         let ids = std::iter::successors(Some(node), |id| Some(self.nodes[id.index()].parent));
         ids.take_while(|&id| id != NodeId::ROOT).map(|id| &self.nodes[id.index()])
     }
@@ -141,21 +147,22 @@ impl Tree {
     /// Puts a sim in a node's state.
     pub fn visit(&self, node: NodeId, sim: &mut Sim) {
         let mut edges = Vec::new();
-        let fork = self.lineage(node).find_map(|node| {
+        let checkpoint = self.ancestry(node).find_map(|node| {
             edges.push(&node.edge);
-            self.forks.get(&node.parent)
+            self.checkpoints.get(&node.parent)
         });
-        rewind(sim, fork.map_or(&self.start, |fork| fork));
+        rewind(sim, checkpoint.map_or(&self.start, |checkpoint| checkpoint));
         for edge in edges.into_iter().rev() {
             edge.play(sim);
         }
     }
 
     /// The inputs that lead to a node, and then along one more edge.
-    pub fn inputs_through(&self, node: NodeId, last: &Edge) -> Vec<(u32, Input)> {
+    pub fn inputs_through(&self, node: NodeId, last: &SearchEdge) -> Vec<(u32, Input)> {
         let edges: Vec<_> =
-            [last].into_iter().chain(self.lineage(node).map(|node| &node.edge)).collect();
-        let timed = |edge: &Edge| Vec::from_iter(edge.inputs.iter().map(|i| (edge.at, i.clone())));
+            [last].into_iter().chain(self.ancestry(node).map(|node| &node.edge)).collect();
+        let timed =
+            |edge: &SearchEdge| Vec::from_iter(edge.inputs.iter().map(|i| (edge.at, i.clone())));
         edges.into_iter().rev().flat_map(timed).collect()
     }
 }

@@ -4,8 +4,8 @@
 
 mod asker;
 mod claims;
+mod satisfiability;
 mod spans;
-mod subject;
 mod vacuous;
 
 use std::collections::BTreeMap;

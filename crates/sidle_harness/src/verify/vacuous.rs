@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sidle::format::{Access, Claim, Expectation, Node, Replay, suggestion};
 use sidle::{Input, TagSet};
 
-use super::subject::Subject;
+use super::satisfiability::ActorAnalysis;
 use crate::inventory::Inventory;
 use crate::words::nearest_actor;
 
@@ -21,19 +21,20 @@ pub(crate) fn vacuous(replay: &Replay) -> Vec<(usize, String)> {
     if inventory.effects.reads(Access::HOST) {
         return Vec::new();
     }
-    let names = Names::of(&inventory, replay);
-    let mut subjects = FxHashMap::default();
+    let names = KnownNames::of(&inventory, replay);
+    let mut analyses = FxHashMap::default();
     let mut cause = |expectation: &Expectation| {
         let actor = expectation.actor.clone()?;
         match &expectation.claim {
             Claim::Outcome(_) | Claim::Winnable { .. } => names.actor(&actor),
             Claim::Holds(Some(probe)) => {
-                let subject =
-                    subjects.entry(actor).or_insert_with_key(|it| Subject::named(it, &inventory));
-                let subject = subject.as_ref()?;
+                let analysis = analyses
+                    .entry(actor)
+                    .or_insert_with_key(|it| ActorAnalysis::named(it, &inventory));
+                let analysis = analysis.as_ref()?;
                 let nodes = Node::Condition(&probe.condition).subtree(expectation.place.clone());
                 let lacking = nodes.into_iter().find_map(|(node, _)| names.lacking(node));
-                let never = || subject.why_never(&probe.condition, true);
+                let never = || analysis.why_never(&probe.condition, true);
                 lacking.or_else(|| Some(format!("it can never hold, since {}", never()?)))
             }
             _ => None,
@@ -43,14 +44,14 @@ pub(crate) fn vacuous(replay: &Replay) -> Vec<(usize, String)> {
 }
 
 /// The names that a condition may use.
-struct Names<'a> {
+struct KnownNames<'a> {
     inventory: &'a Inventory<'a>,
     actor_tags: TagSet,
     /// Those that a behaviour reads, or that the replay presses.
     buttons: FxHashSet<&'a str>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> KnownNames<'a> {
     fn of(inventory: &'a Inventory<'a>, replay: &'a Replay) -> Self {
         let pressed = replay.inputs.iter().filter_map(|(_, input)| match input {
             Input::Press(button) => Some(&**button),

@@ -30,7 +30,7 @@ pub(super) fn actor_objects<'a>(
     if let Some(over) = actors.get(limits::POPULATION) {
         return Err(over.object.place.error(limits::too_many()));
     }
-    catalog.settle(faults);
+    catalog.link_pending(faults);
     Ok(actors)
 }
 
@@ -41,7 +41,7 @@ fn behaviour_of(
 ) -> Result<Option<BehaviourId>, Diagnostic> {
     // LDtk capitalises whatever is typed.
     for name in [&object.class, &object.class.to_lowercase()] {
-        if catalog.shelf.look_up(name)?.is_some() {
+        if catalog.resolver.look_up(name)?.is_some() {
             return Ok(catalog.declare(name, &object.place, faults));
         }
     }

@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::Catalog;
-use crate::link::lineage::Lineage;
+use crate::link::inheritance::Inheritance;
 use crate::link::{Behaviour, Faults, Override, ParamSpec, Scope};
 use crate::{BehaviourId, Param, Place, Ref, Table, limits};
 
 impl Catalog {
-    /// Finds a behaviour and gives it an id. [`Self::settle`] links it, so that two can spawn each other.
+    /// Finds a behaviour and gives it an id. [`Self::link_pending`] links it, so that two can spawn each other.
     pub(crate) fn declare(
         &mut self,
         name: &str,
@@ -22,17 +22,20 @@ impl Catalog {
         if faults.is_full() {
             return None;
         }
-        let lineage = Lineage::find(&mut self.shelf, name, asked)
+        let inheritance = Inheritance::find(&mut self.resolver, name, asked)
             .map_err(|error| faults.add(|| error))
             .ok()?;
-        let (id, outline) = (BehaviourId::new(self.behaviours.len()), lineage.outline(name));
-        self.superseded.extend(lineage.superseded());
-        let declared =
-            lineage.shared().into_iter().map(|param| self.share(param, &outline, faults)).collect();
+        let (id, outline) = (BehaviourId::new(self.behaviours.len()), inheritance.outline(name));
+        self.superseded.extend(inheritance.superseded());
+        let declared = inheritance
+            .shared()
+            .into_iter()
+            .map(|param| self.share(param, &outline, faults))
+            .collect();
         self.declared.push(declared);
         self.behaviours.insert(name.into(), outline);
         self.name(name);
-        self.unlinked.push((id, lineage));
+        self.unlinked.push((id, inheritance));
         Some(id)
     }
 
@@ -70,12 +73,12 @@ impl Catalog {
     }
 
     /// Links what has been declared, and checks each param's values against its uses.
-    pub(crate) fn settle(&mut self, faults: &mut Faults) {
-        while let Some((id, lineage)) = self.unlinked.pop() {
+    pub(crate) fn link_pending(&mut self, faults: &mut Faults) {
+        while let Some((id, inheritance)) = self.unlinked.pop() {
             let outline = self[id].clone();
             let mut scope = Scope::new(self, id, faults);
-            scope.custom = lineage.custom();
-            let linked = lineage.link(outline, &mut scope);
+            scope.custom = inheritance.custom();
+            let linked = inheritance.link(outline, &mut scope);
             let uses = scope.uses;
             let behaviour = &mut self.behaviours[id.index()];
             *behaviour =
@@ -141,7 +144,7 @@ impl Catalog {
         all_known
     }
 
-    /// Has [`Self::settle`] check a start, once every use of each param is known.
+    /// Has [`Self::link_pending`] check a start, once every use of each param is known.
     pub(crate) fn check_start_later(
         &mut self,
         behaviour: BehaviourId,

@@ -9,9 +9,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(super) use self::names::{Names, intern};
-use super::lineage::Lineage;
+use super::inheritance::Inheritance;
 use super::params::Override;
-use super::{Behaviour, Faults, ParamSpec, Probe, Scope, Shelf};
+use super::{Behaviour, Faults, ParamSpec, Probe, Resolver, Scope};
 use crate::{
     ActorName, BehaviourId, Condition, Diagnostics, Effects, Node, Number, Param, Place, Range,
     Source, TagSet, Value, Varies,
@@ -20,7 +20,7 @@ use crate::{
 /// The behaviours of one level, checked and linked. It only ever grows, so ids stay good.
 #[derive(Clone)]
 pub struct Catalog {
-    pub(crate) shelf: Shelf,
+    pub(crate) resolver: Resolver,
     pub(super) tick_rate: u32,
     pub(super) behaviours: IndexMap<Box<str>, Behaviour, FxBuildHasher>,
     pub(super) shared: Vec<ParamSpec>,
@@ -36,15 +36,15 @@ pub struct Catalog {
     pub(super) buttons: Names,
     stems: Names,
     pub(super) targeted: IndexSet<ActorName, FxBuildHasher>,
-    unlinked: Vec<(BehaviourId, Lineage)>,
+    unlinked: Vec<(BehaviourId, Inheritance)>,
     /// Checked once every use of each param is known.
     unchecked: Vec<(BehaviourId, Vec<Override>, Place)>,
 }
 
 impl Catalog {
-    pub(crate) fn new(shelf: Shelf, tick_rate: u32, shared: Vec<ParamSpec>) -> Self {
+    pub(crate) fn new(resolver: Resolver, tick_rate: u32, shared: Vec<ParamSpec>) -> Self {
         Self {
-            shelf,
+            resolver,
             tick_rate,
             behaviours: IndexMap::default(),
             shared_by_level: shared.len(),
@@ -82,7 +82,7 @@ impl Catalog {
 
     /// The files in the project's folder that behaviours came from, by behaviour.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
-        self.shelf.on_file.iter().map(|(name, path)| (name.as_str(), path.as_path()))
+        self.resolver.on_file.iter().map(|(name, path)| (name.as_str(), path.as_path()))
     }
 
     /// The shared params, in the order of [`Param::Shared`](crate::Param::Shared).
@@ -161,7 +161,7 @@ impl Catalog {
         let (mut changed, mut faults) = (self.clone(), Faults::default());
         let result = change(&mut changed, &mut faults);
         faults.check()?;
-        changed.settle(&mut faults);
+        changed.link_pending(&mut faults);
         faults.check()?;
         *self = changed;
         Ok(result)

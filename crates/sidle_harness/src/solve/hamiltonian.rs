@@ -1,4 +1,4 @@
-//! A closed way through every cell that a walker can reach, once each.
+//! A Hamiltonian cycle: a closed path through every cell that can be reached, once each.
 //!
 //! It links each cell to two of its neighbours, which makes rings, and then splices rings that run
 //! side by side. That finds a way through most open rooms that have one, but not through all.
@@ -19,7 +19,7 @@ const MOST_CELLS: usize = 4096;
 struct Links(IndexMap<IVec2, Vec<IVec2>, FxBuildHasher>);
 
 /// The cells in order, from `start`.
-pub(super) fn through(start: IVec2, can_step: impl Fn(IVec2, IVec2) -> bool) -> Option<Vec<IVec2>> {
+pub(super) fn cycle(start: IVec2, can_step: impl Fn(IVec2, IVec2) -> bool) -> Option<Vec<IVec2>> {
     let neighbours = |cell: IVec2| {
         let can_step = &can_step;
         let sides = SIDES.into_iter().map(move |side| cell + side);
@@ -117,7 +117,7 @@ mod tests {
                 && (0..height).contains(&cell.y)
                 && !holes.contains(&cell.into())
         };
-        let ring = through(IVec2::ZERO, |_, to| is_open(to))?;
+        let ring = cycle(IVec2::ZERO, |_, to| is_open(to))?;
         for (&cell, &next) in ring.iter().zip(ring.iter().cycle().skip(1)) {
             assert!(is_open(cell) && cell.distance_squared(next) == 1);
         }
@@ -126,7 +126,7 @@ mod tests {
     }
 
     #[test]
-    fn a_room_has_a_circuit_if_it_has_an_even_number_of_cells() {
+    fn a_room_has_a_cycle_if_it_has_an_even_number_of_cells() {
         for (width, height) in (2..14).flat_map(|width| (2..14).map(move |height| (width, height)))
         {
             let cells = (width * height) as usize;

@@ -7,12 +7,12 @@ use sidle::format::{
 };
 use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, TagSet, Vec2};
 
-use super::budget::Budget;
+use super::budget::WorkBudget;
 use crate::inventory::effects;
 
 /// What a behaviour's motion depends on, besides the terrain.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Guide {
+pub(super) enum Dependency {
     /// Nothing: it would do the same on any map.
     Nothing,
     /// Places on this map.
@@ -21,7 +21,7 @@ pub(super) enum Guide {
     Others,
 }
 
-impl Guide {
+impl Dependency {
     pub fn of(behaviour: &Behaviour, level: &Level) -> Self {
         // Such a rule may end the run or the actor, but doesn't turn it aside.
         let aside = Access::PRESENCE | Access::WIN | Access::LOSE | Access::SIGNALS | Access::TAIL;
@@ -36,9 +36,9 @@ impl Guide {
             | Access::TAGGED
             | Access::TOUCHES
             | Access::CLEARED;
-        // The actors that would push a body are among the terrain, or may leave.
-        let is_pushed = |node: &Node| matches!(node, Node::Body(_));
-        let mut words = nodes.iter().map(|(node, _)| node).filter(|node| !is_pushed(node));
+        // A body reads any actor that pushes it, but no warning rests on being pushed.
+        let is_body = |node: &Node| matches!(node, Node::Body(_));
+        let mut words = nodes.iter().map(|(node, _)| node).filter(|node| !is_body(node));
         let all = behaviour.uses.effects;
         if words.any(|word| !alone.contains(word.own_effects().reads))
             || tags.meets(actor_tags | TagSet::PLAYER)
@@ -56,7 +56,7 @@ impl Guide {
 }
 
 /// Where an actor went.
-pub(super) enum Course {
+pub(super) enum TrajectoryShape {
     /// It never left its start.
     Still,
     /// It ends up going back and forth between these two cells.
@@ -75,12 +75,12 @@ pub(super) enum Until {
 }
 
 /// A level's behaviours on an empty map.
-pub(super) struct Solo {
+pub(super) struct Sandbox {
     sim: Sim,
     empty: Snapshot,
 }
 
-impl Solo {
+impl Sandbox {
     /// So that one actor that never repeats doesn't use up the whole budget.
     const LONGEST: usize = 10_000;
 
@@ -94,9 +94,9 @@ impl Solo {
         template: &Template,
         at: Vec2,
         until: Until,
-        budget: &mut Budget,
-    ) -> Course {
-        self.follow(template, at, until, budget).unwrap_or(Course::Unknown)
+        budget: &mut WorkBudget,
+    ) -> TrajectoryShape {
+        self.follow(template, at, until, budget).unwrap_or(TrajectoryShape::Unknown)
     }
 
     fn follow(
@@ -104,10 +104,10 @@ impl Solo {
         template: &Template,
         at: Vec2,
         until: Until,
-        budget: &mut Budget,
-    ) -> Option<Course> {
+        budget: &mut WorkBudget,
+    ) -> Option<TrajectoryShape> {
         /// A body may settle by less than this and have gone nowhere.
-        const NUDGE: f32 = 0.25;
+        const SETTLING: f32 = 0.25;
         budget.start(1).then_some(())?;
         self.sim.restore(&self.empty).ok()?;
         let actor = self.actor(template)?.at(at.x, at.y);
@@ -118,7 +118,7 @@ impl Solo {
         let mut was_blocked = false;
         while cells.len() < Self::LONGEST {
             let actor = self.sim.view(entity)?;
-            has_moved |= actor.pose().at.distance(at) > NUDGE;
+            has_moved |= actor.pose().at.distance(at) > SETTLING;
             has_turned |= actor.pose().facing != facing;
             was_blocked |= actor.facts().blocked();
             cells.push(cell_of(actor.pose().at));
@@ -130,7 +130,7 @@ impl Solo {
                     return Some(shape(&cells[first..]));
                 }
                 // One that turns on the spot, with nothing in its way, is meant to.
-                return (was_blocked || !has_turned).then_some(Course::Still);
+                return (was_blocked || !has_turned).then_some(TrajectoryShape::Still);
             }
             (self.sim.tick().ok()? == Outcome::Running).then_some(())?;
         }
@@ -138,7 +138,7 @@ impl Solo {
     }
 
     fn actor(&mut self, template: &Template) -> Option<NewActor> {
-        let hurry = hurry(template, self.sim.level());
+        let fastest_speed = fastest_speed(template, self.sim.level());
         let route = template.route.iter().map(|point| point.to_vec2());
         let mut actor = self
             .sim
@@ -150,7 +150,7 @@ impl Solo {
         for (name, value) in template.params.iter() {
             actor = actor.param(&name.text, value.to_f64()).ok()?;
         }
-        if let Some((name, speed)) = hurry {
+        if let Some((name, speed)) = fastest_speed {
             actor = actor.param(&name, speed).ok()?;
         }
         if let Some(velocity) = template.velocity {
@@ -163,9 +163,9 @@ impl Solo {
     }
 }
 
-/// An actor that minds nothing but its steps takes the same ones at any speed, so it may as well
+/// An actor whose rules ask only about `Blocked` takes the same ones at any speed, so it may as well
 /// take one every tick. This is the param, and its value, that has it do so.
-fn hurry(template: &Template, level: &Level) -> Option<(Box<str>, u32)> {
+fn fastest_speed(template: &Template, level: &Level) -> Option<(Box<str>, u32)> {
     let behaviour = &level.catalog()[template.behaviour.id];
     let Move::Step { speed: Some(speed @ Value::Param(key, _)), face: None, .. } =
         behaviour.moves().next()?
@@ -181,16 +181,16 @@ fn hurry(template: &Template, level: &Level) -> Option<(Box<str>, u32)> {
 }
 
 /// The shape of one lap, whose last cell is its first.
-fn shape(lap: &[IVec2]) -> Course {
+fn shape(lap: &[IVec2]) -> TrajectoryShape {
     // A longer step is one across the edge of a map that wraps.
     let unwrapped = |step: i32| if step.abs() > 1 { -step.signum() } else { step };
     let steps = lap.windows(2).map(|pair| (pair[1] - pair[0]).map(unwrapped));
     let steps: Vec<_> = steps.filter(|&step| step != IVec2::ZERO).collect();
-    let Some(&way) = steps.first() else { return Course::Unknown };
+    let Some(&way) = steps.first() else { return TrajectoryShape::Unknown };
     let is_line = steps.contains(&-way) && steps.iter().all(|&step| step == way || step == -way);
     let in_order = || lap.iter().copied().map(|cell| cell.to_array());
     match in_order().min().zip(in_order().max()) {
-        Some((first, last)) if is_line => Course::Line(first.into(), last.into()),
-        _ => Course::Circuit,
+        Some((first, last)) if is_line => TrajectoryShape::Line(first.into(), last.into()),
+        _ => TrajectoryShape::Circuit,
     }
 }

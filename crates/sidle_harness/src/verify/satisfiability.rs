@@ -1,4 +1,5 @@
-//! What a level's files rule out for one actor, whatever the inputs and the seed.
+//! Whether a condition can be satisfied: what a level's files rule out for one actor, whatever the
+//! inputs and the seed.
 
 use std::ops::RangeInclusive;
 
@@ -19,7 +20,7 @@ const MODELLED_WRITES: Access = Access::OWN
     .union(Access::LOSE);
 
 /// The actor that an expectation is about.
-pub(super) struct Subject<'a> {
+pub(super) struct ActorAnalysis<'a> {
     inventory: &'a Inventory<'a>,
     name: String,
     behaviour: &'a Behaviour,
@@ -31,7 +32,7 @@ pub(super) struct Subject<'a> {
     others: TagSet,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> ActorAnalysis<'a> {
     /// `None` if no actor can have this name.
     pub fn named(name: &str, inventory: &'a Inventory<'a>) -> Option<Self> {
         let level = inventory.level;
@@ -45,7 +46,7 @@ impl<'a> Subject<'a> {
         let has_others = |&&other: &&BehaviourId| other != id || inventory.most(id) != Some(1);
         let others = inventory.behaviours.iter().filter(has_others);
         let behaviour = &catalog[id];
-        let mut subject = Self {
+        let mut analysis = Self {
             inventory,
             name: name.into(),
             behaviour,
@@ -54,9 +55,9 @@ impl<'a> Subject<'a> {
             others: others.map(|&other| tags_with_tail(&catalog[other])).collect(),
         };
         let first = placed.map_or_else(StateId::default, |(_, template)| template.first_state());
-        subject.reaches =
-            reachable_states(behaviour, [first], |it| subject.why_never(&it.when, true).is_none());
-        Some(subject)
+        analysis.reaches =
+            reachable_states(behaviour, [first], |it| analysis.why_never(&it.when, true).is_none());
+        Some(analysis)
     }
 
     /// Why a condition never has the value `wanted`, if that is certain.

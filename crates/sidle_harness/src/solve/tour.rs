@@ -1,4 +1,4 @@
-//! One plan to try beside the search: round and round every cell of the map.
+//! One plan to try beside the search: going round a Hamiltonian cycle of the map, as wins at Snake.
 //!
 //! What `Respawn`s goes for good only when no cell is empty. A player that grows can bring that about,
 //! but it takes thousands of steps, and a search finds out too late which of them were wrong.
@@ -6,20 +6,20 @@
 use sidle::format::{Access, Action, Node, cell_of};
 use sidle::{ActorView, Compass, IVec2, Level, Outcome};
 
-use super::distances::Walker;
-use super::{Win, circuit};
+use super::distances::PathAgent;
+use super::{Win, hamiltonian};
 use crate::Session;
 
 /// A player that takes no step for so many seconds is taken to be stuck.
-const PATIENCE: u32 = 10;
+const TIMEOUT: u32 = 10;
 
 pub(super) fn win(level: &Level, is_late: &dyn Fn() -> bool) -> Option<Win> {
     let mut nodes = level.catalog().behaviours().flat_map(|(_, behaviour)| behaviour.nodes());
     nodes.find(|(node, _)| matches!(node, Node::Action(Action::Respawn)))?;
     let session = Session::new(level.clone()).ok()?;
-    let walker = Walker::of(player(&session)?, session.sim());
+    let agent = PathAgent::of(player(&session)?, session.sim());
     let mut cells =
-        circuit::through(cell_of(walker.at), |from, to| walker.can_step(level.map(), from, to))?;
+        hamiltonian::cycle(cell_of(agent.at), |from, to| agent.can_step(level.map(), from, to))?;
     follow(session, &cells, is_late).or_else(|| {
         // Its first step may have been one that the player can't take.
         cells[1..].reverse();
@@ -37,7 +37,7 @@ fn player(session: &Session) -> Option<ActorView<'_>> {
 /// Goes on for as long as each lap leaves the player longer.
 fn follow(mut session: Session, cells: &[IVec2], is_late: &dyn Fn() -> bool) -> Option<Win> {
     let (entity, mut held) = (player(&session)?.entity(), None);
-    let patience = PATIENCE * session.sim().level().tick_rate();
+    let timeout = TIMEOUT * session.sim().level().tick_rate();
     for _ in 0..2 * cells.len() {
         let length = session.sim().view(entity)?.tail().count();
         for (&cell, &next) in cells.iter().zip(cells.iter().cycle().skip(1)) {
@@ -45,7 +45,7 @@ fn follow(mut session: Session, cells: &[IVec2], is_late: &dyn Fn() -> bool) -> 
             if held.replace(way) != Some(way) {
                 session.send(way);
             }
-            let due = session.now().checked_add(patience)?;
+            let due = session.now().checked_add(timeout)?;
             while cell_of(session.sim().view(entity)?.pose().at) != next {
                 match session.tick().ok()? {
                     Outcome::Won => {

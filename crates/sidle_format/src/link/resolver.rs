@@ -10,22 +10,22 @@ use crate::{Diagnostic, Loader, Place, Source};
 
 /// A behaviour as written, and where.
 #[derive(Clone)]
-pub(crate) struct Written {
+pub(crate) struct Definition {
     pub file: Arc<BehaviourFile>,
     pub place: Place,
 }
 
 #[derive(Clone)]
-pub(crate) struct Shelf {
+pub(crate) struct Resolver {
     loader: Loader,
     folder: Option<PathBuf>,
-    found: BTreeMap<String, Written>,
+    found: BTreeMap<String, Definition>,
     /// The behaviours that came from the project's folder.
     pub on_file: BTreeMap<String, PathBuf>,
 }
 
-impl Shelf {
-    /// The shelf that a file at `path` looks in.
+impl Resolver {
+    /// For the file at `path`.
     pub fn beside(path: &Path, loader: &Loader) -> Self {
         let above = loader.files().folders_above(path);
         let mut folders =
@@ -39,10 +39,10 @@ impl Shelf {
 
     /// Puts a behaviour ahead of any file of that name.
     pub fn put(&mut self, name: String, file: BehaviourFile, place: Place) {
-        self.found.insert(name, Written { file: Arc::new(file), place });
+        self.found.insert(name, Definition { file: Arc::new(file), place });
     }
 
-    /// The name under which this shelf would find the file at `path`.
+    /// The name under which this resolver would find the file at `path`.
     pub fn name_of(&self, path: &Path) -> Option<String> {
         let holder = self.loader.files().folders_above(path).into_iter().next()?;
         let inside = holder.strip_prefix(self.folder.as_ref()?).ok()?.join(path.file_stem()?);
@@ -50,7 +50,7 @@ impl Shelf {
     }
 
     /// `asked` is where the name stands.
-    pub fn find(&mut self, name: &str, asked: &Place) -> Result<Written, Diagnostic> {
+    pub fn find(&mut self, name: &str, asked: &Place) -> Result<Definition, Diagnostic> {
         self.look_up(name)?.ok_or_else(|| {
             let names = self.names();
             let filed = names.iter().find(|known| known.rsplit('/').next() == Some(name));
@@ -60,7 +60,7 @@ impl Shelf {
     }
 
     /// The behaviour with this name, if there is one.
-    pub fn look_up(&mut self, name: &str) -> Result<Option<Written>, Diagnostic> {
+    pub fn look_up(&mut self, name: &str) -> Result<Option<Definition>, Diagnostic> {
         if let Some(written) = self.found.get(name) {
             return Ok(Some(written.clone()));
         }
@@ -69,8 +69,10 @@ impl Shelf {
             Some(Source::new(format!("{}/{name}.ron", Source::BUILT_IN), *text))
         };
         let Some(source) = self.read(name)?.or_else(built_in) else { return Ok(None) };
-        let written =
-            Written { file: Arc::new(BehaviourFile::parse(&source)?), place: Place::top(&source) };
+        let written = Definition {
+            file: Arc::new(BehaviourFile::parse(&source)?),
+            place: Place::top(&source),
+        };
         self.found.insert(name.to_owned(), written.clone());
         Ok(Some(written))
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::behaviour::Index;
-use super::shelf::{Shelf, Written};
+use super::behaviour::NameIndex;
+use super::resolver::{Definition, Resolver};
 use super::{Behaviour, ParamSpec, State, Uses};
 use crate::language::BehaviourFile;
 use crate::{Body, Diagnostic, Look, Number, Place, Table, TagSet, Value, limits};
@@ -14,12 +14,12 @@ const MAIN: &str = "main";
 
 /// A behaviour, then its parent, and so on.
 #[derive(Clone)]
-pub(crate) struct Lineage(pub(super) Vec<Written>);
+pub(crate) struct Inheritance(pub(super) Vec<Definition>);
 
-impl Lineage {
-    pub fn find(shelf: &mut Shelf, name: &str, asked: &Place) -> Result<Self, Diagnostic> {
+impl Inheritance {
+    pub fn find(resolver: &mut Resolver, name: &str, asked: &Place) -> Result<Self, Diagnostic> {
         let mut names = vec![name.to_owned()];
-        let mut layers = vec![shelf.find(name, asked)?];
+        let mut layers = vec![resolver.find(name, asked)?];
         while let Some((parent, child)) =
             layers.last().and_then(|last| Some((last.file.extends.clone()?, last)))
         {
@@ -32,7 +32,7 @@ impl Lineage {
             if layers.len() > limits::NESTING {
                 return Err(place.error(crate::text::too_deep()));
             }
-            layers.push(shelf.find(&parent, &place)?);
+            layers.push(resolver.find(&parent, &place)?);
             names.push(parent);
         }
         Ok(Self(layers))
@@ -86,11 +86,11 @@ impl Lineage {
             rules: Vec::new(),
             stages: Vec::new(),
         };
-        let parent = |(child, parent): (&Written, &Written)| {
+        let parent = |(child, parent): (&Definition, &Definition)| {
             Some((child.file.extends.as_deref()?.into(), parent.place.clone()))
         };
         let (params, states) = (self.merged("params", |file| &file.params), self.state_names());
-        let index = Index {
+        let index = NameIndex {
             states: states.iter().map(|&name| name.into()).collect(),
             params: params.iter().map(|param| param.name.clone()).collect(),
         };

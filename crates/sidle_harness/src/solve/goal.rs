@@ -8,16 +8,16 @@ use sidle::format::{
     StateId, Target, Value,
 };
 
-use super::hope::may_hold;
+use super::feasibility::may_hold;
 
 /// Something to bring about.
-pub(super) enum Aim {
+pub(super) enum Goal {
     /// Nothing is known of how.
     Unknown,
-    All(Vec<Aim>),
-    Any(Vec<Aim>),
+    All(Vec<Goal>),
+    Any(Vec<Goal>),
     /// The player should go to one of these.
-    Approach(Mark),
+    Approach(Destination),
     /// An actor that isn't the player should meet something else that isn't.
     Collide(BehaviourId, TagSet),
     /// None with this tag should be left.
@@ -27,7 +27,7 @@ pub(super) enum Aim {
         owner: BehaviourId,
         most: Quantity,
         least: Quantity,
-        by: Box<Aim>,
+        by: Box<Goal>,
     },
     /// So many seconds should pass.
     Outlast(BehaviourId, Value),
@@ -35,13 +35,13 @@ pub(super) enum Aim {
     Enter {
         owner: BehaviourId,
         state: StateId,
-        by: Box<Aim>,
-        then: Box<Aim>,
+        by: Box<Goal>,
+        then: Box<Goal>,
     },
 }
 
 /// Some actors or places.
-pub(super) enum Mark {
+pub(super) enum Destination {
     /// Actors and tiles.
     Tagged(TagSet),
     Behaviour(BehaviourId),
@@ -49,7 +49,7 @@ pub(super) enum Mark {
     Cell(BehaviourId, Value, Value),
 }
 
-impl Aim {
+impl Goal {
     pub fn of(catalog: &Catalog) -> Self {
         let mut planner = Planner { catalog, depth: 0, fuel: 256 };
         Self::Any(planner.causes(&|_, action| action.effects().writes(Access::WIN)))
@@ -66,92 +66,96 @@ struct Planner<'a> {
 impl Planner<'_> {
     const DEEPEST: u32 = 4;
 
-    /// An aim for each place where a wanted action is done.
-    fn causes(&mut self, wanted: &dyn Fn(BehaviourId, &Action) -> bool) -> Vec<Aim> {
-        let mut aims = Vec::new();
+    /// A goal for each place where a wanted action is done.
+    fn causes(&mut self, wanted: &dyn Fn(BehaviourId, &Action) -> bool) -> Vec<Goal> {
+        let mut goals = Vec::new();
         for (owner, behaviour) in self.catalog.behaviours() {
             let has = |actions: &[Action]| actions.iter().any(|action| wanted(owner, action));
-            aims.extend(self.firings(owner, &|rule| has(&rule.actions)));
+            goals.extend(self.firings(owner, &|rule| has(&rule.actions)));
             for (index, state) in behaviour.states.iter().enumerate() {
                 if has(&state.enter) || state.stages.iter().any(|stage| has(&stage.enter)) {
-                    aims.push(self.deeper(|it| it.enter(owner, StateId::new(index), Aim::Unknown)));
+                    goals.push(
+                        self.deeper(|it| it.enter(owner, StateId::new(index), Goal::Unknown)),
+                    );
                 }
             }
         }
-        aims
+        goals
     }
 
-    /// An aim for each wanted rule of a behaviour.
-    fn firings(&mut self, owner: BehaviourId, wanted: &dyn Fn(&Rule) -> bool) -> Vec<Aim> {
+    /// A goal for each wanted rule of a behaviour.
+    fn firings(&mut self, owner: BehaviourId, wanted: &dyn Fn(&Rule) -> bool) -> Vec<Goal> {
         let (catalog, behaviour) = (self.catalog, &self.catalog[owner]);
         let of_states = behaviour.states.iter().enumerate().flat_map(|(index, state)| {
             state.rules.iter().map(move |rule| (Some(StateId::new(index)), rule))
         });
         let rules = behaviour.rules.iter().map(|rule| (None, rule)).chain(of_states);
-        let aim = |(state, rule): (Option<StateId>, &Rule)| {
+        let goal = |(state, rule): (Option<StateId>, &Rule)| {
             self.deeper(|it| match (state, it.condition(owner, &rule.when)) {
                 (Some(state), then) => it.enter(owner, state, then),
-                (None, aim) => aim,
+                (None, goal) => goal,
             })
         };
-        rules.filter(|(_, rule)| wanted(rule) && may_hold(&rule.when, catalog)).map(aim).collect()
+        rules.filter(|(_, rule)| wanted(rule) && may_hold(&rule.when, catalog)).map(goal).collect()
     }
 
-    fn deeper(&mut self, plan: impl FnOnce(&mut Self) -> Aim) -> Aim {
+    fn deeper(&mut self, plan: impl FnOnce(&mut Self) -> Goal) -> Goal {
         if self.depth == Self::DEEPEST || self.fuel == 0 {
-            return Aim::Unknown;
+            return Goal::Unknown;
         }
         (self.depth, self.fuel) = (self.depth + 1, self.fuel - 1);
-        let aim = plan(self);
+        let goal = plan(self);
         self.depth -= 1;
-        aim
+        goal
     }
 
-    fn enter(&mut self, owner: BehaviourId, state: StateId, then: Aim) -> Aim {
-        let by = Aim::Any(self.firings(owner, &|rule| rule.goto == Some(state)));
-        Aim::Enter { owner, state, by: by.into(), then: then.into() }
+    fn enter(&mut self, owner: BehaviourId, state: StateId, then: Goal) -> Goal {
+        let by = Goal::Any(self.firings(owner, &|rule| rule.goto == Some(state)));
+        Goal::Enter { owner, state, by: by.into(), then: then.into() }
     }
 
-    fn condition(&mut self, owner: BehaviourId, condition: &Condition) -> Aim {
+    fn condition(&mut self, owner: BehaviourId, condition: &Condition) -> Goal {
         use Condition::*;
         let mut each = |parts: &[_]| parts.iter().map(|part| self.condition(owner, part)).collect();
         match condition {
-            All(parts) => Aim::All(each(parts)),
-            Any(parts) => Aim::Any(each(parts)),
+            All(parts) => Goal::All(each(parts)),
+            Any(parts) => Goal::Any(each(parts)),
             Becomes(edge) => self.condition(owner, &edge.condition),
-            Cleared(tag) => Aim::Clear(tag.id),
+            Cleared(tag) => Goal::Clear(tag.id),
             Touches(tag) | OnTile(tag) => self.meet(owner, tag.id),
             Within { of, .. } | InBox { of, .. } | Sees { of, .. } | InLine { of, .. } => {
                 match of {
                     Target::Nearest(tag) => self.meet(owner, tag.id),
                     Target::Named(name) if self.is_player(owner) => {
-                        Aim::Approach(Mark::Named(name.id))
+                        Goal::Approach(Destination::Named(name.id))
                     }
-                    Target::Cell(x, y) => Aim::Approach(Mark::Cell(owner, x.clone(), y.clone())),
-                    _ => Aim::Approach(Mark::Behaviour(owner)),
+                    Target::Cell(x, y) => {
+                        Goal::Approach(Destination::Cell(owner, x.clone(), y.clone()))
+                    }
+                    _ => Goal::Approach(Destination::Behaviour(owner)),
                 }
             }
-            After(seconds) => Aim::Outlast(owner, seconds.clone()),
+            After(seconds) => Goal::Outlast(owner, seconds.clone()),
             Signal(signal) => {
-                Aim::Any(self.causes(
+                Goal::Any(self.causes(
                     &|_, action| matches!(action, Action::Emit(sent) if sent.id == signal.id),
                 ))
             }
-            InState(states) => Aim::Any(
-                states.iter().map(|state| self.enter(owner, state.id, Aim::Unknown)).collect(),
+            InState(states) => Goal::Any(
+                states.iter().map(|state| self.enter(owner, state.id, Goal::Unknown)).collect(),
             ),
             AtLeast(most, least) => self.level(owner, most, least),
             Not(inner) => match &**inner {
                 AtLeast(least, most) => self.level(owner, most, least),
-                _ => Aim::Unknown,
+                _ => Goal::Unknown,
             },
-            _ => Aim::Unknown,
+            _ => Goal::Unknown,
         }
     }
 
-    fn level(&mut self, owner: BehaviourId, most: &Quantity, least: &Quantity) -> Aim {
+    fn level(&mut self, owner: BehaviourId, most: &Quantity, least: &Quantity) -> Goal {
         let changes = |quantity: &Quantity| match quantity {
-            Quantity::Count(tag) => vec![Aim::Approach(Mark::Tagged(tag.id))],
+            Quantity::Count(tag) => vec![Goal::Approach(Destination::Tagged(tag.id))],
             Quantity::Value(value) if value.constant().is_some() => Vec::new(),
             Quantity::Value(value) => self.causes(&|doer, action| {
                 Node::Action(action).any(&|node| {
@@ -161,15 +165,15 @@ impl Planner<'_> {
                 })
             }),
         };
-        let by = Aim::Any([most, least].into_iter().flat_map(changes).collect());
-        Aim::Level { owner, most: most.clone(), least: least.clone(), by: by.into() }
+        let by = Goal::Any([most, least].into_iter().flat_map(changes).collect());
+        Goal::Level { owner, most: most.clone(), least: least.clone(), by: by.into() }
     }
 
-    fn meet(&self, owner: BehaviourId, tags: TagSet) -> Aim {
+    fn meet(&self, owner: BehaviourId, tags: TagSet) -> Goal {
         match (self.is_player(owner), tags.meets(TagSet::PLAYER)) {
-            (true, _) => Aim::Approach(Mark::Tagged(tags)),
-            (_, true) => Aim::Approach(Mark::Behaviour(owner)),
-            _ => Aim::Collide(owner, tags),
+            (true, _) => Goal::Approach(Destination::Tagged(tags)),
+            (_, true) => Goal::Approach(Destination::Behaviour(owner)),
+            _ => Goal::Collide(owner, tags),
         }
     }
 

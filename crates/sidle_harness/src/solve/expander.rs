@@ -7,28 +7,28 @@ use rustc_hash::FxHashMap;
 use sidle::{Diagnostics, Heed, Input, Level, Outcome, Sim, Snapshot};
 use twox_hash::XxHash3_128;
 
-use super::aim::Aim;
 use super::frontier::Task;
-use super::guide::{Guide, Niche};
-use super::tree::{Edge, Tree, rewind, run_to};
+use super::goal::Goal;
+use super::heuristic::{Heuristic, NoveltyClass};
+use super::tree::{SearchEdge, Tree, rewind, run_to};
 
-/// A stretch without input is cut here, so that a run that only repeats itself is seen to.
+/// A stretch without input is cut after so many ticks, so that a run that only repeats itself is noticed.
 const LONGEST_WAIT: u32 = 60;
 /// A body can be steered on every tick, but is given so many choices a second.
 const TURNS_A_SECOND: u32 = 8;
 
 pub(super) struct Child {
-    pub edge: Edge,
+    pub edge: SearchEdge,
     pub key: u128,
-    pub niche: Niche,
+    pub class: NoveltyClass,
 }
 
 #[derive(Default)]
 pub(super) struct Expansion {
-    pub fork: Option<Snapshot>,
+    pub checkpoint: Option<Snapshot>,
     /// Those that are new and still running.
     pub children: Vec<Child>,
-    pub win: Option<Edge>,
+    pub win: Option<SearchEdge>,
     /// There are intricate choices, which weren't tried.
     pub has_more: bool,
     /// Even all the choices leave out some inputs.
@@ -36,42 +36,42 @@ pub(super) struct Expansion {
 }
 
 /// [`sidle::Choices`] in a form that edges can share.
-struct Menu {
-    choices: Vec<Arc<[Input]>>,
+struct SharedChoices {
+    all: Vec<Arc<[Input]>>,
     plain: usize,
     are_all: bool,
 }
 
-pub(super) struct Scout {
+pub(super) struct Expander {
     sim: Sim,
-    guide: Guide,
-    menus: FxHashMap<Heed, Arc<Menu>>,
+    heuristic: Heuristic,
+    known_choices: FxHashMap<Heed, Arc<SharedChoices>>,
     /// The latest numbers of ticks from a state to its choice. A step of 7.5 ticks has two.
     waits: [u32; 2],
     words: Vec<u64>,
     bytes: Vec<u8>,
 }
 
-impl Scout {
+impl Expander {
     pub fn new(level: &Level) -> Result<Self, Diagnostics> {
-        let (mut sim, guide) = (Sim::new(level.clone())?, Guide::default());
+        let (mut sim, heuristic) = (Sim::new(level.clone())?, Heuristic::default());
         sim.keep_heed();
         Ok(Self {
             sim,
-            guide,
-            menus: FxHashMap::default(),
+            heuristic,
+            known_choices: FxHashMap::default(),
             waits: [1; 2],
             words: Vec::new(),
             bytes: Vec::new(),
         })
     }
 
-    /// Once it `is_late`, the result is only a part.
+    /// Once it `is_late`, some children may be missing.
     pub fn expand(
         &mut self,
         task: Task,
         tree: &Tree,
-        aim: &Aim,
+        goal: &Goal,
         is_late: &dyn Fn() -> bool,
     ) -> Expansion {
         let mut found = Expansion::default();
@@ -84,40 +84,41 @@ impl Scout {
             let (end, won) = (self.sim.run().tick(), self.sim.run().outcome() == Outcome::Won);
             let won = won && self.sim.run().fault().is_none();
             return Expansion {
-                win: won.then(|| Edge { at: end, end, ..Edge::default() }),
+                win: won.then(|| SearchEdge { at: end, end, ..SearchEdge::default() }),
                 ..found
             };
         };
         if !self.waits.contains(&(at - start)) {
             self.waits = [at - start, self.waits[0]];
         }
-        let fork = saves.into_iter().find(|save| save.tick() == at - 1).unwrap_or_else(|| {
-            tree.visit(task.node, &mut self.sim);
-            run_to(&mut self.sim, at - 1);
-            self.sim.save()
-        });
+        let checkpoint =
+            saves.into_iter().find(|save| save.tick() == at - 1).unwrap_or_else(|| {
+                tree.visit(task.node, &mut self.sim);
+                run_to(&mut self.sim, at - 1);
+                self.sim.save()
+            });
         let hold =
             if heed.is_continuous() { self.sim.level().tick_rate() / TURNS_A_SECOND } else { 1 };
         let end = (at - 1).saturating_add(hold.max(1));
         // One choice may lead the tick to ask about an input that it didn't ask about before.
         let mut asks_more = true;
         while std::mem::take(&mut asks_more) {
-            let menu = self.menu(&heed);
-            let count = if task.thorough { menu.choices.len() } else { menu.plain };
-            found.has_more = count < menu.choices.len();
-            found.is_sample = !menu.are_all || end > at;
-            for inputs in menu.choices[..count].iter().take_while(|_| !is_late()) {
-                let edge = Edge { at, end, inputs: inputs.clone() };
-                rewind(&mut self.sim, &fork);
+            let choices = self.choices(&heed);
+            let count = if task.thorough { choices.all.len() } else { choices.plain };
+            found.has_more = count < choices.all.len();
+            found.is_sample = !choices.are_all || end > at;
+            for inputs in choices.all[..count].iter().take_while(|_| !is_late()) {
+                let edge = SearchEdge { at, end, inputs: inputs.clone() };
+                rewind(&mut self.sim, &checkpoint);
                 match edge.play(&mut self.sim) {
                     Outcome::Won => return Expansion { win: Some(edge), ..found },
-                    Outcome::Running => self.add_child(edge, tree, aim, &mut found.children),
+                    Outcome::Running => self.add_child(edge, tree, goal, &mut found.children),
                     Outcome::Lost => {}
                 }
                 asks_more |= self.sim.heed().is_some_and(|asked| heed.include(asked));
             }
         }
-        Expansion { fork: tree.wants_fork(task.node).then_some(fork), ..found }
+        Expansion { checkpoint: tree.wants_checkpoint(task.node).then_some(checkpoint), ..found }
     }
 
     /// Runs without input to the next tick where there is a choice to make, unless the run ends first.
@@ -146,28 +147,29 @@ impl Scout {
         None
     }
 
-    fn menu(&mut self, heed: &Heed) -> Arc<Menu> {
-        const MOST_MENUS: usize = 256;
-        if let Some(menu) = self.menus.get(heed) {
-            return menu.clone();
-        } else if self.menus.len() == MOST_MENUS {
-            self.menus.clear();
+    fn choices(&mut self, heed: &Heed) -> Arc<SharedChoices> {
+        const MOST_KNOWN: usize = 256;
+        if let Some(choices) = self.known_choices.get(heed) {
+            return choices.clone();
+        } else if self.known_choices.len() == MOST_KNOWN {
+            self.known_choices.clear();
         }
         let sidle::Choices { plain, intricate, are_all } = heed.choices(self.sim.level().catalog());
         let (count, all) = (plain.len(), plain.into_iter().chain(intricate));
-        let menu = Arc::new(Menu { choices: all.map(Arc::from).collect(), plain: count, are_all });
-        self.menus.insert(heed.clone(), menu.clone());
-        menu
+        let choices =
+            Arc::new(SharedChoices { all: all.map(Arc::from).collect(), plain: count, are_all });
+        self.known_choices.insert(heed.clone(), choices.clone());
+        choices
     }
 
-    fn add_child(&mut self, edge: Edge, tree: &Tree, aim: &Aim, children: &mut Vec<Child>) {
+    fn add_child(&mut self, edge: SearchEdge, tree: &Tree, goal: &Goal, children: &mut Vec<Child>) {
         self.words.clear();
         self.bytes.clear();
         self.sim.essence(&mut self.words);
         self.bytes.extend(self.words.iter().flat_map(|word| word.to_le_bytes()));
         let key = XxHash3_128::oneshot(&self.bytes);
         if !tree.has_seen(key) && children.iter().all(|child| child.key != key) {
-            children.push(Child { edge, key, niche: self.guide.niche(&self.sim, aim) });
+            children.push(Child { edge, key, class: self.heuristic.classify(&self.sim, goal) });
         }
     }
 }

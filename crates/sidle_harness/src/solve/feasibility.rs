@@ -5,7 +5,7 @@ use sidle::format::{Access, Catalog, Condition};
 use crate::inventory::{effects, tags_with_tail};
 
 /// False only if no `Win` can ever be done: there is none, or each waits for a tag that nothing has.
-pub(super) fn has_hope(catalog: &Catalog) -> bool {
+pub(super) fn may_be_won(catalog: &Catalog) -> bool {
     catalog.behaviours().any(|(_, behaviour)| {
         let nodes = behaviour.nodes_with(|rule| may_hold(&rule.when, catalog));
         effects(&nodes).writes(Access::WIN | Access::HOST)
