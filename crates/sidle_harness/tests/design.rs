@@ -47,6 +47,9 @@ fn a_patrol_is_judged_by_where_it_ends_up() {
     level("a.../bbbb", [CLOCKWISE, ""], "", &["back and forth"]);
     level("a.../bbbb", [CLOCKWISE, "rules: [(when: After(1), do: [Despawn])]"], "", &[]);
     level("a...", [CLOCKWISE, ""], "wrap: true,", &[]);
+    let wary = r#"(map: ["a..."], legend: { 'a': (behaviour: "a") }, behaviours: {
+        "a": (extends: "patrol_clockwise", rules: [(when: Touches("player"), do: [Turn(Left)])]) })"#;
+    files(&[("level.ron", wary)], &["back and forth"]);
     let body =
         "body: Upright, move: Velocity(speed: 2), rules: [(when: Blocked, do: [Turn(Left)])]";
     level("a...", [body, ""], "", &["back and forth"]);
@@ -330,6 +333,9 @@ fn an_actor_that_turns_on_the_spot_is_not_stuck() {
     ] {
         level(".../.a./...", [turret, ""], "", &[]);
     }
+    let lost =
+        "move: Step(speed: 1, heading: Path(Waypoint)), rules: [(when: Always, do: [Turn(Left)])]";
+    level(".../.a./...", [lost, ""], "", &["it has no route"]);
     let idle = "move: Step(speed: 0), rules: [(when: Blocked, do: [Turn(Left)])]";
     level(".../.a./...", [idle, ""], "", &["its speed is 0"]);
 }

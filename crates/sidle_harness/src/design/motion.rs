@@ -138,7 +138,7 @@ impl MotionCheck<'_> {
         *sandbox = sandbox.take().or_else(|| Sandbox::on(map, level));
         let until = if turns { Until::ItRepeats } else { Until::ItMoves };
         match sandbox.as_mut()?.run(template, start.at, until, &mut self.budget) {
-            TrajectoryShape::Still
+            TrajectoryShape::Still | TrajectoryShape::Spin
                 if dependency == Dependency::Places
                     && template.route.is_empty()
                     && level.catalog()[template.behaviour.id].uses.effects.reads(Access::ROUTE) =>

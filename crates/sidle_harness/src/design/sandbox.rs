@@ -41,7 +41,8 @@ impl Dependency {
         let mut words = nodes.iter().map(|(node, _)| node).filter(|node| !is_body(node));
         let all = behaviour.uses.effects;
         if words.any(|word| !alone.contains(word.own_effects().reads))
-            || tags.meets(actor_tags | TagSet::PLAYER)
+            || tags.meets(actor_tags)
+            || nodes.iter().any(|(node, _)| matches!(node, Node::Target(Target::Player)))
             || (all.reads | all.writes).contains(Access::SHARED)
         {
             Self::Others
@@ -59,6 +60,8 @@ impl Dependency {
 pub(super) enum TrajectoryShape {
     /// It never left its start.
     Still,
+    /// It only turned on the spot, with nothing in its way.
+    Spin,
     /// It ends up going back and forth between these two cells.
     Line(IVec2, IVec2),
     /// It ends up going round some other way.
@@ -126,11 +129,13 @@ impl Sandbox {
                 break;
             }
             if let Some(first) = seen.insert(self.sim.hash(), cells.len() - 1) {
-                if has_moved {
-                    return Some(shape(&cells[first..]));
-                }
-                // One that turns on the spot, with nothing in its way, is meant to.
-                return (was_blocked || !has_turned).then_some(TrajectoryShape::Still);
+                return Some(if has_moved {
+                    shape(&cells[first..])
+                } else if has_turned && !was_blocked {
+                    TrajectoryShape::Spin
+                } else {
+                    TrajectoryShape::Still
+                });
             }
             (self.sim.tick().ok()? == Outcome::Running).then_some(())?;
         }
