@@ -4,7 +4,8 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
 
 use bevy_ecs::change_detection::{ContiguousMut, Tick};
-use wide::i16x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i16x16};
 
 use super::Facts;
 
@@ -25,6 +26,11 @@ impl RowMask {
     }
 
     #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    #[inline]
     pub fn only(row: usize) -> Self {
         Self(1 << row)
     }
@@ -41,14 +47,15 @@ impl RowMask {
 
     #[inline(always)]
     fn gather(facts: &[Facts], wanted: Facts) -> Self {
-        let (wide, rest) = facts.as_chunks::<16>();
-        let last =
-            rest.iter().rev().fold(0, |marks, facts| marks << 1 | u64::from(facts.has(wanted)));
-        let sixteen = |facts: &[Facts; 16]| {
-            let lanes = i16x16::from_array(facts.map(Facts::lane)) & i16x16::splat(wanted.lane());
-            !lanes.simd_eq(i16x16::ZERO).to_bitmask() as u16
-        };
-        Self(wide.iter().rev().fold(last, |marks, facts| marks << 16 | u64::from(sixteen(facts))))
+        let (sixteens, rest) = facts.as_chunks::<16>();
+        let mut bits =
+            rest.iter().rev().fold(0, |bits, row| bits << 1 | u64::from(row.has(wanted)));
+        // The baseline is known when compiling, so this inlines into any caller.
+        dispatch!(Level::baseline(), simd => for sixteen in sixteens.iter().rev() {
+            let found = i16x16::simd_from(simd, sixteen.map(Facts::lane)) & wanted.lane();
+            bits = bits << 16 | u64::from(!found.simd_eq(0).to_bitmask() as u16);
+        });
+        Self(bits)
     }
 
     #[inline]
@@ -170,7 +177,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn marks_are_what_a_plain_filter_finds(cases in prop::collection::vec(0_usize..512, 0..200), wanted in 0_usize..512) {
+        fn masks_are_what_a_plain_filter_finds(cases in prop::collection::vec(0_usize..512, 0..200), wanted in 0_usize..512) {
             let (facts, wanted): (Vec<_>, _) = (cases.into_iter().map(Facts::of_case).collect(), Facts::of_case(wanted));
             let expected: Vec<_> = (0..facts.len()).filter(|&row| facts[row].has(wanted)).collect();
             let marked = chunks(0..facts.len()).flat_map(|rows| RowMask::of(&facts[rows.clone()], wanted).map(move |row| rows.start + row));
