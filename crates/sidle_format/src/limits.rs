@@ -1,4 +1,4 @@
-//! The most that files may ask for. Anything beyond is refused by name.
+//! The most that files may ask for. Anything beyond is refused by name, except where noted.
 
 /// Bytes in one file.
 pub const FILE_BYTES: u64 = 256 << 20;
@@ -8,6 +8,8 @@ pub const MAP_SIDE: usize = 4096;
 pub const LAYER_CELLS: usize = 16 * MAP_SIDE * MAP_SIDE;
 /// Actors and tail segments together.
 pub const POPULATION: usize = 2_000_000;
+/// Bodies in one place that push one another at once. Any more are not refused, but wait for room.
+pub const HEAP: usize = 1 << 17;
 /// Distinct tags in one level, the four built-in ones included.
 pub const TAGS: usize = 64;
 /// Conditions, headings and targets inside one another.

@@ -2,6 +2,9 @@
 //!
 //! Invariant: no result depends on how many shares a job is cut into, or on who takes which.
 
+#[cfg(feature = "threads")]
+use rayon::join;
+
 /// How many shares to cut so many items into, given that fewer than `least` aren't worth a thread's waking.
 /// A job too small to share doesn't start the pool.
 #[inline]
@@ -11,17 +14,6 @@ pub(crate) fn shares(items: usize, least: usize) -> usize {
         most @ 2.. => most.min(rayon::current_num_threads()),
         _ => 1,
     }
-}
-
-/// Does every share, side by side if there are several.
-#[inline]
-pub(crate) fn for_each<T: Send>(shares: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
-    #[cfg(feature = "threads")]
-    if shares.len() > 1 {
-        use rayon::prelude::*;
-        return shares.par_iter_mut().for_each(work);
-    }
-    shares.iter_mut().for_each(work);
 }
 
 /// Columns of one table, which can be cut between two rows.
@@ -71,13 +63,26 @@ pub(crate) fn share_rows<C: Columns, R: Default + Send>(
     if pieces == 1 {
         return work(columns, &mut results[0]);
     }
-    let mut rest = Some(columns);
-    let mut jobs: Vec<_> = (results[..pieces].iter_mut())
-        .map(|result| {
-            let piece;
-            (piece, rest) = rest.take().map(|rest| rest.cut(rows.div_ceil(pieces))).unzip();
-            (piece, result)
-        })
-        .collect();
-    for_each(&mut jobs, |(piece, result)| piece.take().into_iter().for_each(|it| work(it, result)));
+    halve(columns, rows.div_ceil(pieces), &mut results[..pieces], &work);
+}
+
+/// Gives `size` rows to each of the `results`, in order.
+fn halve<C: Columns, R: Send>(
+    columns: C,
+    size: usize,
+    results: &mut [R],
+    work: &(impl Fn(C, &mut R) + Sync),
+) {
+    if let [result] = results {
+        return work(columns, result);
+    }
+    let (early, late) = results.split_at_mut(results.len() / 2);
+    let (top, bottom) = columns.cut(early.len() * size);
+    join(|| halve(top, size, early, work), || halve(bottom, size, late, work));
+}
+
+#[cfg(not(feature = "threads"))]
+fn join(first: impl FnOnce(), second: impl FnOnce()) {
+    first();
+    second();
 }

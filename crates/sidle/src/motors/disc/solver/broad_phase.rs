@@ -13,7 +13,6 @@ use super::math::larger;
 use super::pair_budget::PairBudget;
 use super::pairs::Pairs;
 use super::solver_body::SolverBody;
-use super::team::{Team, ranges, share_size};
 
 /// Beyond this, further kinds share the layers of those that heed one another.
 const MOST_LAYERS: usize = 24;
@@ -40,8 +39,8 @@ impl CollisionFilter {
 }
 
 #[derive(Default)]
-struct BroadPhaseLayer {
-    kind: CollisionFilter,
+struct GridLayer {
+    filter: CollisionFilter,
     /// Those of all its discs.
     partners: TagSet,
     size: u32,
@@ -53,11 +52,10 @@ struct BroadPhaseLayer {
 pub(super) struct BroadPhase {
     /// The discs whose bounds overlap, and that may concern each other.
     pub pairs: Pairs,
-    team: Team<Pairs>,
     /// By disc: its layer.
     layer_of: Vec<u8>,
     /// Only the first `used` count. The rest keep their buffers.
-    layers: Vec<BroadPhaseLayer>,
+    layers: Vec<GridLayer>,
     used: usize,
 }
 
@@ -74,15 +72,14 @@ impl BroadPhase {
         // Actor order has long runs of discs that are alike.
         let mut next = 0;
         while next < discs.len() {
-            let (kind, size) = sort(next);
-            let home = match discs.len() <= FEW {
-                true => self.layer(CollisionFilter::ANY, 0),
-                false => {
-                    self.layer(if kind.concerns(kind) { CollisionFilter::ANY } else { kind }, size)
-                }
+            let (filter, size) = sort(next);
+            let home = match discs.len() {
+                ..=FEW => self.layer(CollisionFilter::ANY, 0),
+                _ if filter.concerns(filter) => self.layer(CollisionFilter::ANY, size),
+                _ => self.layer(filter, size),
             };
-            let BroadPhaseLayer { bounds, partners, .. } = &mut self.layers[home];
-            while next < discs.len() && sort(next) == (kind, size) {
+            let GridLayer { bounds, partners, .. } = &mut self.layers[home];
+            while next < discs.len() && sort(next) == (filter, size) {
                 bounds.push(bodies[next].bound(next as u32));
                 *partners |= discs[next].partners;
                 next += 1;
@@ -90,74 +87,69 @@ impl BroadPhase {
             self.layer_of.resize(next, home as u8);
         }
         for layer in &mut self.layers[..self.used] {
-            layer.kind.mask |= layer.partners;
+            layer.filter.mask |= layer.partners;
             layer.grid.fill(&layer.bounds);
         }
     }
 
     #[inline]
-    fn layer(&mut self, kind: CollisionFilter, size: u32) -> usize {
-        let known = self.layers[..self.used].iter().position(|l| l.kind == kind && l.size == size);
-        known.unwrap_or_else(|| self.new_layer(kind, size))
+    fn layer(&mut self, filter: CollisionFilter, size: u32) -> usize {
+        let known =
+            self.layers[..self.used].iter().position(|l| l.filter == filter && l.size == size);
+        known.unwrap_or_else(|| self.new_layer(filter, size))
     }
 
     #[cold]
-    fn new_layer(&mut self, kind: CollisionFilter, size: u32) -> usize {
-        if self.used >= MOST_LAYERS && kind != CollisionFilter::ANY {
+    fn new_layer(&mut self, filter: CollisionFilter, size: u32) -> usize {
+        if self.used >= MOST_LAYERS && filter != CollisionFilter::ANY {
             return self.layer(CollisionFilter::ANY, size);
         }
         if self.used == self.layers.len() {
-            self.layers.push(BroadPhaseLayer::default());
+            self.layers.push(GridLayer::default());
         }
         let layer = &mut self.layers[self.used];
-        (layer.kind, layer.partners, layer.size) = (kind, TagSet::NONE, size);
+        (layer.filter, layer.partners, layer.size) = (filter, TagSet::NONE, size);
         layer.bounds.clear();
         self.used += 1;
         self.used - 1
     }
 
-    /// Lists the pairs, unless there are more than `budget` or a heap is found.
-    pub fn find_pairs(&mut self, pair_budget: PairBudget, budget: usize, level: Level) -> bool {
-        let (layers, pairs) = (&self.layers[..self.used], &mut self.pairs);
-        let has_failed = |pairs: &Pairs| pairs.is_cut_short || pairs.len() > budget;
+    /// Lists the pairs. `false` if it finds a heap, or runs out of budget.
+    pub fn find_pairs(&mut self, budget: PairBudget, level: Level) -> bool {
+        let (layers, pairs) = (&mut self.layers[..self.used], &mut self.pairs);
+        if budget.is_sampled() {
+            layers.iter_mut().for_each(|layer| layer.grid.cap_heaps(&mut layer.bounds));
+        }
+        let cost =
+            |a: &GridLayer, b: &GridLayer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);
         pairs.clear();
         for (index, one) in layers.iter().enumerate() {
-            if one.kind.concerns(one.kind) && !has_failed(pairs) {
-                self.team.run(pairs, ranges(one.grid.len()), |places, pairs| {
-                    dispatch!(level, simd => one.grid.join(simd, places, pair_budget, budget, pairs));
-                });
+            if one.filter.concerns(one.filter)
+                && !dispatch!(level, simd => one.grid.join(simd, budget, pairs))
+            {
+                return false;
             }
-            for other in layers[..index].iter().filter(|other| other.kind.concerns(one.kind)) {
-                if has_failed(pairs) {
+            for other in layers[..index].iter().filter(|other| other.filter.concerns(one.filter)) {
+                let one_searches = match budget.is_sampled() {
+                    // A sample would miss most of the small discs that a large one overlaps.
+                    true => one.size < other.size,
+                    false => cost(one, other) < cost(other, one),
+                };
+                let (from, to) = if one_searches { (one, other) } else { (other, one) };
+                if !dispatch!(level, simd => to.grid.join_with(simd, &from.bounds, budget, pairs)) {
                     return false;
                 }
-                let cost = |a: &BroadPhaseLayer, b: &BroadPhaseLayer| {
-                    a.bounds.len() as f32 * b.grid.cost(a.grid.widest)
-                };
-                let one_seeks = match pair_budget {
-                    PairBudget::Unlimited => cost(one, other) < cost(other, one),
-                    // A large seeker would lose patience with most of those that it does overlap.
-                    PairBudget::Heap { .. } => one.size < other.size,
-                };
-                let (seeking, sought) =
-                    if one_seeks { (one, &other.grid) } else { (other, &one.grid) };
-                let jobs = seeking.bounds.chunks(share_size(seeking.bounds.len()));
-                self.team.run(pairs, jobs, |bounds, pairs| {
-                    let seekers =
-                        bounds.iter().filter(|bound| seeking.grid.has_turn(bound, pair_budget));
-                    dispatch!(level, simd => sought.seek(simd, seekers, pair_budget, budget, pairs));
-                });
             }
         }
-        !has_failed(pairs)
+        true
     }
 
     /// Appends the pairs that a disc makes now that it reaches beyond its `old` bound.
     pub fn widen(&mut self, old: BoundingCircle, bodies: &[SolverBody]) {
         let bound = |disc: u32| bodies[disc as usize].bound(disc);
         let (new, home) = (bound(old.disc), usize::from(self.layer_of[old.disc as usize]));
-        let kind = self.layers[home].kind;
-        for layer in self.layers[..self.used].iter().filter(|layer| layer.kind.concerns(kind)) {
+        let filter = self.layers[home].filter;
+        for layer in self.layers[..self.used].iter().filter(|layer| layer.filter.concerns(filter)) {
             layer.grid.search(&new, |found| {
                 if new.overlaps(&bound(found)) && !old.overlaps(&bound(found)) {
                     self.pairs.push(new.disc, found);

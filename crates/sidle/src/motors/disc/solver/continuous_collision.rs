@@ -48,7 +48,7 @@ impl ContinuousCollision {
                 let ends = [0, 1].map(|end| self.ways[b][end] - self.ways[a][end]);
                 let Some((part, normal)) = impact(&bodies[a], &bodies[b], ends) else { continue };
                 clear = false;
-                step.log.discs_met(pair, discs);
+                step.report_pair(pair, discs);
                 let Ok([one, other]) = bodies.get_disjoint_mut([a, b]) else { continue };
                 strike(one, other, normal);
                 for (body, index) in [(one, a), (other, b)] {

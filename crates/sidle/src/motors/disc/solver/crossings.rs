@@ -2,47 +2,42 @@
 
 use glam::Vec2;
 
-use super::log::{Bend, Log};
 use super::math::{larger, smaller};
 use super::solver_body::SolverBody;
-use super::team::{Team, share_size};
+use super::step::SolverStep;
 use super::terrain::SKIN;
 use super::{Disc, DiscContact};
 
-impl Log {
-    /// Once all have landed, reports the pairs that touched at some time on their ways.
-    pub fn find_crossings(
-        &mut self,
-        team: &mut Team<Self>,
-        pairs: &[[u32; 2]],
-        discs: &[Disc],
-        bodies: &[SolverBody],
-    ) {
-        let mut bends = std::mem::take(&mut self.bends);
-        bends.sort_unstable_by_key(|bend| {
+/// Where a disc changed course, and at what part of the step.
+#[derive(Clone, Copy)]
+pub(super) struct Bend {
+    pub disc: u32,
+    pub progress: f32,
+    pub shift: Vec2,
+}
+
+impl SolverStep<'_> {
+    /// Once all have landed, reports the pairs that touched at some time during the step.
+    pub fn report_crossings(&mut self, pairs: &[[u32; 2]], discs: &[Disc], bodies: &[SolverBody]) {
+        self.bends.sort_unstable_by_key(|bend| {
             (bend.disc, bend.progress.to_bits(), bend.shift.x.to_bits(), bend.shift.y.to_bits())
         });
-        let way = |disc: u32| {
-            let (body, landed) = (&bodies[disc as usize], &discs[disc as usize]);
-            Trajectory {
-                body,
-                low: smaller(body.feet, landed.height),
-                high: larger(body.top, landed.top()),
-                bends: if body.has_bent { bends_of(&bends, disc) } else { &[] },
+        for &[a, b] in pairs {
+            let trajectory = |disc: u32| {
+                let (body, landed) = (&bodies[disc as usize], &discs[disc as usize]);
+                let low = smaller(body.feet, landed.height);
+                let high = larger(body.top, landed.top());
+                Trajectory { body, low, high, bends: bends_of(self.bends, disc) }
+            };
+            if trajectory(a).crosses(trajectory(b)) {
+                self.report(DiscContact::Discs(a, b));
             }
-        };
-        team.run(self, pairs.chunks(share_size(pairs.len())), |pairs, log| {
-            for &[a, b] in pairs {
-                if way(a).crosses(way(b)) {
-                    log.report(DiscContact::Discs(a, b));
-                }
-            }
-        });
-        bends.clear();
-        self.bends = bends;
+        }
+        self.bends.clear();
     }
 }
 
+#[inline]
 fn bends_of(sorted: &[Bend], disc: u32) -> &[Bend] {
     let rest = &sorted[sorted.partition_point(|bend| bend.disc < disc)..];
     &rest[..rest.iter().take_while(|bend| bend.disc == disc).count()]

@@ -8,6 +8,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::{IVec2, Vec2};
+use sidle_format::limits::HEAP;
 
 use super::math::{FARTHEST, larger, rounded};
 use super::pair_budget::{MOST_OVERLAPS, PairBudget};
@@ -76,8 +77,22 @@ impl HashGrid {
         self.given_keys = given_keys;
     }
 
+    /// Drops all but the first [`HEAP`] in each bucket from the `bounds` that it was filled with.
+    #[cold]
+    pub fn cap_heaps(&mut self, bounds: &mut Vec<BoundingCircle>) {
+        let mut counts = vec![0; self.count];
+        bounds.retain(|bound| {
+            let count = &mut counts[self.key(self.cell(bound.at))];
+            *count += 1;
+            *count <= HEAP
+        });
+        if bounds.len() < self.len() {
+            self.fill(bounds);
+        }
+    }
+
     #[inline]
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.given_keys.len()
     }
 
@@ -92,15 +107,6 @@ impl HashGrid {
         (cell.y as usize).wrapping_mul(self.stride).wrapping_add(cell.x as usize) & (self.count - 1)
     }
 
-    /// Whether one of its circles is to search for others.
-    #[inline(always)]
-    pub fn has_turn(&self, bound: &BoundingCircle, pair_budget: PairBudget) -> bool {
-        pair_budget.has_turn(bound.disc, || {
-            let key = self.key(self.cell(bound.at));
-            self.buckets.of(key..key + 1).len()
-        })
-    }
-
     /// The places in `length` buckets from `key` on: up to the last bucket, and round the end.
     #[inline(always)]
     fn row(&self, key: usize, length: usize) -> [Range<usize>; 2] {
@@ -110,48 +116,38 @@ impl HashGrid {
         }
     }
 
-    /// Pairs the circles at these places with those that they overlap, as far as `pair_budget` goes,
-    /// so that all places together give each pair once. Gives up at a heap, or some way past `budget` pairs.
+    /// Lists each pair of its own circles that overlap, once. `false` if it finds a heap, or runs
+    /// out of budget.
     #[inline(always)]
-    pub fn join<S: Simd>(
-        &self,
-        simd: S,
-        places: Range<usize>,
-        pair_budget: PairBudget,
-        budget: usize,
-        pairs: &mut Pairs,
-    ) {
-        let (circles, buckets) = (self.circles(), &self.buckets);
-        let (count, stride, short) = (self.count, self.stride, pair_budget.usual().min(LANES));
-        for (place, &key) in places.clone().zip(&self.keys[places]) {
+    pub fn join<S: Simd>(&self, simd: S, budget: PairBudget, pairs: &mut Pairs) -> bool {
+        let circles = self.circles();
+        let Self { ref buckets, count, stride, .. } = *self;
+        for (place, &key) in self.keys[..self.len()].iter().enumerate() {
             let (key, below) = (key as usize, key as usize + stride - 1);
             // As a rule neither row goes round the end, and each takes one try.
             if below + 3 <= count {
                 let (beside, under) =
                     (place + 1..buckets.of(key..key + 2).end, buckets.of(below..below + 3));
-                if (beside.end - beside.start).max(under.end - under.start) <= short {
+                if (beside.end - beside.start).max(under.end - under.start) <= LANES {
                     let one = circles.get(place);
                     let hits = [circles.hit(simd, &one, beside), circles.hit(simd, &one, under)];
                     pairs.push_some(one.disc, hits);
                     continue;
                 }
             }
-            let most = budget.min(pairs.len() + MOST_OVERLAPS);
-            self.join_one(simd, place, pair_budget, pairs);
+            let most = budget.total.min(pairs.len() + MOST_OVERLAPS);
+            self.join_one(simd, place, budget, pairs);
             if pairs.len() > most {
-                pairs.is_cut_short = true;
-                return;
+                return false;
             }
         }
+        pairs.len() <= budget.total
     }
 
     #[inline(never)]
-    fn join_one<S: Simd>(&self, simd: S, place: usize, pair_budget: PairBudget, pairs: &mut Pairs) {
+    fn join_one<S: Simd>(&self, simd: S, place: usize, budget: PairBudget, pairs: &mut Pairs) {
         let (circles, key) = (self.circles(), self.keys[place] as usize);
         let one = circles.get(place);
-        if !self.has_turn(&one, pair_budget) {
-            return;
-        }
         let ([own, beside], [under, rest]) = match self.count {
             1 => ([0..self.len(), 0..0], [0..0, 0..0]),
             count => (self.row(key, 2), self.row((key + self.stride - 1) & (count - 1), 3)),
@@ -161,36 +157,34 @@ impl HashGrid {
             || {
                 for row in [place + 1..own.end, beside, under, rest] {
                     if !row.is_empty() {
-                        circles.pair_with(simd, &one, pair_budget.cut(row), pairs);
+                        circles.pair_with(simd, &one, budget.cut(row), pairs);
                     }
                 }
             },
         );
     }
 
-    /// Pairs each of `seekers` with the circles that it overlaps, as far as `pair_budget` goes.
-    /// Gives up past `budget` pairs.
+    /// Pairs each of `others` with the circles that it overlaps. `false` if it runs out of budget.
     #[inline(always)]
-    pub fn seek<'a, S: Simd>(
+    pub fn join_with<S: Simd>(
         &self,
         simd: S,
-        seekers: impl Iterator<Item = &'a BoundingCircle>,
-        pair_budget: PairBudget,
-        budget: usize,
+        others: &[BoundingCircle],
+        budget: PairBudget,
         pairs: &mut Pairs,
-    ) {
+    ) -> bool {
         let circles = self.circles();
-        for seeker in seekers {
+        for other in others {
             self.rows_near(
-                seeker,
+                other,
                 #[inline(always)]
-                |row| circles.pair_with(simd, seeker, pair_budget.cut(row), pairs),
+                |row| circles.pair_with(simd, other, budget.cut(row), pairs),
             );
-            if pairs.len() > budget {
-                pairs.is_cut_short = true;
-                return;
+            if pairs.len() > budget.total {
+                return false;
             }
         }
+        true
     }
 
     /// Visits, once each, a set of discs that includes all whose circles overlap `bound`.

@@ -1,9 +1,8 @@
 //! The body solver: discs and spheres on a tile map.
 //!
-//! In each step the drives act, and pairs that could meet are listed. Discs that may push one
-//! another move together in substeps; each of the rest makes one slide along the walls.
-//!
-//! Passes over discs or pairs are shared among threads when they are long; the pushes are not.
+//! In each step the drives act, and a broad phase lists the pairs that could touch. Discs that may
+//! push one another move together in substeps; each of the rest makes one slide along the walls.
+//! It all runs on one thread, since pairs must be solved in order and little else takes long.
 //!
 //! Invariant: within a step no disc goes beyond its reach, so the list of pairs is complete.
 
@@ -12,13 +11,11 @@ mod colouring;
 mod contacts;
 mod continuous_collision;
 mod cores;
-mod corner_batch;
 mod crossings;
 mod disc;
 mod drive;
 mod hash_grid;
 mod islands;
-mod log;
 mod math;
 mod nearby_tiles;
 mod pair_budget;
@@ -28,7 +25,6 @@ mod simd_batch;
 mod solver_body;
 mod step;
 mod substeps;
-mod team;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -36,16 +32,15 @@ mod tile_contacts;
 mod vertical;
 mod walls;
 
+use crossings::Bend;
 use drive::{LONGEST_STEP, Timestep};
 use fearless_simd::Level;
 use islands::Islands;
-use log::Log;
 use pair_filter::PairFilter;
 use sidle_format::Map;
 use solver_body::SolverBody;
-use step::{SolverStep, Stage};
+use step::SolverStep;
 use substeps::SubstepSolver;
-use team::Team;
 use terrain::StaticWorld;
 
 use crate::world::occupancy::Occupancy;
@@ -64,8 +59,7 @@ pub(crate) struct DiscSolver {
     pair_filter: PairFilter,
     islands: Islands,
     substeps: SubstepSolver,
-    log: Log,
-    team: Team<Log>,
+    bends: Vec<Bend>,
 }
 
 impl DiscSolver {
@@ -76,9 +70,9 @@ impl DiscSolver {
         discs: &mut [Disc],
         map: &Map,
         occupancy: &Occupancy,
-        meetings: &mut Vec<DiscContact>,
+        contacts: &mut Vec<DiscContact>,
     ) {
-        self.advance(discs, map, occupancy, LONGEST_STEP, meetings);
+        self.advance(discs, map, occupancy, LONGEST_STEP, contacts);
     }
 
     /// Moves the discs through one tick, and appends what they met.
@@ -88,39 +82,36 @@ impl DiscSolver {
         map: &Map,
         occupancy: &Occupancy,
         seconds: f32,
-        meetings: &mut Vec<DiscContact>,
+        contacts: &mut Vec<DiscContact>,
     ) {
-        let (steps, world) = (Timestep::of(seconds), StaticWorld { map, occupancy });
-        let Self { level, bodies, pair_filter, islands, substeps, log, team } = self;
+        let Self { level, bodies, pair_filter, islands, substeps, bends } = self;
+        let steps = Timestep::of(seconds);
+        let world = StaticWorld { map, occupancy };
         let level = level.unwrap_or_else(Level::new);
+        let step = &mut SolverStep {
+            world,
+            seconds: steps.seconds,
+            level,
+            is_watching: false,
+            contacts,
+            bends,
+        };
         bodies.resize(discs.len(), SolverBody::default());
-        let step = SolverStep { world, seconds: steps.seconds, level, is_watching: false, log };
-        let mut stage = Stage { discs, bodies, step, team };
         for _ in 0..steps.count {
-            stage.each_part(|part, _| {
-                for (_, (disc, body)) in part.all() {
-                    *body = SolverBody::launch(disc, world, steps);
-                }
-            });
-            let filtered = pair_filter.find(stage.discs, stage.bodies, level);
-            stage.step.is_watching = !filtered.watching.is_empty();
-            if !filtered.colliding.is_empty() {
-                islands.sort(&filtered.colliding, stage.bodies);
-                islands.groups().for_each(|group| substeps.solve(group, &mut stage));
+            for (disc, body) in discs.iter_mut().zip(&mut *bodies) {
+                *body = SolverBody::launch(disc, world, steps);
             }
-            stage.each_part(|part, step| {
-                simd_batch::travel_alone(part, step);
-                for (index, (disc, body)) in part.all() {
-                    body.land(index, disc, step);
-                }
-            });
-            stage.step.log.find_crossings(
-                stage.team,
-                &filtered.watching,
-                stage.discs,
-                stage.bodies,
-            );
-            stage.step.log.flush(meetings);
+            pair_filter.find(discs, bodies, level);
+            step.is_watching = !pair_filter.watching.is_empty();
+            if !pair_filter.colliding.is_empty() {
+                islands.sort(&pair_filter.colliding, bodies);
+                islands.groups().for_each(|group| substeps.solve(group, discs, bodies, step));
+            }
+            simd_batch::move_lone_discs(discs, bodies, step);
+            for (index, (disc, body)) in (0..).zip(discs.iter_mut().zip(&*bodies)) {
+                body.land(index, disc, step);
+            }
+            step.report_crossings(&pair_filter.watching, discs, bodies);
         }
     }
 }

@@ -9,20 +9,16 @@ use super::islands::{FEWEST_SUBSTEPS, MOST_SUBSTEPS};
 use super::math::{larger, smaller};
 use super::pair_budget::PairBudget;
 use super::solver_body::{LEEWAY, SolverBody};
-use super::team::{Agenda, Team, share_size};
 use super::terrain::SKIN;
 
-/// The most pairs worth listing for each disc. A packed crowd makes three or four.
-const PAIRS_PER_DISC: usize = 32;
-/// So many more are affordable in any case.
-const SPARE_PAIRS: usize = 1 << 15;
 /// While there are too many pairs, reaches are cut to each of these in turn, in radii. If that is
 /// not enough, there is a heap.
 const REACH_LIMITS: [f32; 4] = [128.0, 16.0, 4.0, 1.5];
 
 /// Pairs of discs, each with the earlier one first.
 #[derive(Default)]
-pub(super) struct FilteredPairs {
+pub(super) struct PairFilter {
+    broad_phase: BroadPhase,
     pub colliding: Vec<[u32; 2]>,
     /// Those whose meeting is to be reported.
     pub watching: Vec<[u32; 2]>,
@@ -30,10 +26,51 @@ pub(super) struct FilteredPairs {
     fast: Vec<[u32; 2]>,
 }
 
-impl FilteredPairs {
-    fn add(&mut self, pairs: &[[u32; 2]], discs: &[Disc], bodies: &[SolverBody]) {
+impl PairFilter {
+    /// Lists the pairs, and gives each body the reach and the substeps that its impacts call for.
+    pub fn find(&mut self, discs: &[Disc], bodies: &mut [SolverBody], level: Level) {
+        let budget = PairBudget::full(discs.len());
+        self.run_broad_phase(discs, bodies, budget, level);
+        self.colliding.clear();
+        self.watching.clear();
+        // Preparing for an impact may add pairs.
+        let mut done = 0;
+        while done < self.broad_phase.pairs.len() {
+            self.classify(done, discs, bodies);
+            done = self.broad_phase.pairs.len();
+            for pair in self.fast.drain(..) {
+                self.broad_phase.prepare_for_impact(pair, bodies, budget.total);
+            }
+        }
+    }
+
+    /// A crowd so fast for its size that everyone could meet everyone is slowed down.
+    fn run_broad_phase(
+        &mut self,
+        discs: &[Disc],
+        bodies: &mut [SolverBody],
+        budget: PairBudget,
+        level: Level,
+    ) {
+        let mut limits = REACH_LIMITS.into_iter();
+        self.broad_phase.place(discs, bodies);
+        while !self.broad_phase.find_pairs(budget, level) {
+            let too_far = |radii: &f32| bodies.iter().any(|body| body.reach > radii * body.radius);
+            let Some(radii) = limits.find(too_far) else {
+                self.broad_phase.find_pairs(PairBudget::sampled(discs.len()), level);
+                return;
+            };
+            for body in bodies.iter_mut().filter(|body| !body.is_carried()) {
+                body.limit_reach(radii * body.radius);
+            }
+            self.broad_phase.place(discs, bodies);
+        }
+    }
+
+    /// Sorts the broad phase's pairs, from the `first` on, into the lists.
+    fn classify(&mut self, first: usize, discs: &[Disc], bodies: &[SolverBody]) {
         let bodies = &bodies[..discs.len()];
-        for &pair in pairs {
+        for &pair in &self.broad_phase.pairs.all()[first..] {
             let (a, b) = (pair[0] as usize, pair[1] as usize);
             let (one, other, first, second) = (&discs[a], &discs[b], &bodies[a], &bodies[b]);
             if one.owner == other.owner {
@@ -54,77 +91,11 @@ impl FilteredPairs {
     }
 }
 
-impl Agenda for FilteredPairs {
-    fn append(&mut self, later: &mut Self) {
-        self.colliding.append(&mut later.colliding);
-        self.watching.append(&mut later.watching);
-        self.fast.append(&mut later.fast);
-    }
-}
-
 /// Whether two are too fast for the fewest substeps, or one could knock the other beyond its reach.
 #[inline]
 fn is_fast_pair(one: &SolverBody, other: &SolverBody) -> bool {
     let most = smaller(one.radius, other.radius) * (STRIDE * f32::from(FEWEST_SUBSTEPS));
     one.travel + other.travel > most || one.travel > other.reach || other.travel > one.reach
-}
-
-#[derive(Default)]
-pub(super) struct PairFilter {
-    pub filtered: FilteredPairs,
-    team: Team<FilteredPairs>,
-    broad_phase: BroadPhase,
-}
-
-impl PairFilter {
-    /// Also gives each mover the reach and the substeps that a blow calls for.
-    pub fn find(
-        &mut self,
-        discs: &[Disc],
-        bodies: &mut [SolverBody],
-        level: Level,
-    ) -> &FilteredPairs {
-        let budget = discs.len() * PAIRS_PER_DISC + SPARE_PAIRS;
-        self.find_neighbours(discs, bodies, budget, level);
-        self.filtered.colliding.clear();
-        self.filtered.watching.clear();
-        // The neighbours grow as blows are foreseen.
-        let mut done = 0;
-        while let pairs @ [_, ..] = &self.broad_phase.pairs.all()[done..] {
-            done += pairs.len();
-            let jobs = pairs.chunks(share_size(pairs.len()));
-            self.team.run(&mut self.filtered, jobs, |pairs, filtered| {
-                filtered.add(pairs, discs, bodies)
-            });
-            for pair in self.filtered.fast.drain(..) {
-                self.broad_phase.prepare_for_impact(pair, bodies, budget);
-            }
-        }
-        &self.filtered
-    }
-
-    /// A crowd so fast for its size that everyone could meet everyone is slowed down.
-    fn find_neighbours(
-        &mut self,
-        discs: &[Disc],
-        bodies: &mut [SolverBody],
-        budget: usize,
-        level: Level,
-    ) {
-        let mut limits = REACH_LIMITS.into_iter();
-        self.broad_phase.place(discs, bodies);
-        while !self.broad_phase.find_pairs(PairBudget::Unlimited, budget, level) {
-            let too_far = |radii: &f32| bodies.iter().any(|m| m.reach > radii * m.radius);
-            let Some(radii) = limits.find(too_far) else {
-                self.broad_phase.find_pairs(PairBudget::short(discs.len()), usize::MAX, level);
-                return;
-            };
-            for body in bodies.iter_mut().filter(|body| !body.is_carried()) {
-                body.limit_reach(radii * body.radius);
-            }
-            self.broad_phase.place(discs, bodies);
-        }
-    }
 }
 
 impl BroadPhase {

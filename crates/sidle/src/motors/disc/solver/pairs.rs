@@ -3,8 +3,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
-use super::team::Agenda;
-
 /// How many discs are tried at once. A row of cells in a packed crowd has about six.
 pub(super) const LANES: usize = 8;
 
@@ -20,13 +18,11 @@ pub(super) struct Pairs {
     /// Only the first `len` count. The rest is room to write ahead.
     room: Vec<[u32; 2]>,
     len: usize,
-    /// The search gave up before it had found them all.
-    pub is_cut_short: bool,
 }
 
 impl Pairs {
     pub fn clear(&mut self) {
-        (self.len, self.is_cut_short) = (0, false);
+        self.len = 0;
     }
 
     #[inline]
@@ -82,15 +78,6 @@ impl Pairs {
     #[cold]
     fn grow(&mut self, least: usize) {
         self.room.resize(least + least / 8, [0; 2]);
-    }
-}
-
-impl Agenda for Pairs {
-    fn append(&mut self, later: &mut Self) {
-        self.ahead(later.len).copy_from_slice(later.all());
-        self.len += later.len;
-        self.is_cut_short |= later.is_cut_short;
-        later.clear();
     }
 }
 

@@ -1,20 +1,19 @@
-//! Moves discs on at their pace and keeps them out of the walls, sixteen at a time.
+//! Integrates discs and keeps them out of the walls, sixteen at a time.
 //!
-//! A pack is kept field by field, and its loops over every lane neither branch nor look anything
-//! up, so the compiler does their turns at once. Discs that need more than their nook are strays,
-//! and are seen to one by one.
+//! A batch is a structure of arrays, and its loops over the lanes neither branch nor look anything
+//! up, so they vectorise. A disc that may touch more than its [`NearbyTiles`] takes a scalar path.
 
 use fearless_simd::dispatch;
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::Disc;
-use super::corner_batch::CornerBatch;
 use super::math::{larger, pick, smaller};
 use super::nearby_tiles::{NearbyTiles, TileCorner};
 use super::solver_body::SolverBody;
-use super::step::{Part, SolverStep};
+use super::step::SolverStep;
 use super::terrain::LocalTerrain;
 use super::walls::{Normals, SHORTEST_HOP, deflect, is_hop};
+use crate::model::RowMask;
 
 pub(super) const BATCH: usize = 16;
 
@@ -23,7 +22,7 @@ const EASY_LOAD: f32 = 0.005;
 /// At this load it loses all of it.
 const FULL_LOAD: f32 = 0.05;
 
-/// A [`SolverBody::motion`] for each lane, which the movers lack until they are handed it.
+/// A [`SolverBody::motion`] for each lane, which is newer than the body's own.
 pub(super) type Motions = [[f32; 4]; BATCH];
 /// The farthest that one contact has moved each in this substep, in radii of the smaller disc.
 pub(super) type Loads = [f32; BATCH];
@@ -42,40 +41,54 @@ pub(super) struct SimdBatch {
     /// The share of its pace that a load may take. One that was at rest is only being pushed, and
     /// would be a wall to the pusher if it held back.
     yields: [f32; BATCH],
-    /// The square of the longest shift that doesn't make it a stray; negative if any does.
+    /// The square of the longest shift that needs no scalar path; negative if all do.
     limits: [f32; BATCH],
     /// From its mean velocity to its velocity at the end of the step.
     gains: [Vec2; BATCH],
-    /// 1 for each that strayed in this substep.
-    scalar_lanes: [u32; BATCH],
 }
 
 impl SimdBatch {
-    /// Takes in these discs, and finds the nook that each is heading for. `limit` is as in `limits`.
+    /// Takes in these discs, and finds the tiles that each is heading for. `limit` is as in `limits`.
     #[inline(always)]
     pub fn load(
         &mut self,
         indexes: &[u32],
         motions: &mut Motions,
-        corners: &mut CornerBatch,
-        part: &mut Part,
+        discs: &[Disc],
+        bodies: &[SolverBody],
         step: &SolverStep,
         limit: impl Fn(&SolverBody, NearbyTiles) -> f32,
     ) {
+        let [mut starts, mut remainders] = [[Vec2::ZERO; BATCH]; 2];
         for (lane, &index) in (0..BATCH).zip(indexes) {
-            let (disc, body) = part.get(index);
-            corners.enter(lane, disc, body);
+            let (disc, body) = (&discs[index as usize], &bodies[index as usize]);
+            (starts[lane], remainders[lane]) = (body.start, disc.momentum.remainder);
             (motions[lane], self.anchors[lane]) = (body.motion(), body.shift);
             (self.radii[lane], self.yields[lane]) = (body.radius, f32::from(body.travel > 0.0));
             self.gains[lane] = disc.momentum.velocity - body.pace;
         }
         let seconds = step.seconds;
-        dispatch!(step.level, _ => corners.find_corners(seconds));
-        (0..BATCH)
-            .for_each(|lane| step.world.occupancy.prefetch_square(corners.tile_corner(lane).first));
+        let (corners, firsts, overlaps) = dispatch!(step.level, _ => {
+            let mut found = ([Vec2::ZERO; BATCH], [IVec2::ZERO; BATCH], [0; BATCH]);
+            for lane in 0..BATCH {
+                let [x, y, pace_x, pace_y] = motions[lane];
+                let way = Vec2::new(pace_x, pace_y) * seconds;
+                let aim = Vec2::new(x, y) + pick(is_hop(way), way, Vec2::ZERO);
+                let TileCorner { corner, first, overlapped } =
+                    TileCorner::near(starts[lane], remainders[lane], self.radii[lane], aim);
+                (found.0[lane], found.1[lane], found.2[lane]) = (corner, first, overlapped);
+            }
+            found
+        });
+        firsts.iter().for_each(|&first| step.world.occupancy.prefetch_square(first));
         for (lane, &index) in (0..BATCH).zip(indexes) {
-            let (disc, body) = part.get(index);
-            let tiles = body.surroundings(disc, corners.tile_corner(lane), step.world);
+            let (disc, body) = (&discs[index as usize], &bodies[index as usize]);
+            let corner = TileCorner {
+                corner: corners[lane],
+                first: firsts[lane],
+                overlapped: overlaps[lane],
+            };
+            let tiles = body.surroundings(disc, corner, step.world);
             self.set_tiles(lane, tiles);
             self.limits[lane] = limit(body, tiles);
         }
@@ -95,9 +108,11 @@ impl SimdBatch {
         self.anchors[lane]
     }
 
-    /// Moves each on as far as its load allows, and holds all but the strays off the walls.
+    /// Moves each on as far as its load allows, and holds it off the walls. Gives the lanes that
+    /// it couldn't hold, which need the scalar path.
     #[inline(always)]
-    pub fn integrate(&mut self, motions: &mut Motions, loads: &mut Loads, seconds: f32) {
+    pub fn integrate(&mut self, motions: &mut Motions, loads: &mut Loads, seconds: f32) -> RowMask {
+        let mut scalar = [0_u32; BATCH];
         for (lane, motion) in motions.iter_mut().enumerate() {
             let [x, y, pace_x, pace_y] = *motion;
             let relief = (loads[lane] - EASY_LOAD) * (1.0 / (FULL_LOAD - EASY_LOAD));
@@ -114,25 +129,12 @@ impl SimdBatch {
             self.anchors[lane] = pick(stays, shift, self.anchors[lane]);
             self.walls[lane] =
                 [pick(is_held, walls[0], Vec2::ZERO), pick(is_held, walls[1], Vec2::ZERO)];
-            self.scalar_lanes[lane] = u32::from(!stays);
+            scalar[lane] = u32::from(!stays);
         }
+        RowMask::from_bits((0..BATCH).fold(0, |bits, lane| bits | scalar[lane] << lane).into())
     }
 
-    /// The lane and the index of each stray.
-    #[inline(always)]
-    pub fn scalar_lanes<'a>(
-        &self,
-        indexes: &'a [u32],
-    ) -> impl Iterator<Item = (usize, u32)> + use<'a> {
-        let mut bits = (0..BATCH).fold(0, |bits, lane| bits | self.scalar_lanes[lane] << lane);
-        std::iter::from_fn(move || {
-            let lane = bits.trailing_zeros() as usize;
-            bits &= bits.wrapping_sub(1);
-            Some((lane, *indexes.get(lane)?))
-        })
-    }
-
-    /// Brings a mover from its anchor as near to its shift as the walls allow.
+    /// The scalar path: brings a body from its anchor as near to its shift as the walls allow.
     #[inline(never)]
     pub fn keep_out_of_walls(
         &mut self,
@@ -162,9 +164,9 @@ impl SimdBatch {
             body.shift = anchor;
             self.walls[lane] = body.slide(index, disc, way, step);
             if known.is_known() {
-                let tile_corner =
+                let corner =
                     TileCorner::near(disc.at, disc.momentum.remainder, body.radius, body.shift);
-                self.set_tiles(lane, body.surroundings(disc, tile_corner, step.world));
+                self.set_tiles(lane, body.surroundings(disc, corner, step.world));
             }
         }
         self.anchors[lane] = body.shift;
@@ -194,29 +196,34 @@ impl SimdBatch {
 }
 
 /// Makes the whole step of each disc that has nobody to push.
-pub(super) fn travel_alone(part: &mut Part, step: &mut SolverStep) {
-    let (mut batch, mut corners, mut motions, mut loads) =
-        <(SimdBatch, CornerBatch, Motions, Loads)>::default();
-    let (mut rest, mut indexes) = (part.indexes(), [0; BATCH]);
+pub(super) fn move_lone_discs(
+    discs: &mut [Disc],
+    bodies: &mut [SolverBody],
+    step: &mut SolverStep,
+) {
+    let (mut batch, mut motions, mut loads) = <(SimdBatch, Motions, Loads)>::default();
+    let mut rest = 0..discs.len();
+    let mut indexes = [0; BATCH];
     loop {
         let mut count = 0;
         while count < BATCH
             && let Some(index) = rest.next()
         {
-            indexes[count] = index;
-            count += usize::from(part.get(index).1.substeps == 0);
+            indexes[count] = index as u32;
+            count += usize::from(bodies[index].substeps == 0);
         }
         if count == 0 {
             return;
         }
-        batch.load(&indexes[..count], &mut motions, &mut corners, part, step, |body, tiles| {
+        batch.load(&indexes[..count], &mut motions, discs, bodies, step, |body, tiles| {
             if (body.travel <= SHORTEST_HOP) | tiles.is_clear() { f32::INFINITY } else { -1.0 }
         });
-        dispatch!(step.level, _ => batch.integrate(&mut motions, &mut loads, step.seconds));
+        let seconds = step.seconds;
+        let scalar = dispatch!(step.level, _ => batch.integrate(&mut motions, &mut loads, seconds));
         for (lane, &index) in indexes[..count].iter().enumerate() {
-            let (disc, body) = part.get(index);
-            if batch.scalar_lanes[lane] != 0 {
-                body.slide(index, disc, body.pace * step.seconds, step);
+            let (disc, body) = (&mut discs[index as usize], &mut bodies[index as usize]);
+            if scalar.has(lane) {
+                body.slide(index, disc, body.pace * seconds, step);
                 continue;
             }
             let from = std::mem::replace(&mut body.shift, batch.anchors[lane]);

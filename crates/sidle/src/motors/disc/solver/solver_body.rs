@@ -43,8 +43,6 @@ pub(super) struct SolverBody {
     pub coasts: bool,
     /// How many substeps it moves in; 0 if it has nobody to push.
     pub substeps: u8,
-    /// Whether the log has any bends in its way.
-    pub has_bent: bool,
     /// Whether its core is to be parted from another.
     pub is_strained: bool,
 }
@@ -81,7 +79,6 @@ impl SolverBody {
             top: disc.top(),
             coasts: disc.keeps_momentum(),
             substeps: 0,
-            has_bent: false,
             is_strained: false,
         }
     }
@@ -134,16 +131,11 @@ impl SolverBody {
         self.reach = smaller(self.reach, reach);
     }
 
-    /// All the walls that matter for moves that end near `tile_corner`, if that is so simple.
+    /// All the walls that matter for moves that end near `corner`, if that is so simple.
     #[inline(always)]
-    pub fn surroundings(
-        &self,
-        disc: &Disc,
-        tile_corner: TileCorner,
-        world: StaticWorld,
-    ) -> NearbyTiles {
+    pub fn surroundings(&self, disc: &Disc, corner: TileCorner, world: StaticWorld) -> NearbyTiles {
         if disc.is_plain() {
-            let tiles = tile_corner.tiles(world, disc, disc.height);
+            let tiles = corner.tiles(world, disc, disc.height);
             if tiles.buries(self.shift) { NearbyTiles::UNKNOWN } else { tiles }
         } else if self.is_carried()
             || LocalTerrain::new(world, disc).is_clear(self.shift, self.radius + 0.5)
@@ -165,9 +157,10 @@ impl SolverBody {
         step: &mut SolverStep,
     ) -> Normals {
         let mut terrain = LocalTerrain::new(step.world, disc);
-        let (log, mut momentum, mut walls) = (&mut *step.log, disc.momentum, Normals::default());
+        let mut momentum = disc.momentum;
+        let mut walls = Normals::default();
         if self.is_carried() {
-            terrain.report_contacts_along(index, self.shift, self.shift + way, log);
+            terrain.report_contacts_along(index, self.shift, self.shift + way, step);
             self.shift += way;
         } else if terrain.is_wall(IVec2::ZERO) {
             self.shift = capped(terrain.way_out(), ESCAPE_SPEED * step.seconds);
@@ -175,13 +168,13 @@ impl SolverBody {
         } else {
             let bounce = if self.coasts { self.bounce } else { 0.0 };
             self.shift = terrain.slide(self.shift, way, |terrain, hop| {
-                terrain.report_contacts(index, hop.from, hop.to, log);
+                terrain.report_contacts(index, hop.from, hop.to, step);
                 walls = hop.walls;
                 if walls == Normals::default() {
                     return 0.0;
                 }
                 if self.substeps == 0 && step.is_watching {
-                    log.bend(index, self, hop.progress, hop.to);
+                    step.bend(index, hop.progress, hop.to);
                 }
                 let hard = walls.iter().any(|&normal| self.pace.dot(normal) < -SLOWEST_BOUNCE);
                 let bounce = if hard { bounce } else { 0.0 };
@@ -218,7 +211,7 @@ fn land_on_occupants(index: u32, disc: &mut Disc, height: f32, rise: f32, step: 
     let top = terrain.blockers_below().map(|(_, top)| top).fold(disc.height, larger);
     if top > disc.height {
         for (cell, _) in terrain.blockers_below().filter(|below| below.1 == top) {
-            terrain.report_occupants(index, cell, Among::Blockers(disc.blocked_by), step.log);
+            terrain.report_occupants(index, cell, Among::Blockers(disc.blocked_by), step);
         }
         (disc.height, disc.momentum.rise) = (height, rise);
         fall(disc, top, step.seconds);

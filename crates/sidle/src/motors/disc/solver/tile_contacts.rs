@@ -4,26 +4,26 @@ use glam::{IVec2, Vec2};
 use sidle_format::TagSet;
 
 use super::crossings::closest_approach;
-use super::log::Log;
 use super::math::smaller;
+use super::step::SolverStep;
 use super::terrain::{LocalTerrain, SKIN, cells_between, from_cell, inner_radius};
 use super::{Disc, DiscContact};
 use crate::model::Among;
 
 impl LocalTerrain<'_> {
     /// Like [`Self::report_contacts`], between two shifts that may be far apart.
-    pub fn report_contacts_along(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
+    pub fn report_contacts_along(&self, index: u32, from: Vec2, to: Vec2, step: &mut SolverStep) {
         if self.disc.partners == TagSet::NONE {
             return;
         }
         let pieces = (from.distance(to) / self.disc.physique.radius.max(1.0)).min(1e5) as u32 + 1;
         let shift = |piece: u32| from.lerp(to, piece as f32 / pieces as f32);
         (0..pieces)
-            .for_each(|piece| self.report_contacts(index, shift(piece), shift(piece + 1), log));
+            .for_each(|piece| self.report_contacts(index, shift(piece), shift(piece + 1), step));
     }
 
     /// Reports the tiles and Cell actors that the disc met between two shifts.
-    pub fn report_contacts(&self, index: u32, from: Vec2, to: Vec2, log: &mut Log) {
+    pub fn report_contacts(&self, index: u32, from: Vec2, to: Vec2, step: &mut SolverStep) {
         let Disc { partners, blocked_by, physique, .. } = *self.disc;
         if partners == TagSet::NONE {
             return;
@@ -41,19 +41,19 @@ impl LocalTerrain<'_> {
             }
             let tile = self.world.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
             if tile.meets(partners) && self.is_wall(cell) {
-                log.report(DiscContact::Tile(index, place));
+                step.report(DiscContact::Tile(index, place));
             }
             // What it can rest against is met at a touch. The rest it must overlap, or a ball as
             // wide as its lane would eat from the lanes on both sides.
             let among = if distance <= inner { Among::All } else { Among::Blockers(blocked_by) };
             if self.is_level_with_occupants(cell) {
-                self.report_occupants(index, cell, among, log);
+                self.report_occupants(index, cell, among, step);
             }
         }
     }
 
     /// Reports that the disc met these of a cell's occupants, if it wants to hear of any.
-    pub fn report_occupants(&self, index: u32, cell: IVec2, among: Among, log: &mut Log) {
+    pub fn report_occupants(&self, index: u32, cell: IVec2, among: Among, step: &mut SolverStep) {
         let place = self.origin + cell;
         let tile = self.world.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
         let met = self.world.occupancy.contents(place).iter().any(|&(stamp, count)| {
@@ -62,7 +62,7 @@ impl LocalTerrain<'_> {
                 && among.includes(stamp.tags)
         });
         if met {
-            log.report(DiscContact::Occupants(index, place, among));
+            step.report(DiscContact::Occupants(index, place, among));
         }
     }
 }

@@ -116,7 +116,7 @@ fn a_heap_makes_few_pairs() {
     let ghost = Disc { blocked_by: TagSet::WALL, ..upright(0.0, 0.0) };
     for (disc, most) in [(ghost, 0), (upright(0.0, 0.0), 3000 * 64)] {
         let mut scene = Scene::open(vec![disc; 3000]);
-        assert!(scene.run(2).solver.pair_filter.filtered.colliding.len() <= most);
+        assert!(scene.run(2).solver.pair_filter.colliding.len() <= most);
         assert!(scene.discs.iter().all(|disc| disc.at.length() < 1.0));
     }
 }
@@ -124,15 +124,15 @@ fn a_heap_makes_few_pairs() {
 #[test]
 fn a_vast_heap_makes_fewer_pairs_still() {
     let mut scene = Scene::open(vec![upright(0.0, 0.0); 70_000]);
-    assert!(scene.run(1).solver.pair_filter.filtered.colliding.len() <= 70_000 * 2);
+    assert!(scene.run(1).solver.pair_filter.colliding.len() <= 70_000 * 2);
 }
 
 #[test]
 fn the_pairs_of_a_heap_stop_growing_with_it() {
     let giant = upright(0.0, 0.0).sized(3.0);
     let mut scene = Scene::open(std::iter::repeat_n(upright(0.0, 0.0), 1 << 19).chain([giant]));
-    // A quarter of them each meet one of their own size, and the giant.
-    let pairs = scene.run(1).solver.pair_filter.filtered.colliding.len();
+    // The first `limits::HEAP` of them each meet one of their own size, and the giant.
+    let pairs = scene.run(1).solver.pair_filter.colliding.len();
     assert!((250_000..275_000).contains(&pairs), "{pairs}");
     assert!(scene.discs.iter().filter(|disc| disc.at != Vec2::ZERO).count() > 100_000);
 }

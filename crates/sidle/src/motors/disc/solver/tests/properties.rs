@@ -84,19 +84,6 @@ proptest! {
         prop_assert_eq!(plain.story(4), best.story(4));
     }
 
-    /// In these tests even a few discs are cut into shares.
-    #[cfg(feature = "threads")]
-    #[test]
-    fn any_number_of_threads_gives_the_same_bits((picture, discs) in any_scene()) {
-        let discs = discs.into_iter().map(|disc| disc.watching(TagSet::ALL));
-        let [one, two, seven] = [1, 2, 7].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| Scene::drawn(&picture, discs.clone()).story(4))
-        });
-        prop_assert_eq!(&one, &two);
-        prop_assert_eq!(&one, &seven);
-    }
-
     #[test]
     fn meetings_are_those_that_trying_every_pair_finds(
         discs in prop::collection::vec(
