@@ -5,13 +5,12 @@ use std::slice;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{Compass, Number, Value, cell_of};
+use sidle_format::{Compass, Mobility, Number, Value, cell_of};
 
 use super::WorldView;
 use crate::compile::{Mode, physique};
 use crate::model::{Blackboard, Facts, Physique, Pose, RowMask};
 use crate::world::Actor;
-use crate::world::paths::Mobility;
 
 /// What neighbouring rows of a table know of themselves.
 pub(crate) struct Rows<'r> {
@@ -231,7 +230,10 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         let (map, &Mode { on_grid, blocked_by, .. }) = (self.world.library.map(), self.mode);
         self.each(self.alike || map.is_flat(), move |row| {
             let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
-            Mobility::new(map, blocked_by, climb, diagonal || !on_grid, on_grid)
+            // Without what makes no difference on this map, so that more actors share a flow field.
+            let blocked_by = blocked_by & map.tags();
+            let wraps = on_grid && map.wraps();
+            Mobility { blocked_by, climb, diagonal: diagonal || !on_grid, wraps, size: 1 }
         })
     }
 }

@@ -1,7 +1,9 @@
 //! For whom each condition holds.
 
 use glam::DVec2;
-use sidle_format::{Compass, Condition, Heading, Number, Quantity, Target, Value, Watch, cell_of};
+use sidle_format::{
+    Compass, Condition, Heading, Mobility, Number, Quantity, Target, Value, Watch, cell_of,
+};
 
 use super::Batch;
 use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
@@ -235,11 +237,14 @@ impl Batch<'_, '_, '_, '_> {
         let walker = Walker {
             entity,
             cell: self.cell(row),
-            blocked_by: mode.blocked_by,
-            reach: Some(self.pose(row).height + climb),
+            mobility: Mobility {
+                climb,
+                wraps: mode.on_grid,
+                ..Mobility::blocked_by(mode.blocked_by)
+            },
+            feet: Some(self.pose(row).height),
             vacating: tail.flatten().and_then(|(.., tail)| Some(tail.segments.back()?.cell())),
             meets_bodies: mode.meets_bodies || !mode.on_grid,
-            wraps: mode.on_grid,
         };
         if walker.meets_bodies {
             world.space.colliders.refresh(world.queries, world.library);

@@ -1,8 +1,8 @@
-//! Whether a cell lets an actor in. Steps and the `Free` condition both ask here.
+//! Whether a cell lets an actor in: its [`Mobility`], and whoever is there. Steps and `Free` ask here.
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{Compass, Map, TagSet, cells_under};
+use sidle_format::{Compass, Map, Mobility, TagSet, cells_under};
 
 use super::Space;
 use super::colliders::Collider;
@@ -11,14 +11,13 @@ use super::colliders::Collider;
 pub(crate) struct Walker {
     pub entity: Entity,
     pub cell: IVec2,
-    pub blocked_by: TagSet,
-    /// The height of the tallest tile that it can step onto, where the map isn't flat.
-    pub reach: Option<f32>,
+    pub mobility: Mobility,
+    /// The height of its feet. With `None`, no rise stops it.
+    pub feet: Option<f32>,
     /// The cell that its last segment will leave.
     pub vacating: Option<IVec2>,
     /// Whether to look for bodies, whose colliders must then be fresh.
     pub meets_bodies: bool,
-    pub wraps: bool,
 }
 
 /// What a walker finds in one direction.
@@ -33,28 +32,28 @@ pub(crate) struct StepProbe {
 impl Walker {
     #[inline(always)]
     pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> StepProbe {
-        let mut probe = self.look_at(self.cell + direction.offset(), map, space);
-        if direction.is_diagonal() {
-            for side in self.beside(direction, map, space).filter(|side| !side.free) {
-                (probe.free, probe.tags) = (false, probe.tags | side.tags);
-            }
+        let mut probe =
+            self.look_at(self.mobility.neighbour(map, self.cell, direction), map, space);
+        for side in self.beside(direction, map, space).filter(|side| !side.free) {
+            probe.free = false;
+            probe.tags |= side.tags;
         }
         probe
     }
 
-    /// The two cells that a diagonal step passes between.
+    /// What it finds in the [cells](Mobility::sides) that a step passes between.
+    #[inline]
     pub fn beside(
         &self,
-        diagonal: Compass,
+        way: Compass,
         map: &Map,
         space: &Space,
     ) -> impl Iterator<Item = StepProbe> {
-        diagonal.parts().map(|side| self.look_at(self.cell + side.offset(), map, space))
+        self.mobility.sides(map, self.cell, way).map(|side| self.look_at(side, map, space))
     }
 
     #[inline(always)]
     pub fn look_at(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
-        let cell = if self.wraps { map.wrapped(cell) } else { cell };
         let (mut tags, on_map) = match space.occupancy.look(cell) {
             Some(tags) => (tags, true),
             None => (space.occupancy.tags(cell), map.tile(cell).is_some()),
@@ -70,10 +69,10 @@ impl Walker {
         if self.meets_bodies {
             tags |= self.bodies(cell, map, space).map(|collider| collider.tags).collect();
         }
-        let low_enough = self.reach.is_none_or(|reach| {
-            map.tile(cell).is_some_and(|tile| !tile.stops(TagSet::NONE, reach))
-        });
-        StepProbe { cell, tags, free: on_map & low_enough & !tags.meets(self.blocked_by) }
+        // The tile's tags are among these, so only a rise calls for a look at the map.
+        let is_clear = on_map & !tags.meets(self.mobility.blocked_by);
+        let is_low = self.feet.is_none_or(|feet| self.mobility.can_enter(map, feet, cell));
+        StepProbe { cell, tags, free: is_clear & is_low }
     }
 
     /// The bodies in the way in a cell. One that it overlaps already doesn't keep it from leaving.

@@ -34,9 +34,7 @@ impl Stepping<'_> {
             Some((_, entered)) => context.contacts.cells.push(entered.cell),
             None => {
                 for (direction, ahead) in probes() {
-                    let sides = walker
-                        .beside(direction, library.map(), space)
-                        .filter(|_| direction.is_diagonal());
+                    let sides = walker.beside(direction, library.map(), space);
                     sides
                         .chain([ahead])
                         .for_each(|probe| self.bump(walker, probe, library, space, context));
@@ -53,10 +51,10 @@ impl Stepping<'_> {
         space: &Space,
         context: &mut StepContext,
     ) {
-        let (map, entity, blocked_by) = (library.map(), walker.entity, walker.blocked_by);
+        let (map, entity, blocked_by) = (library.map(), walker.entity, walker.mobility.blocked_by);
         let Some(tile) = map.tile(cell) else { return };
         let contacts = &mut *context.contacts;
-        if tile.stops(blocked_by, walker.reach.unwrap_or(f32::INFINITY)) {
+        if !walker.mobility.can_enter(map, walker.feet.unwrap_or(f32::INFINITY), cell) {
             return contacts.found.push(Contact::Scenery(entity, tile.tags));
         }
         contacts.bumps.push(Bump { entity, id: self.actor.id, cell });
@@ -86,8 +84,8 @@ fn obstacle(walker: Walker, probe: StepProbe, library: &Library, space: &Space) 
         Obstacle::Edge
     } else if walker.look_at(probe.cell, library.map(), space).free {
         Obstacle::Corner
-    } else if probe.tags.meets(walker.blocked_by) {
-        Obstacle::Tagged(probe.tags & walker.blocked_by)
+    } else if probe.tags.meets(walker.mobility.blocked_by) {
+        Obstacle::Tagged(probe.tags & walker.mobility.blocked_by)
     } else {
         Obstacle::Rise
     }

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use sidle_format::{Compass, TagSet};
+use sidle_format::{Compass, Mobility, TagSet};
 
 use crate::compile::{Library, Mode};
 use crate::model::{Blackboard, Clock, Contacts, Journal, Pose, Run, Stride, Tail};
@@ -79,14 +79,17 @@ impl Stepping<'_> {
                 .to_f32()
         };
         let tail = mode.has_tail.then(|| context.tails.get(entity).ok()).flatten();
+        let feet = (!library.map().is_flat()).then_some(pose.height);
         Walker {
             entity,
             cell: stride.cell(),
-            blocked_by: mode.blocked_by,
-            reach: (!library.map().is_flat()).then(|| pose.height + climb()),
+            mobility: Mobility {
+                climb: feet.map_or(0.0, |_| climb()),
+                ..Mobility::blocked_by(mode.blocked_by)
+            },
+            feet,
             vacating: tail.and_then(|tail| Some(tail.segments.back()?.cell())),
             meets_bodies: mode.meets_bodies,
-            wraps: library.map().wraps(),
         }
     }
 

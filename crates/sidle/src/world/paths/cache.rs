@@ -4,9 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use sidle_format::Map;
+use sidle_format::{Map, Mobility, TagSet};
 
-use super::Mobility;
 use super::connectivity::Connectivity;
 use super::flow_field::{FlowField, Lookup};
 
@@ -16,10 +15,20 @@ pub(super) const BUDGET_BYTES: usize = 256 << 20;
 /// A small one, which is quick to make again, is kept for only a tick for each kilobyte.
 const STALE_TICKS: usize = 60;
 
+/// A goal and a [`Mobility`], in a form that can be hashed.
+type FieldKey = (IVec2, TagSet, u32, bool, bool, u8);
+
+#[inline]
+fn key((goal, mobility): (IVec2, Mobility)) -> FieldKey {
+    let Mobility { blocked_by, climb, diagonal, wraps, size } = mobility;
+    // Adding 0 makes -0 into 0, which it equals.
+    (goal, blocked_by, (climb + 0.0).to_bits(), diagonal, wraps, size)
+}
+
 #[derive(Default)]
 pub(super) struct FlowFieldCache {
     pub all: Vec<FlowField>,
-    by_goal: FxHashMap<(IVec2, Mobility), usize>,
+    by_goal: FxHashMap<FieldKey, usize>,
     connectivities: Vec<(Mobility, Connectivity)>,
     pub bytes: usize,
     /// Where the search for a stale field goes on from.
@@ -41,7 +50,7 @@ impl FlowFieldCache {
     /// Which field is the goal's, if any is, and what it says of `from`.
     #[inline]
     pub fn look_up(&self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<(usize, Lookup)> {
-        let index = *self.by_goal.get(&(goal, mobility))?;
+        let index = *self.by_goal.get(&key((goal, mobility)))?;
         let field = &self.all[index];
         // Read first, so that threads that share the field needn't take turns to own it.
         if field.last_used.load(Relaxed) != self.now {
@@ -63,7 +72,7 @@ impl FlowFieldCache {
             self.connectivities.push((mobility, Connectivity::default()));
             self.connectivities.len() - 1
         });
-        let index = self.by_goal.get(&(goal, mobility)).copied();
+        let index = self.by_goal.get(&key((goal, mobility))).copied();
         let index = index.unwrap_or_else(|| self.open(mobility, goal));
         let (field, connectivity) =
             (&mut self.all[index], &mut self.connectivities[connectivity].1);
@@ -81,7 +90,7 @@ impl FlowFieldCache {
         while self.bytes > BUDGET_BYTES
             && let Some(newest) = self.all.pop()
         {
-            self.by_goal.remove(&newest.key());
+            self.by_goal.remove(&key(newest.key()));
             self.bytes -= newest.bytes();
         }
         let stale = (0..LOOKS.min(self.all.len())).find_map(|_| {
@@ -93,14 +102,14 @@ impl FlowFieldCache {
         let index = stale.unwrap_or(self.all.len());
         match self.all.get_mut(index) {
             Some(old) => {
-                self.by_goal.remove(&old.key());
+                self.by_goal.remove(&key(old.key()));
                 self.bytes -= old.bytes();
                 old.aim_at(goal, mobility);
             }
             None => self.all.push(FlowField::new(goal, mobility)),
         }
         self.bytes += self.all[index].bytes();
-        self.by_goal.insert((goal, mobility), index);
+        self.by_goal.insert(key((goal, mobility)), index);
         index
     }
 }

@@ -1,9 +1,8 @@
 //! What is known of the map for one way of going, whatever the goal.
 
 use glam::IVec2;
-use sidle_format::{Compass, Map};
+use sidle_format::{Compass, Map, Mobility};
 
-use super::Mobility;
 use super::four_way::{SIDE, WAYS};
 
 /// Rows are surveyed when some field first needs them.
@@ -16,11 +15,16 @@ pub(super) struct Connectivity {
 }
 
 impl Connectivity {
-    /// The [`Mobility::entrances`] of each cell in a row.
+    /// For each cell in a row, a bit for each direction: whether the neighbour that way can step in.
     pub fn entrances(&mut self, map: &Map, mobility: Mobility, row: i32) -> &[u8] {
-        cached_row(&mut self.entrances, row, || {
-            (0..map.size().x).map(|column| mobility.entrances(map, (column, row).into())).collect()
-        })
+        let entrances = |column: i32| {
+            let enters = |&way: &Compass| {
+                let from = mobility.neighbour(map, IVec2::new(column, row), way);
+                mobility.admits(map, from) && mobility.step(map, from, way.opposite()).is_some()
+            };
+            mobility.directions().filter(enters).fold(0, |bits, way| bits | 1 << way as u8)
+        };
+        cached_row(&mut self.entrances, row, || (0..map.size().x).map(entrances).collect())
     }
 
     /// For each block in a row of blocks, and each of its four ways, the cells that can step that way.
@@ -50,39 +54,29 @@ impl Connectivity {
         if !self.regions.is_empty() {
             return;
         }
-        let (regions, mut open) = (&mut self.regions, Vec::new());
-        regions.resize(map.cells().len(), 0);
-        for first in 0..regions.len() {
-            if regions[first] == 0 && mobility.admits(map, map.cell(first)) {
-                regions[first] = first as u32 + 1;
-                open.push(map.cell(first));
-            }
-            while let Some(cell) = open.pop() {
-                for next in
-                    Compass::TIE_ORDER[..4].iter().map(|&way| mobility.neighbour(map, cell, way))
-                {
-                    if let Some(index) = map
-                        .index(next)
-                        .filter(|&index| regions[index] == 0 && mobility.admits(map, next))
-                    {
-                        regions[index] = first as u32 + 1;
-                        open.push(next);
-                    }
+        // A diagonal step needs both its sides open, so it joins no further cells.
+        let mobility = Mobility { diagonal: false, ..mobility };
+        self.regions.resize(map.cells().len(), 0);
+        for first in 0..self.regions.len() {
+            let mut claim = |index: usize| {
+                let is_new = self.regions[index] == 0 && mobility.admits(map, map.cell(index));
+                if is_new {
+                    self.regions[index] = first as u32 + 1;
                 }
+                is_new
+            };
+            if claim(first) {
+                mobility.flood_fill(map, [map.cell(first)], |_, _, next| claim(next));
             }
         }
     }
 }
 
-fn cached_row<T>(
-    rows: &mut Vec<Box<[T]>>,
-    row: i32,
-    connectivity: impl FnOnce() -> Box<[T]>,
-) -> &[T] {
+fn cached_row<T>(rows: &mut Vec<Box<[T]>>, row: i32, fill: impl FnOnce() -> Box<[T]>) -> &[T] {
     rows.resize_with(rows.len().max(row as usize + 1), Box::default);
     let row = &mut rows[row as usize];
     if row.is_empty() {
-        *row = connectivity();
+        *row = fill();
     }
     row
 }

@@ -3,11 +3,12 @@
 use std::hint::select_unpredictable;
 
 use glam::IVec2;
-use sidle_format::{Compass, Map};
+use sidle_format::{Compass, Map, Mobility};
 
+use super::FirstSteps;
 use super::connectivity::Connectivity;
+use super::cost::{DIAGONAL, STRAIGHT, cost};
 use super::window::SearchWindow;
-use super::{FirstSteps, Mobility};
 
 const UNKNOWN: u32 = u32::MAX;
 
@@ -106,7 +107,7 @@ impl EightWay {
         let mut ways = 0;
         for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
             let next = neighbour::<WRAPS>(self.size, index, way);
-            let is_nearer = distances[next] == distances[index].wrapping_sub(Mobility::cost(way));
+            let is_nearer = distances[next] == distances[index].wrapping_sub(cost(way));
             ways |= (u8::from(is_nearer) & entrances[next] >> way.opposite() as u8) << bit;
         }
         FirstSteps(ways)
@@ -178,8 +179,8 @@ impl EightWay {
         } else {
             self.spread::<false>(wanted)
         };
-        let trusted = self.window.reach.saturating_mul(Mobility::STRAIGHT);
-        self.settled = nearest.saturating_add(Mobility::STRAIGHT).min(trusted.saturating_add(1));
+        let trusted = self.window.reach.saturating_mul(STRAIGHT);
+        self.settled = nearest.saturating_add(STRAIGHT).min(trusted.saturating_add(1));
     }
 
     /// Gives the least distance on the frontier that it leaves.
@@ -192,9 +193,7 @@ impl EightWay {
         let nearest = loop {
             let aslant = diagonal.first() < straight.first();
             let (distance, index) = if aslant { diagonal.first() } else { straight.first() };
-            if distances[wanted] < distance.saturating_add(Mobility::STRAIGHT)
-                || distance == UNKNOWN
-            {
+            if distances[wanted] < distance.saturating_add(STRAIGHT) || distance == UNKNOWN {
                 break distance;
             }
             if aslant {
@@ -217,8 +216,8 @@ impl EightWay {
                     queue.tail += usize::from(offer < known);
                 }
             };
-            relax(&mut straight, 0, Mobility::STRAIGHT);
-            relax(&mut diagonal, 1, Mobility::DIAGONAL);
+            relax(&mut straight, 0, STRAIGHT);
+            relax(&mut diagonal, 1, DIAGONAL);
         };
         self.frontier = [straight, diagonal];
         nearest

@@ -3,13 +3,14 @@
 use std::sync::atomic::AtomicU32;
 
 use glam::IVec2;
-use sidle_format::Map;
+use sidle_format::{Map, Mobility};
 
+use super::FirstSteps;
 use super::connectivity::Connectivity;
+use super::cost::STRAIGHT;
 use super::eight_way::EightWay;
 use super::four_way::FourWay;
 use super::window::SearchWindow;
-use super::{FirstSteps, Mobility};
 
 pub(super) struct FlowField {
     goal: IVec2,
@@ -36,7 +37,7 @@ pub(super) enum Lookup {
 
 impl FlowField {
     pub fn new(goal: IVec2, mobility: Mobility) -> Self {
-        let search = match mobility.is_diagonal() {
+        let search = match mobility.diagonal {
             true => FieldSearch::Eight(EightWay::default()),
             false => FieldSearch::Four(FourWay::default()),
         };
@@ -51,7 +52,7 @@ impl FlowField {
 
     /// Keeps its memory, if that is of the right kind.
     pub fn aim_at(&mut self, goal: IVec2, mobility: Mobility) {
-        match (&mut self.search, mobility.is_diagonal()) {
+        match (&mut self.search, mobility.diagonal) {
             (FieldSearch::Four(search), false) => search.clear(),
             (FieldSearch::Eight(search), true) => search.clear(),
             _ => *self = Self::new(goal, mobility),
@@ -115,7 +116,7 @@ impl FlowField {
                     Some(self.mobility.neighbour(map, cell, search.ways(cell)?.next()?))
                 };
                 let steps = std::iter::successors(Some(cell), onward).skip(1).count();
-                Mobility::STRAIGHT.saturating_mul(steps as u32)
+                STRAIGHT.saturating_mul(steps as u32)
             }
         }
     }

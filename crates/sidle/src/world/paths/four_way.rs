@@ -2,11 +2,11 @@
 //! finds them, and it moves through 64 cells at a time as the bits of a word.
 
 use glam::{IVec2, UVec2};
-use sidle_format::{Compass, Map};
+use sidle_format::{Compass, Map, Mobility};
 
+use super::FirstSteps;
 use super::connectivity::Connectivity;
 use super::window::SearchWindow;
-use super::{FirstSteps, Mobility};
 
 /// A block is this many cells each way, and has a bit for each in reading order.
 pub(super) const SIDE: i32 = 8;

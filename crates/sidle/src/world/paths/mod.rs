@@ -2,10 +2,10 @@
 
 mod cache;
 mod connectivity;
+mod cost;
 mod eight_way;
 mod flow_field;
 mod four_way;
-mod mobility;
 mod smooth;
 #[cfg(test)]
 mod tests;
@@ -14,13 +14,12 @@ mod window;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use glam::IVec2;
-use sidle_format::{Compass, Map};
+use sidle_format::{Compass, Map, Mobility};
 
 use self::cache::FlowFieldCache;
+use self::cost::{cost, open_distance};
 use self::flow_field::{FlowField, Lookup};
 use crate::model::Directions;
-
-pub(crate) use self::mobility::Mobility;
 
 #[derive(Default)]
 pub(crate) struct Paths(RwLock<FlowFieldCache>);
@@ -54,7 +53,12 @@ impl Iterator for FirstSteps {
 
 impl FirstSteps {
     fn such_that(mobility: Mobility, keep: impl Fn(Compass) -> bool) -> Self {
-        Self(mobility.ways().zip(0..).fold(0, |ways, (way, bit)| ways | u8::from(keep(way)) << bit))
+        Self(
+            mobility
+                .directions()
+                .zip(0..)
+                .fold(0, |ways, (way, bit)| ways | u8::from(keep(way)) << bit),
+        )
     }
 }
 
@@ -81,9 +85,9 @@ impl Pathfinder<'_> {
         let ways = if from == goal {
             FirstSteps::default()
         } else if self.map.is_open() {
-            let remaining = |cell: IVec2| mobility.open_distance((goal - cell).abs());
+            let remaining = |cell: IVec2| open_distance(mobility, cell, goal);
             FirstSteps::such_that(mobility, |way| {
-                remaining(from + way.offset()) + Mobility::cost(way) == remaining(from)
+                remaining(from + way.offset()) + cost(way) == remaining(from)
             })
         } else {
             self.ways(mobility, from, goal).unwrap_or_default()
@@ -132,10 +136,11 @@ impl Pathfinder<'_> {
         from: IVec2,
         goal: IVec2,
     ) -> Option<u32> {
-        let next =
-            mobility.step(self.map, from, way).filter(|_| mobility.ways().any(|may| may == way))?;
+        let next = mobility
+            .step(self.map, from, way)
+            .filter(|_| mobility.directions().any(|may| may == way))?;
         self.look_up(mobility, next, goal)?;
-        Some(self.field()?.distance(self.map, next).saturating_add(Mobility::cost(way)))
+        Some(self.field()?.distance(self.map, next).saturating_add(cost(way)))
     }
 
     /// From a cell that the actor can be in.

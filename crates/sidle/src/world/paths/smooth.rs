@@ -1,10 +1,11 @@
 //! Turns a way from cell to cell into one that a body can take in straight lines.
 
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, cell_of};
+use sidle_format::{Map, Mobility, cell_of};
 
+use super::Pathfinder;
+use super::cost::{cost, open_distance};
 use super::flow_field::Lookup;
-use super::{Mobility, Pathfinder};
 use crate::world::line_of_sight::crossings;
 
 /// The cells of the way ahead that a body considers heading straight for.
@@ -31,7 +32,8 @@ impl Pathfinder<'_> {
         goal: Vec2,
     ) -> Option<Vec2> {
         let side = (1..WIDEST).find(|&side| f32::from(side) >= 2.0 * radius).unwrap_or(WIDEST);
-        let (mobility, shift) = (mobility.widened(side), f32::from(side - 1) / 2.0);
+        let mobility = Mobility { size: side, wraps: false, ..mobility };
+        let shift = f32::from(side - 1) / 2.0;
         // Of the squares that cover the goal, the one that is most nearly centred on it.
         let squares = mobility.square(cell_of(goal) - i32::from(side - 1));
         let end = (squares.filter(|&cell| mobility.admits(self.map, cell)))
@@ -55,11 +57,10 @@ impl Pathfinder<'_> {
         }
         let mut ways = self.ways(mobility, cell, end)?;
         let (field, first) = (self.field()?, { ways }.next()?);
-        let distance = field
-            .distance(map, mobility.neighbour(map, cell, first))
-            .saturating_add(Mobility::cost(first));
+        let distance =
+            field.distance(map, mobility.neighbour(map, cell, first)).saturating_add(cost(first));
         // Where the way is no longer than on open floor, nothing need be in between.
-        if distance == mobility.open_distance((end - cell).abs())
+        if distance == open_distance(mobility, cell, end)
             && is_open(map, mobility, from, radius, goal)
         {
             return Some(goal);
@@ -91,13 +92,15 @@ fn is_open(map: &Map, mobility: Mobility, from: Vec2, radius: f32, to: Vec2) -> 
     let side = (to - from).normalize_or_zero().perp() * radius.min(0.5) * 0.98;
     // The sides are the likelier to fail.
     let mut lines = [side, -side, Vec2::ZERO].into_iter().map(|side| (from + side, to + side));
-    // The same either way, but what is known of most maps needn't be looked up for each cell.
-    match mobility.on_the_flat(map) {
-        Some(admits) => lines.all(|line| is_passable(line, |_, cell| admits(cell))),
-        None => {
-            lines.all(|line| is_passable(line, |left, cell| mobility.admits_from(map, left, cell)))
-        }
+    if map.is_flat() && mobility.size == 1 {
+        // The same answer, from tags alone. This loop is most of what a body on `Path` costs.
+        let (kinds, cells) = (map.kinds(), map.cells());
+        let is_open =
+            |index: usize| !kinds[usize::from(cells[index])].tags.meets(mobility.blocked_by);
+        return lines.all(|line| is_passable(line, |_, cell| map.index(cell).is_some_and(is_open)));
     }
+    let admits = |left, cell| mobility.can_enter(map, mobility.ground(map, left), cell);
+    lines.all(|line| is_passable(line, admits))
 }
 
 /// `admits` says whether a cell can be entered from one that the line has just left.

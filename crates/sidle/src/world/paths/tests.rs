@@ -1,10 +1,13 @@
 //! Shared, windowed fields must answer as a plain search of the whole map does, whatever was asked before.
 
 use glam::IVec2;
-use sidle_format::{Compass, Map, Stream, TagSet, Tile};
+use sidle_format::{Compass, Map, Mobility, Stream, TagSet, Tile};
 
+use super::Paths;
 use super::cache::BUDGET_BYTES;
-use super::{Mobility, Paths};
+use super::cost::cost;
+
+const WALKER: Mobility = Mobility::blocked_by(TagSet::WALL);
 
 /// Relaxes every step of the map until nothing improves.
 fn distances(map: &Map, mobility: Mobility, goal: IVec2) -> Vec<Option<u32>> {
@@ -14,7 +17,7 @@ fn distances(map: &Map, mobility: Mobility, goal: IVec2) -> Vec<Option<u32>> {
         let before = distances.clone();
         for index in 0..distances.len() {
             let through = mobility
-                .ways()
+                .directions()
                 .filter_map(|way| by_way_of(map, mobility, &distances, map.cell(index), way));
             distances[index] = through.chain(distances[index]).min();
         }
@@ -31,7 +34,7 @@ fn by_way_of(
     from: IVec2,
     way: Compass,
 ) -> Option<u32> {
-    Some(distances[map.index(mobility.step(map, from, way)?)?]? + Mobility::cost(way))
+    Some(distances[map.index(mobility.step(map, from, way)?)?]? + cost(way))
 }
 
 #[test]
@@ -45,8 +48,7 @@ fn first_steps_are_those_of_a_plain_search() {
             if random.below(100) < walls { 1 + u16::from(random.below(3) == 0) } else { 0 }
         });
         let map = Map::new(width, kinds, cells.collect(), seed % 3 == 0).unwrap();
-        let (mobility, paths) =
-            (Mobility::new(&map, TagSet::WALL, 0.0, seed % 2 == 0, true), Paths::default());
+        let (mobility, paths) = (Mobility { diagonal: seed % 2 == 0, ..WALKER }, Paths::default());
         for _ in 0..3 {
             let goal = map.cell(random.below(width * height));
             let expected = distances(&map, mobility, goal);
@@ -59,7 +61,7 @@ fn first_steps_are_those_of_a_plain_search() {
             for from in askers {
                 let best = expected[map.index(from).unwrap()];
                 let steps: Vec<_> = mobility
-                    .ways()
+                    .directions()
                     .filter(|&way| {
                         best.is_some() && by_way_of(&map, mobility, &expected, from, way) == best
                     })
@@ -81,7 +83,7 @@ fn first_steps_are_those_of_a_plain_search() {
 fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
     let map =
         Map::new(9, vec![Tile::FLOOR, Tile::WALL], vec![0, 1, 0, 0, 0, 0, 0, 0, 0], false).unwrap();
-    let (mobility, paths) = (Mobility::new(&map, TagSet::WALL, 0.0, false, true), Paths::default());
+    let (mobility, paths) = (WALKER, Paths::default());
     assert!((2..9).all(|x| !paths.pathfinder(&map).can_reach(
         mobility,
         IVec2::ZERO,
@@ -93,7 +95,7 @@ fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
 #[test]
 fn many_far_targets_stay_within_the_budget() {
     let map = Map::new(1024, vec![Tile::FLOOR], vec![0; 1 << 20], false).unwrap();
-    let (mobility, paths) = (Mobility::new(&map, TagSet::WALL, 0.0, true, true), Paths::default());
+    let (mobility, paths) = (Mobility { diagonal: true, ..WALKER }, Paths::default());
     for x in 0..70 {
         assert_eq!(
             paths

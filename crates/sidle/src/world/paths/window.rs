@@ -2,9 +2,7 @@
 //! a short search needs little memory.
 
 use glam::IVec2;
-use sidle_format::Map;
-
-use super::Mobility;
+use sidle_format::{Map, Mobility};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct SearchWindow {
@@ -24,9 +22,10 @@ impl SearchWindow {
         let reach = (4 * self.reach).max(2 * from.manhattan_distance(goal)).max(4);
         let wanted = (goal - reach as i32, goal + reach as i32);
         let (first, last) = (map.clamp(wanted.0), map.clamp(wanted.1));
-        if (first, last) == map.corners() || (mobility.wraps() && (first, last) != wanted) {
+        let wraps = mobility.wraps && map.wraps();
+        if (first, last) == map.corners() || (wraps && (first, last) != wanted) {
             let (first, last) = map.corners();
-            return Self { first, last, reach: Self::WHOLE, wraps: mobility.wraps() };
+            return Self { first, last, reach: Self::WHOLE, wraps };
         }
         Self { first, last, reach, wraps: false }
     }
