@@ -49,28 +49,9 @@ impl KdTree {
         best.member
     }
 
+    /// Those within range, or the nearest [`FLOCK`] of them, in no order.
     #[inline(never)]
-    pub fn fold_within<T: Copy>(
-        &self,
-        range: f32,
-        of: Vec2,
-        start: T,
-        add: impl Fn(T, &Neighbour) -> T,
-    ) -> T {
-        let (mut total, mut count) = (start, 0);
-        search(&self.0, 0, of, &mut (range * range), &mut |member, _, reach| {
-            (total, count) = (add(total, member), count + 1);
-            if count > FLOCK {
-                *reach = -1.0;
-            }
-            Continue(())
-        });
-        if count <= FLOCK { total } else { self.flock(range, of).iter().fold(start, add) }
-    }
-
-    /// The nearest [`FLOCK`], where there are more than that in range.
-    #[cold]
-    fn flock(&self, range: f32, of: Vec2) -> Vec<Neighbour> {
+    pub fn within(&self, range: f32, of: Vec2) -> Vec<Neighbour> {
         let rank = |member: &Neighbour| {
             let Neighbour { at, facing, id, .. } = *member;
             let rest = [at.y, at.x, facing.y, facing.x].map(f32::to_bits);
@@ -92,7 +73,9 @@ impl KdTree {
             }
             Continue(())
         });
-        trim(&mut found);
+        if found.len() > FLOCK {
+            trim(&mut found);
+        }
         found
     }
 }

@@ -181,7 +181,7 @@ impl SpatialIndex {
         });
         match listed {
             Some(()) if count < FLOCK => near[..count].iter().copied().fold(start, add),
-            _ => self.tree().fold_within(range, of, start, add),
+            _ => self.tree().within(range, of).iter().fold(start, add),
         }
     }
 }
