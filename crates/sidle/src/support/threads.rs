@@ -5,7 +5,7 @@
 #[cfg(feature = "threads")]
 use rayon::join;
 
-/// How many shares to cut so many items into, given that fewer than `least` aren't worth a thread's waking.
+/// How many shares to cut `items` into. Fewer than `least` aren't worth waking a thread for.
 /// A job too small to share doesn't start the pool.
 #[inline]
 pub(crate) fn shares(items: usize, least: usize) -> usize {

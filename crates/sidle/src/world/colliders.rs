@@ -1,4 +1,4 @@
-//! The cells that bodies overlap, for those who live on the grid.
+//! The cells that bodies overlap, for Cell actors to look up.
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
@@ -90,7 +90,7 @@ type ColliderKey = (Entity, [u32; 2], TagSet);
 #[derive(Clone, Copy, Default)]
 struct CellColliders {
     last: Option<u32>,
-    /// Of all that have been here, so that a search can pass a heap by.
+    /// Of all that have been here, so that a search can skip a heap that doesn't concern it.
     tags: TagSet,
     blocked_by: TagSet,
 }
@@ -162,15 +162,15 @@ impl Colliders {
     }
 }
 
-/// What the colliders fall on.
+/// The colliders, with a linked list of those over each cell.
 #[derive(Default)]
 struct ColliderGrid {
-    /// `None` once lifted.
+    /// `None` once removed.
     all: Vec<Option<Collider>>,
     cells: FxHashMap<IVec2, CellColliders>,
     /// One of `all`, and the entry before it in its cell.
     entries: Vec<(u32, Option<u32>)>,
-    /// Where the first `indexed` of `all` are. Only lifting needs it.
+    /// Where the first `indexed` of `all` are. Only removal needs it.
     index: FxHashMap<ColliderKey, SmallVec<[u32; 2]>>,
     indexed: usize,
 }

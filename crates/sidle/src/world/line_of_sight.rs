@@ -1,4 +1,4 @@
-//! Straight lines over the map.
+//! Line of sight, and the cells that a straight line crosses.
 
 use std::hint::select_unpredictable;
 

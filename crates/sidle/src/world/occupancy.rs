@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Occupant, Palette};
 use crate::model::{CodeSet, PackedCell};
 
-/// The grid as a coasting actor needs it.
+/// The grid's bytes alone, for the grid motor's fast path.
 pub(crate) struct OccupancyBytes<'a> {
     codes: &'a mut [u8],
     pitch: u32,
@@ -28,7 +28,7 @@ pub(crate) struct StepOffsets {
 }
 
 impl OccupancyBytes<'_> {
-    /// Whether the grid is so large that its bytes must be sent for well in advance.
+    /// Whether the grid is so large that its bytes must be prefetched a whole chunk ahead.
     pub fn exceeds_cache(&self) -> bool {
         self.codes.len() > 1 << 22
     }
@@ -39,7 +39,7 @@ impl OccupancyBytes<'_> {
         StepOffsets { from, to: from.wrapping_add(self.neighbours[direction as usize]) }
     }
 
-    /// Starts to fetch what [`Self::slide`] will read. On a map of 12 million cells this halves the time of a step.
+    /// Prefetches what [`Self::slide`] will read. On a map of 12 million cells this halves the time of a step.
     #[inline(always)]
     pub fn prefetch(&self, offsets: StepOffsets) {
         prefetch_index(&*self.codes, offsets.from as usize);
@@ -126,7 +126,7 @@ impl Occupancy {
         if inside { (cell.y * (self.size.x + 1) + cell.x) as usize } else { usize::MAX }
     }
 
-    /// Starts to fetch a cell, and those to its right and below.
+    /// Prefetches a cell, and those to its right and below.
     #[inline]
     pub fn prefetch_square(&self, first: IVec2) {
         let (index, pitch) = (self.index(first), self.size.x as usize + 1);

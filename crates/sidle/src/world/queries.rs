@@ -38,13 +38,13 @@ pub(crate) struct Neighbour {
     /// For a segment, its owner.
     pub entity: Entity,
     pub id: ActorId,
-    /// The branch of the tree that it heads is all on one spot, and so is in actor order.
-    pub(super) heads_pile: bool,
+    /// Set by the k-d tree if its whole subtree is on one spot, and so is sorted in actor order.
+    pub(super) is_coincident: bool,
 }
 
 impl Neighbour {
     pub fn new(at: Vec2, facing: Vec2, entity: Entity, id: ActorId) -> Self {
-        Self { at, facing, entity, id, heads_pile: false }
+        Self { at, facing, entity, id, is_coincident: false }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Squares over the box that a group covers, sized to hold about two things each.
+//! A uniform grid over a group's bounding box, with about two members to a bucket.
 
 use glam::{UVec2, Vec2};
 
@@ -7,7 +7,7 @@ use crate::world::queries::Neighbour;
 
 /// So few share one bucket that covers everything.
 pub(super) const HANDFUL: usize = 16;
-/// A look at more things or rows than this is left to the tree.
+/// A look at more members or rows than this is left to the tree.
 const MOST_MEMBERS: usize = 512;
 const MOST_ROWS: u32 = 32;
 
@@ -17,13 +17,13 @@ pub(super) struct UniformGrid {
     /// Buckets to a cell; 0 if there is only one.
     scale: f32,
     last: UVec2,
-    /// Where each bucket's things are, in reading order.
+    /// Where each bucket's members are, in reading order.
     spans: KeyRanges,
     unsorted: Vec<Neighbour>,
 }
 
 impl UniformGrid {
-    /// Puts the things in the order of their buckets.
+    /// Puts the members in the order of their buckets.
     pub fn sort(&mut self, members: &mut Vec<Neighbour>) {
         (self.scale, self.last) = (0.0, UVec2::ZERO);
         if members.len() <= HANDFUL {

@@ -1,4 +1,4 @@
-//! A k-d tree, which stays quick however its things are heaped or spread.
+//! A k-d tree, which stays quick however its members are heaped or spread.
 
 use std::ops::ControlFlow;
 use std::ops::ControlFlow::{Break, Continue};
@@ -19,7 +19,7 @@ fn split(members: &mut [Neighbour], axis: usize) {
         members.sort_unstable_by_key(|member| {
             (member.id, [member.facing.y, member.facing.x].map(f32::to_bits))
         });
-        members[members.len() / 2].heads_pile = true;
+        members[members.len() / 2].is_coincident = true;
     } else if members.len() > LEAF {
         let (low, _, high) = members
             .select_nth_unstable_by(members.len() / 2, |a, b| a.at[axis].total_cmp(&b.at[axis]));
@@ -97,7 +97,7 @@ fn search<'a>(
         return members.iter().for_each(|member| _ = try_one(member, reach));
     }
     let middle = members.len() / 2;
-    if members[middle].heads_pile {
+    if members[middle].is_coincident {
         _ = members.iter().try_for_each(|member| try_one(member, reach));
         return;
     }

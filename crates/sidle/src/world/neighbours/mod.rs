@@ -1,6 +1,6 @@
 //! Who is near: an index for each tag or signal that is asked about, built when first asked.
 //!
-//! Buckets answer quickly where things are spread out. In a heap, or far from everything, a tree does.
+//! A uniform grid answers where members are spread out. In a heap, or far from all, a k-d tree does.
 //!
 //! Invariant: an index's layout depends on query order, so no answer may depend on the order of visits.
 
@@ -18,7 +18,7 @@ use self::kd_tree::KdTree;
 use super::lazy::Lazy;
 use super::queries::Neighbour;
 
-/// The most neighbours that steering heeds.
+/// The most neighbours that count in steering.
 const FLOCK: usize = 128;
 /// The groups that come before the signals: one for each tag, and one for none.
 const TAGS: usize = 65;

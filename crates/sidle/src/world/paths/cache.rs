@@ -1,4 +1,4 @@
-//! Keeps the fields that actors have lately asked about, within a budget.
+//! Keeps the flow fields that actors have lately asked about, within a budget.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -37,7 +37,7 @@ pub(super) struct FlowFieldCache {
 }
 
 impl FlowFieldCache {
-    /// Whether two cells are known to have no way between them.
+    /// Whether two cells are known to have no path between them.
     #[inline]
     pub fn are_apart(&self, map: &Map, mobility: Mobility, from: IVec2, goal: IVec2) -> bool {
         let connectivity = self.connectivities.iter().find(|(known, _)| *known == mobility);
@@ -52,7 +52,7 @@ impl FlowFieldCache {
     pub fn look_up(&self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<(usize, Lookup)> {
         let index = *self.by_goal.get(&key((goal, mobility)))?;
         let field = &self.all[index];
-        // Read first, so that threads that share the field needn't take turns to own it.
+        // Read first, so that threads that share the field don't contend for its cache line.
         if field.last_used.load(Relaxed) != self.now {
             field.last_used.store(self.now, Relaxed);
         }
@@ -86,7 +86,7 @@ impl FlowFieldCache {
 
     fn open(&mut self, mobility: Mobility, goal: IVec2) -> usize {
         const LOOKS: usize = 8;
-        // The newest go first, since taking the oldest would fail everyone in turn.
+        // Evicts the newest. Fields are used in a cycle, so evicting the oldest would always miss.
         while self.bytes > BUDGET_BYTES
             && let Some(newest) = self.all.pop()
         {

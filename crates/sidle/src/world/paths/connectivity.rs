@@ -1,16 +1,16 @@
-//! What is known of the map for one way of going, whatever the goal.
+//! Which steps the map allows one [`Mobility`]. All its flow fields share this.
 
 use glam::IVec2;
 use sidle_format::{Compass, Map, Mobility};
 
 use super::four_way::{SIDE, WAYS};
 
-/// Rows are surveyed when some field first needs them.
+/// A row is worked out when some field first needs them.
 #[derive(Default)]
 pub(super) struct Connectivity {
     entrances: Vec<Box<[u8]>>,
     exits: Vec<Box<[[u64; 4]]>>,
-    /// A number for each cell, such that no way joins two whose numbers differ. Empty until some search has failed.
+    /// A number for each cell, such that no path joins two whose numbers differ. Empty until some search has failed.
     regions: Vec<u32>,
 }
 
@@ -43,7 +43,7 @@ impl Connectivity {
         cached_row(&mut self.exits, row, || (0..=(map.size().x - 1) / SIDE).map(block).collect())
     }
 
-    /// Whether two cells, by their place in reading order, are known to have no way between them.
+    /// Whether two cells, by their place in reading order, are known to have no path between them.
     #[inline]
     pub fn separates(&self, a: usize, b: usize) -> bool {
         self.regions.get(a) != self.regions.get(b)

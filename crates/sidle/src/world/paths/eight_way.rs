@@ -1,4 +1,4 @@
-//! Shortest ways with diagonals, by Dijkstra's search. With only two costs of step, two queues stand in for a heap.
+//! Shortest paths with diagonals, by Dijkstra's search. With only two costs of step, two queues stand in for a heap.
 
 use std::hint::select_unpredictable;
 
@@ -19,7 +19,7 @@ pub(super) struct EightWay {
     /// A distance below this is final.
     settled: u32,
     distances: Vec<u32>,
-    /// As the survey has them, but for those from outside the window.
+    /// As [`Connectivity`] has them, less those from outside the window.
     entrances: Vec<u8>,
     /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by distance.
     frontier: [Queue; 2],
@@ -84,7 +84,7 @@ impl EightWay {
             .then(|| self.margin() + (within.y * self.size.x + within.x) as usize)
     }
 
-    /// The length of the best way found so far.
+    /// The length of the best path found so far.
     #[inline]
     pub fn distance(&self, cell: IVec2) -> u32 {
         self.index(cell).map_or(UNKNOWN, |index| self.distances[index])

@@ -1,4 +1,4 @@
-//! The shortest ways from every cell to one goal, worked out only as far as anyone has asked.
+//! A flow field: the shortest paths from every cell to one goal, searched only as far as needed.
 
 use std::sync::atomic::AtomicU32;
 
@@ -29,7 +29,7 @@ enum FieldSearch {
 /// What a field can say of a cell so far.
 #[derive(Clone, Copy)]
 pub(super) enum Lookup {
-    /// Every first step of a shortest way; none at the goal.
+    /// Every first step of a shortest path; none at the goal.
     Steps(FirstSteps),
     NoWay,
     NotYet,
@@ -107,7 +107,7 @@ impl FlowField {
         }
     }
 
-    /// The length of the shortest way from a cell that is known to have one.
+    /// The length of the shortest path from a cell that is known to have one.
     pub fn distance(&self, map: &Map, cell: IVec2) -> u32 {
         match &self.search {
             FieldSearch::Eight(search) => search.distance(cell),

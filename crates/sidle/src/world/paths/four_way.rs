@@ -1,4 +1,4 @@
-//! Shortest ways without diagonals. Every step costs the same, so a wave that spreads from the goal
+//! Shortest paths without diagonals. Every step costs the same, so a wavefront that spreads from the goal
 //! finds them, and it moves through 64 cells at a time as the bits of a word.
 
 use glam::{IVec2, UVec2};
@@ -21,7 +21,8 @@ const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Block {
-    /// For each way, the cells that can step that way. Once reached, a cell keeps only those that begin a shortest way.
+    /// For each direction, the cells that can step that way. Once reached, a cell keeps only the
+    /// directions that begin a shortest path.
     leads: [u64; 4],
     reached: u64,
     /// `reached` as its neighbours see it, on even and on odd steps: without what the step at hand adds.
@@ -41,7 +42,7 @@ pub(super) struct FourWay {
     corner: IVec2,
     size: UVec2,
     blocks: Vec<Block>,
-    /// How far the wave has come.
+    /// How far the wavefront has come.
     steps: u32,
     /// The first `count` are the blocks that its next step may add to.
     front: Vec<u32>,
@@ -72,7 +73,7 @@ impl FourWay {
         block.cmplt(self.size).all().then(|| (index(), (within.y * SIDE + within.x) as u32))
     }
 
-    /// The first steps from a cell that the wave has reached.
+    /// The first steps from a cell that the wavefront has reached.
     #[inline]
     pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
         let (index, bit) = self.find(cell)?;
@@ -81,7 +82,7 @@ impl FourWay {
         (reached >> bit & 1 == 1).then_some(FirstSteps(ways as u8))
     }
 
-    /// Whether the wave has nowhere left to go.
+    /// Whether the wavefront has nowhere left to go.
     pub fn is_exhausted(&self) -> bool {
         self.count == 0
     }

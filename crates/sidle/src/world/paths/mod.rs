@@ -1,4 +1,4 @@
-//! Shortest ways round the tiles, from fields that chasers share.
+//! Shortest paths round the tiles, from flow fields that chasers share.
 
 mod cache;
 mod connectivity;
@@ -29,7 +29,7 @@ impl Paths {
         self.0.get_mut().unwrap_or_else(PoisonError::into_inner).now = tick;
     }
 
-    /// A thread must have only one guide at a time.
+    /// A thread must have only one pathfinder at a time.
     pub fn pathfinder<'a>(&'a self, map: &'a Map) -> Pathfinder<'a> {
         let fields = self.0.read().unwrap_or_else(PoisonError::into_inner);
         Pathfinder { map, paths: self, lock: CacheLock::Shared(fields), latest: usize::MAX }
@@ -62,7 +62,7 @@ impl FirstSteps {
     }
 }
 
-/// Answers one question after another. Guides on other threads read the same fields meanwhile,
+/// Answers one question after another. Pathfinders on other threads read the same fields meanwhile,
 /// until one of them needs a field grown.
 pub(crate) struct Pathfinder<'a> {
     map: &'a Map,
@@ -79,7 +79,7 @@ enum CacheLock<'a> {
 }
 
 impl Pathfinder<'_> {
-    /// Every first step of a shortest way, in the order that ties are broken.
+    /// Every first step of a shortest path, in the order that ties are broken.
     #[inline]
     pub fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions {
         let ways = if from == goal {
@@ -102,7 +102,7 @@ impl Pathfinder<'_> {
                 && (self.map.is_open() || self.ways(mobility, from, goal).is_some()))
     }
 
-    /// `None` if there is no way. Otherwise the goal's field is now the latest.
+    /// `None` if there is no path. Otherwise the goal's field is now the latest.
     #[inline(always)]
     fn ways(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
         match self
@@ -120,7 +120,7 @@ impl Pathfinder<'_> {
         if mobility.admits(self.map, from) {
             return self.look_up(mobility, from, goal);
         }
-        // An actor may find itself on a tile that blocks it. It can leave, but no way leads through there.
+        // An actor may find itself on a tile that blocks it. It can leave, but no path leads through there.
         let mut lengths = || Compass::ALL.map(|way| self.length_by(way, mobility, from, goal));
         // Twice, since a later neighbour may make the field start afresh.
         let (_, lengths) = (lengths(), lengths());
@@ -128,7 +128,7 @@ impl Pathfinder<'_> {
         Some(FirstSteps::such_that(mobility, |way| lengths[way as usize] == Some(shortest)))
     }
 
-    /// The length of the shortest way that begins with this step.
+    /// The length of the shortest path that begins with this step.
     fn length_by(
         &mut self,
         way: Compass,

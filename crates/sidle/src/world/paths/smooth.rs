@@ -1,4 +1,4 @@
-//! Turns a way from cell to cell into one that a body can take in straight lines.
+//! Path smoothing: turns a path from cell to cell into one that a body can take in straight lines.
 
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, Mobility, cell_of};
@@ -8,21 +8,21 @@ use super::cost::{cost, open_distance};
 use super::flow_field::Lookup;
 use crate::world::line_of_sight::crossings;
 
-/// The cells of the way ahead that a body considers heading straight for.
+/// The cells of the path ahead that a body considers heading straight for.
 const LOOKAHEAD: [usize; 8] = [1, 2, 3, 5, 8, 12, 18, 27];
 /// A body of more cells across than this is led as if it had only so many.
 const WIDEST: u8 = 8;
 
 impl Pathfinder<'_> {
-    /// The furthest point on the way to `goal` that a disc can go straight to.
-    /// One that is wider than a cell takes a way that it fits through, if there is one.
+    /// The furthest point on the path to `goal` that a disc can go straight to.
+    /// One that is wider than a cell takes a path that it fits through, if there is one.
     #[inline]
     pub fn aim(&mut self, mobility: Mobility, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
         let wide = (radius > 0.5).then(|| self.aim_wide(mobility, from, radius, goal));
         wide.flatten().or_else(|| self.aim_narrow(mobility, from, radius, goal))
     }
 
-    /// Finds the way for the first cell of a square that holds the disc, as if that cell were the disc.
+    /// Finds the path for the first cell of a square that holds the disc, as if that cell were the disc.
     #[inline(never)]
     fn aim_wide(
         &mut self,
@@ -59,7 +59,7 @@ impl Pathfinder<'_> {
         let (field, first) = (self.field()?, { ways }.next()?);
         let distance =
             field.distance(map, mobility.neighbour(map, cell, first)).saturating_add(cost(first));
-        // Where the way is no longer than on open floor, nothing need be in between.
+        // Where the path is no longer than on open floor, nothing need be in between.
         if distance == open_distance(mobility, cell, end)
             && is_open(map, mobility, from, radius, goal)
         {

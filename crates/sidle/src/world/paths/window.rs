@@ -1,4 +1,4 @@
-//! The part of the map that a field covers. It is widened when a way may lead out of it, so that
+//! The part of the map that a field covers. It is widened when a path may lead out of it, so that
 //! a short search needs little memory.
 
 use glam::IVec2;
@@ -8,16 +8,16 @@ use sidle_format::{Map, Mobility};
 pub(super) struct SearchWindow {
     pub first: IVec2,
     pub last: IVec2,
-    /// No way of this many steps or fewer leaves it.
+    /// No path of this many steps or fewer leaves it.
     pub reach: u32,
-    /// It covers the whole map, and ways cross the map's edges.
+    /// It covers the whole map, and paths cross the map's edges.
     pub wraps: bool,
 }
 
 impl SearchWindow {
     const WHOLE: u32 = u32::MAX;
 
-    /// The next to try, for a way from `from` that this one doesn't hold.
+    /// The next to try, for a path from `from` that this one doesn't hold.
     pub fn wider(self, map: &Map, mobility: Mobility, goal: IVec2, from: IVec2) -> Self {
         let reach = (4 * self.reach).max(2 * from.manhattan_distance(goal)).max(4);
         let wanted = (goal - reach as i32, goal + reach as i32);

@@ -1,4 +1,5 @@
-//! Keeps long searches for room until things move, so that a multitude that wants the same room shares one.
+//! Keeps long searches for room until things move. Otherwise many actors that want the same place
+//! would cost the square of their number.
 //!
 //! Invariant: every cell whose contents an action changes is [noted](SearchCache::note).
 
@@ -49,7 +50,7 @@ impl<Place, Search> Default for RecentSearches<Place, Search> {
 }
 
 impl<Place: PartialEq, Search> RecentSearches<Place, Search> {
-    /// A search that serves this newcomer, with the cells that it has yet to hear of.
+    /// A search that serves this actor, with the cells that have changed since it was kept.
     pub fn take<'c>(
         &mut self,
         who: &Placement,

@@ -18,7 +18,7 @@ use crate::model::Physique;
 
 pub(crate) use self::cache::SearchCache;
 
-/// Colliders must be fresh before it looks.
+/// An actor that needs room. Colliders must be refreshed before it looks.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
     pub entity: Entity,

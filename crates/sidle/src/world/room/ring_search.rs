@@ -1,4 +1,4 @@
-//! A search outward from one cell, ring by ring, that the next newcomer can take up where it stopped.
+//! A search outward from one cell, ring by ring, that can be resumed for the next actor.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -1,4 +1,4 @@
-//! Lists the pairs of discs that could meet during a step.
+//! The broad phase: lists the pairs of discs that could meet during a step.
 //!
 //! Discs are sorted into layers, each with a grid. Sizes are kept apart so that a giant doesn't
 //! coarsen the grid of the small, and so are kinds that ignore one another, so that a heap of them
@@ -14,7 +14,7 @@ use super::pair_budget::PairBudget;
 use super::pairs::Pairs;
 use super::solver_body::SolverBody;
 
-/// Beyond this, further kinds share the layers of those that heed one another.
+/// Beyond this, further filters share the layers of [`CollisionFilter::ANY`].
 const MOST_LAYERS: usize = 24;
 
 #[derive(Clone, Copy, Default, PartialEq)]

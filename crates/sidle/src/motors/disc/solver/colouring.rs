@@ -1,6 +1,6 @@
-//! Deals a batch's pairs into rounds, in each of which no disc comes twice.
+//! Graph colouring: sorts a group's pairs into colours, in each of which no disc comes twice.
 //!
-//! Invariant: each disc has its pairs in the order given, so solving a round's pairs all at once
+//! Invariant: each disc has its pairs in the order given, so solving a colour's pairs all at once
 //! gives the same bits as solving the list one by one.
 
 use std::ops::Range;
@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::islands::IslandGroup;
 use crate::support::counting_sort::KeyRanges;
 
-/// Where a disc is among those of its batch, and the first round in which it is free.
+/// Where a disc is among those of its group, and the first colour in which it is free.
 #[derive(Clone, Copy, Default)]
 struct DiscSlot {
     place: u32,
@@ -17,13 +17,13 @@ struct DiscSlot {
 
 #[derive(Default)]
 pub(super) struct Colouring {
-    /// By seat, which is round by round: the places of a pair's discs in their batch.
+    /// By slot, which is colour by colour: the places of a pair's discs in their group.
     pub pairs: Vec<[u32; 2]>,
-    /// By pair of the batch: its seat.
+    /// By pair of the group: its slot.
     pub slots: Vec<u32>,
     /// By disc.
     discs_by_index: Vec<DiscSlot>,
-    /// By pair of the batch: its round, and its places.
+    /// By pair of the group: its colour, and its places.
     assigned: Vec<(u32, [u32; 2])>,
     spans: KeyRanges,
     count: usize,
@@ -56,7 +56,7 @@ impl Colouring {
         });
     }
 
-    /// The seats of each round in turn.
+    /// The slots of each colour in turn.
     #[inline(always)]
     pub fn each(&self) -> impl Iterator<Item = Range<usize>> {
         (0..self.count).map(|colour| self.spans.of(colour..colour + 1))

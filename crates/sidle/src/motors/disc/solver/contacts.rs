@@ -1,4 +1,4 @@
-//! How colliding discs push each other, a vector of pairs at a time.
+//! The contact solver: how colliding discs push each other, a vector of pairs at a time.
 //!
 //! Invariant: a contact never adds energy. Overlap is taken out of positions alone, and paces
 //! change only by impulses that stop an approach.
@@ -26,10 +26,10 @@ pub(super) const STRIDE: f32 = 0.5;
 const DEEP_OVERLAP: [f32; 2] = [0.15, 0.3];
 
 /// So many pairs are fetched, then solved, then put back. Each of those loops is short enough for
-/// the processor to overlap its turns, which one loop that did all three would not be.
+/// the processor to overlap its iterations, which one loop that did all three would not be.
 const BLOCK: usize = 128;
 
-/// By seat: what a pair keeps throughout a step. Each list has room to read a vector past the end.
+/// By slot: what a pair keeps throughout a step. Each list has room to read a vector past the end.
 #[derive(Default)]
 struct Constraints {
     /// From the first to the second when the step began.
@@ -48,7 +48,7 @@ struct Constraints {
     impulse: Vec<f32>,
 }
 
-/// The pairs at hand.
+/// Up to [`BLOCK`] pairs, gathered so that they can be read as vectors.
 #[repr(C, align(64))]
 struct ConstraintBlock {
     /// Each side's [`SolverBody::shape`]; or the difference of their motions, and then the change in it.
@@ -95,7 +95,7 @@ impl ContactSolver {
     }
 
     /// Moves each pair out of overlap, and keeps it from closing past touching in the next substep.
-    /// `motions` and `loads` go by place in the batch. Gives the deepest overlap that it found, in
+    /// `motions` and `loads` go by place in the group. Gives the deepest overlap that it found, in
     /// radii of the smaller disc.
     pub fn solve(
         &mut self,
@@ -120,7 +120,7 @@ impl ContactSolver {
         })
     }
 
-    /// For each pair of the batch, whether it has pushed in this step.
+    /// For each pair of the group, whether it has pushed in this step.
     pub fn pushes(&self) -> impl Iterator<Item = bool> {
         self.colouring.slots.iter().map(|&slot| self.constraints.impulse[slot as usize] > 0.0)
     }
@@ -175,7 +175,7 @@ impl Constraints {
         }
     }
 
-    /// From a lot of [`SolverBody::shape`]s. Whether any two may be at one point.
+    /// From a block of [`SolverBody::shape`]s. Whether any two may be at one point.
     #[inline(always)]
     fn prepare<S: Simd>(&mut self, simd: S, slots: Range<usize>, block: &ConstraintBlock) -> bool {
         let mut coincident = S::mask32s::splat(simd, false);
@@ -200,7 +200,7 @@ impl Constraints {
         coincident.any_true()
     }
 
-    /// Works out how a lot's motions change, and gives the deepest overlap.
+    /// Works out how a block's motions change, and gives the deepest overlap.
     #[inline(always)]
     fn push<S: Simd>(
         &mut self,
@@ -261,7 +261,7 @@ fn among<S: Simd>(simd: S, count: usize) -> S::mask32s {
     S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(count as i32)
 }
 
-/// A hair's breadth between two discs at one point: the way that they are going, or else any way.
+/// A tiny offset to part two discs at one point: along their relative velocity, or else at random.
 #[cold]
 fn way_to_part(pair: [u32; 2], bodies: &[SolverBody]) -> Vec2 {
     let [one, other] = pair.map(|disc| &bodies[disc as usize]);

@@ -1,4 +1,4 @@
-//! Stops discs at one another when they are too fast for substeps to catch them.
+//! Continuous collision: stops discs at one another when they are too fast for substeps to catch them.
 
 use glam::{IVec2, Vec2};
 
@@ -22,7 +22,7 @@ pub(super) struct ContinuousCollision {
 }
 
 impl ContinuousCollision {
-    /// Cuts short each move, from an anchor to its mover's shift, that would end in or beyond
+    /// Cuts short each move, from an anchor to its body's shift, that would end in or beyond
     /// another disc.
     pub fn apply(
         &mut self,

@@ -1,4 +1,4 @@
-//! A hard core inside each disc, for the few places where a crowd's weight comes to a point.
+//! A hard core inside each disc, which bounds overlap where a whole crowd presses on a few.
 
 use glam::Vec2;
 
@@ -9,10 +9,10 @@ use super::solver_body::SolverBody;
 const CORE: f32 = 0.3;
 /// Near enough to [`CORE`] to stop at.
 const TOLERATED: f32 = 0.32;
-/// Pairs past this overlap are likely to be pressed to the core when a neighbour is eased.
+/// Pairs past this overlap are likely to be pressed to the core when a neighbour is moved.
 pub(super) const STRAINED: f32 = 0.2;
-/// So many pairs that overlap by a whole radius are a heap, which no easing would part.
-const HOPELESS: usize = 1 << 15;
+/// So many pairs that overlap by a whole radius are a heap, and are left to the contact solver.
+const MOST_BURIED: usize = 1 << 15;
 
 #[derive(Default)]
 pub(super) struct HardCores {
@@ -20,7 +20,7 @@ pub(super) struct HardCores {
 }
 
 impl HardCores {
-    /// Lists the strained pairs and marks their movers. Whether easing is called for.
+    /// Lists the strained pairs and marks their bodies. Says whether any cores must be parted.
     pub fn find(&mut self, pairs: &[[u32; 2]], bodies: &mut [SolverBody]) -> bool {
         self.strained.clear();
         let (mut worst, mut sunk) = (0.0, 0);
@@ -35,7 +35,7 @@ impl HardCores {
                 pair.into_iter().for_each(|disc| bodies[disc as usize].is_strained = true);
             }
         }
-        worst > TOLERATED && sunk < HOPELESS
+        worst > TOLERATED && sunk < MOST_BURIED
     }
 
     pub fn len(&self) -> usize {
@@ -43,7 +43,7 @@ impl HardCores {
     }
 
     /// Parts each strained pair's cores once, whatever the two weigh. Whether any needed it.
-    pub fn ease(&self, bodies: &mut [SolverBody]) -> bool {
+    pub fn separate(&self, bodies: &mut [SolverBody]) -> bool {
         let mut needed = false;
         for pair in &self.strained {
             let Ok([one, other]) = bodies.get_disjoint_mut(pair.map(|disc| disc as usize)) else {

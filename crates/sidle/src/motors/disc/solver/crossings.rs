@@ -1,4 +1,4 @@
-//! Finds the discs that touched at some time on their ways through a step.
+//! Finds the discs that touched at any time during a step, and not only at its end.
 
 use glam::Vec2;
 
@@ -43,7 +43,7 @@ fn bends_of(sorted: &[Bend], disc: u32) -> &[Bend] {
     &rest[..rest.iter().take_while(|bend| bend.disc == disc).count()]
 }
 
-/// What is left of a disc's way through the step.
+/// What is left of a disc's path through the step.
 struct Trajectory<'a> {
     body: &'a SolverBody,
     /// The lowest that its feet were, and the highest that its top was.

@@ -29,7 +29,7 @@ pub(crate) struct Disc {
     pub drive: DiscDrive,
     pub tags: TagSet,
     pub blocked_by: TagSet,
-    /// Meetings with things that have one of these tags are reported.
+    /// Contacts with things that have one of these tags are reported.
     pub partners: TagSet,
     /// Discs with one owner never meet: a body and its segments.
     pub owner: u32,
@@ -63,7 +63,7 @@ impl Disc {
         radius <= 0.5 && bounce == 0.0 && climb == 0.0 && !self.is_carried()
     }
 
-    /// Whether either of the two wants to hear of meeting the other.
+    /// Whether either of the two wants its contacts with the other reported.
     #[inline]
     pub(super) fn watches(&self, other: &Self) -> bool {
         self.partners.meets(other.tags) | other.partners.meets(self.tags)

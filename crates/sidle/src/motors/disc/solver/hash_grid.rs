@@ -1,4 +1,4 @@
-//! Finds overlaps among circles of much the same size.
+//! A spatial hash that finds overlaps among circles of much the same size.
 //!
 //! The rows of an endless grid are wound round a fixed number of buckets, so the cost doesn't
 //! depend on how far apart the circles are. Cells that share a bucket only add a test that fails.
@@ -48,7 +48,7 @@ pub(super) struct HashGrid {
     given_keys: Vec<u32>,
     /// The same in order of bucket, which is the order of a circle's `place`.
     keys: Vec<u32>,
-    /// By place: x, y and radius, and a lane's worth more to read past the end.
+    /// By place: x, y and radius, and one vector more to read past the end.
     columns: [Vec<f32>; 3],
     /// Likewise, the discs.
     discs: Vec<u32>,
@@ -260,7 +260,7 @@ impl Circles<'_> {
         mut row: Range<usize>,
         pairs: &mut Pairs,
     ) {
-        // Even an empty row gets one turn, which is cheaper than a branch that can't be foreseen.
+        // Even an empty row gets one iteration, which is cheaper than an unpredictable branch.
         loop {
             pairs.push_some(one.disc, [self.hit(simd, one, row.clone())]);
             row.start += LANES;

@@ -6,7 +6,7 @@ use crate::support::counting_sort::Buckets;
 
 /// What any disc that may be pushed gets.
 pub(super) const FEWEST_SUBSTEPS: u8 = 3;
-/// Discs that would need more get this many, and brakes.
+/// Discs that would need more get this many, and continuous collision.
 pub(super) const MOST_SUBSTEPS: u8 = 32;
 
 /// Discs that take the same number of substeps, and every colliding pair that they are in.
@@ -19,7 +19,7 @@ pub(super) struct IslandGroup<'a> {
 
 #[derive(Default)]
 pub(super) struct Islands {
-    /// The colliding discs and pairs, which are one batch unless some disc is fast.
+    /// The colliding discs and pairs, which are one group unless some disc is fast.
     discs: Vec<u32>,
     pairs: Buckets<[u32; 2]>,
     discs_by_substeps: Buckets<u32>,
@@ -32,10 +32,10 @@ pub(super) struct Islands {
 }
 
 impl Islands {
-    /// Raises each mover's substeps to the most that any in its island needs.
+    /// Raises each body's substeps to the most that any in its island needs.
     pub fn sort(&mut self, pairs: &[[u32; 2]], bodies: &mut [SolverBody]) {
         // The order in which pairs are solved must not change while a crowd is at rest, or the
-        // crowd would shiver. A scattered order also leaves neighbours in the list independent.
+        // crowd would jitter. A scattered order also leaves neighbours in the list independent.
         let bits = pairs.len().max(4).ilog2();
         self.pairs.fill(1 << bits, pairs.iter().map(|&pair| (scramble(pair) >> (32 - bits), pair)));
 
@@ -94,7 +94,7 @@ impl Islands {
     }
 }
 
-/// The first disc of an island. Shortens the way there for next time.
+/// The first disc of an island: a union-find with path halving.
 #[inline]
 fn root(parents: &mut [u32], disc: u32) -> usize {
     let mut disc = disc as usize;

@@ -35,7 +35,7 @@ pub(super) fn each_smaller<S: Simd, V: SimdBase<S>>(a: V, b: impl SimdInto<V, S>
     a.simd_lt(b).select(a, b)
 }
 
-/// One vector or the other, in a way that lets the compiler do a loop's turns at once.
+/// One vector or the other, written so that a loop round it vectorises.
 #[inline(always)]
 pub(super) fn pick(first: bool, a: Vec2, b: Vec2) -> Vec2 {
     Vec2::new(if first { a.x } else { b.x }, if first { a.y } else { b.y })

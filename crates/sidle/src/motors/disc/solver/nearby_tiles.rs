@@ -21,7 +21,7 @@ pub(super) struct NearbyTiles {
     pub solid: u32,
 }
 
-/// Where a disc's nook lies, which is known without a look at the map.
+/// Where a disc's [`NearbyTiles`] lie, which is known without a look at the map.
 #[derive(Clone, Copy)]
 pub(super) struct TileCorner {
     pub corner: Vec2,
@@ -90,7 +90,7 @@ fn bits(test: impl Fn(IVec2) -> bool) -> u32 {
 }
 
 impl LocalTerrain<'_> {
-    /// The nook round the corner that is nearest to `shift`.
+    /// The tiles round the corner that is nearest to `shift`.
     #[inline(always)]
     pub fn tiles(&self, shift: Vec2) -> NearbyTiles {
         let Disc { at, momentum, physique, .. } = *self.disc;

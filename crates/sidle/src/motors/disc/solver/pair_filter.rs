@@ -20,9 +20,9 @@ const REACH_LIMITS: [f32; 4] = [128.0, 16.0, 4.0, 1.5];
 pub(super) struct PairFilter {
     broad_phase: BroadPhase,
     pub colliding: Vec<[u32; 2]>,
-    /// Those whose meeting is to be reported.
+    /// Those whose contact is to be reported.
     pub watching: Vec<[u32; 2]>,
-    /// The colliding ones that are yet to be prepared for a blow.
+    /// The colliding ones that are yet to be prepared for an impact.
     fast: Vec<[u32; 2]>,
 }
 
@@ -104,7 +104,7 @@ impl BroadPhase {
         let travel = one.travel + other.travel;
         let impact =
             travel - larger(one.start.distance(other.start) - (one.radius + other.radius), 0.0);
-        // An earlier blow may have given them the reach that this one needs.
+        // An earlier impact may have given them the reach that this one needs.
         if impact <= 0.0 || !is_fast_pair(one, other) {
             return;
         }

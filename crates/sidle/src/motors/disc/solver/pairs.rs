@@ -6,7 +6,7 @@ use fearless_simd::{mask32x8, u32x8};
 /// How many discs are tried at once. A row of cells in a packed crowd has about six.
 pub(super) const LANES: usize = 8;
 
-/// Some of so many discs.
+/// [`LANES`] discs, and which of them passed the test.
 pub(super) struct Hits<S: Simd> {
     pub discs: u32x8<S>,
     pub chosen: mask32x8<S>,

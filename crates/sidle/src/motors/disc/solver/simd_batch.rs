@@ -156,7 +156,7 @@ impl SimdBatch {
                     self.tiles(lane).hold(anchor, body.shift, body.radius);
                 body.pace = deflect(body.pace, self.walls[lane], 0.0);
             }
-            // A slow one's whole way is judged at the end.
+            // A slow one's contacts are found once, in `finish`.
             if body.is_fast() {
                 step.report_contacts(index, disc, anchor, body.shift);
             }

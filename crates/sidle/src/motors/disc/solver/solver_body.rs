@@ -1,4 +1,4 @@
-//! A disc's way through one step.
+//! A disc's state during one step. Its `shift` is its displacement, and its `pace` its mean velocity.
 
 use glam::{IVec2, Vec2};
 
@@ -88,7 +88,7 @@ impl SolverBody {
         self.inverse_mass == 0.0
     }
 
-    /// Whether its way may be too long to be judged by its two ends.
+    /// Whether it may go so far that its contacts can't be found from its start and end alone.
     #[inline]
     pub fn is_fast(&self) -> bool {
         self.reach > self.radius

@@ -156,7 +156,7 @@ impl SubstepSolver {
             }
             spent += group.pairs.len();
             for _ in 0..CORE_PASSES {
-                let needed = self.cores.ease(bodies);
+                let needed = self.cores.separate(bodies);
                 for &place in &self.strained {
                     let (index, batch) = (group.discs[place], &mut self.batches[place / BATCH]);
                     let (disc, body) = (&mut discs[index as usize], &mut bodies[index as usize]);

@@ -52,7 +52,7 @@ impl LocalTerrain<'_> {
         }
     }
 
-    /// Reports that the disc met these of a cell's occupants, if it wants to hear of any.
+    /// Reports that the disc met these of a cell's occupants, if it wants any reported.
     pub fn report_occupants(&self, index: u32, cell: IVec2, among: Among, step: &mut SolverStep) {
         let place = self.origin + cell;
         let tile = self.world.map.tile(place).map(|tile| tile.tags).unwrap_or_default();
