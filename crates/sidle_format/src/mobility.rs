@@ -48,9 +48,9 @@ impl Mobility {
     }
 
     /// The cells that it covers when it is in this one.
+    #[inline]
     pub fn square(self, cell: IVec2) -> impl Iterator<Item = IVec2> {
-        let side = i32::from(self.size);
-        (0..side * side).map(move |index| cell + IVec2::new(index % side, index / side))
+        square(cell, self.size)
     }
 
     /// The cell that a step would land in, whatever is there.
@@ -64,7 +64,7 @@ impl Mobility {
     #[inline]
     pub fn sides(self, map: &Map, from: IVec2, direction: Compass) -> impl Iterator<Item = IVec2> {
         let count = if direction.is_diagonal() { 2 } else { 0 };
-        let axes = [IVec2::Y, IVec2::X][..count].iter();
+        let axes = [IVec2::Y, IVec2::X].into_iter().take(count);
         axes.map(move |axis| self.wrapped(map, from + direction.offset() * axis))
     }
 
@@ -82,57 +82,89 @@ impl Mobility {
     /// Whether it can get into a cell with its feet at this height.
     #[inline(always)]
     pub fn can_enter(self, map: &Map, feet: f32, cell: IVec2) -> bool {
-        let is_open = |cell| {
-            map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, feet + self.climb))
-        };
-        is_open(cell) && (self.size <= 1 || self.all_of_square(cell, &is_open))
+        let reach = feet + self.climb;
+        is_open(map, cell, self.blocked_by, reach)
+            && (self.size <= 1 || is_all_open(map, cell, self.size, self.blocked_by, reach))
+    }
+
+    /// Whether it can get into a cell from the ground at `from`.
+    #[inline(always)]
+    pub fn can_enter_from(self, map: &Map, from: IVec2, cell: IVec2) -> bool {
+        self.can_enter(map, self.ground(map, from), cell)
     }
 
     /// The height of its feet when it stands in a cell.
     #[inline(always)]
-    pub fn ground(self, map: &Map, cell: IVec2) -> f32 {
-        if self.size <= 1 || map.is_flat() { map.height(cell) } else { self.highest(map, cell) }
-    }
-
-    // These two are out of line, to keep the usual case short.
-    #[inline(never)]
-    fn all_of_square(self, cell: IVec2, test: &dyn Fn(IVec2) -> bool) -> bool {
-        self.square(cell).all(test)
-    }
-
-    #[inline(never)]
-    fn highest(self, map: &Map, cell: IVec2) -> f32 {
-        self.square(cell).map(|cell| map.height(cell)).fold(f32::MIN, f32::max)
+    fn ground(self, map: &Map, cell: IVec2) -> f32 {
+        if self.size <= 1 || map.is_flat() {
+            map.height(cell)
+        } else {
+            highest(map, cell, self.size)
+        }
     }
 
     /// Where a step from the ground at `from` leads, if the tiles allow it.
     #[inline(always)]
     pub fn step(self, map: &Map, from: IVec2, direction: Compass) -> Option<IVec2> {
-        let feet = self.ground(map, from);
+        self.step_at_height(map, self.ground(map, from), from, direction)
+    }
+
+    /// The same with its feet at this height.
+    #[inline(always)]
+    pub fn step_at_height(
+        self,
+        map: &Map,
+        feet: f32,
+        from: IVec2,
+        direction: Compass,
+    ) -> Option<IVec2> {
         let is_open = |cell| self.can_enter(map, feet, cell);
         let to = self.neighbour(map, from, direction);
         (is_open(to) && self.sides(map, from, direction).all(is_open)).then_some(to)
     }
 
-    /// Spreads breadth first from `starts`. `enter` is given each cell reached, a direction, and
-    /// the [index](Map::index) of the neighbour that way. It says whether to spread there, and must say
-    /// so at most once for a cell. Open floor has no indexes, so nothing spreads there.
+    /// Spreads breadth first from `starts`, in its [`directions`](Self::directions). `enter` is
+    /// given a cell that has been reached, a direction, and the neighbour that way, both cells by
+    /// [index](Map::index). It says whether to spread there, which it must say only once for a cell.
     pub fn flood_fill(
         self,
         map: &Map,
         starts: impl IntoIterator<Item = IVec2>,
-        mut enter: impl FnMut(IVec2, Compass, usize) -> bool,
+        mut enter: impl FnMut(usize, Compass, usize) -> bool,
     ) {
         let mut queue = VecDeque::from_iter(starts);
-        while let Some(from) = queue.pop_front() {
+        while let Some(cell) = queue.pop_front() {
+            let Some(from) = map.index(cell) else { continue };
             for direction in self.directions() {
-                let to = self.neighbour(map, from, direction);
-                if map.index(to).is_some_and(|index| enter(from, direction, index)) {
-                    queue.push_back(to);
+                let next = self.neighbour(map, cell, direction);
+                if map.index(next).is_some_and(|to| enter(from, direction, to)) {
+                    queue.push_back(next);
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn is_open(map: &Map, cell: IVec2, blocked_by: TagSet, reach: f32) -> bool {
+    map.tile(cell).is_some_and(|tile| !tile.stops(blocked_by, reach))
+}
+
+#[inline]
+fn square(first: IVec2, size: u8) -> impl Iterator<Item = IVec2> {
+    let side = i32::from(size);
+    (0..side * side).map(move |index| first + IVec2::new(index % side, index / side))
+}
+
+// These two are out of line and take no `Mobility`, so that a caller can keep its own in registers.
+#[inline(never)]
+fn is_all_open(map: &Map, first: IVec2, size: u8, blocked_by: TagSet, reach: f32) -> bool {
+    square(first, size).all(|cell| is_open(map, cell, blocked_by, reach))
+}
+
+#[inline(never)]
+fn highest(map: &Map, first: IVec2, size: u8) -> f32 {
+    square(first, size).map(|cell| map.height(cell)).fold(f32::MIN, f32::max)
 }
 
 #[cfg(test)]
@@ -194,7 +226,7 @@ mod tests {
         let map = drawn(".#.#. ...#.", false);
         let mut reached = vec![0];
         WALKER.flood_fill(&map, [IVec2::ZERO], |from, way, to| {
-            let is_new = WALKER.step(&map, from, way).is_some() && !reached.contains(&to);
+            let is_new = WALKER.step(&map, map.cell(from), way).is_some() && !reached.contains(&to);
             reached.extend(is_new.then_some(to));
             is_new
         });

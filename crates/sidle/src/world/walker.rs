@@ -34,9 +34,13 @@ impl Walker {
     pub fn look(&self, direction: Compass, map: &Map, space: &Space) -> StepProbe {
         let mut probe =
             self.look_at(self.mobility.neighbour(map, self.cell, direction), map, space);
-        for side in self.beside(direction, map, space).filter(|side| !side.free) {
-            probe.free = false;
-            probe.tags |= side.tags;
+        if direction.is_diagonal() {
+            for side in self.beside(direction, map, space) {
+                if !side.free {
+                    probe.free = false;
+                    probe.tags |= side.tags;
+                }
+            }
         }
         probe
     }
@@ -69,10 +73,9 @@ impl Walker {
         if self.meets_bodies {
             tags |= self.bodies(cell, map, space).map(|collider| collider.tags).collect();
         }
-        // The tile's tags are among these, so only a rise calls for a look at the map.
-        let is_clear = on_map & !tags.meets(self.mobility.blocked_by);
+        // `tags` includes the tile's, so only a rise calls for a look at the map.
         let is_low = self.feet.is_none_or(|feet| self.mobility.can_enter(map, feet, cell));
-        StepProbe { cell, tags, free: is_clear & is_low }
+        StepProbe { cell, tags, free: on_map & is_low & !tags.meets(self.mobility.blocked_by) }
     }
 
     /// The bodies in the way in a cell. One that it overlaps already doesn't keep it from leaving.

@@ -111,7 +111,8 @@ impl Pathfinder<'_> {
             .map(|field| field.known(from))
         {
             Some(Lookup::Steps(ways)) => Some(ways),
-            _ => self.search(mobility, from, goal),
+            // A new value, or the address passed here would keep `mobility` out of registers above.
+            _ => self.search(Mobility { ..mobility }, from, goal),
         }
     }
 

@@ -99,8 +99,7 @@ fn is_open(map: &Map, mobility: Mobility, from: Vec2, radius: f32, to: Vec2) -> 
             |index: usize| !kinds[usize::from(cells[index])].tags.meets(mobility.blocked_by);
         return lines.all(|line| is_passable(line, |_, cell| map.index(cell).is_some_and(is_open)));
     }
-    let admits = |left, cell| mobility.can_enter(map, mobility.ground(map, left), cell);
-    lines.all(|line| is_passable(line, admits))
+    lines.all(|line| is_passable(line, |left, cell| mobility.can_enter_from(map, left, cell)))
 }
 
 /// `admits` says whether a cell can be entered from one that the line has just left.
