@@ -1,11 +1,11 @@
 //! Breadth-first search, for the solver and the static checks.
 
-use std::collections::VecDeque;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use sidle::{IVec2, Map};
+use sidle::format::Mobility;
+use sidle::{Compass, IVec2, Map};
 
 /// All that can be reached from `starts`, nearest first.
 pub(crate) fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
@@ -21,29 +21,29 @@ pub(crate) fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
     found
 }
 
-/// The same over a map's cells, with the number of steps to each.
-pub(crate) struct FloodFill(Box<[u32]>);
+/// The number of steps to each of a map's cells from the nearest start.
+pub(crate) struct DistanceField(Box<[u32]>);
 
-impl FloodFill {
+impl DistanceField {
     const UNREACHED: u32 = u32::MAX;
 
-    /// `successors` is given a cell and the steps to it.
-    pub fn new<I: IntoIterator<Item = IVec2>>(
+    /// `can_spread` is given a cell that has been reached, the steps to it, and a direction.
+    pub fn new(
         map: &Map,
-        starts: impl IntoIterator<Item = IVec2>,
-        successors: impl Fn(IVec2, u32) -> I,
+        mobility: Mobility,
+        starts: Vec<IVec2>,
+        can_spread: impl Fn(IVec2, u32, Compass) -> bool,
     ) -> Self {
         let mut field: Box<[u32]> = vec![Self::UNREACHED; map.cells().len()].into();
-        let mut visit = |cell, steps| {
-            let index = map.index(cell).filter(|&index| field[index] == Self::UNREACHED)?;
-            field[index] = steps;
-            Some((cell, steps))
-        };
-        let mut queue: VecDeque<_> = starts.into_iter().filter_map(|it| visit(it, 0)).collect();
-        while let Some((cell, steps)) = queue.pop_front() {
-            let next = successors(cell, steps).into_iter();
-            queue.extend(next.filter_map(|next| visit(next, steps + 1)));
-        }
+        starts.iter().filter_map(|&cell| map.index(cell)).for_each(|start| field[start] = 0);
+        mobility.flood_fill(map, starts, |from, direction, to| {
+            let is_new =
+                field[to] == Self::UNREACHED && can_spread(map.cell(from), field[from], direction);
+            if is_new {
+                field[to] = field[from] + 1;
+            }
+            is_new
+        });
         Self(field)
     }
 

@@ -7,7 +7,7 @@ use super::budget::WorkBudget;
 use super::review::{Review, WarningKind};
 use super::terrain::{Locomotion, Terrain};
 use super::{actions, may_be_player, removes};
-use crate::graph::FloodFill;
+use crate::graph::DistanceField;
 use crate::inventory::Inventory;
 
 /// Why the player would go to an actor.
@@ -23,7 +23,7 @@ enum Incentive {
 struct ReachableArea<'a> {
     locomotion: Locomotion,
     map: &'a Map,
-    reached: FloodFill,
+    reached: DistanceField,
 }
 
 pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Review) -> Option<()> {
@@ -122,21 +122,23 @@ fn highest(map: &Map, from: f32, climb: f32) -> f32 {
 }
 
 impl<'a> ReachableArea<'a> {
-    fn new(mut locomotion: Locomotion, map: &'a Map, starts: Vec<IVec2>) -> Self {
+    fn new(locomotion: Locomotion, map: &'a Map, starts: Vec<IVec2>) -> Self {
+        let mut mobility = locomotion.mobility;
         if locomotion.is_body {
             // A body may cross a gap before it has fallen, so it is taken to keep any height that it gains.
             let from = starts.iter().map(|&cell| map.height(cell)).fold(f32::MIN, f32::max);
-            locomotion.climb = highest(map, from, locomotion.climb);
+            mobility.climb = highest(map, from, mobility.climb);
         }
-        let reached = FloodFill::new(map, starts, |cell, _| {
-            locomotion.exits(cell, if locomotion.is_body { 0.0 } else { map.height(cell) }, map)
+        let reached = DistanceField::new(map, mobility, starts, |cell, _, way| {
+            let feet = if locomotion.is_body { 0.0 } else { map.height(cell) };
+            mobility.step_at_height(map, feet, cell, way).is_some()
         });
         Self { locomotion, map, reached }
     }
 
     fn touches(&self, cell: IVec2, food: &Behaviour) -> bool {
         let is_reached = |cell| self.reached.steps(self.map, cell).is_some();
-        let bumps = self.locomotion.blocked_by.meets(food.tags());
+        let bumps = self.locomotion.mobility.blocked_by.meets(food.tags());
         let is_level_with = |next| (self.map.height(next) - self.map.height(cell)).abs() < 1.0;
         let beside = Compass::TIE_ORDER[..4].iter().map(|way| cell + way.offset());
         is_reached(cell)

@@ -66,7 +66,7 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
                 "its speed is 0",
                 "give it a speed above 0, or a behaviour with `move: Stand`",
             ))
-        } else if locomotion.exits(cell, map.height(cell), map).next().is_none() {
+        } else if locomotion.is_shut_in(cell, map) {
             Some(stuck(
                 "every cell beside it blocks it",
                 "open a way out, or change its `blocked_by` or `climb`",

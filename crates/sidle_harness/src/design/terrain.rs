@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sidle::format::{Access, Behaviour, BehaviourId, Template, Value, cell_of};
-use sidle::{Compass, IVec2, Map, TagSet, Tile};
+use sidle::format::{Access, Behaviour, BehaviourId, Mobility, Template, Value, cell_of};
+use sidle::{IVec2, Map, TagSet, Tile};
 
 use super::{actions, removes};
 use crate::inventory::Inventory;
@@ -54,10 +54,8 @@ fn with_fixtures(inventory: &Inventory) -> Option<Map> {
 /// The most that an actor could do to get about, in any of its states.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Locomotion {
-    pub blocked_by: TagSet,
-    pub climb: f32,
+    pub mobility: Mobility,
     pub is_body: bool,
-    pub diagonal: bool,
     /// A body may pass over or under an actor, so only real tiles are sure to stop it.
     pub only_tiles: bool,
 }
@@ -75,16 +73,18 @@ impl Locomotion {
         let jumps = writes.contains(Access::VELOCITY);
         let is_body = !behaviour.body.is_cell();
         let climb = constant(&behaviour.climb, template, inventory).filter(|_| !jumps);
-        Some(Self {
+        let mobility = Mobility {
             blocked_by: behaviour
                 .states
                 .iter()
                 .fold(TagSet::ALL, |tags, state| tags & state.blocked_by),
             climb: climb.unwrap_or(f32::INFINITY),
-            is_body,
             diagonal: behaviour.moves().any(|movement| movement.is_diagonal()),
-            only_tiles: is_body && (jumps || !inventory.level.map().is_flat()),
-        })
+            wraps: !is_body,
+            size: 1,
+        };
+        let only_tiles = is_body && (jumps || !inventory.level.map().is_flat());
+        Some(Self { mobility, is_body, only_tiles })
     }
 
     /// The ground that is sure to stop it.
@@ -92,20 +92,9 @@ impl Locomotion {
         if self.only_tiles { inventory.level.map() } else { terrain.map() }
     }
 
-    /// The neighbours of a cell that it could enter with its feet at `height`.
-    pub fn exits(self, from: IVec2, height: f32, map: &Map) -> impl Iterator<Item = IVec2> {
-        let enter = move |way: Compass| {
-            let cell =
-                if self.is_body { from + way.offset() } else { map.wrapped(from + way.offset()) };
-            map.tile(cell)
-                .is_some_and(|tile| !tile.stops(self.blocked_by, height + self.climb))
-                .then_some(cell)
-        };
-        let ways = &Compass::TIE_ORDER[..if self.diagonal { 8 } else { 4 }];
-        ways.iter().filter_map(move |&way| {
-            enter(way)
-                .filter(|_| !way.is_diagonal() || way.parts().all(|side| enter(side).is_some()))
-        })
+    /// Whether the tiles let it step nowhere from a cell.
+    pub fn is_shut_in(&self, cell: IVec2, map: &Map) -> bool {
+        self.mobility.directions().all(|way| self.mobility.step(map, cell, way).is_none())
     }
 }
 

@@ -18,8 +18,9 @@ pub(super) fn win(level: &Level, is_late: &dyn Fn() -> bool) -> Option<Win> {
     nodes.find(|(node, _)| matches!(node, Node::Action(Action::Respawn)))?;
     let session = Session::new(level.clone()).ok()?;
     let agent = PathAgent::of(player(&session)?, session.sim());
-    let mut cells =
-        hamiltonian::cycle(cell_of(agent.at), |from, to| agent.can_step(level.map(), from, to))?;
+    let mut cells = hamiltonian::cycle(cell_of(agent.at), |from, to| {
+        agent.mobility.can_enter_from(level.map(), from, to)
+    })?;
     follow(session, &cells, is_late).or_else(|| {
         // Its first step may have been one that the player can't take.
         cells[1..].reverse();
