@@ -99,7 +99,7 @@ pub use model::{
     Body, Contacts, Directions, Facts, Form, HostMotor, Intent, Journal, Momentum, Note, Obstacle,
     Physique, Pose, PreviousPose, Radius, Run, Segment, Stride, Tags, Tail, Touch,
 };
-pub use persist::hash::StateHash;
+pub use persist::digest::StateHash;
 pub use persist::snapshot::{RestoreError, Snapshot};
 pub use sidle_format as format;
 pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Map, Outcome, TagSet, Tile};

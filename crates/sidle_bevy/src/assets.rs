@@ -112,8 +112,7 @@ fn apply(In(version): In<Version>, world: &mut World) {
         (LevelLoaded::Started, Some(map)) => {
             world.start_level(level).and_then(|()| world.set_map(map))
         }
-        (LevelLoaded::Reloaded, None) => world.reload_level(level),
-        (LevelLoaded::Reloaded, Some(map)) => world.reload_level(level.with_map(map)),
+        (LevelLoaded::Reloaded, _) => world.reload_level(level),
     });
     match applied {
         Ok(()) => {

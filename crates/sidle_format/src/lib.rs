@@ -25,15 +25,15 @@ pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, printable, sug
 pub use input::Input;
 pub use language::{
     Access, Action, ActorName, BehaviourId, Body, ButtonId, Call, CallId, CallKind, Color,
-    Condition, Edge, EdgeId, Effects, Heading, Look, Move, Node, Only, Param, Quantity, Range, Ref,
-    SignalId, Slot, StateId, StemId, Target, TemplateId, Turn, Value, Varies, Word,
+    Condition, Edge, EdgeId, Effects, Heading, Look, Motor, Move, Node, Only, Param, Quantity,
+    Range, Ref, SignalId, Slot, StateId, StemId, Target, TemplateId, Turn, Value, Varies, Word,
 };
 pub use level::{Level, Point, Start, Template};
-pub use link::{Behaviour, Catalog, ParamSpec, Probe, Rule, Stage, State, Uses, Watch};
-pub use loader::Loader;
+pub use link::{Behaviour, Catalog, Observed, ParamSpec, Probe, Rule, Stage, State, Uses, Watch};
+pub use loader::{Loader, OtherBuiltIns};
 pub use map::{Map, Tile, cell_of, cells_under};
 pub use mobility::Mobility;
-pub use number::{Number, exact};
+pub use number::Number;
 pub use random::Stream;
 pub use replay::{Claim, Expectation, Outcome, Replay, When};
 pub use tags::TagSet;

@@ -25,8 +25,18 @@ use crate::{
 pub struct Loader {
     files: Arc<dyn Files>,
     seed: Option<u64>,
+    pub(crate) other_built_ins: Option<OtherBuiltIns>,
     relied_on: Arc<BTreeMap<String, PathBuf>>,
     consulted: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
+
+/// Stands in for the built-in behaviours, to read a level as an earlier release did.
+#[derive(Clone, Copy)]
+pub struct OtherBuiltIns {
+    /// The text of the one with this name.
+    pub find: fn(&str) -> Option<&'static str>,
+    /// Whether they also hide the project's files of the same names.
+    pub hide_files: bool,
 }
 
 /// Reads from the disk.
@@ -42,6 +52,7 @@ impl Loader {
         Self {
             files: Arc::new(files),
             seed: None,
+            other_built_ins: None,
             relied_on: Arc::default(),
             consulted: Arc::default(),
         }

@@ -113,22 +113,3 @@ impl Visitor<'_> for NumberVisitor {
         })
     }
 }
-
-/// Saved games hold a number's exact billionths: `#[serde(with = "sidle_format::exact")]`.
-pub mod exact {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use super::Number;
-
-    /// Writes numbers as integers.
-    pub fn serialize<S: Serializer>(numbers: &[Number], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(numbers.iter().map(|number| number.0))
-    }
-
-    /// Reads what [`serialize`] wrote.
-    pub fn deserialize<'de, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<Vec<Number>, D::Error> {
-        Ok(Vec::deserialize(deserializer)?.into_iter().map(Number::from_billionths).collect())
-    }
-}

@@ -15,6 +15,11 @@ impl Stream {
         Self(words.fold(Self(seed).draw(), |state, word| Self(state ^ word).draw()))
     }
 
+    /// The stream whose [`Self::bits`] these are.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// Its whole state.
     pub fn bits(self) -> u64 {
         self.0

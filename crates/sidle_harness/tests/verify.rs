@@ -119,7 +119,10 @@ fn a_late_condition_has_the_answer_that_it_would_have_had_from_the_start() {
                 verify(&replay(ticks, &entry.repeat(20))).unwrap().passed()
             };
             let holds_at_the_end = holds && sim.actor("p").is_some();
-            assert_eq!(passes(30, &format!("from: {tick}, to: {tick}, eventually")), holds);
+            assert_eq!(
+                passes(30, &format!("from: {tick}, to: {tick}, eventually")),
+                holds || sim.held_with_rules(question).is_some()
+            );
             assert_eq!(passes(30, &format!("tick: {tick}, holds")), holds_at_the_end);
             assert_eq!(passes(tick, "holds"), holds_at_the_end, "{condition} on tick {tick}");
             answers.push(holds);
@@ -171,4 +174,53 @@ fn params_are_the_actors_own_or_shared() {
             "{actual}"
         );
     }
+}
+
+fn failures_in(level: &str, fields: &str) -> Vec<String> {
+    let replay = format!(r#"(level: "a.ron", {fields})"#);
+    let files = MemoryFiles::default().with("a.ron", level).with("a.replay.ron", replay);
+    let verdict = verify_file(&Loader::new(files), "a.replay.ron".as_ref()).unwrap();
+    verdict.failures.into_iter().map(|failure| failure.actual).collect()
+}
+
+#[test]
+fn what_a_rule_undoes_at_once_still_counts() {
+    let level = r#"(map: ["a.~."], tiles: {'~': (tags: ["lava"])}, legend: {'a': (behaviour: "a")},
+        behaviours: {"a": (move: Step(speed: 5), rules: [(when: OnTile("lava"), do: [Teleport(Home)])])})"#;
+    let entries = r#"expect: [(actor: "a", never: OnTile("lava")), (actor: "a", eventually: OnTile("lava")), (actor: "a", tick: 20, holds: OnTile("lava"))]"#;
+    let expected = [
+        r#"it holds on tick 20, when the actor's rules are read: its tile's tags are ["lava"]"#,
+        "it doesn't hold, at (0, 0): its tile's tags are []",
+    ];
+    assert_eq!(failures_in(level, entries), expected);
+}
+
+#[test]
+fn clocks_and_finished_are_those_that_a_rule_would_read() {
+    let level = r#"(map: ["a...", "s..."], legend: {'a': (behaviour: "a"), 's': (behaviour: "s")}, behaviours: {
+        "a": (states: {"go": (move: Step(speed: 5), rules: [(when: Blocked, do: [Turn(Back)], goto: "go")])}),
+        "s": (script: [(move: Step(speed: 5), until: Blocked)]),
+    })"#;
+    let entries = r#"ticks: 295, expect: [
+        (actor: "a", eventually: After(0.8)), (actor: "a", eventually: Steps(4)), (actor: "s", tick: 40, holds: Finished),
+        (actor: "a", eventually: After(0.82)), (actor: "a", eventually: Steps(5), to: 50), (actor: "s", never: Finished),
+    ]"#;
+    let expected = [
+        r#"it holds on none of ticks 0 to 295, and on the last: it has been in "go" for 0.3 s"#,
+        r#"it holds on none of ticks 0 to 50, and on the last: its steps in "go" come to 1"#,
+        "it holds on tick 40, at (3, 1)",
+    ];
+    assert_eq!(failures_in(level, entries), expected);
+}
+
+#[test]
+fn a_failed_condition_gives_the_values_that_it_read() {
+    let level = r#"(map: ["a..h"], legend: {'a': (behaviour: "a"), 'h': (behaviour: "hero")},
+        behaviours: {"a": (params: {"hp": 2}, move: Step(speed: 1), rules: [(when: Blocked, do: [Add("hp", 1)])])})"#;
+    let entry = r#"expect: [(actor: "a", tick: 1, holds: Any([Within(range: 2), AtLeast("hp", 3), AtLeast(Count("enemy"), "hp"), Moved]))]"#;
+    let expected = concat!(
+        "it doesn't hold, at (0, 0): `Within(range: 2, of: Player)` doesn't hold; `Player` is at (3, 0), 3 away; ",
+        r#"`AtLeast("hp", 3)` doesn't hold; "hp" is 2; `AtLeast(Count("enemy"), "hp")` doesn't hold; `Count("enemy")` is 1; `Moved` doesn't hold"#,
+    );
+    assert_eq!(failures_in(level, entry), [expected]);
 }

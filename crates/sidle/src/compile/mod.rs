@@ -2,7 +2,6 @@
 //!
 //! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
 
-pub(crate) mod fingerprint;
 mod mode;
 pub(crate) mod palette;
 mod reflex;
@@ -24,7 +23,7 @@ use sidle_format::{
 use self::palette::{Occupant, Palette};
 use self::registry::RuntimeRegistry;
 use self::relations::TagRelations;
-use crate::model::{ActorId, Blackboard, Facts, ModeId};
+use crate::model::{ActorId, Blackboard, Facts, ModeId, note_ordinal};
 
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
@@ -57,6 +56,8 @@ pub(crate) struct Tables {
     pub consult_on: Facts,
     pub turn_on: Facts,
     placed: OnceLock<FxHashMap<ActorName, ActorId>>,
+    /// For each stem, the highest ordinal that the level places.
+    pub ordinals: Vec<u32>,
 }
 
 impl Library {
@@ -89,6 +90,8 @@ impl Library {
             (models.values().flat_map(|model| &modes[model.clone()]))
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
         };
+        let mut ordinals = Vec::new();
+        level.starts().iter().for_each(|start| note_ordinal(&mut ordinals, start.name));
         let tables = Tables {
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
@@ -97,6 +100,7 @@ impl Library {
             relations,
             guests,
             placed: OnceLock::new(),
+            ordinals,
             modes,
             variants,
             of_template,
@@ -208,11 +212,9 @@ impl Library {
         self.tables.placed.get_or_init(by_name).get(&name).copied()
     }
 
-    /// Every tag that an actor, a segment or a guest may have.
-    pub(crate) fn all_tags(&self) -> TagSet {
-        self.tables.modes.iter().map(|mode| mode.stamp.tags).collect::<TagSet>()
-            | TagSet::TAIL
-            | self.tables.guests
+    /// Every tag that an actor or a segment may have.
+    pub(crate) fn actor_tags(&self) -> TagSet {
+        self.tables.modes.iter().map(|mode| mode.stamp.tags).collect::<TagSet>() | TagSet::TAIL
     }
 
     /// An actor's own params: those in its blackboard, or else its variant's.

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Move, Number, State, StateId, TagSet,
-    Value,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Motor, Move, Number, State, StateId,
+    TagSet, Value,
 };
 
 use super::palette::{Occupant, Palette};
@@ -50,7 +50,7 @@ pub(crate) struct Mode {
     pub routine: CodeSet,
     /// It slides, only ever tries the way that it faces, and has no heights or bodies to mind.
     pub coasts: bool,
-    pub on_grid: bool,
+    pub motor: Motor,
     pub steers: bool,
     /// Its stage's, without the way there through the tables.
     pub movement: Arc<Move>,
@@ -115,7 +115,8 @@ pub(super) fn compile(
         variant.first_modes.push(ModeId::new(modes.len()));
         let reactions = reflex::compile(behaviour, state, variant.remembers);
         let awaited = reflex::awaited(behaviour, state);
-        let meets_bodies = behaviour.body.is_cell() && state.blocked_by.meets(relations.bodies);
+        let meets_bodies =
+            behaviour.body.motor().occupies_cells() && state.blocked_by.meets(relations.bodies);
         for (stage, movement) in moves.0[variant.behaviour.index()][state_index].iter().enumerate()
         {
             let rate_varies = match &**movement {
@@ -129,7 +130,7 @@ pub(super) fn compile(
                     .heading()
                     .and_then(|heading| fixed_directions(heading, facing, movement.is_diagonal()))
             };
-            let feels = behaviour.uses.feels;
+            let feels = behaviour.noticed_touches();
             let steers = movement.heading().is_some_and(|heading| heading.steering().is_some());
             let attentive = steers || movement.face().is_some();
             let slides = matches!(**movement, Move::Step { face: None, .. })
@@ -159,7 +160,7 @@ pub(super) fn compile(
                 meets_bodies,
                 slides,
                 coasts,
-                on_grid: behaviour.body.is_cell(),
+                motor: behaviour.body.motor(),
                 steers,
                 movement: Arc::clone(movement),
                 routine: CodeSet::NONE,

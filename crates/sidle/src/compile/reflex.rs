@@ -26,14 +26,15 @@ pub(super) fn compile(
     state: &State,
     remembers: bool,
 ) -> [Reaction; Facts::CASES] {
-    let is_counting = behaviour.uses.timed
+    let is_counting = behaviour.keeps_clocks()
         || !behaviour.uses.watches.is_empty()
         || state.stages.iter().any(|stage| stage.until.is_some());
     std::array::from_fn(|case| {
         let facts = Facts::of_case(case);
         // A turn changes what a body, or an actor with a blackboard, keeps besides its facing.
-        let turn = turn(behaviour, state, facts)
-            .filter(|&eighths| eighths == 0 || (behaviour.body.is_cell() && !remembers));
+        let turn = turn(behaviour, state, facts).filter(|&eighths| {
+            eighths == 0 || (!behaviour.body.motor().turns_freely() && !remembers)
+        });
         turn.filter(|_| !is_counting && !facts.has(Facts::FOLLOWED))
             .map_or(Reaction::CONSULT, Reaction)
     })

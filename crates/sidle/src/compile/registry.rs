@@ -1,15 +1,14 @@
 //! What a host adds to a level while it runs: behaviours, tags and names.
 //!
-//! Invariant: additions only append, so every id stays good, and the same additions in the same
-//! order give the same ids. That is how a saved game finds its behaviours again.
+//! Invariant: additions only append, so every id stays good.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sidle_format as format;
 use sidle_format::{BehaviourId, CallId, CallKind, Catalog, Diagnostics, Level, TagSet};
 
-use super::{Library, fingerprint};
+use super::Library;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Addition {
@@ -18,38 +17,22 @@ pub(crate) enum Addition {
     Name(Box<str>),
 }
 
-/// Each addition, with a fingerprint of the behaviours that it brought in.
-pub(crate) type Additions = Vec<(Addition, u64)>;
-
 #[derive(Clone)]
 pub(crate) struct RuntimeRegistry {
     /// The level before any addition.
     pub base: Level,
-    pub additions: Arc<Additions>,
+    pub additions: Arc<Vec<Addition>>,
     pub vocabulary: Vocabulary,
     /// For each call of each behaviour, its place in the vocabulary.
     bound: Vec<Vec<usize>>,
     /// The level has changed in a way that the tables don't show yet.
     pub stale: bool,
-    fingerprint: OnceLock<u64>,
 }
 
 impl RuntimeRegistry {
     pub fn new(base: Level, vocabulary: Vocabulary) -> Result<Self, Diagnostics> {
         let bound = vocabulary.bind(base.catalog(), 0)?;
-        Ok(Self {
-            base,
-            additions: Arc::default(),
-            vocabulary,
-            bound,
-            stale: false,
-            fingerprint: OnceLock::new(),
-        })
-    }
-
-    /// Stands for the level before any addition.
-    pub fn fingerprint(&self) -> u64 {
-        *self.fingerprint.get_or_init(|| fingerprint::of_level(&self.base))
+        Ok(Self { base, additions: Arc::default(), vocabulary, bound, stale: false })
     }
 
     pub fn word(&self, behaviour: BehaviourId, call: CallId) -> usize {
@@ -70,8 +53,8 @@ impl RuntimeRegistry {
             Addition::Tag(name) => self.stale |= level.catalog_mut().require_tag(name)?.meets(LAST),
             Addition::Name(name) => drop(level.catalog_mut().name(name)),
         }
-        let brought = fingerprint::of_behaviours(level.catalog(), known);
-        Arc::make_mut(&mut self.additions).push((addition, brought));
+
+        Arc::make_mut(&mut self.additions).push(addition);
         Ok(())
     }
 }
@@ -92,7 +75,7 @@ impl Addition {
 impl Library {
     /// The tag with this name, for the [`Tags`](crate::Tags) of an entity of your own.
     ///
-    /// Another level, another version of this one, or a snapshot from another world may give it another
+    /// Another level, or another version of this one, may give it another
     /// bit. The engine then rewrites the `Tags` in the world, but a copy that you keep elsewhere must
     /// be asked for again.
     ///
@@ -101,6 +84,14 @@ impl Library {
     pub fn tag(&mut self, name: &str) -> Result<TagSet, Diagnostics> {
         self.add(Addition::Tag(name.into()))?;
         Ok(self.catalog().tag_named(name).unwrap_or_default())
+    }
+
+    /// Whether it is the same version of the same level as another, with at least the same additions.
+    pub(crate) fn has_ids_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.registry, &other.registry);
+        Arc::ptr_eq(ours, theirs)
+            || (ours.base.is_clone_of(&theirs.base)
+                && ours.additions.starts_with(&theirs.additions))
     }
 
     pub(crate) fn add(&mut self, addition: Addition) -> Result<(), Diagnostics> {

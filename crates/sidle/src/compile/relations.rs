@@ -27,9 +27,9 @@ impl TagRelations {
         for (_, behaviour) in catalog.behaviours() {
             let tags: TagSet =
                 behaviour.states.iter().map(|state| relations.findable(state.tags)).collect();
-            tags.indexes().for_each(|tag| relations.feels[tag] |= behaviour.uses.feels);
-            behaviour.uses.feels.indexes().for_each(|tag| relations.felt_by[tag] |= tags);
-            if !behaviour.body.is_cell() {
+            tags.indexes().for_each(|tag| relations.feels[tag] |= behaviour.noticed_touches());
+            behaviour.noticed_touches().indexes().for_each(|tag| relations.felt_by[tag] |= tags);
+            if !behaviour.body.motor().occupies_cells() {
                 relations.bodies |=
                     tags | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE };
             }

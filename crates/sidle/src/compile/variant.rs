@@ -1,13 +1,12 @@
 //! A behaviour together with one set of values for its params.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Deserialize, Serialize};
-use sidle_format::{Behaviour, BehaviourId, Body, Level, Number, Param, Value};
+use sidle_format::{Behaviour, BehaviourId, Body, Level, Number, Value, Varies};
 use smallvec::SmallVec;
 
 use crate::model::{Form, ModeId, Physique};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct VariantId(pub u32);
 
 impl VariantId {
@@ -22,8 +21,10 @@ pub(crate) struct Variant {
     pub params: SmallVec<[Number; 2]>,
     /// Each of its actors has a copy of the params, which may come to differ.
     pub private: bool,
-    /// Its actors have a `Blackboard` that must be kept up.
+    /// What its actors do depends on their blackboards.
     pub remembers: bool,
+    /// For that reason, or because someone else asks about their clocks.
+    pub has_blackboard: bool,
     /// For each state, the mode of its first stage.
     pub first_modes: SmallVec<[ModeId; 4]>,
 }
@@ -31,7 +32,7 @@ pub(crate) struct Variant {
 impl Variant {
     /// Whether a number can be different in play from what it is at load.
     pub fn varies(&self, value: &Value) -> bool {
-        matches!(value, Value::Param(param, _) if self.private || matches!(param.id, Param::Shared(_)))
+        value.varies() > if self.private { Varies::Never } else { Varies::WithOwnParams }
     }
 }
 
@@ -50,14 +51,15 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
                     .iter()
                     .flat_map(|state| &state.stages)
                     .map(|stage| &stage.movement);
-                let keeps_course =
-                    !behaviour.body.is_cell() && moves.any(|movement| movement.face().is_some());
+                let keeps_course = behaviour.body.motor().turns_freely()
+                    && moves.any(|movement| movement.face().is_some());
                 let remembers = behaviour.uses.memory || keeps_course;
                 variants.push(Variant {
                     behaviour: id,
                     params: params.clone(),
                     private,
                     remembers,
+                    has_blackboard: remembers || behaviour.observed.clocks,
                     first_modes: SmallVec::new(),
                 });
                 VariantId(variants.len() as u32 - 1)
@@ -85,14 +87,14 @@ pub(crate) fn physique(
     behaviour: &Behaviour,
     mut number: impl FnMut(&Value) -> Number,
 ) -> Option<Physique> {
-    let (Body::Upright { radius, mass, friction, bounce, gravity }
-    | Body::Ball { radius, mass, friction, bounce, gravity, .. }) = &behaviour.body
-    else {
-        return None;
-    };
-    let (form, drag) = match &behaviour.body {
-        Body::Ball { drag, .. } => (Form::Ball, number(drag).to_f32()),
-        _ => (Form::Upright, 0.0),
+    let (form, drag, [radius, mass, friction, bounce, gravity]) = match &behaviour.body {
+        Body::Cell => return None,
+        Body::Upright { radius, mass, friction, bounce, gravity } => {
+            (Form::Upright, 0.0, [radius, mass, friction, bounce, gravity])
+        }
+        Body::Ball { radius, mass, friction, bounce, drag, gravity } => {
+            (Form::Ball, number(drag).to_f32(), [radius, mass, friction, bounce, gravity])
+        }
     };
     let [radius, mass, friction, bounce, gravity, climb] =
         [radius, mass, friction, bounce, gravity, &behaviour.climb]

@@ -5,7 +5,7 @@ use std::slice;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{Compass, Mobility, Number, Value, cell_of};
+use sidle_format::{Compass, Mobility, Number, Value, Varies, cell_of};
 
 use super::WorldView;
 use crate::compile::{Mode, physique};
@@ -43,6 +43,8 @@ pub(crate) struct SingleActor<'m> {
     pub actor: Actor,
     pub pose: Pose,
     pub facts: Facts,
+    /// Its script's last stage has ended in this tick.
+    pub finished: bool,
     pub blackboard: Option<&'m mut Blackboard>,
 }
 
@@ -104,7 +106,7 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
             facts: slice::from_ref(&me.facts),
             blackboards: me.blackboard.as_deref_mut().map(slice::from_mut).unwrap_or_default(),
         };
-        self.batch(rows, 0)
+        Batch { finished: RowMask::FIRST.when(me.finished), ..self.batch(rows, 0) }
     }
 
     #[inline]
@@ -159,7 +161,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
 
     #[inline]
     pub fn agree_on(&self, value: &Value) -> bool {
-        self.alike || matches!(value, Value::Number(_))
+        value.varies() <= if self.alike { Varies::WithSharedParams } else { Varies::Never }
     }
 
     #[inline]
@@ -227,13 +229,19 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     /// Which steps between tiles each row can take.
     #[inline(always)]
     pub fn mobilities(&self, diagonal: bool) -> impl Fn(usize) -> Mobility {
-        let (map, &Mode { on_grid, blocked_by, .. }) = (self.world.library.map(), self.mode);
+        let (map, &Mode { motor, blocked_by, .. }) = (self.world.library.map(), self.mode);
         self.each(self.alike || map.is_flat(), move |row| {
             let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
             // Without what makes no difference on this map, so that more actors share a flow field.
             let blocked_by = blocked_by & map.tags();
-            let wraps = on_grid && map.wraps();
-            Mobility { blocked_by, climb, diagonal: diagonal || !on_grid, wraps, size: 1 }
+            let wraps = motor.wraps() && map.wraps();
+            Mobility {
+                blocked_by,
+                climb,
+                diagonal: diagonal || motor.turns_freely(),
+                wraps,
+                size: 1,
+            }
         })
     }
 }

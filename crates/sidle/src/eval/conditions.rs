@@ -54,7 +54,7 @@ impl Batch<'_, '_, '_, '_> {
             Condition::InState(states) => {
                 among.when(states.iter().any(|state| state.id == self.mode.state))
             }
-            Condition::Finished => among & self.finished,
+            Condition::Finished => among & self.finished.when(!self.in_until),
             Condition::Within { range, of } => self.within(range, of, among, |_, _| true),
             Condition::InBox { x, y, of } => {
                 let (x, y) = (self.numbers(x, reach), self.numbers(y, reach));
@@ -74,12 +74,11 @@ impl Batch<'_, '_, '_, '_> {
             Condition::Free(heading) => self.free(heading, among),
             Condition::Ledge => among.when(!map.is_flat()).such_that(|row| {
                 let ahead = self.cell(row) + self.facing(row).offset();
-                map.tile(if self.mode.on_grid { map.wrapped(ahead) } else { ahead }).is_some_and(
-                    |tile| {
+                map.tile(if self.mode.motor.wraps() { map.wrapped(ahead) } else { ahead })
+                    .is_some_and(|tile| {
                         tile.height < map.height(self.cell(row))
                             && !tile.tags.meets(self.mode.blocked_by)
-                    },
-                )
+                    })
             }),
             Condition::OnTile(tag) => among.such_that(|row| {
                 map.tile(self.cell(row)).is_some_and(|tile| tile.tags.meets(tag.id))
@@ -128,15 +127,15 @@ impl Batch<'_, '_, '_, '_> {
         }
     }
 
-    /// Reads the insides of `Becomes`: those that are judged late, or the others.
-    pub fn watch(&mut self, watches: &[Watch], late: bool) {
-        for (index, watch) in watches.iter().enumerate().filter(|(_, watch)| watch.late == late) {
+    /// Reads the insides of those `Becomes` that are `due`. The first of them has the id `first`.
+    pub fn watch(&mut self, watches: &[Watch], first: usize, due: impl Fn(&Watch) -> bool) {
+        for (index, watch) in (first..).zip(watches).filter(|(_, watch)| due(watch)) {
             self.in_until = watch.in_until;
             let held = self.holds(&watch.condition, self.members);
             for row in self.members {
                 let Some(blackboard) = self.blackboard_mut(row) else { continue };
-                if blackboard.edges.len() != watches.len() {
-                    blackboard.edges.resize(watches.len(), EdgeState::Low);
+                if blackboard.edges.len() != first + watches.len() {
+                    blackboard.edges.resize(first + watches.len(), EdgeState::Low);
                 }
                 blackboard.edges[index] = blackboard.edges[index].next(held.has(row));
             }
@@ -145,7 +144,7 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     #[inline]
-    fn spent(&self, row: usize) -> Elapsed {
+    pub(super) fn spent(&self, row: usize) -> Elapsed {
         let blackboard = self.blackboard(row);
         blackboard
             .map(|blackboard| if self.in_until { blackboard.stage } else { blackboard.state })
@@ -233,18 +232,19 @@ impl Batch<'_, '_, '_, '_> {
     #[inline]
     fn is_free(&self, row: usize, direction: Compass, climb: f32) -> bool {
         let (world, mode, entity) = (self.world, self.mode, self.rows.entities[row]);
-        let tail = (mode.has_tail && mode.on_grid).then(|| world.queries.tails.get(entity).ok());
+        let tail = (mode.has_tail && mode.motor.occupies_cells())
+            .then(|| world.queries.tails.get(entity).ok());
         let walker = Walker {
             entity,
             cell: self.cell(row),
             mobility: Mobility {
                 climb,
-                wraps: mode.on_grid,
+                wraps: mode.motor.wraps(),
                 ..Mobility::blocked_by(mode.blocked_by)
             },
             feet: Some(self.pose(row).height),
             vacating: tail.flatten().and_then(|(.., tail)| Some(tail.segments.back()?.cell())),
-            meets_bodies: mode.meets_bodies || !mode.on_grid,
+            meets_bodies: mode.meets_bodies || !mode.motor.occupies_cells(),
         };
         if walker.meets_bodies {
             world.space.colliders.refresh(world.queries, world.library);

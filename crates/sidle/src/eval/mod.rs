@@ -9,6 +9,7 @@ pub(crate) mod custom;
 mod directions;
 pub(crate) mod host_space;
 pub(crate) mod input_usage;
+mod readings;
 pub(crate) mod steer;
 
 mod batch;

@@ -4,6 +4,8 @@
 
 pub(crate) mod arrivals;
 mod custom;
+#[cfg(test)]
+mod edited_saves;
 mod guests;
 pub(crate) mod messages;
 pub(crate) mod rollback;

@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use super::sim::Sim;
 use super::view::ActorView;
 use super::world::SidleWorld;
-use crate::persist::hash::StateHash;
+use crate::persist::digest::StateHash;
 use crate::persist::snapshot::{RestoreError, Snapshot};
 use crate::persist::state;
 
@@ -110,7 +110,7 @@ pub fn check_rollback<G: Rollback>(game: &mut G, ticks: u32, depth: u32) -> Resu
 }
 
 fn first_to_differ(world: &World, expected: &Snapshot) -> Option<String> {
-    let (now, mut expected) = (state::save(world), expected.state.actors.iter());
+    let (now, mut expected) = (state::save(world), expected.records().iter());
     let mut actors = now.actors.iter().zip(ActorView::all(world));
     let (_, actor) = actors.find(|(record, _)| {
         expected.next().is_none_or(|expected| format!("{expected:?}") != format!("{record:?}"))

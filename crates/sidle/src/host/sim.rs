@@ -3,28 +3,21 @@
 use std::path::Path;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::BoxedSystem;
-use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome, Probe};
+use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome};
 
 use super::messages::Report;
 use super::schedule::{HostedDecide, HostedObserve, HostedReact};
 use super::view::ActorView;
 use super::world::SidleWorld;
 use crate::compile::Library;
-use crate::eval::Extensions;
-use crate::eval::input_usage::Heed;
 use crate::host::{arrivals, messages};
-use crate::model::{Journal, Pose, Run, Touch};
+use crate::model::{Journal, Pose, Run};
 use crate::motors::host::poses;
-use crate::persist::hash::StateHash;
+use crate::persist::digest::StateHash;
 use crate::persist::snapshot::{RestoreError, Snapshot};
-use crate::persist::{hash, search_key, snapshot, state};
+use crate::persist::{digest, snapshot};
 use crate::phases::Runner;
 use crate::phases::movement::Move;
-use crate::tooling::outlook::{Outlook, outlook};
-use crate::tooling::questions;
-use crate::tooling::questions::{Question, QuestionId, Questions};
-use crate::world::caches::Caches;
 
 /// Owns a [`World`], and runs one level in it.
 pub struct Sim {
@@ -39,8 +32,6 @@ struct Phases {
     motors: Move,
     observe: HostedObserve,
     react: HostedReact,
-    /// Made for the first question.
-    examiner: Option<Examiner>,
 }
 
 impl Sim {
@@ -89,13 +80,9 @@ impl Sim {
         motor(world);
         phases.motors.run(world);
         phases.observe.run(world);
-        if let Some(examiner) = &mut phases.examiner {
-            examiner.before_react.run((), world).ok();
-        }
+
         phases.react.run(world);
-        if let Some(examiner) = &mut phases.examiner {
-            examiner.after_react.run(0, world).ok();
-        }
+
         self.standing()
     }
 
@@ -171,20 +158,6 @@ impl Sim {
         ActorView::named(&self.world, name)
     }
 
-    /// Whether an actor of this name is in the level or ever was.
-    pub fn has_had(&self, name: &str) -> bool {
-        let (library, ordinals) = (self.world.resource::<Library>(), &self.run().ordinals);
-        library.catalog().actor_named(name).is_some_and(|name| {
-            let stem = library.catalog().stem(name.stem);
-            let spawnable = library.catalog().behaviour_named(stem).is_some()
-                || library.registry.base.catalog().actor_named(stem).is_none();
-            library.placed(name).is_some()
-                || self.world.resource::<Caches>().roster.named(name, library).is_some()
-                || (spawnable
-                    && ordinals.get(name.stem.index()).is_some_and(|&last| name.ordinal <= last))
-        })
-    }
-
     /// The name and the present value of each shared param.
     pub fn shared(&self) -> impl Iterator<Item = (&str, Number)> {
         self.level()
@@ -197,26 +170,7 @@ impl Sim {
 
     /// One number for the whole state.
     pub fn hash(&self) -> StateHash {
-        hash::hash(&self.world)
-    }
-
-    /// Appends the words that the run's future depends on, for a search to know where it has been.
-    /// Two states with the same words can go on in just the same ways. Unlike [`Self::hash`] it
-    /// leaves out what no behaviour can tell, such as time past every `After`, and it may change
-    /// from one release to the next. It doesn't cover a host's own entities or words.
-    pub fn essence(&self, words: &mut Vec<u64>) {
-        search_key::write(&self.world, words);
-    }
-
-    /// Has [`Self::heed`] kept up from now on.
-    pub fn keep_heed(&mut self) {
-        let heed = Heed::new(self.level().catalog());
-        self.world.resource_mut::<Extensions>().heed = Some(heed);
-    }
-
-    /// What the latest tick asked of the player, after [`Self::keep_heed`].
-    pub fn heed(&self) -> Option<&Heed> {
-        self.world.resource::<Extensions>().heed.as_ref()
+        digest::hash(&self.world)
     }
 
     /// The whole state, to come back to.
@@ -224,7 +178,7 @@ impl Sim {
         snapshot::save(&self.world)
     }
 
-    /// Goes back, or forward, to a state saved under this version of the level, as
+    /// Goes back, or forward, to a saved state of this level, as
     /// [`SidleWorld::restore`] does.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
         self.world.restore(snapshot)
@@ -233,47 +187,6 @@ impl Sim {
     /// Carries on under a new version of the level. An error changes nothing.
     pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
         self.world.reload_level(level)
-    }
-
-    /// Rebuilds every index from components. No result may change, and tests use this to show it.
-    pub fn drop_caches(&mut self) {
-        let library = self.world.resource::<Library>().clone();
-        state::rebuild(&mut self.world, &library);
-    }
-
-    /// Asks a condition about the named actor, now and after every tick.
-    /// The probe comes from this level's [`Catalog::probe`](sidle_format::Catalog::probe), before the level starts.
-    pub fn ask(&mut self, actor: &str, probe: Probe) -> QuestionId {
-        self.phases.examiner.get_or_insert_with(|| Examiner::new(&mut self.world));
-        let question = Question::new(self.level().catalog().actor_named(actor), probe);
-        let mut questions = self.world.get_resource_or_init::<Questions>();
-        questions.0.push(question);
-        let index = questions.0.len() - 1;
-        self.world.run_system_cached_with(questions::answer, index).ok();
-        QuestionId(index)
-    }
-
-    /// Drops every question, with all that it remembers. Their ids mean nothing afterwards.
-    pub fn forget_questions(&mut self) {
-        if let Some(mut questions) = self.world.get_resource_mut::<Questions>() {
-            questions.0.clear();
-        }
-    }
-
-    /// Whether the condition held as the latest tick ended, or `None` if the actor wasn't there.
-    /// For one that despawned in that tick, it is whether it held when its rules were read.
-    pub fn answer(&self, question: QuestionId) -> Option<bool> {
-        self.world.get_resource::<Questions>()?.0.get(question.0)?.answer
-    }
-
-    /// What an actor is after and what it keeps an eye on. Asking changes nothing.
-    pub fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
-        self.world.run_system_cached_with(outlook, actor).ok().flatten()
-    }
-
-    /// The latest tick's touches, in no order. It has at least those that a rule asks about.
-    pub fn touches(&self) -> &[Touch] {
-        &self.world.resource::<Caches>().touches.all
     }
 
     /// The notes on the actor that it follows.
@@ -294,23 +207,5 @@ impl Sim {
     /// The world, to change as any host may.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
-    }
-}
-
-/// Answers the questions on each tick.
-struct Examiner {
-    before_react: BoxedSystem,
-    after_react: BoxedSystem<In<usize>>,
-}
-
-impl Examiner {
-    fn new(world: &mut World) -> Self {
-        let mut examiner = Self {
-            before_react: Box::new(IntoSystem::into_system(questions::answer_before_react)),
-            after_react: Box::new(IntoSystem::into_system(questions::answer)),
-        };
-        examiner.before_react.initialize(world);
-        examiner.after_react.initialize(world);
-        examiner
     }
 }

@@ -10,16 +10,15 @@ use super::messages::Report;
 use super::view::ActorView;
 use super::{Host, custom, messages};
 use crate::compile::Library;
-use crate::compile::registry::Addition;
 use crate::eval::Extensions;
 use crate::eval::custom::{Call, CustomWord};
 use crate::eval::host_space::HostSpace;
 use crate::model::{Run, Touch};
 use crate::motors::host::poses;
+use crate::persist::digest::StateHash;
 use crate::persist::draft::Draft;
-use crate::persist::hash::StateHash;
 use crate::persist::snapshot::{RestoreError, Snapshot};
-use crate::persist::{draft, hash, reload, snapshot, state};
+use crate::persist::{digest, saved, snapshot, state};
 
 /// Sidle's calls on a [`World`]. Start, reload, save and restore between ticks.
 pub trait SidleWorld {
@@ -64,7 +63,8 @@ pub trait SidleWorld {
     /// The state of all the actors, if a level is running. Those just spawned join it first.
     fn save(&mut self) -> Option<Snapshot>;
 
-    /// Goes back, or forward, to a state saved under this version of the level.
+    /// Goes back, or forward, to a saved state of this level. If its files have been edited since, the
+    /// state is carried over as by [`Self::reload_level`].
     ///
     /// An actor that is there both now and then keeps its entity, with your components. One that
     /// wasn't there then is despawned, and one that has gone since comes back as a new entity.
@@ -129,29 +129,15 @@ impl SidleWorld for World {
         if !is_running(self) {
             return self.start_level(level);
         }
-        draft::recompile(self);
-        poses::sync_teleports(self);
-        let level = level.keeping_map_of(&self.resource::<Library>().registry.base);
-        let mut draft = Draft::new(self, level)?;
-        draft.add_all(&self.resource::<Library>().registry.additions)?;
-        // A spawned actor stays while its behaviour can be found, even if the level stops using it.
-        let mut tried = rustc_hash::FxHashSet::default();
-        for actor in self.actors().filter(|actor| actor.template().is_none()) {
-            let (behaviour, stem) = (&actor.behaviour().name, actor.key().stem);
-            if tried.insert((behaviour, stem)) {
-                draft.add(Addition::Behaviour(behaviour.clone())).ok();
-                draft
-                    .add(Addition::Name(self.resource::<Library>().catalog().stem(stem).into()))?;
-            }
-        }
-        let library = draft.finish(self)?;
-        reload::reload(self, library);
-        Ok(())
+        let running = self.resource::<Library>().clone();
+        let mut draft = Draft::new(self, level.keeping_map_of(&running.level)?)?;
+        draft.add_all(&running.registry.additions)?;
+        saved::reload(self, draft)
     }
 
     fn set_map(&mut self, map: Map) -> Result<(), Diagnostics> {
-        let level = self.library().registry.base.clone();
-        self.reload_level(level.with_map(map))
+        let draft = Draft::of(&self.library()).with_map(map);
+        saved::reload(self, draft)
     }
 
     fn library(&mut self) -> Mut<'_, Library> {
@@ -191,7 +177,7 @@ impl SidleWorld for World {
     }
 
     fn state_hash(&self) -> Option<StateHash> {
-        is_running(self).then(|| hash::hash(self))
+        is_running(self).then(|| digest::hash(self))
     }
 
     fn save(&mut self) -> Option<Snapshot> {

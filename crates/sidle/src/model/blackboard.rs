@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
-use sidle_format::{ActorName, Compass, Number, Stream};
+use sidle_format::{ActorName, Compass, Number, Stream, Watch};
 
 use super::Location;
 
-#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blackboard {
     /// The ticks, and the steps, spent in this state.
     pub state: Elapsed,
@@ -17,7 +16,6 @@ pub(crate) struct Blackboard {
     pub stage: Elapsed,
     pub stream: Stream,
     /// Empty while the actor has the params of its variant.
-    #[serde(with = "sidle_format::exact")]
     pub params: Vec<Number>,
     pub remembered: Option<Location>,
     pub waypoint: u32,
@@ -37,13 +35,23 @@ pub(crate) struct Blackboard {
     pub birth: Option<SpawnInfo>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Elapsed {
     pub ticks: u32,
     pub steps: u32,
 }
 
 impl Blackboard {
+    /// What waits on a clock that has just started again has stopped holding, even if no tick shows that.
+    pub fn reset_timed_edges<'a>(&mut self, watches: impl IntoIterator<Item = &'a Watch>) {
+        for (edge, watch) in self.edges.iter_mut().zip(watches) {
+            let clock = if watch.in_until { self.stage } else { self.state };
+            if watch.timed && clock.ticks == 0 {
+                *edge = EdgeState::Low;
+            }
+        }
+    }
+
     /// Counts one more tick, and perhaps a step, in this state and stage.
     pub fn age(&mut self, stepped: bool) {
         for spent in [&mut self.state, &mut self.stage] {
@@ -54,13 +62,13 @@ impl Blackboard {
 }
 
 /// What the level would say of an actor, had it placed it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SpawnInfo {
     pub name: ActorName,
     pub home: Vec2,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum EdgeState {
     #[default]
     Low,

@@ -3,7 +3,6 @@
 use std::hint::select_unpredictable;
 
 use bevy_ecs::prelude::*;
-use serde::{Deserialize, Serialize};
 use sidle_format::Number;
 
 use super::Facts;
@@ -50,8 +49,8 @@ impl Rate {
 }
 
 /// How much of its next step a Cell actor has gained.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Clock(i64);
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Clock(pub i64);
 
 impl Clock {
     /// A due step that had no direction to try.

@@ -64,7 +64,7 @@ impl Default for Radius {
 pub struct HostMotor;
 
 /// Where a target is. A mere place faces nowhere.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Location {
     pub at: Vec2,
     pub facing: Vec2,

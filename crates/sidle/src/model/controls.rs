@@ -1,10 +1,9 @@
 //! The player's stick and buttons.
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 use sidle_format::{ButtonId, Catalog, Compass, Input};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Controls {
     /// Sent, and not yet arrived.
     pub waiting: Vec<Input>,

@@ -1,9 +1,7 @@
 //! Indexes into the roster and the compiled tables.
 
-use serde::{Deserialize, Serialize};
-
 /// A place in actor order. A level's own actors have the index of their start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ActorId(pub u32);
 
 impl ActorId {

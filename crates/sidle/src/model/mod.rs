@@ -32,6 +32,7 @@ pub(crate) use self::ids::{ActorId, ModeId};
 pub use self::journal::{Journal, Note, Obstacle};
 pub(crate) use self::row_mask::{RowMask, chunks, mark_some, unmarked};
 pub use self::run::Run;
+pub(crate) use self::run::note_ordinal;
 pub(crate) use self::signals::{Emission, Signals};
 pub use self::stride::Stride;
 pub(crate) use self::stride::{CodeSet, PackedCell};

@@ -1,20 +1,16 @@
 //! The state of a run that belongs to no one actor.
 
 use bevy_ecs::prelude::*;
-use serde::{Deserialize, Serialize};
-use sidle_format::{
-    ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
-};
+use sidle_format::{ActorName, Catalog, Diagnostic, Input, Number, Outcome, Place, StemId, TagSet};
 
 use super::{Controls, Signals, Tail};
 
 /// How the run stands, and the way in for the player's input.
-#[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug, Default)]
 pub struct Run {
     pub(crate) tick: u32,
     pub(crate) outcome: Outcome,
     pub(crate) ended_on: Option<u32>,
-    #[serde(with = "sidle_format::exact")]
     pub(crate) shared: Vec<Number>,
     pub(crate) controls: Controls,
     pub(crate) signals: Signals,
@@ -22,18 +18,15 @@ pub struct Run {
     pub(crate) seen: TagSet,
     /// For each stem, the highest ordinal given so far.
     pub(crate) ordinals: Vec<u32>,
-    #[serde(skip)]
     pub(crate) fault: Option<Diagnostic>,
-    #[serde(skip)]
     pub(crate) ended_by: Option<(Entity, Place)>,
 }
 
 impl Run {
-    pub(crate) fn new(level: &Level) -> Self {
-        let shared = level.catalog().shared().iter().map(|param| param.value).collect();
-        let mut run = Self { shared, ..Self::default() };
-        level.starts().iter().for_each(|start| run.note_name(start.name));
-        run
+    /// `ordinals` are those of the level's own actors.
+    pub(crate) fn new(catalog: &Catalog, ordinals: &[u32]) -> Self {
+        let shared = catalog.shared().iter().map(|param| param.value).collect();
+        Self { shared, ordinals: ordinals.to_vec(), ..Self::default() }
     }
 
     /// How many ticks have run. The level as loaded is tick 0.
@@ -87,21 +80,22 @@ impl Run {
         }
     }
 
-    fn last_ordinal(&mut self, stem: StemId) -> &mut u32 {
-        if self.ordinals.len() <= stem.index() {
-            self.ordinals.resize(stem.index() + 1, 0);
-        }
-        &mut self.ordinals[stem.index()]
-    }
-
     pub(crate) fn note_name(&mut self, name: ActorName) {
-        let last = self.last_ordinal(name.stem);
-        *last = name.ordinal.max(*last);
+        note_ordinal(&mut self.ordinals, name);
     }
 
     pub(crate) fn new_name(&mut self, stem: StemId) -> ActorName {
-        let last = self.last_ordinal(stem);
-        *last = last.saturating_add(1);
-        ActorName { stem, ordinal: *last }
+        let last = self.ordinals.get(stem.index()).copied().unwrap_or(0);
+        let name = ActorName { stem, ordinal: last.saturating_add(1) };
+        self.note_name(name);
+        name
     }
+}
+
+/// Keeps the highest ordinal of each stem.
+pub(crate) fn note_ordinal(ordinals: &mut Vec<u32>, ActorName { stem, ordinal }: ActorName) {
+    if ordinals.len() <= stem.index() {
+        ordinals.resize(stem.index() + 1, 0);
+    }
+    ordinals[stem.index()] = ordinal.max(ordinals[stem.index()]);
 }

@@ -1,11 +1,10 @@
 //! What `Emit` sends in one tick, and `Signal` hears in the next.
 
-use serde::{Deserialize, Serialize};
 use sidle_format::SignalId;
 
 use super::{ActorId, Location};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Emission {
     pub signal: SignalId,
     pub by: ActorId,
@@ -13,7 +12,7 @@ pub(crate) struct Emission {
     pub from: Location,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Signals {
     pub sent: Vec<Emission>,
     /// Sorted by signal.

@@ -43,9 +43,16 @@ pub struct Tail {
     pub(crate) segments: VecDeque<Segment>,
     /// For a body, the way that it came, from the head back to the last segment.
     pub(crate) path: VecDeque<Segment>,
+    /// On the grid, where the last segment was before the latest step. Only that tick's Observe reads it.
+    #[serde(skip)]
+    pub(crate) vacated: IVec2,
 }
 
 impl Tail {
+    pub(crate) fn new(segments: VecDeque<Segment>, path: VecDeque<Segment>) -> Self {
+        Self { segments, path, vacated: IVec2::ZERO }
+    }
+
     /// From the one behind the head to the last.
     pub fn segments(&self) -> impl ExactSizeIterator<Item = Segment> {
         self.segments.iter().copied()
@@ -72,6 +79,7 @@ impl Tail {
     pub(crate) fn step(&mut self, left_by_head: Segment) -> Option<Segment> {
         let last = self.segments.pop_back()?;
         self.segments.push_front(left_by_head);
+        self.vacated = last.cell();
         Some(last)
     }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use sidle_format::{Diagnostics, Level, Loader, TagSet};
+use sidle_format::{Diagnostics, Level, Loader, Map, TagSet};
 
 use super::state;
 use crate::compile::Library;
-use crate::compile::registry::{Addition, Additions, RuntimeRegistry};
+use crate::compile::registry::{Addition, RuntimeRegistry};
 use crate::eval::Extensions;
 use crate::model::{Run, Tags};
 use crate::world::queries::{IsGuest, guest_tags};
@@ -29,12 +30,19 @@ impl Draft {
         self.registry.add(&mut self.level, addition)
     }
 
-    pub fn add_all(&mut self, additions: &Additions) -> Result<(), Diagnostics> {
-        additions.iter().try_for_each(|(addition, _)| self.add(addition.clone()))
+    pub fn add_all(&mut self, additions: &[Addition]) -> Result<(), Diagnostics> {
+        additions.iter().try_for_each(|addition| self.add(addition.clone()))
     }
 
-    pub fn additions(&self) -> &Additions {
-        &self.registry.additions
+    /// Of a running level, with what was added to it. No file is read again.
+    pub fn of(library: &Library) -> Self {
+        Self { level: library.level.clone(), registry: RuntimeRegistry::clone(&library.registry) }
+    }
+
+    pub fn with_map(mut self, map: Map) -> Self {
+        self.level = self.level.with_map(map);
+        self.registry.base = self.registry.base.with_map(Arc::clone(self.level.map()));
+        self
     }
 
     /// Compiles it, and gives the tags that the host uses their new bits.
@@ -49,7 +57,9 @@ impl Draft {
             let new = self.level.catalog();
             let renamed =
                 |tags| old.catalog().tag_names(tags).filter_map(|tag| new.tag_named(tag)).collect();
-            for mut tags in world.query_filtered::<&mut Tags, IsGuest>().iter_mut(world) {
+            for mut tags in
+                world.query_filtered::<&mut Tags, (IsGuest, Allow<Disabled>)>().iter_mut(world)
+            {
                 tags.set_if_neq(Tags(renamed(tags.0)));
             }
             world.resource_mut::<Extensions>().felt = felt.map_or(TagSet::ALL, renamed);
@@ -90,8 +100,7 @@ pub(crate) fn mark_stale(world: &mut World) {
 pub(crate) fn recompile(world: &mut World) {
     let old = world.resource::<Library>();
     if old.registry.stale {
-        let draft =
-            Draft { level: old.level.clone(), registry: RuntimeRegistry::clone(&old.registry) };
+        let draft = Draft::of(old);
         let seen_before = old.tables.guests;
         let library = draft.compile(world, seen_before);
         world.resource_mut::<Run>().cover_shared(library.catalog());

@@ -5,7 +5,7 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
-use super::state::State;
+use super::state::{State, replace_namesakes};
 use crate::compile::{Library, physique};
 use crate::model::{
     Blackboard, Body, Clock, Facts, Intent, Pose, PreviousPose, Run, Stride, Tags, Tail,
@@ -36,9 +36,19 @@ struct Rewinder<'w, 's> {
 pub(crate) fn rewind(world: &mut World, state: &State) {
     let mut remade = Vec::new();
     let leavers = with_state::<Rewinder, _>(world, |world, rewinder| {
-        rewinder.get_mut(world).ok().map(|rewinder| rewinder.overwrite(state, &mut remade))
+        rewinder
+            .get_mut(world)
+            .ok()
+            .filter(Rewinder::sees_all)
+            .map(|rewinder| rewinder.overwrite(state, &mut remade))
     });
-    for entity in leavers.iter().flat_map(Roster::entities) {
+    let Some(leavers) = leavers else {
+        let library = world.resource::<Library>().clone();
+        let mut state = state.clone();
+        state.run.cover_shared(library.catalog());
+        return replace_namesakes(world, &library, state);
+    };
+    for entity in leavers.entities() {
         world.try_despawn(entity).ok();
     }
     if remade.is_empty() {
@@ -52,6 +62,11 @@ pub(crate) fn rewind(world: &mut World, state: &State) {
 }
 
 impl Rewinder<'_, '_> {
+    /// A query passes over an actor that its host has disabled.
+    fn sees_all(&self) -> bool {
+        self.actors.iter().len() == self.caches.roster.entities().count()
+    }
+
     /// Gives the actors that the state doesn't have, and lists those that need other components.
     fn overwrite<'a>(
         self,
@@ -73,9 +88,11 @@ impl Rewinder<'_, '_> {
         for record in &state.actors {
             record.enrol(&library, &mut run, roster, space);
             let name = record.spawned_as();
-            let was = name.map_or(Some(record.id), |name| old.named(name, &library));
+            let was = old.namesake(record, &library);
             let entity = was.and_then(|was| old.entity(was));
-            was.filter(|_| entity.is_some()).into_iter().for_each(|was| old.unseat(was, None));
+            if let Some(was) = was {
+                old.unseat(was, None);
+            }
             let parts = entity.and_then(|entity| Some((entity, actors.get_mut(entity).ok()?)));
             let Some((
                 entity,

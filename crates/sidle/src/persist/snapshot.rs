@@ -5,42 +5,90 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use sidle_format::{ActorName, Diagnostics};
+use sidle_format::Diagnostics;
 
-use super::draft::Draft;
 use super::rewind::rewind;
+use super::saved::form::SavedGame;
 use super::state::State;
-use super::{draft, state};
+use super::stored::{Content, LevelId, Stored};
+use super::{draft, saved, state, stored};
 use crate::compile::Library;
-use crate::compile::fingerprint::Digest;
-use crate::compile::registry::Additions;
-use crate::world::caches::Caches;
+use crate::model::Run;
 use crate::world::record::Record;
 
 /// All that play has changed since the level was loaded. It shares the map and the behaviours.
 ///
-/// It serialises with serde, in any format that keeps 64-bit integers whole.
-#[derive(Clone, Debug)]
-pub struct Snapshot {
-    level: u64,
-    additions: Arc<Additions>,
-    pub(crate) state: State,
-    is_damaged: bool,
+/// It serialises with serde, in any format that keeps 64-bit integers whole. That form has a
+/// version and names what it holds, so it outlasts edits to the level's files, and updates of Sidle.
+#[derive(Clone)]
+pub struct Snapshot(Held);
+
+#[derive(Clone)]
+enum Held {
+    /// Taken in this program: indexes, and the library that they are about.
+    Live(Library, State),
+    Stored(Arc<Stored>),
 }
 
 impl Snapshot {
     /// The tick on which it was taken.
     pub fn tick(&self) -> u32 {
-        self.state.run.tick
+        match &self.0 {
+            Held::Live(_, state) => state.run.tick,
+            Held::Stored(stored) => stored.tick,
+        }
     }
 
     /// About how many bytes it takes.
     pub fn bytes(&self) -> usize {
         // The run's few small lists, with what the allocator adds to each.
         const LISTS: usize = 192;
-        let actors = self.state.actors.iter().map(Record::bytes).sum::<usize>();
-        let spare = self.state.actors.capacity() - self.state.actors.len();
-        size_of::<Self>() + LISTS + actors + spare * size_of::<Record>()
+        let actors = match &self.0 {
+            Held::Live(_, State { actors, .. }) => {
+                actors.iter().map(Record::bytes).sum::<usize>()
+                    + (actors.capacity() - actors.len()) * size_of::<Record>()
+            }
+            Held::Stored(stored) => match &stored.content {
+                Some(Content::Current(_, game)) => size_of_val(&game.actors[..]),
+                Some(Content::Old(old)) => size_of_val(&old.state.actors[..]),
+                None => 0,
+            },
+        };
+        size_of::<Self>() + LISTS + actors
+    }
+
+    /// Its actors, unless it was read from storage.
+    pub(crate) fn records(&self) -> &[Record] {
+        if let Held::Live(_, state) = &self.0 { &state.actors } else { &[] }
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Snapshot").field("tick", &self.tick()).finish_non_exhaustive()
+    }
+}
+
+impl Serialize for Snapshot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Held::Live(library, state) => stored::write(
+                serializer,
+                &LevelId::of(&library.level),
+                &SavedGame::of(state, library),
+            ),
+            Held::Stored(stored) => match &stored.content {
+                Some(Content::Current(level, game)) => stored::write(serializer, level, game),
+                Some(Content::Old(old)) => stored::write_old(serializer, old),
+                None => Err(serde::ser::Error::custom(RestoreError::Damaged)),
+            },
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Snapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Stored::deserialize(deserializer).map(|stored| Self(Held::Stored(Arc::new(stored))))
     }
 }
 
@@ -50,9 +98,9 @@ impl Snapshot {
 pub enum RestoreError {
     /// No level is running.
     NoLevel,
-    /// It was saved under another level, seed or version of a file.
+    /// It was saved under another level.
     OtherLevel,
-    /// It was changed after it was serialised, or written by another version of Sidle.
+    /// It was changed after it was serialised.
     Damaged,
     /// A behaviour that the host had added when it was saved can't be loaded now.
     Behaviour(Diagnostics),
@@ -62,12 +110,8 @@ impl fmt::Display for RestoreError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NoLevel => f.write_str("no level is running: start the one that was saved first"),
-            Self::OtherLevel => {
-                f.write_str("this was saved under another level, or another version of its files")
-            }
-            Self::Damaged => {
-                f.write_str("this save is damaged, or is from another version of Sidle")
-            }
+            Self::OtherLevel => f.write_str("this was saved under another level"),
+            Self::Damaged => f.write_str("this save is damaged"),
             Self::Behaviour(faults) => faults.fmt(f),
         }
     }
@@ -75,86 +119,51 @@ impl fmt::Display for RestoreError {
 
 impl std::error::Error for RestoreError {}
 
-/// A snapshot as it is stored.
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Snapshot")]
-struct Stored<A, S> {
-    checksum: u64,
-    level: u64,
-    additions: A,
-    state: S,
-}
-
-impl Snapshot {
-    /// Only storing a snapshot pays for this, so saving and restoring in play stay cheap.
-    fn checksum(&self) -> Option<u64> {
-        let mut digest = Digest::new();
-        ron::ser::to_writer(&mut digest, &(self.level, &*self.additions, &self.state)).ok()?;
-        (!self.is_damaged).then(|| digest.finish())
-    }
-}
-
-impl Serialize for Snapshot {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (checksum, Self { level, additions, state, .. }) = (self.checksum().unwrap_or(0), self);
-        Stored { checksum, level: *level, additions: &**additions, state }.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Snapshot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { checksum, level, additions, state } = Stored::deserialize(deserializer)?;
-        let read = Self { level, additions: Arc::new(additions), state, is_damaged: false };
-        Ok(Self { is_damaged: read.checksum() != Some(checksum), ..read })
-    }
-}
-
 pub(crate) fn save(world: &World) -> Snapshot {
-    let registry = &world.resource::<Library>().registry;
-    let (level, additions) = (registry.fingerprint(), registry.additions.clone());
-    Snapshot { level, additions, state: state::save(world), is_damaged: false }
+    Snapshot(Held::Live(world.resource::<Library>().clone(), state::save(world)))
 }
 
 pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), RestoreError> {
-    let registry = &world.get_resource::<Library>().ok_or(RestoreError::NoLevel)?.registry;
-    let (ours, theirs) = (&registry.additions, &snapshot.additions);
-    if snapshot.is_damaged {
-        return Err(RestoreError::Damaged);
-    } else if snapshot.level != registry.fingerprint() {
-        return Err(RestoreError::OtherLevel);
-    } else if Arc::ptr_eq(ours, theirs) || ours.starts_with(theirs) {
-        draft::recompile(world);
-        rewind(world, &snapshot.state);
-    } else {
-        restore_with_additions(world, snapshot)?;
+    let running = world
+        .get_resource::<Library>()
+        .filter(|_| world.contains_resource::<Run>())
+        .ok_or(RestoreError::NoLevel)?;
+    match &snapshot.0 {
+        Held::Live(library, state) if running.has_ids_of(library) => {
+            draft::recompile(world);
+            rewind(world, state);
+            Ok(())
+        }
+        Held::Live(library, state) => {
+            by_name(world, Some(&LevelId::of(&library.level)), &SavedGame::of(state, library))
+        }
+        Held::Stored(stored) => {
+            restore_content(world, stored.content.as_ref().ok_or(RestoreError::Damaged)?)
+        }
     }
-    Ok(())
 }
 
-/// Makes the snapshot's additions first, so that its ids mean what they did, and then the world's.
-fn restore_with_additions(world: &mut World, snapshot: &Snapshot) -> Result<(), RestoreError> {
-    let old = world.resource::<Library>().clone();
-    let mut draft =
-        Draft::new(world, old.registry.base.clone()).map_err(RestoreError::Behaviour)?;
-    draft.add_all(&snapshot.additions).map_err(RestoreError::Behaviour)?;
-    if draft.additions() != &*snapshot.additions {
+pub(crate) fn restore_content(world: &mut World, content: &Content) -> Result<(), RestoreError> {
+    match content {
+        Content::Current(level, game) => by_name(world, Some(level), game),
+        Content::Old(old) => {
+            let (library, state) = old.migrate(world.resource())?;
+            by_name(world, None, &SavedGame::of(&state, &library))
+        }
+    }
+}
+
+/// With no `level`, it is already known to be of the running one.
+fn by_name(
+    world: &mut World,
+    level: Option<&LevelId>,
+    game: &SavedGame,
+) -> Result<(), RestoreError> {
+    if !game.is_sound() {
+        return Err(RestoreError::Damaged);
+    }
+    if level.is_some_and(|level| !level.stands_for(&world.resource::<Library>().level, game)) {
         return Err(RestoreError::OtherLevel);
     }
-    let new = (draft.add_all(&old.registry.additions).and_then(|()| draft.finish(world)))
-        .map_err(RestoreError::Behaviour)?;
-    let (roster, State { mut run, ids, actors }) =
-        (&world.resource::<Caches>().roster, snapshot.state.clone());
-    let id_now = |name: ActorName| {
-        let stem = old.catalog().actor_named(new.catalog().stem(name.stem))?.stem;
-        roster.named(ActorName { stem, ..name }, &old)
-    };
-    let actors = actors.into_iter().map(|record| {
-        let entity =
-            record.spawned_as().map_or(Some(record.id), id_now).and_then(|id| roster.entity(id));
-        (record, entity)
-    });
-    let actors = actors.collect();
-    run.cover_shared(new.catalog());
-    state::replace(world, &new, run, ids, actors);
-    Ok(())
+    saved::restore(world, game).map_err(RestoreError::Behaviour)
 }

@@ -2,18 +2,17 @@
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::compile::Library;
 use crate::model::{ActorId, Contacts, Journal, Run};
 use crate::motors::host::poses;
 use crate::phases::react;
 use crate::world::caches::Caches;
-use crate::world::record::Record;
+use crate::world::record::{Record, RecordRef, records};
 use crate::world::roster::Roster;
 
 /// All that play has changed since the level was loaded.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct State {
     pub run: Run,
     /// How many actor ids have been given out.
@@ -24,7 +23,7 @@ pub(crate) struct State {
 
 /// Puts a level into a world at tick 0, in place of any that is there.
 pub(crate) fn start(world: &mut World, library: &Library) {
-    let run = Run::new(&library.level);
+    let run = Run::new(library.catalog(), &library.tables.ordinals);
     let (starts, shared) = (library.level.starts(), run.shared.clone());
     let record = |id: u32| Record::placed(library, ActorId(id), &starts[id as usize], &shared);
     let is_simple = |&id: &u32| Record::starts_simple(library, &starts[id as usize]);
@@ -39,10 +38,9 @@ pub(crate) fn start(world: &mut World, library: &Library) {
 }
 
 pub(crate) fn save(world: &World) -> State {
-    let (library, Caches { roster, touches, .. }) = (world.resource(), world.resource());
-    let read = |entity| Record::read(world.get_entity(entity).ok()?, library, touches);
+    let roster = &world.resource::<Caches>().roster;
     let mut actors = Vec::with_capacity(roster.entities().count());
-    actors.extend(roster.entities().filter_map(read));
+    actors.extend(records(world).map(RecordRef::into_owned));
     State { run: world.resource::<Run>().clone(), ids: roster.ids(), actors }
 }
 
@@ -56,6 +54,23 @@ pub(crate) fn replace(
 ) {
     clear(world, library, &actors.iter().filter_map(|(_, entity)| *entity).collect());
     install(world, library, run, ids, actors.into_iter());
+}
+
+/// [`replace`], for tables that have the world's own ids: each actor goes into the entity of its name.
+pub(super) fn replace_namesakes(
+    world: &mut World,
+    library: &Library,
+    State { run, ids, actors }: State,
+) {
+    let roster = &world.resource::<Caches>().roster;
+    let seat = |record: Record| {
+        let entity = roster.namesake(&record, library).and_then(|id| roster.entity(id));
+        (record, entity)
+    };
+    let actors = actors.into_iter().map(seat).collect();
+    let guests = roster.guests;
+    replace(world, library, run, ids, actors);
+    world.resource_mut::<Caches>().roster.guests = guests;
 }
 
 /// Gives the world empty caches, and despawns every actor but those `kept`.
@@ -112,10 +127,7 @@ fn add_multitude(
 /// Rebuilds every cache from components, for tables that have the same ids. No result may change.
 pub(crate) fn rebuild(world: &mut World, library: &Library) {
     poses::sync_teleports(world);
-    let (State { run, ids, actors }, roster) = (save(world), &world.resource::<Caches>().roster);
-    let (guests, entities) = (roster.guests, actors.iter().map(|record| roster.entity(record.id)));
-    let entities: Vec<_> = entities.collect();
     world.insert_resource(Contacts::default());
-    replace(world, library, run, ids, actors.into_iter().zip(entities).collect());
-    world.resource_mut::<Caches>().roster.guests = guests;
+    let state = save(world);
+    replace_namesakes(world, library, state);
 }

@@ -5,11 +5,12 @@ use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, SystemState};
 
 use super::Runner;
-use crate::model::{Body, Facts, HostMotor, Stride};
+use crate::model::{Body, Facts, Pose, Stride};
+use crate::motors::host::steps;
+use crate::motors::host::steps::OnGrid;
 use crate::motors::{disc, grid};
 use crate::world::queries::IsGuest;
 
-type OnGrid = (With<Stride>, Without<HostMotor>);
 type OffGrid = Or<(With<Body>, IsGuest)>;
 
 fn any_step(steppers: Query<&Facts, OnGrid>) -> bool {
@@ -21,15 +22,25 @@ fn any_body(bodies: Query<(), OffGrid>) -> bool {
     !bodies.is_empty()
 }
 
-/// Neither needs the whole world, so a host's systems may run beside them.
+/// None needs the whole world, so a host's systems may run beside them.
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    (grid::step_cells.run_if(any_step), disc::move_bodies.run_if(any_body)).chain()
+    let is_written = |world: &World, steppers: &mut QueryState<&Facts, OnGrid>| {
+        steppers.update_archetypes(world);
+        steps::is_any_pose_written(world, steppers)
+    };
+    (
+        steps::hold_back.run_if(is_written),
+        grid::step_cells.run_if(any_step),
+        disc::move_bodies.run_if(any_body),
+    )
+        .chain()
 }
 
 /// The same, outside a schedule.
 #[derive(FromWorld)]
 pub(crate) struct Move {
     on_grid: QueryState<&'static Facts, OnGrid>,
+    held_back: QueryState<(&'static Pose, &'static mut Stride, &'static mut Facts), OnGrid>,
     off_grid: QueryState<(), OffGrid>,
     steppers: SystemState<grid::Steppers<'static, 'static>>,
     movers: SystemState<disc::Movers<'static, 'static>>,
@@ -38,6 +49,9 @@ pub(crate) struct Move {
 impl Runner for Move {
     fn run(&mut self, world: &mut World) {
         if any_step(self.on_grid.query(world)) {
+            if steps::is_any_pose_written(world, &self.on_grid) {
+                steps::hold_back(self.held_back.query_mut(&mut *world));
+            }
             self.steppers.get_mut(world).map(grid::step_cells).ok();
         }
         if any_body(self.off_grid.query(world)) {

@@ -2,3 +2,4 @@
 
 pub(crate) mod outlook;
 pub(crate) mod questions;
+mod sim;

@@ -37,7 +37,14 @@ pub(crate) fn outlook(
         Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
         None => blackboard.route.to_vec(),
     };
-    let mut me = SingleActor { entity, actor, pose, facts, blackboard: Some(&mut blackboard) };
+    let mut me = SingleActor {
+        entity,
+        actor,
+        pose,
+        facts,
+        finished: false,
+        blackboard: Some(&mut blackboard),
+    };
     let mut batch = world.single(&mut me);
     let (stage, mut outlook) = (library.stage(batch.mode), Outlook { route, ..Outlook::default() });
     if let Some(heading) = stage.movement.heading() {

@@ -1,5 +1,6 @@
 //! The components that indexes are built from, and that one actor may read of another.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
@@ -108,5 +109,9 @@ impl SpatialQueries<'_, '_> {
 
 /// Every tag that the host's own entities have.
 pub(crate) fn guest_tags(world: &mut World) -> TagSet {
-    world.query_filtered::<&Tags, IsGuest>().iter(world).map(|tags| tags.0).collect()
+    world
+        .query_filtered::<&Tags, (IsGuest, Allow<Disabled>)>()
+        .iter(world)
+        .map(|tags| tags.0)
+        .collect()
 }

@@ -3,9 +3,8 @@
 use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 use sidle_format::{
-    ActorName, BehaviourId, Compass, Number, Start, StateId, Stream, TagSet, Value, cell_of,
+    ActorName, BehaviourId, Compass, Motor, Number, Start, StateId, Stream, TagSet, Value, cell_of,
 };
 
 use super::caches::Caches;
@@ -17,8 +16,10 @@ use crate::model::{
     Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
 };
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Record {
+/// All of an actor's state. The hash, the search key and saved games take it apart in full, so a
+/// new field doesn't compile until each of them has it.
+#[derive(Clone, Debug)]
+pub(crate) struct Record<T = Box<Tail>, B = Box<Blackboard>> {
     pub id: ActorId,
     pub variant: VariantId,
     pub state: StateId,
@@ -27,11 +28,14 @@ pub(crate) struct Record {
     pub facts: Facts,
     pub touched: TagSet,
     pub motion: Motion,
-    pub tail: Option<Box<Tail>>,
-    pub blackboard: Option<Box<Blackboard>>,
+    pub tail: Option<T>,
+    pub blackboard: Option<B>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// The same, lent by an entity.
+pub(crate) type RecordRef<'a> = Record<&'a Tail, &'a Blackboard>;
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Motion {
     Cell(Stride, Clock),
     Body(Momentum),
@@ -47,6 +51,55 @@ pub(crate) struct Blueprint<'a> {
     /// Its own params, if they aren't its variant's.
     pub params: Option<Vec<Number>>,
     pub shared: &'a [Number],
+}
+
+impl<T, B> Record<T, B> {
+    pub fn mode(&self, library: &Library) -> ModeId {
+        library.mode_id(self.variant, self.state, self.stage as usize)
+    }
+}
+
+impl<'a> RecordRef<'a> {
+    pub fn read(entity: EntityRef<'a>, library: &Library, touches: &Touches) -> Option<Self> {
+        let (actor, pose) = (entity.get::<Actor>()?, *entity.get::<Pose>()?);
+        let (mode, facts) = (library.mode(actor.mode), *entity.get::<Facts>()?);
+        let motion = match entity.get::<Stride>() {
+            Some(stride) => Motion::Cell(*stride, entity.get::<Clock>()?.woken(mode.rate, facts)),
+            None => Motion::Body(entity.get::<Body>()?.momentum),
+        };
+        Some(Self {
+            id: actor.id,
+            variant: mode.variant,
+            state: mode.state,
+            stage: mode.stage,
+            pose,
+            facts: facts.woken(),
+            touched: if facts.has(Facts::TOUCHED) {
+                touches.felt_by(entity.id())
+            } else {
+                TagSet::NONE
+            },
+            motion,
+            tail: entity.get(),
+            blackboard: entity.get(),
+        })
+    }
+
+    pub fn into_owned(self) -> Record {
+        let Self { id, variant, state, stage, pose, facts, touched, motion, tail, blackboard } =
+            self;
+        let tail = tail.cloned().map(Box::new);
+        let blackboard = blackboard.cloned().map(Box::new);
+        Record { id, variant, state, stage, pose, facts, touched, motion, tail, blackboard }
+    }
+}
+
+/// Every actor of a world, in actor order.
+pub(crate) fn records(world: &World) -> impl Iterator<Item = RecordRef<'_>> {
+    let (library, Caches { roster, touches, .. }) = (world.resource(), world.resource());
+    roster
+        .entities()
+        .filter_map(|entity| Record::read(world.get_entity(entity).ok()?, library, touches))
 }
 
 impl Record {
@@ -109,16 +162,17 @@ impl Record {
             &library.catalog()[variant.behaviour],
             Compass::nearest(pose.facing).unwrap_or_default(),
         );
-        let motion = if behaviour.body.is_cell() {
-            let cell = library.map().clamp(cell_of(pose.at));
-            pose = Pose {
-                at: cell.as_vec2(),
-                height: library.map().height(cell),
-                facing: facing.unit(),
-            };
-            Motion::Cell(Stride::standing(cell, facing), Clock::default())
-        } else {
-            Motion::Body(Momentum::default())
+        let motion = match behaviour.body.motor() {
+            Motor::Grid => {
+                let cell = library.map().clamp(cell_of(pose.at));
+                pose = Pose {
+                    at: cell.as_vec2(),
+                    height: library.map().height(cell),
+                    facing: facing.unit(),
+                };
+                Motion::Cell(Stride::standing(cell, facing), Clock::default())
+            }
+            Motor::Disc => Motion::Body(Momentum::default()),
         };
         let tail = behaviour.has_tail().then(|| {
             let length = behaviour
@@ -131,7 +185,7 @@ impl Record {
             tail
         });
         let birth = library.start(id).is_none().then_some(SpawnInfo { name, home: pose.at });
-        let blackboard = (variant.remembers || birth.is_some()).then(|| {
+        let blackboard = (variant.has_blackboard || birth.is_some()).then(|| {
             Box::new(Blackboard {
                 stream: Stream::new(
                     library.level.seed(),
@@ -158,31 +212,6 @@ impl Record {
             tail,
             blackboard,
         }
-    }
-
-    pub fn read(entity: EntityRef, library: &Library, touches: &Touches) -> Option<Self> {
-        let (actor, pose) = (entity.get::<Actor>()?, *entity.get::<Pose>()?);
-        let (mode, facts) = (library.mode(actor.mode), *entity.get::<Facts>()?);
-        let motion = match entity.get::<Stride>() {
-            Some(stride) => Motion::Cell(*stride, entity.get::<Clock>()?.woken(mode.rate, facts)),
-            None => Motion::Body(entity.get::<Body>()?.momentum),
-        };
-        Some(Self {
-            id: actor.id,
-            variant: mode.variant,
-            state: mode.state,
-            stage: mode.stage,
-            pose,
-            facts: facts.woken(),
-            touched: touches.felt_by(entity.id()),
-            motion,
-            tail: entity.get().cloned().map(Box::new),
-            blackboard: entity.get().cloned().map(Box::new),
-        })
-    }
-
-    pub fn mode(&self, library: &Library) -> ModeId {
-        library.mode_id(self.variant, self.state, self.stage as usize)
     }
 
     /// About how many bytes it takes.
@@ -245,7 +274,7 @@ impl Record {
     pub fn starts_simple(library: &Library, start: &Start) -> bool {
         let variant = &library.tables.variants[library.variant_of_start(start).index()];
         let mode = library.mode(variant.first_modes[0]);
-        mode.on_grid && !mode.has_tail && !variant.remembers
+        mode.motor.occupies_cells() && !mode.has_tail && !variant.has_blackboard
     }
 
     /// All the components of such an actor, as it starts.

@@ -10,6 +10,7 @@ use sidle_format::{ActorName, TagSet};
 
 use super::Actor;
 use super::caches::Caches;
+use super::record::Record;
 use crate::compile::Library;
 use crate::model::{ActorId, Blackboard, Run, Stride, Tail};
 
@@ -66,6 +67,21 @@ impl Roster {
     #[inline]
     pub fn entity(&self, id: ActorId) -> Option<Entity> {
         *self.entities.get(id.index())?
+    }
+
+    /// The ids of those who are there, in order.
+    pub fn living(&self) -> impl Iterator<Item = ActorId> {
+        (0..).map(ActorId).zip(&self.entities).filter_map(|(id, entity)| entity.map(|_| id))
+    }
+
+    /// The id of the actor that has the same name as a record's.
+    pub fn namesake(&self, record: &Record, library: &Library) -> Option<ActorId> {
+        match record.spawned_as() {
+            Some(name) => self.named(name, library),
+            None if self.entity(record.id).is_some() => Some(record.id),
+            // A host may have put it in again.
+            None => self.spawned.get(&library.start(record.id)?.0.name).copied(),
+        }
     }
 
     /// In actor order.

@@ -1,7 +1,9 @@
 //! What the engine promises to a game that embeds it.
 
 mod custom;
+mod edited_saves;
 mod guests;
+mod maps;
 mod messages;
 mod motors;
 mod promises;

@@ -93,3 +93,14 @@ fn a_sim_that_has_ended_tells_of_it_once() {
     let heard = [(); 4].map(|()| sim.tick().map(|_| sim.messages::<Ended>().count()).unwrap());
     assert_eq!(heard, [0, 1, 0, 0]);
 }
+
+#[test]
+fn all_in_one_cell_touch_one_another() {
+    for count in [3, 5, 40] {
+        let mut game = Game::without_level();
+        game.world.listen::<sidle::Touch>();
+        (0..count).for_each(|_| _ = game.spawn("food", 0.0, 0.0));
+        game.run(1);
+        assert_eq!(game.heard::<sidle::Touch>().len(), count * (count - 1));
+    }
+}

@@ -118,3 +118,38 @@ fn a_hosted_diagonal_step_makes_the_next_one_wait() {
     });
     assert_eq!(columns, [1.0, 2.0]);
 }
+
+#[test]
+fn a_pose_that_is_written_before_move_stands_in_for_the_step() {
+    for runner in ["(move: Step(speed: 50))", "(tail: 1, move: Step(speed: 50, heading: East))"] {
+        let mut sim = crate::sim(&lane(runner));
+        let entity = sim.actor("runner").unwrap().entity();
+        sim.tick_with(|world| world.get_mut::<Pose>(entity).unwrap().at.x = 6.0).unwrap();
+        let runner = sim.view(entity).unwrap();
+        assert_eq!(
+            (runner.pose().at.x, runner.facts().moved(), runner.facts().blocked()),
+            (6.0, true, false)
+        );
+        sim.tick().unwrap();
+        assert_eq!(sim.view(entity).unwrap().pose().at.x, 7.0);
+    }
+}
+
+#[test]
+fn a_hosted_step_touches_whatever_a_built_in_one_would() {
+    let blockers = [
+        ("tail", "(tail: 1, move: Step(speed: 50, heading: South))"),
+        ("enemy", "(body: Upright)"),
+        ("enemy", "()"),
+    ];
+    for (tag, blocker) in blockers {
+        let text = format!(
+            r#"(map: ["rb", ".."], legend: {{ 'r': (behaviour: "r"), 'b': (behaviour: "b") }},
+            behaviours: {{ "b": {blocker}, "r": (move: Step(speed: 10), rules: [(when: Touches("{tag}"), do: [Despawn])]) }})"#
+        );
+        for mut game in [Game::new(level(&text)), hosted(&text, "r", || {})] {
+            game.run(5);
+            assert_eq!(game.names(), ["b"], "{blocker}");
+        }
+    }
+}

@@ -237,3 +237,49 @@ fn a_system_that_touches_nothing_of_the_engines_may_run_beside_move() {
     game.run(2);
     assert_eq!(game.world.query::<&Health>().single(&game.world).unwrap(), &Health(2));
 }
+
+#[test]
+fn states_that_can_go_on_differently_have_different_hashes() {
+    type Play = fn(&mut sidle::Sim);
+    fn visit(sim: &mut sidle::Sim, behaviour: &str) {
+        let actor = sim.library().actor(behaviour).unwrap();
+        let entity = sim.spawn(actor).unwrap();
+        sim.despawn(entity);
+    }
+    fn patrol(sim: &mut sidle::Sim, x: f32) {
+        let actor = sim.library().actor("stealth_guard").unwrap();
+        sim.spawn(actor.route([(x, 0.0)])).unwrap();
+    }
+    fn seen(sim: &mut sidle::Sim, tags: sidle::TagSet) {
+        let entity = sim.spawn((sidle::Pose::default(), sidle::Tags(tags))).unwrap();
+        sim.tick().unwrap();
+        sim.despawn(entity);
+    }
+    let pairs: [(&str, Play, Play); 3] = [
+        (
+            "tags seen",
+            |sim| seen(sim, sidle::TagSet::PLAYER),
+            |sim| seen(sim, sidle::TagSet::ENEMY),
+        ),
+        ("ordinals", |sim| visit(sim, "food"), |sim| (0..2).for_each(|_| visit(sim, "food"))),
+        ("routes", |sim| patrol(sim, 1.0), |sim| patrol(sim, 2.0)),
+    ];
+    for (what, one, other) in pairs {
+        let hashes = [one, other].map(|play| {
+            let mut sim = crate::sim(r#"(map: ["..."])"#);
+            play(&mut sim);
+            sim.hash()
+        });
+        assert_ne!(hashes[0], hashes[1], "{what}");
+    }
+    // It is blocked either way, by a tile that it does or doesn't ask about.
+    let bumped = |tags: &str| {
+        let mut sim = crate::sim(&format!(
+            r#"(map: ["a~"], tiles: {{ '~': (tags: {tags}) }}, legend: {{ 'a': (behaviour: "a") }},
+            behaviours: {{ "a": (move: Step(speed: 50, face: If(Touches("hot"), West, East))) }})"#
+        ));
+        sim.tick().unwrap();
+        sim.hash()
+    };
+    assert_ne!(bumped(r#"["wall"]"#), bumped(r#"["wall", "hot"]"#));
+}

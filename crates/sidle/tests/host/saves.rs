@@ -1,12 +1,11 @@
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use proptest::prelude::*;
-use sidle::{
-    Desync, Pose, RestoreError, Rollback, SidleWorld, Sim, Snapshot, Tags, check_rollback,
-};
+use sidle::{Desync, Pose, RestoreError, Rollback, SidleWorld, Snapshot, Tags, check_rollback};
 
-use crate::{BUSY, Game, Health, level, level_with, run, sim};
+use crate::{BUSY, Game, Health, level, run, sim};
 
-fn stored(snapshot: &Snapshot) -> Snapshot {
+pub fn stored(snapshot: &Snapshot) -> Snapshot {
     serde_json::from_str(&serde_json::to_string(snapshot).unwrap()).unwrap()
 }
 
@@ -56,28 +55,6 @@ fn a_stored_game_loads_the_behaviours_that_its_host_had_added() {
         let sentry = second.actor("my sentry").unwrap().entity();
         assert_eq!(second.world().get::<Health>(sentry).is_some(), added.contains(&"sentry"));
     }
-}
-
-#[test]
-fn a_snapshot_of_another_level_is_refused() {
-    let saved = sim(BUSY).save();
-    for edit in [("speed: 7", "speed: 8"), ("#.g..", "#..g."), ("tiles:", "seed: 1, tiles:")] {
-        let mut other = sim(&BUSY.replace(edit.0, edit.1));
-        let before = other.hash();
-        assert_eq!((other.restore(&saved), other.hash()), (Err(RestoreError::OtherLevel), before));
-    }
-    assert_eq!(World::new().restore(&saved), Err(RestoreError::NoLevel));
-    assert_eq!(sim(&BUSY.replace('\n', "\r\n")).restore(&saved), Ok(()));
-}
-
-#[test]
-fn a_snapshot_whose_added_behaviour_has_changed_or_gone_is_refused() {
-    let with = |behaviours: &[_]| Sim::new(level_with(BUSY, behaviours)).unwrap();
-    let mut first = with(&[("imp", r#"(states: { "a": (), "b": () })"#)]);
-    let imp = first.library().actor("imp").unwrap().in_state("b").unwrap();
-    first.spawn(imp).unwrap();
-    assert_eq!(with(&[("imp", "()")]).restore(&first.save()), Err(RestoreError::OtherLevel));
-    assert!(matches!(with(&[]).restore(&first.save()), Err(RestoreError::Behaviour(_))));
 }
 
 #[test]
@@ -173,4 +150,19 @@ fn the_checker_catches_a_host_that_isnt_deterministic() {
         "{desync}"
     );
     assert_eq!(check_rollback(&mut sim(BUSY), 60, 5), Ok(()));
+}
+
+#[test]
+fn restoring_a_disabled_actor_leaves_nothing_in_its_cell() {
+    let mut game = Game::new(level(
+        r#"(tick_rate: 10, map: ["a.b.."], legend: { 'a': (behaviour: "a"), 'b': (behaviour: "b") },
+        behaviours: { "a": (move: Step(speed: 2)), "b": (move: Step(speed: 10)) })"#,
+    ));
+    let (saved, b) = (game.world.save().unwrap(), game.entity("b"));
+    game.run(1);
+    game.world.entity_mut(b).insert(Disabled);
+    game.world.restore(&saved).unwrap();
+    game.world.entity_mut(b).remove::<Disabled>();
+    game.run(20);
+    assert_eq!(["a", "b"].map(|name| game.at(name).x), [3.0, 4.0]);
 }

@@ -138,3 +138,30 @@ fn becomes_keeps_watch_while_an_earlier_condition_stops_it_being_read() {
         [0; 0]
     );
 }
+
+#[test]
+fn finished_is_the_same_to_becomes_and_to_actions() {
+    let script = "script: [(move: Step(speed: 10), until: Steps(3))]";
+    let mut scene = Scene::new("a.......", &[('a', &counter("Becomes(Finished)", script))]);
+    assert_eq!(scene.ticks_counted("a", 7), [3, 6]);
+    let turner =
+        format!("({script}, rules: [(when: Always, do: [Face(If(Finished, South, East))])])");
+    let mut scene = Scene::new("a.......", &[('a', &turner)]);
+    assert_eq!(scene.ticks_when(3, |scene| scene.facing("a") == sidle::Compass::South), [3]);
+}
+
+#[test]
+fn a_late_becomes_belongs_to_the_state_that_its_rules_were_read_in() {
+    let states = r#"states: { "a": (rules: [(when: After(2), goto: "b")]), "b": () }"#;
+    let watcher = counter(r#"Becomes(All([Cleared("x"), After(0.5)]))"#, states);
+    let gone = r#"(tags: ["x"], rules: [(when: Always, do: [Despawn])])"#;
+    assert_eq!(Scene::new("ax", &[('a', &watcher), ('x', gone)]).ticks_counted("a", 40), [5, 25]);
+}
+
+#[test]
+fn a_diagonal_is_free_only_if_a_step_could_take_it() {
+    let asker = counter("Free(SouthEast)", "");
+    for (map, count) in [("a. ..", 1.0), ("a# ..", 0.0), ("a. .#", 0.0)] {
+        assert_eq!(Scene::new(map, &[('a', &asker)]).run(1).count("a"), count, "{map}");
+    }
+}

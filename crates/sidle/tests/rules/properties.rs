@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use sidle::format::{Number, cell_of, cells_under};
-use sidle::{ActorView, Sim, Stride, TagSet};
+use sidle::format::{Access, Number, cell_of, cells_under};
+use sidle::{ActorView, Note, Sim, Stride, TagSet};
 
 use crate::generated::{Maker, Variety};
 use crate::scene::level;
@@ -252,4 +252,74 @@ fn write_levels() {
         std::fs::write(folder.join(format!("{seed}.ron")), text).unwrap();
         std::fs::write(folder.join(format!("{seed}.replay.ron")), replay).unwrap();
     }
+}
+
+#[test]
+fn storing_and_restoring_changes_nothing() {
+    changes_nothing(|sim| {
+        if sim.run().tick() % 3 == 0 {
+            let text = serde_json::to_string(&sim.save()).unwrap();
+            (0..2).for_each(|_| drop(sim.tick()));
+            sim.restore(&serde_json::from_str(&text).unwrap()).unwrap();
+        }
+    });
+}
+
+/// Each rule's own condition is asked of each of its actors, beside a run in which nothing is.
+#[test]
+fn whenever_a_rule_fires_its_condition_is_seen_to_hold() {
+    let mut fired = 0;
+    for seed in seeds() {
+        let mut maker = Maker::new(seed, Variety::Extreme);
+        let plain = level(&maker.level());
+        let (mut asked, mut probes) = (plain.clone(), Vec::new());
+        // Those of the last behaviour, and a few of the others.
+        for start in plain.starts().iter().rev().take(12) {
+            let (id, name) =
+                (plain.behaviour_of(start), plain.catalog().actor_name(start.name).to_string());
+            let behaviour = &plain.catalog()[id];
+            // A question has draws of its own, and `Arrived` may make one through the heading.
+            let draws = Access::DRAWS
+                | if behaviour.uses.draws { Access::HEADING } else { Access::empty() };
+            for rule in
+                behaviour.rules.iter().chain(behaviour.states.iter().flat_map(|state| &state.rules))
+            {
+                if !rule.when.effects().reads(draws) {
+                    let probe =
+                        asked.catalog_mut().probe(id, rule.when.clone(), &rule.place).unwrap();
+                    probes.push((name.clone(), rule.place.to_string(), probe));
+                }
+            }
+        }
+        let [mut plain, mut asked] = [plain, asked].map(|level| Sim::new(level).unwrap());
+        let questions =
+            asked.ask_all(probes.iter().map(|(name, _, probe)| (name.as_str(), probe.clone())));
+        for tick in 1..=ticks(&plain) {
+            let Some((name, ..)) = probes.get(tick as usize * 7 % probes.len().max(1)) else {
+                break;
+            };
+            plain.follow(plain.actor(name).map(|actor| actor.entity()));
+            let input = maker.input();
+            for sim in [&mut plain, &mut asked] {
+                input.iter().for_each(|input| sim.send(input.clone()));
+                sim.tick().unwrap();
+            }
+            assert_eq!(plain.hash(), asked.hash(), "seed {seed}, tick {tick}");
+            for note in plain.journal().notes().iter().filter(|_| plain.run().tick() == tick) {
+                let Note::Fired(place) = note else { continue };
+                let asks_it = |(_, probe): &(_, &(String, String, _))| {
+                    (&probe.0, &probe.1) == (name, &place.to_string())
+                };
+                for (&question, _) in questions.iter().zip(&probes).filter(asks_it) {
+                    assert!(
+                        asked.held_with_rules(question).is_some(),
+                        "seed {seed}, tick {tick}, {name} at {place}\n{}",
+                        maker.level()
+                    );
+                    fired += 1;
+                }
+            }
+        }
+    }
+    assert!(fired > 20, "{fired}");
 }

@@ -117,3 +117,50 @@ fn a_spawn_that_overlaps_a_wall_stays_put_when_nothing_has_changed() {
     sim.reload(sim.level().clone()).unwrap();
     assert_eq!(sim.actor("wide").unwrap().pose().at.x, -0.3);
 }
+
+#[test]
+fn a_game_moves_with_a_map_that_gains_or_loses_rows_and_columns() {
+    let text = |rows: &str, listed: (i32, i32)| {
+        format!(
+            r#"(map: {:?}, tick_rate: 10, legend: {{ 's': (behaviour: "s"), 'o': (behaviour: "food") }},
+            actors: [(behaviour: "brief", at: {listed:?}), (behaviour: "brief", count: 2)],
+            behaviours: {{
+                "s": (tags: ["player"], blocked_by: ["wall"], tail: 1, move: Step(speed: 10)),
+                "brief": (rules: [(when: Always, do: [Despawn])]),
+            }})"#,
+            Vec::from_iter(rows.split_whitespace())
+        )
+    };
+    let before = "######## #......# #s.o..o# #......# ########";
+    let edits = [
+        ("........ ######## #......# #s.o..o# #......# ########", (2, 4), (4, 3)),
+        ("######## #......# #......# #s.o..o# #......# ########", (2, 3), (4, 3)),
+        ("######## #......# #s.o..o# #......# #......# ########", (2, 3), (4, 2)),
+        ("######## #s.o..o# #......# ########", (2, 2), (4, 1)),
+        ("########## #........# #..s.o..o# #........# ##########", (4, 3), (6, 2)),
+        ("######### #.......# #s..o..o# #.......# #########", (2, 3), (5, 2)),
+        (
+            ".......... .########. .#......#. .#s.o..o#. .#......#. .########. ..........",
+            (2, 4),
+            (5, 3),
+        ),
+    ];
+    for (after, listed, (x, y)) in edits {
+        let mut scene = Scene { sim: sidle::Sim::new(level(&text(before, (2, 3)))).unwrap() };
+        scene.run(3).sim.reload(level(&text(after, listed))).unwrap();
+        let names: Vec<_> = scene.sim.actors().map(|actor| actor.name().to_string()).collect();
+        assert_eq!(names, ["s", "food#2"], "{after}");
+        assert_eq!(
+            (scene.cell("s"), scene.tail("s")),
+            ((x, y), vec![(x as f32 - 1.0, y as f32)]),
+            "{after}"
+        );
+    }
+}
+
+#[test]
+fn an_actor_that_is_moved_as_the_map_grows_starts_again() {
+    let mut scene = Scene::new("##### a.... b.... #####", &[('a', RUNNER), ('b', RUNNER)]);
+    scene.run(2).edit("..... ##### a.... ...b. #####", &[('a', RUNNER), ('b', RUNNER)]);
+    assert_eq!(["a", "b"].map(|name| scene.cell(name)), [(2, 2), (3, 3)]);
+}

@@ -128,3 +128,26 @@ fn resting_against_a_blocker_is_no_touch_of_what_lies_under_it() {
     assert!(!scene().ticks_counted("a", 30).is_empty());
     assert_eq!(scene().ticks_counted("m", 30), [0; 0]);
 }
+
+#[test]
+fn swapping_cells_with_a_segment_is_a_touch_whoever_moves_first() {
+    let snake = r#"(tail: 1, blocked_by: [], move: Step(speed: 10))"#;
+    let ghost = counter(r#"Touches("tail")"#, "blocked_by: [], move: Step(speed: 10)");
+    // They share a cell on tick 2, and then the segment and the ghost trade places.
+    for (map, facings) in [("s...g", ["East", "West"]), ("g...s", ["West", "East"])] {
+        let (snake, ghost) = (
+            format!("{snake}; facing: {}", facings[0]),
+            format!("{ghost}; facing: {}", facings[1]),
+        );
+        let mut scene = Scene::new(map, &[('s', &snake), ('g', &ghost)]);
+        assert_eq!(scene.ticks_counted("g", 4), [3], "{map}");
+    }
+}
+
+#[test]
+fn following_a_tail_is_no_touch() {
+    let follower = counter(r#"Touches("tail")"#, "blocked_by: [], move: Step(speed: 10)");
+    let mut scene =
+        Scene::new("g.s......", &[('s', "(tail: 1, move: Step(speed: 10))"), ('g', &follower)]);
+    assert_eq!(scene.run(5).count("g"), 0.0);
+}

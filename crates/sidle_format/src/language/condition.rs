@@ -81,7 +81,7 @@ words! {
         /// It lies in the half plane that the target faces, and not exactly to its side.
         #[word("FacedBy(target)")]
         FacedBy(Target),
-        /// The neighbouring cell that way would let it in.
+        /// A step that way would be let in, so a diagonal needs both cells beside it free too.
         #[word("Free(heading)")]
         Free(Heading),
         /// The cell ahead is lower.

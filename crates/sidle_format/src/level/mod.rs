@@ -20,14 +20,15 @@ use self::map_source::MapSource;
 use crate::link::{Faults, Resolver};
 use crate::text::parse;
 use crate::{
-    ActorName, BehaviourId, Catalog, Compass, Diagnostics, Loader, Map, Number, Param, ParamSpec,
-    Place, Ref, Source, StateId, Table, Target, TemplateId, Value, limits,
+    ActorName, BehaviourId, Catalog, Compass, Diagnostics, Loader, Map, Number, OtherBuiltIns,
+    Param, ParamSpec, Place, Ref, Source, StateId, Table, Target, TemplateId, Value, limits,
 };
 
 /// A level that has been checked and is ready to run. Cheap to clone.
 #[derive(Clone)]
 pub struct Level {
     place: Place,
+    name: Arc<str>,
     map: Arc<Map>,
     /// The map is a host's, and not the file's.
     has_other_map: bool,
@@ -134,6 +135,7 @@ impl Level {
         let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
         let (templates, starts) = (templates.into(), starts.into());
         let level = Self {
+            name: catalog.resolver.path_in_project(source.path()).into(),
             place: top,
             map,
             has_other_map: false,
@@ -157,6 +159,7 @@ impl Level {
                 Vec::new(),
             )),
             seed: 0,
+            name: "".into(),
             templates: Arc::default(),
             starts: Arc::default(),
             has_other_map: false,
@@ -170,22 +173,66 @@ impl Level {
         &self.place
     }
 
+    /// What saved games know it by: its path from the project's folder, wherever that is.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the two are clones of one level, with no change to either since.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.catalog, &other.catalog)
+            && Arc::ptr_eq(&self.map, &other.map)
+            && Arc::ptr_eq(&self.starts, &other.starts)
+    }
+
+    /// The same file, read again with other built-in behaviours.
+    pub fn with_built_ins(&self, others: OtherBuiltIns) -> Result<Self, Diagnostics> {
+        let resolver = self.catalog.resolver.with_built_ins(others);
+        let level = match self.place.source().text() {
+            "" => Self::empty(resolver, self.tick_rate()),
+            _ => Self::read(self.place.source(), &resolver.loader, Some(self.seed))?,
+        };
+        Ok(Self { map: Arc::clone(&self.map), ..level })
+    }
+
+    /// Whether one of [`Self::starts`] is placed by the seed, as one of a `count`.
+    pub fn is_scattered(&self, start: usize) -> bool {
+        self.origins.is_scattered(start)
+    }
+
     /// The ground.
     pub fn map(&self) -> &Arc<Map> {
         &self.map
     }
 
+    /// Whether it is on ground that it was [given](Self::with_map), and not its file's.
+    pub fn has_other_map(&self) -> bool {
+        self.has_other_map
+    }
+
     /// The same level on other ground, such as a host's own tile map.
-    pub fn with_map(self, map: Map) -> Self {
-        Self { map: Arc::new(map), has_other_map: true, ..self }
+    pub fn with_map(self, map: impl Into<Arc<Map>>) -> Self {
+        Self { map: map.into(), has_other_map: true, ..self }
     }
 
     /// On the ground that an earlier version was [given](Self::with_map), unless this one has been given its own.
-    pub fn keeping_map_of(self, earlier: &Self) -> Self {
-        match earlier.has_other_map && !self.has_other_map {
-            true => Self { map: Arc::clone(&earlier.map), has_other_map: true, ..self },
-            false => self,
+    /// The tiles keep their tags by name.
+    ///
+    /// # Errors
+    /// When that makes too many tags.
+    pub fn keeping_map_of(mut self, earlier: &Self) -> Result<Self, Diagnostics> {
+        if !earlier.has_other_map || self.has_other_map {
+            return Ok(self);
         }
+        let mut kinds = earlier.map.kinds().to_vec();
+        for tile in &mut kinds {
+            let names = earlier.catalog.tag_names(tile.tags);
+            tile.tags =
+                names.map(|name| self.catalog_mut().require_tag(name)).collect::<Result<_, _>>()?;
+        }
+        let map = &earlier.map;
+        let map = Map::new(map.size().x as usize, kinds, map.cells().to_vec(), map.wraps());
+        Ok(self.with_map(map.unwrap_or_else(Map::open)))
     }
 
     /// The same ground and behaviours, with nobody placed.

@@ -32,6 +32,8 @@ pub struct Behaviour {
     pub states: Vec<State>,
     /// What it needs from the engine.
     pub uses: Uses,
+    /// What a replay or a host asks about its actors, besides.
+    pub observed: Observed,
     pub(crate) index: Arc<NameIndex>,
 }
 
@@ -42,7 +44,26 @@ pub(crate) struct NameIndex {
     pub params: Names,
 }
 
+/// What must be kept up for someone outside a behaviour. It changes nothing that its actors do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Observed {
+    /// Touches with these tags.
+    pub touches: TagSet,
+    /// The time and the steps spent in a state.
+    pub clocks: bool,
+}
+
 impl Behaviour {
+    /// The tags whose touches someone asks about.
+    pub fn noticed_touches(&self) -> TagSet {
+        self.uses.feels | self.observed.touches
+    }
+
+    /// Whether someone asks for the time or the steps that its actors spend in a state.
+    pub fn keeps_clocks(&self) -> bool {
+        self.uses.timed || self.observed.clocks
+    }
+
     /// Whether its actors may ever have segments.
     pub fn has_tail(&self) -> bool {
         self.uses.effects.writes(Access::TAIL) || self.tail != Value::default()
@@ -196,6 +217,8 @@ impl Rule {
 pub struct Probe {
     /// What is asked.
     pub condition: Condition,
-    /// Its own `Becomes` conditions.
+    /// Its own `Becomes` conditions. Their ids follow those of the behaviour's.
     pub watches: Vec<Watch>,
+    /// It uses `Cleared`, and so is judged late, as such a rule is.
+    pub late: bool,
 }

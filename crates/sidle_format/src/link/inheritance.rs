@@ -104,6 +104,7 @@ impl Inheritance {
             rules: Vec::new(),
             states: states.into_iter().map(blank).collect(),
             uses: Uses::default(),
+            observed: Default::default(),
             index: Arc::new(index),
             place,
         }

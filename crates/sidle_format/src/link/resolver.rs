@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::language::BehaviourFile;
-use crate::{Diagnostic, Loader, Place, Source};
+use crate::{Diagnostic, Loader, OtherBuiltIns, Place, Source};
 
 /// A behaviour as written, and where.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub(crate) struct Definition {
 
 #[derive(Clone)]
 pub(crate) struct Resolver {
-    loader: Loader,
+    pub loader: Loader,
     folder: Option<PathBuf>,
     found: BTreeMap<String, Definition>,
     /// The behaviours that came from the project's folder.
@@ -42,6 +42,29 @@ impl Resolver {
         self.found.insert(name, Definition { file: Arc::new(file), place });
     }
 
+    /// The way to a file from the folder that has `behaviours/`, or with none, the file's name.
+    pub fn path_in_project(&self, path: &Path) -> String {
+        let holder = self.loader.files().folders_above(path).into_iter().next().unwrap_or_default();
+        let project = self.folder.as_deref().and_then(Path::parent);
+        let inside = project
+            .and_then(|project| holder.strip_prefix(project).ok())
+            .filter(|inside| inside.is_relative());
+        let parts = inside.into_iter().flatten().chain(path.file_name());
+        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
+    /// The same resolver before anything was looked up, with other built-in behaviours.
+    pub fn with_built_ins(&self, others: OtherBuiltIns) -> Self {
+        let mut loader = self.loader.clone();
+        loader.other_built_ins = Some(others);
+        Self {
+            loader,
+            folder: self.folder.clone(),
+            found: BTreeMap::new(),
+            on_file: BTreeMap::new(),
+        }
+    }
+
     /// The name under which this resolver would find the file at `path`.
     pub fn name_of(&self, path: &Path) -> Option<String> {
         let holder = self.loader.files().folders_above(path).into_iter().next()?;
@@ -64,11 +87,18 @@ impl Resolver {
         if let Some(written) = self.found.get(name) {
             return Ok(Some(written.clone()));
         }
-        let built_in = || {
-            let (_, text) = sidle_behaviours::FILES.iter().find(|(known, _)| *known == name)?;
-            Some(Source::new(format!("{}/{name}.ron", Source::BUILT_IN), *text))
+        let others = self.loader.other_built_ins;
+        let built_in = match others {
+            Some(others) => (others.find)(name),
+            None => sidle_behaviours::FILES
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, text)| *text),
         };
-        let Some(source) = self.read(name)?.or_else(built_in) else { return Ok(None) };
+        let hides_file = built_in.is_some() && others.is_some_and(|others| others.hide_files);
+        let file = if hides_file { None } else { self.read(name)? };
+        let built_in = || Some(Source::new(format!("{}/{name}.ron", Source::BUILT_IN), built_in?));
+        let Some(source) = file.or_else(built_in) else { return Ok(None) };
         let written = Definition {
             file: Arc::new(BehaviourFile::parse(&source)?),
             place: Place::top(&source),

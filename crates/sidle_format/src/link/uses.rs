@@ -71,6 +71,8 @@ pub struct Watch {
     pub late: bool,
     /// It counts time or steps, which start again with each state.
     pub timed: bool,
+    /// It uses `Finished`, and so is read after the stage's `until`.
+    pub finished: bool,
     /// It is part of an `until`, and so counts from the start of the stage.
     pub in_until: bool,
 }

@@ -57,6 +57,8 @@ impl Scope<'_> {
                     condition: (*edge.condition).clone(),
                     late: timing.reads(Access::CLEARED),
                     timed: timing.reads(Access::CLOCK),
+                    finished: Node::Condition(&edge.condition)
+                        .any(&|node| matches!(node, Node::Condition(Condition::Finished))),
                     in_until: false,
                 });
             }

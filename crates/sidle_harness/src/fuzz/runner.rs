@@ -40,7 +40,7 @@ impl<'a> FuzzRunner<'a> {
         let (sim, mut inputs) = (&mut self.sim, inputs.peekable());
         sim.restore(&self.start).expect("the snapshot is of this level");
         sim.forget_questions();
-        let (mut asker, mut spans) = (Asker::new(self.replay, sim)?, Spans::of(self.replay));
+        let (mut asker, mut spans) = (Asker::new(self.replay)?, Spans::of(self.replay));
         loop {
             asker.ask_what_is_due(sim);
             spans.observe(&mut asker, sim);

@@ -77,7 +77,7 @@ impl MarkLog {
 fn touch(sim: &Sim) -> Option<String> {
     let asked = |touch: &Touch| {
         let actor = sim.view(touch.actor)?;
-        let felt = touch.tags & actor.behaviour().uses.feels;
+        let felt = touch.tags & actor.behaviour().noticed_touches();
         let other = touch.other.and_then(|other| Some(sim.view(other)?.key()));
         (felt.0 != 0).then(|| (actor.key(), other, felt.0))
     };

@@ -4,8 +4,7 @@
 
 use std::cell::LazyCell;
 
-use rustc_hash::FxHashMap;
-use sidle::format::{Access, Claim, Condition, Expectation, Probe, Replay, When};
+use sidle::format::{Access, Claim, Expectation, Probe, Replay, When};
 use sidle::{Diagnostics, QuestionId, Sim};
 
 use crate::Session;
@@ -17,8 +16,7 @@ const FEW: usize = 16;
 struct Waiting<'a> {
     tick: u32,
     expectation: usize,
-    /// One about the same actor, from tick 0.
-    anchor: QuestionId,
+    actor: &'a str,
     probe: &'a Probe,
 }
 
@@ -30,17 +28,15 @@ pub(crate) struct Asker<'a> {
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(replay: &'a Replay, sim: &mut Sim) -> Result<Self, Diagnostics> {
+    pub fn new(replay: &'a Replay) -> Result<Self, Diagnostics> {
         let (last, arrival_draws) =
             (earliest_end(replay)?, LazyCell::new(|| arrival_draws(replay)));
-        let (mut anchors, mut waiting) = (FxHashMap::default(), Vec::new());
+        let mut waiting = Vec::new();
         for (index, expectation) in replay.expect.iter().enumerate() {
             let Some((actor, probe)) = question(expectation) else { continue };
-            let (anchor, keeps_time) = anchors.entry(actor).or_insert_with(|| {
-                (sim.ask(actor, Probe { condition: Condition::Always, watches: Vec::new() }), false)
-            });
+
             let effects = probe.condition.effects();
-            *keeps_time |= effects.reads(Access::CLOCK);
+
             let draws =
                 effects.reads(Access::DRAWS) || (effects.reads(Access::HEADING) && *arrival_draws);
             let first = match expectation.when {
@@ -51,11 +47,9 @@ impl<'a> Asker<'a> {
             };
             // An actor may leave during that tick, and each `Becomes` looks one tick further back.
             let tick = first.saturating_sub(1 + probe.watches.len() as u32);
-            waiting.push(Waiting { tick, expectation: index, anchor: *anchor, probe });
+            waiting.push(Waiting { tick, expectation: index, actor, probe });
         }
-        for (anchor, _) in anchors.into_values().filter(|(_, keeps_time)| !keeps_time) {
-            sim.forget_question(anchor);
-        }
+
         waiting.sort_by_key(|waiting| std::cmp::Reverse(waiting.tick));
         Ok(Self { waiting, asked: vec![None; replay.expect.len()] })
     }
@@ -67,7 +61,7 @@ impl<'a> Asker<'a> {
             return;
         }
         let due = self.waiting.split_off(self.waiting.partition_point(|it| it.tick > now));
-        let questions = sim.ask_more(due.iter().map(|it| (it.anchor, it.probe.clone())));
+        let questions = sim.ask_all(due.iter().map(|it| (it.actor, it.probe.clone())));
         for (waiting, question) in due.iter().zip(questions) {
             self.asked[waiting.expectation] = Some(question);
         }
@@ -76,6 +70,16 @@ impl<'a> Asker<'a> {
     /// `None` unless the expectation has a condition, and its actor is there.
     pub fn answer(&self, expectation: usize, sim: &Sim) -> Option<bool> {
         sim.answer(self.asked[expectation]?)
+    }
+
+    /// What the condition read, if it held when the actor's rules were read.
+    pub fn held_with_rules(&self, expectation: usize, sim: &Sim) -> Option<String> {
+        sim.held_with_rules(self.asked[expectation]?).map(clause)
+    }
+
+    /// What it reads at the end of the tick.
+    pub fn readings(&self, expectation: usize, sim: &mut Sim) -> String {
+        self.asked[expectation].map_or(String::new(), |question| clause(&sim.readings(question)))
     }
 
     pub fn close(&mut self, expectation: usize, sim: &mut Sim) {
@@ -104,4 +108,9 @@ fn earliest_end(replay: &Replay) -> Result<u32, Diagnostics> {
 fn arrival_draws(replay: &Replay) -> bool {
     let mut moves = replay.level.catalog().behaviours().flat_map(|(_, it)| it.moves());
     moves.any(|movement| movement.effects().reads(Access::DRAWS))
+}
+
+/// The values that a condition read, to follow what is said of it.
+fn clause(readings: &[String]) -> String {
+    if readings.is_empty() { String::new() } else { format!(": {}", readings.join("; ")) }
 }

@@ -101,9 +101,12 @@ impl<'a> Asked<'a> {
     }
 
     /// Judges a claim about one tick, when the run has reached it or has ended short of it.
-    fn judge(&self, tick: u32, asker: &Asker, sim: &Sim) -> Option<(usize, Failure)> {
+    fn judge(&self, tick: u32, asker: &Asker, sim: &mut Sim) -> Option<(usize, Failure)> {
         let (now, holds) = (sim.run().tick(), asker.answer(self.index, sim));
-        let actual = if tick > now { ended(sim) } else { claims::contradiction(self, holds, sim)? };
+        let actual = match tick > now {
+            true => ended(sim),
+            false => claims::contradiction(self, holds, sim)? + &asker.readings(self.index, sim),
+        };
         let expected = claims::expected(&self.expectation.claim);
         Some(self.failure(now, &format!("on tick {tick}"), expected, actual))
     }
@@ -132,7 +135,7 @@ pub fn read_replay(loader: &Loader, path: &Path) -> Result<Replay, Diagnostics> 
 /// When the level can't start, or play goes over a limit.
 pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     let mut session = Session::replaying(replay)?;
-    let mut asker = Asker::new(replay, session.sim_mut())?;
+    let mut asker = Asker::new(replay)?;
     let (mut timed, mut last, mut spans) = (Vec::new(), Vec::new(), Spans::of(replay));
     for (index, expectation) in replay.expect.iter().enumerate() {
         let asked = Asked { index, expectation };
@@ -147,7 +150,7 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
     loop {
         asker.ask_what_is_due(session.sim_mut());
         while let Some((tick, asked)) = timed.next_if(|(tick, _)| *tick == session.now()) {
-            failures.extend(asked.judge(tick, &asker, session.sim()));
+            failures.extend(asked.judge(tick, &asker, session.sim_mut()));
             asker.close(asked.index, session.sim_mut());
         }
         spans.observe(&mut asker, session.sim_mut());
@@ -156,10 +159,11 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
         }
         session.tick()?;
     }
-    let (sim, ticks) = (session.sim(), session.now());
+    let ticks = session.now();
+    let sim = session.sim_mut();
     let remaining = timed.chain(last.into_iter().map(|asked| (ticks, asked)));
     failures.extend(remaining.filter_map(|(tick, asked)| asked.judge(tick, &asker, sim)));
-    failures.extend(spans.failures(sim));
+    failures.extend(spans.failures(&asker, sim));
     let mut failures = BTreeMap::from_iter(failures);
     for (index, cause) in vacuous(replay) {
         if let Some(failure) = failures.get_mut(&index) {

@@ -25,6 +25,8 @@ struct Span<'a> {
     there: Option<(u32, u32)>,
     /// The first on which the condition held, and where the actor was then.
     held: Option<(u32, String)>,
+    /// What it read on the last of those ticks.
+    readings: String,
 }
 
 /// Looks only at those that have begun and aren't settled.
@@ -45,7 +47,7 @@ impl<'a> Spans<'a> {
             };
             let (asked, from, to) =
                 (Asked { index, expectation }, from.unwrap_or(0), to.unwrap_or(u32::MAX));
-            Some(Span { asked, wanted, from, to, there: None, held: None })
+            Some(Span { asked, wanted, from, to, there: None, held: None, readings: String::new() })
         });
         let mut all = Vec::from_iter(spans);
         all.sort_by_key(|span| span.from);
@@ -69,29 +71,43 @@ impl<'a> Spans<'a> {
         self.open.extend(std::mem::replace(&mut self.begun, begun)..begun);
         self.open.retain(|&index| {
             let span = &mut self.all[index];
-            let answer = asker.answer(span.asked.index, sim);
-            answer.into_iter().for_each(|holds| span.observe(holds, sim));
+            span.observe(asker, sim);
             let is_settled = span.held.is_some() || tick >= span.to;
             if is_settled {
+                if span.held.is_none() {
+                    span.readings = asker.readings(span.asked.index, sim);
+                }
                 asker.close(span.asked.index, sim);
             }
             !is_settled
         });
     }
 
-    pub fn failures(&self, sim: &Sim) -> impl Iterator<Item = (usize, Failure)> {
-        self.all.iter().filter_map(move |span| span.judge(sim))
+    pub fn failures(mut self, asker: &Asker, sim: &mut Sim) -> Vec<(usize, Failure)> {
+        for index in self.open {
+            self.all[index].readings = asker.readings(self.all[index].asked.index, sim);
+        }
+        self.all.iter().filter_map(|span| span.judge(sim)).collect()
     }
 }
 
 impl Span<'_> {
-    fn observe(&mut self, holds: bool, sim: &Sim) {
-        let tick = sim.run().tick();
+    /// A tick counts if the condition held at its end, or when rules were read.
+    fn observe(&mut self, asker: &Asker, sim: &mut Sim) {
+        let (index, tick) = (self.asked.index, sim.run().tick());
+        let Some(holds) = asker.answer(index, sim) else { return };
         self.there = Some((self.there.map_or(tick, |(first, _)| first), tick));
-        self.held = holds.then(|| match sim.actor(self.asked.actor()) {
-            Some(actor) => (tick, format!("at {}", words::point(actor.pose().at))),
-            None => (tick, "as the actor left".into()),
-        });
+        let with_rules = asker.held_with_rules(index, sim);
+        if !holds && with_rules.is_none() {
+            return;
+        }
+        let at = sim.actor(self.asked.actor()).map(|actor| actor.pose().at);
+        let place = match at {
+            Some(at) if holds => format!("at {}{}", words::point(at), asker.readings(index, sim)),
+            Some(_) => format!("when the actor's rules are read{}", with_rules.unwrap_or_default()),
+            None => format!("as the actor left{}", with_rules.unwrap_or_default()),
+        };
+        self.held = Some((tick, place));
     }
 
     fn judge(&self, sim: &Sim) -> Option<(usize, Failure)> {
@@ -101,7 +117,14 @@ impl Span<'_> {
             (None, Some(_)) if !self.wanted => return None,
             (Some((tick, place)), _) => (*tick, format!("it holds on tick {tick}, {place}")),
             (None, Some((first, last))) => {
-                (last, format!("it holds on none of ticks {first} to {last}"))
+                let at_last = if self.readings.is_empty() { "" } else { ", and on the last" };
+                (
+                    last,
+                    format!(
+                        "it holds on none of ticks {first} to {last}{at_last}{}",
+                        self.readings
+                    ),
+                )
             }
             (None, None) if from > to => (to, ended(sim)),
             (None, None) if sim.has_had(self.asked.actor()) => {

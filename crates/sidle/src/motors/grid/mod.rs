@@ -3,7 +3,7 @@
 mod coast;
 mod obstacles;
 mod queue;
-mod step;
+pub(super) mod step;
 
 use std::ops::Range;
 
@@ -52,7 +52,7 @@ struct Table<'t> {
     poses: &'t mut [Pose],
 }
 
-struct Motor<'m, 'w, 's> {
+struct GridMotor<'m, 'w, 's> {
     library: &'m Library,
     space: &'m mut Space,
     context: &'m mut StepContext<'w, 's>,
@@ -77,7 +77,7 @@ pub(crate) fn step_cells(
     }
     let Caches { space, roster, .. } = caches.into_inner();
     let Scratch { order, turns, interleaved_for } = &mut *scratch;
-    let mut motor = Motor { library: &library, space, context: &mut context };
+    let mut motor = GridMotor { library: &library, space, context: &mut context };
     if *interleaved_for == 0 {
         let (rows, stretches) = (
             tables.iter().map(|table| table.facts.len()).sum::<usize>(),
@@ -108,7 +108,7 @@ pub(crate) fn step_cells(
     turns.take(|table, row| motor.step(&mut tables[table], row));
 }
 
-impl Motor<'_, '_, '_> {
+impl GridMotor<'_, '_, '_> {
     /// Up to 64 rows that follow one another in actor order.
     #[inline]
     fn step_chunk(&mut self, table: &mut Table, rows: Range<usize>) {

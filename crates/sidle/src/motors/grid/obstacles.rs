@@ -32,14 +32,25 @@ impl Stepping<'_> {
         match probes().find(|(_, probe)| probe.free) {
             // Whoever is there now may be about to swap cells with it.
             Some((_, entered)) => context.contacts.cells.push(entered.cell),
-            None => {
-                for (direction, ahead) in probes() {
-                    let sides = walker.beside(direction, library.map(), space);
-                    sides
-                        .chain([ahead])
-                        .for_each(|probe| self.bump(walker, probe, library, space, context));
-                }
-            }
+            None => self.bump_all(walker, tries, library, space, context),
+        }
+    }
+
+    /// Notes what an actor that stayed put came up against, whichever motor it is on.
+    pub fn bump_all(
+        self,
+        walker: Walker,
+        tries: Directions,
+        library: &Library,
+        space: &Space,
+        context: &mut StepContext,
+    ) {
+        for direction in tries {
+            let ahead = walker.look(direction, library.map(), space);
+            let sides = walker.beside(direction, library.map(), space);
+            sides
+                .chain([ahead])
+                .for_each(|probe| self.bump(walker, probe, library, space, context));
         }
     }
 

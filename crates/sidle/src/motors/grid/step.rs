@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
+use glam::IVec2;
 use sidle_format::{Compass, Mobility, TagSet};
 
 use crate::compile::{Library, Mode};
@@ -21,7 +22,7 @@ pub(crate) struct StepContext<'w, 's> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Stepping<'a> {
+pub(crate) struct Stepping<'a> {
     pub entity: Entity,
     pub actor: &'a Actor,
     pub mode: &'a Mode,
@@ -60,7 +61,7 @@ impl Stepping<'_> {
     }
 
     #[inline]
-    fn walker(
+    pub fn walker(
         self,
         stride: &Stride,
         pose: &Pose,
@@ -107,6 +108,9 @@ impl Stepping<'_> {
             && let Ok(mut tail) = context.tails.get_mut(self.entity)
         {
             space.drag(library, &mut tail, (*left).into());
+            if let Some(cell) = swapped_with_tail(&tail, library, space) {
+                context.contacts.cells.push(cell);
+            }
         }
         if direction.is_diagonal()
             && let Ok(mut clock) = context.clocks.get_mut(self.entity)
@@ -114,4 +118,11 @@ impl Stepping<'_> {
             clock.pay_for_diagonal();
         }
     }
+}
+
+/// The cell that a tail's last segment has just entered, if someone there may yet swap with it and would feel that.
+#[inline]
+pub(crate) fn swapped_with_tail(tail: &Tail, library: &Library, space: &Space) -> Option<IVec2> {
+    let cell = tail.segments.back()?.cell();
+    space.occupancy.tags(cell).meets(library.tables.relations.felt_by(TagSet::TAIL)).then_some(cell)
 }

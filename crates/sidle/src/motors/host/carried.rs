@@ -2,19 +2,16 @@
 //!
 //! The host may move them before the built-in motors or after, or run no built-in motor at all.
 
-use crate::motors::disc::solver::DiscSolver;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
-use sidle_format::TagSet;
 
 use crate::compile::Library;
 use crate::model::{
-    Body, Bump, Contact, Contacts, Facts, HostMotor, Intent, Momentum, Pose, PreviousPose, Radius,
-    Stride, Tags, Tail, Unhindered,
+    Body, Contacts, HostMotor, Intent, Momentum, Pose, PreviousPose, Radius, Tags, Tail, Unhindered,
 };
 use crate::motors::disc;
-use crate::motors::disc::solver::{Disc, DiscContact, DiscDrive};
+use crate::motors::disc::solver::{Disc, DiscContact, DiscDrive, DiscSolver};
 use crate::motors::disc::{contact, guest_disc, segment_discs};
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -40,8 +37,7 @@ pub(crate) struct Carried<'w, 's> {
     contacts: ResMut<'w, Contacts>,
     bodies: Query<'w, 's, Mover>,
     guests: Query<'w, 's, Guest, Without<Actor>>,
-    steppers:
-        Query<'w, 's, (Entity, &'static Actor, &'static Stride, &'static Facts), With<HostMotor>>,
+
     scratch: Local<'s, Scratch>,
 }
 
@@ -57,25 +53,8 @@ pub(crate) struct Scratch {
 
 impl Carried<'_, '_> {
     pub fn follow(mut self) {
-        self.find_bumps();
         self.find_meetings();
         self.find_momentum();
-    }
-
-    /// What a Cell actor that stayed put must have come up against.
-    fn find_bumps(&mut self) {
-        let map = self.library.map();
-        for (entity, actor, stride, facts) in &self.steppers {
-            let stayed = facts.has(Facts::STEPPING) && stride.at == stride.from;
-            for way in stride.tries.filter(|_| stayed) {
-                let cell = map.wrapped(stride.cell() + way.offset());
-                let tile = map.tile(cell).map_or(TagSet::NONE, |tile| tile.tags);
-                match tile.meets(self.library.mode(actor.mode).blocked_by) {
-                    true => self.contacts.found.push(Contact::Scenery(entity, tile)),
-                    false => self.contacts.bumps.push(Bump { entity, id: actor.id, cell }),
-                }
-            }
-        }
     }
 
     /// Sweeps everything straight from where it was to where it is.

@@ -2,3 +2,4 @@
 
 pub(crate) mod carried;
 pub(crate) mod poses;
+pub(crate) mod steps;

@@ -1,12 +1,14 @@
 //! Notices what a host has done to components since the engine last looked, and obeys it.
 
 use bevy_ecs::change_detection::{ContiguousRef, Tick};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 use glam::IVec2;
 use sidle_format::{Compass, TagSet, cell_of};
 
 use super::carried::{Carried, IsCarried};
+use super::steps::HostSteps;
 use crate::compile::Library;
 use crate::model::{Clock, Contacts, Facts, Pose, PreviousPose, Stride, Tail};
 use crate::support::system_state::with_state;
@@ -33,7 +35,12 @@ pub(crate) struct PoseSync<'w, 's> {
     caches: ResMut<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
     steppers: Query<'w, 's, Stepper>,
-    bodies: Query<'w, 's, (&'static mut Pose, &'static mut PreviousPose), Without<Stride>>,
+    bodies: Query<
+        'w,
+        's,
+        (&'static mut Pose, &'static mut PreviousPose),
+        (Without<Stride>, Allow<Disabled>),
+    >,
 }
 
 type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>), With<Actor>>;
@@ -56,6 +63,9 @@ pub(crate) fn before_observe(
     if carried.iter(world).next().is_some() {
         with_state::<Carried, _>(world, |world, carried| {
             carried.get_mut(world).map(Carried::follow).ok()
+        });
+        with_state::<HostSteps, _>(world, |world, steps| {
+            steps.get_mut(world).map(HostSteps::find_bumps).ok()
         });
     }
 }
@@ -130,6 +140,10 @@ impl PoseSync<'_, '_> {
             library.mode(actor.mode),
             if pose.at.is_finite() { map.clamp(cell_of(pose.at)) } else { from },
         );
+        // Its step was held back for this move, and counts as spent.
+        if within_tick && facts.has(Facts::MOVED_BY_HOST) {
+            *facts |= Facts::STEPPING;
+        }
         stride.facing = Compass::nearest(pose.facing).unwrap_or(stride.facing);
         pose.set_if_neq(Pose {
             at: to.as_vec2(),
@@ -156,6 +170,8 @@ impl PoseSync<'_, '_> {
             let left = Pose { at: from.as_vec2(), height: map.height(from), ..*pose };
             if let Some(tail) = &mut tail {
                 tail.step(left.into());
+                // So may its last segment.
+                self.contacts.cells.push(tail.vacated);
             }
         } else {
             stride.from = to.into();

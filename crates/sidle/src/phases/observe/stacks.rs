@@ -13,7 +13,7 @@ use sidle_format::TagSet;
 use crate::model::{ActorId, Among};
 
 /// Up to this many in a cell all meet whatever comes.
-const SHALLOW: usize = 16;
+const SHALLOW: usize = 64;
 
 /// Its tags, and what it is blocked by.
 pub(super) type Kind = (TagSet, TagSet);
@@ -59,7 +59,7 @@ impl Stacks {
             }
             let mut ends = FxHashMap::<_, [usize; 2]>::default();
             for (index, one) in stack.iter().enumerate() {
-                let kind = (one.tags, one.is_segment, one.from == one.cell, one.to == one.cell);
+                let kind = (one.tags, one.is_segment, one.from, one.to);
                 ends.entry(kind).or_insert([index; 2])[1] = index;
             }
             let mut chosen: Vec<_> = ends.into_values().flatten().collect();
@@ -67,6 +67,11 @@ impl Stacks {
             chosen.dedup();
             self.samples.insert(stack[0].cell, chosen.into_iter().map(|at| stack[at]).collect());
         }
+    }
+
+    /// Those whom each of one cell's visitors may have met.
+    pub fn sample<'a>(&'a self, stack: &'a [Visitor]) -> &'a [Visitor] {
+        self.samples.get(&stack[0].cell).map_or(stack, Vec::as_slice)
     }
 
     /// Every bump must be told of before any is asked about.

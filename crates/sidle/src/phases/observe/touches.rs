@@ -11,7 +11,7 @@ use sidle_format::TagSet;
 
 use super::stacks::{Kind, Stacks, Visitor};
 use crate::compile::Library;
-use crate::model::{Contact, Contacts, Facts, Stride, Tags, Tail, Touch};
+use crate::model::{Contact, Contacts, Facts, Segment, Stride, Tags, Tail, Touch};
 use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::occupancy::Occupants;
@@ -20,7 +20,7 @@ use crate::world::occupancy::Occupants;
 pub(crate) struct Scratch {
     cells: FxHashSet<IVec2>,
     visitors: Vec<Visitor>,
-    samples: Vec<Visitor>,
+
     stacks: Stacks,
 }
 
@@ -49,7 +49,7 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
     }
     for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
         if group.len() > 1 {
-            finder.meet_in_cell(group, &mut scratch.samples);
+            finder.meet_in_cell(group, scratch.stacks.sample(group));
         }
     }
     for bump in contacts.bumps.drain(..) {
@@ -169,17 +169,28 @@ impl TouchFinder<'_, '_> {
             }
             for (row, tail) in tails.into_iter().flatten().enumerate() {
                 let (entity, id) = (entities[row], actors[row].id);
-                let under =
-                    tail.segments().map(|segment| segment.cell()).filter(|&cell| counts(cell));
-                visitors.extend(under.map(|cell| Visitor {
+                let moved = self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved());
+                let segment = |cell, from, to| Visitor {
                     cell,
                     id,
                     entity,
                     is_segment: true,
                     tags: TagSet::TAIL,
-                    from: cell,
-                    to: cell,
-                }));
+                    from,
+                    to,
+                };
+                let under = tail.places().map(Segment::cell).filter(|&cell| counts(cell));
+                visitors.extend(under.map(|cell| segment(cell, cell, cell)));
+                // Whoever swaps with any other segment then shares a cell with the next.
+                if let Some(to) = tail
+                    .segments
+                    .back()
+                    .map(|last| last.cell())
+                    .filter(|&to| moved && to != tail.vacated)
+                {
+                    let been = [tail.vacated, to].into_iter().filter(|&cell| counts(cell));
+                    visitors.extend(been.map(|cell| segment(cell, tail.vacated, to)));
+                }
             }
         }
         visitors.sort_unstable_by_key(|visitor| {
@@ -189,20 +200,7 @@ impl TouchFinder<'_, '_> {
     }
 
     /// Those who share the cell, or who swapped it for a neighbour.
-    fn meet_in_cell(&mut self, group: &[Visitor], samples: &mut Vec<Visitor>) {
-        // Two of each kind are enough for everyone to meet one that isn't itself, however many are stacked here.
-        samples.clear();
-        for visitor in group {
-            let kind =
-                |visitor: &Visitor| (visitor.tags, visitor.from, visitor.to, visitor.is_segment);
-            let mut alike = samples.iter().filter(|sample| kind(sample) == kind(visitor));
-            if alike
-                .next()
-                .is_none_or(|first| first.entity != visitor.entity && alike.next().is_none())
-            {
-                samples.push(*visitor);
-            }
-        }
+    fn meet_in_cell(&mut self, group: &[Visitor], samples: &[Visitor]) {
         for me in group.iter().filter(|me| !me.is_segment) {
             for other in samples.iter().filter(|other| other.entity != me.entity) {
                 if (me.to == me.cell && other.to == me.cell)

@@ -39,7 +39,7 @@ impl ActionRunner<'_, '_, '_, '_> {
                     let points =
                         self.world.library.route(self.me.actor.id, Some(blackboard)).1 as u32;
                     blackboard.waypoint =
-                        (blackboard.waypoint + 1).checked_rem(points).unwrap_or(0);
+                        blackboard.waypoint.wrapping_add(1).checked_rem(points).unwrap_or(0);
                 }
                 Action::Jump(speed) => self.jump(speed),
                 Action::Grow(count) => self.grow(self.number(count).truncated(), place),
@@ -90,7 +90,7 @@ impl ActionRunner<'_, '_, '_, '_> {
     /// The facing that a heading gives an actor of some behaviour: one of the eight, if that is a Cell.
     #[inline(never)]
     fn facing(&mut self, heading: &Heading, of: BehaviourId) -> Option<Vec2> {
-        if self.world.library.catalog()[of].body.is_cell() {
+        if !self.world.library.catalog()[of].body.motor().turns_freely() {
             let mut ways = [Directions::NONE];
             self.batch().first_directions(heading, RowMask::FIRST, &mut ways);
             return ways[0].next().map(Compass::unit);

@@ -5,17 +5,18 @@
 mod actions;
 mod commit;
 mod placing;
+pub(crate) mod questions;
 mod reflex;
 mod rules;
 mod runner;
 
-use super::custom;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 
 use self::commit::{Change, Parts};
+use self::questions::Questions;
 use self::rules::{Activation, Agenda, Trigger};
-use super::Runner;
+use super::{Runner, custom};
 use crate::compile::Library;
 use crate::eval::WorldAccess;
 use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
@@ -33,6 +34,7 @@ pub(crate) struct ReactParams<'w, 's> {
     access: WorldAccess<'w, 's>,
     actors: Query<'w, 's, Reactor>,
     journal: ResMut<'w, Journal>,
+    questions: Option<ResMut<'w, Questions>>,
 }
 
 #[derive(FromWorld)]
@@ -48,25 +50,36 @@ pub(crate) struct React {
 impl Runner for React {
     fn run(&mut self, world: &mut World) {
         let Self { state, reflexes, parts, agendas, changes } = self;
-
         let Ok(mut params) = state.get_mut(world) else { return };
         let any_turn = rules::read(&mut params, agendas);
-        if let Some(agendas) = agendas.first_mut() {
-            runner::perform(&mut params, &mut agendas.due, changes);
-            rules::excuse(&mut params, agendas);
+        let is_asked = params.questions.is_some();
+        if is_asked {
+            questions::read_with_rules(
+                &mut params,
+                agendas.first().map_or(&[], |agenda| &agenda.finished),
+            );
+        }
+        if let Some(agenda) = agendas.first_mut() {
+            runner::perform(&mut params, &mut agenda.due, changes);
+            rules::skip_uncleared(&mut params, agenda);
         }
         if any_turn && let Ok((library, turners)) = reflexes.get_mut(world) {
             reflex::turn(&library, turners);
         }
         commit::apply(world, parts, changes);
-        if let Some(agendas) = agendas.first_mut().filter(|agendas| !agendas.postponed.is_empty())
+        if is_asked && let Ok(params) = state.get_mut(world) {
+            questions::read_late(params);
+        }
+        if let Some(agenda) = agendas.first_mut().filter(|agenda| !agenda.postponed.is_empty())
             && let Ok(mut params) = state.get_mut(world)
         {
-            rules::read_late(&mut params, agendas);
-            runner::perform(&mut params, &mut agendas.due, changes);
+            rules::read_late(&mut params, agenda);
+            runner::perform(&mut params, &mut agenda.due, changes);
             commit::apply(world, parts, changes);
         }
-
+        if is_asked && let Ok(params) = state.get_mut(world) {
+            questions::read_at_end(In(0), params);
+        }
         poses::mark_synced(world);
     }
 }
@@ -85,7 +98,7 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
             if !access.library.state(mode).enter.is_empty()
                 || !access.library.stage(mode).enter.is_empty()
             {
-                due.push(Activation { entity, actor, trigger: Trigger::Begin });
+                due.push(Activation { entity, actor, trigger: Trigger::Begin, finished: false });
             }
         }
         runner::perform(&mut params, &mut due, &mut changes);

@@ -70,7 +70,7 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     /// Touches only the segments that come or go, since a tail may be very long.
     pub(super) fn resize_tail(&mut self, count: i64) {
-        let on_grid = self.mode().on_grid;
+        let on_grid = self.mode().motor.occupies_cells();
         let (Some(tail), world) = (self.tail.as_deref_mut(), &mut *self.world) else { return };
         let before = tail.segments.len();
         let after = (before as i64 + count).max(0) as usize;

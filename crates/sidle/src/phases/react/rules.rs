@@ -1,12 +1,15 @@
 //! Reads each actor's rules, and lists those that fire.
 
+use std::mem::replace;
+
 use bevy_ecs::prelude::*;
-use sidle_format::TagSet;
+use sidle_format::{TagSet, Watch};
+use smallvec::SmallVec;
 
 use super::ReactParams;
 use crate::compile::Reaction;
 use crate::eval::{Batch, Rows, SingleActor, WorldView};
-use crate::model::{Elapsed, Facts, RowMask, chunks, unmarked};
+use crate::model::{EdgeState, Elapsed, Facts, RowMask, chunks, unmarked};
 use crate::support::threads;
 use crate::world::Actor;
 
@@ -29,18 +32,27 @@ pub(super) struct Activation {
     pub entity: Entity,
     pub actor: Actor,
     pub trigger: Trigger,
+    pub finished: bool,
 }
 
 /// An actor with rules that use `Cleared`, as it was when its other rules were read.
 pub(super) struct Postponed {
     entity: Entity,
     actor: Actor,
-    spent: Elapsed,
+    clocks: Clocks,
     finished: bool,
     /// How many of its rules came before any `goto`.
     reached: usize,
     /// The rule with that `goto`, or the end of a stage, if a late rule's `goto` may yet come first.
     held: Option<Trigger>,
+}
+
+/// What a change of state or stage starts again.
+#[derive(Default)]
+struct Clocks {
+    state: Elapsed,
+    stage: Elapsed,
+    edges: SmallVec<[EdgeState; 8]>,
 }
 
 /// What reading some actors' rules has found.
@@ -50,12 +62,15 @@ pub(super) struct Agenda {
     pub postponed: Vec<Postponed>,
     /// The deeds of the rows at hand, in the order that any one of them does them.
     fired: Vec<(Trigger, RowMask)>,
+    /// Those whose script's last stage has ended in this tick.
+    pub finished: Vec<Entity>,
 }
 
 /// Says whether anyone may have a turn to make by reflex.
 pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool {
     let (mut world, mut any_turn) = (params.access.open(), false);
     world.expire_indexes();
+    agendas.iter_mut().for_each(|agenda| agenda.finished.clear());
     let Ok(columns) = params.actors.contiguous_iter_mut() else { return false };
     for (entities, actors, poses, facts, blackboards) in columns {
         any_turn = any_turn || Facts::any(facts, world.library.tables.turn_on);
@@ -63,14 +78,15 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
         if busy > 0 {
             let blackboards = blackboards.map(unmarked).unwrap_or_default();
             let table = (Rows { entities, actors, poses, facts, blackboards }, entities.len());
-            threads::share_rows(table, threads::shares(busy, SHARE), agendas, |rows, agendas| {
-                agendas.read(&world, rows)
+            threads::share_rows(table, threads::shares(busy, SHARE), agendas, |rows, agenda| {
+                agenda.read(&world, rows)
             });
         }
     }
     if let [all, others @ ..] = &mut agendas[..] {
         for other in others {
             all.due.append(&mut other.due);
+            all.finished.append(&mut other.finished);
             all.postponed.append(&mut other.postponed);
         }
     }
@@ -85,6 +101,7 @@ impl Agenda {
             if woken.is_empty() {
                 continue;
             }
+            let mut finished = RowMask::NONE;
             world.batches(table.part(rows.clone()), woken, |batch| {
                 let (reactions, facts) = (&batch.mode.reactions, batch.rows.facts);
                 if !batch.mode.always_consults {
@@ -94,17 +111,24 @@ impl Agenda {
                 }
                 if !batch.members.is_empty() {
                     self.consult(batch);
+                    finished |= batch.finished;
                 }
             });
-            self.list(&entities[rows.clone()], &actors[rows]);
+            self.finished.extend(finished.map(|row| entities[rows.start + row]));
+            self.list(&entities[rows.clone()], &actors[rows], finished);
         }
     }
 
     /// Row by row, which is most often actor order already.
-    fn list(&mut self, entities: &[Entity], actors: &[Actor]) {
+    fn list(&mut self, entities: &[Entity], actors: &[Actor], finished: RowMask) {
         for row in self.fired.iter().fold(RowMask::NONE, |all, fired| all | fired.1) {
             for &(trigger, _) in self.fired.iter().filter(|(_, rows)| rows.has(row)) {
-                self.due.push(Activation { entity: entities[row], actor: actors[row], trigger });
+                self.due.push(Activation {
+                    entity: entities[row],
+                    actor: actors[row],
+                    trigger,
+                    finished: finished.has(row),
+                });
             }
         }
         self.fired.clear();
@@ -113,18 +137,22 @@ impl Agenda {
     fn consult(&mut self, batch: &mut Batch) {
         let (library, mode, members) = (batch.world.library, batch.mode, batch.members);
         let (uses, stages) = (&library.behaviour(mode).uses, &library.state(mode).stages);
-        for row in members.when(uses.timed) {
+        for row in members.when(library.behaviour(mode).keeps_clocks()) {
             let stepped = batch.rows.facts[row].has(Facts::STEPPING);
-            batch.blackboard_mut(row).into_iter().for_each(|blackboard| blackboard.age(stepped));
+            if let Some(blackboard) = batch.blackboard_mut(row) {
+                blackboard.age(stepped);
+            }
         }
         batch.finished = RowMask::NONE;
-        batch.watch(&uses.watches, false);
+        let follows_until = |watch: &Watch| watch.finished && !watch.in_until;
+        batch.watch(&uses.watches, 0, |watch| !watch.late && !follows_until(watch));
         // Before the rules, so that `Finished` can lead away before the script starts again.
         batch.in_until = true;
         let until = stages[mode.stage as usize].until.as_ref();
         let ended = until.map_or(RowMask::NONE, |until| batch.holds(until, members));
-        (batch.in_until, batch.finished) =
-            (false, ended.when(mode.stage as usize + 1 == stages.len()));
+        batch.in_until = false;
+        batch.finished = ended.when(mode.stage as usize + 1 == stages.len());
+        batch.watch(&uses.watches, 0, |watch| !watch.late && follows_until(watch));
 
         let (first, stayed) = (self.fired.len(), self.fire(batch, usize::MAX, false));
         self.note(Trigger::NextStage, ended & stayed);
@@ -164,7 +192,11 @@ impl Agenda {
         self.postponed.push(Postponed {
             entity: batch.rows.entities[row],
             actor: batch.rows.actors[row],
-            spent: batch.blackboard(row).map(|blackboard| blackboard.state).unwrap_or_default(),
+            clocks: batch.blackboard(row).map_or_else(Clocks::default, |kept| Clocks {
+                state: kept.state,
+                stage: kept.stage,
+                edges: kept.edges[..].into(),
+            }),
             finished: batch.finished.has(row),
             reached,
             held: held.map(|(trigger, rows)| {
@@ -175,14 +207,14 @@ impl Agenda {
     }
 }
 
-/// Lets off those whose late rules wait for a tag that the tick's actions haven't cleared.
-pub(super) fn excuse(params: &mut ReactParams, agendas: &mut Agenda) {
+/// Skips actors whose `Cleared` rules can't fire this tick.
+pub(super) fn skip_uncleared(params: &mut ReactParams, agenda: &mut Agenda) {
     let world = params.access.open();
     // A host's own action has yet to run, and may despawn anything.
     if world.words.is_empty() {
         let any_cleared =
             |tags: TagSet| tags.indexes().any(|tag| world.is_cleared(TagSet::bit(tag)));
-        agendas.postponed.retain(|late| {
+        agenda.postponed.retain(|late| {
             late.held.is_some()
                 || world.library.mode(late.actor.mode).awaited.is_none_or(any_cleared)
         });
@@ -190,28 +222,40 @@ pub(super) fn excuse(params: &mut ReactParams, agendas: &mut Agenda) {
 }
 
 /// Reads the rules that use `Cleared`, now that the tick's other actions have taken effect.
-pub(super) fn read_late(params: &mut ReactParams, agendas: &mut Agenda) {
+pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
     let mut world = params.access.open();
     world.expire_indexes();
-    while let Some(Postponed { entity, actor, spent, finished, reached, held }) =
-        agendas.postponed.pop()
+    while let Some(Postponed { entity, actor, clocks, finished, reached, held }) =
+        agenda.postponed.pop()
     {
         let Ok((_, _, &pose, &facts, blackboard)) = params.actors.get_mut(entity) else { continue };
-        let mut me =
-            SingleActor { entity, actor, pose, facts, blackboard: blackboard.map(Mut::into_inner) };
+        let mut me = SingleActor {
+            entity,
+            actor,
+            pose,
+            facts,
+            finished,
+            blackboard: blackboard.map(Mut::into_inner),
+        };
         // They belong to the state that it was in, even if it has just left that.
-        let spent_now = me
-            .blackboard
-            .as_mut()
-            .map(|blackboard| std::mem::replace(&mut blackboard.state, spent));
+        let present = me.blackboard.as_mut().map(|blackboard| {
+            blackboard.edges.splice(.., clocks.edges);
+            (
+                replace(&mut blackboard.state, clocks.state),
+                replace(&mut blackboard.stage, clocks.stage),
+            )
+        });
         let mut batch = world.single(&mut me);
-        batch.finished = RowMask::FIRST.when(finished);
-        batch.watch(&world.library.behaviour(batch.mode).uses.watches, true);
-        let stayed = agendas.fire(&mut batch, reached, true);
-        held.into_iter().for_each(|trigger| agendas.note(trigger, stayed));
-        agendas.list(&[entity], &[actor]);
-        if let Some((blackboard, spent_now)) = me.blackboard.zip(spent_now) {
-            blackboard.state = spent_now;
+        let watches = &world.library.behaviour(batch.mode).uses.watches;
+        batch.watch(watches, 0, |watch| watch.late);
+        let stayed = agenda.fire(&mut batch, reached, true);
+        if let Some(trigger) = held {
+            agenda.note(trigger, stayed);
+        }
+        agenda.list(&[entity], &[actor], batch.finished);
+        if let Some((blackboard, present)) = me.blackboard.zip(present) {
+            (blackboard.state, blackboard.stage) = present;
+            blackboard.reset_timed_edges(watches);
         }
     }
 }

@@ -10,7 +10,7 @@ use super::commit::Change;
 use super::rules::{Activation, Trigger};
 use crate::compile::Mode;
 use crate::eval::{Batch, SingleActor, Transition, WorldView};
-use crate::model::{EdgeState, Elapsed, Journal, Note, Stride, Tail};
+use crate::model::{Elapsed, Journal, Note, Stride, Tail};
 use crate::world::Actor;
 use crate::world::record::{Motion, Record};
 
@@ -50,8 +50,15 @@ pub(super) fn perform(
             .then(|| world.queries.tails.get_mut(entity).ok())
             .flatten()
             .map(|(.., mut tail)| std::mem::take(&mut *tail));
-        let me =
-            SingleActor { entity, actor, pose, facts, blackboard: blackboard.map(Mut::into_inner) };
+        let finished = deeds[0].finished;
+        let me = SingleActor {
+            entity,
+            actor,
+            pose,
+            facts,
+            finished,
+            blackboard: blackboard.map(Mut::into_inner),
+        };
         let mut runner = ActionRunner::new(&mut world, me, tail.as_mut(), &mut newborn, journal);
         deeds.iter().for_each(|due| runner.carry_out(due));
         if runner.despawned
@@ -87,8 +94,14 @@ fn begin(
     let (entity, actor) =
         (Entity::PLACEHOLDER, Actor { id: record.id, mode: record.mode(world.library) });
     let Record { pose, facts, .. } = record;
-    let me =
-        SingleActor { entity, actor, pose, facts, blackboard: record.blackboard.as_deref_mut() };
+    let me = SingleActor {
+        entity,
+        actor,
+        pose,
+        facts,
+        finished: false,
+        blackboard: record.blackboard.as_deref_mut(),
+    };
     let mut runner = ActionRunner::new(world, me, record.tail.as_deref_mut(), newborn, journal);
     runner.begin_state();
     let Change::Update { pose, jump, .. } = runner.finish() else { return None };
@@ -206,14 +219,12 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
         self.act(&stage.enter, &stage.place);
     }
 
-    /// The stage's clock, or the state's. What waits on it has then stopped holding, even if no tick shows that.
+    /// The stage's clock, or the state's.
     fn restart_clock(&mut self, of_stage: bool) {
         let watches = &self.world.library.behaviour(self.mode()).uses.watches;
         let Some(blackboard) = &mut self.me.blackboard else { return };
         *(if of_stage { &mut blackboard.stage } else { &mut blackboard.state }) =
             Elapsed::default();
-        let edges = blackboard.edges.iter_mut().zip(watches);
-        let restarted = edges.filter(|(_, watch)| watch.timed && watch.in_until == of_stage);
-        restarted.for_each(|(edge, _)| *edge = EdgeState::Low);
+        blackboard.reset_timed_edges(watches);
     }
 }

@@ -45,6 +45,11 @@ impl Origins {
         self.templates.get(template).map_or_else(|| self.top.clone(), |&entry| self.entry(entry))
     }
 
+    pub fn is_scattered(&self, start: usize) -> bool {
+        let later = self.scattered.partition_point(|(_, made)| made.end <= start);
+        self.scattered.get(later).is_some_and(|(_, made)| made.contains(&start))
+    }
+
     pub fn start(&self, start: usize, at: Vec2) -> Place {
         if start >= self.undrawn {
             return self.map.item(at.y as usize).character(at.x as usize);

@@ -135,11 +135,11 @@ impl Catalog {
 
     /// Has every behaviour notice its touches with these tags, as if a rule asked about them.
     pub fn feel(&mut self, tags: TagSet) {
-        self.behaviours.values_mut().for_each(|behaviour| behaviour.uses.feels |= tags);
+        self.behaviours.values_mut().for_each(|behaviour| behaviour.observed.touches |= tags);
     }
 
-    /// Checks a condition to ask about actors of one behaviour, which from now on notice the
-    /// touches that it asks about. `place` is where the condition is written.
+    /// Checks a condition to ask about actors of one behaviour, which from now on keep up
+    /// the touches and the clocks that it asks about. `place` is where the condition is written.
     pub fn probe(
         &mut self,
         behaviour: BehaviourId,
@@ -148,10 +148,18 @@ impl Catalog {
     ) -> Result<Probe, Diagnostics> {
         let mut faults = Faults::default();
         let mut scope = Scope::new(self, behaviour, &mut faults);
+        scope.uses.watches = scope.catalog[behaviour].uses.watches.clone();
+        let own = scope.uses.watches.len();
         scope.condition(&mut condition, place);
-        let uses = scope.uses;
-        self.behaviours[behaviour.index()].uses.feels |= uses.feels;
-        faults.check().map(|()| Probe { condition, watches: uses.watches })
+        let mut uses = scope.uses;
+        let observed = &mut self.behaviours[behaviour.index()].observed;
+        observed.touches |= uses.feels;
+        observed.clocks |= uses.timed;
+        faults.check().map(|()| Probe {
+            condition,
+            watches: uses.watches.split_off(own),
+            late: uses.late,
+        })
     }
 
     fn attempt<T>(

@@ -1,0 +1,88 @@
+//! The values that a condition reads, for a message about why it holds or doesn't.
+
+use sidle_format::{Access, Condition, Node, Quantity, Varies};
+
+use super::Batch;
+use crate::model::{Elapsed, Location, RowMask};
+
+/// To three decimal places.
+fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1000.0).round() / 1000.0 + 0.0
+}
+
+impl Batch<'_, '_, '_, '_> {
+    /// A phrase for each, about the first row.
+    pub fn readings(&mut self, condition: &Condition) -> Vec<String> {
+        let mut phrases = Vec::new();
+        self.read_parts(Node::Condition(condition), true, &mut phrases);
+        phrases
+    }
+
+    fn read_parts(&mut self, node: Node, is_whole: bool, phrases: &mut Vec<String>) {
+        let known = phrases.len();
+        let phrase = self.reading(node);
+        let is_read = phrase.is_some();
+        phrases.extend(phrase.filter(|phrase| !phrases.contains(phrase)));
+        let mut has_conditions = false;
+        if !matches!(node, Node::Target(_)) {
+            node.for_each_child(|_, child| {
+                has_conditions |= matches!(child, Node::Condition(_));
+                self.read_parts(child, false, phrases);
+            });
+        }
+        // Reading a draw again would give another answer.
+        if let Node::Condition(part) = node
+            && !(is_whole || is_read || has_conditions || node.effects().reads(Access::DRAWS))
+        {
+            let verb =
+                if self.holds(part, RowMask::FIRST).is_empty() { "doesn't hold" } else { "holds" };
+            phrases.insert(known, format!("`{node}` {verb}"));
+        }
+    }
+
+    fn reading(&self, node: Node) -> Option<String> {
+        let library = self.world.library;
+        let state = &library.state(self.mode).name;
+        let Elapsed { ticks, steps } = self.spent(0);
+        Some(match node {
+            Node::Value(value, _) if value.varies() > Varies::Never => {
+                format!("{node} is {}", self.number(0, value))
+            }
+            Node::Quantity(Quantity::Count(tag)) => {
+                format!("`{node}` is {}", self.world.roster.count(tag.id))
+            }
+            Node::Condition(Condition::Cleared(tag)) => {
+                format!("`Count({:?})` is {}", tag.text, self.world.roster.count(tag.id))
+            }
+            Node::Target(target) => match self.locate(0, target) {
+                Some(Location { at, .. }) => {
+                    let distance = rounded(at.distance(self.pose(0).at));
+                    format!(
+                        "`{node}` is at ({}, {}), {distance} away",
+                        rounded(at.x),
+                        rounded(at.y)
+                    )
+                }
+                None => format!("`{node}` is missing"),
+            },
+            Node::Condition(Condition::After(_) | Condition::Every(_)) => {
+                format!(
+                    "it has been in {state:?} for {} s",
+                    rounded(ticks as f32 * library.tick_seconds())
+                )
+            }
+            Node::Condition(Condition::Steps(_)) => {
+                format!("its steps in {state:?} come to {steps}")
+            }
+            Node::Condition(Condition::InState(_)) => format!("its state is {state:?}"),
+            Node::Condition(Condition::OnTile(_)) => {
+                let tags = library.map().tile(self.cell(0))?.tags;
+                format!(
+                    "its tile's tags are {:?}",
+                    Vec::from_iter(library.catalog().tag_names(tags))
+                )
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,306 @@
+//! Reduces a state to words: for its hash, and for the key by which a search knows it.
+//!
+//! Invariant: states with equal keys can go on in just the same ways, so leaving something out
+//! needs a reason. Structs are taken apart in full, so that a new field can't be forgotten.
+
+use std::fmt;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::{ActorName, Behaviour, Number, ParamSpec, StemId, Stream, TagSet, Value};
+
+use crate::compile::{Library, Mode};
+use crate::eval::input_usage::stick_lasts;
+use crate::model::{
+    Blackboard, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run, Segment,
+    Signals, SpawnInfo, Tail,
+};
+use crate::support::mixer::Mixer;
+use crate::world::caches::Caches;
+use crate::world::record::{Motion, Record, RecordRef, records};
+use crate::world::roster::Roster;
+
+/// Equal for equal states, on every platform. It leaves out the tick, so a run that repeats itself shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StateHash(pub u64);
+
+/// Sixteen hexadecimal digits.
+impl fmt::Display for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+pub(crate) fn hash(world: &World) -> StateHash {
+    let mut mixer = Mixer::default();
+    digest::<false>(world, |word| mixer.word(word));
+    StateHash(mixer.0)
+}
+
+pub(crate) fn search_key(world: &World, words: &mut Vec<u64>) {
+    digest::<true>(world, |word| words.push(word));
+}
+
+fn digest<const KEY: bool>(world: &World, sink: impl FnMut(u64)) {
+    let mut digest = Digest::<_, KEY> { sink, library: world.resource(), run: world.resource() };
+    digest.run(&world.resource::<Caches>().roster);
+    records(world).for_each(|record| digest.actor(record));
+}
+
+/// A `KEY` leaves out what no behaviour can tell. A hash goes by names where indexes depend on the
+/// order in which behaviours were loaded.
+struct Digest<'a, S, const KEY: bool> {
+    sink: S,
+    library: &'a Library,
+    run: &'a Run,
+}
+
+/// Such words are summed, so that their order doesn't count.
+fn named(name: &str, value: u64) -> u64 {
+    Stream::new(value, name, 0).bits()
+}
+
+impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
+    fn word(&mut self, word: u64) {
+        (self.sink)(word);
+    }
+
+    fn pair(&mut self, high: u32, low: u32) {
+        self.word(u64::from(high) << 32 | u64::from(low));
+    }
+
+    fn sum(&mut self, words: impl Iterator<Item = u64>) {
+        self.word(words.fold(0, u64::wrapping_add));
+    }
+
+    fn vector(&mut self, vector: Vec2) {
+        // Adding 0 makes -0 into 0.
+        let Vec2 { x, y } = if KEY { vector } else { vector + 0.0 };
+        self.pair(x.to_bits(), y.to_bits());
+    }
+
+    fn location(&mut self, Location { at, facing }: Location) {
+        self.vector(at);
+        self.vector(facing);
+    }
+
+    fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, write: impl Fn(&mut Self, T)) {
+        self.word(items.len() as u64);
+        items.for_each(|item| write(self, item));
+    }
+
+    fn tags(&mut self, tags: TagSet) {
+        match KEY {
+            true => self.word(tags.0),
+            false => self.sum(self.library.catalog().tag_names(tags).map(|tag| named(tag, 0))),
+        }
+    }
+
+    /// A param that nothing reads, such as a score, changes nothing that is to come.
+    fn params(&mut self, specs: &[ParamSpec], values: &[Number]) {
+        self.list(specs.iter().zip(values), |digest, (spec, value)| {
+            digest.word(if spec.is_read || !KEY { value.billionths() as u64 } else { 0 })
+        });
+    }
+
+    fn run(&mut self, roster: &Roster) {
+        let Run {
+            outcome,
+            shared,
+            controls: Controls { stick, waiting: _, presses: _, buttons: _ },
+            signals: Signals { sent, heard: _ },
+            seen,
+            ordinals,
+            tick: _,
+            ended_on: _,
+            ended_by: _,
+            fault: _,
+        } = self.run;
+        let catalog = self.library.catalog();
+        self.word(*outcome as u64);
+        self.tags(*seen);
+        self.shared(shared);
+        // Otherwise it is never read, or can be pointed anywhere just before it is.
+        self.vector(if !KEY || stick_lasts(catalog) { *stick } else { Vec2::ZERO });
+        // Ids only order actors, so a sender is known by how many come before it.
+        let ids: Vec<_> = if sent.is_empty() { Vec::new() } else { roster.living().collect() };
+        self.list(sent.iter(), |digest, &Emission { signal, by, from }| {
+            let (rank, is_there) = ids.binary_search(&by).map_or_else(|at| (at, 0), |at| (at, 1));
+            digest.word(named(catalog.signal_name(signal), (rank as u64) << 1 | is_there));
+            digest.location(from);
+        });
+        self.ordinals(ordinals);
+    }
+
+    fn shared(&mut self, values: &[Number]) {
+        let specs = self.library.catalog().shared();
+        if KEY {
+            return self.params(specs, values);
+        }
+        // Merely loading another behaviour changes no hash.
+        let own = self.library.registry.base.catalog().shared().len();
+        let shared = specs.iter().zip(values).enumerate();
+        let played = shared.filter(|&(index, (spec, &value))| index < own || value != spec.value);
+        self.sum(played.map(|(_, (spec, value))| named(&spec.name, value.billionths() as u64)));
+    }
+
+    /// They give the names that spawns will get.
+    fn ordinals(&mut self, ordinals: &[u32]) {
+        let catalog = self.library.catalog();
+        if !KEY {
+            let spawned = spawned_ordinals(self.library, ordinals);
+            return self
+                .sum(spawned.map(|name| named(catalog.stem(name.stem), name.ordinal.into())));
+        }
+        for (_, behaviour) in catalog.behaviours() {
+            let stem = catalog.actor_named(&behaviour.name).unwrap_or_default().stem;
+            let last = ordinals.get(stem.index()).copied().unwrap_or(0);
+            self.word(if behaviour.uses.draws { last } else { self.ordinal(stem, last) }.into());
+        }
+    }
+
+    /// Apart from seeding a stream, an ordinal matters only up to the last that a `Named` asks for.
+    fn ordinal(&self, stem: StemId, ordinal: u32) -> u32 {
+        let named = self.library.catalog().targeted().filter(|name| name.stem == stem);
+        ordinal.min(named.map(|name| name.ordinal.saturating_add(1)).max().unwrap_or(0))
+    }
+
+    fn actor(&mut self, record: RecordRef) {
+        let mode = self.library.mode(record.mode(self.library));
+        let behaviour = self.library.behaviour(mode);
+        let Record { id, variant, state, stage, pose, facts, touched, motion, tail, blackboard } =
+            record;
+        let Pose { at, height, facing } = pose;
+        // An `If` in the next Decide may still ask about the latest tick. Only a host asks about other touches.
+        let touched = touched & behaviour.uses.feels;
+        let observed = (facts & (Facts::BLOCKED | Facts::MOVED))
+            | Facts::TOUCHED.when(touched != TagSet::NONE);
+        self.pair(self.library.start(id).map_or(u32::MAX, |_| id.0), observed.case() as u32);
+        if touched != TagSet::NONE {
+            self.tags(touched);
+        }
+        if KEY {
+            self.word(variant.0.into());
+        }
+        self.pair(state.index() as u32, stage);
+        self.location(Location { at, facing });
+        match motion {
+            // Its pose has its cell and its facing, and the rest is worked out afresh for each step.
+            Motion::Cell(stride, clock) => {
+                self.word(if KEY { clock.telling_bits() } else { clock.significant_bits() });
+                // `Steer` refuses to go back on its latest step.
+                if behaviour.uses.steers {
+                    self.word(stride.direction().map_or(u64::MAX, |way| way as u64));
+                }
+            }
+            Motion::Body(Momentum { velocity, rise, spin, remainder }) => {
+                for vector in [velocity, spin, remainder, Vec2::new(height, rise)] {
+                    self.vector(vector);
+                }
+            }
+        }
+        if let Some(Tail { segments, path, vacated: _ }) = tail {
+            for points in [segments, path] {
+                self.list(points.iter(), |digest, &Segment { at, height }| {
+                    digest.vector(at);
+                    digest.word((height + 0.0).to_bits().into());
+                });
+            }
+        }
+        let remembers = self.library.variant(mode).remembers;
+        if let Some(blackboard) = blackboard.filter(|it| remembers || it.birth.is_some()) {
+            self.blackboard(blackboard, mode);
+        }
+    }
+
+    fn blackboard(&mut self, blackboard: &Blackboard, mode: &Mode) {
+        let Blackboard {
+            state,
+            stage,
+            stream,
+            params,
+            remembered,
+            waypoint,
+            route,
+            edges,
+            presses,
+            last_moved,
+            course,
+            drift,
+            birth,
+        } = blackboard;
+        let behaviour = self.library.behaviour(mode);
+        if behaviour.uses.timed {
+            let own = self.library.params(mode, params);
+            let folds = KEY && !behaviour.uses.other_timers;
+            for &spent in [state, stage] {
+                let Elapsed { ticks, steps } =
+                    if folds { self.folded(spent, behaviour, own) } else { spent };
+                self.pair(ticks, steps);
+            }
+        }
+        self.word(if behaviour.uses.draws || !KEY { stream.bits() } else { 0 });
+        self.params(&behaviour.params, params);
+        self.list(remembered.iter().copied(), Self::location);
+        self.pair(*waypoint, (drift + 0.0).to_bits());
+        self.list(route.iter().copied(), Self::vector);
+        self.list(edges.iter(), |digest, &edge| digest.word(edge as u64));
+        self.list(presses.iter(), |digest, &press| digest.word(press as u64));
+        self.word(last_moved.map_or(u64::MAX, |way| way as u64));
+        self.vector(*course);
+        self.list(
+            birth.iter(),
+            |digest, &SpawnInfo { name: ActorName { stem, ordinal }, home }| {
+                match KEY {
+                    true => digest.pair(stem.index() as u32, digest.ordinal(stem, ordinal)),
+                    // Its stream was seeded by its stem.
+                    false => digest.word(ordinal.into()),
+                }
+                digest.vector(home);
+            },
+        );
+    }
+
+    /// The least time and steps that every `After`, `Every` and `Steps` will always take for the same.
+    fn folded(&self, spent: Elapsed, behaviour: &Behaviour, own: &[Number]) -> Elapsed {
+        let (catalog, uses) = (self.library.catalog(), &behaviour.uses);
+        let fixed = |value: &Value| {
+            let changes = catalog.is_written(behaviour, value);
+            (!changes).then(|| value.get(own, &self.run.shared).billionths() as u128)
+        };
+        let (unit, rate) = (Number::UNIT as u128, u128::from(catalog.tick_rate()));
+        let longest = |values: &[Value]| {
+            values.iter().try_fold(0, |longest, value| Some(fixed(value)?.max(longest)))
+        };
+        let ticks = || {
+            // `Every` tells time 0 from its other multiples.
+            let horizon = (longest(&uses.afters)? * rate).div_ceil(unit).max(1);
+            let period = uses.everys.iter().try_fold(1_u128, |period, every| {
+                let duration = fixed(every)? * rate;
+                let own_period = duration / gcd(duration, unit);
+                period.checked_mul(own_period / gcd(own_period, period))
+            })?;
+            Some(horizon + u128::from(spent.ticks).checked_sub(horizon)? % period)
+        };
+        let steps = longest(&uses.steps).map(|most| (most / unit).min(spent.steps.into()));
+        Elapsed {
+            ticks: ticks().map_or(spent.ticks, |ticks| ticks as u32),
+            steps: steps.map_or(spent.steps, |steps| steps as u32),
+        }
+    }
+}
+
+fn gcd(a: u128, b: u128) -> u128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// The last name of each stem that has more than the level placed.
+pub(super) fn spawned_ordinals<'a>(
+    library: &'a Library,
+    ordinals: &'a [u32],
+) -> impl Iterator<Item = ActorName> + 'a {
+    let placed = library.tables.ordinals.iter().chain(std::iter::repeat(&0));
+    let spawned =
+        ordinals.iter().zip(placed).enumerate().filter(|(_, (last, placed))| last > placed);
+    spawned.map(|(index, (&ordinal, _))| ActorName { stem: StemId::new(index), ordinal })
+}

@@ -1,0 +1,237 @@
+//! Gives a state its names.
+
+use glam::Vec2;
+use sidle_format::{ActorName, Catalog, Node, Number, ParamSpec, TagSet, Template, cell_of};
+
+use super::form::*;
+use super::room::walls_on;
+use crate::compile::{Library, Mode};
+use crate::model::{ActorId, Blackboard, Clock, Controls, Emission, Run, Signals, Tail};
+use crate::persist::digest::spawned_ordinals;
+use crate::persist::state::State;
+use crate::world::record::{Motion, Record};
+
+impl<'a> SavedGame<'a> {
+    pub fn of(state: &State, library: &'a Library) -> Self {
+        let (level, catalog) = (&library.level, library.catalog());
+        // What is left out is about the tick that is over.
+        let Run {
+            tick,
+            outcome,
+            ended_on,
+            shared,
+            controls: Controls { waiting, stick, presses: _, buttons: _ },
+            signals: Signals { sent, heard: _ },
+            seen,
+            ordinals,
+            fault: _,
+            ended_by: _,
+        } = &state.run;
+        let placed = level.starts().len();
+        let ids =
+            state.actors.iter().map(|record| record.id).chain(sent.iter().map(|sent| sent.by));
+        let mut spawned: Vec<_> = ids.filter(|id| id.index() >= placed).collect();
+        spawned.sort_unstable();
+        spawned.dedup();
+        let signal = |&Emission { signal, by, from }: &Emission| SavedSignal {
+            name: catalog.signal_name(signal).into(),
+            sender: spawned.binary_search(&by).map_or(by.index(), |rank| placed + rank),
+            from: from.into(),
+        };
+        let mut records = state.actors.iter().peekable();
+        let ids = (0..placed as u32).map(ActorId).chain(spawned.iter().copied());
+        let actors =
+            ids.map(|id| actor(id, records.next_if(|record| record.id == id), library, shared));
+        let on_actors = library.actor_tags();
+        Self {
+            tick: *tick,
+            tick_rate: level.tick_rate(),
+            outcome: *outcome,
+            ended_on: *ended_on,
+            shared: params(
+                catalog.shared(),
+                catalog.shared().iter().map(|spec| spec.value),
+                shared,
+            ),
+            waiting: waiting.clone(),
+            stick: *stick,
+            signals: sent.iter().map(signal).collect(),
+            seen: catalog.tag_names(*seen & on_actors).map(Text::from).collect(),
+            seen_on_guests: catalog
+                .tag_names(TagSet(seen.0 & !on_actors.0))
+                .map(Text::from)
+                .collect(),
+            last_names: spawned_ordinals(library, ordinals)
+                .map(|last| name(last, catalog))
+                .collect(),
+            added: library.registry.additions[..].into(),
+            map: MapOutline::of(level.map()),
+            entries: level.templates().iter().map(SavedEntry::of).collect(),
+            actors: actors.collect(),
+        }
+    }
+}
+
+impl<'a> SavedEntry<'a> {
+    pub fn of(template: &'a Template) -> Self {
+        let Template { behaviour, facing, params, route, state, player, velocity, named } =
+            template;
+        Self {
+            behaviour: Text::from(&*behaviour.text),
+            named: *named,
+            facing: *facing,
+            params: params
+                .iter()
+                .map(|(name, value)| (Text::from(&*name.text), value.billionths()))
+                .collect(),
+            route: route.iter().map(|point| point.to_vec2()).collect(),
+            state: state.as_ref().map(|state| Text::from(&*state.text)),
+            player: player.as_ref().map(|target| Node::Target(target).to_string()),
+            velocity: velocity.map(|velocity| velocity.to_vec2()),
+        }
+    }
+}
+
+fn name(ActorName { stem, ordinal }: ActorName, catalog: &Catalog) -> SavedName<'_> {
+    SavedName { stem: catalog.stem(stem).into(), ordinal }
+}
+
+fn params<'a>(
+    specs: &'a [ParamSpec],
+    starts: impl Iterator<Item = Number>,
+    values: &[Number],
+) -> Vec<SavedParam<'a>> {
+    let params = specs.iter().zip(starts).zip(values);
+    params
+        .map(|((spec, start), value)| SavedParam {
+            name: Text::from(&*spec.name),
+            start: start.billionths(),
+            value: value.billionths(),
+        })
+        .collect()
+}
+
+fn actor<'a>(
+    id: ActorId,
+    record: Option<&Record>,
+    library: &'a Library,
+    shared: &[Number],
+) -> SavedActor<'a> {
+    let catalog = library.catalog();
+    let birth =
+        record.and_then(|record| Some((record.variant, record.blackboard.as_ref()?.birth?)));
+    let (name, home, origin) = match (library.start(id), birth) {
+        (Some((start, _)), _) => {
+            let origin = Origin::Placed {
+                entry: start.template.index() as u32,
+                scattered: library.level.is_scattered(id.index()),
+            };
+            (name(start.name, catalog), start.at, origin)
+        }
+        (None, Some((variant, birth))) => {
+            let variant = &library.tables.variants[variant.index()];
+            let spawn = SavedSpawn {
+                behaviour: Text::from(&*catalog[variant.behaviour].name),
+                has_own_params: variant.private,
+            };
+            (name(birth.name, catalog), birth.home, Origin::Spawned(Box::new(spawn)))
+        }
+        (None, None) => {
+            (SavedName { stem: Text::default(), ordinal: 0 }, Vec2::ZERO, Origin::Unknown)
+        }
+    };
+    SavedActor {
+        name,
+        home,
+        origin,
+        now: record.map(|record| actor_state(record, library, shared)),
+    }
+}
+
+fn actor_state<'a>(record: &Record, library: &'a Library, shared: &[Number]) -> SavedState<'a> {
+    // A host's move that has yet to be noticed is saved as made.
+    if let Motion::Cell(stride, _) = record.motion
+        && record.pose.at != stride.cell().as_vec2()
+    {
+        let mut moved = record.clone();
+        let cell = if record.pose.at.is_finite() {
+            library.map().clamp(cell_of(record.pose.at))
+        } else {
+            stride.cell()
+        };
+        moved.relocate(cell.as_vec2(), library.map().height(cell));
+        return actor_state(&moved, library, shared);
+    }
+    let mode = library.mode(record.mode(library));
+    let Record {
+        id: _,
+        variant: _,
+        state: _,
+        stage,
+        pose,
+        facts,
+        touched,
+        motion,
+        tail,
+        blackboard: kept,
+    } = record;
+    SavedState {
+        state: Text::from(&*library.state(mode).name),
+        stage: *stage,
+        pose: *pose,
+        blocked: facts.blocked(),
+        moved: facts.moved(),
+        touched: library.catalog().tag_names(*touched).map(Text::from).collect(),
+        walls: walls_on(record, library, shared),
+        motion: match *motion {
+            Motion::Cell(stride, Clock(clock)) => {
+                SavedMotion::Cell { last_step: stride.direction(), clock }
+            }
+            Motion::Body(momentum) => SavedMotion::Body(Box::new(momentum.into())),
+        },
+        tail: tail.as_deref().map(|Tail { segments, path, vacated: _ }| {
+            Box::new(SavedTail { segments: segments.clone(), path: path.clone() })
+        }),
+        blackboard: kept.as_deref().map(|kept| Box::new(blackboard(kept, mode, library))),
+    }
+}
+
+fn blackboard<'a>(
+    blackboard: &Blackboard,
+    mode: &Mode,
+    library: &'a Library,
+) -> SavedBlackboard<'a> {
+    let Blackboard {
+        state,
+        stage,
+        stream,
+        params: values,
+        remembered,
+        waypoint,
+        route,
+        edges,
+        presses,
+        last_moved,
+        course,
+        drift,
+        birth: _,
+    } = blackboard;
+    SavedBlackboard {
+        in_state: (*state).into(),
+        in_stage: (*stage).into(),
+        stream: stream.bits(),
+        params: params(
+            &library.behaviour(mode).params,
+            library.variant(mode).params.iter().copied(),
+            values,
+        ),
+        remembered: remembered.map(Into::into),
+        waypoint: *waypoint,
+        route: route.clone(),
+        edges: edges.iter().map(|&edge| edge.into()).collect(),
+        presses: presses.clone(),
+        last_moved: *last_moved,
+        course: *course,
+        drift: *drift,
+    }
+}

@@ -1,0 +1,181 @@
+//! A game with names in place of indexes, so that another version of its level can take it up.
+//!
+//! Invariant: this is what players' files hold. A change here is a new version, with a migration.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use sidle_format::{Compass, Input, Outcome};
+
+use crate::compile::registry::Addition;
+use crate::model::{EdgeState, Elapsed, Location, Momentum, Pose, Segment};
+
+/// Borrowed from a running level, or owned once it has been read from a file.
+pub(crate) type Text<'a> = Cow<'a, str>;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedGame<'a> {
+    pub tick: u32,
+    pub tick_rate: u32,
+    pub outcome: Outcome,
+    pub ended_on: Option<u32>,
+    pub shared: Vec<SavedParam<'a>>,
+    /// Inputs that were sent and have yet to arrive.
+    pub waiting: Vec<Input>,
+    pub stick: Vec2,
+    pub signals: Vec<SavedSignal<'a>>,
+    /// The tags that actors have had, and those that only the host's own entities have.
+    pub seen: Vec<Text<'a>>,
+    pub seen_on_guests: Vec<Text<'a>>,
+    /// The last name given to a spawn, for each stem.
+    pub last_names: Vec<SavedName<'a>>,
+    /// What the host had added to the level.
+    pub added: Cow<'a, [Addition]>,
+    pub map: MapOutline,
+    pub entries: Vec<SavedEntry<'a>>,
+    /// In actor order, with all that the level placed.
+    pub actors: Vec<SavedActor<'a>>,
+}
+
+/// A checksum of each column and of each row.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MapOutline {
+    pub columns: Vec<u32>,
+    pub rows: Vec<u32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedName<'a> {
+    pub stem: Text<'a>,
+    pub ordinal: u32,
+}
+
+/// Both values are in billionths.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedParam<'a> {
+    pub name: Text<'a>,
+    /// What the files gave it. If they now give another, that wins.
+    pub start: i64,
+    pub value: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedSignal<'a> {
+    pub name: Text<'a>,
+    /// Its place among the `actors`.
+    pub sender: usize,
+    pub from: SavedLocation,
+}
+
+/// What the level said of some actors. If it now says otherwise, they start again.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedEntry<'a> {
+    pub behaviour: Text<'a>,
+    pub named: bool,
+    pub facing: Compass,
+    pub params: Vec<(Text<'a>, i64)>,
+    pub route: Vec<Vec2>,
+    pub state: Option<Text<'a>>,
+    pub player: Option<String>,
+    pub velocity: Option<Vec2>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedActor<'a> {
+    pub name: SavedName<'a>,
+    pub home: Vec2,
+    pub origin: Origin<'a>,
+    /// `None` once it has gone.
+    pub now: Option<SavedState<'a>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Origin<'a> {
+    /// By the level, from one of the `entries`.
+    Placed {
+        entry: u32,
+        scattered: bool,
+    },
+    Spawned(Box<SavedSpawn<'a>>),
+    /// A spawn that has gone, and is listed only as the sender of a signal.
+    Unknown,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedSpawn<'a> {
+    pub behaviour: Text<'a>,
+    pub has_own_params: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedState<'a> {
+    pub state: Text<'a>,
+    pub stage: u32,
+    pub pose: Pose,
+    pub blocked: bool,
+    pub moved: bool,
+    pub touched: Box<[Text<'a>]>,
+    /// How many of the cells under it blocked it already. Only more than that move it.
+    pub walls: u32,
+    pub motion: SavedMotion,
+    pub tail: Option<Box<SavedTail>>,
+    pub blackboard: Option<Box<SavedBlackboard<'a>>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum SavedMotion {
+    Cell { last_step: Option<Compass>, clock: i64 },
+    Body(Box<SavedMomentum>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedTail {
+    pub segments: VecDeque<Segment>,
+    pub path: VecDeque<Segment>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedBlackboard<'a> {
+    pub in_state: SavedClock,
+    pub in_stage: SavedClock,
+    pub stream: u64,
+    pub params: Vec<SavedParam<'a>>,
+    pub remembered: Option<SavedLocation>,
+    pub waypoint: u32,
+    pub route: Box<[Vec2]>,
+    pub edges: Vec<SavedEdge>,
+    pub presses: VecDeque<Compass>,
+    pub last_moved: Option<Compass>,
+    pub course: Vec2,
+    pub drift: f32,
+}
+
+/// Declares the stored twin of one of the engine's small types. A change to that type then fails to compile here.
+macro_rules! twin {
+    (struct $saved:ident of $own:ident { $($field:ident: $type:ty),* }) => {
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+        pub(crate) struct $saved { $(pub $field: $type),* }
+        twin!($saved, $own, |$saved { $($field),* }| Self { $($field),* });
+        twin!($own, $saved, |$own { $($field),* }| Self { $($field),* });
+    };
+    (enum $saved:ident of $own:ident { $($variant:ident),* }) => {
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+        pub(crate) enum $saved { $($variant),* }
+        twin!($saved, $own, |it| match it { $($saved::$variant => Self::$variant),* });
+        twin!($own, $saved, |it| match it { $($own::$variant => Self::$variant),* });
+    };
+    ($from:ident, $to:ident, |$pattern:pat_param| $result:expr) => {
+        impl From<$from> for $to {
+            fn from($pattern: $from) -> Self {
+                $result
+            }
+        }
+    };
+}
+
+twin!(struct SavedLocation of Location { at: Vec2, facing: Vec2 });
+twin!(struct SavedClock of Elapsed { ticks: u32, steps: u32 });
+twin!(struct SavedMomentum of Momentum { velocity: Vec2, rise: f32, spin: Vec2, remainder: Vec2 });
+twin!(enum SavedEdge of EdgeState { Low, Rising, High });

@@ -1,0 +1,323 @@
+//! Turns names back into indexes, for a level that may have been edited. These are the rules of hot reload.
+
+use std::collections::VecDeque;
+
+use glam::IVec2;
+use rustc_hash::FxHashSet;
+use sidle_format::{
+    ActorName, Behaviour, Compass, Map, Number, ParamSpec, StateId, Stream, TagSet, Tile, cell_of,
+};
+
+use super::form::*;
+use super::identity::{Counterpart, counterparts};
+use super::room::walls_on;
+use super::shift::Shift;
+use crate::compile::Library;
+use crate::model::{
+    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run,
+    Segment, Stride, Tail,
+};
+use crate::world::record::{Blueprint, Motion, Record};
+
+/// A saved game in a level's own ids.
+pub(super) struct Imported {
+    pub run: Run,
+    pub ids: usize,
+    /// In actor order, each with its place among the saved `actors` if it was there.
+    pub actors: Vec<(Record, Option<usize>)>,
+    /// Those that start now.
+    pub fresh: Vec<ActorId>,
+    /// Those that a new wall covers.
+    pub walled: Vec<ActorId>,
+}
+
+struct Importer<'a> {
+    library: &'a Library,
+    saved: &'a SavedGame<'a>,
+    shift: Shift,
+    /// As the level starts them.
+    shared: Vec<Number>,
+    result: Imported,
+}
+
+pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
+    let run = Run::new(library.catalog(), &library.tables.ordinals);
+    let shared = run.shared.clone();
+    let actors = Vec::with_capacity(saved.actors.len());
+    let result = Imported {
+        run,
+        ids: library.level.starts().len(),
+        actors,
+        fresh: Vec::new(),
+        walled: Vec::new(),
+    };
+    let mut importer =
+        Importer { library, saved, shift: Shift::between(saved, &library.level), shared, result };
+    importer.run();
+    let mut new_ids = vec![None; saved.actors.len()];
+    importer.placed(&mut new_ids);
+    importer.spawned(&mut new_ids);
+    importer.signals(&new_ids);
+    importer.result
+}
+
+impl Importer<'_> {
+    fn tags(&self, names: &[Text]) -> TagSet {
+        names.iter().filter_map(|name| self.library.catalog().tag_named(name)).collect()
+    }
+
+    fn name(&self, name: &SavedName) -> Option<ActorName> {
+        Some(ActorName { ordinal: name.ordinal, ..self.library.catalog().actor_named(&name.stem)? })
+    }
+
+    fn location(&self, SavedLocation { at, facing }: SavedLocation) -> Location {
+        Location { at: self.shift.apply(at), facing }
+    }
+
+    fn run(&mut self) {
+        let SavedGame { tick, outcome, ended_on, ref shared, ref waiting, stick, .. } = *self.saved;
+        // A tag that an edit has taken out of the level wasn't `Cleared`.
+        let seen = self.tags(&self.saved.seen) & self.library.actor_tags()
+            | self.tags(&self.saved.seen_on_guests);
+        let controls = Controls { waiting: waiting.clone(), stick, ..Controls::default() };
+        self.result.run =
+            Run { tick, outcome, ended_on, controls, seen, ..std::mem::take(&mut self.result.run) };
+        keep_played(shared, self.library.catalog().shared(), &mut self.result.run.shared);
+        for name in &self.saved.last_names {
+            if let Some(name) = self.name(name) {
+                self.result.run.note_name(name);
+            }
+        }
+    }
+
+    fn placed(&mut self, new_ids: &mut [Option<ActorId>]) {
+        let (library, saved) = (self.library, self.saved);
+        let pairs = counterparts(saved, &library.level, &self.shift);
+        for ((start, id), earlier) in
+            library.level.starts().iter().zip((0..).map(ActorId)).zip(pairs)
+        {
+            let fresh = Record::placed(library, id, start, &self.shared);
+            match earlier {
+                Some(Counterpart { index, is_unchanged: true }) => {
+                    new_ids[index] = Some(id);
+                    if let Some(now) = &saved.actors[index].now {
+                        self.carry(now, fresh, index);
+                    }
+                }
+                _ => {
+                    self.result.fresh.push(id);
+                    self.result.actors.push((fresh, earlier.map(|earlier| earlier.index)));
+                }
+            }
+        }
+    }
+
+    /// Each stays if its behaviour is still there. All that have no id yet get one, since they may have sent a signal.
+    fn spawned(&mut self, new_ids: &mut [Option<ActorId>]) {
+        let library = self.library;
+        let mut names = FxHashSet::default();
+        for (index, actor) in self.saved.actors.iter().enumerate() {
+            if new_ids[index].is_some() {
+                continue;
+            }
+            let id = ActorId(self.result.ids as u32);
+            self.result.ids += 1;
+            new_ids[index] = Some(id);
+            let (Origin::Spawned(spawn), Some(now)) = (&actor.origin, &actor.now) else { continue };
+            let Some((behaviour, mut name)) =
+                library.catalog().behaviour_named(&spawn.behaviour).zip(self.name(&actor.name))
+            else {
+                continue;
+            };
+            if names.contains(&name) || self.is_held_by_placed(name) {
+                name = self.result.run.new_name(name.stem);
+            }
+            names.insert(name);
+            self.result.run.note_name(name);
+            let blueprint = Blueprint {
+                id,
+                name,
+                variant: library.variant_of_spawn(behaviour, spawn.has_own_params),
+                state: StateId::default(),
+                pose: Pose { at: self.shift.apply(actor.home), ..now.pose },
+                params: None,
+                shared: &self.shared,
+            };
+            self.carry(now, Record::new(library, blueprint), index);
+        }
+    }
+
+    fn is_held_by_placed(&self, name: ActorName) -> bool {
+        let is_there =
+            |id| self.result.actors.binary_search_by_key(&id, |(record, _)| record.id).is_ok();
+        self.library.tables.ordinals.get(name.stem.index()) >= Some(&name.ordinal)
+            && self.library.placed(name).is_some_and(is_there)
+    }
+
+    fn signals(&mut self, new_ids: &[Option<ActorId>]) {
+        let sent = self.saved.signals.iter().filter_map(|sent| {
+            let signal = self.library.catalog().signal_named(&sent.name)?;
+            Some(Emission {
+                signal,
+                by: (*new_ids.get(sent.sender)?)?,
+                from: self.location(sent.from),
+            })
+        });
+        self.result.run.signals.sent = sent.collect();
+    }
+
+    /// `fresh` is the same actor as this version of the level would start it.
+    fn carry(&mut self, saved: &SavedState, fresh: Record, index: usize) {
+        let library = self.library;
+        let behaviour = library.behaviour(library.mode(fresh.mode(library)));
+        let state = behaviour.state_named(&saved.state);
+        let stage = state.and_then(|state| {
+            Some(saved.stage)
+                .filter(|&stage| (stage as usize) < behaviour.states[state.index()].stages.len())
+        });
+        let (pose, motion) = self.motion(saved, fresh.motion);
+        let touched = self.tags(&saved.touched);
+        let mut blackboard = fresh.blackboard;
+        match (blackboard.as_deref_mut(), &saved.blackboard) {
+            (Some(fresh), Some(kept)) => {
+                *fresh = self.blackboard(kept, std::mem::take(fresh), behaviour);
+                // A clock goes with its state, or its stage.
+                fresh.state = state.map_or(Elapsed::default(), |_| fresh.state);
+                fresh.stage = stage.map_or(Elapsed::default(), |_| fresh.stage);
+            }
+            (Some(fresh), None) => fresh.course = pose.facing,
+            (None, _) => {}
+        }
+        let record = Record {
+            id: fresh.id,
+            variant: fresh.variant,
+            state: state.unwrap_or_default(),
+            stage: stage.unwrap_or(0),
+            pose,
+            facts: Facts::BLOCKED.when(saved.blocked)
+                | Facts::MOVED.when(saved.moved)
+                | Facts::TOUCHED.when(touched != TagSet::NONE),
+            touched,
+            motion,
+            tail: fresh.tail.map(|fresh| Box::new(self.tail(saved, *fresh, pose, motion))),
+            blackboard,
+        };
+        let is_off_grid = matches!(motion, Motion::Cell(stride, _) if library.map().tile(stride.cell()).is_none());
+        if is_off_grid || walls_on(&record, library, &self.result.run.shared) > saved.walls {
+            self.result.walled.push(record.id);
+        }
+        self.result.actors.push((record, Some(index)));
+    }
+
+    /// An edit may have given it another kind of body, and it then starts at rest.
+    fn motion(&self, saved: &SavedState, fresh: Motion) -> (Pose, Motion) {
+        let map = self.library.map();
+        let pose = Pose { at: self.shift.apply(saved.pose.at), ..saved.pose };
+        match fresh {
+            Motion::Cell(..) => {
+                let (last_step, clock) = match saved.motion {
+                    SavedMotion::Cell { last_step, clock } => (last_step, Clock(clock)),
+                    SavedMotion::Body(_) => (None, Clock::default()),
+                };
+                let cell = cell_of(pose.at)
+                    .clamp(IVec2::splat(-Map::OPEN_REACH), IVec2::splat(Map::OPEN_REACH));
+                let facing = Compass::nearest(pose.facing).unwrap_or_default();
+                let from = last_step.map_or(cell, |way| map.wrapped(cell - way.offset())).into();
+                let pose =
+                    Pose { at: cell.as_vec2(), height: map.height(cell), facing: facing.unit() };
+                (pose, Motion::Cell(Stride { from, ..Stride::standing(cell, facing) }, clock))
+            }
+            Motion::Body(at_rest) => {
+                let momentum = match &saved.motion {
+                    SavedMotion::Cell { .. } => at_rest,
+                    SavedMotion::Body(momentum) => Momentum::from(**momentum),
+                };
+                // Ground that has been raised lifts it. A host's own motor may have had it below the ground already.
+                let ground =
+                    if saved.walls == 0 { map.height(cell_of(pose.at)) } else { pose.height };
+                (
+                    Pose {
+                        height: if pose.height + Tile::SLACK < ground {
+                            ground
+                        } else {
+                            pose.height
+                        },
+                        ..pose
+                    },
+                    Motion::Body(momentum),
+                )
+            }
+        }
+    }
+
+    fn tail(&self, saved: &SavedState, fresh: Tail, head: Pose, motion: Motion) -> Tail {
+        let shifted = |points: &VecDeque<Segment>| {
+            points
+                .iter()
+                .map(|&point| Segment { at: self.shift.apply(point.at), ..point })
+                .collect()
+        };
+        let kept = saved
+            .tail
+            .as_deref()
+            .map(|SavedTail { segments, path }| Tail::new(shifted(segments), shifted(path)));
+        let is_on_a_tile = |segment: Segment| {
+            segment.at == segment.cell().as_vec2()
+                && self.library.map().tile(segment.cell()).is_some()
+        };
+        let is_laid = kept.as_ref().is_some_and(|tail| {
+            matches!(motion, Motion::Body(_)) || tail.segments().all(is_on_a_tile)
+        });
+        let mut tail = kept.unwrap_or(fresh);
+        if !is_laid {
+            tail.restack(head.into());
+        }
+        tail
+    }
+
+    fn blackboard(
+        &self,
+        saved: &SavedBlackboard,
+        fresh: Blackboard,
+        behaviour: &Behaviour,
+    ) -> Blackboard {
+        let mut params = fresh.params;
+        keep_played(&saved.params, &behaviour.params, &mut params);
+        // The same seconds at the new tick rate.
+        let elapsed = |SavedClock { ticks, steps }| {
+            let ticks = u64::from(ticks) * u64::from(self.library.level.tick_rate())
+                / u64::from(self.saved.tick_rate);
+            Elapsed { ticks: ticks.try_into().unwrap_or(u32::MAX), steps }
+        };
+        let edges =
+            saved.edges.iter().filter(|_| saved.edges.len() == behaviour.uses.watches.len());
+        Blackboard {
+            state: elapsed(saved.in_state),
+            stage: elapsed(saved.in_stage),
+            stream: Stream::from_bits(saved.stream),
+            params,
+            remembered: saved.remembered.map(|location| self.location(location)),
+            waypoint: saved.waypoint,
+            route: saved.route.iter().map(|&point| self.shift.apply(point)).collect(),
+            edges: edges.map(|&edge| edge.into()).collect(),
+            presses: saved.presses.clone(),
+            last_moved: saved.last_moved,
+            course: saved.course,
+            drift: saved.drift,
+            birth: fresh.birth,
+        }
+    }
+}
+
+/// Keeps what play has made of each param, unless its starting value was edited.
+fn keep_played(saved: &[SavedParam], specs: &[ParamSpec], values: &mut [Number]) {
+    for (index, (spec, value)) in specs.iter().zip(values).enumerate() {
+        // It is most often where it was.
+        let mut candidates = saved.get(index).into_iter().chain(saved);
+        if let Some(param) = candidates.find(|param| *param.name == *spec.name)
+            && param.start == value.billionths()
+        {
+            *value = Number::from_billionths(param.value);
+        }
+    }
+}

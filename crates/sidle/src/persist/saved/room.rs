@@ -1,0 +1,89 @@
+//! Gets actors out of walls that an edit has put on them.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemState;
+use sidle_format::{Number, TagSet, cell_of, cells_under};
+
+use crate::compile::{Library, physique};
+use crate::model::{ActorId, Pose, Run, Segment};
+use crate::world::caches::Caches;
+use crate::world::colliders::{Collider, ColliderEdit};
+use crate::world::queries::SpatialQueries;
+use crate::world::record::Record;
+use crate::world::room::Placement;
+
+/// How many of the cells under an actor and its segments block it. That can happen in play too, as to a wide spawn.
+pub(crate) fn walls_on(record: &Record, library: &Library, shared: &[Number]) -> u32 {
+    let (map, Pose { at, height, .. }) = (library.map(), record.pose);
+    let mode = library.mode(record.mode(library));
+    let stops = |cell, tags, reach| map.tile(cell).is_none_or(|tile| tile.stops(tags, reach));
+    let under_head =
+        match physique(library.behaviour(mode), |value| record.number(value, library, shared)) {
+            Some(body) => cells_under(at, body.radius)
+                .filter(|&cell| stops(cell, mode.blocked_by, height + body.climb))
+                .count(),
+            None => stops(cell_of(at), mode.blocked_by, f32::INFINITY).into(),
+        };
+    let segments = record.tail.iter().flat_map(|tail| tail.segments());
+    let is_walled = |segment: &Segment| {
+        stops(cell_of(segment.at), mode.blocked_by & TagSet::WALL, f32::INFINITY)
+    };
+    (under_head + segments.filter(is_walled).count()) as u32
+}
+
+/// Moves each actor that is `walled`, or that is `fresh` where another now stands, to the nearest free cell.
+pub(super) fn make_room(
+    world: &mut World,
+    library: &Library,
+    walled: &[ActorId],
+    fresh: &[ActorId],
+) {
+    let mut suspects: Vec<_> =
+        walled.iter().map(|&id| (id, true)).chain(fresh.iter().map(|&id| (id, false))).collect();
+    suspects.sort_unstable();
+    let Caches { roster, touches, .. } = world.resource();
+    let read = |(id, is_walled)| {
+        let entity = world.get_entity(roster.entity(id)?).ok()?;
+        Some((entity.id(), Record::read(entity, library, touches)?.into_owned(), is_walled))
+    };
+    let suspects: Vec<_> = suspects.into_iter().filter_map(read).collect();
+    let (map, shared) = (library.map(), world.resource::<Run>().shared.clone());
+    let mut system = SystemState::<(SpatialQueries, ResMut<Caches>)>::new(world);
+    let Ok((queries, caches)) = system.get_mut(world) else { return };
+    let space = &mut caches.into_inner().space;
+    let mut moved = Vec::new();
+    for (entity, mut record, is_walled) in suspects {
+        let placement = Placement::of_record(&record, entity, library, &shared);
+        let mode = library.mode(record.mode(library));
+        let at = record.pose.at;
+        let is_crowded = || {
+            placement.physique.is_none()
+                && space.occupancy.contents(cell_of(at)).iter().map(|(_, count)| count).sum::<u32>()
+                    > 1
+        };
+        // A map of the host's may have a wall where the level places someone.
+        if !(is_walled || is_crowded() || walls_on(&record, library, &shared) > 0) {
+            continue;
+        }
+        if placement.physique.is_none() {
+            space.lift(library, mode, cell_of(at), record.tail.as_deref());
+        }
+        space.colliders.refresh(&queries, library);
+        // A body's own collider is still where it was, so what is free for one isn't for the next.
+        space.searches.forget();
+        let found =
+            placement.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
+        record.relocate(found, map.height(cell_of(found)));
+        match placement.physique {
+            None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
+            Some(physique) => space.colliders.edit(
+                Collider::of_body(entity, mode, &record.pose, &physique),
+                ColliderEdit::Insert,
+            ),
+        }
+        moved.push((entity, record));
+    }
+    for (entity, record) in moved {
+        record.write(world, Some(entity), library, &shared);
+    }
+}

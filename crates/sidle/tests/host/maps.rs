@@ -1,0 +1,65 @@
+//! A map that the host gives changes the map, and nothing else.
+
+use std::fs;
+
+use sidle::{IVec2, Map, SidleWorld, Tile};
+
+use crate::{Game, level};
+
+fn floor(width: i32) -> Map {
+    Map::from_fn(IVec2::new(width, 1), |_| Tile::FLOOR).unwrap()
+}
+
+#[test]
+fn setting_a_map_reads_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("behaviours/imp.ron");
+    fs::create_dir(folder.path().join("behaviours")).unwrap();
+    fs::write(&path, "(move: Step(speed: 50))").unwrap();
+    let mut game = Game::new(sidle::Loader::default().empty_level(folder.path(), 50));
+    game.spawn("imp", 0.0, 0.0);
+    for (edit, x) in [("(move: Step(sped: 1))", 1.0), ("()", 2.0)] {
+        fs::write(&path, edit).unwrap();
+        game.world.set_map(floor(9)).unwrap();
+        game.run(1);
+        assert_eq!(game.at("imp").x, x);
+    }
+}
+
+#[test]
+fn an_actor_that_was_put_in_again_keeps_its_name_and_its_entity() {
+    let text = r#"(map: ["b..."], legend: { 'b': (name: "bob", behaviour: "food") })"#;
+    let mut game = Game::new(level(text));
+    let (bob, first) = (game.entity("bob"), game.world.save().unwrap());
+    let again = game.world.library().actor("sentry").unwrap().named("bob");
+    game.world.entity_mut(bob).insert(again);
+    game.run(1);
+    game.world.set_map(floor(9)).unwrap();
+    game.world.reload_level(level(text)).unwrap();
+    assert_eq!((game.names(), game.entity("bob")), (vec!["bob".to_owned()], bob));
+    game.world.restore(&first).unwrap();
+    assert_eq!(
+        (&*game.world.actor("bob").unwrap().behaviour().name, game.entity("bob")),
+        ("food", bob)
+    );
+}
+
+#[test]
+fn its_tiles_keep_their_tags_through_a_reload() {
+    let text = |tiles: &str| {
+        format!(
+            r#"(map: ["w....."], tiles: {{ {tiles} '~': (tags: ["water"]) }}, legend: {{ 'w': (behaviour: "w") }},
+            behaviours: {{ "w": (blocked_by: ["water", "bog"], move: Step(speed: 50)) }})"#
+        )
+    };
+    for tag in ["water", "bog"] {
+        let mut game = Game::new(level(&text("")));
+        let wet = Tile { tags: game.world.library().tag(tag).unwrap(), ..Tile::FLOOR };
+        let map =
+            Map::from_fn(IVec2::new(6, 1), |cell| if cell.x == 3 { wet } else { Tile::FLOOR });
+        game.world.set_map(map.unwrap()).unwrap();
+        game.world.reload_level(level(&text(r#"'!': (tags: ["fire", "ash"]),"#))).unwrap();
+        game.run(9);
+        assert_eq!(game.at("w").x, 2.0, "{tag}");
+    }
+}
