@@ -66,6 +66,7 @@
 //! | Add words to the language | [`SidleWorld::add_heading`], [`add_condition`](SidleWorld::add_condition), [`add_action`](SidleWorld::add_action), each given a [`Call`] |
 //! | Rewind, or save a game | [`SidleWorld::save`], [`Snapshot`], [`StateHash`], [`check_rollback`] |
 //! | Find out why | [`Journal`], [`Sim::ask`] |
+//! | Write a solver, a test runner or a viewer | [`tooling`] |
 
 mod compile;
 mod eval;
@@ -75,7 +76,7 @@ mod motors;
 mod persist;
 mod phases;
 mod support;
-mod tooling;
+pub mod tooling;
 mod world;
 
 pub use bevy_ecs;
@@ -83,7 +84,7 @@ pub use bevy_ecs::entity::Entity;
 pub use compile::Library;
 pub use eval::custom::Call;
 pub use eval::host_space::{Asker, HostSpace};
-pub use eval::input_usage::{Choices, Heed};
+
 pub use glam::{IVec2, Vec2};
 pub use host::arrivals::NewActor;
 pub use host::messages::{Blocked, Ended, Report, StateChanged};
@@ -103,6 +104,6 @@ pub use persist::digest::StateHash;
 pub use persist::snapshot::{RestoreError, Snapshot};
 pub use sidle_format as format;
 pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Map, Outcome, TagSet, Tile};
-pub use tooling::outlook::Outlook;
-pub use tooling::questions::QuestionId;
+
+pub use tooling::QuestionId;
 pub use world::Actor;

@@ -2,6 +2,7 @@
 
 use sidle::Sim;
 use sidle::format::{Claim, Loader, MemoryFiles};
+use sidle::tooling::SimTools;
 use sidle_harness::{Failure, verify, verify_file};
 
 /// The snake steps on ticks 8, 15, 23 and 30. It eats on tick 8 and wins on tick 30.

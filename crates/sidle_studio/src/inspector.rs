@@ -4,6 +4,7 @@ use eframe::egui::{
     Align, Button, Grid, Label, Layout, Panel, RichText, ScrollArea, Slider, Ui, WidgetText,
 };
 use sidle::format::printable;
+use sidle::tooling::SimTools;
 use sidle::{ActorView, Sim, TagSet};
 use sidle_harness::{Timeline, words};
 use sidle_view::Appearance;

@@ -5,7 +5,8 @@
 
 use bevy_ecs::prelude::*;
 use sidle::format::{Body, Color, Tile, cells_under};
-use sidle::{Actor, ActorView, Level, Library, Outlook, Pose, Segment, Sim, Tail, Vec2};
+use sidle::tooling::{Outlook, SimTools};
+use sidle::{Actor, ActorView, Level, Library, Pose, Segment, Sim, Tail, Vec2};
 
 use crate::crowd::{self, CrowdInView};
 use crate::{Appearance, Ground, Patch, Speck, Trails, Viewport};

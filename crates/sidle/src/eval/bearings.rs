@@ -81,11 +81,11 @@ impl Batch<'_, '_, '_, '_> {
                 point(among, out, |_| heading.absolute().map_or(Vec2::ZERO, Compass::unit));
             }
             Input => {
-                world.heed(|heed| heed.note_analogue_stick());
+                world.note_input(|usage| usage.note_analogue_stick());
                 set(among, out, |_| Bearing::pushed(world.run.controls.stick));
             }
             Steer { .. } => {
-                world.heed(|heed| heed.turns = true);
+                world.note_input(|usage| usage.turns = true);
                 point(among, out, |row| self.press(row).map_or(self.course(row), Compass::unit));
             }
             Toward(target) => set(among, out, self.toward(target)),

@@ -104,7 +104,7 @@ impl Batch<'_, '_, '_, '_> {
             }),
             Condition::Signal(signal) => among.when(!world.run.signals.heard(signal.id).is_empty()),
             Condition::Pressed(button) => {
-                world.heed(|heed| heed.note_button(button.id));
+                world.note_input(|usage| usage.note_button(button.id));
                 among.when(world.run.controls.buttons.contains(&button.id))
             }
             Condition::Cleared(tag) => among.when(world.is_cleared(tag.id)),

@@ -45,12 +45,12 @@ impl Batch<'_, '_, '_, '_> {
                 add(among, lists, |row| toward(heading.plain(self.facing(row)), diagonal));
             }
             Input => {
-                world.heed(|heed| heed.note_stick(diagonal));
+                world.note_input(|usage| usage.note_stick(diagonal));
                 let ways = toward(Compass::nearest(world.run.controls.stick), diagonal);
                 add(among, lists, |_| ways);
             }
             Steer { .. } => {
-                world.heed(|heed| heed.turns = true);
+                world.note_input(|usage| usage.turns = true);
                 add(among, lists, |row| {
                     toward(self.press(row).or(Some(self.facing(row))), diagonal)
                 });

@@ -1,7 +1,7 @@
 //! What a tick asked of the player, and so which inputs it could have told apart.
 //!
 //! Invariant: whatever reads an input notes it here. A search that has tried every choice on every
-//! tick that heeds any may then claim to have tried everything.
+//! tick that reads any may then claim to have tried everything.
 
 use std::collections::VecDeque;
 
@@ -14,7 +14,7 @@ use crate::model::ActorId;
 
 /// What one tick asked of the player.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Heed {
+pub struct InputUsage {
     /// Where the stick pointed before the tick's inputs.
     held: Option<Compass>,
     /// Moving the stick is a press too, so the stick can't be set at will later on.
@@ -50,7 +50,7 @@ pub(crate) fn stick_lasts(catalog: &Catalog) -> bool {
     uses().any(|uses| uses.stick) && uses().any(|uses| uses.steers)
 }
 
-impl Heed {
+impl InputUsage {
     /// More choices than this on one tick are left out.
     const MOST: usize = 4096;
 
@@ -105,7 +105,8 @@ impl Heed {
 
     /// Adds what the same tick asked under other inputs, and says whether any of that is new.
     pub fn include(&mut self, other: &Self) -> bool {
-        let asked = |heed: &Self| (heed.stick, heed.eight_way, heed.analogue, heed.buttons.len());
+        let asked =
+            |usage: &Self| (usage.stick, usage.eight_way, usage.analogue, usage.buttons.len());
         let before = asked(self);
         self.stick |= other.stick;
         self.eight_way |= other.eight_way;

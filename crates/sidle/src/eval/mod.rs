@@ -23,7 +23,7 @@ use sidle_format::{BehaviourId, StateId, TagSet};
 
 use self::custom::CustomWords;
 use self::host_space::HostSpace;
-use self::input_usage::Heed;
+use self::input_usage::InputUsage;
 use crate::compile::Library;
 use crate::model::{Pose, Run, Touches};
 use crate::world::Space;
@@ -45,7 +45,7 @@ pub(crate) struct Extensions {
     /// The `goto`s of this tick, if the host wants them.
     pub transitions: Option<Vec<Transition>>,
     /// What the latest tick asked of the player, if a tool wants that.
-    pub heed: Option<Heed>,
+    pub usage: Option<InputUsage>,
 }
 
 /// A `goto` that an actor has followed.
@@ -70,8 +70,8 @@ impl<'w, 's> WorldAccess<'w, 's> {
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, queries } = self;
         let Caches { roster, space, touches, .. } = &mut **caches;
-        let Extensions { words, transitions, space: scenery, heed, .. } = &mut **extensions;
-        let (scenery, heed) = (scenery.as_deref(), heed.as_mut().map(Mutex::new));
+        let Extensions { words, transitions, space: scenery, usage, .. } = &mut **extensions;
+        let (scenery, usage) = (scenery.as_deref(), usage.as_mut().map(Mutex::new));
         WorldView {
             library,
             run,
@@ -81,7 +81,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
             words,
             transitions,
             scenery,
-            heed,
+            usage,
             queries,
         }
     }
@@ -97,7 +97,7 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub words: &'a mut CustomWords,
     pub transitions: &'a mut Option<Vec<Transition>>,
     pub scenery: Option<&'a dyn HostSpace>,
-    heed: Option<Mutex<&'a mut Heed>>,
+    usage: Option<Mutex<&'a mut InputUsage>>,
     pub queries: &'a mut SpatialQueries<'w, 's>,
 }
 
@@ -111,9 +111,9 @@ impl WorldView<'_, '_, '_> {
 
     /// Notes something that the tick asks of the player, if anyone wants to know.
     #[inline]
-    pub fn heed(&self, note: impl FnOnce(&mut Heed)) {
-        if let Some(heed) = &self.heed {
-            note(&mut heed.lock().unwrap_or_else(PoisonError::into_inner));
+    pub fn note_input(&self, note: impl FnOnce(&mut InputUsage)) {
+        if let Some(usage) = &self.usage {
+            note(&mut usage.lock().unwrap_or_else(PoisonError::into_inner));
         }
     }
 
@@ -124,8 +124,8 @@ impl WorldView<'_, '_, '_> {
     }
 
     #[inline]
-    pub fn is_heeded(&self) -> bool {
-        self.heed.is_some()
+    pub fn tracks_input(&self) -> bool {
+        self.usage.is_some()
     }
 
     #[inline]

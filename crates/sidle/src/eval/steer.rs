@@ -36,7 +36,7 @@ impl PressFilter {
 #[inline]
 pub(crate) fn take_presses(batch: &mut Batch) {
     let world = batch.world;
-    if batch.mode.steers && (!world.run.controls.presses.is_empty() || world.is_heeded()) {
+    if batch.mode.steers && (!world.run.controls.presses.is_empty() || world.tracks_input()) {
         batch.members.for_each(|row| line_up(batch, row));
     }
 }
@@ -52,7 +52,7 @@ fn line_up(batch: &mut Batch, row: usize) {
         four_way: matches!(movement, Move::Step { diagonal: false, .. }),
         last_moved: blackboard.last_moved.unwrap_or(facing),
     };
-    world.heed(|heed| heed.note_line(id, gate, &blackboard.presses));
+    world.note_input(|usage| usage.note_line(id, gate, &blackboard.presses));
     world.run.controls.presses.iter().for_each(|&press| gate.admit(press, &mut blackboard.presses));
 }
 
@@ -61,6 +61,6 @@ fn line_up(batch: &mut Batch, row: usize) {
 pub(crate) fn spend_presses(batch: &mut Batch, moved: RowMask) {
     for row in moved.when(batch.mode.steers) {
         batch.blackboard_mut(row).and_then(|blackboard| blackboard.presses.pop_front());
-        batch.world.heed(|heed| heed.turns = true);
+        batch.world.note_input(|usage| usage.turns = true);
     }
 }

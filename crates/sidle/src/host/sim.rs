@@ -15,7 +15,7 @@ use crate::model::{Journal, Pose, Run};
 use crate::motors::host::poses;
 use crate::persist::digest::StateHash;
 use crate::persist::snapshot::{RestoreError, Snapshot};
-use crate::persist::{digest, snapshot};
+use crate::persist::{digest, snapshot, state};
 use crate::phases::Runner;
 use crate::phases::movement::Move;
 
@@ -187,6 +187,12 @@ impl Sim {
     /// Carries on under a new version of the level. An error changes nothing.
     pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
         self.world.reload_level(level)
+    }
+
+    /// Rebuilds every index from components. No result may change, and tests use this to show it.
+    pub fn drop_caches(&mut self) {
+        let library = self.world.resource::<Library>().clone();
+        state::rebuild(&mut self.world, &library);
     }
 
     /// The notes on the actor that it follows.

@@ -1,5 +1,12 @@
-//! What the solver, expectations and the studio ask of a run. None of it changes the run.
+//! What the solver, expectations and the studio ask of a run. A game needs none of it.
+//!
+//! None of it changes the run, and it may change from one release to the next.
 
-pub(crate) mod outlook;
-pub(crate) mod questions;
+mod outlook;
+mod questions;
 mod sim;
+
+pub use self::outlook::Outlook;
+pub use self::questions::QuestionId;
+pub use self::sim::SimTools;
+pub use crate::eval::input_usage::{Choices, InputUsage};

@@ -1,19 +1,61 @@
 //! The calls on a [`Sim`] that only tools need.
 
 use bevy_ecs::prelude::*;
+use sidle_format::Probe;
 
-use super::outlook::{Outlook, outlook};
+use super::outlook::outlook;
+use super::{Outlook, QuestionId};
 use crate::compile::Library;
 use crate::eval::Extensions;
-use crate::eval::input_usage::Heed;
+use crate::eval::input_usage::InputUsage;
 use crate::host::sim::Sim;
 use crate::model::Touch;
-use crate::persist::{digest, state};
+use crate::persist::digest;
+use crate::phases::react::questions;
+use crate::phases::react::questions::{Question, Questions};
 use crate::world::caches::Caches;
 
-impl Sim {
+/// What a solver, a test runner or a viewer asks of a [`Sim`].
+pub trait SimTools {
     /// Whether an actor of this name is in the level or ever was.
-    pub fn has_had(&self, name: &str) -> bool {
+    fn has_had(&self, name: &str) -> bool;
+
+    /// Appends the words that the run's future depends on, for a search to know where it has been.
+    /// Two states with the same words can go on in just the same ways. Unlike [`Sim::hash`] it
+    /// leaves out what no behaviour can tell, such as time past every `After`, and it may change
+    /// from one release to the next. It doesn't cover a host's own entities or words.
+    fn search_key(&self, words: &mut Vec<u64>);
+
+    /// Has [`Self::input_usage`] kept up from now on.
+    fn track_input_usage(&mut self);
+
+    /// What the latest tick asked of the player, after [`Self::track_input_usage`].
+    fn input_usage(&self) -> Option<&InputUsage>;
+
+    /// What an actor is after and what it keeps an eye on. Asking changes nothing.
+    fn outlook(&mut self, actor: Entity) -> Option<Outlook>;
+
+    /// The latest tick's touches, in no order. It has at least those that a rule asks about.
+    fn touches(&self) -> &[Touch];
+
+    /// [`Sim::ask`] for many conditions in one go.
+    fn ask_all<'a>(&mut self, all: impl IntoIterator<Item = (&'a str, Probe)>) -> Vec<QuestionId>;
+
+    /// If the condition held when the latest tick's rules were read, a phrase for each value that it read, such as `"hp" is 3`.
+    fn held_with_rules(&self, question: QuestionId) -> Option<&[String]>;
+
+    /// Such phrases for the end of the latest tick.
+    fn readings(&mut self, question: QuestionId) -> Vec<String>;
+
+    /// Stops asking a question, which then takes no time and has no answer.
+    fn forget_question(&mut self, question: QuestionId);
+
+    /// Drops every question.
+    fn forget_questions(&mut self);
+}
+
+impl SimTools for Sim {
+    fn has_had(&self, name: &str) -> bool {
         let (library, ordinals) = (self.world().resource::<Library>(), &self.run().ordinals);
         library.catalog().actor_named(name).is_some_and(|name| {
             let stem = library.catalog().stem(name.stem);
@@ -26,38 +68,60 @@ impl Sim {
         })
     }
 
-    /// Appends the words that the run's future depends on, for a search to know where it has been.
-    /// Two states with the same words can go on in just the same ways. Unlike [`Self::hash`] it
-    /// leaves out what no behaviour can tell, such as time past every `After`, and it may change
-    /// from one release to the next. It doesn't cover a host's own entities or words.
-    pub fn essence(&self, words: &mut Vec<u64>) {
+    fn search_key(&self, words: &mut Vec<u64>) {
         digest::search_key(self.world(), words);
     }
 
-    /// Has [`Self::heed`] kept up from now on.
-    pub fn keep_heed(&mut self) {
-        let heed = Heed::new(self.level().catalog());
-        self.world_mut().resource_mut::<Extensions>().heed = Some(heed);
+    fn track_input_usage(&mut self) {
+        let usage = InputUsage::new(self.level().catalog());
+        self.world_mut().resource_mut::<Extensions>().usage = Some(usage);
     }
 
-    /// What the latest tick asked of the player, after [`Self::keep_heed`].
-    pub fn heed(&self) -> Option<&Heed> {
-        self.world().resource::<Extensions>().heed.as_ref()
+    fn input_usage(&self) -> Option<&InputUsage> {
+        self.world().resource::<Extensions>().usage.as_ref()
     }
 
-    /// Rebuilds every index from components. No result may change, and tests use this to show it.
-    pub fn drop_caches(&mut self) {
-        let library = self.world().resource::<Library>().clone();
-        state::rebuild(self.world_mut(), &library);
-    }
-
-    /// What an actor is after and what it keeps an eye on. Asking changes nothing.
-    pub fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
+    fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
         self.world_mut().run_system_cached_with(outlook, actor).ok().flatten()
     }
 
-    /// The latest tick's touches, in no order. It has at least those that a rule asks about.
-    pub fn touches(&self) -> &[Touch] {
+    fn touches(&self) -> &[Touch] {
         &self.world().resource::<Caches>().touches.all
+    }
+
+    fn ask_all<'a>(&mut self, all: impl IntoIterator<Item = (&'a str, Probe)>) -> Vec<QuestionId> {
+        let level = self.level().clone();
+        let questions = self.world_mut().get_resource_or_init::<Questions>().into_inner();
+        let first = questions.asked;
+        for (actor, probe) in all {
+            questions
+                .open
+                .insert(questions.asked, Question::new(level.catalog().actor_named(actor), probe));
+            questions.asked += 1;
+        }
+        let keys = first..questions.asked;
+        self.world_mut().run_system_cached_with(questions::read_at_end, first).ok();
+        keys.map(QuestionId).collect()
+    }
+
+    fn held_with_rules(&self, question: QuestionId) -> Option<&[String]> {
+        let question = self.question(question)?;
+        (question.with_rules.holds == Some(true)).then_some(&question.readings)
+    }
+
+    fn readings(&mut self, QuestionId(key): QuestionId) -> Vec<String> {
+        self.world_mut().run_system_cached_with(questions::readings, key).unwrap_or_default()
+    }
+
+    fn forget_question(&mut self, QuestionId(key): QuestionId) {
+        if let Some(mut questions) = self.world_mut().get_resource_mut::<Questions>() {
+            questions.open.remove(&key);
+        }
+    }
+
+    fn forget_questions(&mut self) {
+        if let Some(mut questions) = self.world_mut().get_resource_mut::<Questions>() {
+            questions.open.clear();
+        }
     }
 }

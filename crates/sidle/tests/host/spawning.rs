@@ -1,4 +1,5 @@
 use bevy_ecs::prelude::*;
+use sidle::tooling::SimTools;
 use sidle::{Actor, Compass, Library, Pose, SidleWorld, Tags, Vec2};
 
 use crate::{Game, Health, level, level_with, sim};

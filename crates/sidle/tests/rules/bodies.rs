@@ -1,5 +1,6 @@
 //! Bodies, through the shipped zombie, boulder and worm.
 
+use sidle::tooling::SimTools;
 use sidle::{Compass, Input, Outcome, Vec2};
 
 use crate::scene::{PLAYER, Scene, assert_near, counter};

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sidle::format::{Access, Number, cell_of, cells_under};
+use sidle::tooling::SimTools;
 use sidle::{ActorView, Note, Sim, Stride, TagSet};
 
 use crate::generated::{Maker, Variety};

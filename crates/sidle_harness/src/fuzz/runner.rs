@@ -1,6 +1,7 @@
 //! One level that is played again and again from its start.
 
 use sidle::format::Replay;
+use sidle::tooling::SimTools;
 use sidle::{Diagnostics, Input, Outcome, Sim, Snapshot, TagSet};
 
 use super::cause;

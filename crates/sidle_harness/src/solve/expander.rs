@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use sidle::{Diagnostics, Heed, Input, Level, Outcome, Sim, Snapshot};
+use sidle::tooling::{InputUsage, SimTools};
+use sidle::{Diagnostics, Input, Level, Outcome, Sim, Snapshot};
 use twox_hash::XxHash3_128;
 
 use super::frontier::Task;
@@ -35,7 +36,7 @@ pub(super) struct Expansion {
     pub is_sample: bool,
 }
 
-/// [`sidle::Choices`] in a form that edges can share.
+/// [`sidle::tooling::Choices`] in a form that edges can share.
 struct SharedChoices {
     all: Vec<Arc<[Input]>>,
     plain: usize,
@@ -45,7 +46,7 @@ struct SharedChoices {
 pub(super) struct Expander {
     sim: Sim,
     heuristic: Heuristic,
-    known_choices: FxHashMap<Heed, Arc<SharedChoices>>,
+    known_choices: FxHashMap<InputUsage, Arc<SharedChoices>>,
     /// The latest numbers of ticks from a state to its choice. A step of 7.5 ticks has two.
     waits: [u32; 2],
     words: Vec<u64>,
@@ -55,7 +56,7 @@ pub(super) struct Expander {
 impl Expander {
     pub fn new(level: &Level) -> Result<Self, Diagnostics> {
         let (mut sim, heuristic) = (Sim::new(level.clone())?, Heuristic::default());
-        sim.keep_heed();
+        sim.track_input_usage();
         Ok(Self {
             sim,
             heuristic,
@@ -80,7 +81,7 @@ impl Expander {
         }
         tree.visit(task.node, &mut self.sim);
         let (start, mut saves) = (self.sim.run().tick(), Vec::new());
-        let Some((at, mut heed)) = self.next_decision(&mut saves, is_late) else {
+        let Some((at, mut usage)) = self.next_decision(&mut saves, is_late) else {
             let (end, won) = (self.sim.run().tick(), self.sim.run().outcome() == Outcome::Won);
             let won = won && self.sim.run().fault().is_none();
             return Expansion {
@@ -98,12 +99,12 @@ impl Expander {
                 self.sim.save()
             });
         let hold =
-            if heed.is_continuous() { self.sim.level().tick_rate() / TURNS_A_SECOND } else { 1 };
+            if usage.is_continuous() { self.sim.level().tick_rate() / TURNS_A_SECOND } else { 1 };
         let end = (at - 1).saturating_add(hold.max(1));
         // One choice may lead the tick to ask about an input that it didn't ask about before.
         let mut asks_more = true;
         while std::mem::take(&mut asks_more) {
-            let choices = self.choices(&heed);
+            let choices = self.choices(&usage);
             let count = if task.thorough { choices.all.len() } else { choices.plain };
             found.has_more = count < choices.all.len();
             found.is_sample = !choices.are_all || end > at;
@@ -115,7 +116,7 @@ impl Expander {
                     Outcome::Running => self.add_child(edge, tree, goal, &mut found.children),
                     Outcome::Lost => {}
                 }
-                asks_more |= self.sim.heed().is_some_and(|asked| heed.include(asked));
+                asks_more |= self.sim.input_usage().is_some_and(|asked| usage.include(asked));
             }
         }
         Expansion { checkpoint: tree.wants_checkpoint(task.node).then_some(checkpoint), ..found }
@@ -127,45 +128,46 @@ impl Expander {
         &mut self,
         saves: &mut Vec<Snapshot>,
         is_late: &dyn Fn() -> bool,
-    ) -> Option<(u32, Heed)> {
-        let (start, mut before) = (self.sim.run().tick(), None::<Heed>);
+    ) -> Option<(u32, InputUsage)> {
+        let (start, mut before) = (self.sim.run().tick(), None::<InputUsage>);
         for tick in start.checked_add(1)?..=u32::MAX {
             saves.extend(self.waits.contains(&(tick - start)).then(|| self.sim.save()));
-            let (outcome, heed) = (run_to(&mut self.sim, tick), self.sim.heed()?);
-            if before.as_ref().is_some_and(|before| !before.can_wait_for(heed)) {
+            let (outcome, usage) = (run_to(&mut self.sim, tick), self.sim.input_usage()?);
+            if before.as_ref().is_some_and(|before| !before.can_wait_for(usage)) {
                 return Some((tick - 1, before?));
-            } else if heed.reads() {
-                return Some((tick, heed.clone()));
+            } else if usage.reads() {
+                return Some((tick, usage.clone()));
             } else if outcome != Outcome::Running || is_late() {
                 break;
             } else if tick - start == LONGEST_WAIT {
-                return Some((tick, heed.clone()));
-            } else if before.as_ref() != Some(heed) {
-                before = Some(heed.clone());
+                return Some((tick, usage.clone()));
+            } else if before.as_ref() != Some(usage) {
+                before = Some(usage.clone());
             }
         }
         None
     }
 
-    fn choices(&mut self, heed: &Heed) -> Arc<SharedChoices> {
+    fn choices(&mut self, usage: &InputUsage) -> Arc<SharedChoices> {
         const MOST_KNOWN: usize = 256;
-        if let Some(choices) = self.known_choices.get(heed) {
+        if let Some(choices) = self.known_choices.get(usage) {
             return choices.clone();
         } else if self.known_choices.len() == MOST_KNOWN {
             self.known_choices.clear();
         }
-        let sidle::Choices { plain, intricate, are_all } = heed.choices(self.sim.level().catalog());
+        let sidle::tooling::Choices { plain, intricate, are_all } =
+            usage.choices(self.sim.level().catalog());
         let (count, all) = (plain.len(), plain.into_iter().chain(intricate));
         let choices =
             Arc::new(SharedChoices { all: all.map(Arc::from).collect(), plain: count, are_all });
-        self.known_choices.insert(heed.clone(), choices.clone());
+        self.known_choices.insert(usage.clone(), choices.clone());
         choices
     }
 
     fn add_child(&mut self, edge: SearchEdge, tree: &Tree, goal: &Goal, children: &mut Vec<Child>) {
         self.words.clear();
         self.bytes.clear();
-        self.sim.essence(&mut self.words);
+        self.sim.search_key(&mut self.words);
         self.bytes.extend(self.words.iter().flat_map(|word| word.to_le_bytes()));
         let key = XxHash3_128::oneshot(&self.bytes);
         if !tree.has_seen(key) && children.iter().all(|child| child.key != key) {

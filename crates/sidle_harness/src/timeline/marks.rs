@@ -1,6 +1,7 @@
 //! The moments of a run that are worth finding again.
 
 use sidle::format::printable;
+use sidle::tooling::SimTools;
 use sidle::{Outcome, Sim, StateChanged, Touch};
 
 use crate::words::tags;

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use sidle::format::printable;
+use sidle::tooling::SimTools;
 use sidle::{ActorView, Note, SidleWorld, Sim, TagSet};
 
 use super::playthrough::Playthrough;

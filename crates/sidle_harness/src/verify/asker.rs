@@ -5,6 +5,7 @@
 use std::cell::LazyCell;
 
 use sidle::format::{Access, Claim, Expectation, Probe, Replay, When};
+use sidle::tooling::SimTools;
 use sidle::{Diagnostics, QuestionId, Sim};
 
 use crate::Session;

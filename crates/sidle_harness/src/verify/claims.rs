@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use sidle::format::{Claim, Number, suggestion};
+use sidle::tooling::SimTools;
 use sidle::{ActorView, Compass, Outcome, Sim, Vec2};
 
 use super::Asked;

@@ -2,6 +2,7 @@
 
 use sidle::Sim;
 use sidle::format::{Replay, When};
+use sidle::tooling::SimTools;
 
 use super::asker::Asker;
 use super::{Asked, Failure, claims, ended};

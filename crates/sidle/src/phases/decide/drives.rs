@@ -148,7 +148,7 @@ fn drive(batch: &mut Batch, courses: &mut [Bearing], intents: &mut [Intent]) {
     }
     steer::spend_presses(batch, members);
     for row in members.when(mode.steers) {
-        batch.world.heed(|heed| heed.continuous = true);
+        batch.world.note_input(|usage| usage.continuous = true);
         if let Some(blackboard) = batch.blackboard_mut(row) {
             blackboard.last_moved =
                 Compass::nearest(courses[row].direction).or(blackboard.last_moved);

@@ -100,7 +100,7 @@ fn choose(
 ) {
     let mut world = access.open();
     world.run.tick = world.run.tick.wrapping_add(1);
-    world.heed(|heed| heed.begin_tick(world.run.controls.stick));
+    world.note_input(|usage| usage.begin_tick(world.run.controls.stick));
     world.run.controls.begin_tick(world.library.catalog());
     world.run.signals.begin_tick();
     world.space.paths.begin_tick(world.run.tick);
