@@ -5,24 +5,42 @@ use glam::{IVec2, Vec2};
 use sidle_format::{Heading, SignalId, TagSet, Target, cell_of};
 
 use super::Batch;
-use crate::model::{Location, RowMask};
+use crate::model::{ActorId, Location, RowMask};
 use crate::world::neighbours::{NeighbourGroup, SpatialIndex};
 use crate::world::queries::Neighbour;
 
 impl Location {
-    fn place(at: Vec2) -> Self {
-        Self { at, facing: Vec2::ZERO }
-    }
-
     /// Keeps `Ahead` and `Mirror` of one another finite, however often they are remembered.
     fn moved_to(self, at: Vec2) -> Self {
         Self { at: at.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)), ..self }
     }
 }
 
-impl From<&Neighbour> for Location {
-    fn from(neighbour: &Neighbour) -> Self {
-        Self { at: neighbour.at, facing: neighbour.facing }
+/// What a target comes to: a place, and the actor there if it is one.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub location: Location,
+    /// For a segment, its owner. A host's own entity has [`ActorId::GUEST`]. One that has gone, or
+    /// that is still in its first `enter`, has [`Entity::PLACEHOLDER`].
+    #[allow(dead_code)]
+    pub actor: Option<(Entity, ActorId)>,
+}
+
+impl Found {
+    fn place(at: Vec2) -> Self {
+        Location { at, facing: Vec2::ZERO }.into()
+    }
+}
+
+impl From<Location> for Found {
+    fn from(location: Location) -> Self {
+        Self { location, actor: None }
+    }
+}
+
+impl From<&Neighbour> for Found {
+    fn from(&Neighbour { at, facing, entity, id, .. }: &Neighbour) -> Self {
+        Self { location: Location { at, facing }, actor: Some((entity, id)) }
     }
 }
 
@@ -61,6 +79,12 @@ impl Batch<'_, '_, '_, '_> {
 
     #[inline]
     pub fn locate(&self, row: usize, target: &Target) -> Option<Location> {
+        Some(self.resolve(row, target)?.location)
+    }
+
+    /// The same, with the actor that it is.
+    #[inline]
+    pub fn resolve(&self, row: usize, target: &Target) -> Option<Found> {
         self.find(row, target, Player::Given)
     }
 
@@ -83,7 +107,7 @@ impl Batch<'_, '_, '_, '_> {
         }
     }
 
-    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Location> {
+    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Found> {
         let (world, id) = (self.world, self.rows.actors[row].id);
         let given = || world.library.start(id)?.1.player.as_deref();
         match target {
@@ -95,43 +119,45 @@ impl Batch<'_, '_, '_, '_> {
             Target::Me => {
                 let pose =
                     world.queries.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
-                Some(Location { at: pose.at, facing: pose.facing })
+                let location = Location { at: pose.at, facing: pose.facing };
+                Some(Found { location, actor: Some((self.rows.entities[row], id)) })
             }
             Target::Sender(signal) => {
-                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Location::from)
+                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Found::from)
             }
             Target::Nearest(tag) => self.nearest(row, tag.id),
             Target::Named(name) => {
                 let id = world.roster.named(name.id, world.library)?;
-                world.queries.neighbour(world.roster.entity(id)?, id).as_ref().map(Location::from)
+                world.queries.neighbour(world.roster.entity(id)?, id).as_ref().map(Found::from)
             }
             Target::Cell(x, y) => {
-                Some(Location::place(Vec2::new(self.float(row, x), self.float(row, y))))
+                Some(Found::place(Vec2::new(self.float(row, x), self.float(row, y))))
             }
             Target::Home => (world.library.start(id).map(|(start, _)| start.at))
                 .or_else(|| Some(self.blackboard(row)?.birth?.home))
-                .map(Location::place),
-            Target::Waypoint => {
-                world.library.route(id, self.blackboard(row)).0.map(Location::place)
-            }
-            Target::Remembered => self.blackboard(row)?.remembered,
+                .map(Found::place),
+            Target::Waypoint => world.library.route(id, self.blackboard(row)).0.map(Found::place),
+            Target::Remembered => self.blackboard(row)?.remembered.map(Found::from),
             Target::Ahead { of, by } => {
-                let of = self.find(row, of, player)?;
-                Some(of.moved_to(of.at + of.facing * self.float(row, by)))
+                let of = self.find(row, of, player)?.location;
+                Some(of.moved_to(of.at + of.facing * self.float(row, by)).into())
             }
             Target::Mirror { of, through } => {
-                let (of, through) = (self.find(row, of, player)?, self.find(row, through, player)?);
-                Some(Location { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) })
+                let of = self.find(row, of, player)?.location;
+                let through = self.find(row, through, player)?.location;
+                Some(
+                    Location { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) }.into(),
+                )
             }
         }
     }
 
     #[inline]
-    fn nearest(&self, row: usize, tag: TagSet) -> Option<Location> {
+    fn nearest(&self, row: usize, tag: TagSet) -> Option<Found> {
         let me = self.rows.entities[row];
         self.tagged(tag)?
             .nearest(self.pose(row).at, |neighbour| neighbour.entity != me)
-            .map(Location::from)
+            .map(Found::from)
     }
 
     #[inline]
