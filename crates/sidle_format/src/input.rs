@@ -25,6 +25,8 @@ pub enum Input {
     Release,
     /// The button with this name, for one tick.
     Press(Box<str>),
+    /// Nothing. In a turn-based level, that takes a turn as any input does.
+    Wait,
 }
 
 impl Input {
@@ -51,7 +53,7 @@ impl Input {
         Compass::of_offset(sum).map_or(Self::Release, Self::from)
     }
 
-    /// Where this leaves the stick, unless it is a button.
+    /// Where this leaves the stick, unless it leaves that alone.
     pub fn stick_position(&self) -> Option<Vec2> {
         match self {
             Self::Stick(x, y) => Some(Vec2::new(x.to_f32(), y.to_f32()).clamp_length_max(1.0)),

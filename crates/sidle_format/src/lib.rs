@@ -29,7 +29,9 @@ pub use language::{
     Range, Ref, SignalId, Slot, StateId, StemId, Target, TemplateId, Turn, Value, Varies, Word,
 };
 pub use level::{Level, Point, Start, Template};
-pub use link::{Behaviour, Catalog, Observed, ParamSpec, Probe, Rule, Stage, State, Uses, Watch};
+pub use link::{
+    Behaviour, Catalog, Goto, Observed, ParamSpec, Probe, Rule, Stage, State, Uses, Watch,
+};
 pub use loader::{Loader, OtherBuiltIns};
 pub use map::{Map, Tile, cell_of, cells_under};
 pub use mobility::Mobility;

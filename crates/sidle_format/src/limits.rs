@@ -16,6 +16,8 @@ pub const TAGS: usize = 64;
 pub const NESTING: usize = 64;
 /// Ticks a second.
 pub const TICK_RATE: u32 = 1000;
+/// Seconds in one turn.
+pub const TURN_SECONDS: u32 = 60;
 /// A body's radius, in cells.
 pub const RADIUS: i32 = 64;
 

@@ -319,3 +319,35 @@ fn a_body_that_reaches_into_a_wall_is_told_that_its_radius_does() {
         &["in the wall at (2, 1)", "it is at (1, 1), and its radius of 1.2"],
     );
 }
+
+#[test]
+fn a_list_of_parents_is_blamed_at_the_name_that_is_wrong() {
+    behaviour(r#"(extends: ["snake", ¦"zomby", "food"])"#, &["unknown behaviour", "`zombie`"]);
+    behaviour(r#"(extends: ["snake", ¦"a"])"#, &["cycle", "a → a"]);
+    behaviour("(extends: ¦snake)", &[r#""snake""#]);
+    let parents = String::from_iter((0..1000).map(|n| format!(r#""p{n}": (), "#)));
+    let mark = |n| if n == 1000 - 65 { "¦" } else { "" };
+    let list = String::from_iter((0..1000).map(|n| format!(r#"{}"p{n}", "#, mark(n))));
+    level(&format!(r#"(map: ["."], behaviours: {{{parents} "a": (extends: [{list}])}})"#), &["64"]);
+}
+
+#[test]
+fn start_goto_and_limit_are_checked() {
+    behaviour(r#"(start: ¦"wlak", states: {"walk": ()})"#, &["unknown state", "`walk`"]);
+    behaviour(r#"(start: ¦"main", states: {"walk": ()})"#, &["unknown state"]);
+    behaviour(r#"(rules: [(when: Always, goto: ¦"Previous")])"#, &["without quotes"]);
+    behaviour("(rules: [(when: Always, goto: ¦Back)])", &["hint", "`Previous`"]);
+    behaviour("(rules: [(when: Always, goto: ¦main)])", &[r#""main""#]);
+    behaviour(r#"(states: {"a": (limit: ¦1.5)})"#, &["whole"]);
+    behaviour(r#"(states: {"a": (limit: ¦-1)})"#, &["out of range"]);
+}
+
+#[test]
+fn a_turn_is_a_whole_number_of_ticks_and_only_a_level_with_one_takes_turns() {
+    level(r#"(map: ["."], turn: ¦0.25)"#, &["whole number of ticks", "0.24 or 0.26"]);
+    for seconds in ["0", "-1", "0.01", "61", "9000000000"] {
+        level(&format!(r#"(map: ["."], turn: ¦{seconds})"#), &["out of range"]);
+    }
+    replay("turns: ¦[East]", &["isn't turn-based", "turn: 0.2"]);
+    replay("inputs: [], turns: ¦[East]", &["takes the place of `inputs`"]);
+}

@@ -146,7 +146,9 @@ pub(crate) fn reachable_states(
     can_fire: impl Fn(&Rule) -> bool,
 ) -> Vec<bool> {
     let gotos = |rules: &[Rule]| {
-        Vec::from_iter(rules.iter().filter_map(|rule| rule.goto.filter(|_| can_fire(rule))))
+        let gotos = rules.iter().filter_map(|rule| rule.goto.filter(|_| can_fire(rule)));
+        // `Previous` leads to a state that was reached already, or else to the start.
+        Vec::from_iter(gotos.map(|goto| goto.state(StateId::default())))
     };
     let starts = starts.into_iter().chain(gotos(&behaviour.rules));
     let reached = reachable(starts, |state| gotos(&behaviour.states[state.index()].rules));

@@ -2,6 +2,7 @@
 //!
 //! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
 
+mod limits;
 mod mode;
 pub(crate) mod palette;
 mod reflex;
@@ -55,6 +56,8 @@ pub(crate) struct Tables {
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
     pub consult_on: Facts,
     pub turn_on: Facts,
+    /// How many names of states have a `limit`.
+    pub quotas: usize,
     placed: OnceLock<FxHashMap<ActorName, ActorId>>,
     /// For each stem, the highest ordinal that the level places.
     pub ordinals: Vec<u32>,
@@ -86,6 +89,7 @@ impl Library {
                 tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
             });
         }
+        let quotas = limits::assign(level.catalog(), &mut modes);
         let wakers = |wanted: fn(Reaction) -> bool| {
             (models.values().flat_map(|model| &modes[model.clone()]))
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
@@ -97,6 +101,7 @@ impl Library {
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
             meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
+            quotas,
             relations,
             guests,
             placed: OnceLock::new(),
@@ -130,6 +135,12 @@ impl Library {
     /// How long a tick lasts.
     pub fn tick_seconds(&self) -> f32 {
         1.0 / self.level.tick_rate() as f32
+    }
+
+    /// Whether a diagonal step takes √2 times as long. Between turns there is no room for the difference.
+    #[inline]
+    pub(crate) fn times_diagonals(&self) -> bool {
+        self.level.turn_ticks().is_none()
     }
 
     #[inline]

@@ -33,6 +33,10 @@ pub(crate) struct Mode {
     pub always_consults: bool,
     /// Its late rules need no reading until one of these is cleared. With `None` they always do.
     pub awaited: Option<TagSet>,
+    /// What its actors count toward, if a state of this name has a `limit` in any behaviour.
+    pub quota: Option<u32>,
+    /// A `limit` may refuse one of its rules, so they are read in actor order.
+    pub contends: bool,
     /// The facts that it has on every tick.
     pub standing: Facts,
     /// Decide has more to do for it on every tick than to wind its clock.
@@ -152,6 +156,8 @@ pub(super) fn compile(
                 partners: feels | relations.felt_by(state.tags),
                 reactions,
                 awaited,
+                quota: None,
+                contends: false,
                 always_consults: reactions == [Reaction::CONSULT; Facts::CASES],
                 attentive,
                 rate_varies,

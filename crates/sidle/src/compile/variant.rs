@@ -1,7 +1,7 @@
 //! A behaviour together with one set of values for its params.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use sidle_format::{Behaviour, BehaviourId, Body, Level, Number, Value, Varies};
+use sidle_format::{Access, Behaviour, BehaviourId, Body, Level, Move, Number, Value, Varies};
 use smallvec::SmallVec;
 
 use crate::model::{Form, ModeId, Physique};
@@ -25,6 +25,8 @@ pub(crate) struct Variant {
     pub remembers: bool,
     /// For that reason, or because someone else asks about their clocks.
     pub has_blackboard: bool,
+    /// It starts with its step due, so that it moves on the first tick of a turn and others answer.
+    pub leads: bool,
     /// For each state, the mode of its first stage.
     pub first_modes: SmallVec<[ModeId; 4]>,
 }
@@ -60,6 +62,7 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
                     private,
                     remembers,
                     has_blackboard: remembers || behaviour.observed.clocks,
+                    leads: level.turn_ticks().is_some() && follows_input(behaviour),
                     first_modes: SmallVec::new(),
                 });
                 VariantId(variants.len() as u32 - 1)
@@ -80,6 +83,11 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
         })
         .collect();
     (variants, of_template, of_behaviour)
+}
+
+fn follows_input(behaviour: &Behaviour) -> bool {
+    let mut headings = behaviour.moves().filter_map(Move::heading);
+    headings.any(|heading| heading.effects().reads(Access::INPUT))
 }
 
 /// What a behaviour's body is made of, unless it is a `Cell`.

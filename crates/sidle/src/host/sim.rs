@@ -86,12 +86,29 @@ impl Sim {
         self.standing()
     }
 
+    /// Sends an input, and runs ticks until a turn-based level [waits](Run::is_waiting) again or the
+    /// run is over. In any other level that is one tick. To see each tick's messages or to draw it,
+    /// [send](Self::send) and [tick](Self::tick) instead.
+    ///
+    /// # Errors
+    /// As [`Self::tick`].
+    pub fn take_turn(&mut self, input: impl Into<Input>) -> Result<Outcome, Diagnostics> {
+        self.send(input);
+        loop {
+            let outcome = self.tick()?;
+            if outcome != Outcome::Running || self.run().turn().is_none() || self.run().is_waiting()
+            {
+                return Ok(outcome);
+            }
+        }
+    }
+
     fn standing(&self) -> Result<Outcome, Diagnostics> {
         let run = self.run();
         run.fault().map_or(Ok(run.outcome()), |fault| Err(fault.clone().into()))
     }
 
-    /// Gives the player's input, which arrives on the next tick.
+    /// Gives the player's input, which arrives on the next tick, or in a turn-based level on the next free turn.
     pub fn send(&mut self, input: impl Into<Input>) {
         self.world.resource_mut::<Run>().send(input);
     }

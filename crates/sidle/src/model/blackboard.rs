@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Compass, Number, Stream, Watch};
+use sidle_format::{ActorName, Compass, Number, StateId, Stream, Watch};
 
 use super::Location;
 
@@ -14,6 +14,8 @@ pub(crate) struct Blackboard {
     pub state: Elapsed,
     /// The same for this stage of a script.
     pub stage: Elapsed,
+    /// The last other state that it was in, or else the start.
+    pub previous: StateId,
     pub stream: Stream,
     /// Empty while the actor has the params of its variant.
     pub params: Vec<Number>,

@@ -25,6 +25,13 @@ pub enum Note {
     Drove(Intent),
     /// The rule written here fired.
     Fired(Place),
+    /// A rule held, but didn't fire, since the state that it leads to was at its `limit`.
+    Refused {
+        /// Where the rule is written.
+        rule: Place,
+        /// The state's name.
+        state: Box<str>,
+    },
     /// It entered the state with this name.
     Entered(Box<str>),
     /// It started the stage written here.

@@ -24,7 +24,7 @@ pub(crate) use self::components::Location;
 pub use self::components::{HostMotor, Pose, PreviousPose, Radius, Tags};
 pub(crate) use self::contacts::{Among, Bump, Contact, Touches};
 pub use self::contacts::{Contacts, Touch};
-pub(crate) use self::controls::Controls;
+pub(crate) use self::controls::{Controls, Turns};
 pub use self::directions::Directions;
 pub(crate) use self::directions::{fixed_directions, straight, toward};
 pub use self::facts::Facts;

@@ -1,7 +1,9 @@
 //! The state of a run that belongs to no one actor.
 
 use bevy_ecs::prelude::*;
-use sidle_format::{ActorName, Catalog, Diagnostic, Input, Number, Outcome, Place, StemId, TagSet};
+use sidle_format::{
+    ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
+};
 
 use super::{Controls, Signals, Tail};
 
@@ -24,14 +26,30 @@ pub struct Run {
 
 impl Run {
     /// `ordinals` are those of the level's own actors.
-    pub(crate) fn new(catalog: &Catalog, ordinals: &[u32]) -> Self {
-        let shared = catalog.shared().iter().map(|param| param.value).collect();
-        Self { shared, ordinals: ordinals.to_vec(), ..Self::default() }
+    pub(crate) fn new(level: &Level, ordinals: &[u32]) -> Self {
+        let shared = level.catalog().shared().iter().map(|param| param.value).collect();
+        Self {
+            shared,
+            controls: Controls::new(level),
+            ordinals: ordinals.to_vec(),
+            ..Self::default()
+        }
     }
 
     /// How many ticks have run. The level as loaded is tick 0.
     pub fn tick(&self) -> u32 {
         self.tick
+    }
+
+    /// How many turns have begun, if the level is turn-based.
+    pub fn turn(&self) -> Option<u32> {
+        self.controls.turns.map(|turns| turns.begun)
+    }
+
+    /// Whether a turn-based level is between turns, with no input to begin the next. Run no tick
+    /// while it is: one that you do run begins a turn in which the player does nothing.
+    pub fn is_waiting(&self) -> bool {
+        self.controls.is_between_turns() && self.controls.waiting.is_empty()
     }
 
     /// Won, lost, or neither yet. Once won or lost, it stays so.
@@ -52,6 +70,7 @@ impl Run {
     }
 
     /// Gives the player's input, which arrives at the next Decide.
+    /// In a turn-based level each input is one turn, and waits for those sent before it.
     pub fn send(&mut self, input: impl Into<Input>) {
         self.controls.waiting.push(input.into());
     }

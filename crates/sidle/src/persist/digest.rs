@@ -13,7 +13,7 @@ use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
     Blackboard, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run, Segment,
-    Signals, SpawnInfo, Tail,
+    Signals, SpawnInfo, Tail, Turns,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -107,7 +107,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         let Run {
             outcome,
             shared,
-            controls: Controls { stick, waiting: _, presses: _, buttons: _ },
+            controls: controls @ Controls { turns, stick: _, waiting: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
             seen,
             ordinals,
@@ -121,7 +121,14 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         self.tags(*seen);
         self.shared(shared);
         // Otherwise it is never read, or can be pointed anywhere just before it is.
-        self.vector(if !KEY || stick_lasts(catalog) { *stick } else { Vec2::ZERO });
+        self.vector(if !KEY || stick_lasts(catalog) {
+            controls.lasting_stick()
+        } else {
+            Vec2::ZERO
+        });
+        if let Some(Turns { ticks_left, begun: _ }) = *turns {
+            self.word(ticks_left.into());
+        }
         // Ids only order actors, so a sender is known by how many come before it.
         let ids: Vec<_> = if sent.is_empty() { Vec::new() } else { roster.living().collect() };
         self.list(sent.iter(), |digest, &Emission { signal, by, from }| {
@@ -217,6 +224,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         let Blackboard {
             state,
             stage,
+            previous,
             stream,
             params,
             remembered,
@@ -238,6 +246,9 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                     if folds { self.folded(spent, behaviour, own) } else { spent };
                 self.pair(ticks, steps);
             }
+        }
+        if behaviour.uses.returns {
+            self.word(previous.index() as u64);
         }
         self.word(if behaviour.uses.draws || !KEY { stream.bits() } else { 0 });
         self.params(&behaviour.params, params);

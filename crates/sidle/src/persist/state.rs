@@ -23,7 +23,7 @@ pub(crate) struct State {
 
 /// Puts a level into a world at tick 0, in place of any that is there.
 pub(crate) fn start(world: &mut World, library: &Library) {
-    let run = Run::new(library.catalog(), &library.tables.ordinals);
+    let run = Run::new(&library.level, &library.tables.ordinals);
     let (starts, shared) = (library.level.starts(), run.shared.clone());
     let record = |id: u32| Record::placed(library, ActorId(id), &starts[id as usize], &shared);
     let is_simple = |&id: &u32| Record::starts_simple(library, &starts[id as usize]);

@@ -170,7 +170,8 @@ impl Record {
                     height: library.map().height(cell),
                     facing: facing.unit(),
                 };
-                Motion::Cell(Stride::standing(cell, facing), Clock::default())
+                let clock = if variant.leads { Clock::WAITING } else { Clock::default() };
+                Motion::Cell(Stride::standing(cell, facing), clock)
             }
             Motor::Disc => Motion::Body(Momentum::default()),
         };
@@ -274,7 +275,7 @@ impl Record {
     pub fn starts_simple(library: &Library, start: &Start) -> bool {
         let variant = &library.tables.variants[library.variant_of_start(start).index()];
         let mode = library.mode(variant.first_modes[0]);
-        mode.motor.occupies_cells() && !mode.has_tail && !variant.has_blackboard
+        mode.motor.occupies_cells() && !mode.has_tail && !variant.has_blackboard && !variant.leads
     }
 
     /// All the components of such an actor, as it starts.

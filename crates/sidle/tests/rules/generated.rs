@@ -23,6 +23,7 @@ struct Features {
     other_players: bool,
     /// Enough patrols to fill the engine's batches of 64.
     crowd: bool,
+    turns: bool,
 }
 
 impl Features {
@@ -40,6 +41,7 @@ impl Features {
             tails: has(),
             other_players: has(),
             crowd: seed.is_multiple_of(3),
+            turns: seed % 5 == 2,
         }
     }
 
@@ -172,7 +174,7 @@ impl Maker {
                 },
             ),
             "r" => format!(
-                "(when: $c, do: [$a]) | (when: Becomes($c), do: [$a, $a]) | (when: $c, do: [$a], goto: $s) | (when: $c, goto: $s) | $o | {}",
+                "(when: $c, do: [$a]) | (when: Becomes($c), do: [$a, $a]) | (when: $c, do: [$a], goto: $s) | (when: $c, goto: $s) | (when: $c, goto: Previous) | $o | {}",
                 if overlap { r#"(when: Chance(0.01), do: [Spawn(behaviour: "k$k", facing: $h, params: {"n": $p})])"# } else { "(when: Blocked, do: [$a])" }
             ),
             "o" => "(when: All([$c, Chance(0.003)]), do: [Win]) | (when: All([$c, Chance(0.003)]), do: [Lose]) | (when: $c, do: [$a])".into(),
@@ -183,6 +185,7 @@ impl Maker {
             "v" => "move: $m | move: $m | script: [(move: $m, until: $c), (do: [$a]), (move: $m, until: After(0.4))]".into(),
             "w" if overlap => r#" | tags: [$g] | tags: [] | blocked_by: ["wall"] | blocked_by: ["wall", $g, "enemy"]"#.into(),
             "w" => String::new(),
+            "L" => r#" | limit: 1, | limit: 3,"#.into(),
             other => unreachable!("no kind {other}"),
         };
         self.pick(&words)
@@ -244,13 +247,14 @@ impl Maker {
         let tags = if is_player { r#"tags: ["player"],"# } else { "" };
         let tail = if self.features.tails { "tail: 2," } else { "" };
         let parent = self.pick(&format!(
-            r#"$v, states: {{"a": (), "b": ()}} | move: $m, rules: [$r], {tail} states: {{"a": (rules: [$r]), "b": (enter: [$a], $v, rules: [$r, $r], $w)}}
-            | climb: 0.5, rules: [$r, $r], states: {{"a": ($v, $w), "b": ($v, rules: [$r])}}"#,
+            r#"$v, states: {{"a": (), "b": ()}} | move: $m, rules: [$r], {tail} states: {{"a": (rules: [$r]), "b": (enter: [$a], $v, rules: [$r, $r], $L $w)}}
+            | climb: 0.5, rules: [$r, $r], states: {{"a": ($v, $w), "b": ($v, rules: [$r], limit: 2)}}"#,
         ));
-        let child = self.pick(r#" | rules: [$r] | $v | states: {"b": (rules: [$r]), "c": ()}"#);
+        let child = self
+            .pick(r#" | start: "b" | rules: [$r] | $v | states: {"b": (rules: [$r]), "c": ()}"#);
         format!(
             r#""base{index}": (params: {{"n": 1}}, shared: {{"mood": 1}}, body: {body}, {tags} {parent}),
-            "k{index}": (extends: "base{index}", {child}),"#
+            "k{index}": (extends: ["base{index}"], {child}),"#
         )
     }
 
@@ -277,12 +281,16 @@ impl Maker {
         let rows: Vec<_> = self.cells.chunks(width).map(<[_]>::concat).collect();
         let height = if features.raised_tiles { 0.5 } else { 0.0 };
         let speed = if features.fast_tiles { 1.5 } else { 1.0 };
+        let turn = match features.turns {
+            true => format!("turn: {:.9},", 3.0 / f64::from(*tick_rate)),
+            false => String::new(),
+        };
         let legend = self.legend.join("\n") + legend;
         let used = format!("{}\n\"patrol\": ({patrol}),", self.behaviours.join("\n"));
         let behaviours = used.replace("rules: [", &format!("rules: [{rule}")) + behaviours;
         format!(
             r#"(map: {rows:?}, tiles: {{'^': (height: {height}), '~': (tags: ["ice"], speed: {speed}), {tiles}}},
-            tick_rate: {tick_rate}, {options}, legend: {{{legend}}},
+            tick_rate: {tick_rate}, {turn} {options}, legend: {{{legend}}},
             actors: [
                 (behaviour: "food", count: 3),
                 (behaviour: "patrol_clockwise", count: 3, params: {{"speed": 1}}),

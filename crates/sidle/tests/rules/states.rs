@@ -1,8 +1,8 @@
 //! Rules, states, scripts, params and `extends`.
 
-use sidle::Compass;
+use sidle::{Compass, Input, Sim};
 
-use crate::scene::Scene;
+use crate::scene::{Scene, drawn, level};
 
 #[test]
 fn rules_fire_in_order_up_to_the_first_goto_and_then_enter_runs() {
@@ -145,4 +145,99 @@ fn a_childs_shared_value_replaces_its_parents_whichever_is_loaded_first() {
             [10.0]
         );
     }
+}
+
+fn family(behaviours: &str) -> Scene {
+    let text = format!(
+        r#"(map: ["a..."], tick_rate: 10, legend: {{'a': (behaviour: "a")}}, behaviours: {{{behaviours}}})"#
+    );
+    Scene { sim: Sim::new(level(&text)).unwrap() }
+}
+
+#[test]
+fn an_earlier_parent_overrides_a_later_one() {
+    let mut scene = family(
+        r#""slow": (params: {"n": 1, "speed": 5}, move: Step(speed: "speed"), rules: [(when: Always, do: [Add("n", 1)])]),
+        "quick": (params: {"speed": 10, "n": 0}, rules: [(when: Always, do: [Set("n", 20)])]),
+        "a": (extends: ["quick", "slow"])"#,
+    );
+    assert_eq!((scene.run(2).cell("a"), scene.count("a")), ((2, 0), 21.0));
+}
+
+#[test]
+fn a_shared_ancestor_counts_once_and_after_all_that_extend_it() {
+    let mut scene = family(
+        r#""base": (params: {"n": 0}, rules: [(when: Always, do: [Add("n", 1)])]),
+        "left": (extends: "base"),
+        "right": (extends: "base", params: {"n": 100}),
+        "a": (extends: ["left", "right", "left"])"#,
+    );
+    assert_eq!(scene.run(1).count("a"), 101.0);
+}
+
+#[test]
+fn a_ladder_of_diamonds_is_not_walked_once_for_each_way_down() {
+    let rungs = (1..60).map(|n| format!(r#""p{n}": (extends: ["p{0}", "p{0}", "p0"]),"#, n - 1));
+    let mut scene = family(&format!(
+        r#"{} "p0": (params: {{"n": 0}}, rules: [(when: Always, do: [Add("n", 1)])]), "a": (extends: "p59")"#,
+        String::from_iter(rungs)
+    ));
+    assert_eq!(scene.run(1).count("a"), 1.0);
+}
+
+#[test]
+fn the_nearest_start_names_the_first_state() {
+    let first = |fields: &str| {
+        let behaviours = format!(
+            r#""mortal": (states: {{"hurt": ()}}), "walker": (move: Step(speed: 10)),
+            "sleeper": (start: "asleep", states: {{"awake": (), "asleep": ()}}), "a": ({fields})"#
+        );
+        family(&behaviours).state("a").to_owned()
+    };
+    assert_eq!(first(r#"extends: ["walker", "mortal"]"#), "hurt");
+    assert_eq!(first(r#"extends: ["walker", "mortal"], start: "main""#), "main");
+    assert_eq!(first(r#"extends: ["sleeper", "mortal"]"#), "asleep");
+    assert_eq!(first(r#"extends: ["sleeper", "mortal"], start: "awake""#), "awake");
+}
+
+const FLINCHER: &str = r#"(
+    rules: [(when: Pressed("hit"), goto: "hurt")],
+    states: {
+        "idle": (rules: [(when: Always, goto: "chase")]),
+        "chase": (),
+        "hurt": (rules: [(when: Pressed("hit"), goto: "hurt"), (when: After(0.3), goto: Previous)]),
+    },
+)"#;
+
+#[test]
+fn previous_leads_back_to_what_it_was_doing_however_often_it_is_hit() {
+    let mut scene = Scene::new("a", &[('a', FLINCHER)]);
+    let hit = [Input::Press("hit".into())];
+    for _ in 0..2 {
+        scene.run(2).send(&hit).run(2).send(&hit);
+        assert_eq!(scene.run(3).state("a"), "hurt");
+        assert_eq!(scene.run(1).state("a"), "chase");
+    }
+}
+
+#[test]
+fn with_no_earlier_state_previous_is_the_start() {
+    let mut scene = Scene::new("a", &[('a', &format!(r#"{FLINCHER}; state: "hurt""#))]);
+    assert_eq!(scene.run(3).state("a"), "idle");
+    // At the top level it is then a `goto` to the current state, and is skipped.
+    let rules = r#"(params: {"n": 0}, rules: [(when: Always, goto: Previous), (when: Always, do: [Add("n", 1)])])"#;
+    assert_eq!(Scene::new("a", &[('a', rules)]).run(2).count("a"), 2.0);
+}
+
+#[test]
+fn a_reload_keeps_the_previous_state_by_name() {
+    let after_edit = |from: &str, to: &str| {
+        let mut scene = Scene::new("a", &[('a', FLINCHER)]);
+        scene.run(1).send(&[Input::Press("hit".into())]).run(1);
+        let edited = drawn("a", &[('a', &FLINCHER.replace(from, to))], "tick_rate: 10");
+        scene.sim.reload(level(&edited)).unwrap();
+        scene.run(3).state("a").to_owned()
+    };
+    assert_eq!(after_edit(r#""chase": ()"#, r#""new": (), "chase": ()"#), "chase");
+    assert_eq!(after_edit("chase", "hunt"), "idle");
 }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Error};
+use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Action, Body, Condition, Move, Ref, StateId, Value};
+use super::{Action, Body, Condition, Move, Ref, Value};
 use crate::text::{Renamed, Version, parse_with};
 use crate::{Diagnostic, Number, Source, Table, TagSet};
 
@@ -14,7 +14,8 @@ use crate::{Diagnostic, Number, Source, Table, TagSet};
 pub(crate) struct BehaviourFile {
     #[serde(rename = "version")]
     _version: Version,
-    pub extends: Option<String>,
+    pub extends: Option<Parents>,
+    pub start: Option<String>,
     pub params: Table<String, Number>,
     pub shared: Table<String, Number>,
     pub body: Option<Body>,
@@ -62,6 +63,7 @@ pub(crate) struct StateFile {
     pub script: Option<Vec<StageFile>>,
     pub rules: Option<Vec<RuleFile>>,
     pub enter: Option<Vec<Action>>,
+    pub limit: Option<Value>,
     pub tags: Option<Vec<Ref<TagSet>>>,
     pub blocked_by: Option<Vec<Ref<TagSet>>>,
     pub look: Option<Look>,
@@ -83,7 +85,59 @@ pub(crate) struct RuleFile {
     pub when: Condition,
     #[serde(rename = "do", default)]
     pub actions: Vec<Action>,
-    pub goto: Option<Ref<StateId>>,
+    pub goto: Option<GotoFile>,
+}
+
+/// What follows `goto`.
+#[derive(Clone, Debug)]
+pub(crate) enum GotoFile {
+    State(String),
+    Previous,
+}
+
+impl<'de> Deserialize<'de> for GotoFile {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        enum Word {
+            Previous,
+        }
+
+        // Asked for a value of any type, `ron` doesn't say which bare word it has met.
+        let text = <&ron::value::RawValue>::deserialize(deserializer)?;
+        let previous = |_| text.into_rust().map(|Word::Previous| Self::Previous);
+        let goto = text.into_rust().map(Self::State).or_else(previous);
+        goto.map_err(|_| {
+            D::Error::custom("expected a state's name in double quotes, or `Previous`")
+        })
+    }
+}
+
+/// What follows `extends`: one name, or a list of them.
+#[derive(Clone, Debug)]
+pub(crate) struct Parents(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for Parents {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Names;
+
+        impl<'de> Visitor<'de> for Names {
+            type Value = Vec<String>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a behaviour's name in double quotes, or a list of them,")
+            }
+
+            fn visit_str<E: Error>(self, name: &str) -> Result<Self::Value, E> {
+                Ok(vec![name.to_owned()])
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| list.next_element().transpose()).collect()
+            }
+        }
+
+        deserializer.deserialize_any(Names).map(Self)
+    }
 }
 
 /// How viewers draw an actor. It has no effect on play.

@@ -18,7 +18,7 @@ mod walk;
 mod word;
 
 pub use action::{Action, Turn};
-pub(crate) use behaviour::{BehaviourFile, RuleFile, StageFile, StateFile};
+pub(crate) use behaviour::{BehaviourFile, GotoFile, RuleFile, StageFile, StateFile};
 pub use behaviour::{Color, Look};
 pub use condition::{Condition, Edge, Quantity};
 pub use effects::{Access, Effects, Varies};

@@ -23,6 +23,7 @@ pub(super) struct LevelFile {
     #[serde(default, alias = "behaviors")]
     pub behaviours: Table<String, BehaviourFile>,
     pub tick_rate: Option<Number>,
+    pub turn: Option<Number>,
     #[serde(default, deserialize_with = "whole")]
     pub seed: u64,
     #[serde(default)]

@@ -8,6 +8,7 @@ mod import;
 mod map_source;
 mod rows;
 mod scatter;
+mod turn;
 
 use std::sync::Arc;
 
@@ -34,6 +35,7 @@ pub struct Level {
     has_other_map: bool,
     catalog: Arc<Catalog>,
     seed: u64,
+    turn_ticks: Option<u32>,
     templates: Arc<Vec<Template>>,
     starts: Arc<Vec<Start>>,
     origins: Arc<Origins>,
@@ -117,6 +119,8 @@ impl Level {
         let mut file: LevelFile = parse(source)?;
         let (top, mut faults) = (Place::top(source), Faults::default());
         let mut catalog = catalog(&mut file, &top, loader, &mut faults)?;
+        let ticks = |seconds| turn::ticks(seconds, catalog.tick_rate(), &top.field("turn"));
+        let turn_ticks = file.turn.map(ticks).transpose()?;
         let map_source = MapSource::of(&mut file, &top, loader, &mut catalog, &mut faults)?;
         let drawing = rows::read(&map_source, &file, &top, &mut catalog, &mut faults);
         let (seed, origins) =
@@ -141,6 +145,7 @@ impl Level {
             has_other_map: false,
             catalog,
             seed,
+            turn_ticks,
             templates,
             starts,
             origins,
@@ -159,6 +164,7 @@ impl Level {
                 Vec::new(),
             )),
             seed: 0,
+            turn_ticks: None,
             name: "".into(),
             templates: Arc::default(),
             starts: Arc::default(),
@@ -254,6 +260,11 @@ impl Level {
     /// Ticks a second.
     pub fn tick_rate(&self) -> u32 {
         self.catalog.tick_rate()
+    }
+
+    /// How many ticks a turn lasts, if the level is turn-based. At least 1.
+    pub fn turn_ticks(&self) -> Option<u32> {
+        self.turn_ticks
     }
 
     /// What scattering and every random stream start from.

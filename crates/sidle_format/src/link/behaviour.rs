@@ -117,6 +117,9 @@ impl Behaviour {
         }
         for state in &self.states {
             roots.extend(listed(&state.enter, state.place.field("enter")));
+            if let Some((limit, place)) = &state.limit {
+                roots.push((Node::Value(limit, Range::Count), place.clone()));
+            }
             for stage in &state.stages {
                 roots.extend(listed(&stage.enter, stage.place.field("do")));
                 if let Some(until) = &stage.until {
@@ -169,6 +172,9 @@ pub struct State {
     pub blocked_by_place: Option<Place>,
     /// How viewers draw it.
     pub look: Look,
+    /// How many of the level's actors may be in states of this name before a `goto` to this one is
+    /// refused, and where that is written.
+    pub limit: Option<(Value, Place)>,
     /// Run on entering.
     pub enter: Vec<Action>,
     /// Its own rules.
@@ -200,7 +206,7 @@ pub struct Rule {
     /// What it does.
     pub actions: Vec<Action>,
     /// The state that it leads to.
-    pub goto: Option<StateId>,
+    pub goto: Option<Goto>,
     /// It uses `Cleared`, and so is judged once the tick's other actions have taken effect.
     pub late: bool,
 }
@@ -209,6 +215,26 @@ impl Rule {
     /// What its actions read and write.
     pub fn action_effects(&self) -> Effects {
         self.actions.iter().map(Action::effects).collect()
+    }
+}
+
+/// Where a rule leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goto {
+    /// To this state.
+    State(StateId),
+    /// To the last other state that the actor was in. If there is none, to the start.
+    Previous,
+}
+
+impl Goto {
+    /// The state that it means to an actor with this previous one.
+    #[inline]
+    pub fn state(self, previous: StateId) -> StateId {
+        match self {
+            Self::State(state) => state,
+            Self::Previous => previous,
+        }
     }
 }
 

@@ -7,35 +7,64 @@ use rustc_hash::FxHashMap;
 use super::behaviour::NameIndex;
 use super::resolver::{Definition, Resolver};
 use super::{Behaviour, ParamSpec, State, Uses};
-use crate::language::BehaviourFile;
+use crate::language::{BehaviourFile, GotoFile};
 use crate::{Body, Diagnostic, Look, Number, Place, Table, TagSet, Value, limits};
 
 const MAIN: &str = "main";
 
-/// A behaviour, then its parent, and so on.
+/// A behaviour and all that it extends, each once, and each before its own parents.
 #[derive(Clone)]
-pub(crate) struct Inheritance(pub(super) Vec<Definition>);
+pub(crate) struct Inheritance(pub(super) Vec<Layer>);
+
+#[derive(Clone)]
+pub(super) struct Layer {
+    name: Box<str>,
+    pub file: Arc<BehaviourFile>,
+    pub place: Place,
+}
+
+/// A depth-first search, last parent first. Its post-order is the order of the layers, reversed.
+struct Search<'a> {
+    resolver: &'a mut Resolver,
+    /// From the behaviour that was asked for to the one at hand.
+    path: Vec<Box<str>>,
+    finished: Vec<Layer>,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, name: &str, asked: &Place) -> Result<(), Diagnostic> {
+        if self.finished.iter().any(|layer| *layer.name == *name) {
+            return Ok(());
+        }
+        if self.path.iter().any(|child| **child == *name) {
+            let path = self.path.join(" → ");
+            let error = asked.error(format!("a cycle of `extends`: {path} → {name}"));
+            return Err(error.hint("a behaviour needs a name that none of its parents has"));
+        }
+        if self.path.len() + self.finished.len() > limits::NESTING {
+            let error = asked.error(crate::text::too_deep());
+            return Err(error.hint("that counts all that a behaviour extends, through lists too"));
+        }
+        let Definition { file, place } = self.resolver.find(name, asked)?;
+        self.path.push(name.into());
+        if let Some(parents) = &file.extends {
+            let list = place.field("extends");
+            for (index, parent) in parents.0.iter().enumerate().rev() {
+                self.visit(parent, &list.item(index))?;
+            }
+        }
+        self.path.pop();
+        self.finished.push(Layer { name: name.into(), file, place });
+        Ok(())
+    }
+}
 
 impl Inheritance {
     pub fn find(resolver: &mut Resolver, name: &str, asked: &Place) -> Result<Self, Diagnostic> {
-        let mut names = vec![name.to_owned()];
-        let mut layers = vec![resolver.find(name, asked)?];
-        while let Some((parent, child)) =
-            layers.last().and_then(|last| Some((last.file.extends.clone()?, last)))
-        {
-            let place = child.place.field("extends");
-            if names.contains(&parent) {
-                let error =
-                    place.error(format!("a cycle of `extends`: {} → {parent}", names.join(" → ")));
-                return Err(error.hint("a behaviour needs a name that none of its parents has"));
-            }
-            if layers.len() > limits::NESTING {
-                return Err(place.error(crate::text::too_deep()));
-            }
-            layers.push(resolver.find(&parent, &place)?);
-            names.push(parent);
-        }
-        Ok(Self(layers))
+        let mut search = Search { resolver, path: Vec::new(), finished: Vec::new() };
+        search.visit(name, asked)?;
+        search.finished.reverse();
+        Ok(Self(search.finished))
     }
 
     fn merged(
@@ -82,13 +111,12 @@ impl Inheritance {
             blocked_by: TagSet::WALL | TagSet::ENEMY | TagSet::TAIL,
             blocked_by_place: None,
             look: Look::default(),
+            limit: None,
             enter: Vec::new(),
             rules: Vec::new(),
             stages: Vec::new(),
         };
-        let parent = |(child, parent): (&Definition, &Definition)| {
-            Some((child.file.extends.as_deref()?.into(), parent.place.clone()))
-        };
+        let parent = |layer: &Layer| (layer.name.clone(), layer.place.clone());
         let (params, states) = (self.merged("params", |file| &file.params), self.state_names());
         let index = NameIndex {
             states: states.iter().map(|&name| name.into()).collect(),
@@ -96,7 +124,7 @@ impl Inheritance {
         };
         Behaviour {
             name: name.into(),
-            parents: self.0.iter().zip(&self.0[1..]).filter_map(parent).collect(),
+            parents: self.0[1..].iter().map(parent).collect(),
             params,
             body: Body::Cell,
             climb: Value::default(),
@@ -110,6 +138,7 @@ impl Inheritance {
         }
     }
 
+    /// The start comes first.
     fn state_names(&self) -> indexmap::IndexSet<&str> {
         let files = || self.0.iter().rev().map(|layer| &*layer.file);
         let states = || files().flat_map(|file| file.states.iter());
@@ -118,11 +147,18 @@ impl Inheritance {
         let in_states = states().flat_map(|(_, state)| state.rules.iter().flatten());
         let mut gotos =
             files().flat_map(|file| &file.rules).chain(in_states).flat_map(|rule| &rule.goto);
-        let spoken_of = names.contains(MAIN) || gotos.any(|state| &*state.text == MAIN);
+        let spoken_of = names.contains(MAIN)
+            || gotos.any(|goto| matches!(goto, GotoFile::State(name) if name == MAIN));
         if names.is_empty()
             || (spoken_of && files().next().is_some_and(|root| root.states.is_empty()))
         {
             names.shift_insert(0, MAIN);
+        }
+        let has_main = files().any(|file| file.states.is_empty());
+        if let Some(start) = files().rev().find_map(|file| file.start.as_deref())
+            && (names.contains(start) || (start == MAIN && has_main))
+        {
+            names.shift_insert(0, start);
         }
         names
     }

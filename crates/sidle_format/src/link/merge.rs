@@ -5,8 +5,8 @@
 
 use super::inheritance::Inheritance;
 use super::words::timing;
-use super::{Behaviour, Rule, Scope, Stage, State};
-use crate::language::{RuleFile, StageFile, StateFile};
+use super::{Behaviour, Goto, Rule, Scope, Stage, State};
+use crate::language::{GotoFile, RuleFile, StageFile, StateFile};
 use crate::{Access, Condition, Look, Move, Node, Place, Range, Ref, TagSet, Value};
 
 /// What each file of an inheritance chain gives for a behaviour or a state, nearest first.
@@ -45,6 +45,10 @@ impl Inheritance {
         behaviour.tail = number(layers.pick("tail", |file| &file.tail), Range::Count);
         for (file, place) in &layers.0 {
             behaviour.rules.extend(rules(&file.rules, &place.field("rules"), scope));
+        }
+        // The outline has already put it first, if there is such a state.
+        if let Some((start, place)) = layers.pick("start", |file| &file.start) {
+            scope.state(start, &place);
         }
         let mut usual = behaviour.states[0].clone();
         apply_overrides(
@@ -90,6 +94,11 @@ fn link_state(mut state: State, layers: &Layers<StateFile>, scope: &mut Scope) -
         layers.pick("look", |file| &file.look),
         scope,
     );
+    if let Some((limit, place)) = layers.pick("limit", |file| &file.limit) {
+        let mut limit = limit.clone();
+        scope.value(&mut limit, Range::Count, &place);
+        state.limit = Some((limit, place));
+    }
     if let Some((actions, place)) = layers.pick("enter", |file| &file.enter) {
         state.enter = scope.actions(actions, &place);
     }
@@ -137,7 +146,11 @@ fn rules(written: &[RuleFile], place: &Place, scope: &mut Scope) -> Vec<Rule> {
         scope.condition(&mut when, &place.field("when"));
         let late = timing(Node::Condition(&when)).reads(Access::CLEARED);
         let actions = scope.actions(&rule.actions, &place.field("do"));
-        let goto = rule.goto.as_ref().map(|state| scope.state(&state.text, &place.field("goto")));
+        let goto = rule.goto.as_ref().map(|goto| match goto {
+            GotoFile::State(name) => Goto::State(scope.state(name, &place.field("goto"))),
+            GotoFile::Previous => Goto::Previous,
+        });
+        scope.uses.returns |= goto == Some(Goto::Previous);
         Rule { place, when, actions, goto, late }
     };
     written.iter().enumerate().map(link).collect()

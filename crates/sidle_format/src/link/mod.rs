@@ -11,7 +11,7 @@ mod scope;
 mod uses;
 mod words;
 
-pub use behaviour::{Behaviour, Observed, Probe, Rule, Stage, State};
+pub use behaviour::{Behaviour, Goto, Observed, Probe, Rule, Stage, State};
 pub use catalog::Catalog;
 pub(crate) use faults::Faults;
 pub(crate) use params::Override;

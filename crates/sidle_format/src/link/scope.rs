@@ -89,7 +89,13 @@ impl<'a> Scope<'a> {
         let behaviour = &self.catalog[self.behaviour];
         behaviour.state_named(name).unwrap_or_else(|| {
             let known = behaviour.states.iter().map(|state| &*state.name);
-            self.faults.add(|| place.error(format!("unknown state `{name}`")).suggest(name, known));
+            self.faults.add(|| {
+                let error = place.error(format!("unknown state `{name}`"));
+                match name.eq_ignore_ascii_case("previous") {
+                    true => error.hint("to go back, write `goto: Previous`, without quotes"),
+                    false => error.suggest(name, known),
+                }
+            });
             StateId::default()
         })
     }

@@ -27,6 +27,8 @@ pub struct Uses {
     pub steers: bool,
     /// It has `Cleared`.
     pub late: bool,
+    /// It has `goto: Previous`.
+    pub returns: bool,
     /// It changes a param of its own.
     pub writes_params: bool,
     /// The tags that its `Touches` ask about.

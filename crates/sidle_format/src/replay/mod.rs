@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use self::expect::ExpectFile;
 pub use self::expect::{Claim, Expectation, When};
 use crate::text::{Version, parse, whole};
-use crate::{Diagnostics, Input, Level, Loader, Place, Source};
+use crate::{Diagnostic, Diagnostics, Input, Level, Loader, Place, Source};
 
 /// How a run stands.
 #[derive(
@@ -54,8 +54,8 @@ struct ReplayFile {
     level: String,
     ticks: Option<Whole<u32>>,
     seed: Option<Whole<u64>>,
-    #[serde(default)]
-    inputs: Vec<(Whole<u32>, Input)>,
+    inputs: Option<Vec<(Whole<u32>, Input)>>,
+    turns: Option<Vec<Input>>,
     #[serde(default)]
     expect: Vec<ExpectFile>,
 }
@@ -67,9 +67,11 @@ impl Replay {
     /// How long a search for a win may take where nothing says.
     pub const SEARCH_SECONDS: i32 = 60;
 
-    /// A level on its own: ten seconds, with no input and no expectations.
+    /// A level on its own: ten seconds, in whole turns if it has them, with no input and no expectations.
     pub fn of(level: Level) -> Self {
-        let (place, ticks) = (level.place().clone(), Self::SECONDS * level.tick_rate());
+        let place = level.place().clone();
+        let turn = level.turn_ticks().unwrap_or(1);
+        let ticks = (Self::SECONDS * level.tick_rate()).next_multiple_of(turn);
         Self { place, level, ticks, inputs: Vec::new(), buttons: Vec::new(), expect: Vec::new() }
     }
 
@@ -101,21 +103,52 @@ impl Replay {
         })?;
         let seed = seed.or(file.seed.map(|seed| seed.0));
         let mut replay = Self::of(Level::read(&Source::decode(&path, &bytes)?, loader, seed)?);
+        match (file.inputs, file.turns) {
+            (Some(_), Some(_)) => {
+                let error = top.field("turns").error("`turns` takes the place of `inputs`");
+                return Err(error.hint("keep one of the two").into());
+            }
+            (Some(inputs), None) => replay.take_inputs(inputs, &top.field("inputs")),
+            (None, Some(turns)) => replay.take_turns(turns, &top.field("turns"))?,
+            (None, None) => {}
+        }
         replay.ticks = file.ticks.map_or(replay.ticks, |ticks| ticks.0);
+        replay.expect = expect::link(file.expect, &top.field("expect"), &mut replay.level)?;
+        Ok(Self { place: top, ..replay })
+    }
+
+    fn take_inputs(&mut self, inputs: Vec<(Whole<u32>, Input)>, list: &Place) {
+        self.inputs = inputs.into_iter().map(|(tick, input)| (tick.0, input)).collect();
+        self.note_buttons(|index| list.item(index).item(1));
+        self.inputs.sort_by_key(|(tick, _)| *tick);
+    }
+
+    fn take_turns(&mut self, turns: Vec<Input>, list: &Place) -> Result<(), Diagnostic> {
+        let length = self.level.turn_ticks().ok_or_else(|| {
+            let error = list.error("this replay has `turns`, but its level isn't turn-based");
+            error.hint(
+                "give the level a `turn`, such as `turn: 0.2`, or write `inputs: [(1, East)]`",
+            )
+        })?;
+        let ticks = u32::try_from(turns.len()).ok().and_then(|count| count.checked_mul(length));
+        self.ticks = ticks.ok_or_else(|| {
+            list.error(format!("too many turns: a replay lasts at most {} ticks", u32::MAX))
+        })?;
+        self.inputs = (1..=self.ticks).step_by(length as usize).zip(turns).collect();
+        self.note_buttons(|index| list.item(index));
+        Ok(())
+    }
+
+    /// `place` says where each of the inputs is written.
+    fn note_buttons(&mut self, place: impl Fn(usize) -> Place) {
         let mut pressed = rustc_hash::FxHashSet::default();
-        for (index, (_, input)) in file.inputs.iter().enumerate() {
+        for (index, (_, input)) in self.inputs.iter().enumerate() {
             if let Input::Press(button) = input
                 && pressed.insert(button)
             {
-                replay
-                    .buttons
-                    .push((button.clone(), top.field("inputs").item(index).item(1).item(0)));
+                self.buttons.push((button.clone(), place(index).item(0)));
             }
         }
-        replay.inputs = file.inputs.into_iter().map(|(tick, input)| (tick.0, input)).collect();
-        replay.inputs.sort_by_key(|(tick, _)| *tick);
-        replay.expect = expect::link(file.expect, &top.field("expect"), &mut replay.level)?;
-        Ok(Self { place: top, ..replay })
     }
 }
 

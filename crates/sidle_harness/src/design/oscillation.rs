@@ -6,7 +6,8 @@
 use std::cmp::Ordering;
 
 use sidle::format::{
-    Access, Behaviour, Catalog, Condition, Effects, Number, Quantity, Rule, StateId, Target, Value,
+    self, Access, Behaviour, Catalog, Condition, Effects, Number, Quantity, Rule, StateId, Target,
+    Value,
 };
 
 use super::budget::WorkBudget;
@@ -80,9 +81,11 @@ pub(super) fn check(
 impl<'a> Machine<'a> {
     /// In the order in which they are read.
     fn gotos(&self, from: StateId) -> impl Iterator<Item = Goto<'a>> + use<'a> {
-        let top_level = self.behaviour.rules.iter().filter(move |rule| rule.goto != Some(from));
+        let stays = Some(format::Goto::State(from));
+        let top_level = self.behaviour.rules.iter().filter(move |rule| rule.goto != stays);
         let rules = top_level.chain(&self.behaviour.states[from.index()].rules);
-        rules.filter_map(move |rule| Some(Goto { from, to: rule.goto?, rule }))
+        // Where `Previous` leads isn't known, so it is taken to lead to no other state.
+        rules.filter_map(move |rule| Some(Goto { from, to: rule.goto?.state(from), rule }))
     }
 
     fn oscillates(&self, pair: [Goto<'a>; 2], budget: &mut WorkBudget) -> bool {

@@ -73,6 +73,9 @@ impl RemarkCollector {
         let moves = remarks.len();
         remarks.extend(notes.iter().filter_map(|note| match note {
             Note::Fired(rule) => Some(self.cite("fires the rule", rule)),
+            Note::Refused { rule, state } => Some(
+                self.cite(&format!("finds \"{state}\" at its limit, and skips the rule"), rule),
+            ),
             Note::Started(stage) => Some(self.cite("starts the stage", stage)),
             Note::Entered(state) => Some(remark(format!("enters state \"{state}\""), "")),
             Note::Teleported { to, .. } => Some(remark("is put", format!(" at {}", point(to.at)))),

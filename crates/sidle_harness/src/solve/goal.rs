@@ -4,7 +4,7 @@
 
 use sidle::TagSet;
 use sidle::format::{
-    Access, Action, ActorName, BehaviourId, Catalog, Condition, Node, Param, Quantity, Rule,
+    Access, Action, ActorName, BehaviourId, Catalog, Condition, Goto, Node, Param, Quantity, Rule,
     StateId, Target, Value,
 };
 
@@ -110,7 +110,7 @@ impl Planner<'_> {
     }
 
     fn enter(&mut self, owner: BehaviourId, state: StateId, then: Goal) -> Goal {
-        let by = Goal::Any(self.firings(owner, &|rule| rule.goto == Some(state)));
+        let by = Goal::Any(self.firings(owner, &|rule| rule.goto == Some(Goto::State(state))));
         Goal::Enter { owner, state, by: by.into(), then: then.into() }
     }
 

@@ -3,7 +3,9 @@
 //! Invariant: inputs that win with these actors also win without them. So a level that can't be won
 //! without them can't be won at all, and that takes far fewer states to show. Any doubt keeps an actor.
 
-use sidle::format::{Access, Action, Behaviour, BehaviourId, Condition, Effects, Node, Rule};
+use sidle::format::{
+    Access, Action, Behaviour, BehaviourId, Condition, Effects, Node, Rule, State,
+};
 use sidle::{Entity, Level, Sim, TagSet};
 
 use crate::graph::reachable;
@@ -25,20 +27,26 @@ const MODELLED_READS: Access = Access::OWN
     .union(Access::BLOCKERS);
 
 /// How a behaviour's actors bear on others, apart from the rules that only lose on contact.
-struct Influence {
+struct Influence<'a> {
     /// Its `tags` include those that block it.
     effects: Effects,
     /// Those by which others find it.
     tags: TagSet,
     spawns: Vec<BehaviourId>,
+    states: &'a [State],
 }
 
-impl Influence {
-    fn of(behaviour: &Behaviour) -> Self {
+impl<'a> Influence<'a> {
+    fn of(behaviour: &'a Behaviour) -> Self {
         let nodes = behaviour.nodes_with(|rule| !is_fatal_touch(rule));
         let mut effects = effects(&nodes);
         effects.tags |= behaviour.blocked_by();
-        Self { effects, tags: tags_with_tail(behaviour), spawns: spawns(&nodes).collect() }
+        Self {
+            effects,
+            tags: tags_with_tail(behaviour),
+            spawns: spawns(&nodes).collect(),
+            states: &behaviour.states,
+        }
     }
 
     fn is_always_kept(&self) -> bool {
@@ -51,6 +59,12 @@ impl Influence {
             || self.tags.meets(other.effects.tags)
             || other.effects.reads(self.effects.writes & CHANNELS)
             || self.spawns.contains(&id)
+            || self.may_fill_a_state_of(other)
+    }
+
+    fn may_fill_a_state_of(&self, other: &Self) -> bool {
+        let mut limited = other.states.iter().filter(|state| state.limit.is_some());
+        limited.any(|limited| self.states.iter().any(|state| state.name == limited.name))
     }
 }
 
@@ -137,7 +151,10 @@ mod tests {
             [Access::TILES, Access::ACTORS, Access::HOST, Access::from_bits_retain(1 << 31)]
         {
             let effects = Effects { writes, ..Effects::default() };
-            assert!(Influence { effects, tags: TagSet::NONE, spawns: Vec::new() }.is_always_kept());
+            assert!(
+                Influence { effects, tags: TagSet::NONE, spawns: Vec::new(), states: &[] }
+                    .is_always_kept()
+            );
         }
     }
 
@@ -197,6 +214,7 @@ mod tests {
             (r#"script: [(until: Touches("h"))]"#.into(), none()),
             ("body: Upright".into(), none()),
             (none(), rule("Always", "Win")),
+            (r#"states: { "a": (), "b": (limit: 1) }"#.into(), r#"states: { "b": () }"#.into()),
             (none(), rule("Always", r#"Spawn(behaviour: "m")"#)),
             (none(), r#"states: { "a": (tags: ["door"]) }"#.into()),
         ];

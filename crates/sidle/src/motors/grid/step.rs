@@ -113,6 +113,7 @@ impl Stepping<'_> {
             }
         }
         if direction.is_diagonal()
+            && library.times_diagonals()
             && let Ok(mut clock) = context.clocks.get_mut(self.entity)
         {
             clock.pay_for_diagonal();

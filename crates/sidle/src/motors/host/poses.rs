@@ -159,6 +159,7 @@ impl PoseSync<'_, '_> {
             *facts |= Facts::MOVED_BY_HOST;
             if facts.has(Facts::STEPPING)
                 && mode.movement.is_diagonal()
+                && library.times_diagonals()
                 && (to - from).abs() == IVec2::ONE
             {
                 clock.pay_for_diagonal();

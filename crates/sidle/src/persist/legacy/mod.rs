@@ -127,6 +127,7 @@ fn record(old: &OldRecord, library: &Library) -> Option<Record> {
     let blackboard = old.memory.as_ref().map(|old| Blackboard {
         state: old.state.into(),
         stage: old.stage.into(),
+        previous: Default::default(),
         stream: old.stream,
         params: numbers(&old.params),
         remembered: old.remembered.map(Into::into),

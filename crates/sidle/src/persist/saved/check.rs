@@ -31,6 +31,7 @@ impl SavedGame<'_> {
             && self.map.columns.len().max(self.map.rows.len()) <= limits::MAP_SIDE
             && population <= limits::POPULATION
             && self.stick.length() < 1.01
+            && self.turns.is_none_or(|turns| turns.ticks_left < turns.length)
             && self
                 .signals
                 .iter()

@@ -6,7 +6,7 @@ use sidle_format::{ActorName, Catalog, Node, Number, ParamSpec, TagSet, Template
 use super::form::*;
 use super::room::walls_on;
 use crate::compile::{Library, Mode};
-use crate::model::{ActorId, Blackboard, Clock, Controls, Emission, Run, Signals, Tail};
+use crate::model::{ActorId, Blackboard, Clock, Controls, Emission, Run, Signals, Tail, Turns};
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
 use crate::world::record::{Motion, Record};
@@ -20,7 +20,7 @@ impl<'a> SavedGame<'a> {
             outcome,
             ended_on,
             shared,
-            controls: Controls { waiting, stick, presses: _, buttons: _ },
+            controls: controls @ Controls { waiting, turns, stick: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
             seen,
             ordinals,
@@ -54,7 +54,10 @@ impl<'a> SavedGame<'a> {
                 shared,
             ),
             waiting: waiting.clone(),
-            stick: *stick,
+            stick: controls.lasting_stick(),
+            turns: turns.zip(level.turn_ticks()).map(|(Turns { begun, ticks_left }, length)| {
+                SavedTurns { begun, ticks_left, length }
+            }),
             signals: sent.iter().map(signal).collect(),
             seen: catalog.tag_names(*seen & on_actors).map(Text::from).collect(),
             seen_on_guests: catalog
@@ -204,6 +207,7 @@ fn blackboard<'a>(
     let Blackboard {
         state,
         stage,
+        previous,
         stream,
         params: values,
         remembered,
@@ -219,6 +223,11 @@ fn blackboard<'a>(
     SavedBlackboard {
         in_state: (*state).into(),
         in_stage: (*stage).into(),
+        previous: library
+            .behaviour(mode)
+            .states
+            .get(previous.index())
+            .map(|state| Text::from(&*state.name)),
         stream: stream.bits(),
         params: params(
             &library.behaviour(mode).params,

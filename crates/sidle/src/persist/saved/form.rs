@@ -25,6 +25,8 @@ pub(crate) struct SavedGame<'a> {
     /// Inputs that were sent and have yet to arrive.
     pub waiting: Vec<Input>,
     pub stick: Vec2,
+    /// Only in a turn-based level.
+    pub turns: Option<SavedTurns>,
     pub signals: Vec<SavedSignal<'a>>,
     /// The tags that actors have had, and those that only the host's own entities have.
     pub seen: Vec<Text<'a>>,
@@ -37,6 +39,14 @@ pub(crate) struct SavedGame<'a> {
     pub entries: Vec<SavedEntry<'a>>,
     /// In actor order, with all that the level placed.
     pub actors: Vec<SavedActor<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedTurns {
+    pub begun: u32,
+    /// Of the latest one, and in a whole one.
+    pub ticks_left: u32,
+    pub length: u32,
 }
 
 /// A checksum of each column and of each row.
@@ -140,6 +150,8 @@ pub(crate) struct SavedTail {
 pub(crate) struct SavedBlackboard<'a> {
     pub in_state: SavedClock,
     pub in_stage: SavedClock,
+    /// The last other state that it was in.
+    pub previous: Option<Text<'a>>,
     pub stream: u64,
     pub params: Vec<SavedParam<'a>>,
     pub remembered: Option<SavedLocation>,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use rustc_hash::FxHashSet;
 use sidle_format::{
     ActorName, Behaviour, Compass, Map, Number, ParamSpec, StateId, Stream, TagSet, Tile, cell_of,
@@ -15,7 +15,7 @@ use super::shift::Shift;
 use crate::compile::Library;
 use crate::model::{
     ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run,
-    Segment, Stride, Tail,
+    Segment, Stride, Tail, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
 
@@ -41,7 +41,7 @@ struct Importer<'a> {
 }
 
 pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
-    let run = Run::new(library.catalog(), &library.tables.ordinals);
+    let run = Run::new(&library.level, &library.tables.ordinals);
     let shared = run.shared.clone();
     let actors = Vec::with_capacity(saved.actors.len());
     let result = Imported {
@@ -79,7 +79,10 @@ impl Importer<'_> {
         // A tag that an edit has taken out of the level wasn't `Cleared`.
         let seen = self.tags(&self.saved.seen) & self.library.actor_tags()
             | self.tags(&self.saved.seen_on_guests);
-        let controls = Controls { waiting: waiting.clone(), stick, ..Controls::default() };
+        let turns = self.library.level.turn_ticks().map(|length| self.turns(length));
+        // A stick that was held for a turn would be held for good in real time.
+        let stick = if self.saved.turns.is_some() && turns.is_none() { Vec2::ZERO } else { stick };
+        let controls = Controls { waiting: waiting.clone(), stick, turns, ..Controls::default() };
         self.result.run =
             Run { tick, outcome, ended_on, controls, seen, ..std::mem::take(&mut self.result.run) };
         keep_played(shared, self.library.catalog().shared(), &mut self.result.run.shared);
@@ -88,6 +91,14 @@ impl Importer<'_> {
                 self.result.run.note_name(name);
             }
         }
+    }
+
+    /// The same share of a turn is left, now that one has `length` ticks. A game in real time now waits.
+    fn turns(&self, length: u32) -> Turns {
+        self.saved.turns.map_or_else(Turns::default, |saved| {
+            let left = u64::from(saved.ticks_left) * u64::from(length) / u64::from(saved.length);
+            Turns { begun: saved.begun, ticks_left: left as u32 }
+        })
     }
 
     fn placed(&mut self, new_ids: &mut [Option<ActorId>]) {
@@ -294,6 +305,11 @@ impl Importer<'_> {
         Blackboard {
             state: elapsed(saved.in_state),
             stage: elapsed(saved.in_stage),
+            previous: saved
+                .previous
+                .as_ref()
+                .and_then(|name| behaviour.state_named(name))
+                .unwrap_or_default(),
             stream: Stream::from_bits(saved.stream),
             params,
             remembered: saved.remembered.map(|location| self.location(location)),

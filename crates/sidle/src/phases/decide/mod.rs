@@ -101,7 +101,7 @@ fn choose(
     let mut world = access.open();
     world.run.tick = world.run.tick.wrapping_add(1);
     world.note_input(|usage| usage.begin_tick(world.run.controls.stick));
-    world.run.controls.begin_tick(world.library.catalog());
+    world.run.controls.begin_tick(&world.library.level);
     world.run.signals.begin_tick();
     world.space.paths.begin_tick(world.run.tick);
     world.expire_indexes();

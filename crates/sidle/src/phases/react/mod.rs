@@ -6,6 +6,7 @@ mod actions;
 mod commit;
 mod placing;
 pub(crate) mod questions;
+mod quotas;
 mod reflex;
 mod rules;
 mod runner;

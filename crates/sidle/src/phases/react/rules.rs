@@ -3,11 +3,12 @@
 use std::mem::replace;
 
 use bevy_ecs::prelude::*;
-use sidle_format::{TagSet, Watch};
+use sidle_format::{Goto, Rule, StateId, TagSet, Watch};
 use smallvec::SmallVec;
 
 use super::ReactParams;
-use crate::compile::Reaction;
+use super::quotas::{Quotas, first_mode};
+use crate::compile::{Library, Reaction};
 use crate::eval::{Batch, Rows, SingleActor, WorldView};
 use crate::model::{EdgeState, Elapsed, Facts, RowMask, chunks, unmarked};
 use crate::support::threads;
@@ -20,6 +21,8 @@ const SHARE: usize = 1 << 15;
 pub(super) enum Trigger {
     /// Its first state starts.
     Begin,
+    /// A rule holds, but a `limit` refuses it. Only for the actor that the journal follows.
+    Refused(u32),
     /// One of [`Library::rules`](crate::Library::rules) fires.
     Rule(u32),
     /// The stage of its script has ended.
@@ -35,6 +38,14 @@ pub(super) struct Activation {
     pub finished: bool,
 }
 
+impl Trigger {
+    /// The rule that fires for an actor.
+    fn rule(self, library: &Library, actor: Actor) -> Option<&Rule> {
+        let Self::Rule(index) = self else { return None };
+        library.rules(library.mode(actor.mode)).nth(index as usize)
+    }
+}
+
 /// An actor with rules that use `Cleared`, as it was when its other rules were read.
 pub(super) struct Postponed {
     entity: Entity,
@@ -45,6 +56,8 @@ pub(super) struct Postponed {
     reached: usize,
     /// The rule with that `goto`, or the end of a stage, if a late rule's `goto` may yet come first.
     held: Option<Trigger>,
+    /// The quota in which that rule has been given a place.
+    reserved: Option<u32>,
 }
 
 /// What a change of state or stage starts again.
@@ -64,6 +77,9 @@ pub(super) struct Agenda {
     fired: Vec<(Trigger, RowMask)>,
     /// Those whose script's last stage has ended in this tick.
     pub finished: Vec<Entity>,
+    /// Those whose rules a `limit` may refuse, and so have yet to be read.
+    contenders: Vec<(Actor, Entity)>,
+    quotas: Quotas,
 }
 
 /// Says whether anyone may have a turn to make by reflex.
@@ -88,9 +104,58 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
             all.due.append(&mut other.due);
             all.finished.append(&mut other.finished);
             all.postponed.append(&mut other.postponed);
+            all.contenders.append(&mut other.contenders);
+        }
+        if !all.contenders.is_empty() {
+            read_contenders(params, all);
         }
     }
     any_turn
+}
+
+/// Reads their rules one actor at a time, since each needs to know where those before it have gone.
+#[inline(never)]
+fn read_contenders(params: &mut ReactParams, agenda: &mut Agenda) {
+    let world = params.access.open();
+    let library = world.library;
+    agenda.quotas = Quotas::count(library, params.actors.iter().map(|(_, actor, ..)| actor));
+    agenda.due.sort_unstable_by_key(|due| (due.actor.id, due.trigger));
+    let mut contenders = std::mem::take(&mut agenda.contenders);
+    contenders.sort_unstable_by_key(|(actor, _)| actor.id);
+    let (mut counted, others) = (0, agenda.due.len());
+    for (actor, entity) in contenders.drain(..) {
+        let earlier = agenda.due[counted..others].iter().take_while(|due| due.actor.id < actor.id);
+        let end = counted + earlier.count();
+        for due in agenda.due[counted..end].chunk_by(|a, b| a.entity == b.entity) {
+            let blackboard = params.actors.get(due[0].entity).ok().and_then(|(.., kept)| kept);
+            let previous = blackboard.map_or_else(StateId::default, |kept| kept.previous);
+            follow(&mut agenda.quotas, library, due, previous);
+        }
+        counted = end;
+
+        let Ok((_, _, &pose, &facts, blackboard)) = params.actors.get_mut(entity) else { continue };
+        let blackboard = blackboard.map(Mut::into_inner);
+        let mut me = SingleActor { entity, actor, pose, facts, finished: false, blackboard };
+        let mut batch = world.single(&mut me);
+        let first = agenda.due.len();
+        agenda.consult(&mut batch);
+        agenda.finished.extend(batch.finished.map(|_| entity));
+        agenda.list(&[entity], &[actor], batch.finished);
+        follow(&mut agenda.quotas, library, &agenda.due[first..], previous(&batch, 0));
+    }
+    agenda.contenders = contenders;
+}
+
+/// Counts what one actor is about to do.
+fn follow(quotas: &mut Quotas, library: &Library, due: &[Activation], previous: StateId) {
+    if let Some(&Activation { actor, .. }) = due.first() {
+        let fired = due.iter().filter_map(|due| due.trigger.rule(library, actor));
+        quotas.follow(library, library.mode(actor.mode), previous, fired);
+    }
+}
+
+fn previous(batch: &Batch, row: usize) -> StateId {
+    batch.blackboard(row).map_or_else(StateId::default, |kept| kept.previous)
 }
 
 impl Agenda {
@@ -109,7 +174,10 @@ impl Agenda {
                         .members
                         .such_that(|row| reactions[facts[row].case()] == Reaction::CONSULT);
                 }
-                if !batch.members.is_empty() {
+                if batch.mode.contends {
+                    let Rows { actors, entities, .. } = batch.rows;
+                    self.contenders.extend(batch.members.map(|row| (actors[row], entities[row])));
+                } else if !batch.members.is_empty() {
                     self.consult(batch);
                     finished |= batch.finished;
                 }
@@ -173,25 +241,52 @@ impl Agenda {
         let (library, mode, mut staying) = (batch.world.library, batch.mode, batch.members);
         let top_level = library.behaviour(mode).rules.len();
         for (index, rule) in library.rules(mode).enumerate().take(reached) {
-            if rule.late == late && !(index < top_level && rule.goto == Some(mode.state)) {
-                let held = batch.holds(&rule.when, staying);
-                self.note(Trigger::Rule(index as u32), held);
-                staying = staying.without(held.when(rule.goto.is_some()));
+            if rule.late != late {
+                continue;
             }
+            let read = match rule.goto.filter(|_| index < top_level) {
+                None => staying,
+                Some(Goto::State(state)) if state == mode.state => continue,
+                Some(Goto::State(_)) => staying,
+                Some(Goto::Previous) => staying.such_that(|row| previous(batch, row) != mode.state),
+            };
+            let mut held = batch.holds(&rule.when, read);
+            if let Some(goto) = rule.goto.filter(|_| mode.contends) {
+                held = self.admit(batch, held, goto, index as u32);
+            }
+            self.note(Trigger::Rule(index as u32), held);
+            staying = staying.without(held.when(rule.goto.is_some()));
         }
         staying
     }
 
+    /// Those of `held` whose `goto` no `limit` refuses.
+    #[inline(never)]
+    fn admit(&mut self, batch: &Batch, held: RowMask, goto: Goto, rule: u32) -> RowMask {
+        let admits = |row| self.quotas.admits(batch, row, goto.state(previous(batch, row)));
+        let admitted = held.such_that(admits);
+        let followed = RowMask::of(batch.rows.facts, Facts::FOLLOWED);
+        self.note(Trigger::Refused(rule), held.without(admitted) & followed);
+        admitted
+    }
+
     /// The batch's deeds begin at `first`. An actor that `leaves` its stage does so by the last of its own.
     fn postpone(&mut self, batch: &Batch, row: usize, first: usize, leaves: bool) {
+        let previous = previous(batch, row);
         let last = self.fired[first..].iter_mut().rfind(|(_, rows)| leaves && rows.has(row));
         let reached =
             if let Some((Trigger::Rule(index), _)) = last { *index as usize } else { usize::MAX };
         let mut earlier = batch.world.library.rules(batch.mode).take(reached);
         let held = last.filter(|_| earlier.any(|rule| rule.late && rule.goto.is_some()));
+        let (library, actor) = (batch.world.library, batch.rows.actors[row]);
+        let goto = held.as_ref().and_then(|(trigger, _)| trigger.rule(library, actor)?.goto);
+        let entered = goto.map(|goto| goto.state(previous)).filter(|&to| to != batch.mode.state);
+        let reserved = entered.and_then(|state| first_mode(library, batch.mode, state).quota);
+        self.quotas.add(reserved.filter(|_| batch.mode.contends), 1);
         self.postponed.push(Postponed {
             entity: batch.rows.entities[row],
-            actor: batch.rows.actors[row],
+            actor,
+            reserved,
             clocks: batch.blackboard(row).map_or_else(Clocks::default, |kept| Clocks {
                 state: kept.state,
                 stage: kept.stage,
@@ -225,10 +320,21 @@ pub(super) fn skip_uncleared(params: &mut ReactParams, agenda: &mut Agenda) {
 pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
     let mut world = params.access.open();
     world.expire_indexes();
-    while let Some(Postponed { entity, actor, clocks, finished, reached, held }) =
-        agenda.postponed.pop()
-    {
-        let Ok((_, _, &pose, &facts, blackboard)) = params.actors.get_mut(entity) else { continue };
+    let library = world.library;
+    let is_contested = agenda.postponed.iter().any(|late| library.mode(late.actor.mode).contends);
+    if is_contested {
+        agenda.quotas = Quotas::count(library, params.actors.iter().map(|(_, actor, ..)| actor));
+        agenda.postponed.iter().for_each(|late| agenda.quotas.add(late.reserved, 1));
+        agenda.postponed.sort_unstable_by_key(|late| std::cmp::Reverse(late.actor.id));
+    }
+    while let Some(late) = agenda.postponed.pop() {
+        let Postponed { entity, actor, clocks, finished, reached, held, reserved } = late;
+        agenda.quotas.add(reserved, -1);
+        let first = agenda.due.len();
+        let Ok((_, now, &pose, &facts, blackboard)) = params.actors.get_mut(entity) else {
+            continue;
+        };
+        let has_left = library.mode(now.mode).state != library.mode(actor.mode).state;
         let mut me = SingleActor {
             entity,
             actor,
@@ -253,6 +359,10 @@ pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
             agenda.note(trigger, stayed);
         }
         agenda.list(&[entity], &[actor], batch.finished);
+        // One that changed state earlier in the tick is counted there, and has no `goto` left to fire.
+        if is_contested && !has_left {
+            follow(&mut agenda.quotas, library, &agenda.due[first..], previous(&batch, 0));
+        }
         if let Some((blackboard, present)) = me.blackboard.zip(present) {
             (blackboard.state, blackboard.stage) = present;
             blackboard.reset_timed_edges(watches);

@@ -166,12 +166,32 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
                 );
                 self.begin_stage();
             }
+            Trigger::Refused(index) => {
+                let mut rules = library.rules(library.mode(due.actor.mode));
+                if let Some(rule) = rules.nth(index as usize)
+                    && let Some(goto) = rule.goto
+                {
+                    let state =
+                        &library.behaviour(mode).states[goto.state(self.previous()).index()];
+                    self.note(|| Note::Refused {
+                        rule: rule.place.clone(),
+                        state: state.name.clone(),
+                    });
+                }
+            }
             Trigger::Rule(index) => {
                 let mut rules = library.rules(library.mode(due.actor.mode));
                 let Some(rule) = rules.nth(index as usize) else { return };
                 self.note(|| Note::Fired(rule.place.clone()));
                 self.act(&rule.actions, &rule.place);
-                if let Some(state) = rule.goto {
+                if let Some(goto) = rule.goto {
+                    let state = goto.state(self.previous());
+                    // Entering a state again, as on a second hit, leaves the way back as it is.
+                    if let Some(blackboard) =
+                        self.me.blackboard.as_mut().filter(|_| state != mode.state)
+                    {
+                        blackboard.previous = mode.state;
+                    }
                     if let Some(transitions) = self.world.transitions {
                         let Mode { behaviour, state: from, .. } = *mode;
                         transitions.push(Transition {
@@ -186,6 +206,10 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
                 }
             }
         }
+    }
+
+    fn previous(&self) -> StateId {
+        self.me.blackboard.as_ref().map_or_else(StateId::default, |kept| kept.previous)
     }
 
     fn switch(&mut self, state: StateId, stage: usize) {

@@ -115,7 +115,16 @@ impl<'a> Editor<'a> {
                 vec![Edit::new(&term.span, format!("'{}'", unquoted(term.text)))]
             }
             Error::ExpectedBoolean => as_boolean(&term),
-            Error::InvalidValueForType { .. } | Error::Message(_) => self.as_param(&term),
+            Error::InvalidValueForType { .. } | Error::Message(_) => {
+                let argument = outer.arguments.iter().find(|it| it.span.contains(&term.span.start));
+                match argument.and_then(|argument| argument.key) {
+                    Some("goto") if synonyms::means_previous(term.text) => {
+                        vec![Edit::new(&term.span, "Previous")]
+                    }
+                    Some("goto" | "extends") => self.as_name(&term, outer),
+                    _ => self.as_param(&term),
+                }
+            }
             _ => self.other_brackets(&term, outer),
         })
     }

@@ -94,6 +94,8 @@ const FIELDS: &[(&str, &str)] = &[
     ("position pos cell", "at"),
     ("type kind", "behaviour"),
     ("parent base inherits", "extends"),
+    ("initial initial_state first default state", "start"),
+    ("max most capacity slots", "limit"),
     ("vars variables parameters", "params"),
     ("size", "radius"),
     ("weight", "mass"),
@@ -112,6 +114,11 @@ const NEGATIONS: [&str; 8] = ["!", "not", "no", "un", "cant", "cannot", "isnt", 
 /// Whether a word has a meaning of its own, and so is no misspelling.
 pub(in crate::text) fn is_synonym(word: &str) -> bool {
     lists(FALSE_FRIENDS, word) || meanings(WORDS, word).next().is_some()
+}
+
+/// Whether a bare word after `goto` asks for the state before.
+pub(super) fn means_previous(word: &str) -> bool {
+    lists("previous prev previousstate back last return resume pop", word)
 }
 
 /// Whether a word names a direction or a key.
