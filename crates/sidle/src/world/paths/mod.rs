@@ -53,12 +53,17 @@ impl Iterator for FirstSteps {
 
 impl FirstSteps {
     fn such_that(mobility: Mobility, keep: impl Fn(Compass) -> bool) -> Self {
-        Self(
-            mobility
-                .directions()
-                .zip(0..)
-                .fold(0, |ways, (way, bit)| ways | u8::from(keep(way)) << bit),
-        )
+        let bits = mobility.directions().enumerate().map(|(bit, way)| u8::from(keep(way)) << bit);
+        Self(bits.sum())
+    }
+
+    /// Out of line, so that on a map the caller's loop keeps these arguments in registers.
+    #[inline(never)]
+    fn on_open_floor(mobility: Mobility, from: IVec2, goal: IVec2) -> Self {
+        let remaining = |cell| open_distance(mobility, cell, goal);
+        Self::such_that(mobility, |way| {
+            remaining(from + way.offset()) + cost(way) == remaining(from)
+        })
     }
 }
 
@@ -85,10 +90,7 @@ impl Pathfinder<'_> {
         let ways = if from == goal {
             FirstSteps::default()
         } else if self.map.is_open() {
-            let remaining = |cell: IVec2| open_distance(mobility, cell, goal);
-            FirstSteps::such_that(mobility, |way| {
-                remaining(from + way.offset()) + cost(way) == remaining(from)
-            })
+            FirstSteps::on_open_floor(mobility, from, goal)
         } else {
             self.ways(mobility, from, goal).unwrap_or_default()
         };
@@ -111,8 +113,7 @@ impl Pathfinder<'_> {
             .map(|field| field.known(from))
         {
             Some(Lookup::Steps(ways)) => Some(ways),
-            // A new value, or the address passed here would keep `mobility` out of registers above.
-            _ => self.search(Mobility { ..mobility }, from, goal),
+            _ => self.search(mobility, from, goal),
         }
     }
 

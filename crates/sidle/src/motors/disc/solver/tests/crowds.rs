@@ -135,6 +135,8 @@ fn the_pairs_of_a_heap_stop_growing_with_it() {
     let pairs = scene.run(1).solver.pair_filter.colliding.len();
     assert!((250_000..275_000).contains(&pairs), "{pairs}");
     assert!(scene.discs.iter().filter(|disc| disc.at != Vec2::ZERO).count() > 100_000);
+    let waiting = &scene.discs[sidle_format::limits::HEAP..1 << 19];
+    assert!(waiting.iter().all(|disc| disc.at == Vec2::ZERO));
 }
 
 #[test]
