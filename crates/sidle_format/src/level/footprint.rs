@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 
 use super::{Level, Start, Template};
 use crate::link::Faults;
-use crate::{Catalog, Map, TagSet, Value, cell_of, cells_under};
+use crate::{Catalog, Map, Mobility, TagSet, Value, cell_of, cells_under};
 
 pub(super) struct Footprint {
     /// `None` for a Cell actor.
@@ -36,9 +36,8 @@ impl Footprint {
 
     /// A cell whose tile would stop it from being at `at`, or that lies beyond the edge.
     pub fn obstacle(&self, at: Vec2, map: &Map) -> Option<IVec2> {
-        let reach = map.height(cell_of(at)) + self.climb;
-        self.cells(at)
-            .find(|&cell| map.tile(cell).is_none_or(|tile| tile.stops(self.blocked_by, reach)))
+        let mobility = Mobility { climb: self.climb, ..Mobility::blocked_by(self.blocked_by) };
+        self.cells(at).find(|&cell| !mobility.can_enter_from(map, cell_of(at), cell))
     }
 
     fn blocks_or_is_blocked_by(&self, tags: TagSet, blocked_by: TagSet) -> bool {

@@ -50,16 +50,21 @@ impl<Place, Search> Default for RecentSearches<Place, Search> {
 }
 
 impl<Place: PartialEq, Search> RecentSearches<Place, Search> {
-    /// A search that serves this actor, with the cells that have changed since it was kept.
-    pub fn take<'c>(
+    /// Takes out a search that serves this actor, and has it `reconsider` each cell whose answer
+    /// may have changed since it was kept.
+    pub fn resume(
         &mut self,
         who: &Placement,
         place: Place,
-        changed: &'c [IVec2],
-    ) -> Option<(Search, &'c [IVec2])> {
+        changed: &[IVec2],
+        reconsider: fn(&mut Search, IVec2),
+    ) -> Option<Search> {
         let index = self.0.iter().position(|kept| kept.1 == place && kept.0.is_like(who))?;
-        let (.., search, known) = self.0.remove(index);
-        Some((search, &changed[known..]))
+        let (.., mut search, known) = self.0.remove(index);
+        for cell in changed[known..].iter().flat_map(|cell| who.cells(cell.as_vec2())) {
+            reconsider(&mut search, cell);
+        }
+        Some(search)
     }
 
     pub fn keep(&mut self, who: &Placement, place: Place, search: Search, changed: &[IVec2]) {

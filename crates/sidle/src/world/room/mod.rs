@@ -6,7 +6,7 @@ mod ring_search;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, Number, Stream, TagSet, cell_of, cells_under};
+use sidle_format::{Map, Mobility, Number, Stream, TagSet, cell_of, cells_under};
 
 use self::empty_cells::EmptyCellCounts;
 use self::ring_search::RingSearch;
@@ -53,9 +53,10 @@ impl Placement {
 
     /// Whether the tiles alone let it be at `at`, with its feet at `height`.
     pub fn fits_tiles(&self, at: Vec2, height: f32, map: &Map) -> bool {
-        let reach = self.physique.map_or(f32::INFINITY, |physique| height + physique.climb);
-        self.cells(at)
-            .all(|cell| map.tile(cell).is_some_and(|tile| !tile.stops(self.blocked_by, reach)))
+        // A Cell actor stands on whatever height it is put at.
+        let climb = self.physique.map_or(f32::INFINITY, |physique| physique.climb);
+        let mobility = Mobility { climb, ..Mobility::blocked_by(self.blocked_by) };
+        self.cells(at).all(|cell| mobility.can_enter(map, height, cell))
     }
 
     fn fits(&self, at: Vec2, map: &Map, space: &Space) -> bool {
@@ -86,14 +87,10 @@ impl Placement {
         {
             return Some(wanted);
         }
-        let (centre, SearchCache { nearest, changed, .. }) =
-            (map.clamp(cell_of(wanted)), &mut space.searches);
-        let (mut search, changed_since) =
-            nearest.take(self, centre, changed).unwrap_or((RingSearch::new(centre), &[]));
-        changed_since
-            .iter()
-            .flat_map(|cell| self.cells(cell.as_vec2()))
-            .for_each(|cell| search.reconsider(cell));
+        let centre = map.clamp(cell_of(wanted));
+        let SearchCache { nearest, changed, .. } = &mut space.searches;
+        let kept = nearest.resume(self, centre, changed, RingSearch::reconsider);
+        let mut search = kept.unwrap_or_else(|| RingSearch::new(centre));
         let is_free = |cell: IVec2| {
             !space.occupancy.tags(cell).meets(self.blocked_by)
                 && map.tile(cell).is_some()
@@ -126,14 +123,10 @@ impl Placement {
         {
             return Some(cell);
         }
-        let (corners, SearchCache { counts, changed, .. }) = ((first, last), &mut space.searches);
-        let (mut empty_cells, changed_since) = counts
-            .take(self, corners, changed)
-            .unwrap_or_else(|| (EmptyCellCounts::new(corners), &[]));
-        changed_since
-            .iter()
-            .flat_map(|cell| self.cells(cell.as_vec2()))
-            .for_each(|cell| empty_cells.reconsider(cell));
+        let corners = (first, last);
+        let SearchCache { counts, changed, .. } = &mut space.searches;
+        let kept = counts.resume(self, corners, changed, EmptyCellCounts::reconsider);
+        let mut empty_cells = kept.unwrap_or_else(|| EmptyCellCounts::new(corners));
         let found = empty_cells.draw(stream, |cell| self.is_empty(cell, map, space));
         space.searches.counts.keep(self, corners, empty_cells, &space.searches.changed);
         found
