@@ -12,8 +12,10 @@ pub const POPULATION: usize = 2_000_000;
 pub const HEAP: usize = 1 << 17;
 /// Distinct tags in one level, the four built-in ones included.
 pub const TAGS: usize = 64;
-/// Conditions, headings and targets inside one another.
+/// Conditions, headings and targets inside one another, and brackets in a formula.
 pub const NESTING: usize = 64;
+/// How far a `Spot` looks, in cells. A longer range is clipped to this.
+pub const SPOT_RANGE: i32 = 256;
 /// Ticks a second.
 pub const TICK_RATE: u32 = 1000;
 /// Seconds in one turn.

@@ -20,6 +20,7 @@ impl Number {
     pub const MAX: Self = Self(9 * Self::UNIT * Self::UNIT);
 
     /// The number of this many billionths, held to the range.
+    #[inline]
     pub fn from_billionths(billionths: i64) -> Self {
         Self(billionths.clamp(-Self::MAX.0, Self::MAX.0))
     }
@@ -63,6 +64,20 @@ impl Number {
     /// Whether it has no fraction.
     pub const fn is_whole(self) -> bool {
         self.0 % Self::UNIT == 0
+    }
+
+    /// These seconds in billionths of a tick, where time is exact. Within a thousandth of a tick of
+    /// a whole number of ticks, they are that many.
+    #[inline]
+    pub fn in_ticks(self, tick_rate: u32) -> u64 {
+        const TICK: u64 = Number::UNIT as u64;
+        let exact = (self.0.max(0) as u64).saturating_mul(tick_rate.into());
+        let whole = exact.saturating_add(TICK / 2) / TICK * TICK;
+        if whole > 0 && whole.abs_diff(exact) <= TICK / 1000 { whole } else { exact }
+    }
+
+    pub(crate) fn out_of_range() -> String {
+        format!("out of range: numbers lie within ±{}", Self::MAX)
     }
 
     /// The sum, held to the range.
@@ -109,7 +124,7 @@ impl Visitor<'_> for NumberVisitor {
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Number, E> {
         Number::from_f64(value).ok_or_else(|| match value.is_nan() {
             true => E::custom("NaN is not a number"),
-            false => E::custom(format!("out of range: numbers lie within ±{}", Number::MAX)),
+            false => E::custom(Number::out_of_range()),
         })
     }
 }

@@ -115,7 +115,7 @@ fn slips_of_syntax() {
     behaviour("¦// nothing\n", &["empty"]);
     behaviour("() ¦)", &["end of the file"]);
     behaviour("(rules: [¦(do: [Win])])", &["missing field `when`"]);
-    behaviour("(move: Step(speed: ¦fast))", &["param's name in quotes"]);
+    behaviour("(move: Step(speed: ¦fast))", &["a param or a formula in quotes"]);
 }
 
 #[test]
@@ -350,4 +350,51 @@ fn a_turn_is_a_whole_number_of_ticks_and_only_a_level_with_one_takes_turns() {
     }
     replay("turns: ¦[East]", &["isn't turn-based", "turn: 0.2"]);
     replay("inputs: [], turns: ¦[East]", &["takes the place of `inputs`"]);
+}
+
+#[test]
+fn a_mistake_in_a_formula_is_placed_inside_its_string() {
+    let cases: [(&str, &[&str]); 27] = [
+        ("1 + ¦", &["expected a value", "the end of the formula"]),
+        ("¦", &["expected a value"]),
+        ("(1 + hp¦", &["expected `)`", "close the bracket"]),
+        ("1 + hp¦)", &["never opened"]),
+        ("2 ¦hp", &["expected an operator", "`*`"]),
+        ("hp ¦= 0", &["`==`"]),
+        ("hp > 0 ¦&& hp < 3", &["All("]),
+        ("0 < hp ¦< 3", &["chained"]),
+        ("hp ¦^ 2", &["`a * a`"]),
+        ("\\u{20}1 + ¦hpp", &["unknown param `hpp`", "`hp`"]),
+        ("1 + ¦tme", &["unknown param `tme`", "`time`"]),
+        ("1 + ¦distance", &["distance(Player)"]),
+        ("1 + ¦sine(3)", &["unknown function `sine`", "`sin`"]),
+        ("1 + ¦clamp(hp, 1)", &["`clamp(a, least, most)`"]),
+        ("1 + ¦1.2.3", &["not a number"]),
+        ("1 + ¦1e99", &["out of range"]),
+        ("1 + ¦index", &["only within a `Spawn`"]),
+        ("1 + Player¦.x", &["`x(Player)`"]),
+        ("count(¦enemy)", &["single quotes", "`count('tag')`"]),
+        ("count(¦\\\"enemy\\\")", &["single quotes"]),
+        ("param(Player¦)", &["`param(Player, 'name')`"]),
+        ("distance(¦)", &["`distance(Player)`"]),
+        ("distance(¦Playr)", &["unknown target `Playr`", "`Player`"]),
+        ("distance(¦'enemy')", &["Nearest('tag')"]),
+        ("count('é') + x(Nearest(¦enemy))", &["'enemy'"]),
+        ("x(Ahead(of: Me, by: 'hp + ¦hpp'))", &["unknown param `hpp`"]),
+        ("x(Spot(range: ¦-1))", &["0 or more"]),
+    ];
+    for (formula, words) in cases {
+        behaviour(&format!(r#"(params: {{"hp": 1}}, rules: [(when: Is("{formula}"))])"#), words);
+    }
+    behaviour(r#"(move: Step(speed: ¦"1 - 2"))"#, &["-1 is out of range"]);
+    behaviour(r#"(tail: ¦"9000000000 * 2")"#, &["out of range"]);
+    behaviour(r#"(rules: [(when: AtLeast(1, "2 * ¦hp"))])"#, &["unknown param `hp`"]);
+    behaviour(
+        r#"(move: Step(speed: 1, heading: Path(Spot(range: 2, where: CanReach(¦Spot(range: 2))))))"#,
+        &["`Remember`"],
+    );
+    level(
+        r#"(map: ["a"], legend: {'a': (behaviour: "zombie", player: ¦Cell("time", 0))})"#,
+        &["can't read time"],
+    );
 }

@@ -18,7 +18,7 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{
     ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Rule, Stage, Start, State,
-    StateId, TagSet, Template,
+    StateId, TagSet, Template, Value,
 };
 
 use self::palette::{Occupant, Palette};
@@ -53,6 +53,15 @@ pub(crate) struct Tables {
     pub other_players: bool,
     /// Whether any Cell actor can be stopped by a body.
     pub meets_bodies: bool,
+    /// Whether any formula asks for another actor's speed or params.
+    pub has_profiles: bool,
+    /// For each behaviour, those of its params that are asked for: the place of each among
+    /// [`Catalog::asked_params`], and among its own.
+    pub asked_params: Vec<Vec<(usize, usize)>>,
+    /// Whether any mode [samples](Mode::samples).
+    pub samples: bool,
+    /// The tags whose touches some actor counts.
+    pub counted: TagSet,
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
     pub consult_on: Facts,
     pub turn_on: Facts,
@@ -96,7 +105,16 @@ impl Library {
         };
         let mut ordinals = Vec::new();
         level.starts().iter().for_each(|start| note_ordinal(&mut ordinals, start.name));
+        let catalog = level.catalog();
+        let asked_of = |(_, behaviour): (_, &Behaviour)| {
+            let asked = catalog.asked_params().enumerate();
+            asked.filter_map(|(asked, name)| Some((asked, behaviour.param_named(name)?))).collect()
+        };
         let tables = Tables {
+            has_profiles: catalog.asks_speeds() || catalog.asked_params().len() > 0,
+            asked_params: catalog.behaviours().map(asked_of).collect(),
+            samples: modes.iter().any(|mode| mode.samples),
+            counted: catalog.behaviours().map(|(_, it)| it.counted_touches()).collect(),
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
@@ -226,6 +244,36 @@ impl Library {
     /// Every tag that an actor or a segment may have.
     pub(crate) fn actor_tags(&self) -> TagSet {
         self.tables.modes.iter().map(|mode| mode.stamp.tags).collect::<TagSet>() | TagSet::TAIL
+    }
+
+    /// A number that needs no reading of the world: params give it, or it has been sampled.
+    #[inline]
+    pub(crate) fn number(
+        &self,
+        value: &Value,
+        mode: &Mode,
+        blackboard: Option<&Blackboard>,
+        shared: &[Number],
+    ) -> Number {
+        let own = blackboard.map_or(&[][..], |blackboard| &blackboard.params);
+        let sampled =
+            value.formula().and_then(|it| Some(it.range.hold(blackboard?.sample(it.sample?)?)));
+        sampled.unwrap_or_else(|| value.get(self.params(mode, own), shared))
+    }
+
+    /// The same for a `Step`'s `speed` or `every`. `None` while its formula's target is missing.
+    #[inline]
+    pub(crate) fn pace(
+        &self,
+        value: &Value,
+        mode: &Mode,
+        blackboard: Option<&Blackboard>,
+        shared: &[Number],
+    ) -> Option<Number> {
+        match value.formula().and_then(|formula| formula.sample) {
+            Some(place) => blackboard?.sample(place),
+            None => Some(self.number(value, mode, blackboard, shared)),
+        }
     }
 
     /// An actor's own params: those in its blackboard, or else its variant's.

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Motor, Move, Number, State, StateId,
-    TagSet, Value,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Motor, Move, Node, Number, State,
+    StateId, TagSet, Value,
 };
 
 use super::palette::{Occupant, Palette};
@@ -46,6 +46,8 @@ pub(crate) struct Mode {
     pub private: bool,
     /// Its body, or its `climb`, depends on a param that play can change.
     pub physique_varies: bool,
+    /// Its body, its `climb` or its step's speed has a formula that Decide must work out first.
+    pub samples: bool,
     /// A body can stop this Cell actor.
     pub meets_bodies: bool,
     /// It faces the way that it steps, and has no tail to mind.
@@ -129,6 +131,11 @@ pub(super) fn compile(
                 }
                 _ => false,
             };
+            let mut samples = !behaviour.uses.sampled.is_empty();
+            Node::Move(movement).for_each_child(|_, child| {
+                samples |=
+                    matches!(child, Node::Value(Value::Formula(it), _) if it.sample.is_some());
+            });
             let tries = |facing| {
                 movement
                     .heading()
@@ -136,7 +143,7 @@ pub(super) fn compile(
             };
             let feels = behaviour.noticed_touches();
             let steers = movement.heading().is_some_and(|heading| heading.steering().is_some());
-            let attentive = steers || movement.face().is_some();
+            let attentive = steers || samples || movement.face().is_some();
             let slides = matches!(**movement, Move::Step { face: None, .. })
                 && !map.is_open()
                 && !behaviour.has_tail();
@@ -164,6 +171,7 @@ pub(super) fn compile(
                 private: variant.private,
                 physique_varies,
                 meets_bodies,
+                samples,
                 slides,
                 coasts,
                 motor: behaviour.body.motor(),
@@ -201,7 +209,8 @@ pub(super) fn copy(
 /// Fills in all that depends on the values of the variant's params.
 fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
     let number = |value: &Value| value.get(&variant.params, &[]);
-    let rate = step_rate(&mode.movement, Number::ONE, level.tick_rate(), number);
+    let rate =
+        step_rate(&mode.movement, Number::ONE, level.tick_rate(), |value| Some(number(value)));
     let power = match &*mode.movement {
         Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
             if !is_uneven(level) && !variant.varies(value) =>
@@ -229,14 +238,13 @@ pub(crate) fn step_rate(
     movement: &Move,
     ground: Number,
     tick_rate: u32,
-    number: impl Fn(&Value) -> Number,
+    number: impl Fn(&Value) -> Option<Number>,
 ) -> Rate {
     match movement {
-        Move::Step { speed: Some(speed), .. } => {
-            Rate::new(number(speed), Number::ONE, ground, tick_rate)
-        }
+        Move::Step { speed: Some(speed), .. } => number(speed)
+            .map_or(Rate::ZERO, |speed| Rate::new(speed, Number::ONE, ground, tick_rate)),
         Move::Step { every: Some(every), .. } => {
-            Rate::new(Number::ONE, number(every), ground, tick_rate)
+            number(every).map_or(Rate::ZERO, |every| Rate::every(every, ground, tick_rate))
         }
         _ => Rate::ZERO,
     }

@@ -1,5 +1,6 @@
 //! Actors that read the same words together, so that each word is looked up once for all of them.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::slice;
 
@@ -63,6 +64,13 @@ pub(crate) struct Batch<'q, 'a, 'w, 's> {
     pub finished: RowMask,
     /// While `Arrived` looks for its target, an `Arrived` in the heading is false.
     pub(super) in_arrived: bool,
+    /// Inside the target that the level gives for `Player`, that word has its usual meaning.
+    pub(super) in_player: Cell<bool>,
+    /// It stands in for an actor on one of a `Spot`'s cells.
+    pub(super) in_spot: bool,
+    /// Those who have read a formula whose target is missing. The condition, the move or the action
+    /// that it is in takes them from here, and comes to nothing for them.
+    pub(super) lacking: Cell<RowMask>,
 }
 
 impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
@@ -120,18 +128,10 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
             in_until: false,
             finished: RowMask::NONE,
             in_arrived: false,
+            in_player: Cell::new(false),
+            in_spot: false,
+            lacking: Cell::new(RowMask::NONE),
         }
-    }
-
-    /// One of a behaviour's numbers, as it stands for an actor in this mode.
-    #[inline]
-    pub fn number(&self, value: &Value, mode: &Mode, blackboard: Option<&Blackboard>) -> Number {
-        if let Value::Number(number) = value {
-            return *number;
-        }
-        let own =
-            blackboard.filter(|_| mode.private).map_or(&[][..], |blackboard| &blackboard.params);
-        value.get(self.library.params(mode, own), &self.run.shared)
     }
 }
 
@@ -149,14 +149,35 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         self.each(self.alike, of)
     }
 
-    /// What a number comes to for each row.
+    /// What a number comes to for each of some rows.
     #[inline(always)]
     pub fn numbers<T: Copy>(
         &self,
         value: &Value,
+        among: RowMask,
         convert: impl Fn(Number) -> T,
     ) -> impl Fn(usize) -> T {
-        self.each(self.agree_on(value), move |row| convert(self.number(row, value)))
+        let same = self.agree_on(value);
+        let mut column = None;
+        if let Some(formula) = value.formula().filter(|_| !same) {
+            let results = column.insert([Number::ZERO; RowMask::ROWS]);
+            self.note_lacking(self.evaluate(formula, among, results));
+        }
+        self.each(same, move |row| match &column {
+            Some(column) => convert(column[row]),
+            None => convert(self.number(row, value)),
+        })
+    }
+
+    #[inline]
+    pub(super) fn note_lacking(&self, rows: RowMask) {
+        self.lacking.set(self.lacking.get() | rows);
+    }
+
+    /// Those who have read a formula with a missing target since this was last asked.
+    #[inline]
+    pub fn take_lacking(&self) -> RowMask {
+        self.lacking.replace(RowMask::NONE)
     }
 
     #[inline]
@@ -164,9 +185,41 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         value.varies() <= if self.alike { Varies::WithSharedParams } else { Varies::Never }
     }
 
+    /// `None` if it is a formula whose target is missing.
+    #[inline]
+    pub fn try_number(&self, row: usize, value: &Value) -> Option<Number> {
+        let WorldView { library, run, .. } = self.world;
+        match value {
+            Value::Number(number) => Some(*number),
+            Value::Param(param, range) => {
+                Some(range.hold(param.id.among(self.params(row), &run.shared)))
+            }
+            Value::Formula(formula) if formula.sample.is_none() => self.evaluate_one(formula, row),
+            Value::Formula(_) => {
+                Some(library.number(value, self.mode_of(row), self.blackboard(row), &run.shared))
+            }
+        }
+    }
+
+    /// With a missing target, the row is noted as lacking, and gets some number that is in range.
     #[inline]
     pub fn number(&self, row: usize, value: &Value) -> Number {
-        self.world.number(value, self.mode_of(row), self.blackboard(row))
+        self.try_number(row, value).unwrap_or_else(|| {
+            self.note_lacking(RowMask::only(row));
+            value.get(&[], &[])
+        })
+    }
+
+    #[inline]
+    pub(super) fn params(&self, row: usize) -> &[Number] {
+        let mode = self.mode_of(row);
+        let own = self.blackboard(row).filter(|_| mode.private);
+        self.world.library.params(mode, own.map_or(&[], |blackboard| &blackboard.params))
+    }
+
+    #[inline]
+    pub(super) fn has_touched(&self, row: usize) -> bool {
+        self.rows.facts[row].has(Facts::TOUCHED)
     }
 
     #[inline]
@@ -219,11 +272,11 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         self.float(row, &self.world.library.behaviour(self.mode).climb)
     }
 
-    /// A number times the speed of the tile under it.
+    /// The speed of the tile under it.
     #[inline]
-    pub fn on_this_ground(&self, row: usize, value: &Value) -> f32 {
+    pub fn ground_speed(&self, row: usize) -> f32 {
         let tile = self.world.library.map().tile(self.cell(row));
-        self.float(row, value) * tile.map_or(Number::ONE, |tile| tile.speed).to_f32()
+        tile.map_or(Number::ONE, |tile| tile.speed).to_f32()
     }
 
     /// Which steps between tiles each row can take.

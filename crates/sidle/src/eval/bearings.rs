@@ -1,7 +1,7 @@
 //! What each heading means off the grid: one direction along the ground.
 
 use glam::{I64Vec2, Vec2};
-use sidle_format::{Compass, Heading, Number, Ref, TagSet, Target, Value};
+use sidle_format::{Compass, Heading, Number, Ref, Stream, TagSet, Target, Value, sin_cos_degrees};
 
 use super::Batch;
 use crate::model::RowMask;
@@ -31,7 +31,7 @@ impl Bearing {
 
     /// A target that is only rounding away is right here.
     #[inline]
-    fn between(from: Vec2, to: Vec2) -> Self {
+    pub(super) fn between(from: Vec2, to: Vec2) -> Self {
         let (gap, rounding) = (to - from, 4.0 * f32::EPSILON * (1.0 + from.abs().max_element()));
         let distance = gap.length();
         Self {
@@ -46,6 +46,15 @@ impl Bearing {
 pub(crate) fn rotated(direction: Vec2, angle: f32) -> Vec2 {
     let (sin, cos) = libm::sincosf(angle);
     (direction * cos + direction.perp() * sin).normalize_or_zero()
+}
+
+/// The same by an angle in degrees, and exact for quarter turns.
+#[inline]
+pub(super) fn turned(direction: Vec2, degrees: Number) -> Vec2 {
+    let (sin, cos) = sin_cos_degrees(degrees.to_f64());
+    let direction = direction.as_dvec2();
+    // Adding 0 makes -0 into 0.
+    (direction * cos + direction.perp() * sin).normalize_or_zero().as_vec2() + 0.0
 }
 
 #[inline(always)]
@@ -103,13 +112,16 @@ impl Batch<'_, '_, '_, '_> {
                 self.bearings(then, speed, these, out);
                 self.bearings(otherwise, speed, among.without(these), out);
             }
+            Rotate(inner, degrees) => self.rotate(inner, degrees, speed, among, out),
             Blend(parts) => self.blend(parts, speed, among, out),
             Orbit(target) => {
                 let (toward, seconds) = (self.toward(target), world.library.tick_seconds());
                 point(among, out, |row| {
                     // Along a chord, since the tangent would spiral outward.
                     let Bearing { direction, distance, .. } = toward(row);
-                    let stride = speed.map_or(0.0, |speed| self.power(row, speed) * seconds);
+                    let stride = speed.map_or(0.0, |speed| {
+                        self.float(row, speed) * self.ground_speed(row) * seconds
+                    });
                     let inward = (stride / (2.0 * distance.max(f32::MIN_POSITIVE))).min(1.0);
                     direction * inward - direction.perp() * (1.0 - inward * inward).sqrt()
                 });
@@ -130,10 +142,36 @@ impl Batch<'_, '_, '_, '_> {
         }
     }
 
-    /// What its move's `speed` or `force` comes to where it is.
-    #[inline]
-    pub fn power(&self, row: usize, value: &Value) -> f32 {
-        self.mode_of(row).power.unwrap_or_else(|| self.on_this_ground(row, value))
+    /// What its move's `speed` or `force` comes to where each member is.
+    #[inline(always)]
+    pub fn powers(&self, value: &Value) -> impl Fn(usize) -> f32 {
+        // Whether it is fixed is the same for all.
+        let varying =
+            self.mode.power.is_none().then(|| self.numbers(value, self.members, Number::to_f32));
+        move |row| match &varying {
+            Some(power) => power(row) * self.ground_speed(row),
+            None => self.mode_of(row).power.unwrap_or_default(),
+        }
+    }
+
+    #[inline(never)]
+    fn rotate(
+        &mut self,
+        heading: &Heading,
+        degrees: &Value,
+        speed: Option<&Value>,
+        among: RowMask,
+        out: &mut [Bearing],
+    ) {
+        self.bearings(heading, speed, among, out);
+        let degrees = self.numbers(degrees, among, |degrees| degrees);
+        for row in among {
+            let direction = turned(out[row].direction, degrees(row));
+            // Turned aside, it has no target to step past.
+            let is_aside = direction.dot(out[row].direction) < 1.0 - 1e-6;
+            let distance = if is_aside { f32::INFINITY } else { out[row].distance };
+            out[row] = Bearing { direction, distance, ..out[row] };
+        }
     }
 
     /// The way that it was last driven.
@@ -155,7 +193,7 @@ impl Batch<'_, '_, '_, '_> {
 
     #[inline(never)]
     fn along_path(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
-        let (goal, mobility) = (self.goals(target), self.mobilities(true));
+        let (goal, mobility) = (self.goals(target, among), self.mobilities(true));
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
         let mut pathfinder = self.world.space.paths.pathfinder(self.world.library.map());
         set(among, out, |row| {
@@ -177,15 +215,15 @@ impl Batch<'_, '_, '_, '_> {
         let mut sums = [Vec2::ZERO; RowMask::ROWS];
         for (weight, heading) in parts {
             self.bearings(heading, speed, among, out);
-            let weight = self.numbers(weight, Number::to_f32);
+            let weight = self.numbers(weight, among, Number::to_f32);
             among.for_each(|row| sums[row] += weight(row) * out[row].direction);
         }
         point(among, out, |row| sums[row].normalize_or_zero());
     }
 
     /// From -1 up to 1.
-    fn draw(&mut self, row: usize) -> f32 {
-        self.blackboard_mut(row).map_or(0.0, |blackboard| blackboard.stream.signed())
+    fn draw(&self, row: usize) -> f32 {
+        self.blackboard(row).map_or(0.0, |blackboard| blackboard.stream.draw(Stream::signed))
     }
 
     /// The rate of turn is what wanders, and fades back to straight, so the path has no kinks.
@@ -211,7 +249,7 @@ impl Batch<'_, '_, '_, '_> {
     ) {
         // Integers add up the same in any order.
         const FIXED_POINT: f32 = 65536.0;
-        let (neighbours, range) = (self.tagged(tag.id), self.numbers(range, Number::to_f32));
+        let (neighbours, range) = (self.tagged(tag.id), self.numbers(range, among, Number::to_f32));
         point(among, out, |row| {
             let (me, at, range) = (self.rows.entities[row], self.pose(row).at, range(row));
             let add = |sum: I64Vec2, other: &Neighbour| {

@@ -10,6 +10,9 @@ use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
 use crate::world::line_of_sight;
 use crate::world::walker::Walker;
 
+/// Time is compared in billionths of a tick, where it is exact.
+const TICK: u64 = Number::UNIT as u64;
+
 /// A range, with room for the rounding of positions, so that 3.1 is within 2.1 of 1.
 fn reach(range: Number) -> f64 {
     range.to_f64() + 1e-5
@@ -19,16 +22,18 @@ impl Batch<'_, '_, '_, '_> {
     /// Those of some members for whom it holds. The others don't read it, and so make no draw.
     #[inline]
     pub fn holds(&mut self, condition: &Condition, among: RowMask) -> RowMask {
-        if among.is_empty() { among } else { self.judge(condition, among) }
+        if among.is_empty() {
+            return among;
+        }
+        let outside = self.take_lacking();
+        let held = self.judge(condition, among);
+        held.without(self.lacking.replace(outside))
     }
 
     fn judge(&mut self, condition: &Condition, among: RowMask) -> RowMask {
         let (world, map) = (self.world, self.world.library.map());
-        // Time is compared in billionths of a tick, where it is exact.
-        let elapsed = |ticks: u32| u64::from(ticks) * Number::UNIT as u64;
-        let duration = |seconds: Number| {
-            (seconds.billionths() as u64).saturating_mul(world.library.level.tick_rate().into())
-        };
+
+        let duration = |seconds: Number| seconds.in_ticks(world.library.level.tick_rate());
         let with = |facts: Facts| among & RowMask::of(self.rows.facts, facts);
         match condition {
             Condition::Blocked => with(Facts::BLOCKED),
@@ -37,18 +42,18 @@ impl Batch<'_, '_, '_, '_> {
             Condition::Touches(tag) => with(Facts::TOUCHED)
                 .such_that(|row| world.touches.felt_by(self.rows.entities[row]).meets(tag.id)),
             Condition::After(seconds) => {
-                let duration = self.numbers(seconds, duration);
-                among.such_that(|row| elapsed(self.spent(row).ticks) >= duration(row))
+                let duration = self.numbers(seconds, among, duration);
+                among.such_that(|row| self.waited(row) >= duration(row))
             }
             Condition::Every(seconds) => {
-                let period = self.numbers(seconds, duration);
+                let period = self.numbers(seconds, among, duration);
                 among.such_that(|row| {
                     let ticks = self.spent(row).ticks;
-                    ticks > 0 && elapsed(ticks) % period(row) < elapsed(1)
+                    ticks > 0 && u64::from(ticks) * TICK % period(row) < TICK
                 })
             }
             Condition::Steps(count) => {
-                let count = self.numbers(count, Number::truncated);
+                let count = self.numbers(count, among, Number::truncated);
                 among.such_that(|row| i64::from(self.spent(row).steps) >= count(row))
             }
             Condition::InState(states) => {
@@ -57,14 +62,18 @@ impl Batch<'_, '_, '_, '_> {
             Condition::Finished => among & self.finished.when(!self.in_until),
             Condition::Within { range, of } => self.within(range, of, among, |_, _| true),
             Condition::InBox { x, y, of } => {
-                let (x, y) = (self.numbers(x, reach), self.numbers(y, reach));
+                let (x, y) = (self.numbers(x, among, reach), self.numbers(y, among, reach));
                 self.about(of, among, |row, _, gap| {
                     (gap.x.abs() <= x(row)) & (gap.y.abs() <= y(row))
                 })
             }
-            Condition::Sees { range, arc, of } => self.within(range, of, among, |row, spot| {
-                self.is_in_arc(row, spot, arc) && self.can_see(row, spot)
-            }),
+            Condition::Sees { range, arc, of, width } => {
+                self.within(range, of, among, |row, spot| {
+                    self.is_in_arc(row, spot, arc)
+                        && self.can_see(row, spot)
+                        && self.has_room_to(row, spot, width)
+                })
+            }
             Condition::InLine { range, of } => self.within(range, of, among, |row, spot| {
                 cell_of(spot.at).cmpeq(self.cell(row)).any() && self.can_see(row, spot)
             }),
@@ -84,11 +93,9 @@ impl Batch<'_, '_, '_, '_> {
                 map.tile(self.cell(row)).is_some_and(|tile| tile.tags.meets(tag.id))
             }),
             Condition::CanReach(target) => {
-                let (mobility, mut pathfinder) = (
-                    self.mobilities(self.mode.movement.is_diagonal()),
-                    world.space.paths.pathfinder(map),
-                );
-                let goal = self.goals(target);
+                let mobility = self.mobilities(self.mode.movement.is_diagonal());
+                let goal = self.goals(target, among);
+                let mut pathfinder = world.space.paths.pathfinder(map);
                 among.such_that(|row| {
                     goal(row).is_some_and(|(_, goal)| {
                         pathfinder.can_reach(mobility(row), self.cell(row), goal)
@@ -98,8 +105,8 @@ impl Batch<'_, '_, '_, '_> {
             Condition::Chance(share) => among.such_that(|row| {
                 let share = self.number(row, share).billionths();
                 let draw = self
-                    .blackboard_mut(row)
-                    .map(|blackboard| blackboard.stream.below(Number::UNIT as usize));
+                    .blackboard(row)
+                    .map(|it| it.stream.draw(|stream| stream.below(Number::UNIT as usize)));
                 draw.is_some_and(|draw| (draw as i64) < share)
             }),
             Condition::Signal(signal) => among.when(!world.run.signals.heard(signal.id).is_empty()),
@@ -109,14 +116,17 @@ impl Batch<'_, '_, '_, '_> {
             }
             Condition::Cleared(tag) => among.when(world.is_cleared(tag.id)),
             Condition::AtLeast(a, b) => {
-                let (a, b) = (self.quantities(a), self.quantities(b));
+                let (a, b) = (self.quantities(a, among), self.quantities(b, among));
                 among.such_that(|row| a(row) >= b(row))
+            }
+            Condition::Is(formula) => {
+                among.such_that(self.numbers(formula, among, |value| value != Number::ZERO))
             }
             Condition::Always => among,
             Condition::All(parts) => parts.iter().fold(among, |left, part| self.holds(part, left)),
             Condition::Any(parts) => (parts.iter())
                 .fold(RowMask::NONE, |held, part| held | self.holds(part, among.without(held))),
-            Condition::Not(inner) => among.without(self.judge(inner, among)),
+            Condition::Not(inner) => among.without(self.holds(inner, among)),
             Condition::Becomes(edge) => among.such_that(|row| {
                 let edges = self.blackboard(row).map_or(&[][..], |blackboard| &blackboard.edges);
                 edges.get(edge.id.index()) == Some(&EdgeState::Rising)
@@ -151,13 +161,38 @@ impl Batch<'_, '_, '_, '_> {
             .unwrap_or_default()
     }
 
+    /// The time that `After` goes by, in billionths of a tick.
+    #[inline]
+    fn waited(&self, row: usize) -> u64 {
+        let leftover = self.blackboard(row).filter(|_| self.in_until).map_or(0, |it| it.leftover);
+        u64::from(self.spent(row).ticks) * TICK + u64::from(leftover)
+    }
+
+    /// The time that a stage has over, if an `After` in its `until` has only just come to hold.
+    /// It is at most a few ticks, so that stages that are too short to keep up run up no debt.
+    pub fn leftover(&self, row: usize, until: &Condition) -> Option<u32> {
+        match until {
+            Condition::After(seconds) => {
+                let duration =
+                    self.try_number(row, seconds)?.in_ticks(self.world.library.level.tick_rate());
+                let over = self.waited(row).checked_sub(duration)?;
+                (over < TICK || self.spent(row).ticks == 1).then(|| over.min(4 * TICK) as u32)
+            }
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().find_map(|part| self.leftover(row, part))
+            }
+            Condition::Becomes(edge) => self.leftover(row, &edge.condition),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
-    fn quantities(&self, quantity: &Quantity) -> impl Fn(usize) -> Number {
-        let same = if let Quantity::Value(value) = quantity { self.agree_on(value) } else { true };
-        self.each(same, move |row| match quantity {
-            Quantity::Value(value) => self.number(row, value),
-            Quantity::Count(tag) => Number::whole(self.world.roster.count(tag.id) as i32),
-        })
+    fn quantities(&self, quantity: &Quantity, among: RowMask) -> impl Fn(usize) -> Number {
+        let (numbers, count) = match quantity {
+            Quantity::Value(value) => (Some(self.numbers(value, among, |number| number)), 0),
+            Quantity::Count(tag) => (None, self.world.roster.count(tag.id)),
+        };
+        move |row| numbers.as_ref().map_or(Number::whole(count as i32), |number| number(row))
     }
 
     /// Those who have the target, and pass a test of where it is and of the gap to there.
@@ -185,7 +220,7 @@ impl Batch<'_, '_, '_, '_> {
         among: RowMask,
         and: impl Fn(usize, Location) -> bool,
     ) -> RowMask {
-        let squared = self.numbers(range, |range| reach(range) * reach(range));
+        let squared = self.numbers(range, among, |range| reach(range) * reach(range));
         self.about(of, among, |row, spot, gap| {
             gap.length_squared() <= squared(row) && and(row, spot)
         })
@@ -197,6 +232,12 @@ impl Batch<'_, '_, '_, '_> {
         arc >= 360.0
             || gap.dot(self.pose(row).facing.as_dvec2())
                 >= gap.length() * (libm::cos(arc.to_radians() / 2.0) - 1e-6)
+    }
+
+    #[inline]
+    fn has_room_to(&self, row: usize, spot: Location, width: &Value) -> bool {
+        let (map, radius) = (self.world.library.map(), self.float(row, width) / 2.0);
+        radius == 0.0 || line_of_sight::is_clear_for_disc(map, self.pose(row).at, spot.at, radius)
     }
 
     #[inline(never)]

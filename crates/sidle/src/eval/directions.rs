@@ -1,8 +1,10 @@
 //! What each heading means on the grid: directions to try, best first.
 
-use glam::DVec2;
-use sidle_format::{Compass, Heading, Target};
+use glam::{DVec2, Vec2};
+use sidle_format::{Compass, Heading, Target, Value};
 
+use super::bearings::turned;
+use super::places::is_straight;
 use super::{Batch, Bearing};
 use crate::model::{Directions, RowMask, straight, toward};
 
@@ -15,6 +17,17 @@ fn closest<const WAYS: usize>(gap: DVec2, back: Compass) -> Directions {
     })
 }
 
+/// The nearest way that a step may take. Halfway between two of four, it has both, as a diagonal does.
+fn nearest(direction: Vec2, diagonal: bool) -> Directions {
+    let size = direction.abs();
+    let leading = if diagonal {
+        size.cmpge(Vec2::ZERO)
+    } else {
+        size.cmpge(Vec2::splat(size.max_element() - 1e-6))
+    };
+    toward(Compass::nearest(Vec2::select(leading, direction, Vec2::ZERO)), diagonal)
+}
+
 impl Batch<'_, '_, '_, '_> {
     /// Sets each row's list to one whose first is the direction that a heading means to `Face`, `Free` and the like.
     pub fn first_directions(
@@ -23,7 +36,11 @@ impl Batch<'_, '_, '_, '_> {
         among: RowMask,
         lists: &mut [Directions],
     ) {
-        let is_plain = heading.plain(Compass::North).is_some();
+        let mut unturned = heading;
+        while let Heading::Rotate(inner, _) = unturned {
+            unturned = inner;
+        }
+        let is_plain = unturned.plain(Compass::North).is_some();
         among.for_each(|row| lists[row] = Directions::NONE);
         self.add_directions(heading, is_plain || self.mode.movement.is_diagonal(), among, lists);
     }
@@ -67,7 +84,7 @@ impl Batch<'_, '_, '_, '_> {
                 });
             }
             Path(target) => {
-                let (goal, mobility) = (self.goals(target), self.mobilities(diagonal));
+                let (goal, mobility) = (self.goals(target, among), self.mobilities(diagonal));
                 let mut pathfinder = world.space.paths.pathfinder(world.library.map());
                 add(among, lists, |row| match goal(row) {
                     Some((_, goal)) => pathfinder.first_steps(mobility(row), self.cell(row), goal),
@@ -88,6 +105,7 @@ impl Batch<'_, '_, '_, '_> {
                 self.add_directions(then, diagonal, these, lists);
                 self.add_directions(otherwise, diagonal, among.without(these), lists);
             }
+            Rotate(inner, degrees) => self.add_rotated(inner, degrees, diagonal, among, lists),
             Blend(_)
             | Orbit(_)
             | Separate { .. }
@@ -99,6 +117,31 @@ impl Batch<'_, '_, '_, '_> {
                 add(among, lists, |row| {
                     toward(Compass::nearest(bearings[row].direction), diagonal)
                 });
+            }
+        }
+    }
+
+    /// A heading that gives several directions has each of them turned.
+    #[inline(never)]
+    fn add_rotated(
+        &mut self,
+        heading: &Heading,
+        degrees: &Value,
+        diagonal: bool,
+        among: RowMask,
+        lists: &mut [Directions],
+    ) {
+        let mut bearings = [Bearing::NONE; RowMask::ROWS];
+        let mut ways = [Directions::NONE; RowMask::ROWS];
+        if is_straight(heading) {
+            self.bearings(heading, None, among, &mut bearings);
+        } else {
+            self.add_directions(heading, diagonal, among, &mut ways);
+        }
+        let degrees = self.numbers(degrees, among, |degrees| degrees);
+        for row in among {
+            for way in ways[row].map(Compass::unit).chain([bearings[row].direction]) {
+                lists[row].append(nearest(turned(way, degrees(row)), diagonal));
             }
         }
     }
@@ -130,7 +173,7 @@ impl Batch<'_, '_, '_, '_> {
     fn shuffled<const WAYS: usize>(&mut self, row: usize, last: Option<Compass>) -> Directions {
         let mut ways: [Compass; WAYS] = std::array::from_fn(|index| Compass::TIE_ORDER[index]);
         if let Some(blackboard) = self.blackboard_mut(row) {
-            blackboard.stream.shuffle(&mut ways);
+            blackboard.stream.draw(|stream| stream.shuffle(&mut ways));
         }
         let last = last.filter(|last| WAYS == 8 || !last.is_diagonal());
         let others = ways.into_iter().map(|way| Some(way).filter(|&way| Some(way) != last));

@@ -7,8 +7,10 @@ mod bearings;
 mod conditions;
 pub(crate) mod custom;
 mod directions;
+mod formulas;
 pub(crate) mod host_space;
 pub(crate) mod input_usage;
+mod places;
 mod readings;
 pub(crate) mod steer;
 
@@ -28,6 +30,7 @@ use crate::compile::Library;
 use crate::model::{Pose, Run, Touches};
 use crate::world::Space;
 use crate::world::caches::Caches;
+use crate::world::profiles::Profiles;
 use crate::world::queries::SpatialQueries;
 use crate::world::roster::Roster;
 
@@ -69,7 +72,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
     #[inline]
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, queries } = self;
-        let Caches { roster, space, touches, .. } = &mut **caches;
+        let Caches { roster, space, touches, profiles, .. } = &mut **caches;
         let Extensions { words, transitions, space: scenery, usage, .. } = &mut **extensions;
         let (scenery, usage) = (scenery.as_deref(), usage.as_mut().map(Mutex::new));
         WorldView {
@@ -78,6 +81,9 @@ impl<'w, 's> WorldAccess<'w, 's> {
             roster,
             space,
             touches,
+            profiles,
+            uncounted: Uncounted::default(),
+            spawn_index: 0,
             words,
             transitions,
             scenery,
@@ -87,6 +93,21 @@ impl<'w, 's> WorldAccess<'w, 's> {
     }
 }
 
+/// A formula's `time` and `age` count the present tick. This is 1 for each count that has yet to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Uncounted {
+    /// The run's.
+    pub run: u32,
+    /// Those of each actor's state and stage, which go on as its rules are read.
+    pub clocks: u32,
+}
+
+impl Uncounted {
+    pub const BEFORE_DECIDE: Self = Self { run: 1, clocks: 1 };
+    /// And up to React.
+    pub const IN_DECIDE: Self = Self { run: 0, clocks: 1 };
+}
+
 /// The world, as actors read it. Batches share it, and an action has it to itself.
 pub(crate) struct WorldView<'a, 'w, 's> {
     pub library: &'a Library,
@@ -94,6 +115,10 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub roster: &'a mut Roster,
     pub space: &'a mut Space,
     pub touches: &'a Touches,
+    pub profiles: &'a mut Profiles,
+    pub uncounted: Uncounted,
+    /// A formula's `index`: which of its `count` the `Spawn` at hand is making.
+    pub spawn_index: u32,
     pub words: &'a mut CustomWords,
     pub transitions: &'a mut Option<Vec<Transition>>,
     pub scenery: Option<&'a dyn HostSpace>,

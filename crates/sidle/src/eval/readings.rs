@@ -1,6 +1,6 @@
 //! The values that a condition reads, for a message about why it holds or doesn't.
 
-use sidle_format::{Access, Condition, Node, Quantity, Varies};
+use sidle_format::{Access, Condition, Node, Number, Quantity, Variable, Varies};
 
 use super::Batch;
 use crate::model::{Elapsed, Location, RowMask};
@@ -43,10 +43,26 @@ impl Batch<'_, '_, '_, '_> {
     fn reading(&self, node: Node) -> Option<String> {
         let library = self.world.library;
         let state = &library.state(self.mode).name;
-        let Elapsed { ticks, steps } = self.spent(0);
+        let Elapsed { ticks, steps, .. } = self.spent(0);
         Some(match node {
+            // Reading a draw again would give another answer.
+            Node::Value(..) | Node::Target(_) | Node::Variable(_)
+                if node.effects().reads(Access::DRAWS) =>
+            {
+                return None;
+            }
             Node::Value(value, _) if value.varies() > Varies::Never => {
-                format!("{node} is {}", self.number(0, value))
+                match self.try_number(0, value) {
+                    Some(number) => format!("{node} is {number}"),
+                    None => format!("{node} has a missing target"),
+                }
+            }
+            Node::Variable(Variable::Draw(_)) => return None,
+            Node::Variable(variable) => {
+                let mut value = [0.0];
+                let is_there = self.read(variable, RowMask::FIRST, &mut value).is_empty();
+                let value = Number::from_f64(value[0]).filter(|_| is_there)?;
+                format!("`{node}` is {value}")
             }
             Node::Quantity(Quantity::Count(tag)) => {
                 format!("`{node}` is {}", self.world.roster.count(tag.id))

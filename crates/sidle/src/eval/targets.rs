@@ -2,10 +2,11 @@
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Heading, SignalId, TagSet, Target, cell_of};
+use sidle_format::{Heading, Number, SignalId, TagSet, Target, cell_of};
 
 use super::Batch;
-use crate::model::{ActorId, Location, RowMask};
+use super::places::Ring;
+use crate::model::{ActorId, Location, Pose, RowMask};
 use crate::world::neighbours::{NeighbourGroup, SpatialIndex};
 use crate::world::queries::Neighbour;
 
@@ -22,12 +23,11 @@ pub(crate) struct Found {
     pub location: Location,
     /// For a segment, its owner. A host's own entity has [`ActorId::GUEST`]. One that has gone, or
     /// that is still in its first `enter`, has [`Entity::PLACEHOLDER`].
-    #[allow(dead_code)]
     pub actor: Option<(Entity, ActorId)>,
 }
 
 impl Found {
-    fn place(at: Vec2) -> Self {
+    pub(super) fn place(at: Vec2) -> Self {
         Location { at, facing: Vec2::ZERO }.into()
     }
 }
@@ -44,16 +44,13 @@ impl From<&Neighbour> for Found {
     }
 }
 
-/// What the word `Player` means.
-#[derive(Clone, Copy)]
-enum Player {
-    /// The target that the level gives the actor, if it gives one.
-    Given,
-    /// Inside that target, it has its usual meaning.
-    Usual,
-}
-
 impl Batch<'_, '_, '_, '_> {
+    /// What a target comes to for each row.
+    #[inline(always)]
+    pub(super) fn resolutions(&self, target: &Target) -> impl Fn(usize) -> Option<Found> {
+        self.each(self.is_common(target), move |row| self.resolve(row, target))
+    }
+
     /// Where a target is for each row.
     #[inline(always)]
     pub fn spots(&self, target: &Target) -> impl Fn(usize) -> Option<Location> {
@@ -67,25 +64,29 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     /// Where to make for over the tiles, so as to reach it through the host's scenery too, and that point's cell.
+    /// All are found now, since a `Spot` may ask for a path, and the caller is about to lock the paths.
     #[inline(always)]
-    pub(super) fn goals(&self, target: &Target) -> impl Fn(usize) -> Option<(Vec2, IVec2)> {
-        self.each(self.world.scenery.is_none() && self.is_common(target), move |row| {
+    pub(super) fn goals(
+        &self,
+        target: &Target,
+        among: RowMask,
+    ) -> impl Fn(usize) -> Option<(Vec2, IVec2)> {
+        let goal = |row| {
             let at = self.locate(row, target)?.at;
             let goal =
                 self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
-            goal.unwrap_or(Some(at)).map(|goal| (goal, cell_of(goal)))
+            goal.unwrap_or(Some(at))
+        };
+        let same = self.world.scenery.is_none() && self.is_common(target);
+        let mut column = None;
+        if !same {
+            let goals = column.insert([None; RowMask::ROWS]);
+            among.for_each(|row| goals[row] = goal(row));
+        }
+        self.each(same, move |row| {
+            let goal = column.as_ref().map_or_else(|| goal(row), |goals| goals[row]);
+            goal.map(|goal| (goal, cell_of(goal)))
         })
-    }
-
-    #[inline]
-    pub fn locate(&self, row: usize, target: &Target) -> Option<Location> {
-        Some(self.resolve(row, target)?.location)
-    }
-
-    /// The same, with the actor that it is.
-    #[inline]
-    pub fn resolve(&self, row: usize, target: &Target) -> Option<Found> {
-        self.find(row, target, Player::Given)
     }
 
     /// Whether a target is sure to be the same for all.
@@ -104,23 +105,41 @@ impl Batch<'_, '_, '_, '_> {
             Target::Ahead { of, by } => self.agree_on(by) && self.is_common(of),
             Target::Mirror { of, through } => self.is_common(of) && self.is_common(through),
             Target::Me | Target::Home | Target::Waypoint | Target::Remembered => false,
+            Target::Offset { .. } | Target::Spot { .. } => false,
         }
     }
 
-    fn find(&self, row: usize, target: &Target, player: Player) -> Option<Found> {
+    /// Reads the target that the level gives an actor for `Player`, if it gives one.
+    #[inline]
+    fn given_player<T>(&self, row: usize, read: impl FnOnce(&Target) -> T) -> Option<T> {
+        let library = self.world.library;
+        if !library.tables.other_players || self.in_player.get() {
+            return None;
+        }
+        let given = library.start(self.rows.actors[row].id)?.1.player.as_deref()?;
+        self.in_player.set(true);
+        let result = read(given);
+        self.in_player.set(false);
+        Some(result)
+    }
+
+    #[inline]
+    pub fn locate(&self, row: usize, target: &Target) -> Option<Location> {
+        self.resolve(row, target).map(|found| found.location)
+    }
+
+    pub fn resolve(&self, row: usize, target: &Target) -> Option<Found> {
         let (world, id) = (self.world, self.rows.actors[row].id);
-        let given = || world.library.start(id)?.1.player.as_deref();
+        let float = |value| self.try_number(row, value).map(Number::to_f32);
         match target {
-            Target::Player => match (player, world.library.tables.other_players.then(given)) {
-                (Player::Given, Some(Some(given))) => self.find(row, given, Player::Usual),
-                _ => self.nearest(row, TagSet::PLAYER),
-            },
-            // Like every target it is where Move left it, whatever its own actions have done since.
+            Target::Player => (self.given_player(row, |given| self.resolve(row, given)))
+                .unwrap_or_else(|| self.nearest(row, TagSet::PLAYER)),
             Target::Me => {
-                let pose =
-                    world.queries.poses.get(self.rows.entities[row]).unwrap_or(self.pose(row));
-                let location = Location { at: pose.at, facing: pose.facing };
-                Some(Found { location, actor: Some((self.rows.entities[row], id)) })
+                let &Pose { at, facing, .. } = self.pose(row);
+                Some(Found {
+                    location: Location { at, facing },
+                    actor: Some((self.rows.entities[row], id)),
+                })
             }
             Target::Sender(signal) => {
                 self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Found::from)
@@ -130,21 +149,28 @@ impl Batch<'_, '_, '_, '_> {
                 let id = world.roster.named(name.id, world.library)?;
                 world.queries.neighbour(world.roster.entity(id)?, id).as_ref().map(Found::from)
             }
-            Target::Cell(x, y) => {
-                Some(Found::place(Vec2::new(self.float(row, x), self.float(row, y))))
-            }
+            Target::Cell(x, y) => Some(Found::place(Vec2::new(float(x)?, float(y)?))),
             Target::Home => (world.library.start(id).map(|(start, _)| start.at))
                 .or_else(|| Some(self.blackboard(row)?.birth?.home))
                 .map(Found::place),
             Target::Waypoint => world.library.route(id, self.blackboard(row)).0.map(Found::place),
             Target::Remembered => self.blackboard(row)?.remembered.map(Found::from),
             Target::Ahead { of, by } => {
-                let of = self.find(row, of, player)?.location;
-                Some(of.moved_to(of.at + of.facing * self.float(row, by)).into())
+                let of = self.locate(row, of)?;
+                Some(of.moved_to(of.at + of.facing * float(by)?).into())
+            }
+            Target::Offset { of, x, y, heading, by } => {
+                let of = self.locate(row, of)?;
+                let shift =
+                    Vec2::new(float(x)?, float(y)?) + self.direction(row, heading)? * float(by)?;
+                Some(of.moved_to(of.at + shift).into())
+            }
+            Target::Spot { near, range, beyond, condition, least } => {
+                self.spot(row, Ring { near, range, beyond }, condition, least.as_ref())
             }
             Target::Mirror { of, through } => {
-                let of = self.find(row, of, player)?.location;
-                let through = self.find(row, through, player)?.location;
+                let of = self.locate(row, of)?;
+                let through = self.locate(row, through)?;
                 Some(
                     Location { facing: -of.facing, ..of.moved_to(2.0 * through.at - of.at) }.into(),
                 )
@@ -199,6 +225,7 @@ impl Batch<'_, '_, '_, '_> {
             FirstFree(headings) => headings
                 .iter()
                 .fold(among, |left, heading| self.first_targets(heading, left, visit)),
+            Rotate(inner, _) => self.first_targets(inner, among, visit),
             Blend(parts) => {
                 parts.iter().fold(among, |left, part| self.first_targets(&part.1, left, visit))
             }

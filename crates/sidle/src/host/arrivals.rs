@@ -197,6 +197,7 @@ impl SpawnRequest {
             pose,
             params,
             shared: &world.run.shared,
+            tick: world.run.tick,
         };
         let mut record = Record::new(library, seed);
         let segments = record.tail.as_ref().map_or(0, |tail| tail.segments.len());

@@ -7,6 +7,7 @@ use bevy_ecs::system::ScheduleSystem;
 use super::guests::{Guests, count_guests};
 use super::{Host, arrivals, messages};
 use crate::compile::Library;
+use crate::eval::Uncounted;
 use crate::model::Run;
 use crate::motors::host::poses::PoseWatcher;
 use crate::phases::decide::Decide;
@@ -88,7 +89,7 @@ impl Runner for HostedDecide {
         if has_guests || host.takes_part() || !host.arrivals.is_empty() {
             messages::sweep(world);
             arrivals::adopt(world);
-            custom::answer(world);
+            custom::answer(world, Uncounted::BEFORE_DECIDE);
         }
         self.decide.run(world);
     }
@@ -114,7 +115,7 @@ impl Runner for HostedReact {
         if !world.resource::<Host>().takes_part() {
             return self.0.run(world);
         }
-        custom::answer(world);
+        custom::answer(world, Uncounted::IN_DECIDE);
         self.0.run(world);
         messages::after_react(world);
     }

@@ -136,11 +136,12 @@ impl<'w> ActorView<'w> {
     fn rate(&self) -> Option<Rate> {
         let mode = self.library.mode(self.actor.mode);
         let varied = || {
-            let (own, shared) = (self.own_params(), &self.world.get_resource::<Run>()?.shared);
+            let shared = &self.world.get_resource::<Run>()?.shared;
+            let pace = |value: &_| self.library.pace(value, mode, self.entity.get(), shared);
             let ground = self.library.map().tile(cell_of(self.pose().at))?.speed;
             let (movement, tick_rate) =
                 (&self.library.stage(mode).movement, self.library.level.tick_rate());
-            Some(step_rate(movement, ground, tick_rate, |value| value.get(own, shared)))
+            Some(step_rate(movement, ground, tick_rate, pace))
         };
         (if mode.rate_varies { varied() } else { Some(mode.rate) })
             .filter(|&rate| rate != Rate::ZERO)

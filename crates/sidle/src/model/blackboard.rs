@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Compass, Number, StateId, Stream, Watch};
+use sidle_format::{ActorName, Compass, Number, StateId, TagSet, Watch};
 
-use super::Location;
+use super::{Location, StreamCell};
 
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blackboard {
@@ -16,7 +16,13 @@ pub(crate) struct Blackboard {
     pub stage: Elapsed,
     /// The last other state that it was in, or else the start.
     pub previous: StateId,
-    pub stream: Stream,
+    /// The time that the stage before left over, in billionths of a tick. `After` counts it in.
+    pub leftover: u32,
+    /// The tick on which it appeared.
+    pub born: u32,
+    pub stream: StreamCell,
+    /// Only for an actor whose formulas need them.
+    pub samples: Option<Box<Samples>>,
     /// Empty while the actor has the params of its variant.
     pub params: Vec<Number>,
     pub remembered: Option<Location>,
@@ -41,9 +47,49 @@ pub(crate) struct Blackboard {
 pub(crate) struct Elapsed {
     pub ticks: u32,
     pub steps: u32,
+    /// Drawn on entering. Each draw that a formula holds meanwhile is made from it.
+    pub seed: u32,
+}
+
+impl Elapsed {
+    pub fn restarted(self) -> Self {
+        Self { ticks: 0, steps: 0, ..self }
+    }
+}
+
+/// What was worked out earlier in a tick, for those who read it later.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Samples {
+    /// By [`Formula::sample`](sidle_format::Formula::sample).
+    pub numbers: Vec<Option<Number>>,
+    /// How many it touched with each tag that it counts, when it last touched anything.
+    pub touches: Vec<(TagSet, u32)>,
 }
 
 impl Blackboard {
+    #[inline]
+    pub fn sample(&self, place: usize) -> Option<Number> {
+        *self.samples.as_ref()?.numbers.get(place)?
+    }
+
+    pub fn keep_sample(&mut self, place: usize, value: Option<Number>) {
+        let numbers = &mut self.samples.get_or_insert_default().numbers;
+        if numbers.len() <= place {
+            numbers.resize(place + 1, None);
+        }
+        numbers[place] = value;
+    }
+
+    pub fn touches(&self, tag: TagSet) -> u32 {
+        let mut counts = self.samples.iter().flat_map(|samples| &samples.touches);
+        counts.find(|(counted, _)| *counted == tag).map_or(0, |&(_, count)| count)
+    }
+
+    /// For a state or a stage that it is entering.
+    pub fn draw_seed(&self) -> u32 {
+        self.stream.draw(|stream| stream.draw() as u32)
+    }
+
     /// What waits on a clock that has just started again has stopped holding, even if no tick shows that.
     pub fn reset_timed_edges<'a>(&mut self, watches: impl IntoIterator<Item = &'a Watch>) {
         for (edge, watch) in self.edges.iter_mut().zip(watches) {

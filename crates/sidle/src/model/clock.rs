@@ -39,6 +39,16 @@ impl Rate {
         Self::of(rate as i64 + i64::from(rest != 0))
     }
 
+    /// A step in so many seconds, which may [come to](Number::in_ticks) a whole number of ticks.
+    pub fn every(seconds: Number, ground: Number, tick_rate: u32) -> Self {
+        match i64::try_from(seconds.in_ticks(tick_rate)) {
+            Ok(ticks) if ticks <= Number::MAX.billionths() => {
+                Self::new(Number::ONE, Number::from_billionths(ticks), ground, 1)
+            }
+            _ => Self::new(Number::ONE, seconds, ground, tick_rate),
+        }
+    }
+
     fn of(gain: i64) -> Self {
         Self { gain, ticks_per_unit: (1.0 - 1e-9) / gain as f64 }
     }

@@ -7,13 +7,15 @@ use std::fmt;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Behaviour, Number, ParamSpec, StemId, Stream, TagSet, Value};
+use sidle_format::{
+    Access, ActorName, Behaviour, Number, ParamSpec, StemId, Stream, TagSet, Value,
+};
 
 use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
-    Blackboard, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run, Segment,
-    Signals, SpawnInfo, Tail, Turns,
+    Blackboard, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run, Samples,
+    Segment, Signals, SpawnInfo, Tail, Turns,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -196,7 +198,8 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             Motion::Cell(stride, clock) => {
                 self.word(if KEY { clock.telling_bits() } else { clock.significant_bits() });
                 // `Steer` refuses to go back on its latest step.
-                if behaviour.uses.steers {
+                // And `speed` asks whether it is still stepping.
+                if behaviour.uses.steers || self.library.catalog().asks_speeds() {
                     self.word(stride.direction().map_or(u64::MAX, |way| way as u64));
                 }
             }
@@ -216,14 +219,17 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         }
         let remembers = self.library.variant(mode).remembers;
         if let Some(blackboard) = blackboard.filter(|it| remembers || it.birth.is_some()) {
-            self.blackboard(blackboard, mode);
+            self.blackboard(blackboard, mode, touched);
         }
     }
 
-    fn blackboard(&mut self, blackboard: &Blackboard, mode: &Mode) {
+    fn blackboard(&mut self, blackboard: &Blackboard, mode: &Mode, touched: TagSet) {
         let Blackboard {
             state,
             stage,
+            leftover,
+            born,
+            samples,
             previous,
             stream,
             params,
@@ -242,15 +248,39 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             let own = self.library.params(mode, params);
             let folds = KEY && !behaviour.uses.other_timers;
             for &spent in [state, stage] {
-                let Elapsed { ticks, steps } =
+                let Elapsed { ticks, steps, seed } =
                     if folds { self.folded(spent, behaviour, own) } else { spent };
                 self.pair(ticks, steps);
+                if behaviour.uses.held_draws > 0 {
+                    self.word(seed.into());
+                }
             }
+        }
+        if *leftover != 0 {
+            self.word((*leftover).into());
+        }
+        if behaviour.uses.effects.reads(Access::AGE) {
+            self.word(self.run.tick.wrapping_sub(*born).into());
+        }
+        if let Some(Samples { numbers, touches: _ }) = samples.as_deref() {
+            for (place, number) in
+                (0..).zip(numbers).filter_map(|(place, it)| Some((place, (*it)?)))
+            {
+                self.word(place);
+                self.word(number.billionths() as u64);
+            }
+        }
+        let counted = (behaviour.uses.counts & touched).indexes().map(TagSet::bit);
+        if behaviour.uses.counts.meets(touched) {
+            let catalog = self.library.catalog();
+            self.sum(counted.flat_map(|tag| {
+                catalog.tag_names(tag).map(move |name| named(name, blackboard.touches(tag).into()))
+            }));
         }
         if behaviour.uses.returns {
             self.word(previous.index() as u64);
         }
-        self.word(if behaviour.uses.draws || !KEY { stream.bits() } else { 0 });
+        self.word(if behaviour.uses.draws || !KEY { stream.get().bits() } else { 0 });
         self.params(&behaviour.params, params);
         self.list(remembered.iter().copied(), Self::location);
         self.pair(*waypoint, (drift + 0.0).to_bits());
@@ -277,26 +307,28 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         let (catalog, uses) = (self.library.catalog(), &behaviour.uses);
         let fixed = |value: &Value| {
             let changes = catalog.is_written(behaviour, value);
-            (!changes).then(|| value.get(own, &self.run.shared).billionths() as u128)
+            (!changes).then(|| value.get(own, &self.run.shared))
         };
-        let (unit, rate) = (Number::UNIT as u128, u128::from(catalog.tick_rate()));
+        let unit = Number::UNIT as u128;
+        let in_ticks = |seconds: Number| u128::from(seconds.in_ticks(catalog.tick_rate()));
         let longest = |values: &[Value]| {
-            values.iter().try_fold(0, |longest, value| Some(fixed(value)?.max(longest)))
+            values.iter().try_fold(Number::ZERO, |longest, value| Some(fixed(value)?.max(longest)))
         };
         let ticks = || {
             // `Every` tells time 0 from its other multiples.
-            let horizon = (longest(&uses.afters)? * rate).div_ceil(unit).max(1);
+            let horizon = in_ticks(longest(&uses.afters)?).div_ceil(unit).max(1);
             let period = uses.everys.iter().try_fold(1_u128, |period, every| {
-                let duration = fixed(every)? * rate;
+                let duration = in_ticks(fixed(every)?);
                 let own_period = duration / gcd(duration, unit);
                 period.checked_mul(own_period / gcd(own_period, period))
             })?;
             Some(horizon + u128::from(spent.ticks).checked_sub(horizon)? % period)
         };
-        let steps = longest(&uses.steps).map(|most| (most / unit).min(spent.steps.into()));
+        let steps = longest(&uses.steps).map(|most| most.truncated().min(spent.steps.into()));
         Elapsed {
             ticks: ticks().map_or(spent.ticks, |ticks| ticks as u32),
             steps: steps.map_or(spent.steps, |steps| steps as u32),
+            ..spent
         }
     }
 }

@@ -73,6 +73,7 @@ fn parts(heading: &Heading) -> Vec<&Heading> {
     let inner = match heading {
         Heading::FirstFree(headings) => headings.iter().collect(),
         Heading::Blend(weighted) => weighted.iter().map(|(_, heading)| heading).collect(),
+        Heading::Rotate(inner, _) => vec![&**inner],
         Heading::If(_, then, otherwise) => vec![&**then, otherwise],
         _ => Vec::new(),
     };

@@ -14,6 +14,7 @@ use crate::persist::digest;
 use crate::phases::react::questions;
 use crate::phases::react::questions::{Question, Questions};
 use crate::world::caches::Caches;
+use crate::world::profiles;
 
 /// What a solver, a test runner or a viewer asks of a [`Sim`].
 pub trait SimTools {
@@ -82,6 +83,7 @@ impl SimTools for Sim {
     }
 
     fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
+        profiles::refresh(self.world_mut());
         self.world_mut().run_system_cached_with(outlook, actor).ok().flatten()
     }
 
@@ -100,6 +102,7 @@ impl SimTools for Sim {
             questions.asked += 1;
         }
         let keys = first..questions.asked;
+        profiles::refresh(self.world_mut());
         self.world_mut().run_system_cached_with(questions::read_at_end, first).ok();
         keys.map(QuestionId).collect()
     }
@@ -110,6 +113,7 @@ impl SimTools for Sim {
     }
 
     fn readings(&mut self, QuestionId(key): QuestionId) -> Vec<String> {
+        profiles::refresh(self.world_mut());
         self.world_mut().run_system_cached_with(questions::readings, key).unwrap_or_default()
     }
 

@@ -5,6 +5,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 
 use super::Space;
+use super::profiles::Profiles;
 use super::roster::Roster;
 use crate::compile::Library;
 use crate::model::Touches;
@@ -14,6 +15,7 @@ pub(crate) struct Caches {
     pub roster: Roster,
     pub space: Space,
     pub touches: Touches,
+    pub profiles: Profiles,
 
     /// Poses written after this were written by a host.
     pub synced: Tick,
@@ -26,6 +28,7 @@ impl Caches {
             roster: Roster::with_ids(0),
             space: Space::new(library),
             touches: Touches::default(),
+            profiles: Profiles::default(),
 
             synced: Tick::default(),
         }

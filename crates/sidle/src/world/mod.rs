@@ -14,6 +14,7 @@ pub(crate) mod line_of_sight;
 pub(crate) mod neighbours;
 pub(crate) mod occupancy;
 pub(crate) mod paths;
+pub(crate) mod profiles;
 pub(crate) mod queries;
 pub(crate) mod room;
 pub(crate) mod walker;

@@ -51,6 +51,8 @@ pub(crate) struct Blueprint<'a> {
     /// Its own params, if they aren't its variant's.
     pub params: Option<Vec<Number>>,
     pub shared: &'a [Number],
+    /// The tick on which it appears.
+    pub tick: u32,
 }
 
 impl<T, B> Record<T, B> {
@@ -114,7 +116,7 @@ impl Record {
         let (variant, state) = (library.variant_of_start(start), template.first_state());
         let mut record = Self::new(
             library,
-            Blueprint { id, name: start.name, variant, state, pose, params: None, shared },
+            Blueprint { id, name: start.name, variant, state, pose, params: None, shared, tick: 0 },
         );
         if let (Motion::Body(momentum), Some(velocity)) = (&mut record.motion, template.velocity) {
             momentum.velocity = velocity.to_vec2();
@@ -151,6 +153,7 @@ impl Record {
                 pose,
                 params,
                 shared: &run.shared,
+                tick: run.tick,
             },
         )
     }
@@ -187,19 +190,22 @@ impl Record {
         });
         let birth = library.start(id).is_none().then_some(SpawnInfo { name, home: pose.at });
         let blackboard = (variant.has_blackboard || birth.is_some()).then(|| {
-            Box::new(Blackboard {
-                stream: Stream::new(
-                    library.level.seed(),
-                    library.catalog().stem(name.stem),
-                    name.ordinal,
-                ),
+            let stem = library.catalog().stem(name.stem);
+            let mut blackboard = Box::new(Blackboard {
+                born: seed.tick,
+                stream: Stream::new(library.level.seed(), stem, name.ordinal).into(),
                 params: seed.params.unwrap_or_else(|| {
                     if variant.private { variant.params.to_vec() } else { Vec::new() }
                 }),
                 course: pose.facing,
                 birth,
                 ..Blackboard::default()
-            })
+            });
+            if behaviour.uses.held_draws > 0 {
+                blackboard.state.seed = blackboard.draw_seed();
+                blackboard.stage.seed = blackboard.draw_seed();
+            }
+            blackboard
         });
         Self {
             id,
@@ -235,8 +241,7 @@ impl Record {
 
     /// One of its behaviour's numbers, as it stands for this actor.
     pub fn number(&self, value: &Value, library: &Library, shared: &[Number]) -> Number {
-        let own = self.blackboard.as_ref().map_or(&[][..], |blackboard| &blackboard.params);
-        value.get(library.params(library.mode(self.mode(library)), own), shared)
+        library.number(value, library.mode(self.mode(library)), self.blackboard.as_deref(), shared)
     }
 
     /// Puts it somewhere else at once, with its tail stacked under it.

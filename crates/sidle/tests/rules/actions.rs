@@ -118,12 +118,6 @@ fn runaway_growth_stops_at_the_limit_with_the_rule_at_fault() {
 }
 
 #[test]
-fn me_is_where_move_left_it_like_any_other_target() {
-    let actions = "Teleport(Cell(0, 0)), Turn(Back), Teleport(Ahead(of: Me, by: 2))";
-    assert_eq!(Scene::new("..a...", &[('a', &once(actions, ""))]).run(1).cell("a"), (4, 0));
-}
-
-#[test]
 fn a_multitude_that_teleports_to_one_cell_each_take_the_nearest_that_is_left() {
     let (side, centre) = (40, IVec2::new(14, 22));
     let jumper = "(rules: [(when: Always, do: [Teleport(Cell(14, 22))])])";

@@ -136,22 +136,28 @@ impl Maker {
             "g" => r#""enemy" | "player" | "tail" | "wall" | "food" | "ice""#.into(),
             "n" if extreme => "0.000000001 | 0.001 | 4096 | 1000000 | 9000000000".into(),
             "z" if extreme => "0.000000001 | 9000000000".into(),
-            "z" => "0.5 | 1 | 9".into(),
+            "z" => r#"0.5 | 1 | 9 | "1 + $F""#.into(),
             "i" if extreme => "-9000000000 | 9000000000 | 0.000000001".into(),
             "i" => "-0.5 | 0.25 | 3".into(),
             // Speeds that are no more than a step a tick.
             "p" if self.tick_rate < 10 => r#"0 | 0.3 | 1 | "n""#.into(),
             "p" if extreme => format!("0.000000001 | {}", self.tick_rate),
-            "p" => r#"0 | 0.3 | 2.5 | 10 | 10 | "n" | "mood""#.into(),
+            "p" => r#"0 | 0.3 | 2.5 | 10 | 10 | "n" | "mood" | "$F""#.into(),
             "e" if self.tick_rate < 10 => "1.5".into(),
             "e" => "0.15 | 0.1".into(),
-            "n" => r#"0 | 0.3 | 1 | 2.5 | 4 | "n" | "mood""#.into(),
+            "n" => r#"0 | 0.3 | 1 | 2.5 | 4 | "n" | "mood" | "$F" | "$F""#.into(),
+            "F" if extreme => "n * 9000000000 * 9000000000 / mood | 1 / (n - n) + sqrt(-n) % 0".into(),
+            "F" => "n * 2 | mood + n | 2 + sin(time * 200) | age % 2 | random(0, 3) | roll(1, 3) | abs($V) | min($F, $V)".into(),
+            "V" => "x($T) / 4 | distance($T) | speed($T) | angle($T) / 90 | param($T, 'n') | count('food') | touches('enemy')".into(),
+            "T" => "Player | Me | Nearest('enemy') | Named('k1') | Sender('a') | Remembered".into(),
             "s" => r#""a" | "b""#.into(),
+            "C" => r#"Always | Chance(0.5) | Not(Sees(range: 5, width: 0.6)) | CanReach(Home) | Free(Wander) | Is("$F > 1")"#.into(),
             "d" => "North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest".into(),
             "t" => r#"Player | Player | Me | Sender($s) | Nearest($g) | Named("k1") | Named("k0#3") | Cell($n, $i) | Cell(-4, 900)
-                | Home | Waypoint | Remembered | Ahead(of: $t, by: $i) | Mirror(of: $t, through: Me)"#.into(),
+                | Home | Waypoint | Remembered | Ahead(of: $t, by: $i) | Mirror(of: $t, through: Me)
+                | Offset(of: $t, x: $i, heading: $h, by: $n) | Spot(near: $t, range: 2, beyond: $n, where: $C) | Spot(range: 1.5, least: "$F")"#.into(),
             "h" => format!(
-                "Forward | Forward | Back | Left | Right | $d | Input | Steer | Steer(queue: 3) | Toward($t) | Away($t) | Path($t) | Random | Wander | If($c, $h, $h) | {}",
+                "Forward | Forward | Back | Left | Right | $d | Input | Steer | Steer(queue: 3) | Toward($t) | Away($t) | Path($t) | Random | Wander | If($c, $h, $h) | Rotate($h, \"90 * $F\") | {}",
                 if grid { "Closest($t) | FirstFree([$h, $h])" } else {
                     "Blend([($n, $h), (1, $h)]) | Orbit($t) | Separate(tag: $g, range: $n) | Align(tag: $g, range: $n) | Cohere(tag: $g, range: $n)"
                 }
@@ -160,7 +166,7 @@ impl Maker {
                 r#"Blocked | Blocked | Moved | Arrived | Touches($g) | Touches($g) | After($n) | Every(0.3) | InState([$s]) | Finished
                 | Within(range: $n, of: $t) | InBox(x: $n, y: $n) | Sees(range: 6, arc: 120, of: $t) | InLine(range: $n) | FacedBy($t)
                 | Free($d) | Ledge | OnTile($g) | CanReach($t) | Chance(0.1) | Signal($s) | Pressed("action") | Cleared($g)
-                | AtLeast(Count($g), $n) | All([$c, $c]) | Any([$c, $c]) | Not($c) | Becomes($c) | {}"#,
+                | Is("$F > 1") | Sees(range: 6, width: $n) | AtLeast(Count($g), $n) | All([$c, $c]) | Any([$c, $c]) | Not($c) | Becomes($c) | {}"#,
                 if grid { "Steps(2)" } else { "Always" }
             ),
             "a" => format!(
@@ -182,7 +188,7 @@ impl Maker {
             "f" => " | | | face: $h".into(),
             "m" if grid => "Stand($f) | Step(speed: $p, heading: $h, $f) | Step(speed: $p, heading: $h) | Step(speed: $p) | Step(every: $e, heading: $h, diagonal: true, $f)".into(),
             "m" => "Stand($f) | Velocity(speed: $n, heading: $h, $f) | Velocity(speed: 30, heading: $h, turn_rate: $n) | Force(force: 20, heading: $h, $f) | Force(force: $n, heading: $h, max_speed: $n)".into(),
-            "v" => "move: $m | move: $m | script: [(move: $m, until: $c), (do: [$a]), (move: $m, until: After(0.4))]".into(),
+            "v" => "move: $m | move: $m | script: [(move: $m, until: $c), (do: [$a]), (move: $m, until: After(0.43))]".into(),
             "w" if overlap => r#" | tags: [$g] | tags: [] | blocked_by: ["wall"] | blocked_by: ["wall", $g, "enemy"]"#.into(),
             "w" => String::new(),
             "L" => r#" | limit: 1, | limit: 3,"#.into(),

@@ -3,10 +3,12 @@
 mod actions;
 mod bodies;
 mod conditions;
+mod formulas;
 mod generated;
 mod headings;
 mod heaps;
 mod limits;
+mod places;
 mod properties;
 mod reload;
 mod scene;

@@ -11,7 +11,7 @@ use crate::TagSet;
 
 words! {
     /// Holds or doesn't, for one actor on one tick. One about a missing target doesn't.
-    #[derive(Clone, Debug, Deserialize)]
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
     #[serde(remote = "Self", deny_unknown_fields)]
     pub enum Condition {
         /// It tried to move this tick, and its position shows that it didn't. For a body: it made
@@ -62,14 +62,17 @@ words! {
             of: Target,
         },
         /// Within range and arc (the full angle), with no `"wall"` tile between. Sight grazes one
-        /// corner, but doesn't pass between two.
-        #[word("Sees(range:, arc: 360, of: Player)")]
+        /// corner, but doesn't pass between two. With a `width`, a disc that wide could fly
+        /// straight there.
+        #[word("Sees(range:, arc: 360, of: Player, width: 0)")]
         Sees {
             range: Value,
             #[serde(default = "Value::thousandths::<360_000>")]
             arc: Value,
             #[serde(default)]
             of: Target,
+            #[serde(default)]
+            width: Value,
         },
         /// Within range in its own row or column, with no `"wall"` tile between.
         #[word("InLine(range:, of: Player)")]
@@ -108,9 +111,12 @@ words! {
         /// `goto`, a later rule's `goto` waits for it.
         #[word(r#"Cleared("tag")"#)]
         Cleared(Ref<TagSet>),
-        /// `a` ≥ `b`. Each is a number, a param, or `Count("tag")` of actors and segments.
+        /// `a` ≥ `b`. Each is a number, a formula, or `Count("tag")` of actors and segments.
         #[word("AtLeast(a, b)")]
         AtLeast(Quantity, Quantity),
+        /// The formula's value isn't 0.
+        #[word(r#"Is("formula")"#)]
+        Is(Value),
         /// On every tick.
         #[word("Always")]
         Always,
@@ -138,7 +144,7 @@ words! {
 term!(Condition);
 
 /// The inside of a `Becomes`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(transparent)]
 pub struct Edge {
     /// What is watched.
@@ -149,9 +155,9 @@ pub struct Edge {
 }
 
 /// One side of `AtLeast`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
-    /// A number or a param.
+    /// A number, a param or a formula.
     Value(Value),
     /// How many actors and segments have this tag.
     Count(Ref<TagSet>),
@@ -169,7 +175,7 @@ impl<'de> Deserialize<'de> for Quantity {
         let counted = raw.into_rust().map(|Counted::Count(tag)| Self::Count(tag));
         counted.or_else(|_| raw.into_rust().map(Self::Value)).map_err(|_| {
             D::Error::custom(
-                "expected a number in range, a param's name in quotes or `Count(\"tag\")`",
+                "expected a number in range, a param or a formula in quotes, or `Count(\"tag\")`",
             )
         })
     }

@@ -7,13 +7,15 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::{Action, Body, Condition, Heading, Move, Node, Param, Quantity, Target, Value};
+use super::{
+    Action, Body, Condition, Heading, Move, Node, Param, Quantity, Target, Value, Variable,
+};
 use crate::TagSet;
 
 bitflags::bitflags! {
     /// Parts of a run's state, as a word reads or writes them.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Access: u32 {
+    pub struct Access: u64 {
         /// Where the actor is.
         const POSITION = 1;
         /// The way that it faces.
@@ -76,6 +78,13 @@ bitflags::bitflags! {
         const LOSE = 1 << 28;
         /// The host's own code, which may read or write anything at all.
         const HOST = 1 << 29;
+
+        /// How long the actor has been in the level.
+        const AGE = 1 << 48;
+        /// The draws that it made on entering its state or stage.
+        const HELD_DRAWS = 1 << 49;
+        /// Which of a `Spawn`'s `count` it is making.
+        const INDEX = 1 << 50;
     }
 }
 
@@ -89,6 +98,9 @@ impl Access {
         .union(Self::HEADING)
         .union(Self::CLOCK)
         .union(Self::DRAWS)
+        .union(Self::AGE)
+        .union(Self::HELD_DRAWS)
+        .union(Self::INDEX)
         .union(Self::EDGES)
         .union(Self::PARAMS)
         .union(Self::REMEMBERED)
@@ -200,7 +212,9 @@ impl Node<'_> {
             Self::Condition(condition) => of_condition(condition),
             Self::Action(action) => of_action(action),
             Self::Quantity(Quantity::Count(tag)) => tagged(tag.id),
+            Self::Value(Value::Formula(_), _) => NONE,
             Self::Value(value, _) => value.effects(),
+            Self::Variable(variable) => of_variable(variable),
             // A name's effects are those of the word that it stands in.
             Self::Quantity(Quantity::Value(_))
             | Self::Assigned(_)
@@ -221,6 +235,7 @@ impl Value {
         match self {
             Self::Number(_) => NONE,
             Self::Param(param, _) => reads(storage(param.id)),
+            Self::Formula(formula) => formula.effects,
         }
     }
 
@@ -258,6 +273,26 @@ fn storage(param: Param) -> Access {
     }
 }
 
+fn of_variable(variable: &Variable) -> Effects {
+    use Variable::*;
+    match variable {
+        Param(param) => reads(storage(param.id)),
+        Time(_) => reads(Access::CLOCK),
+        Age => reads(Access::AGE),
+        Index => reads(Access::INDEX),
+        Draw(Some(_)) => reads(Access::HELD_DRAWS),
+        Draw(None) => reads(Access::DRAWS),
+        // Its target says which other actors it reads, and may be the actor itself.
+        Measure(..) if variable.is_speed() => {
+            reads(Access::POSITION | Access::VELOCITY | Access::MOTION | Access::STATE)
+        }
+        Measure(..) => reads(Access::POSITION),
+        ParamOf(..) => reads(Access::POSITION | Access::PARAMS),
+        Count(tag) => tagged(tag.id),
+        Touches(tag) => tagged(tag.id) | reads(Access::TOUCHES | Access::TILES),
+    }
+}
+
 fn of_body(body: &Body) -> Effects {
     match body {
         Body::Cell => NONE,
@@ -283,7 +318,7 @@ fn of_heading(heading: &Heading) -> Effects {
     use Heading::*;
     match heading {
         North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest => NONE,
-        FirstFree(_) | If(..) | Blend(_) => NONE,
+        FirstFree(_) | If(..) | Blend(_) | Rotate(..) => NONE,
         Forward | Back | Left | Right => reads(Access::FACING),
         Input => reads(Access::STICK),
         Steer { .. } => reads(Access::STEERING | Access::FACING),
@@ -302,7 +337,8 @@ fn of_heading(heading: &Heading) -> Effects {
 fn of_target(target: &Target) -> Effects {
     use Target::*;
     match target {
-        Cell(..) | Ahead { .. } | Mirror { .. } => NONE,
+        Cell(..) | Ahead { .. } | Mirror { .. } | Offset { .. } => NONE,
+        Spot { .. } => reads(Access::POSITION | Access::TILES | Access::ACTORS),
         // A level may give it another meaning, which has effects of its own.
         Player => tagged(TagSet::PLAYER) | reads(Access::POSITION),
         Nearest(tag) => tagged(tag.id) | reads(Access::POSITION),
@@ -318,7 +354,7 @@ fn of_target(target: &Target) -> Effects {
 fn of_condition(condition: &Condition) -> Effects {
     use Condition::*;
     match condition {
-        Always | All(_) | Any(_) | Not(_) | AtLeast(..) => NONE,
+        Always | All(_) | Any(_) | Not(_) | AtLeast(..) | Is(_) => NONE,
         Blocked | Moved => reads(Access::MOTION),
         Arrived => reads(Access::POSITION | Access::HEADING),
         Touches(tag) => tagged(tag.id) | reads(Access::TOUCHES | Access::TILES),

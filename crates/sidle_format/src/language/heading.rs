@@ -7,7 +7,7 @@ use crate::{Compass, TagSet};
 
 words! {
     /// For `Step`, an ordered list of directions to try. For a body, one direction along the ground.
-    #[derive(Clone, Debug, Default, Deserialize)]
+    #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
     #[serde(remote = "Self", deny_unknown_fields)]
     pub enum Heading {
         /// Relative to the facing.
@@ -89,6 +89,9 @@ words! {
         /// The first heading if the condition holds, or else the second.
         #[word("If(condition, heading, heading)")]
         If(Box<Condition>, Box<Heading>, Box<Heading>),
+        /// Turned clockwise. For `Step`, the nearest direction that it may take.
+        #[word("Rotate(heading, degrees)")]
+        Rotate(Box<Heading>, Value),
         /// The direction of the weighted sum.
         #[word("Blend([(weight, heading), …])", Only::Bodies { instead: "`FirstFree`" })]
         Blend(Vec<(Value, Heading)>),
@@ -189,7 +192,7 @@ words! {
         #[word("Player")]
         #[default]
         Player,
-        /// The actor itself.
+        /// The actor itself. In a list of actions, as the earlier ones left it.
         #[word("Me")]
         Me,
         /// The nearest who emitted it in the last tick, which may be itself.
@@ -219,9 +222,46 @@ words! {
         /// As far beyond the second as the first is before it.
         #[word("Mirror(of: target, through: target)")]
         Mirror { of: Box<Target>, through: Box<Target> },
+        /// That place, moved by `(x, y)`, and by `by` along the reader's heading.
+        #[word("Offset(of: Me, x: 0, y: 0, heading: Forward, by: 0)")]
+        Offset {
+            #[serde(default = "me")]
+            of: Box<Target>,
+            #[serde(default)]
+            x: Value,
+            #[serde(default)]
+            y: Value,
+            #[serde(default)]
+            heading: Box<Heading>,
+            #[serde(default)]
+            by: Value,
+        },
+        /// A cell that is free for this actor, from `beyond` to `range` (at most 256) away from
+        /// `near`. `where` and the formula `least` are read as if the actor stood there, and the
+        /// least wins: by default the nearest to `near`, with ties in reading order. With none, it
+        /// is missing.
+        #[word("Spot(near: Me, range:, beyond: 0, where: Always, least:)")]
+        Spot {
+            #[serde(default = "me")]
+            near: Box<Target>,
+            range: Value,
+            #[serde(default)]
+            beyond: Value,
+            #[serde(default = "always", rename = "where")]
+            condition: Box<Condition>,
+            least: Option<Value>,
+        },
     }
 }
 term!(Target);
+
+fn me() -> Box<Target> {
+    Box::new(Target::Me)
+}
+
+fn always() -> Box<Condition> {
+    Box::new(Condition::Always)
+}
 
 /// One use of `Custom` in a behaviour.
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ mod action;
 mod behaviour;
 mod condition;
 mod effects;
+mod formula;
 mod heading;
 mod motor;
 mod moves;
@@ -22,6 +23,8 @@ pub(crate) use behaviour::{BehaviourFile, GotoFile, RuleFile, StageFile, StateFi
 pub use behaviour::{Color, Look};
 pub use condition::{Condition, Edge, Quantity};
 pub use effects::{Access, Effects, Varies};
+pub use formula::{Formula, HeldDraw, Measure, Span, Variable, sin_cos_degrees};
+pub(crate) use formula::{Names, parse as parse_formula};
 pub use heading::{Call, CallKind, Heading, Target};
 pub use motor::Motor;
 pub use moves::{Body, Move};

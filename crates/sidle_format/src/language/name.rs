@@ -5,6 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::Number;
+
 /// A name as typed, with what it stands for once it is linked.
 /// Two are equal when their text is, so that they compare across reloads.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +96,18 @@ pub enum Param {
     Own(usize),
     /// With the level, by its place in the catalog's shared params.
     Shared(usize),
+}
+
+impl Param {
+    /// Its value, given an actor's own params and the level's shared ones.
+    #[inline]
+    pub fn among(self, own: &[Number], shared: &[Number]) -> Number {
+        let value = match self {
+            Self::Own(index) => own.get(index),
+            Self::Shared(index) => shared.get(index),
+        };
+        value.copied().unwrap_or_default()
+    }
 }
 
 impl Default for Param {

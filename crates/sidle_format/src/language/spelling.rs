@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Node, Quantity, Slot, Value};
+use super::{Node, Quantity, Slot, Value, Variable};
 
 /// Its words, numbers and names, spelt as a file would. Flags such as `diagonal` are left out.
 impl fmt::Display for Node<'_> {
@@ -14,6 +14,8 @@ impl fmt::Display for Node<'_> {
             }
             Self::Quantity(Quantity::Count(tag)) => return write!(f, "Count({:?})", tag.text),
             Self::Value(Value::Param(name, _), _) | Self::Assigned(name) => &name.text,
+            Self::Value(Value::Formula(formula), _) => &formula.text,
+            Self::Variable(variable) => return variable.fmt(f),
             Self::Tag(name) => &name.text,
             Self::Signal(name) => &name.text,
             Self::Button(name) => &name.text,
@@ -33,11 +35,33 @@ impl fmt::Display for Node<'_> {
     }
 }
 
+/// As a formula would have it.
+impl fmt::Display for Variable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let quoted = |target| Node::Target(target).to_string().replace('"', "'");
+        match self {
+            Self::Param(param) => param.fmt(f),
+            Self::Time(_) => f.write_str("time"),
+            Self::Age => f.write_str("age"),
+            Self::Index => f.write_str("index"),
+            Self::Draw(_) => f.write_str("random(0, 1)"),
+            Self::Measure(measure, target) => write!(f, "{}({})", measure.name(), quoted(target)),
+            Self::ParamOf(target, name) => write!(f, "param({}, '{name}')", quoted(target)),
+            Self::Count(tag) => write!(f, "count('{tag}')"),
+            Self::Touches(tag) => write!(f, "touches('{tag}')"),
+        }
+    }
+}
+
 impl Node<'_> {
     fn spell_word(self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut parts = Vec::new();
         let mut is_list = false;
         self.for_each_child(|slot, child| {
+            // Most have none.
+            if slot == Slot::Field("width") && child.to_string() == "0" {
+                return;
+            }
             is_list |= matches!(slot, Slot::Item(_) | Slot::Half(..));
             parts.push(match slot {
                 Slot::Field(name) => format!("{name}: {child}"),

@@ -1,36 +1,50 @@
-//! A number, or the param that stands in its place.
+//! A number, or the param or the formula that stands in its place.
 
 use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
-use super::{Node, Param, Ref, Varies};
+use super::{Formula, Node, Param, Ref, Variable, Varies};
 use crate::number::NumberVisitor;
 use crate::{Number, limits};
 
-/// `4`, or `"speed"`.
+/// `4`, `"speed"` or `"2 * speed"`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     /// Typed in place.
     Number(Number),
     /// A param, and the range that this use holds it to.
     Param(Ref<Param>, Range),
+    /// A formula that reads something. Until it is linked, every string is a `Param`.
+    Formula(Box<Formula>),
 }
 
 impl Value {
     /// What it is now, given an actor's own params and the level's shared ones.
     #[inline]
     pub fn get(&self, own: &[Number], shared: &[Number]) -> Number {
+        self.given(|param| param.among(own, shared))
+    }
+
+    /// What it is, given each param. That is exact unless it [varies](Self::varies) from tick to
+    /// tick: then it takes each draw to fall in the middle, and all else that it reads to be 0.
+    #[inline]
+    pub fn given(&self, value_of: impl Fn(Param) -> Number) -> Number {
         match self {
             Self::Number(number) => *number,
-            Self::Param(param, range) => {
-                let value = match param.id {
-                    Param::Own(index) => own.get(index),
-                    Param::Shared(index) => shared.get(index),
-                };
-                range.hold(value.copied().unwrap_or_default())
-            }
+            Self::Param(param, range) => range.hold(value_of(param.id)),
+            Self::Formula(formula) => formula.evaluate_one(|variable| match variable {
+                Variable::Param(param) => value_of(param.id).to_f64(),
+                Variable::Draw(_) => 0.5,
+                _ => 0.0,
+            }),
         }
+    }
+
+    /// The formula, if it is one.
+    #[inline]
+    pub fn formula(&self) -> Option<&Formula> {
+        if let Self::Formula(formula) = self { Some(formula) } else { None }
     }
 
     /// The number, if it is the same for every actor and for ever.
@@ -41,8 +55,7 @@ impl Value {
 
     /// Whether it depends on this param.
     pub fn reads_param(&self, param: Param) -> bool {
-        let is_it = |node| matches!(node, Node::Value(Self::Param(read, _), _) if read.id == param);
-        Node::Value(self, Range::Any).any(&is_it)
+        Node::Value(self, Range::Any).any(&|node| node.param() == Some(param))
     }
 
     pub(crate) fn thousandths<const N: i64>() -> Self {
@@ -126,7 +139,9 @@ impl Range {
             Self::StepSpeed if number > Number::whole(tick_rate as i32) => {
                 Some(format!("at most {tick_rate}, {why} {tick_rate}"))
             }
-            Self::StepTime if number < tick => Some(format!("at least {tick}, {why} {tick_rate}")),
+            Self::StepTime if number < tick && number.in_ticks(tick_rate) < Number::UNIT as u64 => {
+                Some(format!("at least {tick}, {why} {tick_rate}"))
+            }
             _ => None,
         }
     }
@@ -144,7 +159,7 @@ impl Visitor<'_> for ValueVisitor {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a number, or a param's name in quotes,")
+        f.write_str("a number, or a param or a formula in quotes,")
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Value, E> {

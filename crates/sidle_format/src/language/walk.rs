@@ -9,7 +9,7 @@ use self::Slot::{Argument, Entry, Field, Half, Item};
 use super::Range::NotNegative;
 use super::{
     Action, ActorName, BehaviourId, Body, ButtonId, Condition, Edge, Heading, Move, Param,
-    Quantity, Range, Ref, SignalId, StateId, Target, Value, Word,
+    Quantity, Range, Ref, SignalId, StateId, Target, Value, Variable, Word,
 };
 use crate::{Place, Table, TagSet};
 
@@ -26,6 +26,8 @@ pub enum Slot {
     Item(usize),
     /// One half of such an item, which is a pair.
     Half(usize, usize),
+    /// From this character on, in the string that the parent is.
+    Embedded(usize),
     /// Just where the parent is.
     Whole,
 }
@@ -39,6 +41,7 @@ impl Slot {
             Self::Argument(index) => parent.item(index),
             Self::Item(index) => parent.item(0).item(index),
             Self::Half(index, half) => parent.item(0).item(index).item(half),
+            Self::Embedded(column) => parent.embedded(column),
             Self::Whole => parent.clone(),
         }
     }
@@ -59,6 +62,8 @@ macro_rules! node {
             Quantity(&'a $($mut)? Quantity),
             /// A number, and the range that its use holds it to.
             Value(&'a $($mut)? Value, Range),
+            /// Something that a formula reads.
+            Variable(&'a $($mut)? Variable),
             /// A param that an action changes.
             Assigned(&'a $($mut)? Ref<Param>),
             Tag(&'a $($mut)? Ref<TagSet>),
@@ -84,6 +89,12 @@ macro_rules! node {
                     Self::Quantity(Quantity::Value(value)) => {
                         visit(Slot::Whole, Self::Value(value, Range::Any));
                     }
+                    Self::Value(Value::Formula(formula), _) => {
+                        for (column, variable) in &$($mut)? formula.variables {
+                            visit(Slot::Embedded(*column), Self::Variable(variable));
+                        }
+                    }
+                    Self::Variable(variable) => Self::of_variable(variable, visit),
                     Self::Value(Value::Number(_) | Value::Param(_, _), _)
                     | Self::Assigned(_)
                     | Self::Tag(_)
@@ -92,6 +103,15 @@ macro_rules! node {
                     | Self::State(_)
                     | Self::Actor(_)
                     | Self::Spawned(_) => {}
+                }
+            }
+
+            fn of_variable(variable: &'a $($mut)? Variable, mut visit: impl FnMut(Slot, Self)) {
+                use Variable::*;
+                match variable {
+                    Param(_) | Time(_) | Age | Index | Draw(_) => {}
+                    Measure(_, target) | ParamOf(target, _) => visit(Slot::Whole, Self::Target(target)),
+                    Count(tag) | Touches(tag) => visit(Slot::Whole, Self::Tag(tag)),
                 }
             }
 
@@ -164,6 +184,10 @@ macro_rules! node {
                         visit(Argument(1), Self::Heading(then));
                         visit(Argument(2), Self::Heading(otherwise));
                     }
+                    Rotate(heading, degrees) => {
+                        visit(Argument(0), Self::Heading(heading));
+                        visit(Argument(1), Self::Value(degrees, Range::Any));
+                    }
                     Blend(parts) => {
                         for (index, (weight, heading)) in (0..).zip(parts) {
                             visit(Half(index, 0), Self::Value(weight, Range::Any));
@@ -192,6 +216,22 @@ macro_rules! node {
                     Ahead { of, by } => {
                         visit(Field("of"), Self::Target(of));
                         visit(Field("by"), Self::Value(by, Range::Any));
+                    }
+                    Offset { of, x, y, heading, by } => {
+                        visit(Field("of"), Self::Target(of));
+                        visit(Field("x"), Self::Value(x, Range::Any));
+                        visit(Field("y"), Self::Value(y, Range::Any));
+                        visit(Field("heading"), Self::Heading(heading));
+                        visit(Field("by"), Self::Value(by, Range::Any));
+                    }
+                    Spot { near, range, beyond, condition, least } => {
+                        visit(Field("near"), Self::Target(near));
+                        visit(Field("range"), Self::Value(range, NotNegative));
+                        visit(Field("beyond"), Self::Value(beyond, NotNegative));
+                        visit(Field("where"), Self::Condition(condition));
+                        if let Some(least) = least {
+                            visit(Field("least"), Self::Value(least, Range::Any));
+                        }
                     }
                     Mirror { of, through } => {
                         visit(Field("of"), Self::Target(of));
@@ -222,16 +262,18 @@ macro_rules! node {
                         visit(Field("y"), Self::Value(y, NotNegative));
                         visit(Field("of"), Self::Target(of));
                     }
-                    Sees { range, arc, of } => {
+                    Sees { range, arc, of, width } => {
                         visit(Field("range"), Self::Value(range, NotNegative));
                         visit(Field("arc"), Self::Value(arc, Range::Degrees));
                         visit(Field("of"), Self::Target(of));
+                        visit(Field("width"), Self::Value(width, NotNegative));
                     }
                     FacedBy(target) | CanReach(target) => visit(Argument(0), Self::Target(target)),
                     Free(heading) => visit(Argument(0), Self::Heading(heading)),
                     Chance(share) => visit(Argument(0), Self::Value(share, Range::Share)),
                     Signal(signal) => visit(Argument(0), Self::Signal(signal)),
                     Pressed(button) => visit(Argument(0), Self::Button(button)),
+                    Is(formula) => visit(Argument(0), Self::Value(formula, Range::Any)),
                     AtLeast(a, b) => {
                         visit(Argument(0), Self::Quantity(a));
                         visit(Argument(1), Self::Quantity(b));
@@ -300,6 +342,7 @@ impl Node<'_> {
             Self::Action(action) => Some(action.word()),
             Self::Quantity(_)
             | Self::Value(..)
+            | Self::Variable(_)
             | Self::Assigned(_)
             | Self::Tag(_)
             | Self::Signal(_)
@@ -308,6 +351,16 @@ impl Node<'_> {
             | Self::Actor(_)
             | Self::Spawned(_) => None,
         }
+    }
+
+    /// The param that it reads, if it is a param's name: alone, or in a formula.
+    pub fn param(self) -> Option<Param> {
+        if let Self::Value(Value::Param(param, _), _) | Self::Variable(Variable::Param(param)) =
+            self
+        {
+            return Some(param.id);
+        }
+        None
     }
 
     /// Whether a test holds for it, or for anything inside it.

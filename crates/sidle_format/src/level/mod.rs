@@ -77,17 +77,15 @@ impl Template {
 
     /// What one of its behaviour's numbers is at the start.
     pub fn number(&self, value: &Value, catalog: &Catalog) -> Number {
-        let (key, range) = match value {
-            Value::Number(number) => return *number,
-            Value::Param(key, range) => (key, range),
-        };
-        let usual = match key.id {
-            Param::Own(index) => catalog[self.behaviour.id].params.get(index),
-            Param::Shared(index) => catalog.shared().get(index),
-        };
-        let given =
-            self.params.iter().find(|(given, _)| given.id == key.id).map(|(_, value)| *value);
-        range.hold(given.or(usual.map(|param| param.value)).unwrap_or_default())
+        value.given(|param| {
+            let usual = match param {
+                Param::Own(index) => catalog[self.behaviour.id].params.get(index),
+                Param::Shared(index) => catalog.shared().get(index),
+            };
+            let given =
+                self.params.iter().find(|(key, _)| key.id == param).map(|(_, value)| *value);
+            given.or(usual.map(|param| param.value)).unwrap_or_default()
+        })
     }
 
     /// The state that it starts in.

@@ -6,7 +6,7 @@ use super::catalog::Names;
 use super::{ParamSpec, Uses, Watch};
 use crate::{
     Access, Action, Body, Condition, Effects, Look, Move, Node, Place, Range, StateId, TagSet,
-    Value,
+    Value, Varies,
 };
 
 /// How one kind of actor moves and reacts.
@@ -49,6 +49,8 @@ pub(crate) struct NameIndex {
 pub struct Observed {
     /// Touches with these tags.
     pub touches: TagSet,
+    /// How many of those with these tags it touches.
+    pub counts: TagSet,
     /// The time and the steps spent in a state.
     pub clocks: bool,
 }
@@ -59,9 +61,19 @@ impl Behaviour {
         self.uses.feels | self.observed.touches
     }
 
+    /// The tags whose touches someone counts.
+    pub fn counted_touches(&self) -> TagSet {
+        self.uses.counts | self.observed.counts
+    }
+
     /// Whether someone asks for the time or the steps that its actors spend in a state.
     pub fn keeps_clocks(&self) -> bool {
         self.uses.timed || self.observed.clocks
+    }
+
+    /// Whether its body, its `climb` or its `tail` has a formula that params alone don't give.
+    pub fn starts_by_formula(&self) -> bool {
+        !self.uses.sampled.is_empty() || self.tail.varies() >= Varies::EachTick
     }
 
     /// Whether its actors may ever have segments.

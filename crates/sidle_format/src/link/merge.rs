@@ -6,8 +6,8 @@
 use super::inheritance::Inheritance;
 use super::words::timing;
 use super::{Behaviour, Goto, Rule, Scope, Stage, State};
-use crate::language::{GotoFile, RuleFile, StageFile, StateFile};
-use crate::{Access, Condition, Look, Move, Node, Place, Range, Ref, TagSet, Value};
+use crate::language::{GotoFile, NodeMut, RuleFile, StageFile, StateFile};
+use crate::{Access, Condition, Look, Move, Node, Place, Range, Ref, Span, TagSet, Value};
 
 /// What each file of an inheritance chain gives for a behaviour or a state, nearest first.
 struct Layers<'a, T>(Vec<(&'a T, Place)>);
@@ -43,6 +43,7 @@ impl Inheritance {
         };
         behaviour.climb = number(layers.pick("climb", |file| &file.climb), Range::NotNegative);
         behaviour.tail = number(layers.pick("tail", |file| &file.tail), Range::Count);
+        scope.sample(NodeMut::Value(&mut behaviour.climb, Range::NotNegative));
         for (file, place) in &layers.0 {
             behaviour.rules.extend(rules(&file.rules, &place.field("rules"), scope));
         }
@@ -178,6 +179,7 @@ fn stages<'a>(
         scope.faults.add(|| place.error("a script needs at least one stage"));
     }
     scope.uses.memory = true;
+    scope.context.span = Span::Stage;
     let link = |(index, stage): (usize, &StageFile)| {
         let place = place.item(index);
         // A stage that only does something has nothing to wait for.
@@ -193,5 +195,7 @@ fn stages<'a>(
         scope.movement(&mut movement, &place.field("move"));
         Stage { place, enter, movement, until }
     };
-    Some(script.iter().enumerate().map(link).collect())
+    let stages = script.iter().enumerate().map(link).collect();
+    scope.context.span = Span::State;
+    Some(stages)
 }

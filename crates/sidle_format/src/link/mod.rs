@@ -9,6 +9,7 @@ mod params;
 mod resolver;
 mod scope;
 mod uses;
+mod values;
 mod words;
 
 pub use behaviour::{Behaviour, Goto, Observed, Probe, Rule, Stage, State};

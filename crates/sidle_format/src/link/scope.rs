@@ -1,7 +1,11 @@
 //! What names mean inside one behaviour.
 
+use super::values::Context;
 use super::{Catalog, Faults, ParamSpec, Uses};
-use crate::{BehaviourId, Call, CallId, CallKind, Node, Param, Place, Range, Ref, StateId, Value};
+use crate::diagnostic::nearest;
+use crate::{
+    BehaviourId, Call, CallId, CallKind, Formula, Param, Place, Range, Ref, StateId, Value,
+};
 
 pub(crate) struct Scope<'a> {
     pub catalog: &'a mut Catalog,
@@ -13,6 +17,7 @@ pub(crate) struct Scope<'a> {
     pub(super) on_grid: Option<bool>,
     behaviour: BehaviourId,
     pub(super) depth: usize,
+    pub(super) context: Context,
 }
 
 impl<'a> Scope<'a> {
@@ -26,26 +31,19 @@ impl<'a> Scope<'a> {
             on_grid,
             behaviour,
             depth: 0,
+            context: Context::RULE,
         }
     }
 
-    pub fn value(&mut self, value: &mut Value, range: Range, place: &Place) {
-        match value {
-            Value::Number(number) => {
-                if let Some(demand) = range.demand(*number, self.catalog.tick_rate) {
-                    self.faults.add(|| {
-                        place.error(format!("{number} is out of range: it must be {demand}"))
-                    });
-                }
-            }
-            Value::Param(param, held) => {
-                *held = range;
-                if let Some(spec) = self.param(param, range, place) {
-                    spec.is_read = true;
-                }
-            }
-        }
-        self.uses.add(Node::Value(value, range));
+    /// Whether the behaviour can read a param of this name.
+    pub(super) fn has_param(&self, name: &str) -> bool {
+        self.catalog[self.behaviour].param_named(name).is_some() || self.shared(name).is_some()
+    }
+
+    fn shared(&self, name: &str) -> Option<usize> {
+        let declared = &self.catalog.declared[self.behaviour.index()];
+        let index = self.catalog.shared_names.get_index_of(name)?;
+        (declared.contains(&index) || index < self.catalog.shared_by_level).then_some(index)
     }
 
     pub(super) fn param(
@@ -54,18 +52,17 @@ impl<'a> Scope<'a> {
         range: Range,
         place: &Place,
     ) -> Option<&mut ParamSpec> {
+        let shared = self.shared(&param.text);
         let catalog = &mut *self.catalog;
         let behaviour = &mut catalog.behaviours[self.behaviour.index()];
         let (declared, by_level) =
             (&catalog.declared[self.behaviour.index()], 0..catalog.shared_by_level);
-        let is_visible = |index: &usize| declared.contains(index) || by_level.contains(index);
+
         if let Some(index) = behaviour.param_named(&param.text) {
             param.id = Param::Own(index);
             behaviour.params[index].use_as(range);
             Some(&mut behaviour.params[index])
-        } else if let Some(index) =
-            catalog.shared_names.get_index_of(&param.text).filter(is_visible)
-        {
+        } else if let Some(index) = shared {
             param.id = Param::Shared(index);
             catalog.shared[index].use_as(range);
             Some(&mut catalog.shared[index])
@@ -75,11 +72,17 @@ impl<'a> Scope<'a> {
                 let known =
                     behaviour.params.iter().chain(visible.map(|index| &catalog.shared[index]));
                 let error = place.error(format!("unknown param `{param}`"));
-                match param.text.parse::<f64>() {
-                    Ok(_) => error.hint("a number goes without quotes"),
-                    Err(_) => (error.hint(format!("declare it: `params: {{ \"{param}\": 1 }}`")))
-                        .suggest(&param.text, known.map(|param| &*param.name)),
+                let error = error.hint(format!("declare it: `params: {{ \"{param}\": 1 }}`"));
+                let call = format!("{param}(");
+                if let Some(function) = Formula::FUNCTIONS.iter().find(|it| it.starts_with(&call))
+                    && place.is_embedded()
+                {
+                    return error.hint(format!("declare it under `params`, or write `{function}`"));
                 }
+                let known = Vec::from_iter(known.map(|param| &*param.name));
+                let built_in = nearest(&param.text, Formula::NAMES.into_iter());
+                let is_slip = |name: &&str| strsim::damerau_levenshtein(name, &param.text) <= 1;
+                error.suggest(&param.text, known.into_iter().chain(built_in.filter(is_slip)))
             });
             None
         }

@@ -1,6 +1,6 @@
 //! What a behaviour needs from the engine, derived from its words' effects.
 
-use crate::{Access, Call, Condition, Effects, Node, TagSet, Value};
+use crate::{Access, Call, Condition, Effects, Formula, Node, TagSet, Value, Variable};
 
 /// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,12 @@ pub struct Uses {
     pub other_timers: bool,
     /// It draws from its random stream.
     pub draws: bool,
+    /// How many draws it makes once for each entry into a state or a stage.
+    pub held_draws: u32,
+    /// The formulas of its body and its `climb` that are worked out once a tick.
+    pub sampled: Vec<Formula>,
+    /// The tags that its `touches` count.
+    pub counts: TagSet,
     /// It reads the stick.
     pub stick: bool,
     /// It has `Steer`.
@@ -46,8 +52,9 @@ impl Uses {
         self.effects |= own;
         self.memory |= own.reads(Access::CLOCK | Access::DRAWS | Access::EDGES | Access::STEERING)
             || own.writes(Access::PARAMS | Access::REMEMBERED | Access::ROUTE);
-        self.timed |= own.reads(Access::CLOCK);
-        self.draws |= own.reads(Access::DRAWS);
+        self.memory |= own.reads(Access::AGE | Access::HELD_DRAWS);
+        self.timed |= own.reads(Access::CLOCK | Access::HELD_DRAWS);
+        self.draws |= own.reads(Access::DRAWS | Access::HELD_DRAWS);
         self.stick |= own.reads(Access::STICK);
         self.steers |= own.reads(Access::STEERING);
         self.late |= own.reads(Access::CLEARED);
@@ -59,6 +66,10 @@ impl Uses {
             Node::Condition(Condition::After(seconds)) => self.afters.push(seconds.clone()),
             Node::Condition(Condition::Every(seconds)) => self.everys.push(seconds.clone()),
             Node::Condition(Condition::Steps(count)) => self.steps.push(count.clone()),
+            Node::Variable(Variable::Touches(tag)) => {
+                self.counts |= tag.id;
+                self.memory = true;
+            }
             _ => self.other_timers |= own.reads(Access::CLOCK),
         }
     }

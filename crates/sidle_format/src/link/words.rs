@@ -7,13 +7,14 @@ use super::{Override, Scope, Watch};
 use crate::language::NodeMut;
 use crate::{
     Access, Action, Body, ButtonId, CallKind, Condition, EdgeId, Effects, Heading, Move, Node,
-    Only, Place, Range, SignalId, Target, Word, limits,
+    Only, Place, Range, SignalId, Slot, Target, Word, limits,
 };
 
 impl Scope<'_> {
     pub fn body(&mut self, body: &mut Body, place: &Place) {
         self.on_grid = Some(body.is_cell());
         self.children(NodeMut::Body(body), place);
+        self.sample(NodeMut::Body(body));
         self.uses.add(Node::Body(body));
     }
 
@@ -28,6 +29,11 @@ impl Scope<'_> {
             });
         }
         self.children(NodeMut::Move(movement), place);
+        if let Move::Step { speed: Some(speed), .. } = movement {
+            self.sample(NodeMut::Value(speed, Range::StepSpeed));
+        } else if let Move::Step { every: Some(every), .. } = movement {
+            self.sample(NodeMut::Value(every, Range::StepTime));
+        }
         self.uses.add(Node::Move(movement));
     }
 
@@ -42,8 +48,32 @@ impl Scope<'_> {
 
     pub fn target(&mut self, target: &mut Target, place: &Place) {
         self.check(Node::Target(target), place);
+        let context = self.context;
+        if let Target::Spot { .. } = target {
+            if context.for_each_cell {
+                self.faults.add(|| {
+                    let error = place.error("a `Spot` can't be in another's `where` or `least`");
+                    error.hint("`Remember` it first, and use `Remembered` here")
+                });
+            }
+            self.context.in_spot = true;
+        }
         self.children(NodeMut::Target(target), place);
+        self.context = context;
         self.uses.add(Node::Target(target));
+    }
+
+    /// What an actor's entry has `Player` stand for. The behaviour keeps nothing up for it.
+    pub fn player(&mut self, target: &mut Target, place: &Place) {
+        self.target(target, place);
+        self.catalog.mark_asked_params();
+        let kept = Access::CLOCK | Access::AGE | Access::DRAWS | Access::HELD_DRAWS | Access::EDGES;
+        if self.uses.effects.reads(kept | Access::TOUCHES | Access::INPUT) {
+            self.faults.add(|| {
+                let error = place.error("`player` can't read time, draws, touches or the input");
+                error.hint("write this target in the behaviour, in place of `Player`")
+            });
+        }
     }
 
     pub fn condition(&mut self, condition: &mut Condition, place: &Place) {
@@ -78,13 +108,17 @@ impl Scope<'_> {
 
     fn action(&mut self, action: &mut Action, place: &Place) {
         self.check(Node::Action(action), place);
+        let context = self.context;
+        self.context.in_action = true;
         let on_grid = self.on_grid;
         if let Action::Spawn { .. } = action {
+            self.context.in_spawn = true;
             // Its `facing` is for the new actor, which may have another kind of body.
             self.on_grid = None;
         }
         self.children(NodeMut::Action(action), place);
         self.on_grid = on_grid;
+        self.context = context;
         match action {
             Action::Spawn { behaviour, params, .. } => {
                 let table = place.field("params");
@@ -103,10 +137,13 @@ impl Scope<'_> {
         self.uses.add(Node::Action(action));
     }
 
-    fn children(&mut self, parent: NodeMut, place: &Place) {
+    pub(super) fn children(&mut self, parent: NodeMut, place: &Place) {
         let kind = discriminant(&parent);
         let depth = self.depth;
+        let for_each_cell = self.context.for_each_cell;
         parent.for_each_child(|slot, child| {
+            self.context.for_each_cell =
+                for_each_cell || matches!(slot, Slot::Field("where" | "least"));
             // Only a word inside another of its own kind counts as nesting.
             self.depth = depth + usize::from(discriminant(&child) == kind);
             if self.depth > limits::NESTING {
@@ -116,6 +153,7 @@ impl Scope<'_> {
             }
         });
         self.depth = depth;
+        self.context.for_each_cell = for_each_cell;
     }
 
     fn node(&mut self, node: NodeMut, place: &Place) {
@@ -131,6 +169,7 @@ impl Scope<'_> {
                 self.uses.add(Node::Quantity(quantity));
             }
             NodeMut::Value(value, range) => self.value(value, range, place),
+            NodeMut::Variable(variable) => self.variable(variable, place),
             NodeMut::Assigned(param) => {
                 if let Some(spec) = self.param(param, Range::Any, place) {
                     spec.is_written = true;

@@ -25,6 +25,7 @@ enum PathStep {
     Item(usize),
     Key(usize),
     Character(usize),
+    Embedded(usize),
 }
 
 impl Place {
@@ -72,6 +73,11 @@ impl Place {
         self.inside(PathStep::Character(index))
     }
 
+    /// What starts at a character of this string, as a part of a formula does. It may have fields and items.
+    pub fn embedded(&self, index: usize) -> Self {
+        self.inside(PathStep::Embedded(index))
+    }
+
     /// The file.
     pub fn source(&self) -> &Source {
         match &*self.0 {
@@ -116,6 +122,12 @@ impl Place {
         warning
     }
 
+    /// Whether it is inside a string.
+    pub(crate) fn is_embedded(&self) -> bool {
+        let PlaceNode::Inside(outer, step) = &*self.0 else { return false };
+        matches!(step, PathStep::Embedded(_)) || outer.is_embedded()
+    }
+
     /// The value's first token.
     fn span(&self) -> Range<usize> {
         let text = self.source().text();
@@ -124,7 +136,11 @@ impl Place {
             PlaceNode::Pinned(_, span, _) => return span.clone(),
             PlaceNode::Inside(outer, step) => (outer, step),
         };
+        let is_in_string = outer.is_embedded();
         let outer = outer.span();
+        // Inside a string, single quotes stand for double ones.
+        let requoted = is_in_string.then(|| text.replace('\'', "\""));
+        let text = requoted.as_deref().unwrap_or(text);
         let mut items = outline::items(text, outer.start);
         let found = match *step {
             PathStep::Field(name) => {
@@ -136,6 +152,10 @@ impl Place {
             PathStep::Item(index) => items.nth(index).map(|item| item.value),
             PathStep::Key(index) => items.nth(index).and_then(|item| item.key),
             PathStep::Character(index) => character(text, outer.clone(), index),
+            PathStep::Embedded(index) => character(text, outer.clone(), index).map(|first| {
+                let token = Tokens::new(text, first.start).next();
+                token.filter(|token| token.end < outer.end).unwrap_or(first)
+            }),
         };
         found.unwrap_or(outer)
     }

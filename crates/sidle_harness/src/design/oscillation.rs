@@ -6,8 +6,8 @@
 use std::cmp::Ordering;
 
 use sidle::format::{
-    self, Access, Behaviour, Catalog, Condition, Effects, Number, Quantity, Rule, StateId, Target,
-    Value,
+    self, Access, Behaviour, Catalog, Condition, Effects, Node, Number, Quantity, Rule, StateId,
+    Target, Value,
 };
 
 use super::budget::WorkBudget;
@@ -151,19 +151,21 @@ impl<'a> Machine<'a> {
         let mut flag = |name: String| compare(Variable::Flag(name), 0).map(|order| order.is_ne());
         match condition {
             Always => Some(true),
+
             InState(states) => Some(states.iter().any(|listed| listed.id == state)),
             After(seconds) => {
-                let ticks = self.number(seconds)?.saturating_mul(self.catalog.tick_rate().into());
-                Some(ticks <= Number::UNIT)
+                let seconds = Number::from_billionths(self.number(seconds)?);
+                Some(seconds.in_ticks(self.catalog.tick_rate()) <= Number::UNIT as u64)
             }
             Not(inner) => self.evaluate(inner, state, compare).map(|holds| !holds),
             All(parts) => junction(false, parts.iter().map(|it| self.evaluate(it, state, compare))),
             Any(parts) => junction(true, parts.iter().map(|it| self.evaluate(it, state, compare))),
+            _ if is_fleeting(condition) => None,
             Within { range, of } => {
                 Some(compare(Variable::Distance(of), self.number(range)?)?.is_le())
             }
-            Sees { range, arc, of } => {
-                let is_in_view = flag(format!("{of:?} {arc:?}"));
+            Sees { range, arc, of, width } => {
+                let is_in_view = flag(format!("{of:?} {arc:?} {width:?}"));
                 let distance = compare(Variable::Distance(of), self.number(range)?);
                 junction(false, [is_in_view, distance.map(|it| it.is_le())].into_iter())
             }
@@ -175,6 +177,10 @@ impl<'a> Machine<'a> {
                     (None, None) => flag(format!("{condition:?}")),
                 }
             }
+            Is(formula) => match self.number(formula) {
+                Some(value) => Some(value != 0),
+                None => flag(format!("{condition:?}")),
+            },
             Touches(tag) if touch_lasts(self.behaviour, tag.id, self.inventory) => {
                 flag(format!("{condition:?}"))
             }
@@ -197,6 +203,14 @@ impl<'a> Machine<'a> {
         let is_fixed = !self.catalog.is_written(self.behaviour, value);
         is_fixed.then(|| value.get(&own, &shared).billionths())
     }
+}
+
+/// Whether it has a formula that may well come to something else in the next state.
+fn is_fleeting(condition: &Condition) -> bool {
+    let fleeting =
+        Access::CLOCK | Access::AGE | Access::DRAWS | Access::HELD_DRAWS | Access::TOUCHES;
+    Node::Condition(condition)
+        .any(&|node| matches!(node, Node::Variable(_)) && node.effects().reads(fleeting))
 }
 
 /// `Any` of some answers if `decisive` is true, or else `All`. It reads every one.

@@ -124,6 +124,7 @@ impl RuleCheck<'_> {
             Touches(tag) => touch_lasts(self.behaviour, tag.id, self.inventory),
             Cleared(tag) => !self.makes(tag.id),
             AtLeast(a, b) => self.is_steady(a) && self.is_steady(b),
+            Is(formula) => self.is_steady(&Quantity::Value(formula.clone())),
             All(parts) => parts.iter().all(|part| self.lasts(part)),
             Any(parts) => parts.iter().any(|part| self.lasts(part)),
             Not(inner) => self.lasts(inner),
@@ -143,6 +144,7 @@ impl RuleCheck<'_> {
         match target {
             Target::Nearest(tag) => stays(self.behaviour, tag.id, self.inventory),
             Target::Sender(_) => false,
+            Target::Offset { of, .. } => self.lingers(of),
             _ => true,
         }
     }

@@ -12,6 +12,7 @@ pub(super) enum WarningKind {
     Stuck,
     State,
     Param,
+    AskedParam,
     Tag,
     Signal,
     Name,

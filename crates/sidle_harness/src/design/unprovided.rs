@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use sidle::format::{ActorName, Behaviour, MemoryFiles, Node, Place, TemplateId, suggestion};
+use sidle::format::{
+    ActorName, Behaviour, MemoryFiles, Node, Place, TemplateId, Variable, suggestion,
+};
 use sidle::{Loader, TagSet};
 
 use super::review::{Review, WarningKind};
@@ -65,6 +67,9 @@ impl<'a> Provided<'a> {
             match node {
                 Node::Tag(tag) => self.tag(&tag.text, owner, place, review),
                 Node::Signal(signal) => self.signal(&signal.text, owner, place, review),
+                Node::Variable(Variable::ParamOf(_, name)) => {
+                    self.param(&name.text, owner, place, review)
+                }
                 Node::Actor(name) => self.name(name.id, &name.text, owner, place, review),
                 _ => {}
             }
@@ -106,6 +111,22 @@ impl<'a> Provided<'a> {
         );
         let reason = format!("nothing in {} emits the signal `{signal}`", self.whereabouts(place));
         review.warn_unless_used(WarningKind::Signal, signal, owner, place, reason, remedy);
+    }
+
+    /// Any actor may lack it, so this minds only a name that none has, and that nearly spells one.
+    fn param(&self, name: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+        let catalog = self.inventory.level.catalog();
+        let known =
+            || catalog.behaviours().flat_map(|(_, it)| &it.params).map(|param| &*param.name);
+        if known().any(|known| known == name) {
+            review.mark_used(WarningKind::AskedParam, name, owner);
+        } else if let Some(guess) = suggestion(name, known()).filter(|guess| guess.ends_with('?')) {
+            let reason = format!(
+                "no actor in {} has the param `{name}`, so this is 0",
+                self.whereabouts(place)
+            );
+            review.warn_unless_used(WarningKind::AskedParam, name, owner, place, reason, guess);
+        }
     }
 
     fn name(

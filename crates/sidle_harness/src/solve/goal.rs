@@ -145,6 +145,7 @@ impl Planner<'_> {
                 states.iter().map(|state| self.enter(owner, state.id, Goal::Unknown)).collect(),
             ),
             AtLeast(most, least) => self.level(owner, most, least),
+            Is(formula) => Goal::Any(self.changes(owner, &Quantity::Value(formula.clone()))),
             Not(inner) => match &**inner {
                 AtLeast(least, most) => self.level(owner, most, least),
                 _ => Goal::Unknown,
@@ -154,19 +155,30 @@ impl Planner<'_> {
     }
 
     fn level(&mut self, owner: BehaviourId, most: &Quantity, least: &Quantity) -> Goal {
-        let changes = |quantity: &Quantity| match quantity {
-            Quantity::Count(tag) => vec![Goal::Approach(Destination::Tagged(tag.id))],
-            Quantity::Value(value) if value.constant().is_some() => Vec::new(),
-            Quantity::Value(value) => self.causes(&|doer, action| {
-                Node::Action(action).any(&|node| {
-                    let Node::Assigned(param) = node else { return false };
-                    let is_shared = matches!(param.id, Param::Shared(_));
-                    value.reads_param(param.id) && (is_shared || doer == owner)
-                })
-            }),
-        };
-        let by = Goal::Any([most, least].into_iter().flat_map(changes).collect());
+        let by =
+            Goal::Any([most, least].into_iter().flat_map(|it| self.changes(owner, it)).collect());
         Goal::Level { owner, most: most.clone(), least: least.clone(), by: by.into() }
+    }
+
+    /// The ways to make a quantity change.
+    fn changes(&mut self, owner: BehaviourId, quantity: &Quantity) -> Vec<Goal> {
+        let approach = |tags| Goal::Approach(Destination::Tagged(tags));
+        match quantity {
+            Quantity::Count(tag) => vec![approach(tag.id)],
+            Quantity::Value(value) if value.constant().is_some() => Vec::new(),
+            Quantity::Value(value) => {
+                let mut goals = self.causes(&|doer, action| {
+                    Node::Action(action).any(&|node| {
+                        let Node::Assigned(param) = node else { return false };
+                        let is_shared = matches!(param.id, Param::Shared(_));
+                        value.reads_param(param.id) && (is_shared || doer == owner)
+                    })
+                });
+                let tags = value.effects().tags;
+                goals.extend((tags != TagSet::NONE).then(|| self.meet(owner, tags)));
+                goals
+            }
+        }
     }
 
     fn meet(&self, owner: BehaviourId, tags: TagSet) -> Goal {

@@ -100,6 +100,12 @@ impl<'a> ActorAnalysis<'a> {
                     }),
                 }
             }
+            (Is(formula), _) if self.constant(formula).is_some() => {
+                let is_zero = self.constant(formula) == Some(Number::ZERO);
+                (is_zero == wanted).then(|| {
+                    format!("its formula is {} 0", if wanted { "always" } else { "never" })
+                })
+            }
             (_, true) => self.why_never_holds(condition),
             (_, false) => None,
         }
@@ -108,6 +114,9 @@ impl<'a> ActorAnalysis<'a> {
     fn why_never_holds(&self, condition: &Condition) -> Option<String> {
         use Condition::*;
         let behaviour = self.behaviour;
+        if let Some(cause) = self.why_formula_fails(Node::Condition(condition)) {
+            return Some(cause);
+        }
         match condition {
             Blocked => self.because(!behaviour.can_move(), "has no move"),
             Moved => self.because(!behaviour.uses.effects.writes(Access::POSITION), "has no move"),
@@ -153,6 +162,18 @@ impl<'a> ActorAnalysis<'a> {
         }
     }
 
+    /// A formula among a word's own numbers asks about a target that is never there.
+    fn why_formula_fails(&self, node: Node) -> Option<String> {
+        let mut cause = None;
+        node.for_each_child(|_, child| match (node, child) {
+            _ if cause.is_some() => {}
+            (Node::Variable(_), Node::Target(target)) => cause = self.why_missing(target),
+            (_, Node::Value(..) | Node::Variable(_)) => cause = self.why_formula_fails(child),
+            _ => {}
+        });
+        cause
+    }
+
     fn why_missing(&self, target: &Target) -> Option<String> {
         self.why_missing_with(target, self.placed.and_then(|(_, it)| it.player.as_deref()))
     }
@@ -179,7 +200,12 @@ impl<'a> ActorAnalysis<'a> {
                 let remembers = self.behaviour.uses.effects.writes(Access::REMEMBERED);
                 self.because(!remembers, "never does `Remember`")
             }
-            (Target::Ahead { of, .. }, _) => self.why_missing_with(of, player),
+            (
+                Target::Ahead { of, .. }
+                | Target::Offset { of, .. }
+                | Target::Spot { near: of, .. },
+                _,
+            ) => self.why_missing_with(of, player),
             (Target::Mirror { of, through }, _) => {
                 [of, through].into_iter().find_map(|part| self.why_missing_with(part, player))
             }

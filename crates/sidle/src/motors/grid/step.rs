@@ -72,11 +72,8 @@ impl Stepping<'_> {
         let climb = || {
             let blackboard =
                 mode.physique_varies.then(|| context.blackboards.get(entity).ok()).flatten();
-            let own = blackboard.map_or(&[][..], |blackboard| &blackboard.params);
             library
-                .behaviour(mode)
-                .climb
-                .get(library.params(mode, own), &context.run.shared)
+                .number(&library.behaviour(mode).climb, mode, blackboard, &context.run.shared)
                 .to_f32()
         };
         let tail = mode.has_tail.then(|| context.tails.get(entity).ok()).flatten();

@@ -11,14 +11,15 @@ use sidle_format::{Access, ActorName, Diagnostics, Level, Map, Number, OtherBuil
 
 use self::layout::{OldBirth, OldMotion, OldRecord, OldState, OldStride};
 use super::digest::spawned_ordinals;
-use super::saved::form::SavedTail;
+use super::saved::form::{SavedClock, SavedTail};
 use super::saved::room::walls_on;
 use super::snapshot::RestoreError;
 use super::state::State;
 use crate::compile::registry::{Addition, RuntimeRegistry};
 use crate::compile::{Library, VariantId};
 use crate::model::{
-    ActorId, Blackboard, Clock, Controls, Emission, Facts, Run, Signals, SpawnInfo, Stride, Tail,
+    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Run, Signals, SpawnInfo,
+    Stride, Tail,
 };
 use crate::world::record::{Motion, Record};
 
@@ -124,11 +125,11 @@ fn record(old: &OldRecord, library: &Library) -> Option<Record> {
         .tail
         .as_ref()
         .map(|SavedTail { segments, path }| Tail::new(segments.clone(), path.clone()));
+    let elapsed = |SavedClock { ticks, steps }| Elapsed { ticks, steps, seed: 0 };
     let blackboard = old.memory.as_ref().map(|old| Blackboard {
-        state: old.state.into(),
-        stage: old.stage.into(),
-        previous: Default::default(),
-        stream: old.stream,
+        state: elapsed(old.state),
+        stage: elapsed(old.stage),
+        stream: old.stream.into(),
         params: numbers(&old.params),
         remembered: old.remembered.map(Into::into),
         waypoint: old.waypoint,
@@ -139,6 +140,7 @@ fn record(old: &OldRecord, library: &Library) -> Option<Record> {
         course: old.course,
         drift: old.drift,
         birth: old.birth.as_ref().map(|&OldBirth { name, home }| SpawnInfo { name, home }),
+        ..Blackboard::default()
     });
     (is_itself && is_whole && old.pose.is_finite()).then(|| Record {
         id,

@@ -6,7 +6,9 @@ use sidle_format::{ActorName, Catalog, Node, Number, ParamSpec, TagSet, Template
 use super::form::*;
 use super::room::walls_on;
 use crate::compile::{Library, Mode};
-use crate::model::{ActorId, Blackboard, Clock, Controls, Emission, Run, Signals, Tail, Turns};
+use crate::model::{
+    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Run, Samples, Signals, Tail, Turns,
+};
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
 use crate::world::record::{Motion, Record};
@@ -40,8 +42,8 @@ impl<'a> SavedGame<'a> {
         };
         let mut records = state.actors.iter().peekable();
         let ids = (0..placed as u32).map(ActorId).chain(spawned.iter().copied());
-        let actors =
-            ids.map(|id| actor(id, records.next_if(|record| record.id == id), library, shared));
+        let actors = ids
+            .map(|id| actor(id, records.next_if(|record| record.id == id), library, shared, *tick));
         let on_actors = library.actor_tags();
         Self {
             tick: *tick,
@@ -119,6 +121,7 @@ fn actor<'a>(
     record: Option<&Record>,
     library: &'a Library,
     shared: &[Number],
+    tick: u32,
 ) -> SavedActor<'a> {
     let catalog = library.catalog();
     let birth =
@@ -147,11 +150,16 @@ fn actor<'a>(
         name,
         home,
         origin,
-        now: record.map(|record| actor_state(record, library, shared)),
+        now: record.map(|record| actor_state(record, library, shared, tick)),
     }
 }
 
-fn actor_state<'a>(record: &Record, library: &'a Library, shared: &[Number]) -> SavedState<'a> {
+fn actor_state<'a>(
+    record: &Record,
+    library: &'a Library,
+    shared: &[Number],
+    tick: u32,
+) -> SavedState<'a> {
     // A host's move that has yet to be noticed is saved as made.
     if let Motion::Cell(stride, _) = record.motion
         && record.pose.at != stride.cell().as_vec2()
@@ -163,7 +171,7 @@ fn actor_state<'a>(record: &Record, library: &'a Library, shared: &[Number]) -> 
             stride.cell()
         };
         moved.relocate(cell.as_vec2(), library.map().height(cell));
-        return actor_state(&moved, library, shared);
+        return actor_state(&moved, library, shared, tick);
     }
     let mode = library.mode(record.mode(library));
     let Record {
@@ -195,7 +203,7 @@ fn actor_state<'a>(record: &Record, library: &'a Library, shared: &[Number]) -> 
         tail: tail.as_deref().map(|Tail { segments, path, vacated: _ }| {
             Box::new(SavedTail { segments: segments.clone(), path: path.clone() })
         }),
-        blackboard: kept.as_deref().map(|kept| Box::new(blackboard(kept, mode, library))),
+        blackboard: kept.as_deref().map(|kept| Box::new(blackboard(kept, mode, library, tick))),
     }
 }
 
@@ -203,12 +211,16 @@ fn blackboard<'a>(
     blackboard: &Blackboard,
     mode: &Mode,
     library: &'a Library,
+    tick: u32,
 ) -> SavedBlackboard<'a> {
     let Blackboard {
         state,
         stage,
         previous,
         stream,
+        leftover,
+        born,
+        samples,
         params: values,
         remembered,
         waypoint,
@@ -220,15 +232,24 @@ fn blackboard<'a>(
         drift,
         birth: _,
     } = blackboard;
+    let clock = |&Elapsed { ticks, steps, seed: _ }| SavedClock { ticks, steps };
+    let Samples { numbers, touches } = samples.as_deref().cloned().unwrap_or_default();
+    let named =
+        |(tag, count)| library.catalog().tag_names(tag).map(move |name| (name.into(), count));
     SavedBlackboard {
-        in_state: (*state).into(),
-        in_stage: (*stage).into(),
+        in_state: clock(state),
+        in_stage: clock(stage),
+        leftover: *leftover,
+        age: tick.wrapping_sub(*born),
+        seeds: [state.seed, stage.seed],
+        samples: numbers.into_iter().map(|number| number.map(Number::billionths)).collect(),
+        touches: touches.into_iter().flat_map(named).collect(),
         previous: library
             .behaviour(mode)
             .states
             .get(previous.index())
             .map(|state| Text::from(&*state.name)),
-        stream: stream.bits(),
+        stream: stream.get().bits(),
         params: params(
             &library.behaviour(mode).params,
             library.variant(mode).params.iter().copied(),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, Input, Outcome};
 
 use crate::compile::registry::Addition;
-use crate::model::{EdgeState, Elapsed, Location, Momentum, Pose, Segment};
+use crate::model::{EdgeState, Location, Momentum, Pose, Segment};
 
 /// Borrowed from a running level, or owned once it has been read from a file.
 pub(crate) type Text<'a> = Cow<'a, str>;
@@ -162,6 +162,20 @@ pub(crate) struct SavedBlackboard<'a> {
     pub last_moved: Option<Compass>,
     pub course: Vec2,
     pub drift: f32,
+    pub leftover: u32,
+    /// In ticks.
+    pub age: u32,
+    /// Those of its state, and of its stage.
+    pub seeds: [u32; 2],
+    /// In billionths.
+    pub samples: Vec<Option<i64>>,
+    pub touches: Vec<(Text<'a>, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedClock {
+    pub ticks: u32,
+    pub steps: u32,
 }
 
 /// Declares the stored twin of one of the engine's small types. A change to that type then fails to compile here.
@@ -188,6 +202,6 @@ macro_rules! twin {
 }
 
 twin!(struct SavedLocation of Location { at: Vec2, facing: Vec2 });
-twin!(struct SavedClock of Elapsed { ticks: u32, steps: u32 });
+
 twin!(struct SavedMomentum of Momentum { velocity: Vec2, rise: f32, spin: Vec2, remainder: Vec2 });
 twin!(enum SavedEdge of EdgeState { Low, Rising, High });

@@ -15,7 +15,7 @@ use super::shift::Shift;
 use crate::compile::Library;
 use crate::model::{
     ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run,
-    Segment, Stride, Tail, Turns,
+    Samples, Segment, Stride, Tail, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
 
@@ -107,7 +107,10 @@ impl Importer<'_> {
         for ((start, id), earlier) in
             library.level.starts().iter().zip((0..).map(ActorId)).zip(pairs)
         {
-            let fresh = Record::placed(library, id, start, &self.shared);
+            let mut fresh = Record::placed(library, id, start, &self.shared);
+            if let Some(blackboard) = &mut fresh.blackboard {
+                blackboard.born = saved.tick;
+            }
             match earlier {
                 Some(Counterpart { index, is_unchanged: true }) => {
                     new_ids[index] = Some(id);
@@ -153,6 +156,7 @@ impl Importer<'_> {
                 pose: Pose { at: self.shift.apply(actor.home), ..now.pose },
                 params: None,
                 shared: &self.shared,
+                tick: self.saved.tick,
             };
             self.carry(now, Record::new(library, blueprint), index);
         }
@@ -193,10 +197,11 @@ impl Importer<'_> {
             (Some(fresh), Some(kept)) => {
                 *fresh = self.blackboard(kept, std::mem::take(fresh), behaviour);
                 // A clock goes with its state, or its stage.
-                fresh.state = state.map_or(Elapsed::default(), |_| fresh.state);
-                fresh.stage = stage.map_or(Elapsed::default(), |_| fresh.stage);
+                fresh.state = state.map_or(fresh.state.restarted(), |_| fresh.state);
+                fresh.stage = stage.map_or(fresh.stage.restarted(), |_| fresh.stage);
             }
-            (Some(fresh), None) => fresh.course = pose.facing,
+            // Only an actor that the level placed has none.
+            (Some(fresh), None) => (fresh.course, fresh.born) = (pose.facing, 0),
             (None, _) => {}
         }
         let record = Record {
@@ -295,22 +300,42 @@ impl Importer<'_> {
         let mut params = fresh.params;
         keep_played(&saved.params, &behaviour.params, &mut params);
         // The same seconds at the new tick rate.
-        let elapsed = |SavedClock { ticks, steps }| {
+        let rescaled = |ticks: u32| {
             let ticks = u64::from(ticks) * u64::from(self.library.level.tick_rate())
                 / u64::from(self.saved.tick_rate);
-            Elapsed { ticks: ticks.try_into().unwrap_or(u32::MAX), steps }
+            ticks.try_into().unwrap_or(u32::MAX)
+        };
+        // An actor whose behaviour has only now come to hold draws has no seeds.
+        let [state_seed, stage_seed] =
+            if saved.seeds == [0; 2] { [fresh.state.seed, fresh.stage.seed] } else { saved.seeds };
+        let elapsed =
+            |SavedClock { ticks, steps }, seed| Elapsed { ticks: rescaled(ticks), steps, seed };
+        let places = if behaviour.uses.memory { 1 + behaviour.uses.sampled.len() } else { 0 };
+        let counted =
+            |(name, count): &(Text, u32)| Some((self.library.catalog().tag_named(name)?, *count));
+        let samples = Samples {
+            numbers: saved
+                .samples
+                .iter()
+                .take(places)
+                .map(|it| it.map(Number::from_billionths))
+                .collect(),
+            touches: saved.touches.iter().filter_map(counted).collect(),
         };
         let edges =
             saved.edges.iter().filter(|_| saved.edges.len() == behaviour.uses.watches.len());
         Blackboard {
-            state: elapsed(saved.in_state),
-            stage: elapsed(saved.in_stage),
+            state: elapsed(saved.in_state, state_seed),
+            stage: elapsed(saved.in_stage, stage_seed),
+            leftover: saved.leftover,
+            born: self.saved.tick.wrapping_sub(rescaled(saved.age)),
+            samples: (samples != Samples::default()).then(|| Box::new(samples)),
             previous: saved
                 .previous
                 .as_ref()
                 .and_then(|name| behaviour.state_named(name))
                 .unwrap_or_default(),
-            stream: Stream::from_bits(saved.stream),
+            stream: Stream::from_bits(saved.stream).into(),
             params,
             remembered: saved.remembered.map(|location| self.location(location)),
             waypoint: saved.waypoint,

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Compass, Heading, Move};
+use sidle_format::{Compass, Heading, Move, Number};
 
 use super::{Driver, Pending};
 use crate::compile::Mode;
@@ -93,6 +93,9 @@ fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
         let (first, everyone) = (rows.start, RowMask::up_to(rows.len()));
         world.batches(all.part(rows.clone()), everyone, |batch| {
             let mode = batch.mode;
+            if mode.samples {
+                batch.sample();
+            }
             drive(batch, &mut bearings, &mut intents[rows.clone()]);
             look(batch, &mut bearings, pending);
             for member in batch.members {
@@ -123,28 +126,37 @@ fn drive(batch: &mut Batch, courses: &mut [Bearing], intents: &mut [Intent]) {
         }
         Move::Velocity { speed, heading, turn_rate, .. } => {
             batch.bearings(heading, Some(speed), members, courses);
+            let speeds = batch.powers(speed);
+            let turn_rates =
+                turn_rate.as_ref().map(|rate| batch.numbers(rate, members, Number::to_f32));
             for row in members {
                 let Bearing { direction: course, share, distance } = &mut courses[row];
-                if let Some(rate) = turn_rate.as_ref().filter(|_| *course != Vec2::ZERO) {
-                    let most = batch.float(row, rate).to_radians() * seconds;
+                if let Some(rate) = turn_rates.as_ref().filter(|_| *course != Vec2::ZERO) {
+                    let most = rate(row).to_radians() * seconds;
                     *course = turn_toward(batch.course(row), *course, most);
                 }
-                let speed = batch.power(row, speed) * *share;
+                let speed = speeds(row) * *share;
                 let speed = if speed * seconds > *distance { *distance / seconds } else { speed };
                 intents[row] = Intent::Velocity(*course * speed);
             }
         }
         Move::Force { force, heading, max_speed, .. } => {
             batch.bearings(heading, None, members, courses);
+            let forces = batch.powers(force);
+            let max_speeds =
+                max_speed.as_ref().map(|most| batch.numbers(most, members, Number::to_f32));
             for row in members {
                 let Bearing { direction, share, .. } = courses[row];
-                let most = max_speed.as_ref().map(|most| batch.on_this_ground(row, most));
+                let most = max_speeds.as_ref().map(|most| most(row) * batch.ground_speed(row));
                 intents[row] = Intent::Force {
-                    force: direction * (batch.power(row, force) * share),
+                    force: direction * (forces(row) * share),
                     max_speed: most.unwrap_or(f32::INFINITY),
                 };
             }
         }
+    }
+    for row in batch.take_lacking() {
+        (intents[row], courses[row]) = (Intent::Stand, Bearing::NONE);
     }
     steer::spend_presses(batch, members);
     for row in members.when(mode.steers) {
@@ -161,6 +173,7 @@ fn look(batch: &mut Batch, bearings: &mut [Bearing; RowMask::ROWS], pending: &mu
     if let Some(face) = batch.mode.movement.face() {
         let courses = *bearings;
         batch.bearings(face, None, batch.members, bearings);
+        batch.take_lacking().for_each(|row| bearings[row] = Bearing::NONE);
         for row in batch.members.such_that(|row| courses[row].direction != Vec2::ZERO) {
             batch.blackboard_mut(row).into_iter().for_each(|it| it.course = courses[row].direction);
         }

@@ -12,12 +12,12 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use glam::Vec2;
 
 use super::Runner;
-use crate::eval::WorldAccess;
+use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{
     Blackboard, Body, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Note, Physique, Pose,
     PreviousPose, Stride, Unhindered,
 };
-use crate::world::Actor;
+use crate::world::{Actor, profiles};
 
 type Stepper = (
     Entity,
@@ -71,6 +71,7 @@ impl Runner for Decide {
     fn run(&mut self, world: &mut World) {
         let Self { deciders, appliers, pending } = self;
 
+        profiles::refresh(world);
         if let Ok(deciders) = deciders.get_mut(world) {
             choose(deciders, pending);
         }
@@ -99,6 +100,7 @@ fn choose(
     pending: &mut Vec<Pending>,
 ) {
     let mut world = access.open();
+    world.uncounted = Uncounted::IN_DECIDE;
     world.run.tick = world.run.tick.wrapping_add(1);
     world.note_input(|usage| usage.begin_tick(world.run.controls.stick));
     world.run.controls.begin_tick(&world.library.level);

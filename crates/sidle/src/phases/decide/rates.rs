@@ -19,20 +19,20 @@ impl Rates {
         blackboard: Option<&Blackboard>,
         world: &WorldView,
     ) -> Rate {
-        let (library, own) =
-            (world.library, blackboard.map_or(&[][..], |blackboard| &blackboard.params));
+        let library = world.library;
+        let is_usual = blackboard.is_none_or(|it| it.params.is_empty() && it.samples.is_none());
         let ground = library.map().tile(stride.cell()).map_or(Number::ONE, |tile| tile.speed);
         let slot = &mut self.0[id.index() % 8 * 2 + usize::from(ground == Number::ONE)];
         if let Some((_, _, rate)) =
-            slot.filter(|known| own.is_empty() && (known.0, known.1) == (id, ground))
+            slot.filter(|known| is_usual && (known.0, known.1) == (id, ground))
         {
             return rate;
         }
         let (mode, tick_rate) = (library.mode(id), library.level.tick_rate());
         let rate = step_rate(&mode.movement, ground, tick_rate, |value| {
-            value.get(library.params(mode, own), &world.run.shared)
+            library.pace(value, mode, blackboard, &world.run.shared)
         });
-        *slot = own.is_empty().then_some((id, ground, rate));
+        *slot = is_usual.then_some((id, ground, rate));
         rate
     }
 }

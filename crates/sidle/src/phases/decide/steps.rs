@@ -41,6 +41,9 @@ pub(super) fn decide(
         let awake = Facts::begin_tick(facts);
         if awake > 0 {
             let blackboards = blackboards.map(unmarked).unwrap_or_default();
+            if world.library.tables.samples {
+                sample(world, Rows { entities, actors, poses, facts, blackboards });
+            }
             let table = Steppers { entities, actors, poses, clocks, strides, facts, blackboards };
             let shares = threads::shares(awake, SHARE);
             threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
@@ -59,6 +62,17 @@ pub(super) fn decide(
         }
     }
     any_step
+}
+
+/// Works out the formulas that give their speeds and their `climb`.
+#[inline(never)]
+fn sample(world: &WorldView, mut table: Rows) {
+    let actors = table.actors;
+    for rows in chunks(0..actors.len()) {
+        let samples = |row: usize| world.library.mode(actors[rows.start + row].mode).samples;
+        let among = RowMask::up_to(rows.len()).such_that(samples);
+        world.batches(table.part(rows), among, |batch| batch.sample());
+    }
 }
 
 fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
@@ -132,6 +146,7 @@ fn think(batch: &mut Batch, strides: &mut [Stride], pending: &mut Pending) -> Ro
     if let Move::Step { heading, diagonal, .. } = &*mode.movement {
         batch.add_directions(heading, *diagonal, due, &mut lists);
     }
+    batch.take_lacking().for_each(|row| lists[row] = Directions::NONE);
     let stepping = members.such_that(|row| {
         strides[row].tries = lists[row];
         !lists[row].is_empty()
@@ -139,7 +154,7 @@ fn think(batch: &mut Batch, strides: &mut [Stride], pending: &mut Pending) -> Ro
     steer::spend_presses(batch, stepping);
     if let Some(face) = mode.movement.face() {
         batch.first_directions(face, members, &mut lists);
-        for row in members {
+        for row in members.without(batch.take_lacking()) {
             if let Some(facing) = lists[row].next().filter(|&way| way != strides[row].facing) {
                 strides[row].facing = facing;
                 pending.facings.push((batch.rows.entities[row], facing.unit()));

@@ -1,7 +1,8 @@
 //! Keeps many who meet many in one cell from costing their product.
 //!
 //! A rule asks only which tags were touched. So in a deep stack it is enough that the first and
-//! the last of each kind, in actor order, meet everyone on the other side.
+//! the last of each kind, in actor order, meet everyone on the other side. Only those who count
+//! their touches meet all whom they count.
 
 use std::ops::Range;
 
@@ -27,6 +28,8 @@ pub(super) struct Visitor {
     pub entity: Entity,
     pub is_segment: bool,
     pub tags: TagSet,
+    /// The tags whose touches it counts.
+    pub counts: TagSet,
     pub from: IVec2,
     pub to: IVec2,
 }
@@ -38,6 +41,8 @@ pub(super) struct Stacks {
     ranges: FxHashMap<IVec2, Range<u32>>,
     /// For each deep stack, the first and the last of each kind in it.
     samples: FxHashMap<IVec2, Vec<Visitor>>,
+    /// For each deep stack, those who count their touches, and those whom someone counts.
+    counting: FxHashMap<IVec2, [Vec<Visitor>; 2]>,
     /// The first and the last of each kind to bump into each.
     bumpers: FxHashMap<(IVec2, Kind), [ActorId; 2]>,
     /// The tags of the bodies that have reached each, and how far.
@@ -45,8 +50,9 @@ pub(super) struct Stacks {
 }
 
 impl Stacks {
-    pub fn find(&mut self, visitors: &[Visitor]) {
+    pub fn find(&mut self, visitors: &[Visitor], counted: TagSet) {
         self.samples.clear();
+        self.counting.clear();
         self.bumpers.clear();
         self.reached.clear();
         self.ranges.clear();
@@ -56,6 +62,12 @@ impl Stacks {
             end += stack.len() as u32;
             if stack.len() <= SHALLOW {
                 continue;
+            }
+            if counted != TagSet::NONE {
+                let counters =
+                    stack.iter().filter(|one| one.counts != TagSet::NONE).copied().collect();
+                let counted = stack.iter().filter(|one| one.tags.meets(counted)).copied().collect();
+                self.counting.insert(stack[0].cell, [counters, counted]);
             }
             let mut ends = FxHashMap::<_, [usize; 2]>::default();
             for (index, one) in stack.iter().enumerate() {
@@ -72,6 +84,23 @@ impl Stacks {
     /// Those whom each of one cell's visitors may have met.
     pub fn sample<'a>(&'a self, stack: &'a [Visitor]) -> &'a [Visitor] {
         self.samples.get(&stack[0].cell).map_or(stack, Vec::as_slice)
+    }
+
+    /// Those in a deep stack whom an actor with these `counts` must meet, besides a sample.
+    pub fn counted(&self, cell: IVec2, counts: TagSet) -> impl Iterator<Item = &Visitor> {
+        let lists = self.counting.get(&cell).filter(|_| counts != TagSet::NONE);
+        lists.into_iter().flat_map(|[_, counted]| counted).filter(move |one| one.tags.meets(counts))
+    }
+
+    /// The same for one that comes from outside, with those who count it.
+    pub fn counted_or_counting(
+        &self,
+        cell: IVec2,
+        tags: TagSet,
+        counts: TagSet,
+    ) -> impl Iterator<Item = &Visitor> {
+        let counters = self.counting.get(&cell).into_iter().flat_map(|[counters, _]| counters);
+        self.counted(cell, counts).chain(counters.filter(move |one| one.counts.meets(tags)))
     }
 
     /// Every bump must be told of before any is asked about.
@@ -96,16 +125,20 @@ impl Stacks {
         }
     }
 
-    /// Those whom a body that reached a cell may have met.
+    /// Notes that a body has reached a cell, and says whether it is the first of its kind to.
+    pub fn reach(&mut self, cell: IVec2, tags: TagSet, among: Among) -> bool {
+        !self.samples.contains_key(&cell) || self.reached.insert((cell, tags, among))
+    }
+
+    /// Those whom such a body may have met.
     pub fn reached<'a>(
-        &'a mut self,
+        &'a self,
         visitors: &'a [Visitor],
         cell: IVec2,
-        tags: TagSet,
-        among: Among,
+        is_first: bool,
     ) -> &'a [Visitor] {
         match self.samples.get(&cell) {
-            Some(samples) if !self.reached.insert((cell, tags, among)) => samples,
+            Some(samples) if !is_first => samples,
             _ => of_cell(visitors, &self.ranges, cell),
         }
     }

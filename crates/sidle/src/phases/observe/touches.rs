@@ -11,7 +11,7 @@ use sidle_format::TagSet;
 
 use super::stacks::{Kind, Stacks, Visitor};
 use crate::compile::Library;
-use crate::model::{Contact, Contacts, Facts, Segment, Stride, Tags, Tail, Touch};
+use crate::model::{Blackboard, Contact, Contacts, Facts, Segment, Stride, Tags, Tail, Touch};
 use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::occupancy::Occupants;
@@ -22,6 +22,7 @@ pub(crate) struct Scratch {
     visitors: Vec<Visitor>,
 
     stacks: Stacks,
+    counted: Vec<Touch>,
 }
 
 #[derive(SystemParam)]
@@ -36,6 +37,7 @@ pub(crate) struct TouchFinder<'w, 's> {
     >,
     actors: Query<'w, 's, (&'static Actor, &'static mut Facts)>,
     tags: Query<'w, 's, &'static Tags>,
+    blackboards: Query<'w, 's, &'static mut Blackboard>,
     scratch: Local<'s, Scratch>,
 }
 
@@ -43,13 +45,13 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
     let (mut contacts, mut scratch) =
         (std::mem::take(&mut *finder.contacts), std::mem::take(&mut *finder.scratch));
     finder.find_visitors(&contacts, &mut scratch);
-    scratch.stacks.find(&scratch.visitors);
+    scratch.stacks.find(&scratch.visitors, finder.library.tables.counted);
     for bump in &contacts.bumps {
         scratch.stacks.expect(bump.cell, || finder.kind(Some(bump.entity)), bump.id);
     }
     for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
         if group.len() > 1 {
-            finder.meet_in_cell(group, scratch.stacks.sample(group));
+            finder.meet_in_cell(group, &scratch.stacks);
         }
     }
     for bump in contacts.bumps.drain(..) {
@@ -61,6 +63,7 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
             .stacks
             .bumped(&scratch.visitors, bump.cell, kind, bump.id)
             .iter()
+            .chain(scratch.stacks.counted_or_counting(bump.cell, tags, finder.counts(bump.entity)))
             .filter(was_there)
             .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
         {
@@ -74,10 +77,14 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
             Contact::Scenery(actor, tags) => finder.note(actor, None, tags),
             Contact::Occupants(body, cell, among) => {
                 let (tags, _) = finder.kind(body);
-                let met = scratch.stacks.reached(&scratch.visitors, cell, tags, among);
-                for other in
-                    met.iter().filter(|other| other.to == cell && among.includes(other.tags))
-                {
+                let is_first = scratch.stacks.reach(cell, tags, among);
+                let counts = body.map_or(TagSet::NONE, |body| finder.counts(body));
+                let met = scratch
+                    .stacks
+                    .reached(&scratch.visitors, cell, is_first)
+                    .iter()
+                    .chain(scratch.stacks.counted_or_counting(cell, tags, counts));
+                for other in met.filter(|other| other.to == cell && among.includes(other.tags)) {
                     match (body, other.is_segment) {
                         (Some(body), false) => finder.pair(body, other.entity),
                         (Some(body), true) => finder.note(body, None, TagSet::TAIL),
@@ -87,6 +94,9 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
                 }
             }
         }
+    }
+    if finder.library.tables.counted != TagSet::NONE {
+        finder.count(&mut scratch.counted);
     }
     contacts.cells.clear();
     (*finder.contacts, *finder.scratch) = (contacts, scratch);
@@ -163,6 +173,7 @@ impl TouchFinder<'_, '_> {
                     entity,
                     is_segment: false,
                     tags,
+                    counts: self.counts(entity),
                     from,
                     to,
                 }));
@@ -176,6 +187,7 @@ impl TouchFinder<'_, '_> {
                     entity,
                     is_segment: true,
                     tags: TagSet::TAIL,
+                    counts: TagSet::NONE,
                     from,
                     to,
                 };
@@ -200,9 +212,14 @@ impl TouchFinder<'_, '_> {
     }
 
     /// Those who share the cell, or who swapped it for a neighbour.
-    fn meet_in_cell(&mut self, group: &[Visitor], samples: &[Visitor]) {
+    fn meet_in_cell(&mut self, group: &[Visitor], stacks: &Stacks) {
+        let samples = stacks.sample(group);
         for me in group.iter().filter(|me| !me.is_segment) {
-            for other in samples.iter().filter(|other| other.entity != me.entity) {
+            for other in samples
+                .iter()
+                .chain(stacks.counted(me.cell, me.counts))
+                .filter(|other| other.entity != me.entity)
+            {
                 if (me.to == me.cell && other.to == me.cell)
                     || (me.to == other.from && me.from == other.to)
                 {
@@ -220,6 +237,37 @@ impl TouchFinder<'_, '_> {
             self.tags.get(entity).map_or(TagSet::NONE, |tags| tags.0),
             self.actors.get(entity).map_or(TagSet::NONE, blocked_by),
         )
+    }
+
+    /// The tags whose touches it counts.
+    #[inline]
+    fn counts(&self, entity: Entity) -> TagSet {
+        if self.library.tables.counted == TagSet::NONE {
+            return TagSet::NONE;
+        }
+        let mode = self.actors.get(entity).ok().map(|(actor, _)| self.library.mode(actor.mode));
+        mode.map_or(TagSet::NONE, |mode| self.library.behaviour(mode).counted_touches())
+    }
+
+    /// Tells each actor that counts its touches how many it had. Tiles and segments together are one.
+    fn count(&mut self, touches: &mut Vec<Touch>) {
+        touches.clear();
+        touches.extend(
+            self.caches.touches.all.iter().filter(|it| self.counts(it.actor) != TagSet::NONE),
+        );
+        touches.sort_unstable_by_key(|touch| (touch.actor, touch.other));
+        for own in touches.chunk_by(|a, b| a.actor == b.actor) {
+            let count = |tag: TagSet| {
+                let others = own.chunk_by(|a, b| a.other == b.other);
+                (tag, others.filter(|same| same.iter().any(|it| it.tags.meets(tag))).count() as u32)
+            };
+            let counted = self.counts(own[0].actor);
+            if let Ok(mut blackboard) = self.blackboards.get_mut(own[0].actor) {
+                let counts = &mut blackboard.samples.get_or_insert_default().touches;
+                counts.clear();
+                counts.extend(counted.indexes().map(TagSet::bit).map(count));
+            }
+        }
     }
 
     fn pair(&mut self, a: Entity, b: Entity) {

@@ -13,6 +13,9 @@ use crate::model::{Directions, Emission, Location, Pose, RowMask};
 use crate::motors::disc::solver::ground_under;
 use crate::world::record::Record;
 
+/// A formula asked about a target that isn't there, so its action does nothing.
+pub(super) struct MissingTarget;
+
 impl ActionRunner<'_, '_, '_, '_> {
     /// `place` is what an error should point at.
     #[inline]
@@ -23,7 +26,7 @@ impl ActionRunner<'_, '_, '_, '_> {
                     self.point(|way| (0..turn.eighths() / 2).fold(way, |way, _| way.perp()) + 0.0)
                 }
                 Action::Face(heading) => {
-                    if let Some(facing) = self.facing(heading, self.mode().behaviour) {
+                    if let Ok(Some(facing)) = self.facing(heading, self.mode().behaviour) {
                         self.point(|_| facing);
                     }
                 }
@@ -42,7 +45,11 @@ impl ActionRunner<'_, '_, '_, '_> {
                         blackboard.waypoint.wrapping_add(1).checked_rem(points).unwrap_or(0);
                 }
                 Action::Jump(speed) => self.jump(speed),
-                Action::Grow(count) => self.grow(self.number(count).truncated(), place),
+                Action::Grow(count) => {
+                    if let Some(count) = self.number(count) {
+                        self.grow(count.truncated(), place);
+                    }
+                }
                 Action::Set(param, value) => self.set(param, value, |_, value| value),
                 Action::Add(param, value) => self.set(param, value, Number::saturating_add),
                 Action::Emit(signal) => {
@@ -69,7 +76,8 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     /// Has a custom action run once the tick's other actions have taken effect.
     fn call_for(&mut self, call: CallId, args: &[Value]) {
-        let args = args.iter().map(|arg| self.number(arg).to_f32()).collect();
+        let args = args.iter().map(|arg| self.number(arg).map(Number::to_f32));
+        let Some(args) = args.collect() else { return };
         let (actor, entity, behaviour) = (self.me.actor.id, self.me.entity, self.mode().behaviour);
         self.world.words.deeds.push(QueuedAction { actor, entity, behaviour, call, args });
     }
@@ -89,15 +97,23 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     /// The facing that a heading gives an actor of some behaviour: one of the eight, if that is a Cell.
     #[inline(never)]
-    fn facing(&mut self, heading: &Heading, of: BehaviourId) -> Option<Vec2> {
-        if !self.world.library.catalog()[of].body.motor().turns_freely() {
+    fn facing(
+        &mut self,
+        heading: &Heading,
+        of: BehaviourId,
+    ) -> Result<Option<Vec2>, MissingTarget> {
+        let turns_freely = self.world.library.catalog()[of].body.motor().turns_freely();
+        let mut me = self.batch();
+        let facing = if turns_freely {
+            let mut bearing = [Bearing::NONE];
+            me.bearings(heading, None, RowMask::FIRST, &mut bearing);
+            bearing[0].direction.try_normalize()
+        } else {
             let mut ways = [Directions::NONE];
-            self.batch().first_directions(heading, RowMask::FIRST, &mut ways);
-            return ways[0].next().map(Compass::unit);
-        }
-        let mut bearing = [Bearing::NONE];
-        self.batch().bearings(heading, None, RowMask::FIRST, &mut bearing);
-        bearing[0].direction.try_normalize()
+            me.first_directions(heading, RowMask::FIRST, &mut ways);
+            ways[0].next().map(Compass::unit)
+        };
+        if me.take_lacking().is_empty() { Ok(facing) } else { Err(MissingTarget) }
     }
 
     #[inline(never)]
@@ -107,7 +123,7 @@ impl ActionRunner<'_, '_, '_, '_> {
         if height <= ground_under(me.world.library.map(), at, height, &physique, me.mode.blocked_by)
             || me.ask_host(0, |space, me| space.supports(me)) == Some(true)
         {
-            self.jump = Some(me.float(0, speed));
+            self.jump = self.number(speed).map(Number::to_f32).or(self.jump);
         }
     }
 
@@ -117,7 +133,7 @@ impl ActionRunner<'_, '_, '_, '_> {
         value: &Value,
         combine: impl Fn(Number, Number) -> Number,
     ) {
-        let value = self.number(value);
+        let Some(value) = self.number(value) else { return };
         let slot = match param.id {
             Param::Own(index) => {
                 self.me.blackboard.as_mut().and_then(|it| it.params.get_mut(index))
@@ -144,7 +160,7 @@ impl ActionRunner<'_, '_, '_, '_> {
         fits
     }
 
-    fn grow(&mut self, count: i64, place: &Place) {
+    pub(super) fn grow(&mut self, count: i64, place: &Place) {
         if self.has_room(count, "Grow", place) {
             self.resize_tail(count);
         }
@@ -162,20 +178,16 @@ impl ActionRunner<'_, '_, '_, '_> {
             return;
         }
         let library = self.world.library;
-        let params = (!overrides.is_empty()).then(|| {
-            let mut params: Vec<_> =
-                library.catalog()[behaviour].params.iter().map(|param| param.value).collect();
-            for (param, value) in overrides.iter() {
-                if let Param::Own(index) = param.id {
-                    params[index] = self.number(value);
-                }
+        let mut params = None;
+        for (param, value) in overrides.iter() {
+            let Some(value) = self.number(value) else { return };
+            let defaults = library.catalog()[behaviour].params.iter().map(|param| param.value);
+            if let Param::Own(index) = param.id {
+                params.get_or_insert_with(|| Vec::from_iter(defaults))[index] = value;
             }
-            params
-        });
-        let pose = Pose {
-            facing: self.facing(facing, behaviour).unwrap_or(self.me.pose.facing),
-            ..self.me.pose
-        };
+        }
+        let Ok(facing) = self.facing(facing, behaviour) else { return };
+        let pose = Pose { facing: facing.unwrap_or(self.me.pose.facing), ..self.me.pose };
         let world = &mut *self.world;
         let mut record = Record::spawned(library, world.run, world.roster, behaviour, pose, params);
         let segments = record.tail.as_ref().map_or(0, |tail| tail.segments.len() as i64);

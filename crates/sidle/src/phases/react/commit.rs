@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use crate::compile::Library;
+use crate::compile::{Library, physique};
 use crate::model::{Blackboard, Body, Clock, Facts, ModeId, Pose, PreviousPose, Run, Stride, Tags};
 use crate::phases::custom;
 use crate::world::Actor;
@@ -85,5 +85,19 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
     custom::act(world);
     for entity in leavers {
         world.try_despawn(entity).ok();
+    }
+}
+
+/// Gives a body what its formulas have just come to.
+pub(super) fn update_physique(world: &mut World, entity: Entity) {
+    let (library, run) = (world.resource::<Library>(), world.resource::<Run>());
+    let Some(mode) = world.get::<Actor>(entity).map(|actor| library.mode(actor.mode)) else {
+        return;
+    };
+    let number = |value: &_| library.number(value, mode, world.get(entity), &run.shared);
+    if let Some(physique) = physique(library.behaviour(mode), number)
+        && let Some(mut body) = world.get_mut::<Body>(entity)
+    {
+        body.physique = physique;
     }
 }

@@ -19,10 +19,10 @@ use self::questions::Questions;
 use self::rules::{Activation, Agenda, Trigger};
 use super::{Runner, custom};
 use crate::compile::Library;
-use crate::eval::WorldAccess;
+use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
 use crate::motors::host::poses;
-use crate::world::Actor;
+use crate::world::{Actor, profiles};
 
 pub(crate) use self::placing::admit;
 pub(crate) use self::runner::ActionRunner;
@@ -51,6 +51,7 @@ pub(crate) struct React {
 impl Runner for React {
     fn run(&mut self, world: &mut World) {
         let Self { state, reflexes, parts, agendas, changes } = self;
+        profiles::refresh(world);
         let Ok(mut params) = state.get_mut(world) else { return };
         let any_turn = rules::read(&mut params, agendas);
         let is_asked = params.questions.is_some();
@@ -68,6 +69,9 @@ impl Runner for React {
             reflex::turn(&library, turners);
         }
         commit::apply(world, parts, changes);
+        if is_asked || agendas.first().is_some_and(|agenda| !agenda.postponed.is_empty()) {
+            profiles::refresh(world);
+        }
         if is_asked && let Ok(params) = state.get_mut(world) {
             questions::read_late(params);
         }
@@ -77,6 +81,7 @@ impl Runner for React {
             rules::read_late(&mut params, agenda);
             runner::perform(&mut params, &mut agenda.due, changes);
             commit::apply(world, parts, changes);
+            profiles::refresh(world);
         }
         if is_asked && let Ok(params) = state.get_mut(world) {
             questions::read_at_end(In(0), params);
@@ -87,7 +92,9 @@ impl Runner for React {
 
 /// Runs the `enter` actions of actors that have just appeared.
 pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = ActorId>) {
-    custom::answer(world);
+    custom::answer(world, Uncounted::default());
+    profiles::refresh(world);
+    let mut sampled = Vec::new();
     let (mut state, mut due, mut changes) =
         (SystemState::<ReactParams>::new(world), Vec::new(), Vec::new());
     if let Ok(mut params) = state.get_mut(world) {
@@ -96,7 +103,12 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
         for entity in ids.filter_map(|id| access.roster.entity(id)) {
             let Ok((_, &actor, ..)) = params.actors.get(entity) else { continue };
             let mode = access.library.mode(actor.mode);
-            if !access.library.state(mode).enter.is_empty()
+            let starts_by_formula = access.library.behaviour(mode).starts_by_formula();
+            if starts_by_formula {
+                sampled.push(entity);
+            }
+            if starts_by_formula
+                || !access.library.state(mode).enter.is_empty()
                 || !access.library.stage(mode).enter.is_empty()
             {
                 due.push(Activation { entity, actor, trigger: Trigger::Begin, finished: false });
@@ -106,5 +118,6 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
     }
     let mut parts = QueryState::new(world);
     commit::apply(world, &mut parts, &mut changes);
+    sampled.into_iter().for_each(|entity| commit::update_physique(world, entity));
     poses::mark_synced(world);
 }

@@ -89,7 +89,7 @@ impl ActionRunner<'_, '_, '_, '_> {
     fn placement(&mut self) -> Placement {
         self.world.space.colliders.refresh(self.world.queries, self.world.library);
         let (entity, mode, physique) = (self.me.entity, self.mode(), self.batch().physique(0));
-        Placement { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
+        Placement::of(entity, mode, physique)
     }
 
     fn relocate(&mut self, at: Vec2) {
@@ -124,7 +124,11 @@ impl ActionRunner<'_, '_, '_, '_> {
             map.corners()
         };
         let Some(blackboard) = &mut self.me.blackboard else { return };
-        match placement.random_empty_cell(corners, map, self.world.space, &mut blackboard.stream) {
+        let space = &mut *self.world.space;
+        match blackboard
+            .stream
+            .draw(|stream| placement.random_empty_cell(corners, map, space, stream))
+        {
             Some(cell) => self.change_presence(|runner| runner.relocate(cell.as_vec2())),
             None => self.despawned = true,
         }

@@ -82,7 +82,7 @@ impl Subject {
             self.with(world, |batch| !batch.holds(&probe.condition, RowMask::FIRST).is_empty());
         Sample {
             holds: Some(holds),
-            stream: self.blackboard.stream,
+            stream: self.blackboard.stream.get(),
             edges: self.blackboard.edges[self.own_edges..].to_vec(),
         }
     }
@@ -102,7 +102,7 @@ impl Reader<'_, '_, '_> {
         let (_, &actor, &pose, &facts, own) = self.actors.get(entity).ok()?;
         let own_edges = library.behaviour(library.mode(actor.mode)).uses.watches.len();
         let mut blackboard =
-            Blackboard { stream: earlier.stream, ..own.cloned().unwrap_or_default() };
+            Blackboard { stream: earlier.stream.into(), ..own.cloned().unwrap_or_default() };
         blackboard.edges.resize(own_edges, EdgeState::Low);
         blackboard.edges.extend(&earlier.edges);
         Some(Subject {

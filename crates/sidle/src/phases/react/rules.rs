@@ -218,6 +218,12 @@ impl Agenda {
         batch.in_until = true;
         let until = stages[mode.stage as usize].until.as_ref();
         let ended = until.map_or(RowMask::NONE, |until| batch.holds(until, members));
+        for row in ended {
+            let leftover = until.and_then(|until| batch.leftover(row, until));
+            if let Some(blackboard) = batch.blackboard_mut(row) {
+                blackboard.leftover = leftover.unwrap_or(0);
+            }
+        }
         batch.in_until = false;
         batch.finished = ended.when(mode.stage as usize + 1 == stages.len());
         batch.watch(&uses.watches, 0, |watch| !watch.late && follows_until(watch));

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
-use sidle_format::{Number, StateId, Value};
+use sidle_format::{Number, StateId, Uses, Value};
 
 use super::ReactParams;
 use super::commit::Change;
@@ -75,7 +75,14 @@ pub(super) fn perform(
             *slot = tail;
         }
     }
-    due.clear();
+    // A spawn reads its parent's params as that has left them.
+    for Activation { entity, actor, .. } in due.drain(..) {
+        if world.library.tables.has_profiles
+            && let Ok((.., blackboard)) = params.actors.get(entity)
+        {
+            world.profiles.note_params(actor, blackboard, world.library);
+        }
+    }
     while let Some(record) = newborn.pop_front() {
         changes.extend(begin(&mut world, record, &mut newborn, journal));
     }
@@ -103,8 +110,9 @@ fn begin(
         blackboard: record.blackboard.as_deref_mut(),
     };
     let mut runner = ActionRunner::new(world, me, record.tail.as_deref_mut(), newborn, journal);
-    runner.begin_state();
+    runner.appear();
     let Change::Update { pose, jump, .. } = runner.finish() else { return None };
+    world.profiles.note_params(actor, record.blackboard.as_deref(), world.library);
     record.pose = pose;
     match &mut record.motion {
         Motion::Cell(stride, _) => *stride = Stride::at_pose(&pose),
@@ -129,9 +137,13 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
         self.world.library.mode(self.me.actor.mode)
     }
 
+    /// `None` if it is a formula whose target is missing. The action then does nothing.
     #[inline]
-    pub fn number(&self, value: &Value) -> Number {
-        self.world.number(value, self.mode(), self.me.blackboard.as_deref())
+    pub fn number(&mut self, value: &Value) -> Option<Number> {
+        match value {
+            Value::Number(number) => Some(*number),
+            _ => self.batch().try_number(0, value),
+        }
     }
 
     /// Itself, as a batch of one.
@@ -158,7 +170,7 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
     fn carry_out(&mut self, due: &Activation) {
         let (library, mode) = (self.world.library, self.mode());
         match due.trigger {
-            Trigger::Begin => self.begin_state(),
+            Trigger::Begin => self.appear(),
             Trigger::NextStage => {
                 self.switch(
                     mode.state,
@@ -223,6 +235,18 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
         }
     }
 
+    /// Works out the formulas that it is made by, and starts its first state.
+    fn appear(&mut self) {
+        let behaviour = self.world.library.behaviour(self.mode());
+        if behaviour.starts_by_formula() {
+            self.change_presence(|runner| runner.batch().sample());
+            let wanted = self.number(&behaviour.tail).map_or(0, Number::truncated);
+            let present = self.tail.as_ref().map_or(0, |tail| tail.segments.len() as i64);
+            self.grow(wanted - present, &behaviour.place.field("tail"));
+        }
+        self.begin_state();
+    }
+
     fn begin_state(&mut self) {
         let state = self.world.library.state(self.mode());
         self.note(|| Note::Entered(state.name.clone()));
@@ -245,10 +269,17 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
 
     /// The stage's clock, or the state's.
     fn restart_clock(&mut self, of_stage: bool) {
-        let watches = &self.world.library.behaviour(self.mode()).uses.watches;
+        let Uses { watches, held_draws, .. } = &self.world.library.behaviour(self.mode()).uses;
         let Some(blackboard) = &mut self.me.blackboard else { return };
-        *(if of_stage { &mut blackboard.stage } else { &mut blackboard.state }) =
-            Elapsed::default();
+        let was = if of_stage { blackboard.stage } else { blackboard.state };
+        // A new actor has drawn already, and its body may have been made from that.
+        let seed = if *held_draws > 0 && was.ticks > 0 { blackboard.draw_seed() } else { was.seed };
+        let restarted = Elapsed { ticks: 0, steps: 0, seed };
+        if of_stage {
+            blackboard.stage = restarted;
+        } else {
+            (blackboard.state, blackboard.leftover) = (restarted, 0);
+        }
         blackboard.reset_timed_edges(watches);
     }
 }

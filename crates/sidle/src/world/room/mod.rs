@@ -13,7 +13,7 @@ use self::ring_search::RingSearch;
 use super::Space;
 use super::colliders::Collider;
 use super::record::Record;
-use crate::compile::{Library, physique};
+use crate::compile::{Library, Mode, physique};
 use crate::model::Physique;
 
 pub(crate) use self::cache::SearchCache;
@@ -38,6 +38,10 @@ impl Placement {
         let mode = library.mode(record.mode(library));
         let physique =
             physique(library.behaviour(mode), |value| record.number(value, library, shared));
+        Self::of(entity, mode, physique)
+    }
+
+    pub fn of(entity: Entity, mode: &Mode, physique: Option<Physique>) -> Self {
         Self { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
     }
 
@@ -59,7 +63,7 @@ impl Placement {
         self.cells(at).all(|cell| mobility.can_enter(map, height, cell))
     }
 
-    fn fits(&self, at: Vec2, map: &Map, space: &Space) -> bool {
+    pub fn fits(&self, at: Vec2, map: &Map, space: &Space) -> bool {
         let height = map.height(cell_of(at));
         let in_the_way = |other: &Collider| match self.physique {
             None => other.tags.meets(self.blocked_by) && other.reaches(height, 1.0),

@@ -79,7 +79,7 @@ impl ActorEntries {
                 faults.add(|| place().field("velocity").error(message));
             }
             if let Some(player) = &mut template.player {
-                Scope::new(catalog, behaviour, faults).target(player, &place().field("player"));
+                Scope::new(catalog, behaviour, faults).player(player, &place().field("player"));
                 template.player.take_if(|player| **player == Target::Player);
             }
         }

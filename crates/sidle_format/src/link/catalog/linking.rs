@@ -84,6 +84,7 @@ impl Catalog {
             *behaviour =
                 Behaviour { params: std::mem::take(&mut behaviour.params), uses, ..linked };
         }
+        self.mark_asked_params();
         for (id, overrides, table) in std::mem::take(&mut self.unchecked) {
             self.check_start(id, overrides.into_iter(), || table.clone(), faults);
         }

@@ -34,6 +34,8 @@ pub struct Catalog {
     tags: Names,
     pub(super) signals: Names,
     pub(super) buttons: Names,
+    pub(super) asked_params: Names,
+    pub(super) asks_speeds: bool,
     stems: Names,
     pub(super) targeted: IndexSet<ActorName, FxBuildHasher>,
     unlinked: Vec<(BehaviourId, Inheritance)>,
@@ -55,6 +57,8 @@ impl Catalog {
             tags: ["wall", "player", "enemy", "tail"].into_iter().map(Box::from).collect(),
             signals: Names::default(),
             buttons: Names::default(),
+            asked_params: Names::default(),
+            asks_speeds: false,
             stems: Names::default(),
             targeted: IndexSet::default(),
             unlinked: Vec::new(),
@@ -90,6 +94,26 @@ impl Catalog {
         &self.shared
     }
 
+    /// The names that some formula's `param` asks of an actor.
+    pub fn asked_params(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.asked_params.iter().map(|name| &**name)
+    }
+
+    /// Whether some formula asks for a `speed`.
+    pub fn asks_speeds(&self) -> bool {
+        self.asks_speeds
+    }
+
+    /// Notes that each param with such a name is read.
+    pub(crate) fn mark_asked_params(&mut self) {
+        for param in self.behaviours.values_mut().flat_map(|behaviour| &mut behaviour.params) {
+            if self.asked_params.contains(&param.name) {
+                param.is_read = true;
+                param.use_as(Range::Any);
+            }
+        }
+    }
+
     /// All that the words of its behaviours read and write.
     pub fn effects(&self) -> Effects {
         self.behaviours.values().map(|behaviour| behaviour.uses.effects).collect()
@@ -97,9 +121,9 @@ impl Catalog {
 
     /// Whether play can change one of a behaviour's numbers, for an actor that has started.
     pub fn is_written(&self, behaviour: &Behaviour, value: &Value) -> bool {
-        let is_assigned = |node| {
-            let Node::Value(Value::Param(param, _), _) = node else { return false };
-            let spec = match param.id {
+        let is_assigned = |node: Node| {
+            let Some(param) = node.param() else { return false };
+            let spec = match param {
                 Param::Own(index) => behaviour.params.get(index),
                 Param::Shared(index) => self.shared.get(index),
             };
@@ -149,12 +173,15 @@ impl Catalog {
         let mut faults = Faults::default();
         let mut scope = Scope::new(self, behaviour, &mut faults);
         scope.uses.watches = scope.catalog[behaviour].uses.watches.clone();
+        scope.uses.held_draws = scope.catalog[behaviour].uses.held_draws;
         let own = scope.uses.watches.len();
         scope.condition(&mut condition, place);
         let mut uses = scope.uses;
         let observed = &mut self.behaviours[behaviour.index()].observed;
         observed.touches |= uses.feels;
-        observed.clocks |= uses.timed;
+        observed.counts |= uses.counts;
+        // Either needs a blackboard.
+        observed.clocks |= uses.timed || uses.counts != TagSet::NONE;
         faults.check().map(|()| Probe {
             condition,
             watches: uses.watches.split_off(own),
