@@ -35,6 +35,7 @@ mod assets;
 mod frame;
 mod plugin;
 mod transforms;
+mod turns;
 
 #[cfg(feature = "assets")]
 pub use assets::{ActiveLevel, LevelAsset, LevelFault, LevelLoaded};

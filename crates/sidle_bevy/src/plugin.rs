@@ -13,8 +13,10 @@ use sidle::{
 
 use crate::Frame;
 use crate::transforms::{self, Glide};
+use crate::turns::{self, Idle};
 
 /// Runs a tick in each fixed step, whose length it sets to the level's.
+/// A turn-based level [waits](Run::is_waiting) between turns, until you [send](Run::send) an input.
 ///
 /// It needs Bevy's `TimePlugin`, and for levels as assets the `AssetPlugin`, before it.
 /// The [`Library`] is there from the start, and a [`Run`] once there is a level or an actor.
@@ -47,13 +49,16 @@ impl SidlePlugin {
 
 impl Plugin for SidlePlugin {
     fn build(&self, app: &mut App) {
-        let decide = (transforms::place_newcomers, Phase::Decide.systems()).chain();
-        let [moving, observing, reacting] =
-            [Phase::Move, Phase::Observe, Phase::React].map(Phase::systems);
+        let [deciding, moving, observing, reacting] =
+            Phase::ALL.map(|phase| phase.systems().run_if(turns::is_ticking));
+        // In the set, so that an input that is sent before Decide counts in the same step.
+        let note_idle = turns::note_idle.in_set(Phase::Decide);
+        let decide = (transforms::place_newcomers, note_idle, deciding).chain();
         let rest =
             (transforms::follow, moving, observing, reacting, transforms::start_glides).chain();
         app.insert_resource(self.frame)
             .init_resource::<Library>()
+            .init_resource::<Idle>()
             .add_message::<Touch>()
             .add_message::<Blocked>()
             .add_message::<StateChanged>()

@@ -8,6 +8,7 @@ use bevy_transform::prelude::*;
 use glam::{Quat, Vec3};
 use sidle::{Actor, ActorView, Library, NewActor, Pose, PreviousPose, Run, Stride};
 
+use crate::turns::Idle;
 use crate::{Frame, Plane};
 
 /// Takes an entity's [`Pose`] from its `Transform`, once a tick, rather than the other way round.
@@ -132,19 +133,23 @@ pub(crate) fn start_glides(
     else {
         return;
     };
+    let now = world.resource::<Idle>().clock(run);
+    // However slow an actor is, its step is drawn within a turn.
+    let longest = library.level().turn_ticks().map_or(f32::INFINITY, |ticks| ticks as f32);
     for (entity, &pose, stride, glide) in steppers.iter(world) {
         if glide.to.is_some_and(|to| to.at == pose.at) {
             continue;
         }
         let seconds = ActorView::of(world, entity).and_then(|actor| actor.step_seconds());
         // The step that ends a stage is drawn at that stage's pace.
-        let pace = seconds.map_or(glide.pace, |seconds| seconds / library.tick_seconds());
+        let pace =
+            seconds.map_or(glide.pace, |seconds| seconds / library.tick_seconds()).min(longest);
         let left = stride.previous_cell().as_vec2();
         let last = glide.to.unwrap_or(Pose { at: left, ..pose });
         // A teleport, or a step round the edge of the map, isn't drawn.
         let length = Some(left.distance(pose.at)).filter(|&length| length < 1.5 && last.at == left);
-        let (from, ticks) = (glide.pose(last, run.tick(), 0.0), pace * length.unwrap_or(0.0));
-        started.push((entity, Glide { from, to: Some(pose), started_on: run.tick(), pace, ticks }));
+        let (from, ticks) = (glide.pose(last, now, 0.0), pace * length.unwrap_or(0.0));
+        started.push((entity, Glide { from, to: Some(pose), started_on: now, pace, ticks }));
     }
     for (entity, new) in started.drain(..) {
         world.get_mut::<Glide>(entity).into_iter().for_each(|mut glide| *glide = new);
@@ -158,11 +163,13 @@ pub(crate) fn draw<Kind: Component>(
     frame: Res<Frame>,
     time: Res<Time<Fixed>>,
     run: Option<Res<Run>>,
+    idle: Res<Idle>,
     mut actors: Query<Drawn, (With<Kind>, Without<FollowTransform>)>,
 ) {
-    let (tick, overstep) = (run.map_or(0, |run| run.tick()), time.overstep_fraction());
+    let (tick, overstep) = (run.map_or(0, |run| idle.clock(&run)), time.overstep_fraction());
     for (&pose, previous, glide, mount, mut transform) in &mut actors {
         let drawn = frame.transform(match (previous, glide) {
+            (Some(_), _) if idle.is_idle => pose,
             (Some(previous), _) => between(previous.0, pose, overstep),
             (None, Some(glide)) => glide.pose(pose, tick, overstep),
             (None, None) => pose,

@@ -3,9 +3,9 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use sidle::Loader;
 use sidle::format::{Expectation, printable};
-use sidle_harness::{Breach, Findings, Spree, fuzz, words};
+use sidle::{Level, Loader};
+use sidle_harness::{Breach, Findings, Spree, fuzz, turns_of, words};
 
 use crate::console::{self, STRONG, styled};
 use crate::exit::{self, Result, Status};
@@ -53,7 +53,10 @@ impl Fuzz {
             for (expectation, cause) in &findings.vacuous {
                 console::say(format!("\n{}", expectation.place.error(cause)))?;
             }
-            findings.breaches.iter().try_for_each(|it| console::say(breach(it, runs)))?;
+            findings
+                .breaches
+                .iter()
+                .try_for_each(|it| console::say(breach(it, runs, &replay.level)))?;
             match (findings.breaches.first(), &recording) {
                 (Some(breach), Some(recording)) => {
                     recording.save_breach(&replay.level, breach)?;
@@ -89,9 +92,14 @@ fn unasked(never: &Expectation) -> String {
     format!("\n{}", never.place.error(format!("no run had `{actor}` on any of these ticks")))
 }
 
-fn breach(Breach { expectation, runs, inputs, tick }: &Breach, of: u32) -> String {
+fn breach(Breach { expectation, runs, inputs, tick }: &Breach, of: u32, level: &Level) -> String {
     let actor = expectation.actor.as_deref().unwrap_or_default();
     let error = expectation.place.error(format!("this holds for `{actor}` in {runs} of {of} runs"));
-    let inputs: Vec<_> = inputs.iter().map(|(tick, input)| format!("({tick}, {input})")).collect();
-    format!("\n{error}\n  on tick {tick}, with inputs: [{}]", printable(&inputs.join(", ")))
+    let (field, inputs): (_, Vec<_>) = match turns_of(level, inputs, *tick) {
+        Some(turns) => ("turns", turns.iter().map(ToString::to_string).collect()),
+        None => {
+            ("inputs", inputs.iter().map(|(tick, input)| format!("({tick}, {input})")).collect())
+        }
+    };
+    format!("\n{error}\n  on tick {tick}, with {field}: [{}]", printable(&inputs.join(", ")))
 }

@@ -110,7 +110,7 @@ impl Render {
             }
         };
         let (path, size) = (console::path(&self.output), sheet.size());
-        let ticks = words::count(shoot.session.now() as usize, "tick");
+        let ticks = words::elapsed(shoot.session.sim());
         exit::undisturbed(|| {
             output.write(&bytes)?;
             console::say(format!("drew {ticks} in {path}, {} × {}", size.x, size.y))?;

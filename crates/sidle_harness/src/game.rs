@@ -2,6 +2,7 @@
 //!
 //! Invariant: the clock decides when ticks run, never what happens in them.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use sidle::{Diagnostics, Input, Level, Sim};
@@ -31,6 +32,8 @@ pub struct Game {
     pace: Pace,
     /// Time that has passed, and has had no tick yet.
     owed: Duration,
+    /// Turns that the player has asked for, and that have yet to begin.
+    queued: VecDeque<Input>,
     /// Why the latest save isn't the version that is running.
     broken: Option<Diagnostics>,
 }
@@ -44,6 +47,7 @@ impl Game {
             session,
             recording,
             owed: Duration::ZERO,
+            queued: VecDeque::new(),
             broken: None,
         })
     }
@@ -68,12 +72,32 @@ impl Game {
         self.broken.clone().or_else(|| Some(self.session.sim().run().fault()?.clone().into()))
     }
 
-    /// Gives the player's input, which starts a game that is ready.
+    /// Gives the player's input, which starts a game that is ready. In a turn-based level it is one turn.
     pub fn send(&mut self, input: Input) {
-        if self.pace == Pace::Ready && input != Input::Release {
+        let is_turn = self.session.sim().run().turn().is_some();
+        if self.pace == Pace::Ready && (is_turn || input != Input::Release) {
             self.pace = Pace::Running;
         }
-        self.session.send(input);
+        if is_turn { self.queued.push_back(input) } else { self.session.send(input) }
+    }
+
+    /// Whether a turn-based level has played all the turns that it was given.
+    pub fn is_waiting(&self) -> bool {
+        self.session.is_waiting() && self.queued.is_empty()
+    }
+
+    /// Plays at once what is left of the turns that it was given, unless it is paused.
+    pub fn finish_turns(&mut self) {
+        let has_turns = self.session.sim().run().turn().is_some();
+        while has_turns && self.pace == Pace::Running && self.can_tick() {
+            self.tick();
+        }
+    }
+
+    fn can_tick(&self) -> bool {
+        self.session.is_short_of(u32::MAX)
+            && self.session.sim().run().fault().is_none()
+            && !self.is_waiting()
     }
 
     /// Pauses a running game, and runs any other.
@@ -95,8 +119,13 @@ impl Game {
         let (tick, started) =
             (Duration::from_secs(1) / self.session.sim().level().tick_rate(), Instant::now());
         self.owed = self.owed.saturating_add(elapsed).min(tick + BACKLOG);
-        while self.owed >= tick && started.elapsed() < BUDGET {
-            self.owed -= tick;
+        // With another turn queued the present one is hurried, so that play never lags behind the keys.
+        while (self.owed >= tick || !self.queued.is_empty()) && started.elapsed() < BUDGET {
+            if !self.can_tick() {
+                self.owed = Duration::ZERO;
+                break;
+            }
+            self.owed = self.owed.saturating_sub(tick);
             self.tick();
         }
     }
@@ -119,18 +148,23 @@ impl Game {
 
     fn start(&mut self, level: Level) -> Result<(), Diagnostics> {
         self.session = Session::new(level)?;
+        self.queued.clear();
         (self.pace, self.owed) = (first_pace(self.session.sim()), Duration::ZERO);
         Ok(())
     }
 
     fn tick(&mut self) {
+        let is_free = self.session.is_waiting() || self.session.sim().run().turn().is_none();
+        if let Some(input) = self.queued.pop_front_if(|_| is_free) {
+            self.session.send(input);
+        }
         // The run keeps its own error, for `errors` to find.
         self.session.tick().ok();
     }
 }
 
-/// With no player, there is nobody to wait for.
+/// With no player there is nobody to wait for, and a turn-based level waits by itself.
 pub(crate) fn first_pace(sim: &Sim) -> Pace {
     let has_player = sim.actors().any(|actor| actor.is_player());
-    if has_player { Pace::Ready } else { Pace::Running }
+    if has_player && sim.run().turn().is_none() { Pace::Ready } else { Pace::Running }
 }

@@ -31,6 +31,7 @@ mod session;
 mod solve;
 mod timeline;
 mod trace;
+mod turns;
 mod verify;
 pub mod words;
 
@@ -50,4 +51,5 @@ pub use session::Session;
 pub use solve::{Answer, Budget, Search, Shortage, solve};
 pub use timeline::{Blockage, Clock, Firing, Interest, Mark, MarkKind, Timeline, Way};
 pub use trace::write_json_line;
+pub use turns::turns_of;
 pub use verify::{Failure, Verdict, read_replay, verify, verify_file};

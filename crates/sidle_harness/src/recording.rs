@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use sidle::format::{Diagnostic, Expectation, Severity, When};
-use sidle::{ActorView, Input, Level, Sim};
+use sidle::{ActorView, Input, Level, Outcome, Sim};
 
 use crate::files::{destination, real_folder_of};
 use crate::find::why_not_found;
-use crate::{Breach, Output, OutputKind, Session, words, write_new_file};
+use crate::{Breach, Output, OutputKind, Session, turns_of, words, write_new_file};
 
 /// A place to save a replay of one level.
 pub struct Recording {
@@ -72,7 +72,8 @@ impl Recording {
         let players = sim.actors().filter(ActorView::is_player);
         let outcome = format!("(tick: {ticks}, outcome: {:?})", sim.run().outcome());
         let expect = players.take(PLAYERS).map(whereabouts).chain([outcome]);
-        self.text(sim.level(), ticks, inputs, expect)
+        let is_over = sim.run().outcome() != Outcome::Running;
+        self.text(sim.level(), ticks, is_over, inputs, expect)
     }
 
     /// Writes a replay that fails for as long as these inputs break that expectation.
@@ -83,8 +84,13 @@ impl Recording {
         if let When::Never { from: Some(from), .. } = when {
             write!(never, ", from: {from}").ok();
         }
-        let text =
-            self.text(level, breach.tick, &breach.inputs, [format!("({never})")].into_iter());
+        let text = self.text(
+            level,
+            breach.tick,
+            false,
+            &breach.inputs,
+            [format!("({never})")].into_iter(),
+        );
         self.output.write(text.as_bytes())
     }
 
@@ -92,14 +98,25 @@ impl Recording {
         &self,
         level: &Level,
         ticks: u32,
+        is_over: bool,
         inputs: &[(u32, Input)],
         expect: impl Iterator<Item = String>,
     ) -> String {
-        let (seed, level) = (level.seed(), &self.level);
-        let mut text =
-            format!("(\n    level: {level:?},\n    seed: {seed},\n    ticks: {ticks},\n");
-        let arrived = inputs.iter().take_while(|(tick, _)| *tick <= ticks);
-        list(&mut text, "inputs", arrived.map(|(tick, input)| format!("({tick}, {input})")));
+        let mut text = format!("(\n    level: {:?},\n    seed: {},\n", self.level, level.seed());
+        // Turns say how long it lasts, unless it was cut short.
+        let is_whole = |turn| ticks > 0 && (is_over || ticks.is_multiple_of(turn));
+        if !level.turn_ticks().is_some_and(is_whole) {
+            writeln!(text, "    ticks: {ticks},").ok();
+        }
+        if let Some(turns) = turns_of(level, inputs, ticks) {
+            const IN_A_LINE: usize = 8;
+            let line =
+                |turns: &[Input]| Vec::from_iter(turns.iter().map(Input::to_string)).join(", ");
+            list(&mut text, "turns", turns.chunks(IN_A_LINE).map(line));
+        } else {
+            let arrived = inputs.iter().take_while(|(tick, _)| *tick <= ticks);
+            list(&mut text, "inputs", arrived.map(|(tick, input)| format!("({tick}, {input})")));
+        }
         list(&mut text, "expect", expect);
         text + ")\n"
     }

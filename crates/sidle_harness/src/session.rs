@@ -50,6 +50,11 @@ impl Session {
         self.now() < ticks && self.sim.run().outcome() == Outcome::Running
     }
 
+    /// Whether a turn-based level is between turns, with no input to come.
+    pub fn is_waiting(&self) -> bool {
+        self.sim.run().is_waiting() && self.arrived == self.inputs.len()
+    }
+
     /// Every input and its tick, earliest first.
     pub fn inputs(&self) -> &[(u32, Input)] {
         &self.inputs

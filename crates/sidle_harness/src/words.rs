@@ -67,3 +67,11 @@ pub(crate) fn nearest_actor(name: &str, level: &Level) -> Option<String> {
     names.extend(unplaced.map(|(_, behaviour)| behaviour.name.to_string()));
     suggestion(name, names.iter().map(String::as_str).filter(|known| *known != name))
 }
+
+/// How long a run has lasted: `30 ticks`, or in a turn-based level `3 turns`.
+pub fn elapsed(sim: &Sim) -> String {
+    match sim.run().turn() {
+        Some(turns) => count(turns as usize, "turn"),
+        None => count(sim.run().tick() as usize, "tick"),
+    }
+}

@@ -339,3 +339,29 @@ fn an_actor_that_turns_on_the_spot_is_not_stuck() {
     let idle = "move: Step(speed: 0), rules: [(when: Blocked, do: [Turn(Left)])]";
     level(".../.a./...", [idle, ""], "", &["its speed is 0"]);
 }
+
+#[test]
+fn previous_needs_a_state_to_go_back_to() {
+    let back = "(rules: [(when: After(1), goto: Previous)])";
+    let hurt =
+        format!(r#"rules: [(when: Chance(0.1), goto: "hurt")], states: {{ "hurt": {back} }}"#);
+    level("a", [r#"extends: "b", start: "idle", states: { "idle": () }"#, &hurt], "", &[]);
+    let expected = ["nothing leads to the state `idle`", "starts in `hurt`"];
+    level("a", [r#"extends: "b", states: { "idle": () }"#, &hurt], "", &expected);
+
+    let both = |when: &str| {
+        format!(
+            r#"rules: [(when: {when}, goto: "hurt"), (when: {when}, goto: "frozen")],
+            states: {{ "idle": (), "hurt": {back}, "frozen": {back} }}"#
+        )
+    };
+    level("a", [&both("Chance(0.1)"), ""], "", &["if `frozen` interrupts `hurt`"]);
+    level("a", [&both(r#"All([Chance(0.1), InState(["idle"])])"#), ""], "", &[]);
+}
+
+#[test]
+fn more_start_in_a_state_than_its_limit() {
+    let two = r#"states: { "attack": (limit: 2) }"#;
+    level("aa", [two, ""], "", &[]);
+    level("aab", [two, r#"states: { "attack": () }"#], "", &["is 2, but the level starts 3 there"]);
+}

@@ -29,6 +29,8 @@ pub enum Command {
 pub const HELP: &[(&str, &str)] = &[
     ("Arrows, WASD", "Steer. In the past, this branches"),
     ("Space", "The button \"action\""),
+    ("X, 5", "Wait for a turn, in a turn-based level"),
+    ("1 to 9", "Take a turn as on a number pad"),
     ("P, Enter", "Pause, or play"),
     (", and .", "A tick back, or on"),
     ("PgUp, PgDn", "A second back, or on"),
@@ -48,18 +50,24 @@ pub struct Keys {
     down: Vec<Compass>,
     goes_diagonally: bool,
     /// Any move of the stick would turn the player, so a key that comes up leaves it alone.
-    takes_turns: bool,
+    any_move_turns: bool,
 }
 
 impl Keys {
     /// This frame's commands.
-    pub fn read(&mut self, ui: &Ui, player: Option<ActorView>) -> Vec<Command> {
+    pub fn read(&mut self, ui: &Ui, player: Option<ActorView>, has_turns: bool) -> Vec<Command> {
         self.goes_diagonally = player.is_some_and(|player| player.goes_diagonally());
-        self.takes_turns = !self.goes_diagonally && player.is_some_and(steers);
+        self.any_move_turns = !self.goes_diagonally && player.is_some_and(steers);
         // After Tab, keys belong to the widget that has the focus.
         let is_ours = ui.memory(|memory| memory.focused().is_none());
         let events = ui.input(|input| input.events.clone());
         let commands = events.into_iter().filter_map(|event| match event {
+            // Each key is a turn, and one that is held goes on taking them.
+            Event::Key { key, physical_key, pressed, repeat, modifiers } if has_turns => {
+                let turn = turn(physical_key.unwrap_or(key)).filter(|_| !modifiers.command);
+                let command = turn.map(Command::Send).or_else(|| command(key, modifiers, repeat));
+                command.filter(|_| pressed && is_ours)
+            }
             Event::Key { key, physical_key, pressed, repeat, modifiers } if is_ours || !pressed => {
                 match direction(physical_key.unwrap_or(key)) {
                     Some(way) if !pressed => self.release(&[way]),
@@ -81,7 +89,7 @@ impl Keys {
 
     fn release(&mut self, ways: &[Compass]) -> Option<Command> {
         let was_down = self.down.extract_if(.., |way| ways.contains(way)).count() > 0;
-        (was_down && !self.takes_turns).then(|| Command::LetGo(self.stick()))
+        (was_down && !self.any_move_turns).then(|| Command::LetGo(self.stick()))
     }
 
     fn stick(&self) -> Input {
@@ -103,6 +111,21 @@ fn direction(key: Key) -> Option<Compass> {
         Key::ArrowDown | Key::S => Compass::South,
         Key::ArrowRight | Key::D => Compass::East,
         _ => return None,
+    })
+}
+
+fn turn(key: Key) -> Option<Input> {
+    Some(match key {
+        Key::X | Key::Num5 => Input::Wait,
+        Key::Num1 => Input::SouthWest,
+        Key::Num2 => Input::South,
+        Key::Num3 => Input::SouthEast,
+        Key::Num4 => Input::West,
+        Key::Num6 => Input::East,
+        Key::Num7 => Input::NorthWest,
+        Key::Num8 => Input::North,
+        Key::Num9 => Input::NorthEast,
+        _ => direction(key)?.into(),
     })
 }
 

@@ -120,7 +120,8 @@ impl Studio {
                 return;
             }
         };
-        for command in self.keys.read(ui, self.map_view.player(timeline.sim())) {
+        let has_turns = timeline.sim().run().turn().is_some();
+        for command in self.keys.read(ui, self.map_view.player(timeline.sim()), has_turns) {
             obey(command, timeline, &mut self.map_view, &mut self.notices, ui);
         }
         let elapsed = Duration::try_from_secs_f32(ui.input(|input| input.stable_dt));

@@ -87,6 +87,8 @@ fn standing(timeline: &Timeline) -> Option<(String, Color32)> {
         Some((format!("{before}  Now: {now}."), color))
     } else if let Some(mark) = ending.filter(|_| timeline.is_over()) {
         Some((format!("Run {}. Wind back to try another way, or press R.", told(mark)), color))
+    } else if timeline.clock.pace == Pace::Running && timeline.is_waiting() {
+        Some(("Your turn: steer with the arrows, or press X to wait.".into(), ACCENT))
     } else if timeline.clock.pace == Pace::Ready {
         Some(("Steer with the arrows to start, or press P to watch.".into(), ACCENT))
     } else {

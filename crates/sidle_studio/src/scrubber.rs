@@ -80,6 +80,9 @@ pub fn show(ui: &mut Ui, timeline: &mut Timeline) {
 
 fn heading(ui: &mut Ui, timeline: &Timeline) {
     ui.label(RichText::new(theme::seconds(timeline.now(), timeline.sim())).monospace().size(15.0));
+    if let Some(turn) = timeline.sim().run().turn() {
+        ui.label(RichText::new(format!("turn {turn}")).monospace());
+    }
     ui.label(theme::faint(format!("tick {}", timeline.now())).monospace());
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         for (name, color) in [("state change", STATE), ("touch", TOUCH), ("input", FAINT)] {

@@ -237,3 +237,19 @@ fn one_key_saves_a_replay_that_passes_and_overwrites_nothing() {
             .is_empty()
     );
 }
+
+#[test]
+fn in_a_turn_based_level_each_key_is_a_turn() {
+    let hall = r#"(turn: 0.2, map: ["@.....o"], legend: { '@': (behaviour: "hero"), 'o': (behaviour: "food") })"#;
+    let mut desk = Desk::open(hall, &[]);
+    assert!(desk.shows("Your turn") && desk.timeline().now() == 0);
+    for key in [Key::ArrowRight, Key::X, Key::Num6] {
+        desk.window.key_press(key);
+    }
+    desk.until(|desk| desk.timeline().now() == 30);
+    desk.window.run_steps(20);
+    assert!(desk.shows("Your turn") && desk.shows("turn 3") && desk.timeline().now() == 30);
+    desk.press(Key::F2);
+    let saved = fs::read_to_string(desk.path("level-1.replay.ron")).unwrap();
+    assert!(saved.contains("turns: [\n        East, Wait, East,\n"), "{saved}");
+}

@@ -115,6 +115,28 @@ impl InputUsage {
         asked(self) != before
     }
 
+    /// Adds what one more tick of a turn asked.
+    pub fn include_in_turn(&mut self, tick: &Self) {
+        self.include(tick);
+        // A press may join a line on a tick that doesn't read it.
+        self.stick |= !tick.gates.is_empty();
+    }
+
+    /// The inputs that a turn which asked all this can tell apart, one to each choice.
+    pub fn turns(&self, catalog: &Catalog) -> Choices {
+        let names: Vec<_> = catalog.buttons().collect();
+        let mut choices = Choices { are_all: !self.analogue, ..Choices::default() };
+        choices.plain.push(vec![Input::Wait]);
+        for way in Compass::TIE_ORDER.into_iter().filter(|_| self.stick) {
+            let is_plain = self.eight_way || !way.is_diagonal();
+            let list = if is_plain { &mut choices.plain } else { &mut choices.intricate };
+            list.push(vec![way.into()]);
+        }
+        let press = |button: &ButtonId| vec![Input::Press(names[button.index()].into())];
+        choices.plain.extend(self.buttons.iter().map(press));
+        choices
+    }
+
     /// One way to each result that inputs can have, by the fewest inputs.
     pub fn choices(&self, catalog: &Catalog) -> Choices {
         let names: Vec<_> = catalog.buttons().collect();

@@ -107,7 +107,9 @@ impl<'w> ActorView<'w> {
             self.entity.get::<PreviousPose>(),
         ) {
             (Some(stride), Some(clock), _)
-                if stride.previous_cell().distance_squared(stride.cell()) <= 2 =>
+                if stride.previous_cell().distance_squared(stride.cell()) <= 2
+                    // A glide comes after its step, so it would stop short when the turn ends.
+                    && self.library.level.turn_ticks().is_none() =>
             {
                 let (cell, mode_rate) =
                     (stride.previous_cell(), self.library.mode(self.actor.mode).rate);

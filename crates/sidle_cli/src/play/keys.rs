@@ -56,6 +56,12 @@ impl Keys {
     }
 }
 
+/// In a turn-based level each key is a turn, and one that is held goes on taking them.
+pub fn read_turn(key: KeyEvent) -> Option<Order> {
+    let kind = if key.is_repeat() { KeyEventKind::Press } else { key.kind };
+    Keys::default().read(KeyEvent { kind, ..key }, false, Instant::now())
+}
+
 fn direction(code: KeyCode) -> Option<Compass> {
     use KeyCode::*;
     Some(match code {

@@ -27,7 +27,7 @@ const FRAME: Duration = Duration::from_millis(16);
 Keys:
   arrows, W A S D    Steer. A body goes diagonally on two keys together
   1 to 9             Steer as on a number pad, diagonals too
-  X or 5             Let go of the stick, which stops a body
+  X or 5             Let go of the stick, which stops a body; or wait for a turn
   space              The button \"action\"
   P or Enter         Pause, or go on
   N or .             Run one tick
@@ -62,6 +62,7 @@ impl Play {
         let interrupt = Interrupt::catch_all()?;
         // The recording is saved even if the terminal has gone.
         let played = play(&mut game, &watcher, &interrupt);
+        game.finish_turns();
         if let Some(recording) = game.recording() {
             save(recording, game.session())?;
         }
@@ -83,7 +84,7 @@ fn save(recording: &Recording, session: &Session) -> Result<()> {
         return Ok(());
     }
     recording.save(session)?;
-    let ticks = words::count(session.now() as usize, "tick");
+    let ticks = words::elapsed(session.sim());
     console::complain(format!("recorded {ticks} in {path}"));
     if let Some(warning) = recording.warning() {
         console::complain(warning);
@@ -98,7 +99,11 @@ fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result
     while interrupt.status().is_none() {
         terminal.draw(|frame| screen.draw(frame, game, critic.warnings()))?;
         while let Some(key) = terminal.key_before(last_frame + FRAME)? {
-            match keys.read(key, screen.goes_diagonally(game), Instant::now()) {
+            let order = match game.session().sim().run().turn() {
+                Some(_) => keys::read_turn(key),
+                None => keys.read(key, screen.goes_diagonally(game), Instant::now()),
+            };
+            match order {
                 Some(Order::Send(input)) => game.send(input),
                 Some(Order::Pause) => game.toggle_pause(),
                 Some(Order::Step) => game.step(),

@@ -63,7 +63,7 @@ impl Screen {
             let lines: Vec<Line> = warnings.iter().take(WARNINGS).map(headline).collect();
             frame.render_widget(Paragraph::new(lines).yellow(), panel);
         }
-        frame.render_widget(key_list(), bottom);
+        frame.render_widget(key_list(game.session().sim().run().turn().is_some()), bottom);
     }
 
     fn draw_map(&mut self, frame: &mut Frame, area: Rect, sim: &Sim) {
@@ -86,6 +86,8 @@ impl Screen {
             (Outcome::Lost, _) => ("LOST", Color::Red, "R tries again"),
             (_, Pace::Ready) => ("READY", Color::Cyan, "steer to start"),
             (_, Pace::Paused) => ("PAUSED", Color::Yellow, "P goes on"),
+            (_, Pace::Running) if game.is_waiting() => ("YOUR TURN", Color::Cyan, ""),
+            (_, Pace::Running) if sim.run().turn().is_some() => (" PLAYING ", Color::Blue, ""),
             (_, Pace::Running) => ("PLAYING", Color::Blue, ""),
         };
         let just_reloaded = is_sound && self.reloaded.is_some_and(|when| when.elapsed() < NOTICE);
@@ -95,6 +97,7 @@ impl Screen {
             (!advice.is_empty()).then(|| advice.bold()),
             game.recording().map(|_| "● recording".red()),
             just_reloaded.then(|| "reloaded".green()),
+            sim.run().turn().map(|turn| format!("turn {turn}").into()),
             Some(format!("tick {}", sim.run().tick()).into()),
             self.camera.subject(sim).and_then(tail).map(|tail| format!("tail {tail}").into()),
         ];
@@ -111,10 +114,10 @@ impl Screen {
     }
 }
 
-fn key_list() -> Line<'static> {
+fn key_list(has_turns: bool) -> Line<'static> {
     let keys = [
         ("arrows", "steer"),
-        ("X", "stop"),
+        ("X", if has_turns { "wait" } else { "stop" }),
         ("space", "action"),
         ("P", "pause"),
         ("N", "step"),

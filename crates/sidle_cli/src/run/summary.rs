@@ -29,7 +29,7 @@ struct Group<'a> {
 /// A row of the table: a name, a place, and the rest.
 struct Row(Option<Appearance>, [String; 3]);
 
-/// The tick, the outcome and the hash.
+/// The turn if there are any, the tick, the outcome and the hash.
 pub fn last_line(sim: &Sim) -> String {
     let (tick, outcome) = (sim.run().tick(), sim.run().outcome());
     let style = match outcome {
@@ -37,7 +37,8 @@ pub fn last_line(sim: &Sim) -> String {
         Outcome::Won => GOOD,
         Outcome::Lost => BAD,
     };
-    format!("tick {tick}, {}, hash {}", styled(style, words::outcome(outcome)), sim.hash())
+    let turn = sim.run().turn().map(|turn| format!("turn {turn}, ")).unwrap_or_default();
+    format!("{turn}tick {tick}, {}, hash {}", styled(style, words::outcome(outcome)), sim.hash())
 }
 
 /// A row for each actor, which is also the key to the picture, then the shared params.

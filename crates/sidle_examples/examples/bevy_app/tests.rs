@@ -347,3 +347,21 @@ fn a_built_in_comes_back_when_the_file_that_overrode_it_is_deleted() {
     wait(&mut project.1, |world| can_move(world) == Some(false));
     assert!(!project.1.world().contains_resource::<LevelFault>());
 }
+
+#[test]
+fn a_turn_based_level_waits_for_each_input_and_its_glides_end() {
+    let text = r#"(turn: 0.2, map: ["@....", "r...."], legend: { '@': (behaviour: "hero"), 'r': (behaviour: "rat") },
+        behaviours: { "rat": (move: Step(speed: 2.5)) })"#;
+    let files = sidle::format::MemoryFiles::default().with("hall.ron", text);
+    let mut app = plain_app(SidlePlugin::default());
+    app.world_mut().start_level(sidle::Loader::new(files).level("hall.ron").unwrap()).unwrap();
+    let after_a_second = |app: &mut App| {
+        (0..60).for_each(|_| frame(app, 1.0 / 60.0));
+        let [hero, rat] = ["hero", "rat"].map(|name| app.world().actor(name).unwrap().entity());
+        (app.world().resource::<Run>().tick(), drawn(app, hero).x, drawn(app, rat).x)
+    };
+    assert_eq!(after_a_second(&mut app), (0, 0.0, 0.0));
+    (0..2).for_each(|_| app.world_mut().resource_mut::<Run>().send(Compass::East));
+    assert_eq!(after_a_second(&mut app), (20, 2.0, 1.0));
+    assert_eq!(after_a_second(&mut app), (20, 2.0, 1.0));
+}

@@ -13,6 +13,7 @@ mod oscillation;
 mod repeats;
 mod review;
 mod sandbox;
+mod states;
 mod terrain;
 mod unprovided;
 mod unused;
@@ -31,6 +32,7 @@ pub fn review_level(level: &Level) -> Review {
     for (behaviour, nodes) in inventory.in_play() {
         check_behaviour(behaviour, nodes, level.catalog(), Some(&inventory), &mut review);
     }
+    states::check_starts(level, &mut review);
     if !needs_a_host(level.catalog()) {
         unprovided::check(&inventory, &mut review);
         lacking::check_level(&inventory, &mut review);
@@ -74,6 +76,7 @@ fn check_behaviour(
     repeats::check(behaviour, nodes, catalog, inventory, review);
     lacking::check_behaviour(behaviour, nodes, review);
     oscillation::check(behaviour, catalog, inventory, review);
+    states::check_interruptions(behaviour, review);
     ignored::check_first_free(nodes, review);
 }
 

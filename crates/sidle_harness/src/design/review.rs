@@ -21,6 +21,8 @@ pub(super) enum WarningKind {
     Ambush,
     Repeats,
     Oscillation,
+    Previous,
+    Limit,
     FirstFree,
     TileSpeed,
     Button,

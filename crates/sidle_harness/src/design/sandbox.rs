@@ -42,6 +42,7 @@ impl Dependency {
         let all = behaviour.uses.effects;
         if words.any(|word| !alone.contains(word.own_effects().reads))
             || tags.meets(actor_tags)
+            || behaviour.states.iter().any(|state| state.limit.is_some())
             || nodes.iter().any(|(node, _)| matches!(node, Node::Target(Target::Player)))
             || (all.reads | all.writes).contains(Access::SHARED)
         {

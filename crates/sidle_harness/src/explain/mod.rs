@@ -31,6 +31,8 @@ pub struct Event {
     /// On how many ticks it did.
     pub times: u32,
     remark: Remark,
+    /// In a turn-based level, its first and last turn.
+    turns: Option<(u32, u32)>,
 }
 
 impl Explainer {
@@ -57,13 +59,18 @@ impl Explainer {
         let over =
             if self.continues(&remarks) { Vec::new() } else { std::mem::take(&mut self.open) };
         let tick = sim.run().tick();
+        let turn = sim.run().turn().filter(|_| tick > 0);
         for remark in remarks {
             match self.open.iter_mut().find(|event| event.remark.what == remark.what) {
                 Some(event) => {
                     let times = event.times + u32::from(event.last < tick);
-                    *event = Event { last: tick, times, remark, ..*event };
+                    let turns = event.turns.map(|(first, _)| first).zip(turn);
+                    *event = Event { last: tick, times, remark, turns, ..*event };
                 }
-                None => self.open.push(Event { first: tick, last: tick, times: 1, remark }),
+                None => {
+                    let turns = turn.zip(turn);
+                    self.open.push(Event { first: tick, last: tick, times: 1, remark, turns });
+                }
             }
         }
         over
@@ -98,11 +105,14 @@ fn no_such_actor(sim: &Sim, name: &str, message: String) -> Diagnostic {
 }
 
 impl Event {
-    /// `tick 3` or `ticks 3-9`.
+    /// `tick 3` or `ticks 3-9`. In a turn-based level, `turn 2, tick 11`, `turn 2` or `turns 2-4`.
     pub fn when(&self) -> String {
-        match self.times {
-            1 => format!("tick {}", self.first),
-            _ => format!("ticks {}-{}", self.first, self.last),
+        match (self.turns, self.times) {
+            (None, 1) => format!("tick {}", self.first),
+            (None, _) => format!("ticks {}-{}", self.first, self.last),
+            (Some((turn, _)), 1) => format!("turn {turn}, tick {}", self.first),
+            (Some((first, last)), _) if first == last => format!("turn {first}"),
+            (Some((first, last)), _) => format!("turns {first}-{last}"),
         }
     }
 }

@@ -5,13 +5,14 @@ use sidle::{Compass, Input};
 use super::Inputs;
 
 /// `breaks` gives the tick on which some inputs break it, if they do within so many ticks.
-/// No step makes that tick later.
+/// No step makes that tick later. Inputs move by multiples of `turn` ticks.
 pub(super) fn shrink(
     inputs: Inputs,
     tick: u32,
+    turn: u32,
     breaks: impl FnMut(&Inputs, u32) -> Option<u32>,
 ) -> (Inputs, u32) {
-    let mut shrinker = Shrinker { inputs, tick, breaks };
+    let mut shrinker = Shrinker { inputs, tick, turn, breaks };
     while shrinker.drop_some() | shrinker.close_pauses() | shrinker.straighten() {}
     (shrinker.inputs, shrinker.tick)
 }
@@ -19,6 +20,7 @@ pub(super) fn shrink(
 struct Shrinker<F> {
     inputs: Inputs,
     tick: u32,
+    turn: u32,
     breaks: F,
 }
 
@@ -64,8 +66,9 @@ impl<F: FnMut(&Inputs, u32) -> Option<u32>> Shrinker<F> {
         while index < self.inputs.len() {
             let previous = index.checked_sub(1).map_or(1, |previous| self.inputs[previous].0);
             let pause = self.inputs[index].0.saturating_sub(previous);
-            let closed = halvings(pause as usize).any(|ticks| {
-                self.attempt(|inputs| move_earlier(&mut inputs[index..], ticks as u32))
+            let closed = halvings((pause / self.turn) as usize).any(|turns| {
+                let ticks = turns as u32 * self.turn;
+                self.attempt(|inputs| move_earlier(&mut inputs[index..], ticks))
             });
             (changed, index) = (changed | closed, index + usize::from(!closed));
         }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use sidle::tooling::{InputUsage, SimTools};
+use sidle::tooling::{Choices, InputUsage, SimTools};
 use sidle::{Diagnostics, Input, Level, Outcome, Sim, Snapshot};
 use twox_hash::XxHash3_128;
 
@@ -16,7 +16,7 @@ use super::tree::{SearchEdge, Tree, rewind, run_to};
 /// A stretch without input is cut after so many ticks, so that a run that only repeats itself is noticed.
 const LONGEST_WAIT: u32 = 60;
 /// A body can be steered on every tick, but is given so many choices a second.
-const TURNS_A_SECOND: u32 = 8;
+const CHOICES_A_SECOND: u32 = 8;
 
 pub(super) struct Child {
     pub edge: SearchEdge,
@@ -36,7 +36,7 @@ pub(super) struct Expansion {
     pub is_sample: bool,
 }
 
-/// [`sidle::tooling::Choices`] in a form that edges can share.
+/// [`Choices`] in a form that edges can share.
 struct SharedChoices {
     all: Vec<Arc<[Input]>>,
     plain: usize,
@@ -80,6 +80,9 @@ impl Expander {
             return found;
         }
         tree.visit(task.node, &mut self.sim);
+        if let Some(turn) = self.sim.level().turn_ticks() {
+            return self.expand_turn(task, turn, tree, goal, is_late);
+        }
         let (start, mut saves) = (self.sim.run().tick(), Vec::new());
         let Some((at, mut usage)) = self.next_decision(&mut saves, is_late) else {
             let (end, won) = (self.sim.run().tick(), self.sim.run().outcome() == Outcome::Won);
@@ -99,7 +102,7 @@ impl Expander {
                 self.sim.save()
             });
         let hold =
-            if usage.is_continuous() { self.sim.level().tick_rate() / TURNS_A_SECOND } else { 1 };
+            if usage.is_continuous() { self.sim.level().tick_rate() / CHOICES_A_SECOND } else { 1 };
         let end = (at - 1).saturating_add(hold.max(1));
         // One choice may lead the tick to ask about an input that it didn't ask about before.
         let mut asks_more = true;
@@ -118,6 +121,56 @@ impl Expander {
                 }
                 asks_more |= self.sim.input_usage().is_some_and(|asked| usage.include(asked));
             }
+        }
+        Expansion { checkpoint: tree.wants_checkpoint(task.node).then_some(checkpoint), ..found }
+    }
+
+    /// A turn takes one input, so there are few to try. Waiting comes first, and shows which of them
+    /// the turn asks about: until one is read, it goes the same way whatever was given.
+    fn expand_turn(
+        &mut self,
+        task: Task,
+        ticks: u32,
+        tree: &Tree,
+        goal: &Goal,
+        is_late: &dyn Fn() -> bool,
+    ) -> Expansion {
+        let (checkpoint, mut found) = (self.sim.save(), Expansion::default());
+        let Some(end) = checkpoint.tick().checked_add(ticks) else {
+            return Expansion { is_sample: true, ..found };
+        };
+        let at = checkpoint.tick() + 1;
+        let mut usage = InputUsage::default();
+        let mut tried = Vec::new();
+        let mut input = Input::Wait;
+        loop {
+            rewind(&mut self.sim, &checkpoint);
+            self.sim.send(input.clone());
+            let mut outcome = Outcome::Running;
+            for tick in at..=end {
+                outcome = run_to(&mut self.sim, tick);
+                if let Some(asked) = self.sim.input_usage() {
+                    usage.include_in_turn(asked);
+                }
+                if outcome != Outcome::Running {
+                    break;
+                } else if is_late() {
+                    return found;
+                }
+            }
+            let edge = SearchEdge { at, end, inputs: [input.clone()].into() };
+            match outcome {
+                Outcome::Won => return Expansion { win: Some(edge), ..found },
+                Outcome::Running => self.add_child(edge, tree, goal, &mut found.children),
+                Outcome::Lost => {}
+            }
+            tried.push(input);
+            let Choices { plain, intricate, are_all } = usage.turns(self.sim.level().catalog());
+            found.has_more = !task.thorough && !intricate.is_empty();
+            found.is_sample = !are_all;
+            let wanted = plain.into_iter().chain(intricate.into_iter().filter(|_| task.thorough));
+            let Some(next) = wanted.flatten().find(|input| !tried.contains(input)) else { break };
+            input = next;
         }
         Expansion { checkpoint: tree.wants_checkpoint(task.node).then_some(checkpoint), ..found }
     }
@@ -155,8 +208,7 @@ impl Expander {
         } else if self.known_choices.len() == MOST_KNOWN {
             self.known_choices.clear();
         }
-        let sidle::tooling::Choices { plain, intricate, are_all } =
-            usage.choices(self.sim.level().catalog());
+        let Choices { plain, intricate, are_all } = usage.choices(self.sim.level().catalog());
         let (count, all) = (plain.len(), plain.into_iter().chain(intricate));
         let choices =
             Arc::new(SharedChoices { all: all.map(Arc::from).collect(), plain: count, are_all });

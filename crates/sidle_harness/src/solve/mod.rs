@@ -84,7 +84,7 @@ impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Won(session) => {
-                return write!(f, "won in {}", crate::words::count(session.now() as usize, "tick"));
+                return write!(f, "won in {}", crate::words::elapsed(session.sim()));
             }
             Self::NothingWins => "proved impossible: this level has no `Win` that can ever be done",
             Self::Impossible => "proved impossible: every reachable state was tried",

@@ -15,7 +15,7 @@ mod tracks;
 use std::time::{Duration, Instant};
 
 use sidle::format::{FileKind, Replay};
-use sidle::{Diagnostics, Input, Sim};
+use sidle::{Diagnostics, Input, Level, Sim};
 
 pub use self::clock::Clock;
 pub use self::marks::{Mark, MarkKind};
@@ -105,19 +105,50 @@ impl Timeline {
     fn play(&mut self, elapsed: Duration, deadline: Instant) {
         let (now, due) =
             (self.now(), self.clock.ticks_due(elapsed, self.playthrough.level.tick_rate()));
-        if due == 0 || self.is_over() {
+        let hurried = self.last_queued_turn();
+        if (due == 0 && hurried.is_none()) || self.is_over() {
             return;
         }
-        let is_replay = self.replay.place.source().kind() == FileKind::Replay;
-        let stop = Some(self.replay.ticks).filter(|&stop| {
-            is_replay && now < stop && self.playthrough.inputs == self.replay.inputs
-        });
-        let last = now.saturating_add(due).min(stop.unwrap_or(u32::MAX));
+        let stop = self.end_of_replay();
+        let last = now.saturating_add(due).max(hurried.unwrap_or(0));
+        let last = last.min(stop.or(self.end_of_turns()).unwrap_or(u32::MAX));
         self.playthrough.run(&mut self.present, last, deadline, |_| {});
         (self.moment, self.length) = (self.now(), self.length.max(self.now()));
         if stop == Some(self.now()) {
             self.clock.pace = Pace::Paused;
         }
+    }
+
+    /// The tick on which a replay pauses, if that is still to come.
+    fn end_of_replay(&self) -> Option<u32> {
+        let is_replay = self.replay.place.source().kind() == FileKind::Replay;
+        Some(self.replay.ticks).filter(|&end| {
+            is_replay && self.now() < end && self.playthrough.inputs == self.replay.inputs
+        })
+    }
+
+    /// The tick after which a turn-based level waits for the player.
+    fn end_of_turns(&self) -> Option<u32> {
+        let turn = self.playthrough.level.turn_ticks()?;
+        let last_input = self.playthrough.inputs.last().map_or(0, |(tick, _)| *tick.max(&1));
+        last_input.max(self.now()).checked_next_multiple_of(turn)
+    }
+
+    /// The first tick of the last turn that the player has queued. Play hurries there, so that it
+    /// never lags behind the keys.
+    fn last_queued_turn(&self) -> Option<u32> {
+        self.playthrough.level.turn_ticks()?;
+        let is_live = self.clock.pace == Pace::Running && self.now() >= self.length;
+        self.playthrough
+            .inputs
+            .last()
+            .map(|(tick, _)| *tick)
+            .filter(|&tick| is_live && tick > self.now())
+    }
+
+    /// Whether a turn-based level has played all the turns that it has been given.
+    pub fn is_waiting(&self) -> bool {
+        self.end_of_replay().is_none() && self.end_of_turns() == Some(self.now())
     }
 
     fn record_details(&mut self, deadline: Instant) -> bool {
@@ -160,12 +191,19 @@ impl Timeline {
 
     /// Gives the player's input for the next tick, in place of all later ones. It starts a game
     /// that is ready. It is ignored once the run is over, and on the way to another tick.
+    /// In a turn-based level it is for the next free turn.
     pub fn send(&mut self, input: impl Into<Input>) {
         if self.is_over() || self.is_catching_up() {
             return;
         }
-        self.branch();
-        self.playthrough.inputs.push((self.now() + 1, input.into()));
+        let tick = match self.playthrough.level.turn_ticks() {
+            Some(_) => self.branch_at_next_turn(),
+            None => {
+                self.branch();
+                self.now() + 1
+            }
+        };
+        self.playthrough.inputs.push((tick, input.into()));
         if self.clock.pace == Pace::Ready {
             self.clock.pace = Pace::Running;
         }
@@ -174,7 +212,7 @@ impl Timeline {
     /// Gives the input that a key's release makes. It is ignored in the past, where it would discard
     /// the later inputs. If a press is waiting for the next tick, it comes a tick after that.
     pub fn let_go(&mut self, input: Input) {
-        if self.now() < self.length || self.is_over() {
+        if self.now() < self.length || self.is_over() || self.present.run().turn().is_some() {
             return;
         }
         self.branch();
@@ -189,6 +227,19 @@ impl Timeline {
         self.playthrough.inputs.clear();
         self.branch();
         (self.clock.pace, self.clock.share) = (first_pace(&self.present), 0.0);
+    }
+
+    /// Gives the first tick of the next free turn. Turns that have just been queued stay, but in
+    /// the past the later ones go.
+    fn branch_at_next_turn(&mut self) -> u32 {
+        let (now, inputs) = (self.now(), &mut self.playthrough.inputs);
+        let later = inputs.split_off(inputs.partition_point(|(tick, _)| *tick.max(&1) <= now));
+        let is_live = now >= self.length;
+        self.branch();
+        if is_live {
+            self.playthrough.inputs.extend(later);
+        }
+        self.end_of_turns().unwrap_or(now).saturating_add(1)
     }
 
     fn branch(&mut self) {
@@ -206,14 +257,21 @@ impl Timeline {
     }
 
     fn replace_replay(&mut self, replay: Replay) -> Result<(), Diagnostics> {
+        // The same moment is the same second, or in a turn-based level the same turn.
+        let levels = [&self.playthrough.level, &replay.level];
+        let turns = levels[0].turn_ticks().zip(levels[1].turn_ticks());
         let [old_rate, rate] =
-            [&self.playthrough.level, &replay.level].map(|level| u64::from(level.tick_rate()));
+            turns.map_or(levels.map(Level::tick_rate), Into::into).map(u64::from);
         let retimed =
             |tick: u32| u32::try_from(u64::from(tick) * rate / old_rate).unwrap_or(u32::MAX);
         let was_played = self.playthrough.inputs != self.replay.inputs;
         let (inputs, length) = if was_played && replay.inputs == self.replay.inputs {
+            let arrival = |tick: u32| match turns {
+                Some(_) => retimed(tick.saturating_sub(1)).saturating_add(1),
+                None => retimed(tick),
+            };
             let inputs =
-                self.playthrough.inputs.iter().map(|(tick, input)| (retimed(*tick), input.clone()));
+                self.playthrough.inputs.iter().map(|(tick, input)| (arrival(*tick), input.clone()));
             (inputs.collect(), retimed(self.length))
         } else {
             (replay.inputs.clone(), replay.ticks.max(retimed(self.length)))

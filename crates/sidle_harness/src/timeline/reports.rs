@@ -41,8 +41,10 @@ impl Timeline {
 
     /// How much of the next tick's time has passed, while actors are on the move.
     pub fn share(&self) -> Option<f32> {
-        let is_moving =
-            self.clock.pace == Pace::Running && !self.is_over() && !self.is_catching_up();
+        let is_moving = self.clock.pace == Pace::Running
+            && !self.is_over()
+            && !self.is_catching_up()
+            && !self.is_waiting();
         is_moving.then_some(self.clock.share as f32)
     }
 

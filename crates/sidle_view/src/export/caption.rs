@@ -30,10 +30,14 @@ impl Caption {
     /// For a run as it stands.
     pub fn of(sim: &Sim) -> Self {
         let seconds = f64::from(sim.run().tick()) / f64::from(sim.level().tick_rate());
+        let time = sim
+            .run()
+            .turn()
+            .map_or_else(|| format!("{seconds:.1} s"), |turn| format!("turn {turn}"));
         let clock = match sim.run().outcome() {
-            Outcome::Running => format!("{seconds:.1} s"),
-            Outcome::Won => format!("won, {seconds:.1} s"),
-            Outcome::Lost => format!("lost, {seconds:.1} s"),
+            Outcome::Running => time,
+            Outcome::Won => format!("won, {time}"),
+            Outcome::Lost => format!("lost, {time}"),
         };
         Self { names: names(sim.level()), clock }
     }
