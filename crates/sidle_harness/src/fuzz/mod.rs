@@ -126,7 +126,7 @@ pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings,
             Some(&(runs, Some((tick, run)))) => {
                 let inputs = generator.inputs(run).take_while(|(at, _)| *at <= tick).collect();
                 let (inputs, tick) = runners.lend(new_runner, |runner| {
-                    let turn = replay.level.turn_ticks().unwrap_or(1);
+                    let turn = replay.level.turn_ticks();
                     shrink::shrink(inputs, tick, turn, |inputs, ticks| {
                         runner.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].held
                     })

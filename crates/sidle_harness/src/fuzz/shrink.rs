@@ -5,11 +5,11 @@ use sidle::{Compass, Input};
 use super::Inputs;
 
 /// `breaks` gives the tick on which some inputs break it, if they do within so many ticks.
-/// No step makes that tick later. Inputs move by multiples of `turn` ticks.
+/// No step makes that tick later. With a `turn` of so many ticks, each input keeps to a turn of its own.
 pub(super) fn shrink(
     inputs: Inputs,
     tick: u32,
-    turn: u32,
+    turn: Option<u32>,
     breaks: impl FnMut(&Inputs, u32) -> Option<u32>,
 ) -> (Inputs, u32) {
     let mut shrinker = Shrinker { inputs, tick, turn, breaks };
@@ -20,7 +20,7 @@ pub(super) fn shrink(
 struct Shrinker<F> {
     inputs: Inputs,
     tick: u32,
-    turn: u32,
+    turn: Option<u32>,
     breaks: F,
 }
 
@@ -64,10 +64,11 @@ impl<F: FnMut(&Inputs, u32) -> Option<u32>> Shrinker<F> {
     fn close_pauses(&mut self) -> bool {
         let (mut changed, mut index) = (false, 0);
         while index < self.inputs.len() {
-            let previous = index.checked_sub(1).map_or(1, |previous| self.inputs[previous].0);
-            let pause = self.inputs[index].0.saturating_sub(previous);
-            let closed = halvings((pause / self.turn) as usize).any(|turns| {
-                let ticks = turns as u32 * self.turn;
+            let after = |previous: usize| self.inputs[previous].0 + self.turn.unwrap_or(0);
+            let pause = self.inputs[index].0.saturating_sub(index.checked_sub(1).map_or(1, after));
+            let unit = self.turn.unwrap_or(1);
+            let closed = halvings((pause / unit) as usize).any(|units| {
+                let ticks = units as u32 * unit;
                 self.attempt(|inputs| move_earlier(&mut inputs[index..], ticks))
             });
             (changed, index) = (changed | closed, index + usize::from(!closed));
