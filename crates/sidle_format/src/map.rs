@@ -124,6 +124,21 @@ impl Map {
         &self.kinds
     }
 
+    /// The index of the kind of tile that a character stands for.
+    pub fn kind_of(&self, glyph: char) -> Option<u16> {
+        let kind = |glyph| self.kinds.iter().rposition(|tile| tile.glyph == glyph);
+        kind(glyph).or_else(|| kind('.').filter(|_| glyph == ' ')).map(|kind| kind as u16)
+    }
+
+    /// Gives the cell at a place in reading order another kind of tile, if there is such a cell and such a kind.
+    pub fn set_kind(&mut self, index: usize, kind: u16) {
+        if let Some(cell) =
+            self.cells.get_mut(index).filter(|_| usize::from(kind) < self.kinds.len())
+        {
+            *cell = kind;
+        }
+    }
+
     /// Each cell's index into [`Map::kinds`], in reading order.
     pub fn cells(&self) -> &[u16] {
         &self.cells

@@ -295,3 +295,49 @@ fn a_replay_can_claim_that_its_level_is_winnable_or_not() {
         assert!(actual(map, claim).contains(expected), "{map} {claim}: {}", actual(map, claim));
     }
 }
+
+/// Random play plants each win. The food is walled in until some enemy, which could otherwise be left out, opens the way.
+#[test]
+fn a_level_that_is_won_through_a_changed_tile_is_never_called_impossible() {
+    let openers = [
+        "After(0.7)",
+        "Becomes(Within(range: 1))",
+        "All([Blocked, Within(range: 3)])",
+        "Steps(5)",
+        "Chance(0.2)",
+    ];
+    let mut planted = 0;
+    for seed in 0..30 {
+        let mut stream = Stream::new(seed, "doors", 1);
+        let opens = openers[stream.below(openers.len())];
+        let shuts =
+            ["", "(when: Every(0.9), do: [SetTile(tile: '#', at: Cell(4, 0))]),"][stream.below(2)];
+        let enemy = format!(
+            r#"(move: Step(speed: 5), rules: [
+            (when: Blocked, do: [Turn(Back)]), (when: {opens}, do: [SetTile(tile: '.', at: Cell(4, 0))]), {shuts}
+        ])"#
+        );
+        let map =
+            [["@...#o", "e..###"], [".@..#o", "#e.#.#"], ["@.#.#o", ".e..##"]][stream.below(3)];
+        let level = level(&format!(
+            r#"map: {map:?}, tick_rate: 10, seed: {seed}, behaviours: {{ "e": {enemy} }},
+            legend: {{ '@': (behaviour: "hero"), 'o': (behaviour: "food"), 'e': (behaviour: "e") }}"#
+        ));
+        let is_won = (0..20).any(|_| {
+            let mut sim = Sim::new(level.clone()).unwrap();
+            (0..80).any(|_| {
+                sim.send(
+                    [Input::East, Input::East, Input::North, Input::South, Input::Release]
+                        [stream.below(5)]
+                    .clone(),
+                );
+                sim.tick().unwrap() == Outcome::Won
+            })
+        });
+        if is_won {
+            planted += 1;
+            win(&level);
+        }
+    }
+    assert!(planted >= 10, "{planted}");
+}

@@ -6,7 +6,7 @@
 use bevy_ecs::prelude::*;
 use sidle::format::{Body, Color, Tile, cells_under};
 use sidle::tooling::{Outlook, SimTools};
-use sidle::{Actor, ActorView, Level, Library, Pose, Segment, Sim, Tail, Vec2};
+use sidle::{Actor, ActorView, Library, Pose, Segment, Sim, Tail, Vec2};
 
 use crate::crowd::{self, CrowdInView};
 use crate::{Appearance, Ground, Patch, Speck, Trails, Viewport};
@@ -152,16 +152,16 @@ impl Scene {
         actors: Vec<ActorView>,
         share: Option<f32>,
     ) -> Self {
-        let Some(level) = world.get_resource::<Library>().map(Library::level) else {
+        let Some(library) = world.get_resource::<Library>() else {
             return Self::default();
         };
-        let figures = actors.into_iter().map(|actor| Figure::of(actor, level, share)).collect();
-        Self { viewport, ground: Ground::of(level.map()), figures, ..Self::default() }
+        let figures = actors.into_iter().map(|actor| Figure::of(actor, library, share)).collect();
+        Self { viewport, ground: Ground::of(library.shared_map()), figures, ..Self::default() }
     }
 }
 
 impl Figure {
-    fn of(actor: ActorView, level: &Level, share: Option<f32>) -> Self {
+    fn of(actor: ActorView, library: &Library, share: Option<f32>) -> Self {
         let exact = actor.pose();
         let pose = share.map_or(exact, |share| actor.smooth_pose(share));
         let mut tail: Vec<_> = actor.tail().collect();
@@ -173,11 +173,11 @@ impl Figure {
             entity: actor.entity(),
             pose,
             shape: shape(actor),
-            appearance: Appearance::of(actor, level.catalog()),
+            appearance: Appearance::of(actor, library.catalog()),
             mobile: actor.behaviour().can_move(),
             aloft: actor.body().map_or(0.0, |body| {
                 let under = cells_under(pose.at, body.physique.radius);
-                let ground = under.map(|cell| level.map().height(cell));
+                let ground = under.map(|cell| library.map().height(cell));
                 let ground = ground.filter(|&height| height <= exact.height + Tile::SLACK);
                 (pose.height - ground.reduce(f32::max).unwrap_or(pose.height)).max(0.0)
             }),

@@ -1,6 +1,6 @@
 //! A level's behaviours, compiled to tables.
 //!
-//! Invariant: nothing here changes in play, and ids stay good when a host loads more behaviours.
+//! Invariant: nothing here but the map changes in play, and ids stay good when a host loads more behaviours.
 
 mod limits;
 mod mode;
@@ -17,14 +17,14 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{
-    ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Rule, Stage, Start, State,
-    StateId, TagSet, Template, Value,
+    Access, ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Rule, Stage, Start,
+    State, StateId, TagSet, Template, Value,
 };
 
 use self::palette::{Occupant, Palette};
 use self::registry::RuntimeRegistry;
 use self::relations::TagRelations;
-use crate::model::{ActorId, Blackboard, Facts, ModeId, note_ordinal};
+use crate::model::{ActorId, Blackboard, Facts, ModeId, TileEdits, note_ordinal};
 
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
@@ -34,6 +34,8 @@ pub(crate) use self::variant::{Variant, VariantId, physique};
 #[derive(Resource, Clone)]
 pub struct Library {
     pub(crate) level: Level,
+    /// The level's map as play has left it. It is a copy if play can change it.
+    pub(crate) terrain: Arc<Map>,
     pub(crate) tables: Arc<Tables>,
     pub(crate) registry: Arc<RuntimeRegistry>,
 }
@@ -46,6 +48,8 @@ pub(crate) struct Tables {
     of_behaviour: Vec<[VariantId; 2]>,
     pub palette: Palette,
     pub segment: Occupant,
+    /// For each kind of tile that has tags.
+    pub tiles: Vec<Option<Occupant>>,
     pub relations: TagRelations,
     /// The tags of the host's own entities that this was compiled for.
     pub guests: TagSet,
@@ -78,6 +82,12 @@ impl Library {
         let (mut variants, of_template, of_behaviour) = variant::gather(&level);
         let (mut palette, relations) =
             (Palette::of(level.map()), TagRelations::of(level.catalog(), guests));
+        let tiles = level
+            .map()
+            .kinds()
+            .iter()
+            .map(|tile| (tile.tags != TagSet::NONE).then(|| palette.stamp(tile.tags)))
+            .collect();
         let segment = palette.stamp(TagSet::TAIL);
         let (moves, mut modes) =
             (mode::Moves::of(level.catalog()), Vec::with_capacity(variants.len()));
@@ -130,8 +140,9 @@ impl Library {
             of_behaviour,
             palette,
             segment,
+            tiles,
         };
-        Self { level, tables: Arc::new(tables), registry }
+        Self { terrain: Arc::clone(level.map()), level, tables: Arc::new(tables), registry }
     }
 
     /// The level, as it was loaded.
@@ -144,10 +155,37 @@ impl Library {
         self.level.catalog()
     }
 
-    /// Its ground.
+    /// Its ground, as `SetTile` has left it.
     #[inline]
     pub fn map(&self) -> &Map {
-        self.level.map()
+        &self.terrain
+    }
+
+    /// The same, to keep. While it is kept, the next `SetTile` has to copy the map.
+    pub fn shared_map(&self) -> &Arc<Map> {
+        &self.terrain
+    }
+
+    /// On the level's own map, which is never written to.
+    pub(crate) fn untouched(&self) -> Self {
+        let Self { level, tables, registry, terrain: _ } = self;
+        Self {
+            terrain: Arc::clone(level.map()),
+            level: level.clone(),
+            tables: Arc::clone(tables),
+            registry: Arc::clone(registry),
+        }
+    }
+
+    /// On the level's map with these changes.
+    pub(crate) fn with_tiles(&self, tiles: &TileEdits) -> Self {
+        let mut library = self.untouched();
+        // Copied now, so that no tick has to.
+        if !tiles.is_empty() || self.catalog().effects().writes(Access::TILES) {
+            let map = Arc::make_mut(&mut library.terrain);
+            tiles.iter().for_each(|(&index, &kind)| map.set_kind(index as usize, kind));
+        }
+        library
     }
 
     /// How long a tick lasts.

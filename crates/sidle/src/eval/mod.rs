@@ -33,6 +33,7 @@ use crate::world::caches::Caches;
 use crate::world::profiles::Profiles;
 use crate::world::queries::SpatialQueries;
 use crate::world::roster::Roster;
+use crate::world::terrain::TileEdit;
 
 pub(crate) use self::bearings::{Bearing, rotated};
 
@@ -72,7 +73,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
     #[inline]
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, queries } = self;
-        let Caches { roster, space, touches, profiles, .. } = &mut **caches;
+        let Caches { roster, space, touches, profiles, tile_edits, .. } = &mut **caches;
         let Extensions { words, transitions, space: scenery, usage, .. } = &mut **extensions;
         let (scenery, usage) = (scenery.as_deref(), usage.as_mut().map(Mutex::new));
         WorldView {
@@ -84,6 +85,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
             profiles,
             uncounted: Uncounted::default(),
             spawn_index: 0,
+            tile_edits,
             words,
             transitions,
             scenery,
@@ -119,6 +121,7 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub uncounted: Uncounted,
     /// A formula's `index`: which of its `count` the `Spawn` at hand is making.
     pub spawn_index: u32,
+    pub tile_edits: &'a mut Vec<TileEdit>,
     pub words: &'a mut CustomWords,
     pub transitions: &'a mut Option<Vec<Transition>>,
     pub scenery: Option<&'a dyn HostSpace>,

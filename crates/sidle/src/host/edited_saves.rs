@@ -1,4 +1,4 @@
-//! Saves that were edited, and given the right checksum again. `SIDLE_SAVES=100000` tries more of them.
+//! Saves that were edited, and given the right checksum again. `SIDLE_EDITS=100000` tries more of them.
 
 use serde_json::{Value, json};
 use sidle_format::{Input, Loader, MemoryFiles, Stream};
@@ -86,7 +86,7 @@ fn whatever_a_save_holds_it_is_restored_or_refused() {
     let saves =
         [serde_json::to_value(migrated.save()).unwrap(), serde_json::from_str(OLD_SAVE).unwrap()];
     let (mut restored, mut refused) = (0, 0);
-    for seed in 0..std::env::var("SIDLE_SAVES").map_or(1200, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("SIDLE_EDITS").map_or(1200, |count| count.parse().unwrap()) {
         let mut stream = Stream::new(seed, "saves", 1);
         let mut save = saves[usize::from(seed % 4 == 0)].clone();
         (0..=stream.below(3)).for_each(|_| edit(&mut save, &mut stream));

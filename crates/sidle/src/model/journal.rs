@@ -1,6 +1,7 @@
 //! What one actor tried, what stopped it, and which rules fired.
 
 use bevy_ecs::prelude::*;
+use glam::IVec2;
 use sidle_format::{Compass, Place, TagSet};
 
 use super::{Intent, Pose};
@@ -34,6 +35,8 @@ pub enum Note {
     },
     /// It entered the state with this name.
     Entered(Box<str>),
+    /// It gave a cell the tile that this character stands for.
+    SetTile(IVec2, char),
     /// It started the stage written here.
     Started(Place),
     /// `Teleport` or `Respawn` moved it.

@@ -33,7 +33,7 @@ pub(crate) use self::ids::{ActorId, ModeId};
 pub use self::journal::{Journal, Note, Obstacle};
 pub(crate) use self::row_mask::{RowMask, chunks, mark_some, unmarked};
 pub use self::run::Run;
-pub(crate) use self::run::note_ordinal;
+pub(crate) use self::run::{TileEdits, note_ordinal};
 pub(crate) use self::signals::{Emission, Signals};
 pub(crate) use self::stream_cell::StreamCell;
 pub use self::stride::Stride;

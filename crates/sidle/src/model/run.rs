@@ -1,11 +1,16 @@
 //! The state of a run that belongs to no one actor.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::*;
 use sidle_format::{
     ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
 };
 
 use super::{Controls, Signals, Tail};
+
+/// The kind of tile in each cell, by its place in reading order, that play has made differ from the level's.
+pub(crate) type TileEdits = BTreeMap<u32, u16>;
 
 /// How the run stands, and the way in for the player's input.
 #[derive(Resource, Clone, Debug, Default)]
@@ -20,6 +25,7 @@ pub struct Run {
     pub(crate) seen: TagSet,
     /// For each stem, the highest ordinal given so far.
     pub(crate) ordinals: Vec<u32>,
+    pub(crate) tiles: TileEdits,
     pub(crate) fault: Option<Diagnostic>,
     pub(crate) ended_by: Option<(Entity, Place)>,
 }

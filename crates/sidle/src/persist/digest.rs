@@ -113,6 +113,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             signals: Signals { sent, heard: _ },
             seen,
             ordinals,
+            tiles,
             tick: _,
             ended_on: _,
             ended_by: _,
@@ -139,6 +140,10 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             digest.location(from);
         });
         self.ordinals(ordinals);
+        let kinds = self.library.map().kinds();
+        self.list(tiles.iter(), |digest, (&cell, &kind)| {
+            digest.pair(cell, kinds[usize::from(kind)].glyph.into())
+        });
     }
 
     fn shared(&mut self, values: &[Number]) {

@@ -11,10 +11,10 @@ use crate::model::{
     Blackboard, Body, Clock, Facts, Intent, Pose, PreviousPose, Run, Stride, Tags, Tail,
 };
 use crate::support::system_state::with_state;
-use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::record::{Motion, Record};
 use crate::world::roster::Roster;
+use crate::world::{Actor, terrain};
 
 type Parts = (
     (&'static mut Actor, &'static mut Pose, &'static mut Tags, &'static mut Facts),
@@ -26,7 +26,7 @@ type Parts = (
 
 #[derive(SystemParam)]
 struct Rewinder<'w, 's> {
-    library: Res<'w, Library>,
+    library: ResMut<'w, Library>,
     run: ResMut<'w, Run>,
     caches: ResMut<'w, Caches>,
     actors: Query<'w, 's, Parts>,
@@ -73,7 +73,7 @@ impl Rewinder<'_, '_> {
         state: &'a State,
         remade: &mut Vec<(&'a Record, Option<Entity>)>,
     ) -> Roster {
-        let Self { library, mut run, caches, mut actors } = self;
+        let Self { mut library, mut run, caches, mut actors } = self;
         let Caches { roster, space, touches, .. } = caches.into_inner();
         for ((actor, ..), cell, _, tail, _) in &actors {
             if let Some((stride, _)) = cell {
@@ -82,6 +82,9 @@ impl Rewinder<'_, '_> {
         }
         let mut old = std::mem::replace(roster, Roster::with_ids(state.ids));
         roster.guests = old.guests;
+        if run.tiles != state.run.tiles {
+            terrain::rewind(&mut library, space, &run.tiles, &state.run.tiles);
+        }
         *run = state.run.clone();
         run.cover_shared(library.catalog());
         touches.clear();

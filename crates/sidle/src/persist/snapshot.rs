@@ -75,7 +75,7 @@ impl Serialize for Snapshot {
             Held::Live(library, state) => stored::write(
                 serializer,
                 &LevelId::of(&library.level),
-                &SavedGame::of(state, library),
+                &SavedGame::of(state, &library.with_tiles(&state.run.tiles)),
             ),
             Held::Stored(stored) => match &stored.content {
                 Some(Content::Current(level, game)) => stored::write(serializer, level, game),
@@ -120,7 +120,7 @@ impl fmt::Display for RestoreError {
 impl std::error::Error for RestoreError {}
 
 pub(crate) fn save(world: &World) -> Snapshot {
-    Snapshot(Held::Live(world.resource::<Library>().clone(), state::save(world)))
+    Snapshot(Held::Live(world.resource::<Library>().untouched(), state::save(world)))
 }
 
 pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), RestoreError> {
@@ -134,9 +134,11 @@ pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), Rest
             rewind(world, state);
             Ok(())
         }
-        Held::Live(library, state) => {
-            by_name(world, Some(&LevelId::of(&library.level)), &SavedGame::of(state, library))
-        }
+        Held::Live(library, state) => by_name(
+            world,
+            Some(&LevelId::of(&library.level)),
+            &SavedGame::of(state, &library.with_tiles(&state.run.tiles)),
+        ),
         Held::Stored(stored) => {
             restore_content(world, stored.content.as_ref().ok_or(RestoreError::Damaged)?)
         }

@@ -24,6 +24,7 @@ pub(crate) struct State {
 /// Puts a level into a world at tick 0, in place of any that is there.
 pub(crate) fn start(world: &mut World, library: &Library) {
     let run = Run::new(&library.level, &library.tables.ordinals);
+    let library = &library.with_tiles(&run.tiles);
     let (starts, shared) = (library.level.starts(), run.shared.clone());
     let record = |id: u32| Record::placed(library, ActorId(id), &starts[id as usize], &shared);
     let is_simple = |&id: &u32| Record::starts_simple(library, &starts[id as usize]);
@@ -52,6 +53,7 @@ pub(crate) fn replace(
     ids: usize,
     actors: Vec<(Record, Option<Entity>)>,
 ) {
+    let library = &library.with_tiles(&run.tiles);
     clear(world, library, &actors.iter().filter_map(|(_, entity)| *entity).collect());
     install(world, library, run, ids, actors.into_iter());
 }

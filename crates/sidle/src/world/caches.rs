@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use super::Space;
 use super::profiles::Profiles;
 use super::roster::Roster;
+use super::terrain::TileEdit;
 use crate::compile::Library;
 use crate::model::Touches;
 
@@ -16,6 +17,8 @@ pub(crate) struct Caches {
     pub space: Space,
     pub touches: Touches,
     pub profiles: Profiles,
+    /// What this tick's actions are to do to the map.
+    pub tile_edits: Vec<TileEdit>,
 
     /// Poses written after this were written by a host.
     pub synced: Tick,
@@ -29,6 +32,7 @@ impl Caches {
             space: Space::new(library),
             touches: Touches::default(),
             profiles: Profiles::default(),
+            tile_edits: Vec::new(),
 
             synced: Tick::default(),
         }

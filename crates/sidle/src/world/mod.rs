@@ -17,6 +17,7 @@ pub(crate) mod paths;
 pub(crate) mod profiles;
 pub(crate) mod queries;
 pub(crate) mod room;
+pub(crate) mod terrain;
 pub(crate) mod walker;
 
 use glam::IVec2;

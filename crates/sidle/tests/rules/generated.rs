@@ -171,7 +171,7 @@ impl Maker {
             ),
             "a" => format!(
                 r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Set("n", $n) | Add("n", $i)
-                | Add("mood", $i) | Emit($s) | Teleport($t) | Respawn | Despawn | {} | {}"#,
+                | Add("mood", $i) | Emit($s) | Teleport($t) | $u | Respawn | Despawn | {} | {}"#,
                 if grid || !overlap { "Turn(Right)" } else { "Jump($n)" },
                 match (self.features.tails, overlap) {
                     (true, true) => "Grow(1) | Grow(-1)",
@@ -184,6 +184,8 @@ impl Maker {
                 if overlap { r#"(when: Chance(0.01), do: [Spawn(behaviour: "k$k", facing: $h, params: {"n": $p})])"# } else { "(when: Blocked, do: [$a])" }
             ),
             "o" => "(when: All([$c, Chance(0.003)]), do: [Win]) | (when: All([$c, Chance(0.003)]), do: [Lose]) | (when: $c, do: [$a])".into(),
+            "u" if overlap => "SetTile(tile: '#', at: Ahead(of: $t, by: 2)) | SetTile(tile: '.', at: Ahead(of: Me, by: 1)) | SetTile(tile: '^', at: $t) | SetTile(tile: '~')".into(),
+            "u" => "Turn(Back)".into(),
             "k" => return self.stream.below(BEHAVIOURS - 1).to_string(),
             "f" => " | | | face: $h".into(),
             "m" if grid => "Stand($f) | Step(speed: $p, heading: $h, $f) | Step(speed: $p, heading: $h) | Step(speed: $p) | Step(every: $e, heading: $h, diagonal: true, $f)".into(),

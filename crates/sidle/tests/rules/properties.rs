@@ -80,7 +80,7 @@ fn every_number_stays_finite() {
 #[test]
 fn no_actor_is_ever_inside_a_wall() {
     each_actor(Variety::Extreme, |sim, actor| {
-        let (pose, map) = (actor.pose(), sim.level().map());
+        let (pose, map) = (actor.pose(), sim.world().resource::<sidle::Library>().map());
         // A spawn may start overlapping a wall, if it is wider than its maker, and is then eased out.
         let radius = actor
             .body()
@@ -94,7 +94,7 @@ fn no_actor_is_ever_inside_a_wall() {
 #[test]
 fn no_actor_enters_a_rise_that_it_cannot_climb() {
     each_actor(Variety::Apart, |sim, actor| {
-        let (pose, map) = (actor.pose(), sim.level().map());
+        let (pose, map) = (actor.pose(), sim.world().resource::<sidle::Library>().map());
         let climb = if actor.behaviour().climb == <_>::default() { 0.0 } else { 0.5 };
         match (actor.body(), sim.world().get::<Stride>(actor.entity())) {
             (Some(body), _) => cells_under(pose.at, body.physique.radius - 0.01)

@@ -55,6 +55,14 @@ words! {
         /// Teleports to a random empty cell; with none, despawns.
         #[word("Respawn")]
         Respawn,
+        /// Gives a cell one of the level's tiles. Sight, paths and pictures follow from the next tick.
+        /// Whoever it now blocks moves to the nearest free cell.
+        #[word("SetTile(tile: '#', at: Me)")]
+        SetTile {
+            tile: char,
+            #[serde(default = "Target::me")]
+            at: Target,
+        },
         /// Leaves the level, once it has finished its actions.
         #[word("Despawn")]
         Despawn,

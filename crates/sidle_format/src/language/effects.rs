@@ -391,6 +391,7 @@ fn of_action(action: &Action) -> Effects {
         Teleport(_) => finds_room | writes(Access::POSITION),
         Respawn => finds_room | reads(Access::DRAWS) | writes(Access::POSITION | Access::PRESENCE),
         Despawn => writes(Access::PRESENCE),
+        SetTile { .. } => writes(Access::TILES | Access::ACTORS),
         Win => writes(Access::WIN),
         Lose => writes(Access::LOSE),
         Custom { .. } => HOST,

@@ -286,3 +286,9 @@ pub enum CallKind {
     /// Does something.
     Action,
 }
+
+impl Target {
+    pub(super) fn me() -> Self {
+        Self::Me
+    }
+}

@@ -296,6 +296,7 @@ macro_rules! node {
                     Turn(_) | NextWaypoint | Respawn | Despawn | Win | Lose => {}
                     Face(heading) => visit(Argument(0), Self::Heading(heading)),
                     Remember(target) | Teleport(target) => visit(Argument(0), Self::Target(target)),
+                    SetTile { tile: _, at } => visit(Field("at"), Self::Target(at)),
                     Jump(speed) => visit(Argument(0), Self::Value(speed, NotNegative)),
                     Grow(count) => visit(Argument(0), Self::Value(count, Range::Whole)),
                     Set(param, value) | Add(param, value) => {

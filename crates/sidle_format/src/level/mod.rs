@@ -149,6 +149,7 @@ impl Level {
             origins,
         };
         footprint::check(&level, &footprints, &mut faults);
+        rows::check_set_tiles(&level, &mut faults);
         faults.check().map(|()| level)
     }
 

@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 use super::file::LevelFile;
 use super::map_source::MapSource;
 use crate::link::Faults;
-use crate::{Catalog, Map, Number, Place, Range, Tile, limits};
+use crate::{
+    Access, Action, Behaviour, Catalog, Diagnostic, Level, Map, Node, Number, Place, Range, Tile,
+    limits,
+};
 
 /// A character of the legend, where it stands in the map.
 pub(super) struct LegendCell {
@@ -150,4 +153,31 @@ fn alphabet(
         meanings.insert(*glyph, Meaning { kind, entry: Some(index as u32) });
     }
     (kinds, meanings)
+}
+
+/// Reports each `SetTile` of a tile that the level lacks.
+pub(super) fn check_set_tiles(level: &Level, faults: &mut Faults) {
+    let behaviours = level.catalog().behaviours().map(|(_, behaviour)| behaviour);
+    let setters = behaviours.filter(|behaviour| behaviour.uses.effects.writes(Access::TILES));
+    for (node, place) in setters.flat_map(Behaviour::nodes) {
+        if let Node::Action(&Action::SetTile { tile, .. }) = node
+            && level.map().kind_of(tile).is_none()
+        {
+            faults.add(|| level.map().unknown_tile(tile, &place.field("tile")));
+        }
+    }
+}
+
+impl Map {
+    /// The error for a `SetTile` of a character that is none of its tiles.
+    pub fn unknown_tile(&self, glyph: char, place: &Place) -> Diagnostic {
+        const SHOWN: usize = 12;
+        let known: Vec<_> =
+            self.kinds().iter().take(SHOWN).map(|tile| format!("{:?}", tile.glyph)).collect();
+        let hint = format!(
+            "it has {}; a level adds one with `tiles: {{ {glyph:?}: (tags: []) }}`",
+            known.join(", ")
+        );
+        place.error(format!("the map has no tile {glyph:?}")).hint(hint)
+    }
 }

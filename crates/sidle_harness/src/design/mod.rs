@@ -37,9 +37,12 @@ pub fn review_level(level: &Level) -> Review {
         unprovided::check(&inventory, &mut review);
         lacking::check_level(&inventory, &mut review);
         ignored::check_tile_speeds(&inventory, &mut review);
-        let terrain = terrain::Terrain::of(&inventory);
-        motion::check(&inventory, &terrain, &mut review);
-        food::check(&inventory, &terrain, &mut review);
+        // What is walled off now may be opened.
+        if !level.catalog().effects().writes(Access::TILES) {
+            let terrain = terrain::Terrain::of(&inventory);
+            motion::check(&inventory, &terrain, &mut review);
+            food::check(&inventory, &terrain, &mut review);
+        }
         ambush::check(&inventory, &mut review);
     }
     review.drop_built_in_copies();

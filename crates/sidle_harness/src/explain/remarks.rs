@@ -78,6 +78,9 @@ impl RemarkCollector {
             ),
             Note::Started(stage) => Some(self.cite("starts the stage", stage)),
             Note::Entered(state) => Some(remark(format!("enters state \"{state}\""), "")),
+            Note::SetTile(cell, glyph) => {
+                Some(remark("sets the tile", format!(" at {} to {glyph:?}", point(cell.as_vec2()))))
+            }
             Note::Teleported { to, .. } => Some(remark("is put", format!(" at {}", point(to.at)))),
             _ => None,
         }));

@@ -12,7 +12,6 @@ use sidle_format::{Access, ActorName, Diagnostics, Level, Map, Number, OtherBuil
 use self::layout::{OldBirth, OldMotion, OldRecord, OldState, OldStride};
 use super::digest::spawned_ordinals;
 use super::saved::form::{SavedClock, SavedTail};
-use super::saved::room::walls_on;
 use super::snapshot::RestoreError;
 use super::state::State;
 use crate::compile::registry::{Addition, RuntimeRegistry};
@@ -22,6 +21,7 @@ use crate::model::{
     Stride, Tail,
 };
 use crate::world::record::{Motion, Record};
+use crate::world::room::eviction::walls_on;
 
 pub(crate) struct OldSnapshot {
     /// The level's fingerprint.

@@ -49,7 +49,7 @@ impl SavedState<'_> {
                 let SavedMomentum { velocity, rise, spin, remainder } = **momentum;
                 // A file can throw a body faster than `LARGEST`.
                 [velocity, Vec2::splat(rise), spin].into_iter().all(|speed| is_usable(speed / 1e3))
-                    && is_usable(remainder)
+                    && remainder.abs().max_element() <= 1.0
             }
         };
         let mut points = self

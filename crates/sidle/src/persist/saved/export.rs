@@ -1,10 +1,9 @@
 //! Gives a state its names.
 
 use glam::Vec2;
-use sidle_format::{ActorName, Catalog, Node, Number, ParamSpec, TagSet, Template, cell_of};
+use sidle_format::{ActorName, Catalog, Map, Node, Number, ParamSpec, TagSet, Template, cell_of};
 
 use super::form::*;
-use super::room::walls_on;
 use crate::compile::{Library, Mode};
 use crate::model::{
     ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Run, Samples, Signals, Tail, Turns,
@@ -12,6 +11,7 @@ use crate::model::{
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
 use crate::world::record::{Motion, Record};
+use crate::world::room::eviction::walls_on;
 
 impl<'a> SavedGame<'a> {
     pub fn of(state: &State, library: &'a Library) -> Self {
@@ -26,6 +26,7 @@ impl<'a> SavedGame<'a> {
             signals: Signals { sent, heard: _ },
             seen,
             ordinals,
+            tiles,
             fault: _,
             ended_by: _,
         } = &state.run;
@@ -71,6 +72,10 @@ impl<'a> SavedGame<'a> {
                 .collect(),
             added: library.registry.additions[..].into(),
             map: MapOutline::of(level.map()),
+            tiles: tiles
+                .iter()
+                .map(|(&index, &kind)| tile(level.map(), index as usize, kind))
+                .collect(),
             entries: level.templates().iter().map(SavedEntry::of).collect(),
             actors: actors.collect(),
         }
@@ -95,6 +100,11 @@ impl<'a> SavedEntry<'a> {
             velocity: velocity.map(|velocity| velocity.to_vec2()),
         }
     }
+}
+
+fn tile(map: &Map, index: usize, kind: u16) -> SavedTile {
+    let glyph = |kind: u16| map.kinds()[usize::from(kind)].glyph;
+    SavedTile { cell: map.cell(index), start: glyph(map.cells()[index]), tile: glyph(kind) }
 }
 
 fn name(ActorName { stem, ordinal }: ActorName, catalog: &Catalog) -> SavedName<'_> {

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, Input, Outcome};
 
@@ -36,6 +36,7 @@ pub(crate) struct SavedGame<'a> {
     /// What the host had added to the level.
     pub added: Cow<'a, [Addition]>,
     pub map: MapOutline,
+    pub tiles: Vec<SavedTile>,
     pub entries: Vec<SavedEntry<'a>>,
     /// In actor order, with all that the level placed.
     pub actors: Vec<SavedActor<'a>>,
@@ -47,6 +48,15 @@ pub(crate) struct SavedTurns {
     /// Of the latest one, and in a whole one.
     pub ticks_left: u32,
     pub length: u32,
+}
+
+/// A cell that play has changed.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedTile {
+    pub cell: IVec2,
+    /// What the level had there. If it now has another, that wins.
+    pub start: char,
+    pub tile: char,
 }
 
 /// A checksum of each column and of each row.

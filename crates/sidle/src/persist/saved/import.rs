@@ -10,14 +10,14 @@ use sidle_format::{
 
 use super::form::*;
 use super::identity::{Counterpart, counterparts};
-use super::room::walls_on;
 use super::shift::Shift;
 use crate::compile::Library;
 use crate::model::{
     ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run,
-    Samples, Segment, Stride, Tail, Turns,
+    Samples, Segment, Stride, Tail, TileEdits, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
+use crate::world::room::eviction::walls_on;
 
 /// A saved game in a level's own ids.
 pub(super) struct Imported {
@@ -41,7 +41,10 @@ struct Importer<'a> {
 }
 
 pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
-    let run = Run::new(&library.level, &library.tables.ordinals);
+    let shift = Shift::between(saved, &library.level);
+    let tiles = tiles(saved, library.level.map(), &shift);
+    let library = &library.with_tiles(&tiles);
+    let run = Run { tiles, ..Run::new(&library.level, &library.tables.ordinals) };
     let shared = run.shared.clone();
     let actors = Vec::with_capacity(saved.actors.len());
     let result = Imported {
@@ -51,14 +54,23 @@ pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
         fresh: Vec::new(),
         walled: Vec::new(),
     };
-    let mut importer =
-        Importer { library, saved, shift: Shift::between(saved, &library.level), shared, result };
+    let mut importer = Importer { library, saved, shift, shared, result };
     importer.run();
     let mut new_ids = vec![None; saved.actors.len()];
     importer.placed(&mut new_ids);
     importer.spawned(&mut new_ids);
     importer.signals(&new_ids);
     importer.result
+}
+
+fn tiles(saved: &SavedGame, map: &Map, shift: &Shift) -> TileEdits {
+    let keep = |&SavedTile { cell, start, tile }: &SavedTile| {
+        let cell = cell_of(shift.apply(cell.as_vec2()));
+        let index =
+            map.index(cell).filter(|_| map.tile(cell).is_some_and(|now| now.glyph == start))?;
+        Some((index as u32, map.kind_of(tile).filter(|&kind| kind != map.cells()[index])?))
+    };
+    saved.tiles.iter().filter_map(keep).collect()
 }
 
 impl Importer<'_> {
@@ -218,8 +230,8 @@ impl Importer<'_> {
             tail: fresh.tail.map(|fresh| Box::new(self.tail(saved, *fresh, pose, motion))),
             blackboard,
         };
-        let is_off_grid = matches!(motion, Motion::Cell(stride, _) if library.map().tile(stride.cell()).is_none());
-        if is_off_grid || walls_on(&record, library, &self.result.run.shared) > saved.walls {
+        let is_off_map = library.map().tile(cell_of(pose.at)).is_none();
+        if is_off_map || walls_on(&record, library, &self.result.run.shared) > saved.walls {
             self.result.walled.push(record.id);
         }
         self.result.actors.push((record, Some(index)));

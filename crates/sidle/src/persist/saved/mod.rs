@@ -5,7 +5,7 @@ mod export;
 pub(super) mod form;
 mod identity;
 mod import;
-pub(super) mod room;
+
 mod shift;
 
 use bevy_ecs::prelude::*;
@@ -14,7 +14,6 @@ use sidle_format::Diagnostics;
 
 use self::form::{Origin, SavedGame};
 use self::import::Imported;
-use self::room::make_room;
 use super::draft::Draft;
 use super::state;
 use super::state::State;
@@ -24,6 +23,7 @@ use crate::model::ActorId;
 use crate::motors::host::poses;
 use crate::phases::react;
 use crate::world::caches::Caches;
+use crate::world::room::eviction::make_room;
 
 /// Swaps the running level for a new version of it, and keeps what play has done.
 pub(crate) fn reload(world: &mut World, draft: Draft) -> Result<(), Diagnostics> {
@@ -45,7 +45,7 @@ pub(crate) fn reload(world: &mut World, draft: Draft) -> Result<(), Diagnostics>
         .map(|(record, was)| (record, was.and_then(|was| entities[was])))
         .collect();
     state::replace(world, &library, run, ids, actors);
-    settle(world, &library, &walled, fresh);
+    settle(world, &walled, fresh);
     Ok(())
 }
 
@@ -57,7 +57,7 @@ pub(super) fn restore(world: &mut World, saved: &SavedGame) -> Result<(), Diagno
     let Imported { run, ids, actors, fresh, walled } = import::import(saved, &library);
     let actors = actors.into_iter().map(|(record, _)| record).collect();
     state::replace_namesakes(world, &library, State { run, ids, actors });
-    settle(world, &library, &walled, fresh);
+    settle(world, &walled, fresh);
     Ok(())
 }
 
@@ -75,7 +75,7 @@ fn compile(world: &mut World, mut draft: Draft, saved: &SavedGame) -> Result<Lib
     draft.finish(world)
 }
 
-fn settle(world: &mut World, library: &Library, walled: &[ActorId], fresh: Vec<ActorId>) {
-    make_room(world, library, walled, &fresh);
+fn settle(world: &mut World, walled: &[ActorId], fresh: Vec<ActorId>) {
+    make_room(world, &world.resource::<Library>().clone(), walled, &fresh);
     react::enter_first_states(world, fresh.into_iter());
 }

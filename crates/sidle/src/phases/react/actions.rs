@@ -3,13 +3,13 @@
 use glam::Vec2;
 use sidle_format::{
     Action, BehaviourId, CallId, Compass, Heading, Number, Outcome, Param, Place, Ref, Table,
-    Target, Value, limits,
+    Target, Value, cell_of, limits,
 };
 
 use super::ActionRunner;
 use crate::eval::Bearing;
 use crate::eval::custom::QueuedAction;
-use crate::model::{Directions, Emission, Location, Pose, RowMask};
+use crate::model::{Directions, Emission, Location, Note, Pose, RowMask};
 use crate::motors::disc::solver::ground_under;
 use crate::world::record::Record;
 
@@ -65,6 +65,7 @@ impl ActionRunner<'_, '_, '_, '_> {
                         self.teleport(spot.at);
                     }
                 }
+                Action::SetTile { tile, at } => self.set_tile(*tile, at, place),
                 Action::Respawn => self.respawn(),
                 Action::Despawn => self.despawned = true,
                 Action::Win => self.world.run.end(Outcome::Won, self.me.entity, place),
@@ -80,6 +81,23 @@ impl ActionRunner<'_, '_, '_, '_> {
         let Some(args) = args.collect() else { return };
         let (actor, entity, behaviour) = (self.me.actor.id, self.me.entity, self.mode().behaviour);
         self.world.words.deeds.push(QueuedAction { actor, entity, behaviour, call, args });
+    }
+
+    /// The map changes once every action has found its target.
+    fn set_tile(&mut self, glyph: char, at: &Target, place: &Place) {
+        let map = self.world.library.map();
+        let Some(cell) = self.locate(at).map(|location| map.wrapped(cell_of(location.at))) else {
+            return;
+        };
+        match (map.index(cell), map.kind_of(glyph)) {
+            (None, _) => {}
+            (Some(index), Some(kind)) => {
+                self.note(|| Note::SetTile(cell, glyph));
+                self.world.tile_edits.push((index as u32, kind));
+            }
+            // A host's own map, or a behaviour that it added, wasn't checked at load.
+            (Some(_), None) => self.world.run.note_fault(Some(map.unknown_tile(glyph, place))),
+        }
     }
 
     fn locate(&mut self, target: &Target) -> Option<Location> {

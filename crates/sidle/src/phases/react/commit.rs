@@ -5,9 +5,10 @@ use bevy_ecs::prelude::*;
 use crate::compile::{Library, physique};
 use crate::model::{Blackboard, Body, Clock, Facts, ModeId, Pose, PreviousPose, Run, Stride, Tags};
 use crate::phases::custom;
-use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::record::Record;
+use crate::world::terrain::TileEdit;
+use crate::world::{Actor, terrain};
 
 /// The grid and the counts already show it.
 pub(super) enum Change {
@@ -20,6 +21,7 @@ pub(super) enum Change {
     },
     Spawn(Box<Record>),
     Despawn(Entity),
+    SetTile(TileEdit),
     /// Some custom actions wait to be run.
     Custom,
 }
@@ -40,6 +42,7 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
     let spawns = changes.iter().any(|change| matches!(change, Change::Spawn(_)));
     let shared = if spawns { world.resource::<Run>().shared.clone() } else { Vec::new() };
     let mut leavers = Vec::new();
+    let mut tiles = Vec::new();
     for change in changes.drain(..) {
         match change {
             Change::Update { entity, mode, pose, jump, teleported } => {
@@ -69,6 +72,7 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
                 }
             }
             Change::Spawn(record) => record.seat(world, None, &library, &shared),
+            Change::SetTile(edit) => tiles.push(edit),
             Change::Custom => {}
             Change::Despawn(entity) => {
                 let Some(&Actor { id, .. }) = world.get(entity) else { continue };
@@ -85,6 +89,11 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
     custom::act(world);
     for entity in leavers {
         world.try_despawn(entity).ok();
+    }
+    if !tiles.is_empty() {
+        // Or the map would be shared, and have to be copied.
+        drop(library);
+        terrain::apply(world, tiles.into_iter());
     }
 }
 

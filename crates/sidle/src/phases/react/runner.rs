@@ -86,6 +86,7 @@ pub(super) fn perform(
     while let Some(record) = newborn.pop_front() {
         changes.extend(begin(&mut world, record, &mut newborn, journal));
     }
+    changes.extend(world.tile_edits.drain(..).map(Change::SetTile));
     if !world.words.deeds.is_empty() {
         changes.push(Change::Custom);
     }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use sidle_format::{Map, Mobility, TagSet};
+use sidle_format::{Map, Mobility, TagSet, Tile};
 
 use super::connectivity::Connectivity;
 use super::flow_field::{FlowField, Lookup};
@@ -82,6 +82,23 @@ impl FlowFieldCache {
             connectivity.find_regions(map, mobility);
         }
         (index, known)
+    }
+
+    pub fn tile_changed(&mut self, map: &Map, cell: IVec2, [old, new]: [Tile; 2]) {
+        let blocks = |tile: Tile, mobility: &Mobility| tile.tags.meets(mobility.blocked_by);
+        let differs = |mobility: &Mobility| {
+            old.height != new.height || blocks(old, mobility) != blocks(new, mobility)
+        };
+        for (mobility, connectivity) in self.connectivities.iter_mut().filter(|(it, _)| differs(it))
+        {
+            connectivity.forget_near(map, cell, mobility.size, blocks(old, mobility));
+        }
+        for field in self.all.iter_mut().filter(|field| differs(&field.key().1)) {
+            let (goal, mobility) = field.key();
+            self.bytes -= field.bytes();
+            field.aim_at(goal, mobility);
+            self.bytes += field.bytes();
+        }
     }
 
     fn open(&mut self, mobility: Mobility, goal: IVec2) -> usize {

@@ -43,6 +43,21 @@ impl Connectivity {
         cached_row(&mut self.exits, row, || (0..=(map.size().x - 1) / SIDE).map(block).collect())
     }
 
+    /// Forgets the rows from which something of this `size` could step on a cell. If that cell `was_shut`, it may now join two regions.
+    pub fn forget_near(&mut self, map: &Map, cell: IVec2, size: u8, was_shut: bool) {
+        for row in (cell.y - i32::from(size)..=cell.y + 1).map(|row| row.rem_euclid(map.size().y)) {
+            if let Some(entrances) = self.entrances.get_mut(row as usize) {
+                *entrances = Box::default();
+            }
+            if let Some(exits) = self.exits.get_mut((row / SIDE) as usize) {
+                *exits = Box::default();
+            }
+        }
+        if was_shut {
+            self.regions.clear();
+        }
+    }
+
     /// Whether two cells, by their place in reading order, are known to have no path between them.
     #[inline]
     pub fn separates(&self, a: usize, b: usize) -> bool {

@@ -14,7 +14,7 @@ mod window;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use glam::IVec2;
-use sidle_format::{Compass, Map, Mobility};
+use sidle_format::{Compass, Map, Mobility, Tile};
 
 use self::cache::FlowFieldCache;
 use self::cost::{cost, open_distance};
@@ -27,6 +27,11 @@ pub(crate) struct Paths(RwLock<FlowFieldCache>);
 impl Paths {
     pub fn begin_tick(&mut self, tick: u32) {
         self.0.get_mut().unwrap_or_else(PoisonError::into_inner).now = tick;
+    }
+
+    /// Forgets the paths of those to whom the two `tiles` differ.
+    pub fn tile_changed(&mut self, map: &Map, cell: IVec2, tiles: [Tile; 2]) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).tile_changed(map, cell, tiles);
     }
 
     /// A thread must have only one pathfinder at a time.

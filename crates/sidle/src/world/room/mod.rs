@@ -2,6 +2,7 @@
 
 mod cache;
 mod empty_cells;
+pub(crate) mod eviction;
 mod ring_search;
 
 use bevy_ecs::prelude::*;

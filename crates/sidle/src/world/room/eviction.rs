@@ -1,4 +1,4 @@
-//! Gets actors out of walls that an edit has put on them.
+//! Gets actors out of walls that an edit, or `SetTile`, has put on them.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
@@ -32,7 +32,7 @@ pub(crate) fn walls_on(record: &Record, library: &Library, shared: &[Number]) ->
 }
 
 /// Moves each actor that is `walled`, or that is `fresh` where another now stands, to the nearest free cell.
-pub(super) fn make_room(
+pub(crate) fn make_room(
     world: &mut World,
     library: &Library,
     walled: &[ActorId],
