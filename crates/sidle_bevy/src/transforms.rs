@@ -66,18 +66,27 @@ fn between(from: Pose, to: Pose, share: f32) -> Pose {
     }
 }
 
+/// From the pose of a Cell actor of this size to the middle of its square, which is where its transform is.
+fn to_centre(size: u8) -> f32 {
+    f32::from(size - 1) / 2.0
+}
+
+fn size_in(actor: Option<&Actor>, library: Option<&Library>) -> Option<u8> {
+    Some(actor?.size(library?))
+}
+
 type Follower<'a> = (&'a Transform, Option<&'a Mount>, &'a mut Pose);
 
 fn read_transform(
     frame: &Frame,
     (transform, mount, mut pose): (&Transform, Option<&Mount>, Mut<Pose>),
-    is_actor: bool,
+    actor_size: Option<u8>,
 ) {
     let Mount { offset, turns } = mount.copied().unwrap_or_default();
     let read = frame.pose(&transform.with_translation(transform.translation - offset));
     // An actor's behaviour decides which way it faces.
-    let facing = if turns && !is_actor { read.facing } else { pose.facing };
-    pose.set_if_neq(Pose { facing, ..read });
+    let facing = if turns && actor_size.is_none() { read.facing } else { pose.facing };
+    pose.set_if_neq(Pose { at: read.at - actor_size.map_or(0.0, to_centre), facing, ..read });
 }
 
 /// Has the `Transform` that an actor is spawned with place it, where nothing else does.
@@ -95,6 +104,7 @@ pub(crate) fn place_on_insert<C: Component>(
     }
     let Mount { offset, turns } = mount.copied().unwrap_or_default();
     let mut read = frame.pose(&transform.with_translation(transform.translation - offset));
+    read.at -= to_centre(actor.size());
     if !turns || transform.rotation == Quat::IDENTITY {
         read.facing = pose.facing;
     }
@@ -111,17 +121,18 @@ pub(crate) fn place_newcomers(
     mut new: Query<Follower, (Added<FollowTransform>, Without<Actor>)>,
 ) {
     for follower in &mut new {
-        read_transform(&frame, follower, false);
+        read_transform(&frame, follower, None);
     }
 }
 
 pub(crate) fn follow(
     frame: Res<Frame>,
-    mut followers: Query<(Follower, Has<Actor>), With<FollowTransform>>,
+    library: Option<Res<Library>>,
+    mut followers: Query<(Follower, Option<&Actor>), With<FollowTransform>>,
 ) {
-    followers
-        .iter_mut()
-        .for_each(|(follower, is_actor)| read_transform(&frame, follower, is_actor));
+    for (follower, actor) in &mut followers {
+        read_transform(&frame, follower, size_in(actor, library.as_deref()));
+    }
 }
 
 pub(crate) fn start_glides(
@@ -164,16 +175,19 @@ pub(crate) fn draw<Kind: Component>(
     time: Res<Time<Fixed>>,
     run: Option<Res<Run>>,
     idle: Res<Idle>,
-    mut actors: Query<Drawn, (With<Kind>, Without<FollowTransform>)>,
+    library: Option<Res<Library>>,
+    mut actors: Query<(Drawn, AnyOf<(&Actor, &NewActor)>), (With<Kind>, Without<FollowTransform>)>,
 ) {
     let (tick, overstep) = (run.map_or(0, |run| idle.clock(&run)), time.overstep_fraction());
-    for (&pose, previous, glide, mount, mut transform) in &mut actors {
-        let drawn = frame.transform(match (previous, glide) {
+    for ((&pose, previous, glide, mount, mut transform), (actor, new)) in &mut actors {
+        let size = size_in(actor, library.as_deref()).or(new.map(NewActor::size));
+        let pose = match (previous, glide) {
             (Some(_), _) if idle.is_idle => pose,
             (Some(previous), _) => between(previous.0, pose, overstep),
             (None, Some(glide)) => glide.pose(pose, tick, overstep),
             (None, None) => pose,
-        });
+        };
+        let drawn = frame.transform(Pose { at: pose.at + size.map_or(0.0, to_centre), ..pose });
         let Mount { offset, turns } = mount.copied().unwrap_or_default();
         let rotation = if turns { drawn.rotation } else { transform.rotation };
         transform.set_if_neq(Transform {

@@ -34,7 +34,7 @@ pub use link::{
     Behaviour, Catalog, Goto, Observed, ParamSpec, Probe, Rule, Stage, State, Uses, Watch,
 };
 pub use loader::{Loader, OtherBuiltIns};
-pub use map::{Map, Tile, cell_of, cells_under};
+pub use map::{Map, Tile, cell_of, cells_covered, cells_under};
 pub use mobility::Mobility;
 pub use number::Number;
 pub use random::Stream;

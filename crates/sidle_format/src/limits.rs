@@ -22,6 +22,8 @@ pub const TICK_RATE: u32 = 1000;
 pub const TURN_SECONDS: u32 = 60;
 /// A body's radius, in cells.
 pub const RADIUS: i32 = 64;
+/// Cells along each side of a Cell actor.
+pub const CELL_SIZE: u8 = 8;
 
 /// What to say when a map goes over [`MAP_SIDE`].
 pub(crate) fn too_wide(width: impl std::fmt::Display, height: impl std::fmt::Display) -> String {

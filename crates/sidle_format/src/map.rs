@@ -228,3 +228,10 @@ pub fn cells_under(centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
         },
     )
 }
+
+/// The cells that an actor takes up: those under a body of this radius, or else a Cell actor's square.
+pub fn cells_covered(at: Vec2, radius: Option<f32>, size: u8) -> impl Iterator<Item = IVec2> {
+    let side = i32::from(size);
+    let corners = (0..side * side).map(move |index| IVec2::new(index % side, index / side));
+    corners.flat_map(move |corner| cells_under(at + corner.as_vec2(), radius.unwrap_or(0.25)))
+}

@@ -53,6 +53,25 @@ impl Mobility {
         square(cell, self.size)
     }
 
+    /// Of the cells that it covers when it is in `cell`, the nearest to `other`.
+    #[inline]
+    pub fn nearest_covered(self, cell: IVec2, other: IVec2) -> IVec2 {
+        other.min(cell + (i32::from(self.size) - 1)).max(cell)
+    }
+
+    /// The nearest cell in which all of it is on the map, or as much as can be.
+    #[inline]
+    pub fn clamp(self, map: &Map, cell: IVec2) -> IVec2 {
+        let (first, last) = map.corners();
+        cell.min(last - (i32::from(self.size) - 1)).max(first)
+    }
+
+    /// Whether a step would take some of it off the map.
+    pub fn leaves_map(self, map: &Map, from: IVec2, direction: Compass) -> bool {
+        let to = self.neighbour(map, from, direction);
+        self.clamp(map, to) != to
+    }
+
     /// The cell that a step would land in, whatever is there.
     #[inline]
     pub fn neighbour(self, map: &Map, from: IVec2, direction: Compass) -> IVec2 {
@@ -95,7 +114,7 @@ impl Mobility {
 
     /// The height of its feet when it stands in a cell.
     #[inline(always)]
-    fn ground(self, map: &Map, cell: IVec2) -> f32 {
+    pub fn ground(self, map: &Map, cell: IVec2) -> f32 {
         if self.size <= 1 || map.is_flat() {
             map.height(cell)
         } else {

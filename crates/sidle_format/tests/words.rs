@@ -25,8 +25,11 @@ fn table(words: &[Word]) -> Vec<String> {
 fn the_manuals_tables_are_the_words_own_descriptions() {
     let manual = include_str!("../../../docs/language.md");
     for (kind, words) in Word::BY_KIND {
-        let header = format!("| {kind} |");
-        let rows = manual.lines().skip_while(|line| !line.starts_with(&header)).skip(2);
+        let is_header = |rows: &[&str]| {
+            rows[0].starts_with(&format!("| {kind} |")) && rows[1].starts_with("|-")
+        };
+        let lines = Vec::from_iter(manual.lines());
+        let rows = manual.lines().skip(lines.windows(2).position(is_header).unwrap() + 2);
         let rows: Vec<_> = rows.take_while(|line| line.starts_with('|')).collect();
         let table = table(words);
         assert!(

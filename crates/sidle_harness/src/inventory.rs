@@ -65,6 +65,13 @@ impl<'a> Inventory<'a> {
         behaviours.filter(|(id, _)| self.placed[id.index()] > 0).map(|(_, behaviour)| behaviour)
     }
 
+    /// Whether a step of some behaviour in play may push its actors.
+    pub fn is_pushed(&self, behaviour: &Behaviour) -> bool {
+        behaviour.body.is_cell()
+            && self.effects.writes(Access::PUSHED)
+            && self.in_play().any(|(other, _)| other.pushes().meets(behaviour.tags()))
+    }
+
     /// The most actors of a behaviour that there can be, unless it is spawned.
     pub fn most(&self, id: BehaviourId) -> Option<usize> {
         (!self.spawned.contains(&id)).then_some(self.placed[id.index()])

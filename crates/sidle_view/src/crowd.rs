@@ -1,7 +1,7 @@
 //! Actors that are too many to draw one by one.
 
 use bevy_ecs::prelude::*;
-use sidle::format::Color;
+use sidle::format::{Color, cells_covered};
 use sidle::{Actor, ActorView, Library, Pose, Tail, Vec2};
 
 use crate::{Appearance, Viewport};
@@ -30,7 +30,7 @@ pub(crate) struct CrowdInView<'w> {
 /// Those in view, if they are a crowd.
 pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<CrowdInView<'_>> {
     let catalog = world.get_resource::<Library>()?.catalog();
-    let mut roles: Vec<Option<(Option<Color>, bool)>> = Vec::new();
+    let mut roles: Vec<Option<(Option<Color>, bool, u8)>> = Vec::new();
     let mut looks = |entity, actor: &Actor| {
         if roles.len() <= actor.role() {
             roles.resize(actor.role() + 1, None);
@@ -39,7 +39,8 @@ pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<CrowdInView<'
         if known.is_none() {
             let actor = ActorView::of(world, entity)?;
             let color = (!actor.is_hidden()).then(|| Appearance::of(actor, catalog).color);
-            *known = Some((color, color.is_some() && actor.is_player()));
+            *known =
+                Some((color, color.is_some() && actor.is_player(), actor.behaviour().body.size()));
         }
         *known
     };
@@ -50,15 +51,19 @@ pub(crate) fn in_view(world: &World, viewport: Viewport) -> Option<CrowdInView<'
         }
     };
     for (entity, actor, pose) in world.try_query::<(Entity, &Actor, &Pose)>()?.iter(world) {
-        let (color, is_player) = looks(entity, actor)?;
-        add(entity, pose.at, color);
+        let (color, is_player, size) = looks(entity, actor)?;
+        match size {
+            1 => add(entity, pose.at, color),
+            _ => cells_covered(pose.at, None, size)
+                .for_each(|cell| add(entity, cell.as_vec2(), color)),
+        }
         if is_player && crowd.players.len() < MOST_PLAYERS {
             crowd.players.extend(ActorView::of(world, entity));
         }
     }
     if let Some(mut tailed) = world.try_query::<(Entity, &Actor, &Tail)>() {
         for (entity, actor, tail) in tailed.iter(world) {
-            let (color, _) = looks(entity, actor)?;
+            let (color, ..) = looks(entity, actor)?;
             tail.segments().for_each(|segment| add(entity, segment.at, color));
         }
     }

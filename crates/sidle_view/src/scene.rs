@@ -4,7 +4,7 @@
 //! nothing from the world.
 
 use bevy_ecs::prelude::*;
-use sidle::format::{Body, Color, Tile, cells_under};
+use sidle::format::{Behaviour, Body, Color, Tile, cells_under};
 use sidle::tooling::{Outlook, SimTools};
 use sidle::{Actor, ActorView, Library, Pose, Segment, Sim, Tail, Vec2};
 
@@ -52,6 +52,8 @@ pub struct Figure {
     pub shape: Shape,
     /// Its character and colour.
     pub appearance: Appearance,
+    /// How many cells a [`Shape::Square`] has along each side. Its `pose` is in the top left one.
+    pub size: u8,
     /// Whether it goes anywhere, so that its facing is worth showing.
     pub mobile: bool,
     /// How far it is off the ground.
@@ -63,7 +65,7 @@ pub struct Figure {
 /// An outline, seen from above.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
-    /// Fills its cell.
+    /// Fills its cells.
     Square,
     /// An `Upright` of this radius.
     Disc(f32),
@@ -121,7 +123,7 @@ impl Scene {
     pub fn select(&mut self, sim: &mut Sim, actor: Entity, share: Option<f32>) {
         self.selection =
             sim.outlook(actor).zip(sim.view(actor)).map(|(outlook, actor)| Selection {
-                figure: Figure::of(actor, sim.level(), share),
+                figure: Figure::of(actor, sim.world().resource(), share),
                 eye: actor.pose().at,
                 outlook,
             });
@@ -130,10 +132,10 @@ impl Scene {
     /// The actor nearest to a point, if that is on it or within `slack` cells of it.
     pub fn actor_near(&self, at: Vec2, slack: f32) -> Option<Entity> {
         let reach = |figure: &Figure| match figure.shape {
-            Shape::Square => 0.5,
+            Shape::Square => f32::from(figure.size) / 2.0,
             Shape::Disc(radius) | Shape::Ball(radius) => radius,
         };
-        let figures = self.figures.iter().rev().map(|it| (it.entity, it.pose.at, reach(it)));
+        let figures = self.figures.iter().rev().map(|it| (it.entity, it.centre(), reach(it)));
         let specks = self.specks.iter().map(|speck| (speck.entity, speck.at, 0.5));
         let gaps = figures
             .chain(specks)
@@ -161,6 +163,11 @@ impl Scene {
 }
 
 impl Figure {
+    /// The middle of its outline.
+    pub fn centre(&self) -> Vec2 {
+        self.pose.at + f32::from(self.size.saturating_sub(1)) / 2.0
+    }
+
     fn of(actor: ActorView, library: &Library, share: Option<f32>) -> Self {
         let exact = actor.pose();
         let pose = share.map_or(exact, |share| actor.smooth_pose(share));
@@ -173,6 +180,7 @@ impl Figure {
             entity: actor.entity(),
             pose,
             shape: shape(actor),
+            size: actor.behaviour().body.size(),
             appearance: Appearance::of(actor, library.catalog()),
             mobile: actor.behaviour().can_move(),
             aloft: actor.body().map_or(0.0, |body| {
@@ -217,13 +225,16 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
     let reach = |body: &sidle::Body| body.physique.radius.max(0.5);
     let bodies = world.try_query::<&sidle::Body>();
     let widest = bodies.map_or(0.5, |mut all| all.iter(world).map(reach).fold(0.5, f32::max));
+    let behaviours =
+        world.get_resource::<Library>().into_iter().flat_map(|it| it.catalog().behaviours());
+    let widest = behaviours.map(|(_, it)| square_reach(it)).fold(widest, f32::max);
     let mut near = having(world, |pose: &Pose| viewport.shows(pose.at, widest));
     near.extend(having(world, |tail: &Tail| {
         tail.segments().any(|part| viewport.shows(part.at, widest))
     }));
     let shows = |actor: &ActorView| {
         let mut parts = [actor.pose().at].into_iter().chain(actor.tail().map(|part| part.at));
-        let reach = actor.body().map_or(0.5, reach);
+        let reach = actor.body().map_or(square_reach(actor.behaviour()), reach);
         !actor.is_hidden() && parts.any(|at| viewport.shows(at, reach))
     };
     let views = near.into_iter().filter_map(|entity| ActorView::of(world, entity));
@@ -232,6 +243,11 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
         .sort_by_cached_key(|actor| (actor.is_player(), actor.behaviour().can_move(), actor.key()));
     actors.dedup_by_key(|actor| actor.entity());
     actors
+}
+
+/// From a Cell actor's position to the far side of its square.
+fn square_reach(behaviour: &Behaviour) -> f32 {
+    f32::from(behaviour.body.size()) - 0.5
 }
 
 fn having<C: Component>(world: &World, wanted: impl Fn(&C) -> bool) -> Vec<Entity> {

@@ -66,6 +66,10 @@ pub(crate) struct Tables {
     pub samples: bool,
     /// The tags whose touches some actor counts.
     pub counted: TagSet,
+    /// Whether anything asks `AtEdge`.
+    pub notices_edge: bool,
+    /// Whether any Cell actor covers more than one cell.
+    pub has_big: bool,
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
     pub consult_on: Facts,
     pub turn_on: Facts,
@@ -105,7 +109,7 @@ impl Library {
         // Only now are all the stamps known.
         for mode in modes.iter_mut().filter(|mode| mode.slides) {
             mode.routine = palette.routine(!level.map().wraps(), |tags| {
-                tags.meets(mode.blocked_by) && !tags.meets(mode.partners)
+                tags.meets(mode.blocked_by) && !tags.meets(mode.partners | mode.pushes)
             });
         }
         let quotas = limits::assign(level.catalog(), &mut modes);
@@ -128,6 +132,8 @@ impl Library {
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
+            notices_edge: modes.iter().any(|mode| mode.notices_edge),
+            has_big: modes.iter().any(|mode| mode.size > 1),
             meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
             quotas,
             relations,

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec2;
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Motor, Move, Node, Number, State,
-    StateId, TagSet, Value,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Node,
+    Number, State, StateId, TagSet, Value, cell_of,
 };
 
 use super::palette::{Occupant, Palette};
@@ -23,7 +24,14 @@ pub(crate) struct Mode {
     /// The directions to try for each facing; none where the heading needs more than the facing.
     pub tries: [Directions; 8],
     pub stamp: Occupant,
+    /// The side of a Cell actor's square.
+    pub size: u8,
+    /// Its state's, and what its move pushes.
     pub blocked_by: TagSet,
+    pub pushes: TagSet,
+    /// Some step may push it.
+    pub pushable: bool,
+    pub notices_edge: bool,
     /// The tags that its `Touches` ask about.
     pub feels: TagSet,
     /// Those, and the tags of whoever asks about it.
@@ -50,7 +58,7 @@ pub(crate) struct Mode {
     pub samples: bool,
     /// A body can stop this Cell actor.
     pub meets_bodies: bool,
-    /// It faces the way that it steps, and has no tail to mind.
+    /// It faces the way that it steps, fills one cell, and has no tail or push to mind.
     pub slides: bool,
     /// What it can then come up against without the grid motor having to think.
     pub routine: CodeSet,
@@ -72,6 +80,19 @@ pub(crate) struct Mode {
 }
 
 impl Mode {
+    /// How it gets about, but for what it climbs and whether it goes diagonally.
+    #[inline]
+    pub fn mobility(&self) -> Mobility {
+        let wraps = self.motor.wraps() && self.size == 1;
+        Mobility { wraps, size: self.size, ..Mobility::blocked_by(self.blocked_by) }
+    }
+
+    /// The height of its feet once it has been put at a place.
+    #[inline]
+    pub fn ground(&self, map: &Map, at: Vec2) -> f32 {
+        self.mobility().ground(map, cell_of(at))
+    }
+
     /// The directions that an actor tries in a tick when it is stepping.
     #[inline]
     pub fn tries(&self, stride: &Stride) -> Directions {
@@ -121,10 +142,12 @@ pub(super) fn compile(
         variant.first_modes.push(ModeId::new(modes.len()));
         let reactions = reflex::compile(behaviour, state, variant.remembers);
         let awaited = reflex::awaited(behaviour, state);
-        let meets_bodies =
-            behaviour.body.motor().occupies_cells() && state.blocked_by.meets(relations.bodies);
+        let on_grid = behaviour.body.motor().occupies_cells();
+        let pushable = on_grid && state.tags.meets(relations.pushed);
         for (stage, movement) in moves.0[variant.behaviour.index()][state_index].iter().enumerate()
         {
+            let blocked_by = state.blocked_by | movement.pushes();
+            let meets_bodies = on_grid && blocked_by.meets(relations.bodies);
             let rate_varies = match &**movement {
                 Move::Step { speed, every, .. } => {
                     uneven || speed.iter().chain(every).any(|value| variant.varies(value))
@@ -146,7 +169,9 @@ pub(super) fn compile(
             let attentive = steers || samples || movement.face().is_some();
             let slides = matches!(**movement, Move::Step { face: None, .. })
                 && !map.is_open()
-                && !behaviour.has_tail();
+                && !behaviour.has_tail()
+                && behaviour.body.size() == 1
+                && !pushable;
             let coasts = slides
                 && matches!(movement.heading(), Some(Heading::Forward))
                 && map.is_flat()
@@ -158,7 +183,11 @@ pub(super) fn compile(
                 standing: Facts::NONE,
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
                 stamp: palette.stamp(relations.findable(state.tags)),
-                blocked_by: state.blocked_by,
+                size: behaviour.body.size(),
+                blocked_by,
+                pushes: movement.pushes(),
+                pushable,
+                notices_edge: behaviour.notices_edge(),
                 feels,
                 partners: feels | relations.felt_by(state.tags),
                 reactions,

@@ -59,7 +59,7 @@ fn by_facts(word: &Condition, facts: Facts) -> Option<bool> {
     match word {
         Condition::Blocked => Some(facts.blocked()),
         Condition::Moved => Some(facts.moved()),
-        Condition::Touches(_) if !facts.has(Facts::TOUCHED) => Some(false),
+        Condition::Touches(_) | Condition::AtEdge if !facts.has(Facts::TOUCHED) => Some(false),
         _ => None,
     }
 }

@@ -9,6 +9,8 @@ pub(crate) struct TagRelations {
     felt_by: [TagSet; 64],
     /// The tags that bodies, their segments and guests may have.
     pub bodies: TagSet,
+    /// The tags that some step pushes.
+    pub pushed: TagSet,
     /// A bit that no file uses, by which an actor with no tags can still be found.
     untagged: TagSet,
 }
@@ -22,6 +24,7 @@ impl TagRelations {
             feels: [TagSet::NONE; 64],
             felt_by: [TagSet::NONE; 64],
             bodies: guests,
+            pushed: catalog.behaviours().map(|(_, behaviour)| behaviour.pushes()).collect(),
             untagged,
         };
         for (_, behaviour) in catalog.behaviours() {

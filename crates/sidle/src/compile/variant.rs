@@ -96,7 +96,7 @@ pub(crate) fn physique(
     mut number: impl FnMut(&Value) -> Number,
 ) -> Option<Physique> {
     let (form, drag, [radius, mass, friction, bounce, gravity]) = match &behaviour.body {
-        Body::Cell => return None,
+        Body::Cell { .. } => return None,
         Body::Upright { radius, mass, friction, bounce, gravity } => {
             (Form::Upright, 0.0, [radius, mass, friction, bounce, gravity])
         }

@@ -253,6 +253,12 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         cell_of(self.pose(row).at)
     }
 
+    /// From the nearest of its own cells to another.
+    #[inline]
+    pub fn gap_to_cell(&self, row: usize, cell: IVec2) -> IVec2 {
+        cell - self.mode.mobility().nearest_covered(self.cell(row), cell)
+    }
+
     #[inline]
     pub fn facing(&self, row: usize) -> Compass {
         Compass::nearest(self.pose(row).facing).unwrap_or_default()
@@ -282,19 +288,14 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     /// Which steps between tiles each row can take.
     #[inline(always)]
     pub fn mobilities(&self, diagonal: bool) -> impl Fn(usize) -> Mobility {
-        let (map, &Mode { motor, blocked_by, .. }) = (self.world.library.map(), self.mode);
+        let (map, motor) = (self.world.library.map(), self.mode.motor);
+        let Mobility { blocked_by, wraps, size, .. } = self.mode.mobility();
         self.each(self.alike || map.is_flat(), move |row| {
             let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
             // Without what makes no difference on this map, so that more actors share a flow field.
             let blocked_by = blocked_by & map.tags();
-            let wraps = motor.wraps() && map.wraps();
-            Mobility {
-                blocked_by,
-                climb,
-                diagonal: diagonal || motor.turns_freely(),
-                wraps,
-                size: 1,
-            }
+            let wraps = wraps && map.wraps();
+            Mobility { blocked_by, climb, diagonal: diagonal || motor.turns_freely(), wraps, size }
         })
     }
 }

@@ -1,6 +1,6 @@
 //! For whom each condition holds.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use sidle_format::{
     Compass, Condition, Heading, Mobility, Number, Quantity, Target, Value, Watch, cell_of,
 };
@@ -38,6 +38,10 @@ impl Batch<'_, '_, '_, '_> {
         match condition {
             Condition::Blocked => with(Facts::BLOCKED),
             Condition::Moved => with(Facts::MOVED),
+            Condition::AtEdge => with(Facts::AT_EDGE),
+            Condition::Grounded => {
+                among.such_that(|row| self.is_on_ground(row) || self.is_on_an_actor(row))
+            }
             Condition::Arrived => self.arrivals(among),
             Condition::Touches(tag) => with(Facts::TOUCHED)
                 .such_that(|row| world.touches.felt_by(self.rows.entities[row]).meets(tag.id)),
@@ -82,15 +86,17 @@ impl Batch<'_, '_, '_, '_> {
             }
             Condition::Free(heading) => self.free(heading, among),
             Condition::Ledge => among.when(!map.is_flat()).such_that(|row| {
-                let ahead = self.cell(row) + self.facing(row).offset();
-                map.tile(if self.mode.motor.wraps() { map.wrapped(ahead) } else { ahead })
-                    .is_some_and(|tile| {
-                        tile.height < map.height(self.cell(row))
-                            && !tile.tags.meets(self.mode.blocked_by)
-                    })
+                let (mobility, here) = (self.mode.mobility(), self.cell(row));
+                let ahead = mobility.neighbour(map, here, self.facing(row));
+                mobility.admits(map, ahead)
+                    && mobility.ground(map, ahead) < mobility.ground(map, here)
             }),
             Condition::OnTile(tag) => among.such_that(|row| {
-                map.tile(self.cell(row)).is_some_and(|tile| tile.tags.meets(tag.id))
+                let is_tagged = |cell| map.tile(cell).is_some_and(|tile| tile.tags.meets(tag.id));
+                match self.mode.size {
+                    1 => is_tagged(self.cell(row)),
+                    _ => self.mode.mobility().square(self.cell(row)).any(is_tagged),
+                }
             }),
             Condition::CanReach(target) => {
                 let mobility = self.mobilities(self.mode.movement.is_diagonal());
@@ -254,7 +260,7 @@ impl Batch<'_, '_, '_, '_> {
             let radius = batch.by_params(|row| batch.radius(row));
             arrived |= batch.about(target, among, |row, spot, _| match radius(row) {
                 Some(radius) => spot.at.distance_squared(batch.pose(row).at) <= radius * radius,
-                None => cell_of(spot.at) == batch.cell(row),
+                None => batch.gap_to_cell(row, cell_of(spot.at)) == IVec2::ZERO,
             });
         });
         self.in_arrived = false;
@@ -278,11 +284,7 @@ impl Batch<'_, '_, '_, '_> {
         let walker = Walker {
             entity,
             cell: self.cell(row),
-            mobility: Mobility {
-                climb,
-                wraps: mode.motor.wraps(),
-                ..Mobility::blocked_by(mode.blocked_by)
-            },
+            mobility: Mobility { climb, ..mode.mobility() },
             feet: Some(self.pose(row).height),
             vacating: tail.flatten().and_then(|(.., tail)| Some(tail.segments.back()?.cell())),
             meets_bodies: mode.meets_bodies || !mode.motor.occupies_cells(),

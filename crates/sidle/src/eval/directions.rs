@@ -78,7 +78,7 @@ impl Batch<'_, '_, '_, '_> {
                 let spot = self.spots(target);
                 add(among, lists, |row| {
                     let Some(spot) = spot(row) else { return Directions::NONE };
-                    let gap = self.gap(row, spot);
+                    let gap = self.gap(row, spot) - f64::from(self.mode.size - 1) / 2.0;
                     let back = self.facing(row).opposite();
                     if diagonal { closest::<8>(gap, back) } else { closest::<4>(gap, back) }
                 });
@@ -163,8 +163,9 @@ impl Batch<'_, '_, '_, '_> {
     ) {
         let cell = self.cells(target);
         add(among, lists, |row| {
-            cell(row)
-                .map_or(Directions::NONE, |cell| straight((cell - self.cell(row)) * sign, diagonal))
+            cell(row).map_or(Directions::NONE, |cell| {
+                straight(self.gap_to_cell(row, cell) * sign, diagonal)
+            })
         });
     }
 

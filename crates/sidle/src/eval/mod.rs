@@ -7,6 +7,7 @@ mod bearings;
 mod conditions;
 pub(crate) mod custom;
 mod directions;
+mod footing;
 mod formulas;
 pub(crate) mod host_space;
 pub(crate) mod input_usage;

@@ -100,10 +100,18 @@ impl<'a, 'w, 's> Batch<'_, 'a, 'w, 's> {
         let beyond = (self.try_number(row, beyond)?.to_f64() - SLACK).max(0.0);
         let (world, map) = (self.world, self.world.library.map());
         world.space.colliders.refresh(world.queries, world.library);
-        let placement = Placement::of(self.rows.entities[row], self.mode, self.physique(row));
-        let own_cell = self.mode.motor.occupies_cells().then(|| self.cell(row));
+        // A big actor is tried a cell at a time, since its own cells are free to it.
+        let placement = Placement {
+            size: 1,
+            ..Placement::of(self.rows.entities[row], self.mode, self.physique(row))
+        };
+        let on_grid = self.mode.motor.occupies_cells();
         let is_free = |cell: IVec2| {
-            own_cell == Some(cell) || placement.fits(cell.as_vec2(), map, world.space)
+            let is_own = |cell| on_grid && self.gap_to_cell(row, cell) == IVec2::ZERO;
+            self.mode
+                .mobility()
+                .square(cell)
+                .all(|part| is_own(part) || placement.fits(part.as_vec2(), map, world.space))
         };
         self.stand_in(row, |me| {
             let mut best: Option<(f64, IVec2)> = None;
@@ -116,7 +124,11 @@ impl<'a, 'w, 's> Batch<'_, 'a, 'w, 's> {
                     if (least.is_none() && is_beaten(squared)) || !is_free(cell) {
                         continue;
                     }
-                    me.pose = Pose { at: cell.as_vec2(), height: map.height(cell), ..me.pose };
+                    me.pose = Pose {
+                        at: cell.as_vec2(),
+                        height: self.mode.mobility().ground(map, cell),
+                        ..me.pose
+                    };
                     let mut there = self.for_stand_in(me);
                     there.in_spot = true;
                     if there.holds(condition, RowMask::FIRST).is_empty() {

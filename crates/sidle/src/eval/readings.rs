@@ -91,6 +91,13 @@ impl Batch<'_, '_, '_, '_> {
                 format!("its steps in {state:?} come to {steps}")
             }
             Node::Condition(Condition::InState(_)) => format!("its state is {state:?}"),
+            Node::Condition(Condition::Grounded) => {
+                format!("its feet are at a height of {}", rounded(self.pose(0).height))
+            }
+            Node::Condition(Condition::AtEdge) => {
+                let at = self.pose(0).at;
+                format!("it is at ({}, {})", rounded(at.x), rounded(at.y))
+            }
             Node::Condition(Condition::OnTile(_)) => {
                 let tags = library.map().tile(self.cell(0))?.tags;
                 format!(

@@ -143,6 +143,11 @@ impl NewActor {
         (self.lacked_pose && self.request.at.is_none()).then_some(Pose { facing, ..pose })
     }
 
+    /// What [`Actor::size`](crate::Actor::size) will be.
+    pub fn size(&self) -> u8 {
+        self.behaviour().body.size()
+    }
+
     fn behaviour(&self) -> &Behaviour {
         &self.level.catalog()[self.behaviour]
     }

@@ -86,6 +86,11 @@ pub enum Intent {
     },
 }
 
-/// How far a body's intent would take it with nothing in the way.
+/// How far a body would go in this tick with nothing in the way.
 #[derive(Component, Clone, Copy, Debug, Default)]
-pub(crate) struct Unhindered(pub Vec2);
+pub(crate) struct Unhindered {
+    /// By its intent. Zero if it isn't trying to move.
+    pub driven: Vec2,
+    /// The same, or else by its momentum. Only kept up for one that notices the map's edge.
+    pub free: Vec2,
+}

@@ -16,6 +16,8 @@ pub struct Contacts {
     pub(crate) bumps: Vec<Bump>,
     /// Cells in which Cell actors may have met.
     pub(crate) cells: Vec<IVec2>,
+    /// Each Cell actor that has been pushed, and by whom.
+    pub(crate) pushed: FxHashMap<Entity, ActorId>,
 }
 
 impl Contacts {

@@ -20,29 +20,36 @@ impl Facts {
     pub(crate) const FOLLOWED: Self = Self(8);
     /// It has a step to take in this tick.
     pub(crate) const STEPPING: Self = Self(16);
-    /// A host moved it in this tick.
-    pub(crate) const MOVED_BY_HOST: Self = Self(32);
+    /// A host, a push or a knock moves it in this tick, in place of a step of its own.
+    pub(crate) const DISPLACED: Self = Self(32);
     /// Its rules must be read even if nothing has happened to it.
     pub(crate) const ALWAYS_REACTS: Self = Self(64);
     /// It steps on every tick, so its clock needs no winding.
     pub(crate) const ALWAYS_STEPS: Self = Self(128);
     /// Decide must look at it on this tick.
     pub(crate) const AWAKE: Self = Self(256);
+    /// The map's edge held it. It is `TOUCHED` too, which is what has its rules read.
+    pub(crate) const AT_EDGE: Self = Self(512);
     /// The bits above count the ticks for which Decide needn't.
-    const SLEEP_SHIFT: u32 = 9;
-    pub(crate) const LONGEST_SLEEP: u8 = 127;
+    const SLEEP_SHIFT: u32 = 10;
+    pub(crate) const LONGEST_SLEEP: u8 = 63;
 
     /// So many rows can be counted in 16 bits, which is eight to an instruction.
     const COUNTABLE: usize = 1 << 15;
 
     /// Those that last until the next Observe.
-    pub(crate) const OBSERVED: Self = Self(7);
+    pub(crate) const OBSERVED: Self = Self(7).with(Self::AT_EDGE);
     /// How many sets of facts a mode's table of reactions tells apart.
     pub(crate) const CASES: usize = 16;
 
     /// It tried to move, and its position shows that it didn't.
     pub fn blocked(self) -> bool {
         self.has(Self::BLOCKED)
+    }
+
+    /// The map's edge held it. This is found out only if something asks `AtEdge` of it.
+    pub fn at_edge(self) -> bool {
+        self.has(Self::AT_EDGE)
     }
 
     /// Move changed its position.
@@ -140,8 +147,7 @@ impl Facts {
     fn next_tick(self) -> Self {
         let (always_steps, sleeps) =
             (self.has(Self::ALWAYS_STEPS), self.0 >> Self::SLEEP_SHIFT != 0);
-        let lasting =
-            self.without(Self::FOLLOWED | Self::STEPPING | Self::MOVED_BY_HOST | Self::AWAKE);
+        let lasting = self.without(Self::FOLLOWED | Self::STEPPING | Self::DISPLACED | Self::AWAKE);
         Self(lasting.0.wrapping_sub(Self::sleeping(1).when(sleeps).0))
             | Self::STEPPING.when(always_steps)
             | Self::AWAKE.when(!always_steps & !sleeps)

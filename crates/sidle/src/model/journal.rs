@@ -1,7 +1,7 @@
 //! What one actor tried, what stopped it, and which rules fired.
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use sidle_format::{Compass, Place, TagSet};
 
 use super::{Intent, Pose};
@@ -22,6 +22,12 @@ pub enum Note {
     NoDirection,
     /// A direction wasn't free.
     Stopped(Compass, Obstacle),
+    /// Its step pushed another actor, which has these tags.
+    Pushed(TagSet),
+    /// Another actor's step pushed it this way, in place of any step of its own.
+    WasPushed(Compass),
+    /// A `Knock` in this direction took the place of its move.
+    Knocked(Vec2),
     /// A body's intent.
     Drove(Intent),
     /// The rule written here fired.

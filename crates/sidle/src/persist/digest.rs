@@ -14,7 +14,7 @@ use sidle_format::{
 use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
-    Blackboard, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run, Samples,
+    Blackboard, Controls, Elapsed, Emission, Facts, Knock, Location, Momentum, Pose, Run, Samples,
     Segment, Signals, SpawnInfo, Tail, Turns,
 };
 use crate::support::mixer::Mixer;
@@ -182,14 +182,34 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
     fn actor(&mut self, record: RecordRef) {
         let mode = self.library.mode(record.mode(self.library));
         let behaviour = self.library.behaviour(mode);
-        let Record { id, variant, state, stage, pose, facts, touched, motion, tail, blackboard } =
-            record;
+        let Record {
+            id,
+            variant,
+            state,
+            stage,
+            pose,
+            facts,
+            touched,
+            motion,
+            knock,
+            tail,
+            blackboard,
+        } = record;
         let Pose { at, height, facing } = pose;
         // An `If` in the next Decide may still ask about the latest tick. Only a host asks about other touches.
         let touched = touched & behaviour.uses.feels;
         let observed = (facts & (Facts::BLOCKED | Facts::MOVED))
             | Facts::TOUCHED.when(touched != TagSet::NONE);
-        self.pair(self.library.start(id).map_or(u32::MAX, |_| id.0), observed.case() as u32);
+        let at_edge = facts.at_edge() && behaviour.uses.effects.reads(Access::EDGE_CONTACT);
+        let flags =
+            observed.case() as u32 | u32::from(at_edge) << 16 | u32::from(knock.is_some()) << 17;
+        self.pair(self.library.start(id).map_or(u32::MAX, |_| id.0), flags);
+        if let Some(&Knock { direction, distance, seconds, ticks }) = knock.as_deref() {
+            self.vector(direction);
+            self.word(distance.billionths() as u64);
+            self.word(seconds.billionths() as u64);
+            self.word(ticks.into());
+        }
         if touched != TagSet::NONE {
             self.tags(touched);
         }

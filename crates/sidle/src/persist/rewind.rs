@@ -8,7 +8,7 @@ use bevy_ecs::system::SystemParam;
 use super::state::{State, replace_namesakes};
 use crate::compile::{Library, physique};
 use crate::model::{
-    Blackboard, Body, Clock, Facts, Intent, Pose, PreviousPose, Run, Stride, Tags, Tail,
+    Blackboard, Body, Clock, Facts, Intent, Knock, Pose, PreviousPose, Run, Stride, Tags, Tail,
 };
 use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
@@ -22,6 +22,7 @@ type Parts = (
     Option<(&'static mut Body, &'static mut PreviousPose, &'static mut Intent)>,
     Option<&'static mut Tail>,
     Option<&'static mut Blackboard>,
+    Option<&'static mut Knock>,
 );
 
 #[derive(SystemParam)]
@@ -75,7 +76,7 @@ impl Rewinder<'_, '_> {
     ) -> Roster {
         let Self { mut library, mut run, caches, mut actors } = self;
         let Caches { roster, space, touches, .. } = caches.into_inner();
-        for ((actor, ..), cell, _, tail, _) in &actors {
+        for ((actor, ..), cell, _, tail, ..) in &actors {
             if let Some((stride, _)) = cell {
                 space.lift(&library, library.mode(actor.mode), stride.cell(), tail);
             }
@@ -99,8 +100,11 @@ impl Rewinder<'_, '_> {
             let parts = entity.and_then(|entity| Some((entity, actors.get_mut(entity).ok()?)));
             let Some((
                 entity,
-                ((mut actor, mut pose, mut tags, mut facts), cell, body, tail, blackboard),
-            )) = parts.filter(|(_, parts)| library.mode(parts.0.0.mode).variant == record.variant)
+                ((mut actor, mut pose, mut tags, mut facts), cell, body, tail, blackboard, knock),
+            )) = parts.filter(|(_, parts)| {
+                library.mode(parts.0.0.mode).variant == record.variant
+                    && parts.5.is_some() == record.knock.is_some()
+            })
             else {
                 remade.push((record, entity));
                 continue;
@@ -120,6 +124,9 @@ impl Rewinder<'_, '_> {
                     now.0.physique =
                         physique(library.behaviour(mode), number).unwrap_or(now.0.physique);
                 }
+            }
+            if let Some((mut now, knock)) = knock.zip(record.knock.as_deref()) {
+                *now = *knock;
             }
             if let Some((mut now, tail)) = tail.zip(record.tail.as_deref()) {
                 now.segments.clone_from(&tail.segments);

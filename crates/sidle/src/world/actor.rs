@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
+use crate::compile::Library;
 use crate::model::{ActorId, ModeId};
 
 /// RowMask an entity that runs a behaviour. Despawn it as you would any other.
@@ -13,6 +14,12 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// The side of the square of cells that it covers, if it is a Cell actor. Otherwise 1.
+    #[inline]
+    pub fn size(&self, library: &Library) -> u8 {
+        library.tables.modes.get(self.mode.index()).map_or(1, |mode| mode.size)
+    }
+
     /// A small number that only actors in the same state of the same behaviour share, so that
     /// a viewer can look up their looks once. A reload changes it.
     pub fn role(&self) -> usize {

@@ -10,6 +10,7 @@ pub(crate) mod record;
 pub(crate) mod roster;
 
 pub(crate) mod colliders;
+pub(crate) mod ground;
 pub(crate) mod line_of_sight;
 pub(crate) mod neighbours;
 pub(crate) mod occupancy;
@@ -69,8 +70,8 @@ impl Space {
 
     /// Puts a Cell actor and its segments on the grid.
     pub fn put(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
-        self.searches.note([cell]);
-        self.occupancy.put(cell, mode.stamp);
+        self.searches.note(mode.mobility().square(cell));
+        self.occupancy.put_square(cell, mode);
         self.put_segments(library, tail.into_iter().flat_map(Tail::segments));
     }
 
@@ -91,8 +92,8 @@ impl Space {
 
     /// Takes a Cell actor and its segments off the grid.
     pub fn lift(&mut self, library: &Library, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
-        self.searches.note([cell]);
-        self.occupancy.lift(cell, mode.stamp);
+        self.searches.note(mode.mobility().square(cell));
+        self.occupancy.lift_square(cell, mode);
         self.lift_segments(library, tail.into_iter().flat_map(Tail::segments));
     }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use sidle_format::{Compass, Map, TagSet};
 use smallvec::SmallVec;
 
+use crate::compile::Mode;
 use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Occupant, Palette};
 use crate::model::{CodeSet, PackedCell};
 
@@ -191,6 +192,23 @@ impl Occupancy {
         match self.codes.get_mut(index) {
             Some(code) if *code == stamp.code && stamp.code != CROWDED => *code = EMPTY,
             _ => self.leave(cell, stamp),
+        }
+    }
+
+    /// Puts a Cell actor in each cell that it covers from `first`.
+    #[inline]
+    pub fn put_square(&mut self, first: IVec2, mode: &Mode) {
+        match mode.size {
+            1 => self.put(first, mode.stamp),
+            _ => mode.mobility().square(first).for_each(|cell| self.put(cell, mode.stamp)),
+        }
+    }
+
+    #[inline]
+    pub fn lift_square(&mut self, first: IVec2, mode: &Mode) {
+        match mode.size {
+            1 => self.lift(first, mode.stamp),
+            _ => mode.mobility().square(first).for_each(|cell| self.lift(cell, mode.stamp)),
         }
     }
 

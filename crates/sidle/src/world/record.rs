@@ -12,8 +12,8 @@ use super::roster::Roster;
 use super::{Actor, Space};
 use crate::compile::{Library, VariantId, physique};
 use crate::model::{
-    ActorId, Blackboard, Body, Clock, Facts, Intent, ModeId, Momentum, Pose, PreviousPose, Run,
-    Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
+    ActorId, Blackboard, Body, Clock, Facts, Intent, Knock, ModeId, Momentum, Pose, PreviousPose,
+    Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
 };
 
 /// All of an actor's state. The hash, the search key and saved games take it apart in full, so a
@@ -28,6 +28,7 @@ pub(crate) struct Record<T = Box<Tail>, B = Box<Blackboard>> {
     pub facts: Facts,
     pub touched: TagSet,
     pub motion: Motion,
+    pub knock: Option<Box<Knock>>,
     pub tail: Option<T>,
     pub blackboard: Option<B>,
 }
@@ -82,17 +83,29 @@ impl<'a> RecordRef<'a> {
                 TagSet::NONE
             },
             motion,
+            knock: entity.get().copied().map(Box::new),
             tail: entity.get(),
             blackboard: entity.get(),
         })
     }
 
     pub fn into_owned(self) -> Record {
-        let Self { id, variant, state, stage, pose, facts, touched, motion, tail, blackboard } =
-            self;
+        let Self {
+            id,
+            variant,
+            state,
+            stage,
+            pose,
+            facts,
+            touched,
+            motion,
+            knock,
+            tail,
+            blackboard,
+        } = self;
         let tail = tail.cloned().map(Box::new);
         let blackboard = blackboard.cloned().map(Box::new);
-        Record { id, variant, state, stage, pose, facts, touched, motion, tail, blackboard }
+        Record { id, variant, state, stage, pose, facts, touched, motion, knock, tail, blackboard }
     }
 }
 
@@ -167,10 +180,11 @@ impl Record {
         );
         let motion = match behaviour.body.motor() {
             Motor::Grid => {
-                let cell = library.map().clamp(cell_of(pose.at));
+                let mobility = library.mode(variant.first_modes[0]).mobility();
+                let cell = mobility.clamp(library.map(), cell_of(pose.at));
                 pose = Pose {
                     at: cell.as_vec2(),
-                    height: library.map().height(cell),
+                    height: mobility.ground(library.map(), cell),
                     facing: facing.unit(),
                 };
                 let clock = if variant.leads { Clock::WAITING } else { Clock::default() };
@@ -216,6 +230,7 @@ impl Record {
             facts: Facts::NONE,
             touched: TagSet::NONE,
             motion,
+            knock: None,
             tail,
             blackboard,
         }
@@ -342,6 +357,7 @@ impl Record {
         if let Some(entity) = entity {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
                 // `Actor` goes on last, since a host's observer of it may look at all the rest.
+                set(&mut entity, self.knock);
                 set(&mut entity, self.tail);
                 set(&mut entity, self.blackboard);
                 entity.remove::<Other>().insert(parts);
@@ -349,12 +365,18 @@ impl Record {
             return entity;
         }
         // All at once, since each insert moves an entity to another table.
-        match (self.tail, self.blackboard) {
+        let entity = match (self.tail, self.blackboard) {
             (None, None) => world.spawn(parts).id(),
             (None, Some(blackboard)) => world.spawn((parts, *blackboard)).id(),
             (Some(tail), None) => world.spawn((parts, *tail)).id(),
             (Some(tail), Some(blackboard)) => world.spawn((parts, *tail, *blackboard)).id(),
+        };
+        if let Some(knock) = self.knock
+            && let Ok(mut entity) = world.get_entity_mut(entity)
+        {
+            entity.insert(*knock);
         }
+        entity
     }
 }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{Map, TagSet, cell_of, cells_under};
+use sidle_format::{TagSet, cell_of, cells_under, limits};
 
-use super::Space;
 use super::caches::Caches;
 use super::record::Record;
 use super::room::eviction::{make_room, walls_on};
+use super::{Actor, Space};
 use crate::compile::Library;
 use crate::model::{Body, Physique, Pose, Run, Stride, Tail, TileEdits};
 use crate::support::system_state::with_state;
@@ -75,7 +75,7 @@ pub(crate) fn apply(world: &mut World, edits: impl Iterator<Item = TileEdit>) {
     let mut walled = Vec::new();
     for (&entity, before) in bystanders.iter().zip(before) {
         walled.extend(walls(world, entity).filter(|&after| Some(after) > before).map(|(id, _)| id));
-        follow_ground(world.entity_mut(entity), library.map());
+        follow_ground(world.entity_mut(entity), &library);
     }
     if !walled.is_empty() {
         make_room(world, &library, &walled, &[]);
@@ -126,13 +126,14 @@ fn bystanders(world: &mut World, edits: &TileEdits) -> Vec<Entity> {
 }
 
 /// No Cell actor covers a cell farther than this from its own.
-const CELL_REACH: i32 = 8;
+const CELL_REACH: i32 = limits::CELL_SIZE as i32;
 
 /// A Cell actor stays on the ground as that rises or sinks. A body is lifted, and left to fall.
-fn follow_ground(mut entity: EntityWorldMut, map: &Map) {
+fn follow_ground(mut entity: EntityWorldMut, library: &Library) {
+    let Some(mode) = entity.get::<Actor>().map(|actor| library.mode(actor.mode)) else { return };
     let is_body = entity.contains::<Body>();
     if let Some(mut pose) = entity.get_mut::<Pose>() {
-        let ground = map.height(cell_of(pose.at));
+        let ground = mode.ground(library.map(), pose.at);
         let height = if is_body { pose.height.max(ground) } else { ground };
         pose.set_if_neq(Pose { height, ..*pose });
     }

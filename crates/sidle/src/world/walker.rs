@@ -56,8 +56,44 @@ impl Walker {
         self.mobility.sides(map, self.cell, way).map(|side| self.look_at(side, map, space))
     }
 
+    /// The cells that it would newly cover, were it in `cell`.
+    pub fn entered(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + use<> {
+        let Self { cell: here, mobility, .. } = *self;
+        let is_new = move |&cell: &IVec2| mobility.nearest_covered(here, cell) != cell;
+        mobility.square(cell).filter(move |cell| mobility.size == 1 || is_new(cell))
+    }
+
+    /// What it finds in all of those.
     #[inline(always)]
     pub fn look_at(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
+        match self.mobility.size {
+            1 => self.look_in(cell, map, space),
+            _ => self.look_in_all(cell, map, space),
+        }
+    }
+
+    #[inline(never)]
+    fn look_in_all(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
+        let mut all = StepProbe { cell, tags: TagSet::NONE, free: true };
+        for part in self.entered(cell).map(|cell| self.look_in(cell, map, space)) {
+            all.tags |= part.tags;
+            all.free &= part.free;
+        }
+        all
+    }
+
+    /// Whether one tile lets it in.
+    #[inline(always)]
+    pub fn can_enter(&self, cell: IVec2, map: &Map) -> bool {
+        Mobility { size: 1, ..self.mobility }.can_enter(
+            map,
+            self.feet.unwrap_or(f32::INFINITY),
+            cell,
+        )
+    }
+
+    #[inline(always)]
+    fn look_in(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
         let (mut tags, on_map) = match space.occupancy.look(cell) {
             Some(tags) => (tags, true),
             None => (space.occupancy.tags(cell), map.tile(cell).is_some()),
@@ -74,7 +110,7 @@ impl Walker {
             tags |= self.bodies(cell, map, space).map(|collider| collider.tags).collect();
         }
         // `tags` includes the tile's, so only a rise calls for a look at the map.
-        let is_low = self.feet.is_none_or(|feet| self.mobility.can_enter(map, feet, cell));
+        let is_low = self.feet.is_none() || self.can_enter(cell, map);
         StepProbe { cell, tags, free: on_map & is_low & !tags.meets(self.mobility.blocked_by) }
     }
 
@@ -85,7 +121,8 @@ impl Walker {
         map: &Map,
         space: &'a Space,
     ) -> impl Iterator<Item = &'a Collider> {
-        let (me, here, height) = (self.entity, self.cell, map.height(cell));
+        let (me, height) = (self.entity, map.height(cell));
+        let here = self.mobility.nearest_covered(self.cell, cell);
         space.colliders.over(cell).filter(move |collider| {
             let parting = || {
                 collider.at.distance_squared(cell.as_vec2())

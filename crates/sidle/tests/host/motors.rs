@@ -153,3 +153,37 @@ fn a_hosted_step_touches_whatever_a_built_in_one_would() {
         }
     }
 }
+
+#[test]
+fn a_knock_shows_in_a_hosted_actors_intent() {
+    let knocked = |body| {
+        lane(&format!(
+            r#"(body: {body}, states: {{"main": (enter: [Knock(heading: East, by: 2, over: 0.08)])}},
+                rules: [(when: Blocked, do: [Despawn])])"#
+        ))
+    };
+    let step = |runner: Single<(&Stride, &mut Pose), With<HostMotor>>| {
+        let (stride, mut pose) = runner.into_inner();
+        pose.at += stride.directions().next().map_or(Vec2::ZERO, |way| way.unit());
+    };
+    let way = |mut game: Game| [(); 5].map(|()| (game.run(1), game.at("runner").x).1);
+    assert_eq!(way(hosted(&knocked("Cell"), "runner", step)), [0.0, 1.0, 1.0, 2.0, 2.0]);
+    assert_eq!(
+        way(hosted(&knocked("Upright"), "runner", walk_to_fence)),
+        [0.5, 1.0, 1.5, 2.0, 2.0]
+    );
+    for body in ["Cell", "Upright"] {
+        assert_eq!(way(hosted(&knocked(body), "runner", || {})), [0.0; 5]);
+    }
+}
+
+#[test]
+fn a_hosted_actor_is_at_the_edge_whether_or_not_the_host_holds_it() {
+    let leaver = |fields| lane(&format!("({fields}, rules: [(when: AtEdge, do: [Despawn])])"));
+    let body = leaver("body: Upright, move: Velocity(speed: 50, heading: West)");
+    let cell = leaver("move: Step(speed: 50, heading: West)");
+    for mut game in [hosted(&body, "runner", walk_to_fence), hosted(&cell, "runner", || {})] {
+        game.run(1);
+        assert_eq!(game.names(), ["food"]);
+    }
+}

@@ -163,7 +163,7 @@ impl Maker {
                 }
             ),
             "c" => format!(
-                r#"Blocked | Blocked | Moved | Arrived | Touches($g) | Touches($g) | After($n) | Every(0.3) | InState([$s]) | Finished
+                r#"Blocked | Blocked | Moved | AtEdge | Grounded | Arrived | Touches($g) | Touches($g) | After($n) | Every(0.3) | InState([$s]) | Finished
                 | Within(range: $n, of: $t) | InBox(x: $n, y: $n) | Sees(range: 6, arc: 120, of: $t) | InLine(range: $n) | FacedBy($t)
                 | Free($d) | Ledge | OnTile($g) | CanReach($t) | Chance(0.1) | Signal($s) | Pressed("action") | Cleared($g)
                 | Is("$F > 1") | Sees(range: 6, width: $n) | AtLeast(Count($g), $n) | All([$c, $c]) | Any([$c, $c]) | Not($c) | Becomes($c) | {}"#,
@@ -171,7 +171,7 @@ impl Maker {
             ),
             "a" => format!(
                 r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Set("n", $n) | Add("n", $i)
-                | Add("mood", $i) | Emit($s) | Teleport($t) | $u | Respawn | Despawn | {} | {}"#,
+                | Add("mood", $i) | Emit($s) | Knock(heading: $h, by: $n, over: $n) | Knock(heading: $d, by: 2) | Teleport($t) | $u | Respawn | Despawn | {} | {}"#,
                 if grid || !overlap { "Turn(Right)" } else { "Jump($n)" },
                 match (self.features.tails, overlap) {
                     (true, true) => "Grow(1) | Grow(-1)",
@@ -188,7 +188,7 @@ impl Maker {
             "u" => "Turn(Back)".into(),
             "k" => return self.stream.below(BEHAVIOURS - 1).to_string(),
             "f" => " | | | face: $h".into(),
-            "m" if grid => "Stand($f) | Step(speed: $p, heading: $h, $f) | Step(speed: $p, heading: $h) | Step(speed: $p) | Step(every: $e, heading: $h, diagonal: true, $f)".into(),
+            "m" if grid => "Stand($f) | Step(speed: $p, heading: $h, $f) | Step(speed: $p, heading: $h) | Step(speed: $p) | Step(speed: $p, heading: $h, pushes: [$g, \"enemy\"]) | Step(every: $e, heading: $h, diagonal: true, $f)".into(),
             "m" => "Stand($f) | Velocity(speed: $n, heading: $h, $f) | Velocity(speed: 30, heading: $h, turn_rate: $n) | Force(force: 20, heading: $h, $f) | Force(force: $n, heading: $h, max_speed: $n)".into(),
             "v" => "move: $m | move: $m | script: [(move: $m, until: $c), (do: [$a]), (move: $m, until: After(0.43))]".into(),
             "w" if overlap => r#" | tags: [$g] | tags: [] | blocked_by: ["wall"] | blocked_by: ["wall", $g, "enemy"]"#.into(),
@@ -250,7 +250,12 @@ impl Maker {
 
     fn behaviour(&mut self, index: usize) -> String {
         self.on_grid = !self.features.bodies || self.stream.below(2) == 0;
-        let body = if self.on_grid { "Cell".into() } else { self.body(index) };
+        let may_be_big = index + 1 == BEHAVIOURS && !self.features.tails;
+        let body = match self.on_grid {
+            true if may_be_big => self.pick("Cell | Cell(size: 2) | Cell(size: 2)"),
+            true => "Cell".into(),
+            false => self.body(index),
+        };
         let is_player = index == 0 && self.variety > Variety::Apart;
         let tags = if is_player { r#"tags: ["player"],"# } else { "" };
         let tail = if self.features.tails { "tail: 2," } else { "" };

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use sidle::format::{Access, Number, cell_of, cells_under};
+use sidle::format::{Access, Number, cell_of, cells_covered, cells_under};
 use sidle::tooling::SimTools;
-use sidle::{ActorView, Note, Sim, Stride, TagSet};
+use sidle::{ActorView, IVec2, Note, Sim, Stride, TagSet};
 
 use crate::generated::{Maker, Variety};
 use crate::scene::level;
@@ -62,6 +62,11 @@ fn each_actor(variety: Variety, is_sound: impl Fn(&Sim, ActorView) -> bool) {
     for_each_level(variety, |_| {}, check);
 }
 
+/// The cells of a Cell actor.
+fn square(actor: ActorView) -> impl Iterator<Item = IVec2> {
+    cells_covered(actor.pose().at, None, actor.behaviour().body.size())
+}
+
 fn changes_nothing(meddle: impl Fn(&mut Sim)) {
     for_each_level(Variety::Extreme, meddle, |_| Ok(()));
 }
@@ -87,7 +92,9 @@ fn no_actor_is_ever_inside_a_wall() {
             .filter(|_| actor.template().is_some())
             .map_or(0.0, |body| (body.physique.radius - 0.01).max(0.0));
         let clear = |cell| map.tile(cell).is_some_and(|tile| !tile.tags.meets(TagSet::WALL));
-        cells_under(pose.at, radius).all(clear) && pose.height >= map.height(cell_of(pose.at))
+        cells_under(pose.at, radius).all(clear)
+            && (actor.body().is_some() || square(actor).all(clear))
+            && pose.height >= map.height(cell_of(pose.at))
     });
 }
 
@@ -100,7 +107,16 @@ fn no_actor_enters_a_rise_that_it_cannot_climb() {
             (Some(body), _) => cells_under(pose.at, body.physique.radius - 0.01)
                 .all(|cell| map.height(cell) <= pose.height + climb),
             (None, step) => {
-                step.is_some_and(|step| pose.height <= map.height(step.previous_cell()) + climb)
+                let left = |step: &Stride| {
+                    cells_covered(
+                        step.previous_cell().as_vec2(),
+                        None,
+                        actor.behaviour().body.size(),
+                    )
+                };
+                step.is_some_and(|step| {
+                    left(step).any(|cell| pose.height <= map.height(cell) + climb)
+                })
             }
         }
     });
@@ -117,9 +133,11 @@ fn no_actor_enters_another_that_blocks_it() {
         let (here, there) = (one.pose().at, other.pose().at);
         let level = span(one).0.max(span(other).0) < span(one).1.min(span(other).1) - 0.01;
         match [one, other].map(|actor| actor.body().map(|body| body.physique.radius)) {
-            [None, None] => here != there,
+            [None, None] => square(one).all(|cell| square(other).all(|taken| taken != cell)),
             [Some(radius), None] => {
-                !level || cells_under(here, radius - 0.01).all(|cell| cell != cell_of(there))
+                !level
+                    || cells_under(here, radius - 0.01)
+                        .all(|cell| square(other).all(|taken| taken != cell))
             }
             // One that lands on another slides off, so only those that share a floor are held to it.
             [Some(a), Some(b)] if span(one).0 == span(other).0 => {
@@ -281,6 +299,7 @@ fn whenever_a_rule_fires_its_condition_is_seen_to_hold() {
             let behaviour = &plain.catalog()[id];
             // A question has draws of its own, and `Arrived` may make one through the heading.
             let draws = Access::DRAWS
+                | Access::HELD_DRAWS
                 | if behaviour.uses.draws { Access::HEADING } else { Access::empty() };
             for rule in
                 behaviour.rules.iter().chain(behaviour.states.iter().flat_map(|state| &state.rules))

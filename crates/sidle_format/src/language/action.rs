@@ -25,6 +25,15 @@ words! {
         /// Leaves the ground, if it is on it.
         #[word("Jump(speed)", Only::Bodies { instead: "`Teleport`" })]
         Jump(Value),
+        /// [Throws](#knockback) it `by` cells in `over` seconds, in place of its move. It keeps its
+        /// facing, stops at what blocks it, and isn't `Blocked`.
+        #[word("Knock(heading:, by:, over: 0.2)")]
+        Knock {
+            heading: Heading,
+            by: Value,
+            #[serde(default = "Value::thousandths::<200>")]
+            over: Value,
+        },
         /// Stacks `n` segments on the last one, or takes some off.
         #[word("Grow(n)")]
         Grow(Value),

@@ -22,6 +22,13 @@ words! {
         /// thousandth of its way, hasn't moved.
         #[word("Moved")]
         Moved,
+        /// The map's edge held it this tick, at any angle, even if it slid along that or bounced
+        /// off. A Cell actor tried a direction that leads off the map.
+        #[word("AtEdge")]
+        AtEdge,
+        /// It stands on the ground, or on top of a Cell actor. A Cell actor always does.
+        #[word("Grounded")]
+        Grounded,
         /// It is in the cell of its heading's first target, or a body has that target within its
         /// radius. Under `If(Arrived, …)`, that is the target that it has until it arrives.
         #[word("Arrived")]

@@ -46,6 +46,10 @@ bitflags::bitflags! {
         const TAIL = 1 << 13;
         /// Whether it is in the level.
         const PRESENCE = 1 << 14;
+        /// Whether the map's edge held it in this tick.
+        const EDGE_CONTACT = 1 << 56;
+        /// The knock that has taken the place of its move.
+        const KNOCK = 1 << 57;
 
         /// Where the stick points.
         const STICK = 1 << 15;
@@ -70,6 +74,8 @@ bitflags::bitflags! {
         const BLOCKERS = 1 << 24;
         /// Other actors, whatever their tags.
         const ACTORS = 1 << 25;
+        /// Where the Cell actors that have [`Effects::tags`] are, as a step that pushes changes it.
+        const PUSHED = 1 << 58;
         /// New actors.
         const SPAWNS = 1 << 26;
         /// Whether the run is won.
@@ -107,6 +113,8 @@ impl Access {
         .union(Self::ROUTE)
         .union(Self::HOME)
         .union(Self::TAIL)
+        .union(Self::EDGE_CONTACT)
+        .union(Self::KNOCK)
         .union(Self::PRESENCE);
     /// All that the player does.
     pub const INPUT: Self = Self::STICK.union(Self::STEERING).union(Self::BUTTONS);
@@ -295,7 +303,7 @@ fn of_variable(variable: &Variable) -> Effects {
 
 fn of_body(body: &Body) -> Effects {
     match body {
-        Body::Cell => NONE,
+        Body::Cell { .. } => NONE,
         // Bodies push one another, and a push is passed on through a crowd.
         Body::Upright { .. } | Body::Ball { .. } => {
             updates(Access::POSITION | Access::VELOCITY) | reads(Access::TILES | Access::ACTORS)
@@ -309,7 +317,8 @@ fn of_move(movement: &Move) -> Effects {
     match movement {
         Move::Stand { face: None } => NONE,
         Move::Stand { face: Some(_) } => writes(Access::FACING),
-        Move::Step { .. } => walks,
+        Move::Step { pushes, .. } if pushes.is_empty() => walks,
+        Move::Step { .. } => walks | tagged(movement.pushes()) | writes(Access::PUSHED),
         Move::Velocity { .. } | Move::Force { .. } => walks | updates(Access::VELOCITY),
     }
 }
@@ -356,6 +365,8 @@ fn of_condition(condition: &Condition) -> Effects {
     match condition {
         Always | All(_) | Any(_) | Not(_) | AtLeast(..) | Is(_) => NONE,
         Blocked | Moved => reads(Access::MOTION),
+        AtEdge => reads(Access::MOTION | Access::EDGE_CONTACT),
+        Grounded => reads(Access::POSITION | Access::TILES | Access::BLOCKERS),
         Arrived => reads(Access::POSITION | Access::HEADING),
         Touches(tag) => tagged(tag.id) | reads(Access::TOUCHES | Access::TILES),
         After(_) | Every(_) | Steps(_) => reads(Access::CLOCK),
@@ -383,6 +394,11 @@ fn of_action(action: &Action) -> Effects {
         Remember(_) => writes(Access::REMEMBERED),
         NextWaypoint => updates(Access::ROUTE),
         Jump(_) => writes(Access::VELOCITY) | reads(Access::POSITION | Access::TILES),
+        Knock { .. } => {
+            updates(Access::POSITION)
+                | writes(Access::KNOCK)
+                | reads(Access::TILES | Access::BLOCKERS)
+        }
         Grow(_) => updates(Access::TAIL),
         Set(param, _) => writes(storage(param.id)),
         Add(param, _) => updates(storage(param.id)),

@@ -17,7 +17,7 @@ impl Body {
     /// The motor that moves it.
     pub fn motor(&self) -> Motor {
         match self {
-            Self::Cell => Motor::Grid,
+            Self::Cell { .. } => Motor::Grid,
             Self::Upright { .. } | Self::Ball { .. } => Motor::Disc,
         }
     }

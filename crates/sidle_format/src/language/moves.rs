@@ -2,17 +2,20 @@
 
 use serde::Deserialize;
 
-use super::{Heading, Only, Value, term, words};
+use super::{Heading, Only, Range, Ref, Value, term, words};
+use crate::TagSet;
 
 words! {
     /// The `body` field.
-    #[derive(Clone, Debug, Default, Deserialize)]
+    #[derive(Clone, Debug, Deserialize)]
     #[serde(remote = "Self", deny_unknown_fields)]
     pub enum Body {
-        /// Lives on the grid.
-        #[word("Cell")]
-        #[default]
-        Cell,
+        /// Lives on the grid, and covers a [square](#big-cell-actors) of up to 8 × 8 cells.
+        #[word("Cell(size: 1)")]
+        Cell {
+            #[serde(default = "Value::thousandths::<1000>")]
+            size: Value,
+        },
         /// A disc that is 1 tall, and never tips.
         #[word("Upright(radius: 0.4, mass: 1, friction: 0.6, bounce: 0, gravity: 9.81)")]
         Upright {
@@ -47,18 +50,34 @@ words! {
 }
 term!(Body);
 
+impl Default for Body {
+    fn default() -> Self {
+        Self::Cell { size: Value::thousandths::<1000>() }
+    }
+}
+
 impl Body {
+    /// The side of the square of cells that a `Cell` covers. It is 1 for any other body.
+    pub fn size(&self) -> u8 {
+        match self {
+            Self::Cell { size } => {
+                size.constant().map_or(1, |size| Range::Size.hold(size).truncated() as u8)
+            }
+            Self::Upright { .. } | Self::Ball { .. } => 1,
+        }
+    }
+
     /// Its radius, unless it is a `Cell`.
     pub fn radius(&self) -> Option<&Value> {
         match self {
-            Self::Cell => None,
+            Self::Cell { .. } => None,
             Self::Upright { radius, .. } | Self::Ball { radius, .. } => Some(radius),
         }
     }
 
     /// Whether it lives on the grid.
     pub fn is_cell(&self) -> bool {
-        matches!(self, Self::Cell)
+        matches!(self, Self::Cell { .. })
     }
 }
 
@@ -72,9 +91,10 @@ words! {
         #[word("Stand")]
         Stand { face: Option<Heading> },
         /// One cell at a time, into the first free direction of its heading, which it then faces.
-        /// With none free it stays, keeps its facing, and the step is spent.
+        /// With none free it stays, keeps its facing, and the step is spent. It
+        /// [pushes](#pushing) Cell actors that have one of the tags in `pushes`.
         #[word(
-            "Step(speed: or every:, heading: Forward, diagonal: false)",
+            "Step(speed: or every:, heading: Forward, diagonal: false, pushes: [])",
             Only::Cell { instead: "`Velocity` or `Force`" }
         )]
         Step {
@@ -84,6 +104,8 @@ words! {
             heading: Heading,
             #[serde(default)]
             diagonal: bool,
+            #[serde(default)]
+            pushes: Vec<Ref<TagSet>>,
             face: Option<Heading>,
         },
         /// Sets the ground velocity each tick, and keeps the vertical one. It never steps past its
@@ -136,6 +158,14 @@ impl Move {
         | Self::Velocity { face, .. }
         | Self::Force { face, .. }) = self;
         face.as_ref()
+    }
+
+    /// The tags of the Cell actors that it pushes.
+    pub fn pushes(&self) -> TagSet {
+        match self {
+            Self::Step { pushes, .. } => pushes.iter().map(|tag| tag.id).collect(),
+            Self::Stand { .. } | Self::Velocity { .. } | Self::Force { .. } => TagSet::NONE,
+        }
     }
 
     /// Whether it is a `Step` that may go diagonally.

@@ -84,6 +84,8 @@ pub enum Range {
     Degrees,
     /// A body's radius.
     Radius,
+    /// A Cell actor's size.
+    Size,
     /// Any whole number.
     Whole,
     /// A whole number, 0 or more.
@@ -107,6 +109,7 @@ impl Range {
             Self::Share => (Number::ZERO, Number::ONE),
             Self::Degrees => (Number::ZERO, Number::whole(360)),
             Self::Radius => (billionths(1_000_000), Number::whole(limits::RADIUS)),
+            Self::Size => (Number::ONE, Number::whole(limits::CELL_SIZE.into())),
             Self::Length => (Number::ONE, Number::MAX),
         }
     }
@@ -120,7 +123,7 @@ impl Range {
 
     /// What the number should be instead, if it is outside the range at this tick rate.
     pub(crate) fn demand(self, number: Number, tick_rate: u32) -> Option<String> {
-        let needs_whole = matches!(self, Self::Whole | Self::Count | Self::Length);
+        let needs_whole = matches!(self, Self::Whole | Self::Count | Self::Length | Self::Size);
         if self.hold(number) != number || (needs_whole && !number.is_whole()) {
             return Some(match self {
                 Self::Any | Self::Whole => "a whole number".into(),
@@ -128,6 +131,7 @@ impl Range {
                 Self::Positive | Self::StepTime => "above 0".into(),
                 Self::Count => "a whole number, 0 or more".into(),
                 Self::Length => "a whole number, 1 or more".into(),
+                Self::Size => format!("a whole number from 1 to {}", limits::CELL_SIZE),
                 Self::Share | Self::Degrees | Self::Radius => {
                     format!("from {} to {}", self.bounds().0, self.bounds().1)
                 }

@@ -117,7 +117,9 @@ macro_rules! node {
 
             fn of_body(body: &'a $($mut)? Body, mut visit: impl FnMut(Slot, Self)) {
                 let (radius, mass, friction, bounce, gravity) = match body {
-                    Body::Cell => return,
+                    Body::Cell { size } => {
+                        return visit(Field("size"), Self::Value(size, Range::Size));
+                    }
                     Body::Upright { radius, mass, friction, bounce, gravity } => {
                         (radius, mass, friction, bounce, gravity)
                     }
@@ -141,9 +143,12 @@ macro_rules! node {
                 };
                 let (heading, face) = match movement {
                     Move::Stand { face } => (None, face),
-                    Move::Step { speed, every, heading, diagonal: _, face } => {
+                    Move::Step { speed, every, heading, diagonal: _, pushes, face } => {
                         number("speed", speed.into(), Range::StepSpeed);
                         number("every", every.into(), Range::StepTime);
+                        for (index, tag) in (0..).zip(pushes) {
+                            visit(Entry("pushes", index), Self::Tag(tag));
+                        }
                         (Some(heading), face)
                     }
                     Move::Velocity { speed, heading, turn_rate, face } => {
@@ -243,7 +248,7 @@ macro_rules! node {
             fn of_condition(condition: &'a $($mut)? Condition, mut visit: impl FnMut(Slot, Self)) {
                 use Condition::*;
                 match condition {
-                    Blocked | Moved | Arrived | Finished | Ledge | Always => {}
+                    Blocked | Moved | AtEdge | Grounded | Arrived | Finished | Ledge | Always => {}
                     Touches(tag) | OnTile(tag) | Cleared(tag) => visit(Argument(0), Self::Tag(tag)),
                     After(seconds) => visit(Argument(0), Self::Value(seconds, NotNegative)),
                     Every(seconds) => visit(Argument(0), Self::Value(seconds, Range::Positive)),
@@ -298,6 +303,11 @@ macro_rules! node {
                     Remember(target) | Teleport(target) => visit(Argument(0), Self::Target(target)),
                     SetTile { tile: _, at } => visit(Field("at"), Self::Target(at)),
                     Jump(speed) => visit(Argument(0), Self::Value(speed, NotNegative)),
+                    Knock { heading, by, over } => {
+                        visit(Field("heading"), Self::Heading(heading));
+                        visit(Field("by"), Self::Value(by, NotNegative));
+                        visit(Field("over"), Self::Value(over, NotNegative));
+                    }
                     Grow(count) => visit(Argument(0), Self::Value(count, Range::Whole)),
                     Set(param, value) | Add(param, value) => {
                         visit(Argument(0), Self::Assigned(param));

@@ -4,11 +4,13 @@ use glam::{IVec2, Vec2};
 
 use super::{Level, Start, Template};
 use crate::link::Faults;
-use crate::{Catalog, Map, Mobility, TagSet, Value, cell_of, cells_under};
+use crate::{Catalog, Map, Mobility, TagSet, Value, cell_of, cells_covered};
 
 pub(super) struct Footprint {
     /// `None` for a Cell actor.
     pub radius: Option<f32>,
+    /// The side of a Cell actor's square.
+    size: u8,
     pub tail: usize,
     climb: f32,
     tags: TagSet,
@@ -23,6 +25,7 @@ impl Footprint {
         let tail = usize::try_from(number(&behaviour.tail).truncated()).unwrap_or(usize::MAX);
         Self {
             radius: behaviour.body.radius().map(|radius| number(radius).to_f32()),
+            size: behaviour.body.size(),
             tail,
             climb: number(&behaviour.climb).to_f32(),
             tags: state.tags | if tail > 0 { TagSet::TAIL } else { TagSet::NONE },
@@ -31,13 +34,14 @@ impl Footprint {
     }
 
     pub fn cells(&self, at: Vec2) -> impl Iterator<Item = IVec2> + use<> {
-        cells_under(at, self.radius.unwrap_or(0.25))
+        cells_covered(at, self.radius, self.size)
     }
 
     /// A cell whose tile would stop it from being at `at`, or that lies beyond the edge.
     pub fn obstacle(&self, at: Vec2, map: &Map) -> Option<IVec2> {
         let mobility = Mobility { climb: self.climb, ..Mobility::blocked_by(self.blocked_by) };
-        self.cells(at).find(|&cell| !mobility.can_enter_from(map, cell_of(at), cell))
+        let feet = Mobility { size: self.size, ..mobility }.ground(map, cell_of(at));
+        self.cells(at).find(|&cell| !mobility.can_enter(map, feet, cell))
     }
 
     fn blocks_or_is_blocked_by(&self, tags: TagSet, blocked_by: TagSet) -> bool {
@@ -71,6 +75,7 @@ pub(super) fn check(level: &Level, footprints: &[Footprint], faults: &mut Faults
                     level.place_of(start).error(format!("`{}` starts {trouble}", name(start)));
                 match footprint(start).radius.filter(|_| cell != cell_of(at)) {
                     Some(radius) => error.hint(format!("it is at ({}, {}), and its radius of {radius} reaches that far; move it, or make it smaller", at.x, at.y)),
+                    None if cell != cell_of(at) => error.hint(format!("it covers {size} × {size} cells, with ({}, {}) at the top left; move it", at.x, at.y, size = footprint(start).size)),
                     None => error.hint("move it; a position is (column, row), counted from 0"),
                 }
             });

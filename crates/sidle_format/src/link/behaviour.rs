@@ -53,6 +53,8 @@ pub struct Observed {
     pub counts: TagSet,
     /// The time and the steps spent in a state.
     pub clocks: bool,
+    /// Whether the map's edge held it.
+    pub edge: bool,
 }
 
 impl Behaviour {
@@ -76,14 +78,24 @@ impl Behaviour {
         !self.uses.sampled.is_empty() || self.tail.varies() >= Varies::EachTick
     }
 
+    /// Whether someone asks `AtEdge` of its actors.
+    pub fn notices_edge(&self) -> bool {
+        self.uses.effects.reads(Access::EDGE_CONTACT) || self.observed.edge
+    }
+
+    /// The tags of the Cell actors that any of its moves pushes.
+    pub fn pushes(&self) -> TagSet {
+        self.moves().map(Move::pushes).collect()
+    }
+
     /// Whether its actors may ever have segments.
     pub fn has_tail(&self) -> bool {
         self.uses.effects.writes(Access::TAIL) || self.tail != Value::default()
     }
 
-    /// Whether it has a move other than `Stand`, or a body that can be pushed.
+    /// Whether it has a move other than `Stand`, a `Knock`, or a body that can be pushed.
     pub fn can_move(&self) -> bool {
-        !self.body.is_cell() || self.has_a_move()
+        !self.body.is_cell() || self.has_a_move() || self.uses.effects.writes(Access::KNOCK)
     }
 
     /// Whether it has a move other than `Stand`.

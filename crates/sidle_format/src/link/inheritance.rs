@@ -126,7 +126,7 @@ impl Inheritance {
             name: name.into(),
             parents: self.0[1..].iter().map(parent).collect(),
             params,
-            body: Body::Cell,
+            body: Body::default(),
             climb: Value::default(),
             tail: Value::default(),
             rules: Vec::new(),

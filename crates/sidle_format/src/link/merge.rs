@@ -80,6 +80,16 @@ impl Inheritance {
             *state = link_state(State { name: state.name.clone(), ..usual.clone() }, layers, scope);
         }
         scope.uses.memory |= behaviour.states.len() > 1;
+        let uses_tail = scope.uses.effects.writes(crate::Access::TAIL) || behaviour.has_tail();
+        if behaviour.body.size() > 1 && uses_tail {
+            scope.faults.add(|| {
+                let error = behaviour
+                    .place
+                    .field("body")
+                    .error("a `Cell` with a `size` above 1 can't have a tail");
+                error.hint("leave out `size`, or `tail` and `Grow`")
+            });
+        }
         behaviour
     }
 }

@@ -15,6 +15,16 @@ impl Scope<'_> {
         self.on_grid = Some(body.is_cell());
         self.children(NodeMut::Body(body), place);
         self.sample(NodeMut::Body(body));
+        if let Body::Cell { size } = body
+            && size.constant().is_none()
+        {
+            self.faults.add(|| {
+                let error = place.field("size").error("a `Cell` can't change its size in play");
+                error.hint(
+                    "give a plain number; for another size, `extends` this with another `body`",
+                )
+            });
+        }
         self.uses.add(Node::Body(body));
     }
 

@@ -1,6 +1,8 @@
 //! What the player's rules send it after, and the terrain keeps it from.
 
-use sidle::format::{Access, Behaviour, Condition, Effects, Node, Rule, Start, cell_of};
+use sidle::format::{
+    Access, Behaviour, Condition, Effects, Node, Rule, Start, cell_of, cells_covered,
+};
 use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
 use super::budget::WorkBudget;
@@ -39,8 +41,12 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
     {
         return None;
     }
-    let incentives: Vec<_> =
-        catalog.behaviours().map(|(_, behaviour)| incentive(behaviour, &players)).collect();
+    let incentives: Vec<_> = catalog
+        .behaviours()
+        .map(|(_, behaviour)| {
+            incentive(behaviour, &players).filter(|_| !inventory.is_pushed(behaviour))
+        })
+        .collect();
     let template = |start: &Start| &level.templates()[start.template.index()];
     let incentive = |start: &Start| {
         incentives[level.behaviour_of(start).index()].filter(|_| template(start).velocity.is_none())
@@ -65,7 +71,8 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
     let areas: Vec<_> = groups.into_iter().map(area).collect();
     let is_reached = |start: &Start| {
         let behaviour = &catalog[level.behaviour_of(start)];
-        areas.iter().any(|area| area.touches(cell_of(start.at), behaviour))
+        let mut cells = cells_covered(start.at, None, behaviour.body.size());
+        cells.any(|cell| areas.iter().any(|area| area.touches(cell, behaviour)))
     };
     let can_win = level
         .starts()
@@ -130,14 +137,21 @@ impl<'a> ReachableArea<'a> {
             mobility.climb = highest(map, from, mobility.climb);
         }
         let reached = DistanceField::new(map, mobility, starts, |cell, _, way| {
-            let feet = if locomotion.is_body { 0.0 } else { map.height(cell) };
+            let feet = if locomotion.is_body { 0.0 } else { mobility.ground(map, cell) };
             mobility.step_at_height(map, feet, cell, way).is_some()
         });
         Self { locomotion, map, reached }
     }
 
     fn touches(&self, cell: IVec2, food: &Behaviour) -> bool {
-        let is_reached = |cell| self.reached.steps(self.map, cell).is_some();
+        let mobility = self.locomotion.mobility;
+        let is_reached = |cell: IVec2| {
+            let mut covering = mobility.square(cell - i32::from(mobility.size - 1));
+            covering.any(|first| {
+                (mobility.size == 1 || self.map.index(first).is_some())
+                    && self.reached.steps(self.map, first).is_some()
+            })
+        };
         let bumps = self.locomotion.mobility.blocked_by.meets(food.tags());
         let is_level_with = |next| (self.map.height(next) - self.map.height(cell)).abs() < 1.0;
         let beside = Compass::TIE_ORDER[..4].iter().map(|way| cell + way.offset());

@@ -120,7 +120,7 @@ impl RuleCheck<'_> {
             | InLine { of, .. }
             | FacedBy(of)
             | CanReach(of) => !redirects && self.lingers(of),
-            Arrived | Ledge | Free(_) => !redirects,
+            Arrived | Ledge | Grounded | Free(_) => !redirects,
             Touches(tag) => touch_lasts(self.behaviour, tag.id, self.inventory),
             Cleared(tag) => !self.makes(tag.id),
             AtLeast(a, b) => self.is_steady(a) && self.is_steady(b),
@@ -130,6 +130,7 @@ impl RuleCheck<'_> {
             Not(inner) => self.lasts(inner),
             Blocked
             | Moved
+            | AtEdge
             | Every(_)
             | Finished
             | Chance(_)
@@ -204,7 +205,10 @@ fn stays(behaviour: &Behaviour, tag: TagSet, inventory: Option<&Inventory>) -> b
         |rule: &Rule| ends(rule) && !rule.late && Node::Condition(&rule.when).any(&meeting);
     let stays = |other: &Behaviour| {
         let bumps = other.has_a_move() && other.blocked_by().meets(mine);
-        other.tags().meets(tag) && !bumps && !other.all_rules().any(reacts)
+        other.tags().meets(tag)
+            && !bumps
+            && !behaviour.pushes().meets(tag)
+            && !other.all_rules().any(reacts)
     };
     inventory.is_some_and(|inventory| inventory.in_play().any(|(other, _)| stays(other)))
 }

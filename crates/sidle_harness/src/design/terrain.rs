@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sidle::format::{Access, Behaviour, BehaviourId, Mobility, Template, Value, cell_of};
+use sidle::format::{Access, Behaviour, BehaviourId, Mobility, Template, Value, cells_covered};
 use sidle::{IVec2, Map, TagSet, Tile};
 
 use super::{actions, removes};
@@ -27,16 +27,20 @@ fn with_fixtures(inventory: &Inventory) -> Option<Map> {
     let blockers: TagSet =
         inventory.in_play().map(|(behaviour, _)| behaviour.blocked_by()).collect();
     let lasting_tags = |(id, behaviour): (BehaviourId, &Behaviour)| {
-        let is_fixed = !behaviour.can_move() && !actions(&inventory.nodes[id.index()]).any(removes);
+        let is_fixed = !behaviour.can_move()
+            && !inventory.is_pushed(behaviour)
+            && !actions(&inventory.nodes[id.index()]).any(removes);
         let always = behaviour.states.iter().fold(blockers, |tags, state| tags & state.tags);
         Some(always).filter(|&tags| is_fixed && tags != TagSet::NONE)
     };
     let lasting: Vec<_> = level.catalog().behaviours().map(lasting_tags).collect();
     let fixtures = level.starts().iter().filter_map(|start| {
-        let tags = lasting[level.behaviour_of(start).index()]?;
-        Some((map.index(cell_of(start.at))?, tags))
+        let id = level.behaviour_of(start);
+        let tags = lasting[id.index()]?;
+        let cells = cells_covered(start.at, None, level.catalog()[id].body.size());
+        Some(cells.filter_map(move |cell| Some((map.index(cell)?, tags))))
     });
-    let mut fixtures = fixtures.peekable();
+    let mut fixtures = fixtures.flatten().peekable();
     fixtures.peek()?;
     let (mut kinds, mut cells, mut known) =
         (map.kinds().to_vec(), map.cells().to_vec(), HashMap::new());
@@ -61,13 +65,13 @@ pub(super) struct Locomotion {
 }
 
 impl Locomotion {
-    /// `None` if it can be anywhere in an instant.
+    /// `None` if anything but its own move can put it elsewhere.
     pub fn of(template: &Template, inventory: &Inventory) -> Option<Self> {
         let (catalog, id) = (inventory.level.catalog(), template.behaviour.id);
         let behaviour = &catalog[id];
         let writes: Access =
             actions(&inventory.nodes[id.index()]).map(|it| it.effects().writes).collect();
-        if writes.contains(Access::POSITION) {
+        if writes.contains(Access::POSITION) || inventory.is_pushed(behaviour) {
             return None;
         }
         let jumps = writes.contains(Access::VELOCITY);
@@ -80,8 +84,8 @@ impl Locomotion {
                 .fold(TagSet::ALL, |tags, state| tags & state.blocked_by),
             climb: climb.unwrap_or(f32::INFINITY),
             diagonal: behaviour.moves().any(|movement| movement.is_diagonal()),
-            wraps: !is_body,
-            size: 1,
+            wraps: !is_body && behaviour.body.size() == 1,
+            size: behaviour.body.size(),
         };
         let only_tiles = is_body && (jumps || !inventory.level.map().is_flat());
         Some(Self { mobility, is_body, only_tiles })

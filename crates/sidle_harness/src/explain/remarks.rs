@@ -101,7 +101,7 @@ impl RemarkCollector {
 /// What it touched, but for what is already said to have stopped it.
 fn other_touches(actor: ActorView, notes: &[Note]) -> Option<TagSet> {
     let blockers = notes.iter().filter_map(|note| match note {
-        Note::Stopped(_, Obstacle::Tagged(blockers)) => Some(*blockers),
+        Note::Stopped(_, Obstacle::Tagged(blockers)) | Note::Pushed(blockers) => Some(*blockers),
         _ => None,
     });
     let others = actor.touched().0 & !blockers.collect::<TagSet>().0;
@@ -110,6 +110,9 @@ fn other_touches(actor: ActorView, notes: &[Note]) -> Option<TagSet> {
 
 /// The direction that a Cell actor stepped in, if it did.
 fn taken(notes: &[Note]) -> Option<Compass> {
+    if notes.iter().any(|note| matches!(note, Note::WasPushed(_))) {
+        return None;
+    }
     let stops = notes.iter().filter(|note| matches!(note, Note::Stopped(..))).count();
     notes.iter().find_map(|note| match note {
         Note::Tried(directions) => directions.get(stops).copied(),
@@ -135,6 +138,9 @@ fn motion(
         Note::Stopped(way, obstacle) => {
             Some(format!("tries {way:?}, but {}", hindrance(*obstacle, sim)))
         }
+        Note::Pushed(load) => Some(format!("pushes {}", tags(*load, sim))),
+        Note::WasPushed(way) => Some(format!("is pushed {way:?}")),
+        Note::Knocked(way) => Some(format!("is knocked {}", words::facing(*way))),
         Note::NoDirection => Some("waits, since its heading gives no direction".into()),
         Note::Drove(intent) => drive(*intent),
         _ => None,
@@ -149,6 +155,7 @@ fn motion(
     let rise = pose.height - before.pose.height;
     let effects = [
         (facts.blocked(), "is Blocked"),
+        (facts.at_edge(), "is AtEdge"),
         (is_body && facts.moved() && clauses.is_empty(), "moves with no drive"),
         (is_body && rise > 0.0, "rises"),
         (is_body && rise < 0.0, "falls"),

@@ -213,6 +213,8 @@ mod tests {
             (r#"states: { "a": (), "b": (blocked_by: ["h"]) }"#.into(), none()),
             (r#"script: [(until: Touches("h"))]"#.into(), none()),
             ("body: Upright".into(), none()),
+            (r#"move: Step(speed: 1, pushes: ["h"])"#.into(), none()),
+            (none(), r#"move: Step(speed: 1, pushes: ["m"])"#.into()),
             (none(), rule("Always", "Win")),
             (r#"states: { "a": (), "b": (limit: 1) }"#.into(), r#"states: { "b": () }"#.into()),
             (none(), rule("Always", r#"Spawn(behaviour: "m")"#)),

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use sidle::format::{
     Access, Behaviour, BehaviourId, Condition, Heading, Node, Number, Quantity, Ref, Start, State,
-    StateId, Target, Template, Value, cell_of,
+    StateId, Target, Template, Value, cells_covered,
 };
 use sidle::{TagSet, Tile};
 
@@ -16,6 +16,7 @@ const MODELLED_WRITES: Access = Access::OWN
     .union(Access::SHARED)
     .union(Access::SIGNALS)
     .union(Access::SPAWNS)
+    .union(Access::PUSHED)
     .union(Access::WIN)
     .union(Access::LOSE);
 
@@ -82,6 +83,10 @@ impl<'a> ActorAnalysis<'a> {
                 })
             }
             (Becomes(edge), true) => self.why_never(&edge.condition, true),
+            (Grounded, false) => self.because(
+                self.behaviour.body.is_cell(),
+                "is a Cell actor, and so always `Grounded`",
+            ),
             (Always, false) => Some("`Always` always holds".into()),
             (InState(listed), _) => {
                 let is_listed = |state: &State| listed.iter().any(|it| it.text == state.name);
@@ -118,8 +123,21 @@ impl<'a> ActorAnalysis<'a> {
             return Some(cause);
         }
         match condition {
-            Blocked => self.because(!behaviour.can_move(), "has no move"),
-            Moved => self.because(!behaviour.uses.effects.writes(Access::POSITION), "has no move"),
+            Blocked => {
+                self.because(behaviour.body.is_cell() && !behaviour.has_a_move(), "has no move")
+            }
+            Moved => {
+                let moves = behaviour.uses.effects.writes(Access::POSITION)
+                    || self.inventory.is_pushed(behaviour);
+                self.because(!moves, "has no move")
+            }
+            AtEdge => {
+                let wraps = behaviour.body.motor().wraps()
+                    && behaviour.body.size() == 1
+                    && self.inventory.level.map().wraps();
+                self.because(!behaviour.can_move(), "has no move")
+                    .or_else(|| self.because(wraps, "wraps round the map's edge"))
+            }
             Steps(count) => {
                 let needs_one = self.constant(count).is_some_and(|count| count >= Number::ONE);
                 self.because(needs_one && !behaviour.has_a_move(), "has no move")
@@ -246,7 +264,9 @@ impl<'a> ActorAnalysis<'a> {
         }
         // A spawn may appear on any tile, and a body may be pushed onto one.
         let (start, _) = self.placed.filter(|_| self.behaviour.body.is_cell())?;
-        if self.inventory.level.map().tile(cell_of(start.at))?.tags.meets(tag.id) {
+        let map = self.inventory.level.map();
+        let mut under = cells_covered(start.at, None, self.behaviour.body.size());
+        if under.any(|cell| map.tile(cell).is_none_or(|tile| tile.tags.meets(tag.id))) {
             return None;
         }
         let blocks = |tile: &Tile| self.states().all(|state| state.blocked_by.meets(tile.tags));

@@ -28,7 +28,7 @@ impl Painter<'_> {
     /// What is off the ground is drawn up the picture from its shadow, and nearer to the eye.
     fn outline(&self, figure: &Figure) -> (Vec2, f32) {
         let nearness = figure.aloft / (figure.aloft + 2.0);
-        let centre = self.lens.pixel(figure.pose.at - Vec2::Y * 1.6 * nearness);
+        let centre = self.lens.pixel(figure.centre() - Vec2::Y * 1.6 * nearness);
         (centre, (radius(figure) * (1.0 + 0.5 * nearness) * self.lens.zoom).max(SMALLEST))
     }
 
@@ -54,16 +54,19 @@ impl Painter<'_> {
         if radius < DETAIL_FROM {
             return self.canvas.disc(centre, radius, color.into());
         }
-        let foot = self.lens.pixel(figure.pose.at) + radius * 0.18;
+        // A big square's shadow and nose are a small one's, so that they stay out of the next cell.
+        let trim = radius - growth(figure) * self.lens.zoom;
+        let foot = self.lens.pixel(figure.centre()) + trim * 0.18;
         self.silhouette(figure, foot, radius, Ink::new(BLACK, 0.5));
         if let Shape::Ball(size) = figure.shape {
             return self.ball(centre, radius, figure.pose.at / size, color);
         }
         if figure.mobile {
-            let ahead = figure.pose.facing * radius;
+            let ahead = figure.pose.facing * trim;
+            let base = centre + figure.pose.facing.round() * (radius - trim);
             let nose =
                 [ahead * 1.5, ahead * 0.7 + ahead.perp() * 0.6, ahead * 0.7 - ahead.perp() * 0.6];
-            self.canvas.fan(centre + ahead, &nose.map(|corner| centre + corner), color.into());
+            self.canvas.fan(base + ahead, &nose.map(|corner| base + corner), color.into());
         }
         self.silhouette(figure, centre, radius, color.into());
         let (Color([red, green, blue]), glyph) = (color, figure.appearance.glyph);
@@ -76,8 +79,9 @@ impl Painter<'_> {
 
     fn silhouette(&mut self, figure: &Figure, centre: Vec2, radius: f32, ink: Ink) {
         match figure.shape {
-            Shape::Square if figure.mobile => {
-                self.canvas.block(centre - radius, centre + radius, radius * 0.4, ink);
+            Shape::Square if figure.mobile || figure.size > 1 => {
+                let rounding = radius * 0.4 / f32::from(figure.size);
+                self.canvas.block(centre - radius, centre + radius, rounding, ink);
             }
             _ => self.canvas.disc(centre, radius, ink),
         }
@@ -102,10 +106,15 @@ impl Painter<'_> {
     }
 }
 
+/// How much farther a big square reaches from its centre than one cell does.
+fn growth(figure: &Figure) -> f32 {
+    f32::from(figure.size.saturating_sub(1)) / 2.0
+}
+
 fn radius(figure: &Figure) -> f32 {
     match figure.shape {
-        Shape::Square if figure.mobile => 0.4,
-        Shape::Square => 0.32,
+        Shape::Square if figure.mobile => 0.4 + growth(figure),
+        Shape::Square => 0.32 + growth(figure),
         Shape::Disc(radius) | Shape::Ball(radius) => radius,
     }
 }

@@ -6,7 +6,7 @@ mod strokes;
 
 use std::fmt;
 
-use sidle::format::{Color, Tile, cell_of};
+use sidle::format::{Color, Tile, cell_of, cells_covered};
 use sidle::{Compass, TagSet};
 use unicode_width::UnicodeWidthChar;
 
@@ -75,7 +75,9 @@ impl TextPicture {
         }
         for figure in &scene.figures {
             let glyphs = [figure.appearance.glyph, pointer(figure)];
-            picture.put(index(figure.pose.at), glyphs, figure.appearance.color);
+            for cell in cells_covered(cell_of(figure.pose.at).as_vec2(), None, figure.size) {
+                picture.put(scene.viewport.index(cell), glyphs, figure.appearance.color);
+            }
         }
         picture
     }

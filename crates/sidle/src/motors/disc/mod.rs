@@ -15,11 +15,12 @@ use super::order::Order;
 use crate::compile::{Library, Mode};
 use crate::model::{
     Body, Contact, Contacts, Facts, Form, HostMotor, Intent, Momentum, Physique, Pose,
-    PreviousPose, Radius, Tags, Tail,
+    PreviousPose, Radius, Tags, Tail, Unhindered,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::colliders::Collider;
+use crate::world::ground::ground_under;
 
 #[derive(Default)]
 pub(crate) struct DiscScratch {
@@ -238,7 +239,7 @@ fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
     }
 }
 
-/// How far an intent would take a body in one tick with nothing in its way; zero if it isn't trying.
+/// How far a body would go in one tick with nothing in its way.
 #[inline(always)]
 pub(crate) fn unhindered(
     map: &Map,
@@ -247,15 +248,14 @@ pub(crate) fn unhindered(
     body: &Body,
     intent: Intent,
     seconds: f32,
-) -> Vec2 {
-    match intent {
-        Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => Vec2::ZERO,
-        _ => {
-            let ground =
-                || solver::ground_under(map, pose.at, pose.height, &body.physique, mode.blocked_by);
-            // Only a force is felt through the ground.
-            let grounded = matches!(intent, Intent::Force { .. }) && pose.height <= ground();
-            solver::unhindered(&disc(mode, pose, body, intent), grounded, seconds)
-        }
+) -> Unhindered {
+    let is_idle = matches!(intent, Intent::Stand | Intent::Force { force: Vec2::ZERO, .. });
+    if is_idle && !mode.notices_edge {
+        return Unhindered::default();
     }
+    let ground = || ground_under(map, pose.at, pose.height, &body.physique, mode.blocked_by);
+    // A velocity isn't felt through the ground.
+    let grounded = !matches!(intent, Intent::Velocity(_)) && pose.height <= ground();
+    let free = solver::unhindered(&disc(mode, pose, body, intent), grounded, seconds);
+    Unhindered { driven: if is_idle { Vec2::ZERO } else { free }, free }
 }

@@ -2,6 +2,7 @@
 
 mod coast;
 mod obstacles;
+mod push;
 mod queue;
 pub(super) mod step;
 
@@ -9,9 +10,11 @@ use std::ops::Range;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
+use sidle_format::TagSet;
 use smallvec::SmallVec;
 
 use self::coast::{Chunk, look_ahead, slide};
+use self::push::Pushables;
 use self::queue::StepQueue;
 use self::step::{StepContext, Stepping};
 use super::order::Order;
@@ -29,11 +32,12 @@ const PATIENCE: u32 = 64;
 pub(crate) struct Scratch {
     order: Order,
     turns: StepQueue,
+    pushables: Pushables,
     /// How many more times to use `turns` before looking at `order` again. Both give the same result.
     interleaved_for: u32,
 }
 
-type Stepper = (Entity, &'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
+type Stepper = (Entity, &'static Actor, &'static mut Facts, &'static mut Stride, &'static mut Pose);
 
 #[derive(SystemParam)]
 pub(crate) struct Steppers<'w, 's> {
@@ -47,7 +51,7 @@ pub(crate) struct Steppers<'w, 's> {
 struct Table<'t> {
     entities: &'t [Entity],
     actors: &'t [Actor],
-    facts: &'t [Facts],
+    facts: &'t mut [Facts],
     strides: &'t mut [Stride],
     poses: &'t mut [Pose],
 }
@@ -56,6 +60,7 @@ struct GridMotor<'m, 'w, 's> {
     library: &'m Library,
     space: &'m mut Space,
     context: &'m mut StepContext<'w, 's>,
+    pushables: &'m mut Pushables,
 }
 
 pub(crate) fn step_cells(
@@ -70,14 +75,15 @@ pub(crate) fn step_cells(
         tables.push(Table {
             entities,
             actors,
-            facts,
+            facts: unmarked(facts),
             strides: unmarked(strides),
             poses: unmarked(poses),
         });
     }
     let Caches { space, roster, .. } = caches.into_inner();
-    let Scratch { order, turns, interleaved_for } = &mut *scratch;
-    let mut motor = GridMotor { library: &library, space, context: &mut context };
+    let Scratch { order, turns, pushables, interleaved_for } = &mut *scratch;
+    pushables.expire();
+    let mut motor = GridMotor { library: &library, space, context: &mut context, pushables };
     if *interleaved_for == 0 {
         let (rows, stretches) = (
             tables.iter().map(|table| table.facts.len()).sum::<usize>(),
@@ -86,7 +92,7 @@ pub(crate) fn step_cells(
         if stretches.len() <= 1 + rows / SHORT {
             for stretch in stretches {
                 chunks(stretch.rows.clone())
-                    .for_each(|rows| motor.step_chunk(&mut tables[stretch.table], rows));
+                    .for_each(|rows| motor.step_chunk(&mut tables, stretch.table, rows));
             }
             return;
         }
@@ -105,13 +111,14 @@ pub(crate) fn step_cells(
             }
         }
     }
-    turns.take(|table, row| motor.step(&mut tables[table], row));
+    turns.take(|table, row| motor.step(&mut tables, table, row));
 }
 
 impl GridMotor<'_, '_, '_> {
     /// Up to 64 rows that follow one another in actor order.
     #[inline]
-    fn step_chunk(&mut self, table: &mut Table, rows: Range<usize>) {
+    fn step_chunk(&mut self, tables: &mut [Table], index: usize, rows: Range<usize>) {
+        let table = &tables[index];
         let (mut due, first) =
             (RowMask::of(&table.facts[rows.clone()], Facts::STEPPING), rows.start);
         let coasts =
@@ -121,7 +128,8 @@ impl GridMotor<'_, '_, '_> {
             let bytes = self.space.occupancy.bytes();
             due.for_each(|row| _ = look_ahead(&bytes, &table.strides[first + row]));
         }
-        while due.first().is_some_and(|row| coasts(table, row)) {
+        while due.first().is_some_and(|row| coasts(&tables[index], row)) {
+            let table = &mut tables[index];
             let (strides, next) = table.strides[first..].split_at_mut(rows.len());
             let mut chunk = Chunk { strides, poses: &mut table.poses[rows.clone()], next };
             let Some(stuck) = coast::coast(&mut chunk, due, self.space.occupancy.bytes()) else {
@@ -132,20 +140,56 @@ impl GridMotor<'_, '_, '_> {
             if !coasts(table, stuck) {
                 break;
             }
-            due.next().into_iter().for_each(|row| self.step(table, first + row));
+            if let Some(row) = due.next() {
+                self.step(tables, index, first + row);
+            }
         }
-        due.for_each(|row| self.step(table, first + row));
+        due.for_each(|row| self.step(tables, index, first + row));
     }
 
     #[inline(always)]
-    fn step(&mut self, table: &mut Table, row: usize) {
-        let (actor, stride, pose) =
-            (&table.actors[row], &mut table.strides[row], &mut table.poses[row]);
-        let (mode, followed) =
-            (self.library.mode(actor.mode), table.facts[row].has(Facts::FOLLOWED));
-        if followed || slide(mode, stride, pose, self.library.map(), self.space).is_none() {
-            let stepping = Stepping { entity: table.entities[row], actor, mode, followed };
-            stepping.step(stride, pose, self.library, self.space, self.context);
+    fn step(&mut self, tables: &mut [Table], index: usize, row: usize) {
+        let table = &mut tables[index];
+        let (stride, pose) = (&mut table.strides[row], &mut table.poses[row]);
+        let mode = self.library.mode(table.actors[row].mode);
+        if table.facts[row].has(Facts::FOLLOWED | Facts::DISPLACED)
+            || slide(mode, stride, pose, self.library.map(), self.space).is_none()
+        {
+            self.step_in_full(tables, index, row);
+        }
+    }
+
+    #[inline(never)]
+    fn step_in_full(&mut self, tables: &mut [Table], index: usize, row: usize) {
+        let table = &tables[index];
+        // A push has taken its step away.
+        if !table.facts[row].has(Facts::STEPPING) {
+            return;
+        }
+        let (stepping, stride) = (table.stepping(row, self.library), &table.strides[row]);
+        let mut tries = if stepping.displaced { stride.tries } else { stepping.mode.tries(stride) };
+        if stepping.mode.pushes != TagSet::NONE && !stepping.displaced {
+            tries = self.push(tables, index, row, tries);
+        }
+        let table = &mut tables[index];
+        let (stride, pose) = (&mut table.strides[row], &mut table.poses[row]);
+        stepping.step(tries, stride, pose, self.library, self.space, self.context);
+    }
+}
+
+impl<'t> Table<'t> {
+    #[inline]
+    fn stepping<'a>(&self, row: usize, library: &'a Library) -> Stepping<'a>
+    where
+        't: 'a,
+    {
+        let (actor, facts) = (&self.actors[row], self.facts[row]);
+        Stepping {
+            entity: self.entities[row],
+            actor,
+            mode: library.mode(actor.mode),
+            followed: facts.has(Facts::FOLLOWED),
+            displaced: facts.has(Facts::DISPLACED),
         }
     }
 }

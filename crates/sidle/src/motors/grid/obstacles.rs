@@ -1,6 +1,7 @@
 //! Passes on what a step came up against, in the rare case that anyone cares.
 
-use sidle_format::TagSet;
+use glam::IVec2;
+use sidle_format::{Compass, TagSet};
 
 use super::step::{StepContext, Stepping};
 use crate::compile::Library;
@@ -20,19 +21,31 @@ impl Stepping<'_> {
         space: &Space,
         context: &mut StepContext,
     ) {
-        let probes =
-            || tries.map(|direction| (direction, walker.look(direction, library.map(), space)));
-        if self.followed {
-            for (direction, probe) in probes().take_while(|(_, probe)| !probe.free) {
-                context
-                    .journal
-                    .note(Note::Stopped(direction, obstacle(walker, probe, library, space)));
-            }
-        }
-        match probes().find(|(_, probe)| probe.free) {
+        self.note_stops(walker, tries, library, space, context);
+        let mut probes = tries.map(|direction| walker.look(direction, library.map(), space));
+        match probes.find(|probe| probe.free) {
             // Whoever is there now may be about to swap cells with it.
-            Some((_, entered)) => context.contacts.cells.push(entered.cell),
+            Some(probe) => context.contacts.cells.extend(walker.entered(probe.cell)),
             None => self.bump_all(walker, tries, library, space, context),
+        }
+    }
+
+    /// Tells the journal of each direction before the first that is free.
+    pub(super) fn note_stops(
+        self,
+        walker: Walker,
+        tries: impl Iterator<Item = Compass>,
+        library: &Library,
+        space: &Space,
+        context: &mut StepContext,
+    ) {
+        if !self.followed {
+            return;
+        }
+        let probes =
+            tries.map(|direction| (direction, walker.look(direction, library.map(), space)));
+        for (direction, probe) in probes.take_while(|(_, probe)| !probe.free) {
+            context.journal.note(Note::Stopped(direction, obstacle(walker, probe, library, space)));
         }
     }
 
@@ -50,14 +63,15 @@ impl Stepping<'_> {
             let sides = walker.beside(direction, library.map(), space);
             sides
                 .chain([ahead])
-                .for_each(|probe| self.bump(walker, probe, library, space, context));
+                .flat_map(|probe| walker.entered(probe.cell))
+                .for_each(|cell| self.bump(walker, cell, library, space, context));
         }
     }
 
     fn bump(
         self,
         walker: Walker,
-        StepProbe { cell, .. }: StepProbe,
+        cell: IVec2,
         library: &Library,
         space: &Space,
         context: &mut StepContext,
@@ -65,7 +79,7 @@ impl Stepping<'_> {
         let (map, entity, blocked_by) = (library.map(), walker.entity, walker.mobility.blocked_by);
         let Some(tile) = map.tile(cell) else { return };
         let contacts = &mut *context.contacts;
-        if !walker.mobility.can_enter(map, walker.feet.unwrap_or(f32::INFINITY), cell) {
+        if !walker.can_enter(cell, map) {
             return contacts.found.push(Contact::Scenery(entity, tile.tags));
         }
         contacts.bumps.push(Bump { entity, id: self.actor.id, cell });
@@ -91,7 +105,7 @@ impl Stepping<'_> {
 }
 
 fn obstacle(walker: Walker, probe: StepProbe, library: &Library, space: &Space) -> Obstacle {
-    if library.map().tile(probe.cell).is_none() {
+    if walker.entered(probe.cell).any(|cell| library.map().tile(cell).is_none()) {
         Obstacle::Edge
     } else if walker.look_at(probe.cell, library.map(), space).free {
         Obstacle::Corner

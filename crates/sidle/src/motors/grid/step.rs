@@ -6,7 +6,7 @@ use glam::IVec2;
 use sidle_format::{Compass, Mobility, TagSet};
 
 use crate::compile::{Library, Mode};
-use crate::model::{Blackboard, Clock, Contacts, Journal, Pose, Run, Stride, Tail};
+use crate::model::{Blackboard, Clock, Contacts, Directions, Journal, Pose, Run, Stride, Tail};
 use crate::world::walker::{StepProbe, Walker};
 use crate::world::{Actor, Space};
 
@@ -27,20 +27,23 @@ pub(crate) struct Stepping<'a> {
     pub actor: &'a Actor,
     pub mode: &'a Mode,
     pub followed: bool,
+    /// The step is a knock's or a push's, so it keeps its facing and its clock.
+    pub displaced: bool,
 }
 
 impl Stepping<'_> {
     /// Steps into the first free direction.
-    #[inline(never)]
+    #[inline]
     pub fn step(
         self,
+        tries: Directions,
         stride: &mut Stride,
         pose: &mut Pose,
         library: &Library,
         space: &mut Space,
         context: &mut StepContext,
     ) {
-        let (map, mode, tries) = (library.map(), self.mode, self.mode.tries(stride));
+        let (map, mode) = (library.map(), self.mode);
         let (walker, mut met) = (self.walker(stride, pose, library, context), TagSet::NONE);
         let way = { tries }.find_map(|direction| {
             let StepProbe { cell, tags, free } = walker.look(direction, map, space);
@@ -52,12 +55,16 @@ impl Stepping<'_> {
         }
         stride.from = stride.at;
         let Some((direction, to)) = way else { return };
-        space.occupancy.lift(stride.cell(), mode.stamp);
-        space.occupancy.put(to, mode.stamp);
+        space.occupancy.lift_square(stride.cell(), mode);
+        space.occupancy.put_square(to, mode);
         self.follow_through(direction, pose, library, space, context);
         (stride.at, stride.facing) =
-            (to.into(), if mode.turns { direction } else { stride.facing });
-        *pose = Pose { at: to.as_vec2(), height: map.height(to), facing: stride.facing.unit() };
+            (to.into(), if mode.turns && !self.displaced { direction } else { stride.facing });
+        *pose = Pose {
+            at: to.as_vec2(),
+            height: walker.mobility.ground(map, to),
+            facing: stride.facing.unit(),
+        };
     }
 
     #[inline]
@@ -81,10 +88,7 @@ impl Stepping<'_> {
         Walker {
             entity,
             cell: stride.cell(),
-            mobility: Mobility {
-                climb: feet.map_or(0.0, |_| climb()),
-                ..Mobility::blocked_by(mode.blocked_by)
-            },
+            mobility: Mobility { climb: feet.map_or(0.0, |_| climb()), ..mode.mobility() },
             feet,
             vacating: tail.and_then(|tail| Some(tail.segments.back()?.cell())),
             meets_bodies: mode.meets_bodies,
@@ -110,6 +114,7 @@ impl Stepping<'_> {
             }
         }
         if direction.is_diagonal()
+            && !self.displaced
             && library.times_diagonals()
             && let Ok(mut clock) = context.clocks.get_mut(self.entity)
         {

@@ -122,11 +122,13 @@ impl Carried<'_, '_> {
             let mut velocity = (pose.at - before.0.at) / seconds;
             if let Intent::Force { force, .. } = *intent {
                 // What it gains in the second half of a tick.
-                let gain = expected.0 / seconds - body.momentum.velocity;
+                let gain = expected.driven / seconds - body.momentum.velocity;
                 // Another motor turns it round a little sooner or later, and that isn't a block.
                 let turning = force.length() / body.physique.mass * seconds * seconds;
-                if body.momentum.velocity.dot(force) < 0.0 && expected.0.length() < 2.0 * turning {
-                    expected.0 = Vec2::ZERO;
+                if body.momentum.velocity.dot(force) < 0.0
+                    && expected.driven.length() < 2.0 * turning
+                {
+                    expected.driven = Vec2::ZERO;
                 }
                 velocity += if force == Vec2::ZERO { Vec2::ZERO } else { gain };
             }

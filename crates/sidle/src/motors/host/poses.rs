@@ -136,18 +136,17 @@ impl PoseSync<'_, '_> {
             return;
         }
         let (library, map, from) = (&*self.library, self.library.map(), stride.cell());
-        let (mode, to) = (
-            library.mode(actor.mode),
-            if pose.at.is_finite() { map.clamp(cell_of(pose.at)) } else { from },
-        );
+        let mode = library.mode(actor.mode);
+        let to =
+            if pose.at.is_finite() { mode.mobility().clamp(map, cell_of(pose.at)) } else { from };
         // Its step was held back for this move, and counts as spent.
-        if within_tick && facts.has(Facts::MOVED_BY_HOST) {
+        if within_tick && facts.has(Facts::DISPLACED) {
             *facts |= Facts::STEPPING;
         }
         stride.facing = Compass::nearest(pose.facing).unwrap_or(stride.facing);
         pose.set_if_neq(Pose {
             at: to.as_vec2(),
-            height: map.height(to),
+            height: mode.mobility().ground(map, to),
             facing: stride.facing.unit(),
         });
         if to == from {
@@ -156,7 +155,7 @@ impl PoseSync<'_, '_> {
         self.caches.space.lift(library, mode, from, tail.as_deref());
         if within_tick {
             stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };
-            *facts |= Facts::MOVED_BY_HOST;
+            *facts |= Facts::DISPLACED;
             if facts.has(Facts::STEPPING)
                 && mode.movement.is_diagonal()
                 && library.times_diagonals()
@@ -166,7 +165,7 @@ impl PoseSync<'_, '_> {
             }
             if mode.partners != TagSet::NONE {
                 // It may have swapped cells with someone.
-                self.contacts.cells.push(to);
+                self.contacts.cells.extend(mode.mobility().square(to));
             }
             let left = Pose { at: from.as_vec2(), height: map.height(from), ..*pose };
             if let Some(tail) = &mut tail {

@@ -29,6 +29,7 @@ impl HostSteps<'_, '_> {
                     actor,
                     mode: self.library.mode(actor.mode),
                     followed: false,
+                    displaced: false,
                 };
                 let walker = stepping.walker(stride, pose, &self.library, &self.context);
                 stepping.bump_all(
@@ -70,7 +71,7 @@ pub(crate) fn hold_back(mut steppers: Query<(&Pose, &mut Stride, &mut Facts), On
             {
                 if poses[row].at.is_finite() && cell_of(poses[row].at) != strides[row].cell() {
                     strides[row].from = strides[row].at;
-                    facts[row] = facts[row].without(Facts::STEPPING) | Facts::MOVED_BY_HOST;
+                    facts[row] = facts[row].without(Facts::STEPPING) | Facts::DISPLACED;
                 }
             }
         }

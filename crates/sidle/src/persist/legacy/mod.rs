@@ -151,6 +151,7 @@ fn record(old: &OldRecord, library: &Library) -> Option<Record> {
         facts: Facts::BLOCKED.when(old.facts.0 & 1 != 0) | Facts::MOVED.when(old.facts.0 & 2 != 0),
         touched: old.touched,
         motion,
+        knock: None,
         tail: tail.map(Box::new),
         blackboard: blackboard.map(Box::new),
     })

@@ -59,6 +59,9 @@ impl SavedState<'_> {
             .copied()
             .chain([self.pose.into()]);
         moves
+            && self.knock.as_ref().is_none_or(|knock| {
+                knock.direction.is_normalized() && knock.distance >= 0 && knock.seconds >= 0
+            })
             && is_usable(self.pose.facing)
             && points.all(|point| is_usable(point.at) && point.height.is_finite())
             && self.blackboard.as_deref().is_none_or(|kept| {

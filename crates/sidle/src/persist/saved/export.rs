@@ -6,7 +6,8 @@ use sidle_format::{ActorName, Catalog, Map, Node, Number, ParamSpec, TagSet, Tem
 use super::form::*;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Run, Samples, Signals, Tail, Turns,
+    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Knock, Run, Samples, Signals, Tail,
+    Turns,
 };
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
@@ -175,12 +176,13 @@ fn actor_state<'a>(
         && record.pose.at != stride.cell().as_vec2()
     {
         let mut moved = record.clone();
+        let mobility = library.mode(record.mode(library)).mobility();
         let cell = if record.pose.at.is_finite() {
-            library.map().clamp(cell_of(record.pose.at))
+            mobility.clamp(library.map(), cell_of(record.pose.at))
         } else {
             stride.cell()
         };
-        moved.relocate(cell.as_vec2(), library.map().height(cell));
+        moved.relocate(cell.as_vec2(), mobility.ground(library.map(), cell));
         return actor_state(&moved, library, shared, tick);
     }
     let mode = library.mode(record.mode(library));
@@ -193,6 +195,7 @@ fn actor_state<'a>(
         facts,
         touched,
         motion,
+        knock,
         tail,
         blackboard: kept,
     } = record;
@@ -202,6 +205,7 @@ fn actor_state<'a>(
         pose: *pose,
         blocked: facts.blocked(),
         moved: facts.moved(),
+        at_edge: facts.at_edge(),
         touched: library.catalog().tag_names(*touched).map(Text::from).collect(),
         walls: walls_on(record, library, shared),
         motion: match *motion {
@@ -210,6 +214,10 @@ fn actor_state<'a>(
             }
             Motion::Body(momentum) => SavedMotion::Body(Box::new(momentum.into())),
         },
+        knock: knock.as_deref().map(|&Knock { direction, distance, seconds, ticks }| {
+            let (distance, seconds) = (distance.billionths(), seconds.billionths());
+            Box::new(SavedKnock { direction, distance, seconds, ticks })
+        }),
         tail: tail.as_deref().map(|Tail { segments, path, vacated: _ }| {
             Box::new(SavedTail { segments: segments.clone(), path: path.clone() })
         }),

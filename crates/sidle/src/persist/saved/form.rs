@@ -136,10 +136,14 @@ pub(crate) struct SavedState<'a> {
     pub pose: Pose,
     pub blocked: bool,
     pub moved: bool,
+    #[serde(default)]
+    pub at_edge: bool,
     pub touched: Box<[Text<'a>]>,
     /// How many of the cells under it blocked it already. Only more than that move it.
     pub walls: u32,
     pub motion: SavedMotion,
+    #[serde(default)]
+    pub knock: Option<Box<SavedKnock>>,
     pub tail: Option<Box<SavedTail>>,
     pub blackboard: Option<Box<SavedBlackboard<'a>>>,
 }
@@ -148,6 +152,15 @@ pub(crate) struct SavedState<'a> {
 pub(crate) enum SavedMotion {
     Cell { last_step: Option<Compass>, clock: i64 },
     Body(Box<SavedMomentum>),
+}
+
+/// The distance and the seconds are in billionths.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedKnock {
+    pub direction: Vec2,
+    pub distance: i64,
+    pub seconds: i64,
+    pub ticks: u32,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

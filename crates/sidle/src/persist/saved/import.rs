@@ -11,10 +11,10 @@ use sidle_format::{
 use super::form::*;
 use super::identity::{Counterpart, counterparts};
 use super::shift::Shift;
-use crate::compile::Library;
+use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Location, Momentum, Pose, Run,
-    Samples, Segment, Stride, Tail, TileEdits, Turns,
+    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Knock, Location, Momentum,
+    Pose, Run, Samples, Segment, Stride, Tail, TileEdits, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
 use crate::world::room::eviction::walls_on;
@@ -202,7 +202,7 @@ impl Importer<'_> {
             Some(saved.stage)
                 .filter(|&stage| (stage as usize) < behaviour.states[state.index()].stages.len())
         });
-        let (pose, motion) = self.motion(saved, fresh.motion);
+        let (pose, motion) = self.motion(saved, fresh.motion, library.mode(fresh.mode(library)));
         let touched = self.tags(&saved.touched);
         let mut blackboard = fresh.blackboard;
         match (blackboard.as_deref_mut(), &saved.blackboard) {
@@ -224,9 +224,11 @@ impl Importer<'_> {
             pose,
             facts: Facts::BLOCKED.when(saved.blocked)
                 | Facts::MOVED.when(saved.moved)
+                | Facts::AT_EDGE.when(saved.at_edge)
                 | Facts::TOUCHED.when(touched != TagSet::NONE),
             touched,
             motion,
+            knock: saved.knock.as_deref().map(|&knock| Box::new(self.knock(knock))),
             tail: fresh.tail.map(|fresh| Box::new(self.tail(saved, *fresh, pose, motion))),
             blackboard,
         };
@@ -238,7 +240,7 @@ impl Importer<'_> {
     }
 
     /// An edit may have given it another kind of body, and it then starts at rest.
-    fn motion(&self, saved: &SavedState, fresh: Motion) -> (Pose, Motion) {
+    fn motion(&self, saved: &SavedState, fresh: Motion, mode: &Mode) -> (Pose, Motion) {
         let map = self.library.map();
         let pose = Pose { at: self.shift.apply(saved.pose.at), ..saved.pose };
         match fresh {
@@ -251,8 +253,11 @@ impl Importer<'_> {
                     .clamp(IVec2::splat(-Map::OPEN_REACH), IVec2::splat(Map::OPEN_REACH));
                 let facing = Compass::nearest(pose.facing).unwrap_or_default();
                 let from = last_step.map_or(cell, |way| map.wrapped(cell - way.offset())).into();
-                let pose =
-                    Pose { at: cell.as_vec2(), height: map.height(cell), facing: facing.unit() };
+                let pose = Pose {
+                    at: cell.as_vec2(),
+                    height: mode.mobility().ground(map, cell),
+                    facing: facing.unit(),
+                };
                 (pose, Motion::Cell(Stride { from, ..Stride::standing(cell, facing) }, clock))
             }
             Motion::Body(at_rest) => {
@@ -276,6 +281,18 @@ impl Importer<'_> {
                 )
             }
         }
+    }
+
+    /// The same seconds at the new tick rate.
+    fn rescaled(&self, ticks: u32) -> u32 {
+        let ticks = u64::from(ticks) * u64::from(self.library.level.tick_rate())
+            / u64::from(self.saved.tick_rate);
+        ticks.try_into().unwrap_or(u32::MAX)
+    }
+
+    fn knock(&self, SavedKnock { direction, distance, seconds, ticks }: SavedKnock) -> Knock {
+        let [distance, seconds] = [distance, seconds].map(Number::from_billionths);
+        Knock { direction, distance, seconds, ticks: self.rescaled(ticks) }
     }
 
     fn tail(&self, saved: &SavedState, fresh: Tail, head: Pose, motion: Motion) -> Tail {
@@ -311,17 +328,14 @@ impl Importer<'_> {
     ) -> Blackboard {
         let mut params = fresh.params;
         keep_played(&saved.params, &behaviour.params, &mut params);
-        // The same seconds at the new tick rate.
-        let rescaled = |ticks: u32| {
-            let ticks = u64::from(ticks) * u64::from(self.library.level.tick_rate())
-                / u64::from(self.saved.tick_rate);
-            ticks.try_into().unwrap_or(u32::MAX)
-        };
         // An actor whose behaviour has only now come to hold draws has no seeds.
         let [state_seed, stage_seed] =
             if saved.seeds == [0; 2] { [fresh.state.seed, fresh.stage.seed] } else { saved.seeds };
-        let elapsed =
-            |SavedClock { ticks, steps }, seed| Elapsed { ticks: rescaled(ticks), steps, seed };
+        let elapsed = |SavedClock { ticks, steps }, seed| Elapsed {
+            ticks: self.rescaled(ticks),
+            steps,
+            seed,
+        };
         let places = if behaviour.uses.memory { 1 + behaviour.uses.sampled.len() } else { 0 };
         let counted =
             |(name, count): &(Text, u32)| Some((self.library.catalog().tag_named(name)?, *count));
@@ -340,7 +354,7 @@ impl Importer<'_> {
             state: elapsed(saved.in_state, state_seed),
             stage: elapsed(saved.in_stage, stage_seed),
             leftover: saved.leftover,
-            born: self.saved.tick.wrapping_sub(rescaled(saved.age)),
+            born: self.saved.tick.wrapping_sub(self.rescaled(saved.age)),
             samples: (samples != Samples::default()).then(|| Box::new(samples)),
             previous: saved
                 .previous

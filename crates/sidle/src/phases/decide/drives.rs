@@ -8,8 +8,8 @@ use super::{Driver, Pending};
 use crate::compile::Mode;
 use crate::eval::{Batch, Bearing, Rows, WorldView, rotated, steer};
 use crate::model::{
-    Blackboard, Body, Facts, Intent, Pose, PreviousPose, RowMask, Stride, Unhindered, chunks,
-    unmarked,
+    Blackboard, Body, Facts, Intent, Knock, Pose, PreviousPose, RowMask, Stride, Unhindered,
+    chunks, unmarked,
 };
 use crate::motors::disc::unhindered;
 use crate::support::threads;
@@ -36,6 +36,8 @@ struct Drivers<'t> {
     previous: &'t mut [PreviousPose],
     facts: &'t mut [Facts],
     blackboards: &'t mut [Blackboard],
+    /// Empty unless they are all being knocked.
+    knocks: &'t mut [Knock],
 }
 
 threads::columns!(Drivers {
@@ -47,7 +49,8 @@ threads::columns!(Drivers {
     ways,
     previous,
     facts,
-    blackboards
+    blackboards,
+    knocks
 });
 
 pub(super) fn decide(
@@ -56,8 +59,18 @@ pub(super) fn decide(
     pending: &mut Vec<Pending>,
 ) {
     let Ok(columns) = drivers.contiguous_iter_mut() else { return };
-    for (entities, actors, mut intents, ways, mut previous, facts, blackboards, poses, bodies) in
-        columns
+    for (
+        entities,
+        actors,
+        mut intents,
+        ways,
+        mut previous,
+        facts,
+        blackboards,
+        knocks,
+        poses,
+        bodies,
+    ) in columns
     {
         let (ways, facts, blackboards) =
             (unmarked(ways), unmarked(facts), blackboards.map(unmarked).unwrap_or_default());
@@ -72,6 +85,7 @@ pub(super) fn decide(
             previous,
             facts,
             blackboards,
+            knocks: knocks.map(unmarked).unwrap_or_default(),
         };
         let shares = threads::shares(
             entities.len(),
@@ -84,8 +98,18 @@ pub(super) fn decide(
 }
 
 fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
-    let Drivers { entities, actors, poses, bodies, intents, ways, previous, facts, blackboards } =
-        table;
+    let Drivers {
+        entities,
+        actors,
+        poses,
+        bodies,
+        intents,
+        ways,
+        previous,
+        facts,
+        blackboards,
+        knocks,
+    } = table;
     let (library, seconds) = (world.library, world.library.tick_seconds());
     let (mut all, mut bearings) =
         (Rows { entities, actors, poses, facts, blackboards }, [Bearing::NONE; RowMask::ROWS]);
@@ -96,8 +120,16 @@ fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
             if mode.samples {
                 batch.sample();
             }
-            drive(batch, &mut bearings, &mut intents[rows.clone()]);
-            look(batch, &mut bearings, pending);
+            if knocks.is_empty() {
+                drive(batch, &mut bearings, &mut intents[rows.clone()]);
+                look(batch, &mut bearings, pending);
+            } else {
+                for row in batch.members.map(|member| first + member) {
+                    knocks[row].ticks = knocks[row].ticks.saturating_add(1);
+                    intents[row] =
+                        Intent::Velocity(knocks[row].velocity(library.level.tick_rate()));
+                }
+            }
             for member in batch.members {
                 let row = first + member;
                 let (pose, mut body) = (&poses[row], bodies[row]);
@@ -107,7 +139,7 @@ fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
                     pending.physiques.push((entities[row], physique));
                 }
                 let way = unhindered(library.map(), mode, pose, &body, intents[row], seconds);
-                (ways[row], previous[row]) = (Unhindered(way), PreviousPose(*pose));
+                (ways[row], previous[row]) = (way, PreviousPose(*pose));
             }
         });
     }

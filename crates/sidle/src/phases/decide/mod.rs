@@ -14,8 +14,8 @@ use glam::Vec2;
 use super::Runner;
 use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{
-    Blackboard, Body, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Note, Physique, Pose,
-    PreviousPose, Stride, Unhindered,
+    Blackboard, Body, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Knock, Note, Physique,
+    Pose, PreviousPose, Stride, Unhindered,
 };
 use crate::world::{Actor, profiles};
 
@@ -26,6 +26,7 @@ type Stepper = (
     &'static mut Stride,
     &'static mut Facts,
     Option<&'static mut Blackboard>,
+    Option<&'static mut Knock>,
     Has<HostMotor>,
     &'static Pose,
 );
@@ -37,6 +38,7 @@ type Driver = (
     &'static mut PreviousPose,
     &'static mut Facts,
     Option<&'static mut Blackboard>,
+    Option<&'static mut Knock>,
     &'static Pose,
     &'static Body,
 );
@@ -115,18 +117,24 @@ fn choose(
 
     journal.begin_tick();
     if let Some(followed) = journal.followed() {
-        if let Ok((_, actor, clock, mut stride, mut facts, ..)) = steppers.get_mut(followed) {
+        if let Ok((_, actor, clock, mut stride, mut facts, _, knock, ..)) =
+            steppers.get_mut(followed)
+        {
             // Coasting takes no notes.
             (*facts, stride.routine) =
                 (facts.without(Facts::ALWAYS_STEPS) | Facts::FOLLOWED, CodeSet::NONE);
-            if facts.has(Facts::STEPPING) {
+            if let Some(knock) = knock {
+                journal.note(Note::Knocked(knock.direction));
+            } else if facts.has(Facts::STEPPING) {
                 journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
             } else if *clock == Clock::WAITING {
                 journal.note(Note::NoDirection);
             }
-        } else if let Ok((_, _, intent, _, _, mut facts, ..)) = drivers.get_mut(followed) {
+        } else if let Ok((_, _, intent, _, _, mut facts, _, knock, ..)) = drivers.get_mut(followed)
+        {
             *facts |= Facts::FOLLOWED;
-            journal.note(Note::Drove(*intent));
+            journal
+                .note(knock.map_or(Note::Drove(*intent), |knock| Note::Knocked(knock.direction)));
         }
     }
 }

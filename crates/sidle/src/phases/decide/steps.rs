@@ -8,7 +8,8 @@ use super::{Pending, Stepper};
 use crate::compile::Mode;
 use crate::eval::{Batch, Rows, WorldView, steer};
 use crate::model::{
-    Blackboard, Clock, CodeSet, Directions, Facts, Pose, RowMask, Stride, chunks, unmarked,
+    Blackboard, Clock, CodeSet, Directions, Facts, Knock, Pose, RowMask, Stride, chunks, toward,
+    unmarked,
 };
 use crate::support::threads;
 use crate::world::Actor;
@@ -36,15 +37,20 @@ pub(super) fn decide(
 ) -> bool {
     let mut any_step = false;
     let Ok(columns) = steppers.contiguous_iter_mut() else { return false };
-    for (entities, actors, clocks, strides, facts, blackboards, hosted, poses) in columns {
+    for (entities, actors, clocks, strides, facts, blackboards, knocks, hosted, poses) in columns {
         let (clocks, strides, facts) = (unmarked(clocks), unmarked(strides), unmarked(facts));
         let awake = Facts::begin_tick(facts);
+        let blackboards = blackboards.map(unmarked).unwrap_or_default();
+        if awake > 0 && world.library.tables.samples {
+            sample(world, Rows { entities, actors, poses, facts, blackboards });
+        }
+        let table = Steppers { entities, actors, poses, clocks, strides, facts, blackboards };
+        if let Some(knocks) = knocks {
+            throw(world, table, unmarked(knocks));
+            any_step |= world.library.tables.meets_bodies;
+            continue;
+        }
         if awake > 0 {
-            let blackboards = blackboards.map(unmarked).unwrap_or_default();
-            if world.library.tables.samples {
-                sample(world, Rows { entities, actors, poses, facts, blackboards });
-            }
-            let table = Steppers { entities, actors, poses, clocks, strides, facts, blackboards };
             let shares = threads::shares(awake, SHARE);
             threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
                 wind(world, rows, pending)
@@ -72,6 +78,23 @@ fn sample(world: &WorldView, mut table: Rows) {
         let samples = |row: usize| world.library.mode(actors[rows.start + row].mode).samples;
         let among = RowMask::up_to(rows.len()).such_that(samples);
         world.batches(table.part(rows), among, |batch| batch.sample());
+    }
+}
+
+/// Gives each the step that its knock has for this tick. Its own clock waits meanwhile.
+fn throw(world: &WorldView, table: Steppers, knocks: &mut [Knock]) {
+    for (row, knock) in knocks.iter_mut().enumerate() {
+        let (mode, stride) = (world.library.mode(table.actors[row].mode), &mut table.strides[row]);
+        if let Some(blackboard) = table.blackboards.get_mut(row).filter(|_| mode.steers) {
+            blackboard.last_moved = stride.direction().or(blackboard.last_moved);
+        }
+        knock.ticks = knock.ticks.saturating_add(1);
+        let step = knock.step(world.library.level.tick_rate());
+        (stride.tries, stride.from, stride.routine) =
+            (toward(step, true), stride.at, CodeSet::NONE);
+        table.facts[row] = table.facts[row] & Facts::OBSERVED
+            | mode.standing.without(Facts::ALWAYS_STEPS)
+            | (Facts::STEPPING | Facts::DISPLACED).when(step.is_some());
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn compare(mut movers: Query<Mover, Without<Stride>>) {
         let settling = blocked
             & level
             & (pose.at.distance_squared(before.at)
-                < SETTLED * SETTLED * expected.0.length_squared());
+                < SETTLED * SETTLED * expected.driven.length_squared());
         *facts = facts.without(Facts::OBSERVED)
             | Facts::MOVED.when(shifted & !settling)
             | Facts::BLOCKED.when(blocked);
@@ -36,7 +36,7 @@ pub(super) fn compare(mut movers: Query<Mover, Without<Stride>>) {
     });
 }
 
-fn is_hindered(before: &Pose, after: &Pose, &Unhindered(way): &Unhindered) -> bool {
+fn is_hindered(before: &Pose, after: &Pose, &Unhindered { driven: way, .. }: &Unhindered) -> bool {
     // A way so short that rounding could swallow it, as a ball's is when it turns round, shows nothing.
     let rounding = f32::EPSILON * (1.0 + before.at.abs().max_element());
     (way.length_squared() > rounding * rounding)

@@ -12,7 +12,7 @@ use crate::support::threads;
 pub(super) type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
 
 /// A row with none of these has nothing to compare, and nothing to forget.
-const STIRRED: Facts = Facts::OBSERVED.with(Facts::STEPPING).with(Facts::MOVED_BY_HOST);
+const STIRRED: Facts = Facts::OBSERVED.with(Facts::STEPPING).with(Facts::DISPLACED);
 /// Fewer rows than this aren't worth another thread.
 const SHARE: usize = 1 << 17;
 
@@ -55,7 +55,7 @@ impl Steps<'_> {
             let stirred = RowMask::of(facts, STIRRED);
             let mut compare = |row: usize| {
                 let has_left = strides[row].at != strides[row].from;
-                let moved = facts[row].has(Facts::STEPPING | Facts::MOVED_BY_HOST) & has_left;
+                let moved = facts[row].has(Facts::STEPPING | Facts::DISPLACED) & has_left;
                 let blocked = facts[row].has(Facts::STEPPING) & !moved;
                 facts[row] = facts[row].without(Facts::OBSERVED)
                     | Facts::MOVED.when(moved)

@@ -56,9 +56,11 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
     }
     for bump in contacts.bumps.drain(..) {
         let kind @ (tags, blocked_by) = finder.kind(Some(bump.entity));
-        // Those before it in actor order had already moved.
-        let was_there =
-            |other: &&Visitor| bump.cell == if other.id < bump.id { other.to } else { other.from };
+        // Those before it in actor order, and whatever they pushed, had already moved.
+        let was_there = |other: &&Visitor| {
+            let mover = contacts.pushed.get(&other.entity).unwrap_or(&other.id);
+            bump.cell == if *mover < bump.id { other.to } else { other.from }
+        };
         for other in scratch
             .stacks
             .bumped(&scratch.visitors, bump.cell, kind, bump.id)
@@ -151,15 +153,16 @@ impl TouchFinder<'_, '_> {
         };
         let Ok(columns) = self.steppers.contiguous_iter() else { return };
         for (entities, actors, strides, tags, tails) in columns {
-            for (row, stride) in strides
-                .iter()
-                .enumerate()
-                .filter(|(_, stride)| counts(stride.cell()) || counts(stride.previous_cell()))
-            {
-                let (entity, id, tags, to) =
-                    (entities[row], actors[row].id, tags[row].0, stride.cell());
+            // For one of the cells that an actor covers, which is so far from its own.
+            let mut visit = |row: usize, offset: IVec2| {
+                let stride = &strides[row];
+                let to = stride.cell() + offset;
+                if !(counts(to) || counts(stride.previous_cell() + offset)) {
+                    return;
+                }
+                let (entity, id, tags) = (entities[row], actors[row].id, tags[row].0);
                 let from = if self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved()) {
-                    stride.previous_cell()
+                    stride.previous_cell() + offset
                 } else {
                     to
                 };
@@ -177,6 +180,13 @@ impl TouchFinder<'_, '_> {
                     from,
                     to,
                 }));
+            };
+            (0..strides.len()).for_each(|row| visit(row, IVec2::ZERO));
+            if self.library.tables.has_big {
+                for (row, actor) in actors.iter().enumerate() {
+                    let offsets = self.library.mode(actor.mode).mobility().square(IVec2::ZERO);
+                    offsets.skip(1).for_each(|offset| visit(row, offset));
+                }
             }
             for (row, tail) in tails.into_iter().flatten().enumerate() {
                 let (entity, id) = (entities[row], actors[row].id);

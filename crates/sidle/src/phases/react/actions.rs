@@ -9,8 +9,7 @@ use sidle_format::{
 use super::ActionRunner;
 use crate::eval::Bearing;
 use crate::eval::custom::QueuedAction;
-use crate::model::{Directions, Emission, Location, Note, Pose, RowMask};
-use crate::motors::disc::solver::ground_under;
+use crate::model::{Directions, Emission, Knock, Location, Note, Pose, RowMask};
 use crate::world::record::Record;
 
 /// A formula asked about a target that isn't there, so its action does nothing.
@@ -45,6 +44,7 @@ impl ActionRunner<'_, '_, '_, '_> {
                         blackboard.waypoint.wrapping_add(1).checked_rem(points).unwrap_or(0);
                 }
                 Action::Jump(speed) => self.jump(speed),
+                Action::Knock { heading, by, over } => self.knock(heading, by, over),
                 Action::Grow(count) => {
                     if let Some(count) = self.number(count) {
                         self.grow(count.truncated(), place);
@@ -136,12 +136,18 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     #[inline(never)]
     fn jump(&mut self, speed: &Value) {
-        let (Pose { at, height, .. }, me) = (self.me.pose, self.batch());
-        let Some(physique) = me.physique(0) else { return };
-        if height <= ground_under(me.world.library.map(), at, height, &physique, me.mode.blocked_by)
-            || me.ask_host(0, |space, me| space.supports(me)) == Some(true)
-        {
+        if self.batch().is_on_ground(0) {
             self.jump = self.number(speed).map(Number::to_f32).or(self.jump);
+        }
+    }
+
+    #[inline(never)]
+    fn knock(&mut self, heading: &Heading, by: &Value, over: &Value) {
+        if let Ok(Some(direction)) = self.facing(heading, self.mode().behaviour)
+            && let Some(distance) = self.number(by)
+            && let Some(seconds) = self.number(over)
+        {
+            self.knock = Some(Knock { direction, distance, seconds, ticks: 0 });
         }
     }
 

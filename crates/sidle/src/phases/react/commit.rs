@@ -3,7 +3,9 @@
 use bevy_ecs::prelude::*;
 
 use crate::compile::{Library, physique};
-use crate::model::{Blackboard, Body, Clock, Facts, ModeId, Pose, PreviousPose, Run, Stride, Tags};
+use crate::model::{
+    Blackboard, Body, Clock, Facts, Knock, ModeId, Pose, PreviousPose, Run, Stride, Tags,
+};
 use crate::phases::custom;
 use crate::world::caches::Caches;
 use crate::world::record::Record;
@@ -17,6 +19,7 @@ pub(super) enum Change {
         mode: ModeId,
         pose: Pose,
         jump: Option<f32>,
+        knock: Option<Knock>,
         teleported: bool,
     },
     Spawn(Box<Record>),
@@ -45,7 +48,7 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
     let mut tiles = Vec::new();
     for change in changes.drain(..) {
         match change {
-            Change::Update { entity, mode, pose, jump, teleported } => {
+            Change::Update { entity, mode, pose, jump, knock, teleported } => {
                 let Ok((mut actor, mut old_pose, mut tags, stride, body)) =
                     parts.get_mut(world, entity)
                 else {
@@ -69,6 +72,9 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
                         (body.momentum.rise, previous.0) = (0.0, pose);
                     }
                     body.momentum.rise = jump.unwrap_or(body.momentum.rise);
+                }
+                if let Some(knock) = knock {
+                    world.entity_mut(entity).insert(knock);
                 }
             }
             Change::Spawn(record) => record.seat(world, None, &library, &shared),

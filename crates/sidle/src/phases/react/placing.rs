@@ -19,11 +19,11 @@ pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
         Placement::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
     );
     let (map, mode) = (library.map(), library.mode(record.mode(library)));
-    if map.tile(cell_of(record.pose.at)).is_none_or(|tile| tile.tags.meets(mode.blocked_by)) {
+    if !mode.mobility().admits(map, cell_of(record.pose.at)) {
         world.space.colliders.refresh(world.queries, library);
         let found = placement.nearest_room(record.pose.at, map, world.space);
         if let Some(at) = found {
-            record.relocate(at, map.height(cell_of(at)));
+            record.relocate(at, mode.ground(map, at));
         }
     }
     record.enrol(library, world.run, world.roster, world.space);
@@ -94,7 +94,7 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     fn relocate(&mut self, at: Vec2) {
         let from = self.me.pose;
-        let to = Pose { at, height: self.world.library.map().height(cell_of(at)), ..from };
+        let to = Pose { at, height: self.mode().ground(self.world.library.map(), at), ..from };
         self.me.pose = to;
         self.note(|| Note::Teleported { from, to });
         if let Some(tail) = &mut self.tail {

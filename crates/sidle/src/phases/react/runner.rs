@@ -10,7 +10,7 @@ use super::commit::Change;
 use super::rules::{Activation, Trigger};
 use crate::compile::Mode;
 use crate::eval::{Batch, SingleActor, Transition, WorldView};
-use crate::model::{Elapsed, Journal, Note, Stride, Tail};
+use crate::model::{Elapsed, Journal, Knock, Note, Stride, Tail};
 use crate::world::Actor;
 use crate::world::record::{Motion, Record};
 
@@ -21,6 +21,7 @@ pub(crate) struct ActionRunner<'d, 'a, 'w, 's> {
     pub(super) tail: Option<&'d mut Tail>,
     /// The speed at which it has jumped.
     pub(super) jump: Option<f32>,
+    pub(super) knock: Option<Knock>,
     pub(super) teleported: bool,
     pub(super) despawned: bool,
     pub(super) newborn: &'d mut VecDeque<Record>,
@@ -64,6 +65,7 @@ pub(super) fn perform(
         if runner.despawned
             || runner.teleported
             || runner.jump.is_some()
+            || runner.knock.is_some()
             || runner.me.actor.mode != actor.mode
             || runner.me.pose != pose
         {
@@ -112,9 +114,10 @@ fn begin(
     };
     let mut runner = ActionRunner::new(world, me, record.tail.as_deref_mut(), newborn, journal);
     runner.appear();
-    let Change::Update { pose, jump, .. } = runner.finish() else { return None };
+    let Change::Update { pose, jump, knock, .. } = runner.finish() else { return None };
     world.profiles.note_params(actor, record.blackboard.as_deref(), world.library);
     record.pose = pose;
+    record.knock = knock.map(Box::new);
     match &mut record.motion {
         Motion::Cell(stride, _) => *stride = Stride::at_pose(&pose),
         Motion::Body(momentum) => momentum.rise = jump.unwrap_or(0.0),
@@ -130,7 +133,17 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
         newborn: &'d mut VecDeque<Record>,
         journal: &'d mut Journal,
     ) -> Self {
-        Self { world, me, tail, jump: None, teleported: false, despawned: false, newborn, journal }
+        Self {
+            world,
+            me,
+            tail,
+            jump: None,
+            knock: None,
+            teleported: false,
+            despawned: false,
+            newborn,
+            journal,
+        }
     }
 
     #[inline]
@@ -154,9 +167,10 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
     }
 
     fn finish(&mut self) -> Change {
-        let Self { me: SingleActor { entity, actor, pose, .. }, jump, teleported, .. } = *self;
+        let Self { me: SingleActor { entity, actor, pose, .. }, jump, knock, teleported, .. } =
+            *self;
         if !self.despawned {
-            return Change::Update { entity, mode: actor.mode, pose, jump, teleported };
+            return Change::Update { entity, mode: actor.mode, pose, jump, knock, teleported };
         }
         self.withdraw();
         Change::Despawn(entity)

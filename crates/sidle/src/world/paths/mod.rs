@@ -7,6 +7,7 @@ mod eight_way;
 mod flow_field;
 mod four_way;
 mod smooth;
+mod squares;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -94,6 +95,8 @@ impl Pathfinder<'_> {
     pub fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions {
         let ways = if from == goal {
             FirstSteps::default()
+        } else if mobility.size > 1 {
+            self.ways_to_cover(mobility, from, goal).unwrap_or_default()
         } else if self.map.is_open() {
             FirstSteps::on_open_floor(mobility, from, goal)
         } else {
@@ -104,6 +107,10 @@ impl Pathfinder<'_> {
 
     #[inline]
     pub fn can_reach(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> bool {
+        if mobility.size > 1 {
+            return self.map.tile(goal).is_some()
+                && self.ways_to_cover(mobility, from, goal).is_some();
+        }
         from == goal
             || (self.map.tile(goal).is_some()
                 && (self.map.is_open() || self.ways(mobility, from, goal).is_some()))

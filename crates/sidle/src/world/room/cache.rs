@@ -61,7 +61,7 @@ impl<Place: PartialEq, Search> RecentSearches<Place, Search> {
     ) -> Option<Search> {
         let index = self.0.iter().position(|kept| kept.1 == place && kept.0.is_like(who))?;
         let (.., mut search, known) = self.0.remove(index);
-        for cell in changed[known..].iter().flat_map(|cell| who.cells(cell.as_vec2())) {
+        for cell in changed[known..].iter().flat_map(|&cell| who.covering(cell)) {
             reconsider(&mut search, cell);
         }
         Some(search)

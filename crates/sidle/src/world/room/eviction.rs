@@ -22,7 +22,9 @@ pub(crate) fn walls_on(record: &Record, library: &Library, shared: &[Number]) ->
             Some(body) => cells_under(at, body.radius)
                 .filter(|&cell| stops(cell, mode.blocked_by, height + body.climb))
                 .count(),
-            None => stops(cell_of(at), mode.blocked_by, f32::INFINITY).into(),
+            None => (mode.mobility().square(cell_of(at)))
+                .filter(|&cell| stops(cell, mode.blocked_by, f32::INFINITY))
+                .count(),
         };
     let segments = record.tail.iter().flat_map(|tail| tail.segments());
     let is_walled = |segment: &Segment| {
@@ -57,9 +59,10 @@ pub(crate) fn make_room(
         let mode = library.mode(record.mode(library));
         let at = record.pose.at;
         let is_crowded = || {
+            let count =
+                |cell| space.occupancy.contents(cell).iter().map(|(_, count)| count).sum::<u32>();
             placement.physique.is_none()
-                && space.occupancy.contents(cell_of(at)).iter().map(|(_, count)| count).sum::<u32>()
-                    > 1
+                && mode.mobility().square(cell_of(at)).any(|cell| count(cell) > 1)
         };
         // A map of the host's may have a wall where the level places someone.
         if !(is_walled || is_crowded() || walls_on(&record, library, &shared) > 0) {
@@ -71,9 +74,10 @@ pub(crate) fn make_room(
         space.colliders.refresh(&queries, library);
         // A body's own collider is still where it was, so what is free for one isn't for the next.
         space.searches.forget();
-        let found =
-            placement.nearest_room(at, map, space).unwrap_or(map.clamp(cell_of(at)).as_vec2());
-        record.relocate(found, map.height(cell_of(found)));
+        let found = placement
+            .nearest_room(at, map, space)
+            .unwrap_or(mode.mobility().clamp(map, cell_of(at)).as_vec2());
+        record.relocate(found, mode.ground(map, found));
         match placement.physique {
             None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
             Some(physique) => space.colliders.edit(

@@ -7,7 +7,7 @@ mod ring_search;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, Mobility, Number, Stream, TagSet, cell_of, cells_under};
+use sidle_format::{Map, Mobility, Number, Stream, TagSet, cell_of, cells_covered};
 
 use self::empty_cells::EmptyCellCounts;
 use self::ring_search::RingSearch;
@@ -25,6 +25,8 @@ pub(crate) struct Placement {
     pub entity: Entity,
     /// `None` for a Cell actor.
     pub physique: Option<Physique>,
+    /// The side of a Cell actor's square.
+    pub size: u8,
     pub tags: TagSet,
     pub blocked_by: TagSet,
 }
@@ -43,17 +45,28 @@ impl Placement {
     }
 
     pub fn of(entity: Entity, mode: &Mode, physique: Option<Physique>) -> Self {
-        Self { entity, physique, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
+        Self {
+            entity,
+            physique,
+            size: mode.size,
+            tags: mode.stamp.tags,
+            blocked_by: mode.blocked_by,
+        }
     }
 
     /// Whether the same places would suit both.
     fn is_like(&self, other: &Self) -> bool {
-        (self.physique, self.tags, self.blocked_by)
-            == (other.physique, other.tags, other.blocked_by)
+        (self.physique, self.size, self.tags, self.blocked_by)
+            == (other.physique, other.size, other.tags, other.blocked_by)
     }
 
     fn cells(&self, at: Vec2) -> impl Iterator<Item = IVec2> + use<> {
-        cells_under(at, self.physique.map_or(0.25, |physique| physique.radius))
+        cells_covered(at, self.physique.map(|physique| physique.radius), self.size)
+    }
+
+    /// The cells from which it would cover this one.
+    fn covering(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + use<> {
+        self.cells((cell - i32::from(self.size - 1)).as_vec2())
     }
 
     /// Whether the tiles alone let it be at `at`, with its feet at `height`.

@@ -179,6 +179,7 @@ impl Catalog {
         let mut uses = scope.uses;
         let observed = &mut self.behaviours[behaviour.index()].observed;
         observed.touches |= uses.feels;
+        observed.edge |= uses.effects.reads(crate::Access::EDGE_CONTACT);
         observed.counts |= uses.counts;
         // Either needs a blackboard.
         observed.clocks |= uses.timed || uses.counts != TagSet::NONE;

@@ -4,22 +4,12 @@
 //! [`Simd`] only gets them if it is inlined into its `dispatch!`, and so do its closures.
 
 use fearless_simd::prelude::*;
-use glam::{IVec2, Vec2};
+use glam::Vec2;
+
+pub(super) use crate::support::scalar::{FARTHEST, larger, rounded, smaller};
 
 /// The most numbers that a vector holds on any processor.
 pub(super) const WIDEST: usize = 16;
-
-/// Unlike `f32::max`, one instruction, and the same for ±0 on every platform.
-#[inline]
-pub(super) fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-/// See [`larger`].
-#[inline]
-pub(super) fn smaller(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
 
 /// [`larger`], lane by lane.
 #[inline(always)]
@@ -39,20 +29,6 @@ pub(super) fn each_smaller<S: Simd, V: SimdBase<S>>(a: V, b: impl SimdInto<V, S>
 #[inline(always)]
 pub(super) fn pick(first: bool, a: Vec2, b: Vec2) -> Vec2 {
     Vec2::new(if first { a.x } else { b.x }, if first { a.y } else { b.y })
-}
-
-/// As far as [`rounded`] goes.
-pub(super) const FARTHEST: Vec2 = Vec2::splat(4e6);
-
-/// The nearest whole numbers, as integers and as floats.
-/// Several times quicker than a cast, which has to saturate.
-#[inline]
-pub(super) fn rounded(vector: Vec2) -> (IVec2, Vec2) {
-    // Between 2²³ and 2²⁴ the floats are the whole numbers, and their bits count up by one.
-    const SHIFT: f32 = (3 << 22) as f32;
-    let shifted = vector + SHIFT;
-    let whole = |axis: f32| (axis.to_bits() & 0x7F_FFFF) as i32 - (1 << 22);
-    (IVec2::new(whole(shifted.x), whole(shifted.y)), shifted - SHIFT)
 }
 
 /// A vector of the first of `numbers`.

@@ -48,7 +48,6 @@ use crate::world::occupancy::Occupancy;
 pub(crate) use disc::{Disc, DiscContact, DiscDrive};
 
 pub(crate) use drive::unhindered;
-pub(crate) use vertical::ground_under;
 
 /// Scratch space for moving bodies. No answer depends on what it holds.
 #[derive(Default)]

@@ -7,15 +7,11 @@ use glam::{IVec2, Vec2};
 use sidle_format::Map;
 
 use super::Disc;
-use super::math::{FARTHEST, larger, rounded};
-use super::vertical::ground_under;
+use super::math::rounded;
+use crate::world::ground::{CELL_TALLNESS, ground_under};
 use crate::world::occupancy::Occupancy;
 
-/// Things this close are touching, and things that overlap by no more are only touching.
-pub(super) const SKIN: f32 = 1e-3;
-
-/// How tall a Cell actor is.
-const CELL_TALLNESS: f32 = 1.0;
+pub(super) use crate::world::ground::{SKIN, cells_between, from_cell, inner_radius};
 
 /// What stays put while bodies move.
 #[derive(Clone, Copy)]
@@ -106,41 +102,4 @@ impl<'a> LocalTerrain<'a> {
             self.feet = if ground > self.feet { ground } else { self.feet };
         }
     }
-}
-
-/// What a disc must be nearer than to overlap something, rather than graze it.
-#[inline]
-pub(super) fn inner_radius(radius: f32) -> f32 {
-    larger(radius - SKIN, radius * 0.5)
-}
-
-/// From the nearest point of a cell to `point`.
-#[inline]
-pub(super) fn from_cell(point: Vec2, cell: IVec2) -> Vec2 {
-    let offset = point - cell.as_vec2();
-    offset - offset.clamp(Vec2::splat(-0.5), Vec2::splat(0.5))
-}
-
-/// The cells that a box touches, in reading order.
-#[inline(always)]
-pub(super) fn cells_between(low: Vec2, high: Vec2) -> impl Iterator<Item = IVec2> {
-    let cell = |point: Vec2| {
-        let shifted = (point + 0.5).clamp(-FARTHEST, FARTHEST);
-        let (nearest, centre) = rounded(shifted);
-        nearest - IVec2::from(centre.cmpgt(shifted))
-    };
-    let (first, last) = (cell(low), cell(high));
-    let mut next = first;
-    std::iter::from_fn(move || {
-        let cell = next;
-        next = if cell.x < last.x { cell + IVec2::X } else { IVec2::new(first.x, cell.y + 1) };
-        (cell.y <= last.y).then_some(cell)
-    })
-}
-
-/// Whether a disc is in a cell by more than a graze.
-#[inline]
-pub(super) fn overlaps(centre: Vec2, radius: f32, cell: IVec2) -> bool {
-    let inner = inner_radius(radius);
-    from_cell(centre, cell).length_squared() <= inner * inner
 }

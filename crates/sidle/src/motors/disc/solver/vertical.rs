@@ -1,43 +1,14 @@
 //! Standing, climbing, jumping and falling.
 
-use glam::Vec2;
-use sidle_format::{Map, TagSet, Tile, cell_of};
+use sidle_format::{Map, Tile};
 
 use super::Disc;
 use super::drive::TOP_SPEED;
-use super::math::smaller;
-use super::terrain::{cells_between, inner_radius, overlaps};
 use crate::model::Physique;
+use crate::world::ground::ground_under;
 
 /// An impact slower than this doesn't bounce, so that bouncing comes to an end.
 pub(super) const SLOWEST_BOUNCE: f32 = 0.5;
-
-/// The height of what supports a body: the highest tile under it that doesn't stop it.
-#[inline]
-pub(crate) fn ground_under(
-    map: &Map,
-    at: Vec2,
-    height: f32,
-    physique: &Physique,
-    blocked_by: TagSet,
-) -> f32 {
-    if map.is_flat() { 0.0 } else { highest_tile(map, at, height, physique, blocked_by) }
-}
-
-fn highest_tile(map: &Map, at: Vec2, height: f32, physique: &Physique, blocked_by: TagSet) -> f32 {
-    let (inner, mut highest) = (inner_radius(physique.radius), f32::NEG_INFINITY);
-    for cell in cells_between(at - inner, at + inner) {
-        if let Some(tile) = map.tile(cell)
-            && tile.height > highest
-            && !tile.stops(blocked_by, height + physique.climb)
-            && overlaps(at, physique.radius, cell)
-        {
-            highest = tile.height;
-        }
-    }
-    // Inside a wall it neither sinks for ever nor comes out on top.
-    if highest == f32::NEG_INFINITY { smaller(map.height(cell_of(at)), height) } else { highest }
-}
 
 impl Disc {
     #[inline]
