@@ -104,7 +104,6 @@ fn a_timeline_waits_queues_branches_and_keeps_its_turns_through_a_save() {
     timeline.seek(10);
     play(&mut timeline, 1);
     timeline.send(South);
-    timeline.clock.toggle();
     play(&mut timeline, 30);
     assert_eq!((timeline.now(), timeline.inputs()), (20, &[(1, East), (11, South)][..]));
 

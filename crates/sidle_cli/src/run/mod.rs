@@ -154,19 +154,21 @@ fn print_json(course: Course, every: u32) -> Result<()> {
 
 fn print_explanation(mut course: Course, actor: &str) -> Result<()> {
     let mut explainer = Explainer::new(course.session.sim(), actor)?;
-    print_events(&explainer.observe(course.session.sim_mut()))?;
+    let width = if course.session.sim().run().turn().is_some() { 19 } else { 15 };
+    let print = |events: Vec<Event>| print_events(&events, width);
+    print(explainer.observe(course.session.sim_mut()))?;
     let session =
-        course.finish(!io::stdout().is_terminal(), |sim| print_events(&explainer.observe(sim)))?;
-    print_events(&explainer.finish(session.sim())?)?;
+        course.finish(!io::stdout().is_terminal(), |sim| print(explainer.observe(sim)))?;
+    print(explainer.finish(session.sim())?)?;
     Ok(writeln!(anstream::stdout(), "\n{}", summary::last_line(session.sim()))?)
 }
 
-/// Events of the same ticks go under one label.
-fn print_events(events: &[Event]) -> io::Result<()> {
+/// Events of the same ticks go under one label, of this `width`.
+fn print_events(events: &[Event], width: usize) -> io::Result<()> {
     for together in events.chunk_by(|a, b| (a.first, a.last) == (b.first, b.last)) {
         let mut label = together[0].when();
         for event in together {
-            writeln!(io::stdout(), "{:<15} {event}", std::mem::take(&mut label))?;
+            writeln!(io::stdout(), "{:<width$} {event}", std::mem::take(&mut label))?;
         }
     }
     Ok(())

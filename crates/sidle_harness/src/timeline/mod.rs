@@ -191,7 +191,7 @@ impl Timeline {
 
     /// Gives the player's input for the next tick, in place of all later ones. It starts a game
     /// that is ready. It is ignored once the run is over, and on the way to another tick.
-    /// In a turn-based level it is for the next free turn.
+    /// In a turn-based level it is for the next free turn, and ends a pause.
     pub fn send(&mut self, input: impl Into<Input>) {
         if self.is_over() || self.is_catching_up() {
             return;
@@ -204,7 +204,7 @@ impl Timeline {
             }
         };
         self.playthrough.inputs.push((tick, input.into()));
-        if self.clock.pace == Pace::Ready {
+        if self.clock.pace == Pace::Ready || self.present.run().turn().is_some() {
             self.clock.pace = Pace::Running;
         }
     }
