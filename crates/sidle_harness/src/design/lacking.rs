@@ -6,7 +6,7 @@ use sidle::format::{
 };
 
 use super::may_be_player;
-use super::review::{Review, WarningKind};
+use super::review::{Mention, Review, WarningKind};
 use crate::inventory::{Inventory, Nodes, reachable_states};
 
 /// What a behaviour lacks in any level.
@@ -30,18 +30,12 @@ pub(super) fn check_behaviour(behaviour: &Behaviour, nodes: &Nodes, review: &mut
             ),
             _ => continue,
         };
+        let mention = Mention { kind: WarningKind::Lack, word: name, owner: behaviour };
         if has {
-            review.mark_used(WarningKind::Lack, name, behaviour);
+            review.mark_used(mention);
         } else {
             let reason = format!("`{}` {what}, so `{name}` comes to nothing", behaviour.name);
-            review.warn_unless_used(
-                WarningKind::Lack,
-                name,
-                behaviour,
-                place,
-                reason,
-                remedy.into(),
-            );
+            review.warn_unless_used(mention, place, reason, remedy.into());
         }
     }
 }

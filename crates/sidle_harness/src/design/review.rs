@@ -28,7 +28,15 @@ pub(super) enum WarningKind {
     Button,
 }
 
-/// A word of one behaviour, as it is known in every file that uses the behaviour.
+/// A word of one behaviour, such as a state's name or a tag, that any file may give a use.
+#[derive(Clone, Copy)]
+pub(super) struct Mention<'a> {
+    pub kind: WarningKind,
+    pub word: &'a str,
+    pub owner: &'a Behaviour,
+}
+
+/// A [`Mention`], as it is known in every file that uses its behaviour.
 #[derive(PartialEq, Eq, Hash)]
 struct Topic {
     file: PathBuf,
@@ -82,20 +90,18 @@ impl Review {
     /// A warning about a word at `place` in a behaviour, unless some file [uses](Self::mark_used) that word.
     pub(super) fn warn_unless_used(
         &mut self,
-        kind: WarningKind,
-        word: &str,
-        owner: &Behaviour,
+        mention: Mention,
         place: &Place,
         reason: String,
         remedy: String,
     ) {
-        let writer = ancestry(owner).find(|(_, top)| place.is_inside(top));
-        self.add(kind, writer.map(|writer| Topic::new(kind, word, writer)), place, reason, remedy);
+        let writer = ancestry(mention.owner).find(|(_, top)| place.is_inside(top));
+        self.add(mention.kind, writer.map(|writer| mention.topic(writer)), place, reason, remedy);
     }
 
     /// Notes that a word has a use, for this behaviour and so for those that it extends.
-    pub(super) fn mark_used(&mut self, kind: WarningKind, word: &str, owner: &Behaviour) {
-        self.in_use.extend(ancestry(owner).map(|writer| Topic::new(kind, word, writer)));
+    pub(super) fn mark_used(&mut self, mention: Mention) {
+        self.in_use.extend(ancestry(mention.owner).map(|writer| mention.topic(writer)));
     }
 
     /// Withdraws warnings about unchanged copies of built-in behaviours, which suit many levels.
@@ -130,14 +136,10 @@ pub fn distinct(faults: impl IntoIterator<Item = Diagnostic>) -> Vec<Diagnostic>
     faults.into_iter().filter(is_new).collect()
 }
 
-impl Topic {
-    fn new(kind: WarningKind, word: &str, (behaviour, top): (&str, &Place)) -> Self {
-        Self {
-            file: identity(top.source().path()),
-            behaviour: behaviour.into(),
-            kind,
-            word: word.into(),
-        }
+impl Mention<'_> {
+    fn topic(self, (behaviour, top): (&str, &Place)) -> Topic {
+        let file = identity(top.source().path());
+        Topic { file, behaviour: behaviour.into(), kind: self.kind, word: self.word.into() }
     }
 }
 

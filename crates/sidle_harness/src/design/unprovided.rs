@@ -8,7 +8,7 @@ use sidle::format::{
 };
 use sidle::{Loader, TagSet};
 
-use super::review::{Review, WarningKind};
+use super::review::{Mention, Review, WarningKind};
 use crate::inventory::{Inventory, Nodes};
 
 /// Behaviours written for many levels ask about these, and a level needn't have them all.
@@ -24,138 +24,104 @@ static USUAL_TAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
     tags
 });
 
-struct Provided<'a> {
+struct ProviderCheck<'a> {
     inventory: &'a Inventory<'a>,
+    /// Of the level's tiles and actors.
     tags: TagSet,
+    review: &'a mut Review,
 }
 
 pub(super) fn check(inventory: &Inventory, review: &mut Review) {
     let (level, catalog) = (inventory.level, inventory.level.catalog());
-    let provided = Provided::in_level(inventory);
+    let tags = level.map().tags() | inventory.actor_tags();
+    let mut check = ProviderCheck { inventory, tags, review };
     for (behaviour, nodes) in inventory.in_play() {
-        provided.judge(nodes, behaviour, review);
+        check.nodes(nodes, behaviour);
         for state in &behaviour.states {
-            for (place, tag) in state
-                .blocked_by_place
-                .iter()
-                .flat_map(|place| catalog.tag_names(state.blocked_by).map(move |tag| (place, tag)))
-            {
-                provided.tag(tag, behaviour, place, review);
+            let Some(place) = &state.blocked_by_place else { continue };
+            for tag in catalog.tag_names(state.blocked_by) {
+                check.tag(tag, behaviour, place);
             }
         }
     }
     for (index, template) in level.templates().iter().enumerate() {
         if let Some(player) = &template.player {
             let place = level.place_of_template(TemplateId::new(index)).field("player");
-            provided.judge(
-                &Node::Target(player).subtree(place),
-                &catalog[template.behaviour.id],
-                review,
-            );
+            check.nodes(&Node::Target(player).subtree(place), &catalog[template.behaviour.id]);
         }
     }
 }
 
-impl<'a> Provided<'a> {
-    fn in_level(inventory: &'a Inventory<'a>) -> Self {
-        let tags = inventory.level.map().tags() | inventory.actor_tags();
-        Self { inventory, tags }
-    }
-
-    fn judge(&self, nodes: &Nodes, owner: &Behaviour, review: &mut Review) {
+impl ProviderCheck<'_> {
+    fn nodes(&mut self, nodes: &Nodes, owner: &Behaviour) {
         for (node, place) in nodes {
             match node {
-                Node::Tag(tag) => self.tag(&tag.text, owner, place, review),
-                Node::Signal(signal) => self.signal(&signal.text, owner, place, review),
-                Node::Variable(Variable::ParamOf(_, name)) => {
-                    self.param(&name.text, owner, place, review)
-                }
-                Node::Actor(name) => self.name(name.id, &name.text, owner, place, review),
+                Node::Tag(tag) => self.tag(&tag.text, owner, place),
+                Node::Signal(signal) => self.signal(&signal.text, owner, place),
+                Node::Variable(Variable::ParamOf(_, name)) => self.param(&name.text, owner, place),
+                Node::Actor(name) => self.name(name.id, &name.text, owner, place),
                 _ => {}
             }
         }
     }
 
-    fn tag(&self, tag: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+    fn tag(&mut self, tag: &str, owner: &Behaviour, place: &Place) {
+        let mention = Mention { kind: WarningKind::Tag, word: tag, owner };
         let catalog = self.inventory.level.catalog();
         if catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags)) {
-            review.mark_used(WarningKind::Tag, tag, owner);
+            self.review.mark_used(mention);
         } else if !USUAL_TAGS.contains(tag) {
-            let known = catalog.tag_names(
-                self.tags | TagSet::WALL | TagSet::PLAYER | TagSet::ENEMY | TagSet::TAIL,
+            let known = self.tags | TagSet::WALL | TagSet::PLAYER | TagSet::ENEMY | TagSet::TAIL;
+            let guess = suggestion(tag, catalog.tag_names(known));
+            let provide = format!(
+                "add {tag:?} to the `tags` of an actor or a tile, which for an actor are `[\"enemy\"]` until given"
             );
-            let remedy = remedy(
-                suggestion(tag, known),
-                format!(
-                    "add {tag:?} to the `tags` of an actor or a tile, which for an actor are `[\"enemy\"]` until given"
-                ),
-            );
-            review.warn_unless_used(
-                WarningKind::Tag,
-                tag,
-                owner,
-                place,
-                format!("nothing in {} has the tag `{tag}`", self.whereabouts(place)),
-                remedy,
-            );
+            let reason = format!("nothing in {} has the tag `{tag}`", self.whereabouts(place));
+            self.review.warn_unless_used(mention, place, reason, remedy(guess, provide));
         }
     }
 
-    fn signal(&self, signal: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+    fn signal(&mut self, signal: &str, owner: &Behaviour, place: &Place) {
+        let mention = Mention { kind: WarningKind::Signal, word: signal, owner };
         if self.inventory.signals.contains(signal) {
-            return review.mark_used(WarningKind::Signal, signal, owner);
+            return self.review.mark_used(mention);
         }
-        let remedy = remedy(
-            suggestion(signal, self.inventory.signals.iter().copied()),
-            format!("have an actor `Emit({signal:?})`"),
-        );
+        let guess = suggestion(signal, self.inventory.signals.iter().copied());
+        let provide = format!("have an actor `Emit({signal:?})`");
         let reason = format!("nothing in {} emits the signal `{signal}`", self.whereabouts(place));
-        review.warn_unless_used(WarningKind::Signal, signal, owner, place, reason, remedy);
+        self.review.warn_unless_used(mention, place, reason, remedy(guess, provide));
     }
 
     /// Any actor may lack it, so this minds only a name that none has, and that nearly spells one.
-    fn param(&self, name: &str, owner: &Behaviour, place: &Place, review: &mut Review) {
+    fn param(&mut self, name: &str, owner: &Behaviour, place: &Place) {
+        let mention = Mention { kind: WarningKind::AskedParam, word: name, owner };
         let catalog = self.inventory.level.catalog();
         let known =
             || catalog.behaviours().flat_map(|(_, it)| &it.params).map(|param| &*param.name);
         if known().any(|known| known == name) {
-            review.mark_used(WarningKind::AskedParam, name, owner);
+            self.review.mark_used(mention);
         } else if let Some(guess) = suggestion(name, known()).filter(|guess| guess.ends_with('?')) {
             let reason = format!(
                 "no actor in {} has the param `{name}`, so this is 0",
                 self.whereabouts(place)
             );
-            review.warn_unless_used(WarningKind::AskedParam, name, owner, place, reason, guess);
+            self.review.warn_unless_used(mention, place, reason, guess);
         }
     }
 
-    fn name(
-        &self,
-        name: ActorName,
-        text: &str,
-        owner: &Behaviour,
-        place: &Place,
-        review: &mut Review,
-    ) {
+    fn name(&mut self, name: ActorName, text: &str, owner: &Behaviour, place: &Place) {
+        let mention = Mention { kind: WarningKind::Name, word: text, owner };
         let level = self.inventory.level;
         if self.inventory.has_actor(name) {
             // A level's own `player:` says nothing about the behaviour.
             if !place.is_inside(level.place()) || place.is_inside(&owner.place) {
-                review.mark_used(WarningKind::Name, text, owner);
+                self.review.mark_used(mention);
             }
-        } else if !review.is_full(WarningKind::Name) {
-            let remedy = remedy(
-                crate::words::nearest_actor(text, level),
-                format!("give an actor `name: {text:?}`"),
-            );
-            review.warn_unless_used(
-                WarningKind::Name,
-                text,
-                owner,
-                place,
-                format!("no actor in {} has the name `{text}`", self.whereabouts(place)),
-                remedy,
-            );
+        } else if !self.review.is_full(WarningKind::Name) {
+            let guess = crate::words::nearest_actor(text, level);
+            let provide = format!("give an actor `name: {text:?}`");
+            let reason = format!("no actor in {} has the name `{text}`", self.whereabouts(place));
+            self.review.warn_unless_used(mention, place, reason, remedy(guess, provide));
         }
     }
 

@@ -4,7 +4,7 @@ use sidle::Level;
 use sidle::format::{Behaviour, Catalog, StateId};
 
 use super::needs_a_host;
-use super::review::{Review, WarningKind};
+use super::review::{Mention, Review, WarningKind};
 use crate::inventory::reachable_states;
 
 pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
@@ -20,18 +20,12 @@ pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Revie
     let hosted = needs_a_host(catalog);
     for param in catalog.shared().iter().filter(|_| level.is_some() && !hosted) {
         for (_, owner) in catalog.behaviours() {
+            let mention = Mention { kind: WarningKind::Param, word: &param.name, owner };
             if !param.ranges.is_empty() {
-                review.mark_used(WarningKind::Param, &param.name, owner);
+                review.mark_used(mention);
             } else if param.place.is_inside(&owner.place) {
                 let reason = format!("nothing uses the shared param `{}`", param.name);
-                review.warn_unless_used(
-                    WarningKind::Param,
-                    &param.name,
-                    owner,
-                    &param.place,
-                    reason,
-                    use_it(&param.name),
-                );
+                review.warn_unless_used(mention, &param.place, reason, use_it(&param.name));
             }
         }
     }
@@ -41,41 +35,29 @@ fn states(behaviour: &Behaviour, starts: Vec<StateId>, review: &mut Review) {
     let reached = reachable_states(behaviour, starts, |_| true);
     for (state, reached) in behaviour.states.iter().zip(reached) {
         let name = &state.name;
+        let mention = Mention { kind: WarningKind::State, word: name, owner: behaviour };
         if reached {
-            review.mark_used(WarningKind::State, name, behaviour);
+            review.mark_used(mention);
         // A child may leave behind what its parent needed.
         } else if state.place.is_inside(&behaviour.place) {
             let reason = format!("nothing leads to the state `{name}` of `{}`", behaviour.name);
             let remedy = format!(
                 "add `goto: {name:?}` to a rule that can fire, start an actor with `state: {name:?}`, or remove it"
             );
-            review.warn_unless_used(
-                WarningKind::State,
-                name,
-                behaviour,
-                &state.place,
-                reason,
-                remedy,
-            );
+            review.warn_unless_used(mention, &state.place, reason, remedy);
         }
     }
 }
 
 fn params(behaviour: &Behaviour, review: &mut Review) {
     for param in &behaviour.params {
+        let mention = Mention { kind: WarningKind::Param, word: &param.name, owner: behaviour };
         // A host's own words may read any of them.
         if !param.ranges.is_empty() || !behaviour.uses.calls.is_empty() {
-            review.mark_used(WarningKind::Param, &param.name, behaviour);
+            review.mark_used(mention);
         } else if param.place.is_inside(&behaviour.place) {
             let reason = format!("nothing uses the param `{}` of `{}`", param.name, behaviour.name);
-            review.warn_unless_used(
-                WarningKind::Param,
-                &param.name,
-                behaviour,
-                &param.place,
-                reason,
-                use_it(&param.name),
-            );
+            review.warn_unless_used(mention, &param.place, reason, use_it(&param.name));
         }
     }
 }
