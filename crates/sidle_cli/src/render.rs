@@ -48,48 +48,12 @@ pub struct Render {
     no_caption: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Svg,
-    Png,
-    Gif,
-}
-
-impl Format {
-    fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("svg") => Ok(Self::Svg),
-            Some("png") => Ok(Self::Png),
-            Some("gif") => Ok(Self::Gif),
-            _ if Output::is_stream(path) => Ok(Self::Svg),
-            _ => {
-                Err(Diagnostic::about(path, "this name doesn't say what kind of picture to write")
-                    .hint("end it with `.svg`, `.png` or `.gif`")
-                    .into())
-            }
-        }
-    }
-
-    fn kind(self) -> OutputKind {
-        match self {
-            Self::Svg => OutputKind::Svg,
-            Self::Png => OutputKind::Png,
-            Self::Gif => OutputKind::Gif,
-        }
-    }
-
-    /// On a side, in pixels, unless a width is asked for.
-    fn longest(self) -> u16 {
-        if self == Self::Gif { 1024 } else { 2048 }
-    }
-}
-
 impl Render {
     pub fn execute(self) -> Result {
-        let format = Format::of(&self.output)?;
+        let format = picture_kind(&self.output)?;
         let loader = Loader::default().with_seed(self.seed);
         let replay = loader.replay(&self.file)?;
-        let output = Output::open(&self.output, format.kind(), &loader.consulted())?;
+        let output = Output::open(&self.output, format, &loader.consulted())?;
         console::make_way_for(&self.output);
         let (session, ticks) = (Session::replaying(&replay)?, self.ticks.unwrap_or(replay.ticks));
         if let Some(name) = &self.select {
@@ -98,14 +62,15 @@ impl Render {
         let area = self.viewport(replay.level.map())?;
         let trails = Trails::new(session.sim().world(), area);
         let mut shoot = Shoot { session, trails, area, options: &self };
-        let sheet = Sheet::new(area, self.width, format.longest(), &shoot.caption());
-        let bytes = if format == Format::Gif {
+        let longest_side = if format == OutputKind::Gif { 1024 } else { 2048 };
+        let sheet = Sheet::new(area, self.width, longest_side, &shoot.caption());
+        let bytes = if format == OutputKind::Gif {
             shoot.animate(sheet, ticks, time_lapse(&replay, ticks)?)?
         } else {
             shoot.run(ticks, |_| {})?;
             let (scene, caption) = (shoot.scene(None), shoot.caption());
             match format {
-                Format::Svg => sheet.svg(&scene, &caption).into_bytes(),
+                OutputKind::Svg => sheet.svg(&scene, &caption).into_bytes(),
                 _ => sheet.png(&scene, &caption)?,
             }
         };
@@ -125,6 +90,18 @@ impl Render {
             true => Ok(Viewport { first, size: last - first + 1 }),
             false => Err(Error::Usage("`--area` lies outside the map")),
         }
+    }
+}
+
+fn picture_kind(path: &Path) -> Result<OutputKind> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("svg") => Ok(OutputKind::Svg),
+        Some("png") => Ok(OutputKind::Png),
+        Some("gif") => Ok(OutputKind::Gif),
+        _ if Output::is_stream(path) => Ok(OutputKind::Svg),
+        _ => Err(Diagnostic::about(path, "this name doesn't say what kind of picture to write")
+            .hint("end it with `.svg`, `.png` or `.gif`")
+            .into()),
     }
 }
 

@@ -101,7 +101,7 @@ impl Run {
             return print_explanation(course, actor);
         }
         let mut out = anstream::stdout().lock();
-        let mut picture = (!self.quiet).then(|| Picture::start(course.session.sim()));
+        let mut picture = (!self.quiet).then(|| Picture::around(course.session.sim(), None));
         let session = course.finish(true, |sim| {
             picture.iter_mut().for_each(|picture| picture.record(sim));
             Ok(())

@@ -17,12 +17,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// A map that is too large is shown around where the player starts.
-    pub fn start(sim: &Sim) -> Self {
-        Self::around(sim, None)
-    }
-
-    /// Around an actor, if it is there, or else the player.
+    /// A map that is too large is shown around an actor, if it is there, or else the player.
     pub fn around(sim: &Sim, actor: Option<&str>) -> Self {
         let terminal = terminal_size::terminal_size_of(std::io::stdout());
         let (columns, map) =

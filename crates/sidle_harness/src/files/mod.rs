@@ -27,9 +27,10 @@ impl Output {
     pub fn open(path: &Path, kind: OutputKind, inputs: &[PathBuf]) -> Result<Self, Diagnostic> {
         Self::check(path, kind, inputs)?;
         let stream = match Self::is_stream(path) {
-            true => Some(open_stream(path).map_err(|error| cannot_write(path, &error))?),
-            false => try_writing(path).map(|_| None)?,
+            true => File::options().write(true).open(path).map(Some),
+            false => try_writing(path).map(|()| None),
         };
+        let stream = stream.map_err(|error| cannot_write(path, &error))?;
         Ok(Self { path: path.to_owned(), kind, stream })
     }
 
@@ -66,27 +67,19 @@ impl Output {
         &self.path
     }
 
-    /// Writes the whole file, unless one of another kind has come there meanwhile.
+    /// Writes the whole file, unless one of another kind has come there meanwhile. It follows links,
+    /// makes missing folders, and keeps the permissions of a file that it replaces.
     pub fn write(&self, contents: &[u8]) -> Result<(), Diagnostic> {
         if let Some(stream) = &self.stream {
             return pour(stream, contents).map_err(|error| cannot_write(&self.path, &error));
         }
         Self::check(&self.path, self.kind, &[])?;
-        write_file(&self.path, contents)
+        let write = || {
+            let target = destination(&self.path)?;
+            Ok(draft_of(&target, contents)?.persist(&target).map(drop)?)
+        };
+        write().map_err(|error| cannot_write(&self.path, &error))
     }
-}
-
-/// Writes a file, in place of any that is there, whose permissions it keeps. It follows links,
-/// makes missing folders, and writes into a pipe or a device. [`Output`] checks what is there first.
-pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
-    let write = || {
-        if Output::is_stream(path) {
-            return pour(&open_stream(path)?, contents);
-        }
-        let target = destination(path)?;
-        Ok(draft_of(&target, contents)?.persist(&target).map(drop)?)
-    };
-    write().map_err(|error| cannot_write(path, &error))
 }
 
 /// Writes a file, unless there is one.
@@ -98,18 +91,11 @@ pub fn write_new_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
     write().map_err(|error| cannot_write(path, &error))
 }
 
-/// Where [`write_file`] would put a file, if it could now. It leaves nothing behind.
-pub fn try_writing(path: &Path) -> Result<PathBuf, Diagnostic> {
-    if Output::is_stream(path) {
-        return Ok(path.to_owned());
-    }
-    let write = || {
-        let target = destination(path)?;
-        let nearest = target.ancestors().skip(1).find(|folder| folder.exists());
-        draft_in(nearest.unwrap_or(&target))?.write_all(b"\n")?;
-        Ok(target)
-    };
-    write().map_err(|error| cannot_write(path, &error))
+/// Finds out whether a file could be written there now. It leaves nothing behind.
+fn try_writing(path: &Path) -> io::Result<()> {
+    let target = destination(path)?;
+    let nearest = target.ancestors().skip(1).find(|folder| folder.exists());
+    draft_in(nearest.unwrap_or(&target))?.write_all(b"\n")
 }
 
 /// The folder that holds a file, with no links or dots in its path. It needn't exist yet.
@@ -183,10 +169,6 @@ fn draft_of(target: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
 fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
     // Opened as any other file is, so that it gets the usual permissions and plain errors.
     Builder::new().make_in(folder, |path| File::create_new(path))
-}
-
-fn open_stream(path: &Path) -> io::Result<File> {
-    File::options().write(true).open(path)
 }
 
 fn pour(mut stream: &File, contents: &[u8]) -> io::Result<()> {
