@@ -75,6 +75,11 @@ impl Diagnostic {
         self.excerpt.as_ref().map(|excerpt| excerpt.position)
     }
 
+    /// The same fault, as a warning.
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
     /// Adds a remedy.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }

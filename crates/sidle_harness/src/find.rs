@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use sidle::format::{Diagnostic, Severity};
+use sidle::format::Diagnostic;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Golden;
@@ -33,16 +33,13 @@ impl Wanted {
 /// an error in its turn, and so does a folder with no replay when those are wanted, or finding nothing at all.
 pub fn find_files(paths: &[PathBuf], wanted: Wanted) -> Vec<Result<PathBuf, Diagnostic>> {
     let nothing = |folder: &PathBuf| {
-        Err(Diagnostic::about(
-            folder,
-            format!("found no `*{}` files in this folder", wanted.ending()),
-        ))
+        let message = format!("found no `*{}` files in this folder", wanted.ending());
+        Err(Diagnostic::about(folder, message))
     };
     let mut found = IndexMap::new();
     for root in paths {
         let mut is_empty = true;
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
-        for entry in walk.into_iter().filter_entry(|entry| !is_passed_over(entry)) {
+        for entry in walk(root) {
             let (path, fault) = match entry {
                 Ok(entry) if entry.file_type().is_dir() => continue,
                 Ok(entry) if entry.depth() > 0 && !is(wanted, entry.path()) => continue,
@@ -78,8 +75,10 @@ fn is(wanted: Wanted, path: &Path) -> bool {
     path.to_string_lossy().to_lowercase().ends_with(wanted.ending())
 }
 
-fn is_passed_over(entry: &DirEntry) -> bool {
-    entry.depth() > 0 && is_ignored(entry.file_name())
+/// In order of name, without what is ignored.
+fn walk(root: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
+    let entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.file_name()))
 }
 
 fn is_ignored(name: &OsStr) -> bool {
@@ -100,20 +99,17 @@ pub(crate) fn why_not_found(replay: &Path) -> Option<String> {
 
 /// A warning for each golden in the named folders that has no replay, and so checks nothing.
 pub fn stray_goldens(paths: &[PathBuf]) -> Vec<Diagnostic> {
-    let walks = paths.iter().map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name());
-    let entries = walks.flat_map(|walk| walk.into_iter().filter_entry(|it| !is_passed_over(it)));
-    let files = Vec::from_iter(entries.flatten().map(DirEntry::into_path));
+    let files =
+        Vec::from_iter(paths.iter().flat_map(|root| walk(root)).flatten().map(DirEntry::into_path));
     let used = HashSet::<_>::from_iter(
         files.iter().filter(|it| is(Wanted::Replays, it)).map(|it| Golden::path_for(it)),
     );
     let goldens = files.iter().filter(|path| path.to_string_lossy().ends_with(".replay.golden"));
     let warning = |path: &PathBuf| {
-        let mut warning = Diagnostic::about(
-            path.strip_prefix(".").unwrap_or(path),
-            "this golden has no replay, so it checks nothing",
-        );
-        warning.severity = Severity::Warning;
-        warning.hint("rename it along with its replay, or delete it")
+        let path = path.strip_prefix(".").unwrap_or(path);
+        Diagnostic::about(path, "this golden has no replay, so it checks nothing")
+            .into_warning()
+            .hint("rename it along with its replay, or delete it")
     };
     goldens.filter(|path| !used.contains(*path)).map(warning).collect()
 }

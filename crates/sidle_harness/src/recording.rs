@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use sidle::format::{Diagnostic, Expectation, Severity, When};
+use sidle::format::{Diagnostic, Expectation, When};
 use sidle::{ActorView, Input, Level, Outcome, Sim};
 
 use crate::files::{destination, real_folder_of};
@@ -50,9 +50,8 @@ impl Recording {
         // Through a link it has two names, and either may be found.
         why_not_found(&destination(path).ok()?)?;
         let cause = why_not_found(&real_folder_of(path).ok()?.join(path.file_name()?))?;
-        let mut warning =
-            Diagnostic::about(path, format!("`sidle test` won't find this replay, since {cause}"));
-        warning.severity = Severity::Warning;
+        let message = format!("`sidle test` won't find this replay, since {cause}");
+        let warning = Diagnostic::about(path, message).into_warning();
         Some(warning.hint("name it like `tests/first.replay.ron`, or give `sidle test` its path"))
     }
 

@@ -96,7 +96,7 @@ pub(super) fn items(text: &str, at: usize) -> impl Iterator<Item = Item> {
     if tokens.peek() == "Some" {
         tokens.nth(1);
     }
-    let opens = |token| matches!(token, "(" | "[" | "{");
+
     if !opens(tokens.peek()) {
         tokens.next();
     }
@@ -108,7 +108,7 @@ pub(super) fn items(text: &str, at: usize) -> impl Iterator<Item = Item> {
             tokens = Tokens::new(text, start);
             inside = skip_item(&mut tokens);
         }
-        if !inside || matches!(tokens.peek(), ")" | "]" | "}") {
+        if !inside || closes(tokens.peek()) {
             return None;
         }
         let first = tokens.next()?;
@@ -162,4 +162,19 @@ pub(super) fn open_brackets(text: &str, stop: usize) -> Vec<Range<usize>> {
 pub(super) fn top_words(text: &str) -> impl Iterator<Item = &str> {
     let keys = items(text, 0).filter_map(|item| item.key);
     Tokens::new(text, 0).take(1).chain(keys).map(|span| &text[span])
+}
+
+/// The first token of a field's value, in the value that starts at `at`.
+pub(super) fn field(text: &str, at: usize, name: &str) -> Option<Range<usize>> {
+    let spelt = |key: &str| key.trim_start_matches("r#").replace("behavior", "behaviour");
+    let is_named = |item: &Item| item.key.clone().is_some_and(|key| spelt(&text[key]) == name);
+    items(text, at).find(is_named).map(|item| item.value)
+}
+
+pub(super) fn opens(token: &str) -> bool {
+    matches!(token, "(" | "[" | "{")
+}
+
+pub(super) fn closes(token: &str) -> bool {
+    matches!(token, ")" | "]" | "}")
 }

@@ -61,11 +61,9 @@ impl SyntaxError {
 }
 
 fn newer_version(source: &Source) -> Option<Diagnostic> {
-    let text = source.text();
-    let mut fields = outline::items(text, 0);
-    let field = fields.find(|item| item.key.clone().is_some_and(|key| &text[key] == "version"))?;
-    let refusal = Version::check(text[field.value.clone()].parse().ok()?).err()?;
-    Some(Diagnostic::at(source, field.value, refusal))
+    let value = outline::field(source.text(), 0, "version")?;
+    let refusal = Version::check(source.text()[value.clone()].parse().ok()?).err()?;
+    Some(Diagnostic::at(source, value, refusal))
 }
 
 /// The error, with the hint to give if no [repair] is found.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::outline::{self, Tokens};
-use crate::{Diagnostic, Position, Severity, Source};
+use crate::{Diagnostic, Position, Source};
 
 /// A value in a file. Its line and column are worked out only when asked for.
 #[derive(Clone)]
@@ -117,9 +117,7 @@ impl Place {
 
     /// A warning here.
     pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
-        let mut warning = self.error(message);
-        warning.severity = Severity::Warning;
-        warning
+        self.error(message).into_warning()
     }
 
     /// Whether it is inside a string.
@@ -143,12 +141,7 @@ impl Place {
         let text = requoted.as_deref().unwrap_or(text);
         let mut items = outline::items(text, outer.start);
         let found = match *step {
-            PathStep::Field(name) => {
-                let spelt =
-                    |key: &str| key.trim_start_matches("r#").replace("behavior", "behaviour");
-                let named = |key: &Range<usize>| spelt(&text[key.clone()]) == name;
-                items.find(|item| item.key.as_ref().is_some_and(named)).map(|item| item.value)
-            }
+            PathStep::Field(name) => outline::field(text, outer.start, name),
             PathStep::Item(index) => items.nth(index).map(|item| item.value),
             PathStep::Key(index) => items.nth(index).and_then(|item| item.key),
             PathStep::Character(index) => character(text, outer.clone(), index),

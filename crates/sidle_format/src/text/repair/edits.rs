@@ -323,9 +323,8 @@ impl<'a> Editor<'a> {
     fn movement(&self) -> &'static str {
         let file = self.file();
         let outer = open_brackets(file, self.token.start);
-        let mut fields = outer.iter().flat_map(|open| outline::items(file, open.start));
-        let body = fields.find(|field| field.key.clone().is_some_and(|key| &file[key] == "body"));
-        if body.is_some_and(|body| &file[body.value] != "Cell") { "Velocity" } else { "Step" }
+        let body = outer.iter().find_map(|open| outline::field(file, open.start, "body"));
+        if body.is_some_and(|body| &file[body] != "Cell") { "Velocity" } else { "Step" }
     }
 }
 

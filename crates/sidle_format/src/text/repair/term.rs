@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::outline::{Tokens, open_brackets};
+use crate::text::outline::{Tokens, closes, open_brackets, opens};
 
 /// `Word(a, key: b)`, a token on its own, or brackets with no word before them.
 #[derive(Clone)]
@@ -106,12 +106,4 @@ fn arguments<'a>(
 
 pub(super) fn is_word(token: &str) -> bool {
     token.trim_start_matches('!').starts_with(char::is_alphabetic) && !token.contains('"')
-}
-
-fn opens(token: &str) -> bool {
-    matches!(token, "(" | "[" | "{")
-}
-
-fn closes(token: &str) -> bool {
-    matches!(token, ")" | "]" | "}")
 }
