@@ -15,17 +15,6 @@ pub struct Ground {
     colors: Vec<Color>,
 }
 
-/// The ground in one cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Patch {
-    /// Which cell.
-    pub cell: IVec2,
-    /// Its character, tags and height.
-    pub tile: Tile,
-    /// Its colour.
-    pub color: Color,
-}
-
 impl Default for Ground {
     fn default() -> Self {
         Self::of(&Arc::new(Map::open()))
@@ -37,17 +26,14 @@ impl Ground {
         Self { map: map.clone(), colors: map.kinds().iter().map(tile_color).collect() }
     }
 
-    /// The ground in a cell. Off the map it is wall.
-    pub fn patch(&self, cell: IVec2) -> Patch {
-        Patch { cell, tile: *self.tile(cell), color: self.color(cell) }
-    }
-
-    pub(crate) fn tile(&self, cell: IVec2) -> &Tile {
+    /// The tile in a cell. Off the map it is wall.
+    pub fn tile(&self, cell: IVec2) -> &Tile {
         self.map.tile(cell).unwrap_or(&Tile::WALL)
     }
 
+    /// The colour of that tile.
     #[inline]
-    pub(crate) fn color(&self, cell: IVec2) -> Color {
+    pub fn color(&self, cell: IVec2) -> Color {
         match self.map.index(cell).and_then(|index| self.map.cells().get(index)) {
             Some(&kind) => self.colors[usize::from(kind)],
             None => tile_color(self.tile(cell)),

@@ -30,7 +30,7 @@ mod viewport;
 pub use camera::Camera;
 pub use crowd::Speck;
 pub use export::{Animation, Caption, Sheet};
-pub use ground::{Ground, Patch};
+pub use ground::Ground;
 pub use lens::Lens;
 pub use looks::Appearance;
 pub use paint::{BACKDROP, Bitmap, Canvas, Ink, paint};

@@ -9,7 +9,7 @@ use sidle::tooling::{Outlook, SimTools};
 use sidle::{Actor, ActorView, Library, Pose, Segment, Sim, Tail, Vec2};
 
 use crate::crowd::{self, CrowdInView};
-use crate::{Appearance, Ground, Patch, Speck, Trails, Viewport};
+use crate::{Appearance, Ground, Speck, Trails, Viewport};
 
 /// One moment of one part of a level.
 #[derive(Clone, Debug, Default)]
@@ -141,11 +141,6 @@ impl Scene {
             .chain(specks)
             .map(|(entity, centre, reach)| (entity, centre.distance(at) - reach));
         Some(gaps.filter(|&(_, gap)| gap <= slack).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
-    }
-
-    /// The ground in each of the viewport's cells, in reading order.
-    pub fn patches(&self) -> impl Iterator<Item = Patch> {
-        self.viewport.cells().map(|cell| self.ground.patch(cell))
     }
 
     fn with_figures(

@@ -71,11 +71,7 @@ impl Trails {
     }
 
     /// Each unbroken stretch, players' last. A teleport, or a step across the edge, starts another.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.trails.iter().rev().flat_map(|trail| &trail.paths)
-    }
-
-    /// The same, but ending under these figures, which between ticks are short of their places.
+    /// They end under these figures, which between ticks are short of their places.
     pub(crate) fn paths_to(&self, figures: &[Figure]) -> Vec<Path> {
         let mut paths = Vec::new();
         for trail in self.trails.iter().rev().filter(|trail| !trail.paths.is_empty()) {
@@ -94,7 +90,7 @@ impl Trail {
     fn extend(&mut self, actor: ActorView, library: &Library) {
         let at = actor.pose().at;
         let stride = at.distance(std::mem::replace(&mut self.at, at));
-        let jumped = stride > 1.5 + actor.velocity().length() * library.tick_seconds();
+        let jumped = actor.is_discontinuity(stride);
         match self.paths.last_mut().filter(|_| !jumped).map(|path| &mut path.points) {
             Some(_) if stride == 0.0 => return,
             Some(points) => match points[..] {

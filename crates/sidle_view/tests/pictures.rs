@@ -94,7 +94,7 @@ fn the_camera_keeps_the_player_in_view_and_a_scene_holds_only_what_shows() {
     }
     let scene = Scene::of(sim.world(), camera.follow(&sim, size));
     assert_eq!(
-        (scene.viewport.last(), scene.patches().count(), scene.figures.len()),
+        (scene.viewport.last(), scene.viewport.cells().count(), scene.figures.len()),
         (IVec2::new(61, 0), 12, 1)
     );
 }

@@ -176,6 +176,12 @@ impl<'w> ActorView<'w> {
         self.body().map_or(Vec2::ZERO, |body| body.momentum.velocity)
     }
 
+    /// Whether so many cells in one tick are more than its own motion explains, as after a teleport
+    /// or a step across the map's edge. A line that shows its path should break there.
+    pub fn is_discontinuity(&self, distance: f32) -> bool {
+        distance > 1.5 + self.velocity().length() * self.library.tick_seconds()
+    }
+
     /// Whether it moved, or was blocked, in the latest tick.
     pub fn facts(&self) -> Facts {
         self.entity.get().copied().unwrap_or_default()

@@ -10,7 +10,6 @@ pub(super) struct Checkpoints {
     snapshots: Vec<(Snapshot, usize)>,
     /// In ticks.
     spacing: u32,
-    bytes: usize,
     budget: usize,
 }
 
@@ -18,7 +17,7 @@ impl Checkpoints {
     pub fn new(start: &Sim, budget: usize) -> Self {
         // A save costs as much as many ticks, and in a crowd that would show as a stutter.
         let spacing = 32.max(start.level().starts().len() as u32 / 400);
-        let mut checkpoints = Self { snapshots: Vec::new(), spacing, bytes: 0, budget };
+        let mut checkpoints = Self { snapshots: Vec::new(), spacing, budget };
         checkpoints.offer(start);
         checkpoints
     }
@@ -31,16 +30,15 @@ impl Checkpoints {
         let snapshot = sim.save();
         let bytes = snapshot.bytes();
         self.snapshots.push((snapshot, bytes));
-        self.bytes += bytes;
-        while self.bytes > self.budget && self.snapshots.len() > 1 {
-            let spacing = self.spacing.saturating_mul(2);
-            self.retain(|tick| tick.is_multiple_of(spacing));
-            self.spacing = spacing;
+
+        while self.bytes() > self.budget && self.snapshots.len() > 1 {
+            self.spacing = self.spacing.saturating_mul(2);
+            self.snapshots.retain(|(snapshot, _)| snapshot.tick().is_multiple_of(self.spacing));
         }
     }
 
     pub fn forget_after(&mut self, last: u32) {
-        self.retain(|tick| tick <= last);
+        self.snapshots.retain(|(snapshot, _)| snapshot.tick() <= last);
     }
 
     /// The latest state that is no later than `tick`.
@@ -50,11 +48,6 @@ impl Checkpoints {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
-    fn retain(&mut self, keep: impl Fn(u32) -> bool) {
-        self.snapshots.retain(|(snapshot, _)| keep(snapshot.tick()));
-        self.bytes = self.snapshots.iter().map(|(_, bytes)| bytes).sum();
+        self.snapshots.iter().map(|(_, bytes)| bytes).sum()
     }
 }

@@ -138,7 +138,7 @@ impl PathWindow {
             self.followed = self.choose(sim);
         }
         for actor in self.followed.iter().filter_map(|&key| ActorView::keyed(sim.world(), key)) {
-            self.tracks.note(actor, sim);
+            self.tracks.note(actor, tick);
         }
     }
 

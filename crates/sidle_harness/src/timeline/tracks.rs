@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sidle::format::ActorName;
-use sidle::{ActorView, Sim, Vec2};
+use sidle::{ActorView, Vec2};
 
 /// A body's track has no points closer than this, in cells.
 const MIN_SPACING: f32 = 0.15;
@@ -27,8 +27,7 @@ struct TrackPoint {
 }
 
 impl Tracks {
-    pub fn note(&mut self, actor: ActorView, sim: &Sim) {
-        let tick = sim.run().tick();
+    pub fn note(&mut self, actor: ActorView, tick: u32) {
         let at = actor.pose().at;
         let track = self.0.entry(actor.key()).or_insert_with(|| Track {
             behaviour: actor.behaviour().name.clone(),
@@ -39,8 +38,7 @@ impl Tracks {
         track.seen = tick;
         let stride = track.points.last().map_or(f32::INFINITY, |last| last.at.distance(at));
         if stride > MIN_SPACING {
-            let jumped = stride > 1.5 + actor.velocity().length() / sim.level().tick_rate() as f32;
-            track.points.push(TrackPoint { tick, at, jumped });
+            track.points.push(TrackPoint { tick, at, jumped: actor.is_discontinuity(stride) });
         }
     }
 

@@ -11,7 +11,7 @@ use sidle::{Compass, TagSet};
 use unicode_width::UnicodeWidthChar;
 
 use crate::looks::{WHITE, mix};
-use crate::{Figure, Patch, Scene, Shape, Viewport};
+use crate::{Figure, Scene, Shape, Viewport};
 
 /// How many columns of a terminal a cell takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,8 @@ pub struct TextPicture {
 impl TextPicture {
     /// Draws the ground, then paths, then tails, then actors.
     pub fn of(scene: &Scene, width: CellWidth) -> Self {
-        let marks = scene.patches().map(|patch| ground(&patch, width)).collect();
+        let bare = |cell| ground(*scene.ground.tile(cell), scene.ground.color(cell), width);
+        let marks = scene.viewport.cells().map(bare).collect();
         let mut picture = Self { viewport: scene.viewport, width, marks };
         for (index, glyphs, color) in strokes::of(scene, width) {
             picture.put(Some(index), glyphs, mix(color, picture.marks[index].paper, 0.3));
@@ -105,7 +106,7 @@ impl fmt::Display for TextPicture {
 }
 
 /// Tiles keep the level's own characters, so that the picture reads without colour too.
-fn ground(&Patch { tile, color, .. }: &Patch, width: CellWidth) -> Mark {
+fn ground(tile: Tile, color: Color, width: CellWidth) -> Mark {
     let (glyphs, contrast) = match tile.glyph {
         glyph if tile.tags.meets(TagSet::WALL) => {
             ([glyph; 2], if glyph == '#' { 0.0 } else { 0.3 })
