@@ -66,11 +66,10 @@ pub(super) fn entries(
 
 /// An editor copies an object with its name, so the copies are numbered.
 fn names<'a>(actors: &'a [ActorObject]) -> impl Iterator<Item = Option<Box<str>>> + 'a {
-    let given: FxHashSet<&str> =
-        actors.iter().map(|actor_object| &*actor_object.object.name).collect();
+    let given: FxHashSet<&str> = actors.iter().map(|actor| &*actor.object.name).collect();
     let mut last = FxHashMap::<&str, u32>::default();
-    actors.iter().map(move |actor_object| {
-        let name = Some(&*actor_object.object.name).filter(|name| !name.is_empty())?;
+    actors.iter().map(move |actor| {
+        let name = Some(&*actor.object.name).filter(|name| !name.is_empty())?;
         let ordinal = last.entry(name).or_default();
         loop {
             *ordinal += 1;

@@ -108,11 +108,8 @@ impl EditorMap {
         points: impl Iterator<Item = DVec2>,
         place: &Place,
     ) -> Result<PixelGrid, Diagnostic> {
-        let grid = glyph_layers
-            .iter()
-            .map(|glyph_layer| glyph_layer.cells.grid)
-            .reduce(DVec2::min)
-            .unwrap_or(self.grid);
+        let grids = glyph_layers.iter().map(|layer| layer.cells.grid);
+        let grid = grids.reduce(DVec2::min).unwrap_or(self.grid);
         let (first, end) = match self.size {
             Some(size) => (DVec2::ZERO, (size / grid).ceil()),
             None => {
@@ -131,10 +128,9 @@ impl EditorMap {
             return Err(place.error(limits::too_wide(size.x, size.y)));
         }
         let mut painted = CellBudget::default();
-        glyph_layers
-            .iter()
-            .try_for_each(|_| painted.take(size.as_i64vec2()).map(drop))
-            .map_err(|why| place.error(why))?;
+        for _ in glyph_layers {
+            painted.take(size.as_i64vec2()).map_err(|why| place.error(why))?;
+        }
         Ok(PixelGrid { size: size.as_ivec2(), grid, first })
     }
 }
@@ -164,11 +160,10 @@ impl CellBudget {
         }
         let cells = size.element_product() as usize;
         self.0 += cells;
-        match self.0 <= limits::LAYER_CELLS {
-            true => Ok(cells),
-            false => {
-                Err(format!("too many layers: the limit is {} cells in all", limits::LAYER_CELLS))
-            }
+        if self.0 > limits::LAYER_CELLS {
+            let most = limits::LAYER_CELLS;
+            return Err(format!("too many layers: the limit is {most} cells in all"));
         }
+        Ok(cells)
     }
 }

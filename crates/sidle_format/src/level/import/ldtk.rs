@@ -112,11 +112,8 @@ pub(super) fn read(
         let (None, Some(path)) = (&level.layer_instances, &level.external_rel_path) else {
             return editor_map(level, &project, source);
         };
-        let own = open(
-            path,
-            &place_of(raw.get(), source, format!("level `{}`", level.identifier)),
-            loader,
-        )?;
+        let asked = place_of(raw.get(), source, format!("level `{}`", level.identifier));
+        let own = open(path, &asked, loader)?;
         return editor_map(json::parse(own.text(), &own)?, &project, &own);
     }
     Err(match name {

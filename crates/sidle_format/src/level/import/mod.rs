@@ -1,6 +1,6 @@
 //! Reads a map that was drawn in another program.
 //!
-//! Each format gives a [`EditorMap`], in pixels. From there on the formats are alike: layers become the
+//! Each format gives an [`EditorMap`], in pixels. From there on the formats are alike: layers become the
 //! rows that `map` would have, and objects the entries that `actors` would have.
 
 mod actors;
@@ -66,20 +66,14 @@ pub(super) fn read(
         }
         MapFormat::MovingAi => {
             paint::glyph_layers(&[], import, level, place)?;
-            return Ok(MapSource {
-                rows: movingai::read(&source, level)?,
-                place: whole,
-                objects: Vec::new(),
-            });
+            let rows = movingai::read(&source, level)?;
+            return Ok(MapSource { rows, place: whole, objects: Vec::new() });
         }
     };
     let glyph_layers = paint::glyph_layers(&editor_map.layers, import, level, place)?;
     let cast = actors::actor_objects(&editor_map.objects, catalog, faults)?;
-    let pixel_grid = editor_map.pixel_grid(
-        &glyph_layers,
-        cast.iter().flat_map(|actor_object| actor_object.object.points()),
-        &whole,
-    )?;
+    let points = cast.iter().flat_map(|actor| actor.object.points());
+    let pixel_grid = editor_map.pixel_grid(&glyph_layers, points, &whole)?;
     let objects = actors::entries(&cast, &pixel_grid, catalog, faults);
     Ok(MapSource { rows: paint::rows(&glyph_layers, &pixel_grid), place: whole, objects })
 }

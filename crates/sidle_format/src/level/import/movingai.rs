@@ -12,11 +12,9 @@ pub(super) fn read(source: &Source, level: &LevelFile) -> Result<Vec<String>, Di
     let (width, height) = loop {
         let line = lines.next().unwrap_or(end);
         let mut words = line.split_whitespace();
-        match (
-            words.next(),
-            words.next().and_then(|side| side.parse::<usize>().ok()),
-            width.zip(height),
-        ) {
+        let key = words.next();
+        let side = words.next().and_then(|side| side.parse::<usize>().ok());
+        match (key, side, width.zip(height)) {
             (Some("type"), ..) => {}
             (Some("width"), side @ Some(_), _) => width = side,
             (Some("height"), side @ Some(_), _) => height = side,
@@ -40,33 +38,25 @@ pub(super) fn read(source: &Source, level: &LevelFile) -> Result<Vec<String>, Di
             return Err(error_at(line, source, message));
         }
         let cell = |(at, glyph): (usize, char)| {
-            meanings
-                .get(glyph as usize)
-                .copied()
-                .unwrap_or_else(|| meaning(glyph, level))
-                .ok_or_else(|| {
-                    let error = error_at(
-                        &line[at..at + glyph.len_utf8()],
-                        source,
-                        format!("unknown map character {glyph:?}"),
-                    );
-                    error.hint("add it to the level's `tiles` or `legend`")
-                })
+            let known = meanings.get(glyph as usize).copied();
+            known.unwrap_or_else(|| meaning(glyph, level)).ok_or_else(|| {
+                let message = format!("unknown map character {glyph:?}");
+                let error = error_at(&line[at..at + glyph.len_utf8()], source, message);
+                error.hint("add it to the level's `tiles` or `legend`")
+            })
         };
         line.char_indices().map(cell).collect()
     };
     let rows: Vec<String> = lines.by_ref().take(height).map(translate).collect::<Result<_, _>>()?;
-    match lines.find(|line| !line.is_empty()) {
-        Some(extra) => {
-            Err(error_at(extra, source, format!("this row is one too many: `height` is {height}")))
-        }
-        None if rows.len() < height => Err(error_at(
-            end,
-            source,
-            format!("the file ends after {} of its {height} rows", rows.len()),
-        )),
-        None => Ok(rows),
+    if let Some(extra) = lines.find(|line| !line.is_empty()) {
+        let message = format!("this row is one too many: `height` is {height}");
+        return Err(error_at(extra, source, message));
     }
+    if rows.len() < height {
+        let message = format!("the file ends after {} of its {height} rows", rows.len());
+        return Err(error_at(end, source, message));
+    }
+    Ok(rows)
 }
 
 fn meaning(glyph: char, level: &LevelFile) -> Option<char> {

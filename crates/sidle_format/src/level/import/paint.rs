@@ -18,26 +18,21 @@ pub(super) fn glyph_layers<'a>(
     place: &Place,
 ) -> Result<Vec<GlyphLayer<'a>>, Diagnostic> {
     let (table, list) = (place.field("layers"), place.field("walls"));
-    if let Some(index) = import.layers.iter().position(|&(_, glyph)| !level.knows(glyph)) {
-        let error =
-            table.item(index).error(format!("unknown map character {:?}", import.layers[index].1));
-        return Err(error.hint("add it to `tiles` or `legend`"));
+    let mut wanted = Vec::new();
+    for (index, (name, glyph)) in import.layers.iter().enumerate() {
+        if !level.knows(*glyph) {
+            let error = table.item(index).error(format!("unknown map character {glyph:?}"));
+            return Err(error.hint("add it to `tiles` or `legend`"));
+        }
+        wanted.push((name, *glyph, table.key(index)));
     }
-    let others = import
-        .layers
-        .iter()
-        .enumerate()
-        .map(|(index, (name, glyph))| (name, *glyph, table.key(index)));
-    let walls = import
-        .walls
-        .iter()
-        .enumerate()
-        .map(|(index, name)| (name, Tile::WALL.glyph, list.item(index)));
+    for (index, name) in import.walls.iter().enumerate() {
+        wanted.push((name, Tile::WALL.glyph, list.item(index)));
+    }
     let mut glyph_layers = Vec::new();
-    for (name, glyph, asked) in others.chain(walls) {
-        glyph_layers.extend(
-            named(layers, name, &asked)?.into_iter().map(|cells| GlyphLayer { cells, glyph }),
-        );
+    for (name, glyph, asked) in wanted {
+        let found = named(layers, name, &asked)?;
+        glyph_layers.extend(found.into_iter().map(|cells| GlyphLayer { cells, glyph }));
     }
     Ok(glyph_layers)
 }
@@ -86,15 +81,13 @@ fn listing(layers: &[Layer]) -> String {
     }
 }
 
-pub(super) fn rows(glyph_layers: &[GlyphLayer], pixel_grid: &PixelGrid) -> Vec<String> {
-    let mut rows =
-        vec![vec![Tile::FLOOR.glyph; pixel_grid.size.x as usize]; pixel_grid.size.y as usize];
-    for glyph_layer in glyph_layers {
-        for (first, end) in glyph_layer.cells.runs() {
-            let (first, end) = (pixel_grid.cell_from(first), pixel_grid.cell_from(end));
+pub(super) fn rows(glyph_layers: &[GlyphLayer], grid: &PixelGrid) -> Vec<String> {
+    let mut rows = vec![vec![Tile::FLOOR.glyph; grid.size.x as usize]; grid.size.y as usize];
+    for layer in glyph_layers {
+        for (first, end) in layer.cells.runs() {
+            let (first, end) = (grid.cell_from(first), grid.cell_from(end));
             for y in first.y..end.y {
-                rows[y as usize][first.x as usize..end.x.max(first.x) as usize]
-                    .fill(glyph_layer.glyph);
+                rows[y as usize][first.x as usize..end.x.max(first.x) as usize].fill(layer.glyph);
             }
         }
     }

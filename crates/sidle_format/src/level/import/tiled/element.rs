@@ -61,32 +61,32 @@ pub(super) struct Element<'a> {
     pub written: &'a str,
 }
 
-/// Counts the elements of one file, so that a small file can't ask for memory without bound.
-#[derive(Default)]
-pub(super) struct ElementBudget(usize);
+/// Makes the elements of one file, and counts them, so that it can't ask for memory without bound.
+pub(super) struct ElementFactory<'a> {
+    pub source: &'a Source,
+    count: usize,
+}
 
-impl ElementBudget {
+impl<'a> ElementFactory<'a> {
     /// Room for every actor to have a few properties.
     const MOST: usize = 4 * limits::POPULATION;
 
-    pub fn element<'a>(
+    pub fn element(
         &mut self,
         kind: ElementKind,
         written: &'a str,
-        source: &'a Source,
         depth: usize,
     ) -> Result<Element<'a>, Diagnostic> {
-        let (attributes, children, text) = Default::default();
-        let element = Element { kind, attributes, children, text, source, written };
-        self.0 += 1;
-        if self.0 > Self::MOST {
-            Err(element
-                .error(format!("the limit is {} objects, properties and layers", Self::MOST)))
-        } else if depth > limits::NESTING {
-            Err(element.error(crate::text::too_deep()))
-        } else {
-            Ok(element)
+        self.count += 1;
+        if self.count > Self::MOST {
+            let message = format!("the limit is {} objects, properties and layers", Self::MOST);
+            return Err(error_at(written, self.source, message));
         }
+        if depth > limits::NESTING {
+            return Err(error_at(written, self.source, crate::text::too_deep()));
+        }
+        let (attributes, children, text) = Default::default();
+        Ok(Element { kind, attributes, children, text, source: self.source, written })
     }
 }
 
@@ -94,17 +94,15 @@ impl<'a> Element<'a> {
     /// The outermost element of a file, which must be of this kind.
     pub fn read(source: &'a Source, kind: ElementKind) -> Result<Self, Diagnostic> {
         let text = source.text().trim_start();
+        let mut factory = ElementFactory { source, count: 0 };
         let root = if text.starts_with('{') {
-            from_json::read(source, kind)?
+            Some(from_json::element(text, kind, &mut factory, 0)?)
         } else {
-            from_xml::read(source)?
+            from_xml::read(factory)?
         };
         root.filter(|root| root.kind == kind).ok_or_else(|| {
-            error_at(
-                &text[..0],
-                source,
-                format!("this is not a Tiled {}", format!("{kind:?}").to_lowercase()),
-            )
+            let kind = format!("{kind:?}").to_lowercase();
+            error_at(&text[..0], source, format!("this is not a Tiled {kind}"))
         })
     }
 

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::element::{Element, ElementBudget, ElementKind};
+use super::element::{Element, ElementFactory, ElementKind};
+use crate::Diagnostic;
 use crate::level::import::json::parse;
-use crate::{Diagnostic, Source};
 
 /// A string that is copied only if it has escapes.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,24 +20,15 @@ struct Corner {
     y: f64,
 }
 
-/// `expected` is what the file is taken for, unless it says otherwise.
-pub(super) fn read(
-    source: &Source,
-    expected: ElementKind,
-) -> Result<Option<Element<'_>>, Diagnostic> {
-    element(source.text().trim_start(), expected, source, &mut ElementBudget::default(), 0)
-        .map(Some)
-}
-
-fn element<'a>(
+/// `kind` is what it is taken for, unless it says otherwise.
+pub(super) fn element<'a>(
     written: &'a str,
     kind: ElementKind,
-    source: &'a Source,
-    element_budget: &mut ElementBudget,
+    factory: &mut ElementFactory<'a>,
     depth: usize,
 ) -> Result<Element<'a>, Diagnostic> {
-    let mut made =
-        element_budget.element(kind, written.get(..1).unwrap_or(written), source, depth)?;
+    let source = factory.source;
+    let mut made = factory.element(kind, written.get(..1).unwrap_or(written), depth)?;
     for (Text(key), value) in parse::<BTreeMap<Text, &RawValue>>(written, source)? {
         let value = value.get();
         let list = || {
@@ -55,12 +46,12 @@ fn element<'a>(
             ("tileset", _) => (ElementKind::Tileset, vec![value]),
             ("object", _) => (ElementKind::Object, vec![value]),
             _ => {
-                field(&mut made, key, value, element_budget, depth)?;
+                field(&mut made, key, value, factory, depth)?;
                 continue;
             }
         };
         for item in items {
-            made.children.push(element(item, inner, source, element_budget, depth + 1)?);
+            made.children.push(element(item, inner, factory, depth + 1)?);
         }
     }
     // A file and a layer say which kind they are. For the rest, `type` is something else.
@@ -74,7 +65,7 @@ fn field<'a>(
     made: &mut Element<'a>,
     key: Cow<'a, str>,
     value: &'a str,
-    element_budget: &mut ElementBudget,
+    factory: &mut ElementFactory<'a>,
     depth: usize,
 ) -> Result<(), Diagnostic> {
     let source = made.source;
@@ -82,7 +73,7 @@ fn field<'a>(
         ("data", Some(b'[')) => made.text = value[1..value.len() - 1].into(),
         ("data", _) => made.text = parse::<Text>(value, source)?.0,
         ("polyline" | "polygon", _) => {
-            let mut line = element_budget.element(ElementKind::Line, value, source, depth)?;
+            let mut line = factory.element(ElementKind::Line, value, depth)?;
             let corners: Vec<Corner> = parse(value, source)?;
             let points: String =
                 corners.iter().map(|Corner { x, y }| format!("{x},{y} ")).collect();

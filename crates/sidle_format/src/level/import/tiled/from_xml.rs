@@ -4,22 +4,19 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::element::{Attributes, Element, ElementBudget, ElementKind};
+use super::element::{Attributes, Element, ElementFactory, ElementKind};
 use crate::level::import::error_at;
 use crate::{Diagnostic, Source};
 
 struct Xml<'a> {
     reader: Reader<&'a [u8]>,
     source: &'a Source,
-    element_budget: ElementBudget,
+    factory: ElementFactory<'a>,
 }
 
-pub(super) fn read(source: &Source) -> Result<Option<Element<'_>>, Diagnostic> {
-    let mut xml = Xml {
-        reader: Reader::from_str(source.text()),
-        source,
-        element_budget: ElementBudget::default(),
-    };
+pub(super) fn read(factory: ElementFactory<'_>) -> Result<Option<Element<'_>>, Diagnostic> {
+    let source = factory.source;
+    let mut xml = Xml { reader: Reader::from_str(source.text()), source, factory };
     xml.reader.config_mut().expand_empty_elements = true;
     loop {
         match xml.next()? {
@@ -52,13 +49,10 @@ impl<'a> Xml<'a> {
         depth: usize,
     ) -> Result<Option<Element<'a>>, Diagnostic> {
         let Some(kind) = ElementKind::named(tag.name().0) else {
-            return self
-                .reader
-                .read_to_end(tag.name())
-                .map(|_| None)
-                .map_err(|cause| self.broken(cause));
+            self.reader.read_to_end(tag.name()).map_err(|cause| self.broken(cause))?;
+            return Ok(None);
         };
-        let mut element = self.element_budget.element(kind, written, self.source, depth)?;
+        let mut element = self.factory.element(kind, written, depth)?;
         element.attributes = self.attributes(written)?;
         // JSON has no wrappers, so what they hold is given to the element round them.
         let mut wrappers = 0_usize;

@@ -29,15 +29,14 @@ pub(super) fn read(source: &Source, loader: &Loader) -> Result<EditorMap, Diagno
             map.error(format!("this map is {other}, and only orthogonal maps can be imported"));
         return Err(error.hint("actors move on square cells"));
     }
-    let grid =
-        DVec2::new(map.needed::<u32>("tilewidth")?.into(), map.needed::<u32>("tileheight")?.into());
+    let grid = size_in(&map, "tilewidth", "tileheight")?.as_dvec2();
     if grid.min_element() == 0.0 {
         return Err(map.error("`tilewidth` and `tileheight` must be above 0"));
     }
     let size = match map.get("infinite") {
         Some("1" | "true") => None,
         _ => {
-            let size = size_of(&map)?;
+            let size = size_in(&map, "width", "height")?;
             CellBudget::default().take(size).map_err(|why| map.error(why))?;
             Some(size.as_dvec2() * grid)
         }
@@ -89,7 +88,7 @@ impl TiledReader<'_> {
             let refuse = |why| {
                 part.error(format!("layer `{}`: {why}", layer.get("name").unwrap_or_default()))
             };
-            let size = size_of(part)?;
+            let size = size_in(part, "width", "height")?;
             let count = self.cell_budget.take(size).map_err(refuse)?;
             let filled =
                 data::filled(&part.text, layer.get("encoding"), layer.get("compression"), count);
@@ -100,9 +99,6 @@ impl TiledReader<'_> {
     }
 }
 
-fn size_of(element: &Element) -> Result<I64Vec2, Diagnostic> {
-    Ok(I64Vec2::new(
-        element.needed::<u32>("width")?.into(),
-        element.needed::<u32>("height")?.into(),
-    ))
+fn size_in(element: &Element, width: &str, height: &str) -> Result<I64Vec2, Diagnostic> {
+    Ok(I64Vec2::new(element.needed::<u32>(width)?.into(), element.needed::<u32>(height)?.into()))
 }

@@ -48,14 +48,14 @@ impl<'a> AssetCache<'a> {
 
     /// `offset` is that of its layer.
     pub fn object(&mut self, element: &Element, offset: DVec2) -> Result<Object, Diagnostic> {
-        let (mut object_fields, own_tile) =
-            (ObjectFields::of(element)?, tile(element, &self.tilesets)?);
+        let mut fields = ObjectFields::of(element)?;
+        let own_tile = tile(element, &self.tilesets)?;
         let template =
             element.get("template").map(|name| self.template(name, element)).transpose()?;
         let tile = own_tile.as_ref().or(template.and_then(|template| template.tile.as_ref()));
         let mut inherited = 0;
         for usual in template.map(|template| &template.own).into_iter().chain(tile) {
-            object_fields = object_fields.or(usual);
+            fields = fields.or(usual);
             inherited += usual.bytes() as u64;
         }
         self.inherited += inherited;
@@ -66,21 +66,19 @@ impl<'a> AssetCache<'a> {
             ));
             return Err(error.hint("each object has its own copy of their properties and points"));
         }
-        let (origin, turn) =
-            (offset + element.vector("x", "y")?, turn(object_fields.rotation.unwrap_or(0.0)));
+        let origin = offset + element.vector("x", "y")?;
+        let turn = turn(fields.rotation.unwrap_or(0.0));
         let on_map = |inside: DVec2| origin + turn.rotate(inside);
-        let route: Vec<_> = object_fields.line.into_iter().flatten().map(on_map).collect();
-        let size =
-            DVec2::new(object_fields.width.unwrap_or(0.0), object_fields.height.unwrap_or(0.0));
-        let centre = on_map((0.5 - object_fields.anchor.unwrap_or_default()) * size);
-        let (class, name) =
-            (object_fields.class.unwrap_or_default(), object_fields.name.unwrap_or_default());
+        let route: Vec<_> = fields.line.into_iter().flatten().map(on_map).collect();
+        let size = DVec2::new(fields.width.unwrap_or(0.0), fields.height.unwrap_or(0.0));
+        let centre = on_map((0.5 - fields.anchor.unwrap_or_default()) * size);
+        let (class, name) = (fields.class.unwrap_or_default(), fields.name.unwrap_or_default());
         let id = element.get("id").map(|id| format!(" (id {id})")).unwrap_or_default();
+        let title = format!("object `{}`{id}", if name.is_empty() { &class } else { &name });
         Ok(Object {
-            place: element
-                .place(format!("object `{}`{id}", if name.is_empty() { &class } else { &name })),
+            place: element.place(title),
             at: route.first().copied().unwrap_or(centre),
-            properties: object_fields.properties.into_iter().collect(),
+            properties: fields.properties.into_iter().collect(),
             class,
             name,
             route,
@@ -118,10 +116,8 @@ impl<'a> AssetCache<'a> {
         let key = entry.source.path().with_file_name(name);
         if !self.on_file.contains_key(&key) {
             let source = open(name, &entry.place("tileset".into()), self.loader)?;
-            self.on_file.insert(
-                key.clone(),
-                Rc::new(Tileset::of(&Element::read(&source, ElementKind::Tileset)?)?),
-            );
+            let tileset = Tileset::of(&Element::read(&source, ElementKind::Tileset)?)?;
+            self.on_file.insert(key.clone(), Rc::new(tileset));
         }
         Ok(self.on_file[&key].clone())
     }
