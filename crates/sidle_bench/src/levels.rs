@@ -76,11 +76,8 @@ pub fn patrols(arena: &Arena, count: usize, speed: u32) -> Sim {
 /// The same patrols, listed one by one in a shuffled order.
 pub fn mixed_patrols(arena: &Arena, count: usize, speed: u32) -> Sim {
     let entry = |actor: ActorView| {
-        let (name, at, facing) = (
-            &actor.behaviour().name,
-            actor.pose().at,
-            Compass::nearest(actor.pose().facing).unwrap_or_default(),
-        );
+        let (name, at) = (&actor.behaviour().name, actor.pose().at);
+        let facing = Compass::nearest(actor.pose().facing).unwrap_or_default();
         format!(
             r#"(behaviour: "{name}", at: ({}, {}), facing: {facing:?}, params: {{ "speed": {speed} }}),"#,
             at.x, at.y

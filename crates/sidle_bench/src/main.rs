@@ -17,9 +17,9 @@ fn main() -> ExitCode {
         names.iter().find(|&name| BENCHMARKS.iter().all(|benchmark| benchmark.name != name))
     {
         eprintln!("There is no benchmark `{unknown}`. Name any of these, or none to run them all:");
-        BENCHMARKS
-            .iter()
-            .for_each(|benchmark| eprintln!("  {:16}{}", benchmark.name, benchmark.about));
+        for benchmark in BENCHMARKS {
+            eprintln!("  {:16}{}", benchmark.name, benchmark.about);
+        }
         return ExitCode::from(2);
     }
     if cfg!(debug_assertions) {

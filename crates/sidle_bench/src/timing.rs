@@ -3,6 +3,9 @@
 #[cfg(not(unix))]
 use std::time::Instant as Clock;
 
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
+use bevy_ecs::system::ScheduleSystem;
 // A slow workload is interrupted more often than a quick one, so wall time would flatter the quick.
 // Other systems count a thread's time too coarsely for rounds this short.
 #[cfg(unix)]
@@ -18,10 +21,36 @@ pub trait Workload {
     }
 }
 
+impl<F: FnMut()> Workload for F {
+    fn tick(&mut self) {
+        self();
+    }
+}
+
 impl Workload for Sim {
     fn tick(&mut self) {
         let outcome = Sim::tick(self).expect("a benchmark stays within the limits");
         assert_eq!(outcome, Outcome::Running, "a finished run would tick for free");
+    }
+}
+
+/// Systems that run on one thread, once a tick.
+pub struct InEcs {
+    pub world: World,
+    schedule: Schedule,
+}
+
+impl InEcs {
+    pub fn new<M>(systems: impl IntoScheduleConfigs<ScheduleSystem, M>) -> Self {
+        let mut schedule = Schedule::default();
+        schedule.set_executor(SingleThreadedExecutor::new()).add_systems(systems);
+        Self { world: World::new(), schedule }
+    }
+}
+
+impl Workload for InEcs {
+    fn tick(&mut self) {
+        self.schedule.run(&mut self.world);
     }
 }
 

@@ -8,7 +8,7 @@ use sidle::{Compass, Loader, Sim};
 
 use crate::levels::{self, PATROLS};
 use crate::table::{MarkdownTable, time};
-use crate::timing::{Workload, benchmark};
+use crate::timing::benchmark;
 
 const ACTORS: usize = 100_000;
 
@@ -32,15 +32,6 @@ struct BareActor {
     params: std::collections::BTreeMap<String, f32>,
 }
 
-/// Loads on each tick, and frees what it loaded.
-struct LoadWorkload<F>(F);
-
-impl<T, F: FnMut() -> T> Workload for LoadWorkload<F> {
-    fn tick(&mut self) {
-        black_box(self.0());
-    }
-}
-
 /// The further fields of the actor with this index.
 type ExtraFields = fn(usize) -> String;
 
@@ -54,8 +45,8 @@ pub fn run() -> MarkdownTable {
     for (kind, extra) in kinds {
         let text = level(extra);
         let loader = Loader::new(MemoryFiles::default().with("level.ron", &*text));
-        let mut bare = LoadWorkload(|| ron::from_str::<BareLevel>(&text).unwrap());
-        let mut whole = LoadWorkload(|| loader.level("level.ron").and_then(Sim::new).unwrap());
+        let mut bare = || drop(black_box(ron::from_str::<BareLevel>(&text).unwrap()));
+        let mut whole = || drop(black_box(loader.level("level.ron").and_then(Sim::new).unwrap()));
         let best = benchmark(&mut [&mut bare, &mut whole], 15, 1);
         let (size, ratio) =
             (format!("{:.1} MB", text.len() as f64 / 1e6), format!("{:.2}", best[1] / best[0]));

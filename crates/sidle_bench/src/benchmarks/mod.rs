@@ -23,6 +23,10 @@ pub struct Benchmark {
 }
 
 impl Benchmark {
+    const fn new(name: &'static str, about: &'static str, run: fn() -> MarkdownTable) -> Self {
+        Self { name, about, run }
+    }
+
     /// Benchmarks against peers are run on one thread, however large the level.
     pub fn run(&self) -> MarkdownTable {
         if ["threads", "solver"].contains(&self.name) {
@@ -34,54 +38,22 @@ impl Benchmark {
 }
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark {
-        name: "patrols",
-        about: "three patrols, all stepping on every tick",
-        run: patrols::busy,
-    },
-    Benchmark {
-        name: "mixed",
-        about: "the same in shuffled order, against other designs",
-        run: patrols::mixed,
-    },
-    Benchmark { name: "idle", about: "three patrols at 4 cells a second", run: patrols::idle },
-    Benchmark { name: "memory", about: "the heap that Cell actors take", run: memory::run },
-    Benchmark { name: "spread", about: "zombies and boulders, spread out", run: bodies::spread },
-    Benchmark {
-        name: "crowded",
-        about: "zombies and boulders round their target",
-        run: bodies::crowded,
-    },
-    Benchmark { name: "load", about: "100,000 listed actors, from text to tick 0", run: load::run },
-    Benchmark { name: "small", about: "a snake and five patrols", run: small::run },
-    Benchmark {
-        name: "paths",
-        about: "10,000 on `Path` to a moving target, 512 × 512",
-        run: paths::run,
-    },
-    Benchmark {
-        name: "words",
-        about: "a tick of each word of the language, for each actor",
-        run: words::run,
-    },
-    Benchmark { name: "threads", about: "a tick on one thread and on all", run: threads::run },
-    Benchmark {
-        name: "operations",
-        about: "all but ticking, for each actor",
-        run: operations::run,
-    },
-    Benchmark {
-        name: "plugin",
-        about: "a Bevy frame with one tick in it, for each actor",
-        run: plugin::run,
-    },
-    Benchmark { name: "solver", about: "a snake, five foods and four patrols", run: solver::run },
-    Benchmark { name: "pictures", about: "SVG, PNG and GIF of large levels", run: pictures::run },
-    Benchmark { name: "rerun", about: "a minute of play, run again on a save", run: studio::rerun },
-    Benchmark { name: "frames", about: "the studio's frames in a crowd", run: studio::crowd },
-    Benchmark {
-        name: "history",
-        about: "what the studio keeps to rewind a crowd",
-        run: studio::history,
-    },
+    Benchmark::new("patrols", "three patrols, all stepping on every tick", patrols::busy),
+    Benchmark::new("mixed", "the same in shuffled order, against other designs", patrols::mixed),
+    Benchmark::new("idle", "three patrols at 4 cells a second", patrols::idle),
+    Benchmark::new("memory", "the heap that Cell actors take", memory::run),
+    Benchmark::new("spread", "zombies and boulders, spread out", bodies::spread),
+    Benchmark::new("crowded", "zombies and boulders round their target", bodies::crowded),
+    Benchmark::new("load", "100,000 listed actors, from text to tick 0", load::run),
+    Benchmark::new("small", "a snake and five patrols", small::run),
+    Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),
+    Benchmark::new("words", "a tick of each word of the language, for each actor", words::run),
+    Benchmark::new("threads", "a tick on one thread and on all", threads::run),
+    Benchmark::new("operations", "all but ticking, for each actor", operations::run),
+    Benchmark::new("plugin", "a Bevy frame with one tick in it, for each actor", plugin::run),
+    Benchmark::new("solver", "a snake, five foods and four patrols", solver::run),
+    Benchmark::new("pictures", "SVG, PNG and GIF of large levels", pictures::run),
+    Benchmark::new("rerun", "a minute of play, run again on a save", studio::rerun),
+    Benchmark::new("frames", "the studio's frames in a crowd", studio::crowd),
+    Benchmark::new("history", "what the studio keeps to rewind a crowd", studio::history),
 ];

@@ -24,14 +24,6 @@ const OPERATIONS: [(&str, Operation); 7] = [
     ("tick, with a host's component on half", |sim, _| Workload::tick(sim)),
 ];
 
-struct OperationWorkload<'a>(&'a mut Sim, &'a Snapshot, Operation);
-
-impl Workload for OperationWorkload<'_> {
-    fn tick(&mut self) {
-        self.2(self.0, self.1);
-    }
-}
-
 pub fn run() -> MarkdownTable {
     let mut table =
         MarkdownTable::new(&["operation", "1,000 actors", "10,000 actors", "100,000 actors"]);
@@ -57,13 +49,8 @@ pub fn run() -> MarkdownTable {
                 scramble(sim);
             }
             let (saved, repeats) = (sim.save(), if name.starts_with("tick") { 25 } else { 1 });
-            time(
-                timing::benchmark(
-                    &mut [&mut OperationWorkload(sim, &saved, operation)],
-                    5,
-                    repeats,
-                )[0] / *count as f64,
-            )
+            let times = timing::benchmark(&mut [&mut || operation(sim, &saved)], 5, repeats);
+            time(times[0] / *count as f64)
         });
         table.row([name.to_owned()].into_iter().chain(times));
     }

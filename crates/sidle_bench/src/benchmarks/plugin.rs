@@ -9,13 +9,7 @@ use sidle_bevy::{Frame, SidlePlugin};
 
 use crate::levels;
 use crate::table::{MarkdownTable, time};
-use crate::timing::{self, Workload};
-
-impl Workload for App {
-    fn tick(&mut self) {
-        self.update();
-    }
-}
+use crate::timing;
 
 pub fn run() -> MarkdownTable {
     let mut table =
@@ -32,7 +26,7 @@ pub fn run() -> MarkdownTable {
             app.world_mut()
                 .start_level(sim.level().clone())
                 .expect("a level that has started once");
-            let times = timing::benchmark(&mut [&mut sim, &mut app], 4, 25);
+            let times = timing::benchmark(&mut [&mut sim, &mut || app.update()], 4, 25);
             assert!(app.world().resource::<sidle::Run>().tick() >= 99, "a frame had no tick in it");
             let each = |seconds: f64| time(seconds / count as f64);
             table.row([count.to_string(), kind.into(), each(times[0]), each(times[1])]);

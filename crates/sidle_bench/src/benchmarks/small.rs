@@ -1,23 +1,14 @@
 //! The fixed cost of a tick, against the least that any schedule of a few systems costs.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::SingleThreadedExecutor;
 use sidle::SidleWorld;
 
 use crate::levels::Arena;
 use crate::table::{MarkdownTable, ratio, time};
-use crate::timing::{self, Workload};
+use crate::timing::{self, InEcs};
 
 #[derive(Resource, Default)]
 struct Ticks(u64);
-
-struct Scheduled(World, Schedule);
-
-impl Workload for Scheduled {
-    fn tick(&mut self) {
-        self.1.run(&mut self.0);
-    }
-}
 
 pub fn run() -> MarkdownTable {
     // The snake is walled into a row that wraps, so that it neither dies nor wins.
@@ -34,13 +25,11 @@ pub fn run() -> MarkdownTable {
             (behaviour: "ping_pong", count: 2, {below}),
         ]"#
     ));
-    let [mut hosted, mut peer] = [(); 2].map(|()| Scheduled(World::new(), Schedule::default()));
-    hosted.0.start_level(sim.level().clone()).expect("a level that has started once");
-    hosted.1.set_executor(SingleThreadedExecutor::new()).add_systems(sidle::systems());
+    let mut hosted = InEcs::new(sidle::systems());
+    hosted.world.start_level(sim.level().clone()).expect("a level that has started once");
     let count = |mut ticks: ResMut<Ticks>| ticks.0 += 1;
-    peer.0.init_resource::<Ticks>();
-    peer.1.set_executor(SingleThreadedExecutor::new());
-    peer.1.add_systems((count, count, count, count, count, count, count, count).chain());
+    let mut peer = InEcs::new((count, count, count, count, count, count, count, count).chain());
+    peer.world.init_resource::<Ticks>();
     let times = timing::benchmark(&mut [&mut sim, &mut hosted, &mut peer], 200, 750);
     let mut table =
         MarkdownTable::new(&["through", "Sidle", "8 nearly empty systems", "times as long"]);

@@ -1,14 +1,13 @@
 //! The three patrols as three ordinary systems, one for each, that step and turn in a single pass.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::SingleThreadedExecutor;
 use glam::IVec2;
 use sidle::Sim;
 
 use super::TICK_RATE;
 use super::enemy::{self, Cell, Enemy, Facing, Grid, Turn};
 use crate::levels::Arena;
-use crate::timing::Workload;
+use crate::timing::{InEcs, Workload};
 
 /// In microseconds. Lighter than Bevy's own `Timer`.
 #[derive(Component)]
@@ -92,18 +91,20 @@ fn when_due<P: Patrol>(
 }
 
 pub struct ByHand {
-    world: World,
-    schedule: Schedule,
+    ecs: InEcs,
     entities: Vec<Entity>,
 }
 
 impl ByHand {
     /// Starts with the same enemies as `sim`.
     pub fn new(arena: &Arena, sim: &Sim, speed: u32) -> Self {
-        let (mut world, mut schedule) = (World::new(), Schedule::default());
+        let timed = (when_due::<PingPong>, when_due::<Clockwise>, when_due::<Counterclockwise>);
+        let busy =
+            (every_tick::<PingPong>, every_tick::<Clockwise>, every_tick::<Counterclockwise>);
+        let mut ecs = InEcs::new(if speed < TICK_RATE { timed.chain() } else { busy.chain() });
         let (grid, enemies) = enemy::copy_of(arena, sim);
         let entities = Vec::from_iter(enemies.into_iter().map(|Enemy { cell, facing, turn }| {
-            let mut enemy = world.spawn((Cell(cell), Facing(facing)));
+            let mut enemy = ecs.world.spawn((Cell(cell), Facing(facing)));
             match turn {
                 Turn::Back => enemy.insert(PingPong),
                 Turn::Right => enemy.insert(Clockwise),
@@ -114,25 +115,14 @@ impl ByHand {
             }
             enemy.id()
         }));
-        world.insert_resource(grid);
-        schedule.set_executor(SingleThreadedExecutor::new());
-        if speed < TICK_RATE {
-            schedule.add_systems(
-                (when_due::<PingPong>, when_due::<Clockwise>, when_due::<Counterclockwise>).chain(),
-            );
-        } else {
-            schedule.add_systems(
-                (every_tick::<PingPong>, every_tick::<Clockwise>, every_tick::<Counterclockwise>)
-                    .chain(),
-            );
-        }
-        Self { world, schedule, entities }
+        ecs.world.insert_resource(grid);
+        Self { ecs, entities }
     }
 
     /// Each enemy's cell and facing, in the order in which they were spawned.
     pub fn poses(&self) -> impl Iterator<Item = [IVec2; 2]> {
         self.entities.iter().map(|&entity| {
-            let (cell, facing) = self.world.entity(entity).components::<(&Cell, &Facing)>();
+            let (cell, facing) = self.ecs.world.entity(entity).components::<(&Cell, &Facing)>();
             [cell.0, facing.0]
         })
     }
@@ -140,6 +130,6 @@ impl ByHand {
 
 impl Workload for ByHand {
     fn tick(&mut self) {
-        self.schedule.run(&mut self.world);
+        self.ecs.tick();
     }
 }

@@ -5,7 +5,7 @@ use glam::IVec2;
 use sidle::Sim;
 
 use crate::levels::{Arena, PATROLS};
-use crate::timing::Workload;
+use crate::timing::{InEcs, Workload};
 
 /// Another way to run the patrols.
 pub trait Peer: Workload {
@@ -81,26 +81,10 @@ pub fn copy_of(arena: &Arena, sim: &Sim) -> (Grid, Vec<Enemy>) {
     (grid, enemies)
 }
 
-/// A peer whose enemies are entities of one archetype.
-pub struct InEcs {
-    pub world: World,
-    pub schedule: Schedule,
-}
-
-impl Workload for InEcs {
-    fn tick(&mut self) {
-        self.schedule.run(&mut self.world);
-    }
-}
-
+/// Its enemies must be entities of one archetype.
 impl Peer for InEcs {
     fn poses(&mut self) -> Option<Vec<[IVec2; 2]>> {
-        Some(
-            self.world
-                .query::<(&Cell, &Facing)>()
-                .iter(&self.world)
-                .map(|(cell, facing)| [cell.0, facing.0])
-                .collect(),
-        )
+        let mut query = self.world.query::<(&Cell, &Facing)>();
+        Some(query.iter(&self.world).map(|(cell, facing)| [cell.0, facing.0]).collect())
     }
 }

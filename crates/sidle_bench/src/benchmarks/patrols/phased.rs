@@ -2,10 +2,10 @@
 //! turn those whose position shows that they were blocked.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::SingleThreadedExecutor;
 use glam::IVec2;
 
-use super::enemy::{Cell, Enemy, Facing, Grid, InEcs, Peer, Turn};
+use super::enemy::{Cell, Enemy, Facing, Grid, Peer, Turn};
+use crate::timing::InEcs;
 
 #[derive(Component)]
 struct PreviousCell(IVec2);
@@ -32,13 +32,10 @@ fn turn(mut patrols: Query<(&Cell, &PreviousCell, &Turn, &mut Facing)>) {
 }
 
 pub fn start(grid: Grid, enemies: Vec<Enemy>) -> Box<dyn Peer> {
-    let (mut world, mut schedule) = (World::new(), Schedule::default());
-    world.insert_resource(grid);
-    world.spawn_batch(enemies.into_iter().map(|Enemy { cell, facing, turn }| {
+    let mut peer = InEcs::new((remember, step, turn).chain());
+    peer.world.insert_resource(grid);
+    peer.world.spawn_batch(enemies.into_iter().map(|Enemy { cell, facing, turn }| {
         (Cell(cell), PreviousCell(cell), Facing(facing), turn)
     }));
-    schedule
-        .set_executor(SingleThreadedExecutor::new())
-        .add_systems((remember, step, turn).chain());
-    Box::new(InEcs { world, schedule })
+    Box::new(peer)
 }

@@ -1,10 +1,10 @@
 //! The patrols as bonsai-bt trees: step, or else turn.
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::SingleThreadedExecutor;
 use bonsai_bt::{Action, BT, Event, Select, Status, UpdateArgs};
 
-use super::enemy::{Cell, Enemy, Facing, Grid, InEcs, Peer, Turn};
+use super::enemy::{Cell, Enemy, Facing, Grid, Peer, Turn};
+use crate::timing::InEcs;
 
 #[derive(Clone)]
 enum TreeAction {
@@ -36,19 +36,16 @@ fn tick_trees(
 }
 
 pub fn start(grid: Grid, enemies: Vec<Enemy>) -> Box<dyn Peer> {
-    let (mut world, mut schedule) = (World::new(), Schedule::default());
+    let mut peer = InEcs::new(tick_trees);
     let tree = |turn| {
-        BonsaiTree(BT::new(
-            Select(vec![Action(TreeAction::Step), Action(TreeAction::Turn(turn))]),
-            (),
-        ))
+        let choice = Select(vec![Action(TreeAction::Step), Action(TreeAction::Turn(turn))]);
+        BonsaiTree(BT::new(choice, ()))
     };
-    world.insert_resource(grid);
-    world.spawn_batch(
+    peer.world.insert_resource(grid);
+    peer.world.spawn_batch(
         enemies
             .into_iter()
             .map(|Enemy { cell, facing, turn }| (Cell(cell), Facing(facing), tree(turn))),
     );
-    schedule.set_executor(SingleThreadedExecutor::new()).add_systems(tick_trees);
-    Box::new(InEcs { world, schedule })
+    Box::new(peer)
 }
