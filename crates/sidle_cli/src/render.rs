@@ -61,7 +61,7 @@ impl Render {
         }
         let area = self.viewport(replay.level.map())?;
         let trails = Trails::new(session.sim().world(), area);
-        let mut shoot = Shoot { session, trails, area, options: &self };
+        let mut shoot = Renderer { session, trails, area, options: &self };
         let longest_side = if format == OutputKind::Gif { 1024 } else { 2048 };
         let sheet = Sheet::new(area, self.width, longest_side, &shoot.caption());
         let bytes = if format == OutputKind::Gif {
@@ -125,14 +125,14 @@ fn time_lapse(replay: &Replay, ticks: u32) -> Result<u32> {
 }
 
 /// A run, with a camera on it.
-struct Shoot<'a> {
+struct Renderer<'a> {
     session: Session,
     trails: Trails,
     area: Viewport,
     options: &'a Render,
 }
 
-impl Shoot<'_> {
+impl Renderer<'_> {
     fn run(&mut self, ticks: u32, mut before_tick: impl FnMut(&mut Self)) -> Result<()> {
         progress::showing(Some(ticks.into()), "ticks", |done| {
             while self.session.is_short_of(ticks) {

@@ -37,7 +37,7 @@ pub struct Test {
 }
 
 /// What came of one replay.
-struct Trial {
+struct TestResult {
     verdict: Verdict,
     warnings: Vec<Diagnostic>,
     /// To be stored.
@@ -46,7 +46,7 @@ struct Trial {
     map: Option<String>,
 }
 
-type Tried = std::result::Result<Trial, Diagnostics>;
+type Tried = std::result::Result<TestResult, Diagnostics>;
 
 impl Test {
     pub fn execute(self) -> Result {
@@ -76,11 +76,11 @@ impl Test {
         let (mut verdict, warnings) = (verify(&replay)?, review_replay(&replay).faults());
         if self.accept {
             let golden = verdict.passed().then(|| Golden::of(&replay)).transpose()?;
-            return Ok(Trial { verdict, warnings, golden, map: None });
+            return Ok(TestResult { verdict, warnings, golden, map: None });
         }
         verdict.difference = Golden::compare(loader, &replay)?;
         let map = verdict.difference.as_ref().map(|it| map(&replay, it)).transpose()?;
-        Ok(Trial { verdict, warnings, golden: None, map })
+        Ok(TestResult { verdict, warnings, golden: None, map })
     }
 
     /// Stores the goldens and reports.
@@ -137,7 +137,7 @@ impl Test {
         Ok(status)
     }
 
-    fn report(&self, path: &str, trial: &Trial, is_written: bool) -> std::io::Result<()> {
+    fn report(&self, path: &str, trial: &TestResult, is_written: bool) -> std::io::Result<()> {
         let verdict = &trial.verdict;
         let mark = if verdict.passed() { styled(GOOD, "ok   ") } else { styled(BAD, "FAIL ") };
         let golden = match (is_written, self.accept && !verdict.passed()) {

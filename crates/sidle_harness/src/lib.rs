@@ -49,7 +49,9 @@ pub use junit::{Case, Problem, junit};
 pub use recording::Recording;
 pub use session::Session;
 pub use solve::{Answer, Budget, Search, Shortage, solve};
-pub use timeline::{Blockage, Clock, Firing, Interest, Mark, MarkKind, Timeline, Way};
+pub use timeline::{
+    ActorPath, Blockage, Firing, Interest, Mark, MarkKind, PlaybackClock, Timeline,
+};
 pub use trace::write_json_line;
 pub use turns::turns_of;
 pub use verify::{Failure, Verdict, read_replay, verify, verify_file};

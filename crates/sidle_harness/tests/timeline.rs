@@ -69,8 +69,8 @@ fn however_it_is_wound_and_branched_the_present_and_the_forecast_are_what_the_in
             settle(&mut timeline);
             assert_eq!(timeline.sim().hash(), from_scratch(&timeline, timeline.now()).sim().hash());
             let later = from_scratch(&timeline, timeline.now() + 25);
-            assert_eq!(timeline.ways().count(), 5);
-            for way in timeline.ways() {
+            assert_eq!(timeline.paths().count(), 5);
+            for way in timeline.paths() {
                 let name = later.sim().level().catalog().actor_name(way.actor).to_string();
                 let foreseen = way.ahead.last().and_then(|line| line.last().copied()).or(way.at);
                 let reached = later.sim().actor(&name).unwrap().pose().at;
@@ -89,7 +89,7 @@ fn a_save_runs_to_the_same_moment_and_shows_only_the_ways_that_changed() {
     settle(&mut timeline);
     assert_eq!((timeline.now(), ending(&timeline)), (20, Some(MarkKind::End(Outcome::Won))));
     assert_eq!(timeline.former_ending().unwrap().text, "lost");
-    let [old] = &timeline.former_ways()[..] else { panic!("{:?}", timeline.former_ways()) };
+    let [old] = &timeline.former_paths()[..] else { panic!("{:?}", timeline.former_paths()) };
     assert_eq!(old.behaviour, "zombie");
     assert!(old.at.unwrap().distance(Vec2::new(6.6, 0.0)) < 0.2);
     assert!(timeline.sim().actor("zombie").unwrap().pose().at.distance(Vec2::new(3.8, 0.0)) < 0.01);
@@ -209,7 +209,7 @@ fn in_a_crowd_the_ways_are_of_those_in_view() {
         settle(&mut timeline);
         let shows = |at: Vec2| (at - corner - 10.0).abs().max_element() <= 10.0;
         let in_view = timeline.sim().actors().filter(|actor| shows(actor.pose().at)).count();
-        assert_eq!(timeline.ways().filter(|way| way.at.is_some_and(shows)).count(), in_view);
-        assert!(in_view > 20 && timeline.ways().count() < 300);
+        assert_eq!(timeline.paths().filter(|way| way.at.is_some_and(shows)).count(), in_view);
+        assert!(in_view > 20 && timeline.paths().count() < 300);
     }
 }

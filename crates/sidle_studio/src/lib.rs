@@ -94,8 +94,8 @@ impl Studio {
     }
 
     /// The part of the level that is in view, once it has been shown.
-    pub fn lens(&self) -> Option<sidle_view::Lens> {
-        self.map_view.lens()
+    pub fn projection(&self) -> Option<sidle_view::Projection> {
+        self.map_view.projection()
     }
 
     /// Whether the latest frame had all its paths, reasons and marks.

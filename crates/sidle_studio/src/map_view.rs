@@ -3,8 +3,10 @@
 use eframe::egui::{self, CursorIcon, Rect, Response, Role, Sense, TextureHandle, Ui, WidgetInfo};
 use sidle::format::{Catalog, Color, printable};
 use sidle::{ActorView, IVec2, Sim, Vec2};
-use sidle_harness::{Timeline, Way};
-use sidle_view::{Appearance, BACKDROP, Camera, Era, Lens, Path, Scene, Viewport, paint};
+use sidle_harness::{ActorPath, Timeline};
+use sidle_view::{
+    Appearance, BACKDROP, Camera, Path, PathKind, Projection, Scene, Viewport, paint,
+};
 
 use crate::canvas::EguiCanvas;
 use crate::theme;
@@ -29,7 +31,7 @@ pub enum Framing {
 #[derive(Default)]
 pub struct MapView {
     framing: Framing,
-    lens: Option<Lens>,
+    projection: Option<Projection>,
     camera: Camera,
     texture: Option<TextureHandle>,
 }
@@ -41,13 +43,15 @@ impl MapView {
 
     pub fn frame(&mut self, framing: Framing) {
         self.framing = framing;
-        if let Some(lens) = self.lens.as_mut().filter(|lens| lens.zoom < LEGIBLE) {
-            lens.zoom = CLOSE_UP;
+        if let Some(projection) =
+            self.projection.as_mut().filter(|projection| projection.zoom < LEGIBLE)
+        {
+            projection.zoom = CLOSE_UP;
         }
     }
 
-    pub fn lens(&self) -> Option<Lens> {
-        self.lens
+    pub fn projection(&self) -> Option<Projection> {
+        self.projection
     }
 
     /// The first player, or else the first actor.
@@ -62,17 +66,18 @@ impl MapView {
             ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Map"));
         let area = response.rect;
-        let lens = self.aim(vector(area.size()).max(Vec2::ONE), timeline);
-        let lens = self.handle(lens, ui, &response);
-        self.lens = Some(lens);
-        timeline.interest.area = [Vec2::ZERO, lens.size].map(|corner| lens.position(corner));
-        let scene = scene(timeline, lens.viewport(timeline.sim().level().map()));
+        let projection = self.aim(vector(area.size()).max(Vec2::ONE), timeline);
+        let projection = self.handle(projection, ui, &response);
+        self.projection = Some(projection);
+        timeline.interest.area =
+            [Vec2::ZERO, projection.size].map(|corner| projection.position(corner));
+        let scene = scene(timeline, projection.viewport(timeline.sim().level().map()));
         painter.rect_filled(area, 0.0, theme::color(BACKDROP));
-        paint(&scene, lens, &mut EguiCanvas::new(&painter, &mut self.texture));
+        paint(&scene, projection, &mut EguiCanvas::new(&painter, &mut self.texture));
         if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
-            let at = lens.position(vector(pointer - area.min));
+            let at = projection.position(vector(pointer - area.min));
             let actor =
-                scene.actor_near(at, 8.0 / lens.zoom).and_then(|it| timeline.sim().view(it));
+                scene.actor_near(at, 8.0 / projection.zoom).and_then(|it| timeline.sim().view(it));
             let name = actor.map(|actor| actor.name().to_string());
             if let Some(name) = &name {
                 ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
@@ -85,45 +90,45 @@ impl MapView {
         area
     }
 
-    fn aim(&mut self, size: Vec2, timeline: &Timeline) -> Lens {
+    fn aim(&mut self, size: Vec2, timeline: &Timeline) -> Projection {
         let sim = timeline.sim();
-        let whole = Lens::fitting(Viewport::whole(sim.level().map()), size - 2.0 * MARGIN);
-        let whole = Lens { size, zoom: whole.zoom.min(NEAREST_FIT), ..whole };
+        let whole = Projection::fitting(Viewport::whole(sim.level().map()), size - 2.0 * MARGIN);
+        let whole = Projection { size, zoom: whole.zoom.min(NEAREST_FIT), ..whole };
         let selected = timeline.interest.selected.as_ref().and_then(|name| sim.actor(name));
         let subject = selected.or_else(|| self.camera.subject(sim)).map(|actor| {
             timeline.share().map_or(actor.pose(), |share| actor.smooth_pose(share)).at
         });
-        let lens = Lens {
+        let projection = Projection {
             size,
-            ..self.lens.unwrap_or_else(|| match subject {
+            ..self.projection.unwrap_or_else(|| match subject {
                 Some(centre) if whole.zoom < LEGIBLE => {
                     self.framing = Framing::Following;
-                    Lens { centre, zoom: CLOSE_UP, size }
+                    Projection { centre, zoom: CLOSE_UP, size }
                 }
                 _ => whole,
             })
         };
         match (self.framing, subject) {
             (Framing::Whole, _) => whole,
-            (Framing::Following, Some(at)) => lens.following(at),
-            _ => lens,
+            (Framing::Following, Some(at)) => projection.following(at),
+            _ => projection,
         }
     }
 
-    fn handle(&mut self, mut lens: Lens, ui: &Ui, response: &Response) -> Lens {
+    fn handle(&mut self, mut projection: Projection, ui: &Ui, response: &Response) -> Projection {
         if response.drag_delta() != egui::Vec2::ZERO {
-            lens.centre -= vector(response.drag_delta()) / lens.zoom;
+            projection.centre -= vector(response.drag_delta()) / projection.zoom;
             self.framing = Framing::Free;
         }
         let factor =
             ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 400.0).exp2());
         if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
-            lens = lens.zoomed(factor, vector(pointer - response.rect.min));
+            projection = projection.zoomed(factor, vector(pointer - response.rect.min));
             if self.framing == Framing::Whole {
                 self.framing = Framing::Free;
             }
         }
-        lens
+        projection
     }
 }
 
@@ -136,14 +141,14 @@ fn scene(timeline: &mut Timeline, viewport: Viewport) -> Scene {
     let (sim, share) = (timeline.sim(), timeline.share());
     let (mut scene, catalog) =
         (Scene::for_picture(sim.world(), viewport, share), sim.level().catalog());
-    for way in timeline.former_ways() {
+    for way in timeline.former_paths() {
         scene.ghosts.extend(way.at.map(|at| (at, color(&way, catalog))));
-        scene.paths.extend(paths(way, [Era::Former; 2], catalog));
+        scene.paths.extend(paths(way, [PathKind::Former; 2], catalog));
     }
-    scene
-        .paths
-        .extend(timeline.ways().flat_map(|way| paths(way, [Era::Past, Era::Future], catalog)));
-    scene.paths.sort_by_key(|path| path.era);
+    scene.paths.extend(
+        timeline.paths().flat_map(|way| paths(way, [PathKind::Past, PathKind::Future], catalog)),
+    );
+    scene.paths.sort_by_key(|path| path.kind);
     let selected = timeline.interest.selected.as_ref().and_then(|name| sim.actor(name));
     if let Some(actor) = selected.map(|actor| actor.entity()) {
         scene.select(timeline.sim_mut(), actor, share);
@@ -152,17 +157,17 @@ fn scene(timeline: &mut Timeline, viewport: Viewport) -> Scene {
 }
 
 fn paths(
-    way: Way,
-    [behind, ahead]: [Era; 2],
+    way: ActorPath,
+    [behind, ahead]: [PathKind; 2],
     catalog: &Catalog,
 ) -> impl Iterator<Item = Path> + use<> {
     let (color, on_grid) = (color(&way, catalog), way.on_grid);
-    let path = move |era| move |points| Path { color, era, on_grid, points };
+    let path = move |kind| move |points| Path { color, kind, on_grid, points };
     way.behind.into_iter().map(path(behind)).chain(way.ahead.into_iter().map(path(ahead)))
 }
 
 /// Grey, if the latest save has done away with its behaviour.
-fn color(way: &Way, catalog: &Catalog) -> Color {
+fn color(way: &ActorPath, catalog: &Catalog) -> Color {
     let appearance = Appearance::of_behaviour(way.behaviour, catalog);
     appearance.map_or(Color([150; 3]), |appearance| appearance.color)
 }

@@ -88,7 +88,7 @@ impl Desk {
     }
 
     fn on_map(&self, at: Vec2) -> Pos2 {
-        let pixel = self.window.state().lens().unwrap().pixel(at);
+        let pixel = self.window.state().projection().unwrap().pixel(at);
         self.window.get_by_label("Map").rect().min + vec2(pixel.x, pixel.y)
     }
 

@@ -79,7 +79,7 @@ pub struct Path {
     /// The actor's colour.
     pub color: Color,
     /// When.
-    pub era: Era,
+    pub kind: PathKind,
     /// Whether it goes from cell to cell, or freely.
     pub on_grid: bool,
     /// Its corners, earliest first.
@@ -88,7 +88,7 @@ pub struct Path {
 
 /// When an actor goes along a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Era {
+pub enum PathKind {
     /// Where it went under the files as they were before the latest save.
     Former,
     /// Where it has been.

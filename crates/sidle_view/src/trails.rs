@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use bevy_ecs::prelude::*;
 use sidle::{ActorView, Library, Vec2};
 
-use crate::{Appearance, Era, Figure, Path, Viewport, scene};
+use crate::{Appearance, Figure, Path, PathKind, Viewport, scene};
 
 /// How many actors are followed.
 const ACTORS: usize = 256;
@@ -100,7 +100,7 @@ impl Trail {
             None => {
                 let color = Appearance::of(actor, library.catalog()).color;
                 let on_grid = actor.body().is_none();
-                self.paths.push(Path { color, era: Era::Past, on_grid, points: vec![at] });
+                self.paths.push(Path { color, kind: PathKind::Past, on_grid, points: vec![at] });
             }
         }
         self.corners += 1;

@@ -2,7 +2,7 @@
 
 use sidle::format::{Loader, MemoryFiles};
 use sidle::{IVec2, Sim, Vec2};
-use sidle_view::{Animation, Caption, Lens, Scene, Sheet, Trails, Viewport};
+use sidle_view::{Animation, Caption, Projection, Scene, Sheet, Trails, Viewport};
 use tiny_skia::Pixmap;
 
 fn start(level: &str) -> Sim {
@@ -162,7 +162,10 @@ fn a_selection_has_the_target_the_way_and_a_view_that_walls_cut_short() {
 
 #[test]
 fn zooming_keeps_what_is_under_the_pointer() {
-    let (lens, pointer) =
-        (Lens { centre: Vec2::ONE, zoom: 10.0, size: Vec2::splat(200.0) }, Vec2::X);
-    assert!(lens.zoomed(3.0, pointer).position(pointer).distance(lens.position(pointer)) < 1e-4);
+    let (projection, pointer) =
+        (Projection { centre: Vec2::ONE, zoom: 10.0, size: Vec2::splat(200.0) }, Vec2::X);
+    assert!(
+        projection.zoomed(3.0, pointer).position(pointer).distance(projection.position(pointer))
+            < 1e-4
+    );
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 use sidle::Sim;
 use sidle::format::Replay;
 use sidle_harness::{Pace, Timeline};
-use sidle_view::{Bitmap, Canvas, Ink, Lens, Scene, Viewport, paint};
+use sidle_view::{Bitmap, Canvas, Ink, Projection, Scene, Viewport, paint};
 
 use crate::levels::{self, Arena};
 use crate::table::{MarkdownTable, time};
@@ -66,14 +66,16 @@ pub fn crowd() -> MarkdownTable {
     let patrols = levels::patrols(&levels::patrol_arena(100_000), 100_000, 4);
     let chasers = levels::chasers(&Arena::new(100_000, 0.05, 10), 100_000);
     for (name, sim, frames) in [("patrols", patrols, 400), ("zombies and boulders", chasers, 40)] {
-        let whole = Lens::fitting(Viewport::whole(sim.level().map()), WINDOW);
-        for (view, lens) in [("whole map", whole), ("close up", Lens { zoom: 22.0, ..whole })] {
+        let whole = Projection::fitting(Viewport::whole(sim.level().map()), WINDOW);
+        for (view, projection) in
+            [("whole map", whole), ("close up", Projection { zoom: 22.0, ..whole })]
+        {
             let mut timeline = open(&sim);
             timeline.clock.pace = Pace::Running;
-            timeline.interest.area = [Vec2::ZERO, WINDOW].map(|corner| lens.position(corner));
+            timeline.interest.area = [Vec2::ZERO, WINDOW].map(|corner| projection.position(corner));
             timeline.advance(Duration::ZERO, UNHURRIED);
             let mut times: Vec<_> =
-                (0..frames).map(|_| timed(|| frame(&mut timeline, lens))).collect();
+                (0..frames).map(|_| timed(|| frame(&mut timeline, projection))).collect();
             times.sort_by(f64::total_cmp);
             let real: f64 = times.iter().map(|time| time.max(FRAME.as_secs_f64())).sum();
             let played = f64::from(timeline.now()) / f64::from(sim.level().tick_rate());
@@ -104,12 +106,13 @@ fn megabytes(timeline: &Timeline) -> String {
 }
 
 /// All of a frame's work, with none put off, so that a busy machine can't flatter it.
-fn frame(timeline: &mut Timeline, lens: Lens) {
+fn frame(timeline: &mut Timeline, projection: Projection) {
     timeline.advance(FRAME, UNHURRIED);
     let sim = timeline.sim();
-    let scene = Scene::for_picture(sim.world(), lens.viewport(sim.level().map()), timeline.share());
-    timeline.ways().for_each(|way| drop(black_box(way)));
-    paint(&scene, lens, black_box(&mut NullCanvas));
+    let scene =
+        Scene::for_picture(sim.world(), projection.viewport(sim.level().map()), timeline.share());
+    timeline.paths().for_each(|way| drop(black_box(way)));
+    paint(&scene, projection, black_box(&mut NullCanvas));
 }
 
 struct NullCanvas;

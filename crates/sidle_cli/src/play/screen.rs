@@ -10,7 +10,7 @@ use ratatui::widgets::{Block, Borders, Paragraph, Wrap};
 use sidle::format::{Diagnostic, printable};
 use sidle::{ActorView, IVec2, Outcome, Sim};
 use sidle_harness::{Game, Pace};
-use sidle_view::{Camera, CellWidth, Mark, Scene, TextPicture};
+use sidle_view::{Camera, CellWidth, Scene, TextCell, TextPicture};
 
 use crate::console;
 
@@ -73,8 +73,8 @@ impl Screen {
         let size = viewport.size.as_u16vec2();
         let area = area.centered(Constraint::Length(size.x * 2), Constraint::Length(size.y));
         for (row, y) in picture.rows().zip(area.y..) {
-            for (mark, x) in row.iter().zip((area.x..).step_by(2)) {
-                frame.buffer_mut().set_string(x, y, mark.to_string(), style(mark));
+            for (cell, x) in row.iter().zip((area.x..).step_by(2)) {
+                frame.buffer_mut().set_string(x, y, cell.to_string(), style(cell));
             }
         }
     }
@@ -129,9 +129,9 @@ fn key_list(has_turns: bool) -> Line<'static> {
         .collect()
 }
 
-fn style(mark: &Mark) -> Style {
+fn style(cell: &TextCell) -> Style {
     let [ink, paper] =
-        [mark.ink, mark.paper].map(|color| Color::Indexed(console::indexed(color).0));
+        [cell.ink, cell.paper].map(|color| Color::Indexed(console::indexed(color).0));
     Style::new().fg(ink).bg(paper)
 }
 

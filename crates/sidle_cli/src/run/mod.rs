@@ -93,16 +93,16 @@ impl Run {
     /// Runs to the end, or until `stop` says so, and prints what was asked for.
     fn once(&self, replay: &Replay, stop: &dyn Fn() -> bool) -> Result<()> {
         let ticks = self.ticks.unwrap_or(replay.ticks);
-        let course = Course { session: Session::replaying(replay)?, ticks, stop };
+        let runner = Runner { session: Session::replaying(replay)?, ticks, stop };
         if self.json {
-            return print_json(course, self.every.map_or(1, NonZeroU32::get));
+            return print_json(runner, self.every.map_or(1, NonZeroU32::get));
         }
         if let Some(actor) = &self.explain {
-            return print_explanation(course, actor);
+            return print_explanation(runner, actor);
         }
         let mut out = anstream::stdout().lock();
-        let mut picture = (!self.quiet).then(|| Picture::around(course.session.sim(), None));
-        let session = course.finish(true, |sim| {
+        let mut picture = (!self.quiet).then(|| Picture::around(runner.session.sim(), None));
+        let session = runner.finish(true, |sim| {
             picture.iter_mut().for_each(|picture| picture.record(sim));
             Ok(())
         })?;
@@ -115,13 +115,13 @@ impl Run {
 }
 
 /// A run, and what ends it.
-struct Course<'a> {
+struct Runner<'a> {
     session: Session,
     ticks: u32,
     stop: &'a dyn Fn() -> bool,
 }
 
-impl Course<'_> {
+impl Runner<'_> {
     fn finish(
         mut self,
         show_progress: bool,
@@ -138,11 +138,11 @@ impl Course<'_> {
     }
 }
 
-fn print_json(course: Course, every: u32) -> Result<()> {
+fn print_json(runner: Runner, every: u32) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let is_due = |sim: &Sim| sim.run().tick().is_multiple_of(every);
-    write_json_line(course.session.sim(), &mut out)?;
-    let session = course.finish(!io::stdout().is_terminal(), |sim| match is_due(sim) {
+    write_json_line(runner.session.sim(), &mut out)?;
+    let session = runner.finish(!io::stdout().is_terminal(), |sim| match is_due(sim) {
         true => write_json_line(sim, &mut out),
         false => Ok(()),
     })?;
@@ -152,13 +152,13 @@ fn print_json(course: Course, every: u32) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn print_explanation(mut course: Course, actor: &str) -> Result<()> {
-    let mut explainer = Explainer::new(course.session.sim(), actor)?;
-    let width = if course.session.sim().run().turn().is_some() { 19 } else { 15 };
+fn print_explanation(mut runner: Runner, actor: &str) -> Result<()> {
+    let mut explainer = Explainer::new(runner.session.sim(), actor)?;
+    let width = if runner.session.sim().run().turn().is_some() { 19 } else { 15 };
     let print = |events: Vec<Event>| print_events(&events, width);
-    print(explainer.observe(course.session.sim_mut()))?;
+    print(explainer.observe(runner.session.sim_mut()))?;
     let session =
-        course.finish(!io::stdout().is_terminal(), |sim| print(explainer.observe(sim)))?;
+        runner.finish(!io::stdout().is_terminal(), |sim| print(explainer.observe(sim)))?;
     print(explainer.finish(session.sim())?)?;
     Ok(writeln!(anstream::stdout(), "\n{}", summary::last_line(session.sim()))?)
 }

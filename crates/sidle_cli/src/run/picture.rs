@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use sidle::{IVec2, Sim};
-use sidle_view::{Camera, CellWidth, Mark, Scene, TextPicture, Trails, Viewport};
+use sidle_view::{Camera, CellWidth, Scene, TextCell, TextPicture, Trails, Viewport};
 
 use crate::console::{self, FAINT, styled};
 
@@ -41,7 +41,7 @@ impl Picture {
         let mut text = String::new();
         for row in TextPicture::of(&scene, self.width).rows() {
             for alike in row.chunk_by(|a, b| (a.ink, a.paper) == (b.ink, b.paper)) {
-                let glyphs: String = alike.iter().map(Mark::to_string).collect();
+                let glyphs: String = alike.iter().map(TextCell::to_string).collect();
                 text += &styled(style(&alike[0]), glyphs).to_string();
             }
             text.push('\n');
@@ -57,6 +57,6 @@ impl Picture {
     }
 }
 
-fn style(mark: &Mark) -> Style {
-    console::indexed(mark.ink).on(console::indexed(mark.paper))
+fn style(cell: &TextCell) -> Style {
+    console::indexed(cell.ink).on(console::indexed(cell.paper))
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use sidle::format::{Catalog, printable};
 use sidle::{ActorView, Outcome, Sim};
 use sidle_harness::words;
-use sidle_view::{Appearance, CellWidth, Mark};
+use sidle_view::{Appearance, CellWidth, TextCell};
 use unicode_width::UnicodeWidthStr;
 
 use crate::console::{self, BAD, FAINT, GOOD, STRONG, styled};
@@ -52,8 +52,8 @@ pub fn actors(sim: &Sim) -> String {
     let mut table = String::new();
     for Row(look, [name, place, rest]) in &rows {
         let key = look.map_or("  ".into(), |Appearance { glyph, color }| {
-            let mark = Mark::new([glyph, ' '], color, color, CellWidth::Square);
-            styled(console::indexed(color).on_default().bold(), mark).to_string()
+            let cell = TextCell::new([glyph, ' '], color, color, CellWidth::Square);
+            styled(console::indexed(color).on_default().bold(), cell).to_string()
         });
         let line = format!("{key} {name}{}  {place}{}  {rest}", pad(name, 0), pad(place, 1));
         writeln!(table, "{}", line.trim_end()).ok();

@@ -18,7 +18,7 @@ pub(super) fn parse(text: &str, wanted: u32) -> Result<History, usize> {
     let ticks = lines.next().and_then(|(line, _)| line.strip_prefix("ticks ")?.parse().ok());
     let history = History { ticks: ticks.ok_or(2_usize)?, lacks_params, ..History::default() };
     let mut parser =
-        GoldenParser { history, wanted, subject: Subject::Outcome, field: 0, is_cut: false };
+        GoldenParser { history, wanted, section: Section::Outcome, field: 0, is_cut: false };
     while let Some((line, number)) =
         lines.next_if(|(it, _)| *it != "end" && !it.starts_with(DIGEST))
     {
@@ -46,7 +46,7 @@ fn digest_line(digest: &mut Digest, line: &str, width: usize) -> Option<()> {
 
 /// What the words at hand are about.
 #[derive(Clone, Copy)]
-enum Subject {
+enum Section {
     Outcome,
     Shared,
     /// An index into [`History::actors`].
@@ -56,7 +56,7 @@ enum Subject {
 struct GoldenParser {
     history: History,
     wanted: u32,
-    subject: Subject,
+    section: Section,
     field: usize,
     /// A repeat in this field has gone past the ticks that are wanted.
     is_cut: bool,
@@ -67,23 +67,23 @@ impl GoldenParser {
         let fields = &FIELDS[..self.history.field_count()];
         if word.starts_with('"') {
             let entry = self.history.actors.entry(serde_json::from_str(word).ok()?);
-            self.subject = Subject::Actor(entry.insert_entry(Default::default()).index());
+            self.section = Section::Actor(entry.insert_entry(Default::default()).index());
             self.is_cut = false;
         } else if word == "shared" && !self.history.lacks_params {
-            self.is_cut &= matches!(self.subject, Subject::Shared);
-            self.subject = Subject::Shared;
+            self.is_cut &= matches!(self.section, Section::Shared);
+            self.section = Section::Shared;
         } else if let Some(field) = fields.iter().position(|name| *name == word) {
             (self.field, self.is_cut) = (field, self.is_cut && field == self.field);
         } else if word != "outcome" {
-            let series = match self.subject {
-                Subject::Outcome => &mut self.history.outcome,
-                Subject::Shared => &mut self.history.shared,
-                Subject::Actor(actor) => &mut self.history.actors[actor][self.field],
+            let series = match self.section {
+                Section::Outcome => &mut self.history.outcome,
+                Section::Shared => &mut self.history.shared,
+                Section::Actor(actor) => &mut self.history.actors[actor][self.field],
             };
             let (kind, value) = word.split_at(word.find([':', '=', '@', '~'])? + 1);
             match kind.split_at(kind.len() - 1) {
                 // Even past the ticks that are wanted, it bears on the layout of the digest.
-                ("digested", ":") if matches!(self.subject, Subject::Actor(_)) => {
+                ("digested", ":") if matches!(self.section, Section::Actor(_)) => {
                     digested(series, value)?
                 }
                 _ if self.is_cut => {}

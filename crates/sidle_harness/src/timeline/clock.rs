@@ -9,7 +9,7 @@ const BACKLOG: Duration = Duration::from_millis(100);
 
 /// Whether time passes on a [`Timeline`](crate::Timeline), and how fast.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Clock {
+pub struct PlaybackClock {
     /// Whether it passes.
     pub pace: Pace,
     /// Seconds of play to a real one.
@@ -18,7 +18,7 @@ pub struct Clock {
     pub(super) share: f64,
 }
 
-impl Clock {
+impl PlaybackClock {
     pub(super) fn new(pace: Pace) -> Self {
         Self { pace, speed: 1.0, share: 0.0 }
     }

@@ -17,12 +17,12 @@ use std::time::{Duration, Instant};
 use sidle::format::{FileKind, Replay};
 use sidle::{Diagnostics, Input, Level, Sim};
 
-pub use self::clock::Clock;
+pub use self::clock::PlaybackClock;
 pub use self::marks::{Mark, MarkKind};
 pub use self::path_recorder::Interest;
 use self::path_recorder::PathRecorder;
 use self::playthrough::{Playthrough, is_over};
-pub use self::reports::Way;
+pub use self::reports::ActorPath;
 use self::rule_recorder::RuleRecorder;
 pub use self::rule_recorder::{Blockage, Firing};
 use crate::Pace;
@@ -35,7 +35,7 @@ const BURST: Duration = Duration::from_millis(400);
 /// A level or a replay, as someone studies it.
 pub struct Timeline {
     /// Whether time passes, and how fast.
-    pub clock: Clock,
+    pub clock: PlaybackClock,
     /// What paths and reasons are gathered for.
     pub interest: Interest,
     /// As last read from its file.
@@ -68,7 +68,7 @@ impl Timeline {
             Playthrough::new(replay.level.clone(), replay.inputs.clone(), memory / 2)?;
         let pace = if replay.inputs.is_empty() { first_pace(&present) } else { Pace::Running };
         Ok(Self {
-            clock: Clock::new(pace),
+            clock: PlaybackClock::new(pace),
             interest: Interest::default(),
             length: replay.ticks,
             replay,

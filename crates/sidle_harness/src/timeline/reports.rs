@@ -11,9 +11,9 @@ use super::{Blockage, Firing, Mark, Timeline};
 use crate::recording::free_path;
 use crate::{Pace, Recording};
 
-/// One actor's way around the present moment. Each line is an unbroken stretch of it.
+/// One actor's path around the present moment. Each line is an unbroken stretch of it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Way<'t> {
+pub struct ActorPath<'t> {
     /// Which actor, in the version of the level that it is from.
     pub actor: ActorName,
     /// The name of its behaviour.
@@ -63,10 +63,14 @@ impl Timeline {
         self.playthrough.marks.ending()
     }
 
-    /// The ways of the actors that [`Self::interest`] covers.
-    pub fn ways(&self) -> impl Iterator<Item = Way<'_>> {
+    /// The paths of the actors that [`Self::interest`] covers.
+    pub fn paths(&self) -> impl Iterator<Item = ActorPath<'_>> {
         let window = self.window(&self.playthrough);
-        self.path_recorder.tracks().0.iter().map(move |(&actor, track)| way(actor, track, window))
+        self.path_recorder
+            .tracks()
+            .0
+            .iter()
+            .map(move |(&actor, track)| actor_path(actor, track, window))
     }
 
     /// Whether it has the run as it was before the latest save. New input ends that.
@@ -74,11 +78,11 @@ impl Timeline {
         self.former.is_some()
     }
 
-    /// The ways of that run that are not as they are now.
-    pub fn former_ways(&self) -> Vec<Way<'_>> {
+    /// The paths of that run that are not as they are now.
+    pub fn former_paths(&self) -> Vec<ActorPath<'_>> {
         let Some((playthrough, path_recorder)) = &self.former else { return Vec::new() };
         let (then, now) = (self.window(playthrough), self.window(&self.playthrough));
-        // That one run ends sooner doesn't make a way another, so only the time of both counts.
+        // That one run ends sooner doesn't make a path another, so only the time of both counts.
         let shared = [0, 1, 2]
             .map(|end| playthrough.seconds(then[end]).min(self.playthrough.seconds(now[end])));
         let course = |playthrough: &Playthrough, track: &Track| {
@@ -92,7 +96,7 @@ impl Timeline {
                 .is_none_or(|new| course(playthrough, old) != course(&self.playthrough, new))
         };
         let changed = path_recorder.tracks().0.iter().filter(differs);
-        changed.map(|(&actor, track)| way(actor, track, then)).collect()
+        changed.map(|(&actor, track)| actor_path(actor, track, then)).collect()
     }
 
     /// How that run ended, if it is known to have, with the tick at today's tick rate.
@@ -146,8 +150,8 @@ impl Timeline {
     }
 }
 
-fn way(actor: ActorName, track: &Track, [first, now, last]: [u32; 3]) -> Way<'_> {
-    Way {
+fn actor_path(actor: ActorName, track: &Track, [first, now, last]: [u32; 3]) -> ActorPath<'_> {
+    ActorPath {
         actor,
         behaviour: &track.behaviour,
         on_grid: track.on_grid,

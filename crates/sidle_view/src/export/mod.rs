@@ -14,12 +14,12 @@ pub use self::animation::Animation;
 pub use self::caption::Caption;
 use self::raster::Raster;
 use self::svg::Svg;
-use crate::{BACKDROP, Canvas, Lens, Scene, Viewport, paint};
+use crate::{BACKDROP, Canvas, Projection, Scene, Viewport, paint};
 
 /// The layout of a picture: a part of the map, over a caption.
 #[derive(Clone, Copy, Debug)]
 pub struct Sheet {
-    lens: Lens,
+    projection: Projection,
     size: IVec2,
 }
 
@@ -38,8 +38,8 @@ impl Sheet {
         };
         let map = (cells * zoom).round().max(Vec2::ONE);
         let size = map.with_x(width.map_or(map.x.max(Caption::NARROWEST), f32::from).max(1.0));
-        let lens = Lens { zoom, ..Lens::fitting(area, size) };
-        Self { lens, size: (size + Vec2::Y * caption.height(size.x)).as_ivec2() }
+        let projection = Projection { zoom, ..Projection::fitting(area, size) };
+        Self { projection, size: (size + Vec2::Y * caption.height(size.x)).as_ivec2() }
     }
 
     /// Its width and height, in pixels.
@@ -62,9 +62,9 @@ impl Sheet {
     }
 
     fn draw(self, scene: &Scene, caption: &Caption, canvas: &mut dyn Canvas) {
-        let (top, size) = (self.lens.size.with_x(0.0), self.size.as_vec2());
+        let (top, size) = (self.projection.size.with_x(0.0), self.size.as_vec2());
         canvas.block(Vec2::ZERO, size, 0.0, BACKDROP.into());
-        paint(scene, self.lens, canvas);
+        paint(scene, self.projection, canvas);
         canvas.block(top, size, 0.0, BACKDROP.into());
         caption.draw(top.y, size.x, canvas);
     }

@@ -28,8 +28,8 @@ impl Painter<'_> {
     /// What is off the ground is drawn up the picture from its shadow, and nearer to the eye.
     fn outline(&self, figure: &Figure) -> (Vec2, f32) {
         let nearness = figure.aloft / (figure.aloft + 2.0);
-        let centre = self.lens.pixel(figure.centre() - Vec2::Y * 1.6 * nearness);
-        (centre, (radius(figure) * (1.0 + 0.5 * nearness) * self.lens.zoom).max(SMALLEST))
+        let centre = self.projection.pixel(figure.centre() - Vec2::Y * 1.6 * nearness);
+        (centre, (radius(figure) * (1.0 + 0.5 * nearness) * self.projection.zoom).max(SMALLEST))
     }
 
     fn tail(&mut self, figure: &Figure) {
@@ -45,7 +45,7 @@ impl Painter<'_> {
             color,
         );
         for joint in self.pixels(&joints[1..]) {
-            self.canvas.disc(joint, (radius * self.lens.zoom).max(1.0), color.into());
+            self.canvas.disc(joint, (radius * self.projection.zoom).max(1.0), color.into());
         }
     }
 
@@ -55,8 +55,8 @@ impl Painter<'_> {
             return self.canvas.disc(centre, radius, color.into());
         }
         // A big square's shadow and nose are a small one's, so that they stay out of the next cell.
-        let trim = radius - growth(figure) * self.lens.zoom;
-        let foot = self.lens.pixel(figure.centre()) + trim * 0.18;
+        let trim = radius - growth(figure) * self.projection.zoom;
+        let foot = self.projection.pixel(figure.centre()) + trim * 0.18;
         self.silhouette(figure, foot, radius, Ink::new(BLACK, 0.5));
         if let Shape::Ball(size) = figure.shape {
             return self.ball(centre, radius, figure.pose.at / size, color);

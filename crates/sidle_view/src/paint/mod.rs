@@ -9,7 +9,7 @@ mod terrain;
 use sidle::format::Color;
 use sidle::{IVec2, Vec2};
 
-use crate::{Lens, Scene};
+use crate::{Projection, Scene};
 
 /// What lies beyond the map.
 pub const BACKDROP: Color = Color([16, 16, 21]);
@@ -64,8 +64,8 @@ pub trait Canvas {
 }
 
 /// Draws the ground, then paths, then actors, in as much detail as the zoom can show.
-pub fn paint(scene: &Scene, lens: Lens, canvas: &mut dyn Canvas) {
-    let mut painter = Painter { scene, lens, canvas };
+pub fn paint(scene: &Scene, projection: Projection, canvas: &mut dyn Canvas) {
+    let mut painter = Painter { scene, projection, canvas };
     painter.terrain();
     painter.zones();
     painter.paths();
@@ -75,18 +75,18 @@ pub fn paint(scene: &Scene, lens: Lens, canvas: &mut dyn Canvas) {
 
 struct Painter<'a> {
     scene: &'a Scene,
-    lens: Lens,
+    projection: Projection,
     canvas: &'a mut dyn Canvas,
 }
 
 impl Painter<'_> {
     /// So many cells in pixels, but never too few to see, nor so many as to be crude.
     fn width(&self, cells: f32) -> f32 {
-        (cells * self.lens.zoom).clamp(1.0, cells * 40.0)
+        (cells * self.projection.zoom).clamp(1.0, cells * 40.0)
     }
 
     fn pixels(&self, points: &[Vec2]) -> Vec<Vec2> {
-        points.iter().map(|&at| self.lens.pixel(at)).collect()
+        points.iter().map(|&at| self.projection.pixel(at)).collect()
     }
 }
 

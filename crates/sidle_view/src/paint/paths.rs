@@ -5,7 +5,7 @@ use sidle::format::Color;
 
 use super::{Ink, Painter, stretches};
 use crate::looks::{WHITE, mix};
-use crate::{Era, Selection};
+use crate::{PathKind, Selection};
 
 const SENSE: Color = Color([255, 225, 130]);
 
@@ -18,17 +18,20 @@ impl Painter<'_> {
     pub(super) fn paths(&mut self) {
         for path in &self.scene.paths {
             let points = self.pixels(&path.points);
-            match path.era {
-                Era::Former => self.dashes(&points, self.width(0.07), faded(path.color)),
-                Era::Past => self.canvas.line(&points, self.width(0.12), Ink::new(path.color, 0.5)),
-                Era::Future => {
+            match path.kind {
+                PathKind::Former => self.dashes(&points, self.width(0.07), faded(path.color)),
+                PathKind::Past => {
+                    self.canvas.line(&points, self.width(0.12), Ink::new(path.color, 0.5))
+                }
+                PathKind::Future => {
                     self.canvas.line(&points, self.width(0.08), path.color.into());
                     self.arrowhead(&points, path.color.into());
                 }
             }
         }
         for &(at, color) in &self.scene.ghosts {
-            let (centre, radius) = (self.lens.pixel(at), (0.38 * self.lens.zoom).max(2.0));
+            let (centre, radius) =
+                (self.projection.pixel(at), (0.38 * self.projection.zoom).max(2.0));
             self.canvas.disc(centre, radius, Ink::new(color, 0.2));
             self.canvas.ring(centre, radius, self.width(0.06), faded(color));
         }
@@ -36,11 +39,11 @@ impl Painter<'_> {
 
     pub(super) fn zones(&mut self) {
         let Some(Selection { figure, eye, outlook }) = &self.scene.selection else { return };
-        let hub = self.lens.pixel(figure.pose.at);
-        let shift = hub - self.lens.pixel(*eye);
+        let hub = self.projection.pixel(figure.pose.at);
+        let shift = hub - self.projection.pixel(*eye);
         for zone in &outlook.zones {
             let closed = zone.iter().chain(zone.first());
-            let outline: Vec<_> = closed.map(|&at| self.lens.pixel(at) + shift).collect();
+            let outline: Vec<_> = closed.map(|&at| self.projection.pixel(at) + shift).collect();
             self.canvas.fan(hub, &outline, Ink::new(SENSE, 0.1));
             self.canvas.line(&outline, 1.0, Ink::new(SENSE, 0.45));
         }
@@ -59,11 +62,15 @@ impl Painter<'_> {
         for cell in self.pixels(&outlook.way) {
             self.canvas.disc(cell, self.width(0.1), Ink::new(SENSE, 0.9));
         }
-        let Some(target) = outlook.target.map(|at| self.lens.pixel(at)) else { return };
+        let Some(target) = outlook.target.map(|at| self.projection.pixel(at)) else { return };
         if outlook.way.is_empty() {
-            self.dashes(&[self.lens.pixel(figure.pose.at), target], thin, Ink::new(SENSE, 0.5));
+            self.dashes(
+                &[self.projection.pixel(figure.pose.at), target],
+                thin,
+                Ink::new(SENSE, 0.5),
+            );
         }
-        let radius = (0.65 * self.lens.zoom).max(5.0);
+        let radius = (0.65 * self.projection.zoom).max(5.0);
         self.canvas.ring(target, radius, thin, SENSE.into());
         for side in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
             let tick = [0.8, 1.35].map(|reach| target + side * radius * reach);
@@ -73,7 +80,7 @@ impl Painter<'_> {
 
     /// A tail, which parts where it goes over the map's edge.
     pub(super) fn rope(&mut self, points: &[Vec2], radius: f32, color: Color) {
-        let thickness = (2.0 * radius * self.lens.zoom).max(1.5);
+        let thickness = (2.0 * radius * self.projection.zoom).max(1.5);
         for stretch in stretches(points, 1.5_f32.max(4.0 * radius)) {
             for link in self.pixels(stretch).windows(2) {
                 self.canvas.line(link, thickness, color.into());
@@ -94,11 +101,11 @@ impl Painter<'_> {
 
     /// Only what is in the picture is cut into dashes, since a target may be far off the map.
     fn dashes(&mut self, points: &[Vec2], width: f32, ink: Ink) {
-        let (dash, reach) = (3.0 * width.max(1.3), self.lens.size.length());
+        let (dash, reach) = (3.0 * width.max(1.3), self.projection.size.length());
         let (period, mut travelled) = (1.9 * dash, 0.0);
         for link in points.windows(2) {
             let (way, length) = (link[1] - link[0]).normalize_and_length();
-            let nearest = (self.lens.size / 2.0 - link[0]).dot(way);
+            let nearest = (self.projection.size / 2.0 - link[0]).dot(way);
             let (from, to) = ((nearest - reach).max(0.0), (nearest + reach).min(length));
             let first = from - (travelled + from) % period;
             for index in 0..((to - first) / period).ceil() as i32 {

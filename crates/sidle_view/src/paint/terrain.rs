@@ -17,11 +17,11 @@ const WALL_HEIGHT: f32 = 1.0;
 
 impl Painter<'_> {
     pub(super) fn terrain(&mut self) {
-        let Self { scene, lens, .. } = *self;
+        let Self { scene, projection, .. } = *self;
         if scene.viewport.size.min_element() <= 0 {
             return;
         }
-        if lens.zoom < SHAPES_FROM {
+        if projection.zoom < SHAPES_FROM {
             self.overview();
         } else {
             self.tiles();
@@ -29,17 +29,17 @@ impl Painter<'_> {
             [IVec2::X, IVec2::Y].into_iter().for_each(|along| self.cliffs(along));
             self.labels();
         }
-        let half = Vec2::splat(0.4 * lens.zoom);
-        for speck in scene.specks.iter().filter(|_| lens.zoom >= SPECKS_FROM) {
-            let centre = lens.pixel(speck.at);
+        let half = Vec2::splat(0.4 * projection.zoom);
+        for speck in scene.specks.iter().filter(|_| projection.zoom >= SPECKS_FROM) {
+            let centre = projection.pixel(speck.at);
             self.canvas.block(centre - half, centre + half, 0.0, speck.color.into());
         }
     }
 
     /// Where a pixel holds several cells it samples their diagonal, so that no thin wall is missed.
     fn overview(&mut self) {
-        let Self { scene, lens, .. } = *self;
-        let (grain, last) = ((1.0 / lens.zoom).ceil().max(1.0) as i32, scene.viewport.last());
+        let Self { scene, projection, .. } = *self;
+        let (grain, last) = ((1.0 / projection.zoom).ceil().max(1.0) as i32, scene.viewport.last());
         let first = scene.viewport.first / grain;
         let area = Viewport { first, size: last / grain - first + 1 };
         let sample = |block: IVec2| {
@@ -52,32 +52,37 @@ impl Painter<'_> {
         };
         let mut pixels = Vec::with_capacity(area.size.element_product() as usize);
         area.cells().for_each(|block| pixels.push(sample(block)));
-        for speck in scene.specks.iter().filter(|_| lens.zoom < SPECKS_FROM) {
+        for speck in scene.specks.iter().filter(|_| projection.zoom < SPECKS_FROM) {
             if let Some(index) = area.index(cell_of(speck.at) / grain) {
                 pixels[index] = speck.color;
             }
         }
-        let (min, max) = (lens.corner(first * grain), lens.corner(last + 1));
+        let (min, max) = (projection.corner(first * grain), projection.corner(last + 1));
         self.canvas.bitmap(min, max, &Bitmap { size: area.size, pixels });
     }
 
     fn tiles(&mut self) {
-        let Self { scene, lens, .. } = *self;
+        let Self { scene, projection, .. } = *self;
         for (first, last, color) in runs(scene.viewport, IVec2::X, |cell| scene.ground.color(cell))
         {
-            self.canvas.block(lens.corner(first), lens.corner(last + 1), 0.0, color.into());
+            self.canvas.block(
+                projection.corner(first),
+                projection.corner(last + 1),
+                0.0,
+                color.into(),
+            );
         }
     }
 
     /// Faint enough to count cells by, and no more.
     fn grid(&mut self) {
-        let Self { scene, lens, .. } = *self;
+        let Self { scene, projection, .. } = *self;
         let Viewport { first, size } = scene.viewport;
         for (along, across) in [(IVec2::X, IVec2::Y), (IVec2::Y, IVec2::X)] {
-            for line in (1..size.dot(across)).filter(|_| lens.zoom >= LABELS_FROM) {
+            for line in (1..size.dot(across)).filter(|_| projection.zoom >= LABELS_FROM) {
                 let start = first + across * line;
-                let end = lens.corner(start + size * along) + across.as_vec2();
-                self.canvas.block(lens.corner(start), end, 0.0, Ink::new(WHITE, 0.035));
+                let end = projection.corner(start + size * along) + across.as_vec2();
+                self.canvas.block(projection.corner(start), end, 0.0, Ink::new(WHITE, 0.035));
             }
         }
     }
@@ -85,7 +90,7 @@ impl Painter<'_> {
     /// Where the ground steps down it throws a shadow as long as the drop, and where it steps up
     /// its edge catches the light.
     fn cliffs(&mut self, along: IVec2) {
-        let Self { scene, lens, .. } = *self;
+        let Self { scene, projection, .. } = *self;
         let (across, rim) = (IVec2::ONE - along, self.width(0.06).round());
         let drop = |cell: IVec2| {
             let [from, to] = [cell - across, cell].map(|cell| scene.ground.tile(cell));
@@ -98,9 +103,9 @@ impl Painter<'_> {
         };
         for (first, last, drop) in runs(scene.viewport, along, drop).filter(|run| run.2 != 0.0) {
             let (start, end, inward) =
-                (lens.corner(first), lens.corner(last + along), across.as_vec2());
+                (projection.corner(first), projection.corner(last + along), across.as_vec2());
             if drop > 0.0 {
-                let length = (lens.zoom * 0.6 * drop / (drop + 1.5)).round().max(1.0);
+                let length = (projection.zoom * 0.6 * drop / (drop + 1.5)).round().max(1.0);
                 self.canvas.block(start, end + inward * length, 0.0, Ink::new(BLACK, 0.45));
             } else {
                 self.canvas.block(start, end + inward * rim, 0.0, Ink::new(WHITE, 0.2));
@@ -110,16 +115,16 @@ impl Painter<'_> {
 
     /// Writes the height of raised or sunken ground in each of its top left corners.
     fn labels(&mut self) {
-        let Self { scene, lens, .. } = *self;
-        for cell in scene.viewport.cells().filter(|_| lens.zoom >= LABELS_FROM) {
+        let Self { scene, projection, .. } = *self;
+        for cell in scene.viewport.cells().filter(|_| projection.zoom >= LABELS_FROM) {
             let tile = scene.ground.tile(cell);
             let starts = |side| scene.ground.tile(cell - side) != tile;
             let is_wall = tile.tags.meets(TagSet::WALL);
             if tile.height != 0.0 && !is_wall && starts(IVec2::X) && starts(IVec2::Y) {
                 let text = format!("{:+}", (tile.height * 100.0).round() / 100.0);
-                let size = (lens.zoom * (1.5 / text.len() as f32).min(0.55)).min(16.0);
+                let size = (projection.zoom * (1.5 / text.len() as f32).min(0.55)).min(16.0);
                 let ink = mix(scene.ground.color(cell), WHITE, 0.6).into();
-                self.canvas.text(lens.pixel(cell.as_vec2()), size, &text, ink);
+                self.canvas.text(projection.pixel(cell.as_vec2()), size, &text, ink);
             }
         }
     }

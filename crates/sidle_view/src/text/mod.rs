@@ -1,6 +1,6 @@
 //! A scene in characters.
 //!
-//! Invariant: every mark takes exactly one cell's width, whatever glyph a file asks for.
+//! Invariant: every cell takes exactly one cell's width, whatever glyph a file asks for.
 
 mod strokes;
 
@@ -24,7 +24,7 @@ pub enum CellWidth {
 
 /// What stands in one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mark {
+pub struct TextCell {
     first: char,
     second: Option<char>,
     /// The colour of its characters.
@@ -33,7 +33,7 @@ pub struct Mark {
     pub paper: Color,
 }
 
-impl Mark {
+impl TextCell {
     /// A glyph, and another beside it if there is room. One that can't be shown in line is a `?`.
     pub fn new([first, second]: [char; 2], ink: Color, paper: Color, width: CellWidth) -> Self {
         let (first, second) = match (first.width(), width) {
@@ -45,28 +45,28 @@ impl Mark {
     }
 }
 
-impl fmt::Display for Mark {
+impl fmt::Display for TextCell {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         [self.first].iter().chain(&self.second).try_for_each(|glyph| glyph.fmt(f))
     }
 }
 
-/// A mark for each cell of a scene.
+/// A cell for each cell of a scene.
 #[derive(Clone, Debug)]
 pub struct TextPicture {
     viewport: Viewport,
     width: CellWidth,
-    marks: Vec<Mark>,
+    cells: Vec<TextCell>,
 }
 
 impl TextPicture {
     /// Draws the ground, then paths, then tails, then actors.
     pub fn of(scene: &Scene, width: CellWidth) -> Self {
         let bare = |cell| ground(*scene.ground.tile(cell), scene.ground.color(cell), width);
-        let marks = scene.viewport.cells().map(bare).collect();
-        let mut picture = Self { viewport: scene.viewport, width, marks };
+        let cells = scene.viewport.cells().map(bare).collect();
+        let mut picture = Self { viewport: scene.viewport, width, cells };
         for (index, glyphs, color) in strokes::of(scene, width) {
-            picture.put(Some(index), glyphs, mix(color, picture.marks[index].paper, 0.3));
+            picture.put(Some(index), glyphs, mix(color, picture.cells[index].paper, 0.3));
         }
         let index = |at| scene.viewport.index(cell_of(at));
         for figure in &scene.figures {
@@ -83,14 +83,14 @@ impl TextPicture {
         picture
     }
 
-    /// The marks of each row, from the top.
-    pub fn rows(&self) -> impl Iterator<Item = &[Mark]> {
-        self.marks.chunks(self.viewport.size.x.max(1) as usize)
+    /// The cells of each row, from the top.
+    pub fn rows(&self) -> impl Iterator<Item = &[TextCell]> {
+        self.cells.chunks(self.viewport.size.x.max(1) as usize)
     }
 
     fn put(&mut self, index: Option<usize>, glyphs: [char; 2], ink: Color) {
-        if let Some(mark) = index.and_then(|index| self.marks.get_mut(index)) {
-            *mark = Mark::new(glyphs, ink, mark.paper, self.width);
+        if let Some(cell) = index.and_then(|index| self.cells.get_mut(index)) {
+            *cell = TextCell::new(glyphs, ink, cell.paper, self.width);
         }
     }
 }
@@ -99,14 +99,14 @@ impl TextPicture {
 impl fmt::Display for TextPicture {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.rows().try_for_each(|row| {
-            row.iter().try_for_each(|mark| mark.fmt(f))?;
+            row.iter().try_for_each(|cell| cell.fmt(f))?;
             writeln!(f)
         })
     }
 }
 
 /// Tiles keep the level's own characters, so that the picture reads without colour too.
-fn ground(tile: Tile, color: Color, width: CellWidth) -> Mark {
+fn ground(tile: Tile, color: Color, width: CellWidth) -> TextCell {
     let (glyphs, contrast) = match tile.glyph {
         glyph if tile.tags.meets(TagSet::WALL) => {
             ([glyph; 2], if glyph == '#' { 0.0 } else { 0.3 })
@@ -114,7 +114,7 @@ fn ground(tile: Tile, color: Color, width: CellWidth) -> Mark {
         glyph if tile == Tile { glyph, ..Tile::FLOOR } && ". ".contains(glyph) => ([' '; 2], 0.0),
         glyph => ([glyph, ' '], 0.2),
     };
-    Mark::new(glyphs, mix(color, WHITE, contrast), color, width)
+    TextCell::new(glyphs, mix(color, WHITE, contrast), color, width)
 }
 
 /// A ball has no front, and nor has what never moves.

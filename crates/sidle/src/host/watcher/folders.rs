@@ -14,32 +14,32 @@ use super::Alarm;
 
 pub(super) struct Folders {
     watcher: Option<RecommendedWatcher>,
-    interest: Arc<RwLock<Interest>>,
+    watched: Arc<RwLock<WatchSet>>,
 }
 
 impl Folders {
     pub fn new(alarm: Sender<Alarm>) -> Self {
-        let interest = Arc::<RwLock<Interest>>::default();
-        let shared = interest.clone();
+        let watched = Arc::<RwLock<WatchSet>>::default();
+        let shared = watched.clone();
         let handle = move |event: notify::Result<Event>| {
-            let interest = shared.read().unwrap_or_else(PoisonError::into_inner);
+            let watched = shared.read().unwrap_or_else(PoisonError::into_inner);
             let matters = |event: Event| {
-                event.need_rescan() || event.paths.iter().any(|path| interest.includes(path))
+                event.need_rescan() || event.paths.iter().any(|path| watched.includes(path))
             };
             if event.is_ok_and(matters) {
                 alarm.send(Alarm::Look).ok();
             }
         };
         let without_reads = Config::default().with_event_kinds(EventKindMask::CORE);
-        Self { watcher: RecommendedWatcher::new(handle, without_reads).ok(), interest }
+        Self { watcher: RecommendedWatcher::new(handle, without_reads).ok(), watched }
     }
 
     /// Watches for changes to these absolute paths, and nothing else.
     pub fn cover(&mut self, paths: &[PathBuf]) {
         let Some(watcher) = &mut self.watcher else { return };
-        let new = Interest::in_paths(paths);
+        let new = WatchSet::in_paths(paths);
         let old = std::mem::replace(
-            &mut *self.interest.write().unwrap_or_else(PoisonError::into_inner),
+            &mut *self.watched.write().unwrap_or_else(PoisonError::into_inner),
             new.clone(),
         );
         // A folder of the same name may be another folder by now.
@@ -54,23 +54,23 @@ impl Folders {
 
 /// The folders to watch, and the names whose events count.
 #[derive(Clone, Default)]
-struct Interest {
+struct WatchSet {
     folders: BTreeSet<PathBuf>,
     names: BTreeSet<String>,
 }
 
-impl Interest {
+impl WatchSet {
     /// A watch on a file ends when an editor replaces it, so each is watched through its folder.
     /// Those further up are left to polling: macOS allows a whole process about 21 folders.
     fn in_paths(paths: &[PathBuf]) -> Self {
         let targets = Vec::from_iter(paths.iter().filter_map(|path| path.canonicalize().ok()));
-        let mut interest = Self::default();
+        let mut watched = Self::default();
         for path in paths.iter().chain(&targets) {
             let nearest = path.ancestors().skip(1).find_map(|above| above.canonicalize().ok());
-            interest.folders.extend(nearest);
-            interest.names.extend(path.ancestors().filter_map(folded_name));
+            watched.folders.extend(nearest);
+            watched.names.extend(path.ancestors().filter_map(folded_name));
         }
-        interest
+        watched
     }
 
     fn includes(&self, path: &Path) -> bool {
@@ -95,14 +95,14 @@ mod tests {
         let game = scratch.path().canonicalize().unwrap().join("far/down/game");
         fs::create_dir_all(game.join("levels")).unwrap();
         let paths = ["levels/hall.ron", "levels/../levels/cave.tmx", "behaviours/bats/small.ron"];
-        let interest = Interest::in_paths(&paths.map(|path| game.join(path)));
-        assert_eq!(interest.folders, BTreeSet::from([game.join("levels"), game]));
+        let watched = WatchSet::in_paths(&paths.map(|path| game.join(path)));
+        assert_eq!(watched.folders, BTreeSet::from([game.join("levels"), game]));
     }
 
     #[test]
     fn an_event_counts_in_whatever_case_it_is_spelt() {
-        let interest = Interest::in_paths(&["/game/behaviours/Élan.ron".into()]);
-        assert!(interest.includes("/Game/Behaviours/éLAN.RON".as_ref()));
-        assert!(!interest.includes("/game/behaviours/other.ron".as_ref()));
+        let watched = WatchSet::in_paths(&["/game/behaviours/Élan.ron".into()]);
+        assert!(watched.includes("/Game/Behaviours/éLAN.RON".as_ref()));
+        assert!(!watched.includes("/game/behaviours/other.ron".as_ref()));
     }
 }

@@ -6,7 +6,7 @@
 
 mod folders;
 mod inbox;
-mod witness;
+mod tracked_files;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use sidle_format::{Diagnostic, Diagnostics, Level, Loader};
 
 use self::folders::Folders;
 use self::inbox::Inbox;
-use self::witness::Witness;
+use self::tracked_files::TrackedFiles;
 
 /// The events of one save come closer together than this.
 const SETTLE: Duration = Duration::from_millis(15);
@@ -80,18 +80,18 @@ impl<T: AsRef<Level> + Send + 'static> Watcher<T> {
     ) -> Result<(Self, Result<T, Diagnostics>), Diagnostics> {
         let (alarm, alarms) = mpsc::channel();
         let home = env::current_dir().map_err(cannot_watch)?;
-        let witness = Witness::new(home, alarm.clone());
+        let files = TrackedFiles::new(home, alarm.clone());
         let inbox = Arc::new(Inbox::new());
         let mut worker = Worker {
             load: Box::new(load),
             folders: Folders::new(alarm.clone()),
-            last_good: witness.clone(),
-            witness,
+            last_good: files.clone(),
+            files,
             inbox: inbox.clone(),
             alarms,
         };
         let first = worker.load();
-        worker.last_good = worker.witness.clone();
+        worker.last_good = worker.files.clone();
         let thread = thread::Builder::new().name("sidle watcher".into());
         thread.spawn(move || worker.work()).map_err(cannot_watch)?;
         Ok((Self { inbox, alarm }, first))
@@ -126,35 +126,35 @@ struct Worker<T> {
     load: Box<dyn Fn(Loader) -> Result<T, Diagnostics> + Send>,
     folders: Folders,
     /// What the latest load read.
-    witness: Witness,
+    files: TrackedFiles,
     /// What the version that the host is running read.
-    last_good: Witness,
+    last_good: TrackedFiles,
     inbox: Arc<Inbox<T>>,
     alarms: Receiver<Alarm>,
 }
 
 /// A version that is given to the host when it is due, unless the files change first.
-struct Pending<T> {
+struct PendingVersion<T> {
     version: Result<T, Diagnostics>,
     due: Instant,
 }
 
 impl<T> Worker<T> {
     fn load(&mut self) -> Result<T, Diagnostics> {
-        self.witness = self.witness.afresh();
-        let loaded = (self.load)(Loader::new(self.witness.clone()));
-        self.witness.expect_more();
+        self.files = self.files.afresh();
+        let loaded = (self.load)(Loader::new(self.files.clone()));
+        self.files.expect_more();
         loaded
     }
 
-    fn reload(&mut self) -> Pending<T> {
+    fn reload(&mut self) -> PendingVersion<T> {
         let version = self.load();
         let delay = match version {
             Err(_) => GRACE,
             Ok(_) if self.last_good.has_lost_a_file() => ABSENCE,
             Ok(_) => Duration::ZERO,
         };
-        Pending { version, due: Instant::now() + delay }
+        PendingVersion { version, due: Instant::now() + delay }
     }
 
     fn work(mut self) {
@@ -163,17 +163,17 @@ impl<T> Worker<T> {
         loop {
             // Watching comes before comparing, so that no save falls between the two.
             if alarm.is_some() {
-                self.folders.cover(&self.witness.paths());
+                self.folders.cover(&self.files.paths());
             }
             let looked = Instant::now();
-            let is_stale = self.witness.is_stale();
+            let is_stale = self.files.is_stale();
             let pause = (looked.elapsed() * POLL_RATIO).clamp(POLL[0], POLL[1]);
             if is_stale {
                 pending = Some(self.reload());
             }
             if let Some(ready) = pending.take_if(|pending| pending.due <= Instant::now()) {
                 if ready.version.is_ok() {
-                    self.last_good = self.witness.clone();
+                    self.last_good = self.files.clone();
                 }
                 self.inbox.put(ready.version);
             }

@@ -18,10 +18,10 @@ pub(super) struct Layer {
     pub name: String,
     /// The index of the layer that holds it, which comes earlier.
     pub group: Option<usize>,
-    pub content: Content,
+    pub content: LayerContent,
 }
 
-pub(super) enum Content {
+pub(super) enum LayerContent {
     Cells(Cells),
     Group,
     /// What it has in place of cells.
@@ -144,7 +144,7 @@ impl Object {
 
 impl Layer {
     pub fn cells(&self) -> Option<&Cells> {
-        if let Content::Cells(cells) = &self.content { Some(cells) } else { None }
+        if let LayerContent::Cells(cells) = &self.content { Some(cells) } else { None }
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::editor_map::{
-    CellBlock, CellBudget, Cells, Content, EditorMap, Layer, Object, Property,
+    CellBlock, CellBudget, Cells, EditorMap, Layer, LayerContent, Object, Property,
 };
 use super::{error_at, json, open, place_of};
 use crate::{Diagnostic, Loader, Place, Source};
@@ -159,10 +159,10 @@ impl LayerInstance<'_> {
         DVec2::new(self.offset_x, self.offset_y)
     }
 
-    fn content(&self, cell_budget: &mut CellBudget) -> Result<Content, String> {
+    fn content(&self, cell_budget: &mut CellBudget) -> Result<LayerContent, String> {
         let size = I64Vec2::new(self.width.into(), self.height.into());
         let filled = match self.kind {
-            LayerKind::Entities => return Ok(Content::Other("entities")),
+            LayerKind::Entities => return Ok(LayerContent::Other("entities")),
             LayerKind::IntGrid => {
                 let (count, found) = (cell_budget.take(size)?, self.int_grid_csv.len());
                 if found != count {
@@ -182,7 +182,7 @@ impl LayerInstance<'_> {
             }
         };
         let blocks = vec![CellBlock { first: IVec2::ZERO, width: self.width as usize, filled }];
-        Ok(Content::Cells(Cells { grid: self.grid(), offset: self.offset(), blocks }))
+        Ok(LayerContent::Cells(Cells { grid: self.grid(), offset: self.offset(), blocks }))
     }
 
     fn object(&self, raw: &str, source: &Source) -> Result<Object, Diagnostic> {

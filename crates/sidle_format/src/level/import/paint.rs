@@ -1,6 +1,6 @@
 //! Turns the layers that an `import` names into rows of characters.
 
-use super::editor_map::{Cells, Content, Layer, PixelGrid};
+use super::editor_map::{Cells, Layer, LayerContent, PixelGrid};
 use crate::level::file::{ImportFile, LevelFile};
 use crate::{Diagnostic, Place, Tile};
 
@@ -50,7 +50,7 @@ fn named<'a>(layers: &'a [Layer], name: &str, asked: &Place) -> Result<Vec<&'a C
     let cells: Vec<_> = chosen().filter_map(Layer::cells).collect();
     let cause = match chosen().next().map(|layer| &layer.content) {
         None => format!("unknown layer `{name}`"),
-        Some(Content::Other(what)) if cells.is_empty() => {
+        Some(LayerContent::Other(what)) if cells.is_empty() => {
             format!("the layer `{name}` holds {what}, not cells")
         }
         Some(_) => return Ok(cells),
@@ -69,9 +69,9 @@ fn answers_to(layer: &Layer, path: &str, layers: &[Layer]) -> bool {
 fn listing(layers: &[Layer]) -> String {
     const LISTED: usize = 100;
     let describe = |Layer { name, content, .. }: &Layer| match content {
-        Content::Cells(_) => format!("`{name}`"),
-        Content::Group => format!("`{name}` (a group)"),
-        Content::Other(what) => format!("`{name}` ({what})"),
+        LayerContent::Cells(_) => format!("`{name}`"),
+        LayerContent::Group => format!("`{name}` (a group)"),
+        LayerContent::Other(what) => format!("`{name}` ({what})"),
     };
     let names = layers.iter().take(LISTED).map(describe).collect::<Vec<_>>().join(", ");
     match layers.len() {

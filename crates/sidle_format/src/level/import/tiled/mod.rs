@@ -13,7 +13,7 @@ use glam::{DVec2, I64Vec2, IVec2};
 
 use self::element::{Element, ElementKind};
 use self::objects::AssetCache;
-use super::editor_map::{CellBlock, CellBudget, Cells, Content, EditorMap, Layer};
+use super::editor_map::{CellBlock, CellBudget, Cells, EditorMap, Layer, LayerContent};
 use crate::{Diagnostic, Loader, Source};
 
 struct TiledReader<'a> {
@@ -61,14 +61,14 @@ impl TiledReader<'_> {
         for layer in &holder.children {
             let offset = offset + layer.vector("offsetx", "offsety")?;
             let content = match layer.kind {
-                ElementKind::TileLayer => Content::Cells(Cells {
+                ElementKind::TileLayer => LayerContent::Cells(Cells {
                     grid: self.editor_map.grid,
                     offset,
                     blocks: self.blocks(layer)?,
                 }),
-                ElementKind::Group => Content::Group,
-                ElementKind::ObjectLayer => Content::Other("objects"),
-                ElementKind::ImageLayer => Content::Other("an image"),
+                ElementKind::Group => LayerContent::Group,
+                ElementKind::ObjectLayer => LayerContent::Other("objects"),
+                ElementKind::ImageLayer => LayerContent::Other("an image"),
                 _ => continue,
             };
             let (index, name) =

@@ -7,7 +7,7 @@ use crate::Viewport;
 
 /// Which part of the plane fills a picture, and how large it is there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lens {
+pub struct Projection {
     /// The position in the middle of the picture.
     pub centre: Vec2,
     /// Pixels to a cell.
@@ -16,7 +16,7 @@ pub struct Lens {
     pub size: Vec2,
 }
 
-impl Lens {
+impl Projection {
     /// As near as shows all of `area` in a picture of this size.
     pub fn fitting(area: Viewport, size: Vec2) -> Self {
         let zoom = (size.max(Vec2::ONE) / area.size.max(IVec2::ONE).as_vec2()).min_element();

@@ -14,7 +14,7 @@ use sidle_format::{Disk, Files};
 use super::Alarm;
 
 #[derive(Clone)]
-pub(super) struct Witness {
+pub(super) struct TrackedFiles {
     /// Relative paths start here, even once the current folder has been replaced by another.
     home: PathBuf,
     alarm: Sender<Alarm>,
@@ -23,13 +23,13 @@ pub(super) struct Witness {
 
 #[derive(Default)]
 struct Notes {
-    found: BTreeMap<PathBuf, Found>,
+    found: BTreeMap<PathBuf, PathState>,
     /// The load is over, so that whatever is read now is a behaviour that a host has asked for.
     loaded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Found {
+enum PathState {
     /// Times are coarse, so two quick saves may differ in their text alone.
     File {
         saved: Option<SystemTime>,
@@ -39,7 +39,7 @@ enum Found {
     Folder(bool),
 }
 
-impl Witness {
+impl TrackedFiles {
     pub fn new(home: PathBuf, alarm: Sender<Alarm>) -> Self {
         Self { home, alarm, notes: Arc::default() }
     }
@@ -62,7 +62,7 @@ impl Witness {
     /// Whether a file that was read is gone.
     pub fn has_lost_a_file(&self) -> bool {
         let found = self.notes().found.clone();
-        found.iter().any(|(path, found)| matches!(found, Found::File { .. }) && !path.exists())
+        found.iter().any(|(path, found)| matches!(found, PathState::File { .. }) && !path.exists())
     }
 
     /// Whether the same load would now find something else. It reads each file, since a network
@@ -70,12 +70,12 @@ impl Witness {
     pub fn is_stale(&self) -> bool {
         let found = self.notes().found.clone();
         found.into_iter().any(|(path, found)| match found {
-            Found::Folder(was) => was != Disk.list(&path).is_some(),
+            PathState::Folder(was) => was != Disk.list(&path).is_some(),
             _ => found != read(&path).0,
         })
     }
 
-    fn note(&self, path: PathBuf, found: Found) {
+    fn note(&self, path: PathBuf, found: PathState) {
         let mut notes = self.notes();
         if notes.loaded && !notes.found.contains_key(&path) {
             self.alarm.send(Alarm::Look).ok();
@@ -88,16 +88,16 @@ impl Witness {
     }
 }
 
-fn read(path: &Path) -> (Found, io::Result<Vec<u8>>) {
+fn read(path: &Path) -> (PathState, io::Result<Vec<u8>>) {
     // The time comes second, or a save between the two would be loaded twice.
     let (bytes, saved) = (Disk.read(path), path.metadata().and_then(|file| file.modified()).ok());
     match bytes {
-        Ok(bytes) => (Found::File { saved, text: FxBuildHasher.hash_one(&bytes) }, Ok(bytes)),
-        Err(error) => (Found::Unreadable(error.kind()), Err(error)),
+        Ok(bytes) => (PathState::File { saved, text: FxBuildHasher.hash_one(&bytes) }, Ok(bytes)),
+        Err(error) => (PathState::Unreadable(error.kind()), Err(error)),
     }
 }
 
-impl Files for Witness {
+impl Files for TrackedFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.home.join(path);
         let (found, bytes) = read(&path);
@@ -107,7 +107,7 @@ impl Files for Witness {
 
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>> {
         let inside = Disk.list(&self.home.join(folder));
-        self.note(self.home.join(folder), Found::Folder(inside.is_some()));
+        self.note(self.home.join(folder), PathState::Folder(inside.is_some()));
         Some(inside?.iter().filter_map(|path| Some(folder.join(path.file_name()?))).collect())
     }
 
