@@ -1,18 +1,18 @@
 //! `sidle play`.
 
-mod critic;
 mod keys;
 mod screen;
 mod terminal;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use sidle::format::Diagnostic;
 use sidle::{Loader, Watcher};
-use sidle_harness::{Game, Recording, Session, words};
+use sidle_harness::{Game, Recording, Session, review_level, words};
 
-use self::critic::Critic;
 use self::keys::{Keys, Order};
 use self::screen::Screen;
 use self::terminal::Terminal;
@@ -95,9 +95,11 @@ fn save(recording: &Recording, session: &Session) -> Result<()> {
 fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result<Status> {
     let (mut terminal, mut screen, mut keys) =
         (Terminal::open()?, Screen::default(), Keys::default());
-    let (mut last_frame, mut critic) = (Instant::now(), Critic::of(game.session().sim().level()));
+    let mut last_frame = Instant::now();
+    let mut warnings = review_in_background(game);
     while interrupt.status().is_none() {
-        terminal.draw(|frame| screen.draw(frame, game, critic.warnings()))?;
+        terminal
+            .draw(|frame| screen.draw(frame, game, warnings.get().map_or(&[], Vec::as_slice)))?;
         while let Some(key) = terminal.key_before(last_frame + FRAME)? {
             let order = match game.session().sim().run().turn() {
                 Some(_) => keys::read_turn(key),
@@ -117,8 +119,17 @@ fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result
         while let Some(saved) = watcher.poll() {
             game.reload(saved);
             screen.note_reload();
-            critic = Critic::of(game.session().sim().level());
+            warnings = review_in_background(game);
         }
     }
     Ok(Status::Done)
+}
+
+/// The design warnings of the level in play, once another thread has found them.
+fn review_in_background(game: &Game) -> Arc<OnceLock<Vec<Diagnostic>>> {
+    let level = game.session().sim().level().clone();
+    let warnings = Arc::new(OnceLock::new());
+    let shared = warnings.clone();
+    rayon::spawn(move || _ = shared.set(review_level(&level).faults()));
+    warnings
 }

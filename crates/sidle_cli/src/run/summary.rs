@@ -59,12 +59,8 @@ pub fn actors(sim: &Sim) -> String {
         writeln!(table, "{}", line.trim_end()).ok();
     }
     if more > 0 {
-        writeln!(
-            table,
-            "   {}",
-            styled(FAINT, format!("… and {}", words::count(more, "more row")))
-        )
-        .ok();
+        let note = format!("… and {}", words::count(more, "more row"));
+        writeln!(table, "   {}", styled(FAINT, note)).ok();
     }
     let shared: Vec<_> = sim.shared().map(|(name, value)| format!("{name} {value}")).collect();
     if !shared.is_empty() {

@@ -36,17 +36,15 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
     let (level, catalog) = (inventory.level, inventory.level.catalog());
     let dependencies =
         catalog.behaviours().map(|(_, behaviour)| Dependency::of(behaviour, level)).collect();
-    let (turns, (on_terrain, on_tiles, in_room)) =
-        (vec![None; level.templates().len()], Default::default());
     let mut check = MotionCheck {
         inventory,
         terrain,
         budget: WorkBudget::new(),
         dependencies,
-        turns,
-        on_terrain,
-        on_tiles,
-        in_room,
+        turns: vec![None; level.templates().len()],
+        on_terrain: None,
+        on_tiles: None,
+        in_room: None,
     };
     let movers = level.templates().iter().map(|template| {
         let locomotion = Locomotion::of(template, inventory)
@@ -62,15 +60,11 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
         };
         let (cell, map) = (cell_of(start.at), locomotion.ground(inventory, terrain));
         let warning = if has_no_speed {
-            Some(stuck(
-                "its speed is 0",
-                "give it a speed above 0, or a behaviour with `move: Stand`",
-            ))
+            let remedy = "give it a speed above 0, or a behaviour with `move: Stand`";
+            Some(stuck("its speed is 0", remedy))
         } else if locomotion.is_shut_in(cell, map) {
-            Some(stuck(
-                "every cell beside it blocks it",
-                "open a way out, or change its `blocked_by` or `climb`",
-            ))
+            let remedy = "open a way out, or change its `blocked_by` or `climb`";
+            Some(stuck("every cell beside it blocks it", remedy))
         } else {
             check.run(start, template, locomotion)
         };

@@ -24,7 +24,7 @@ fn what_happened(loser: ActorView, place: &Place, sim: &Sim) -> String {
         _ => None,
     });
     let blockers = is_blocked.then_some(loser.state().blocked_by);
-    let met = TagSet(loser.touched().0 & named.chain(blockers).collect::<TagSet>().0);
+    let met = loser.touched() & named.chain(blockers).collect::<TagSet>();
     let gap = |other: &ActorView| other.pose().at.distance_squared(loser.pose().at);
     let others =
         sim.actors().filter(|it| it.entity() != loser.entity() && it.state().tags.meets(met));

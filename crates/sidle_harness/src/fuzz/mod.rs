@@ -88,10 +88,9 @@ impl Tally {
 
     fn plus(mut self, other: Self) -> Self {
         (self.won, self.running) = (self.won + other.won, self.running + other.running);
-        other
-            .lost
-            .into_iter()
-            .for_each(|(cause, runs)| *self.lost.entry(cause).or_default() += runs);
+        for (cause, runs) in other.lost {
+            *self.lost.entry(cause).or_default() += runs;
+        }
         for (index, (runs, soonest)) in other.nevers {
             let sum = self.nevers.entry(index).or_default();
             *sum = (sum.0 + runs, sum.1.into_iter().chain(soonest).min());

@@ -114,13 +114,8 @@ fn in_digest<'a>(golden: &'a History, run: &History, last: u32) -> Option<ActorM
     let digested = layout.members.iter().enumerate().flat_map(|(member, it)| {
         (0..golden.field_count()).filter_map(move |field| {
             let golden = golden.series(it.name, field).digested()?;
-            Some(DigestedField {
-                member,
-                actor: it.name,
-                field,
-                golden,
-                run: run.series(it.name, field),
-            })
+            let run = run.series(it.name, field);
+            Some(DigestedField { member, actor: it.name, field, golden, run })
         })
     });
     let has_wrong_sum = |it: &DigestedField| {

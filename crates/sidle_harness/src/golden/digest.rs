@@ -1,12 +1,12 @@
 //! One short word a tick for all the changes that a golden has no room to spell out.
 //!
 //! A word is a row of sums of the changes' hashes: one for each field, one for each of a few
-//! actors, one of a single bit for each of some more, and those of a [`ErrorLocator`] for all the actors.
+//! actors, one of a single bit for each of some more, and those of an [`ErrorLocator`] for all the actors.
 //! So its length hardly grows with their number.
 //!
 //! Invariant: the layout follows from the rest of the golden, so the text needn't state it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use twox_hash::XxHash3_64;
 
@@ -65,14 +65,10 @@ impl<'a> DigestLayout<'a> {
         let fields = (0..FIELDS.len()).filter(is_digested).collect();
         let locator = (members.len() > SUMS + 1).then(|| ErrorLocator::of(members.len()));
         // An edit to a behaviour may change all its actors on one tick, which is too much for the locator.
-        let mut kinds = Vec::new();
+        let mut kinds = HashSet::new();
         let is_first_of_kind = |&member: &usize| {
             let behaviour = history.series(members[member].name, 0);
-            let kind = (behaviour.len() > 0).then(|| behaviour.value(0));
-            !kinds.contains(&kind) && {
-                kinds.push(kind);
-                true
-            }
+            kinds.insert((behaviour.len() > 0).then(|| behaviour.value(0)))
         };
         let singled_out = match locator {
             Some(_) => (0..members.len()).filter(is_first_of_kind).take(MOST_KINDS).collect(),

@@ -88,25 +88,16 @@ impl Canvas for Raster {
             outliner.x += f32::from(self.font.glyph_hor_advance(glyph).unwrap_or_default());
         }
         let start = centre + Vec2::new(-outliner.x * scale / 2.0, size * BASELINE);
-        self.fill(
-            outliner.path,
-            ink,
-            Transform::from_row(scale, 0.0, 0.0, -scale, start.x, start.y),
-        );
+        let transform = Transform::from_row(scale, 0.0, 0.0, -scale, start.x, start.y);
+        self.fill(outliner.path, ink, transform);
     }
 
     fn bitmap(&mut self, min: Vec2, max: Vec2, bitmap: &Bitmap) {
         let scale = (max - min) / bitmap.size.as_vec2();
         let transform = Transform::from_row(scale.x, 0.0, 0.0, scale.y, min.x, min.y);
         if let Some(source) = pixmap(bitmap) {
-            self.pixmap.draw_pixmap(
-                0,
-                0,
-                source.as_ref(),
-                &PixmapPaint::default(),
-                transform,
-                None,
-            );
+            let paint = PixmapPaint::default();
+            self.pixmap.draw_pixmap(0, 0, source.as_ref(), &paint, transform, None);
         }
     }
 }

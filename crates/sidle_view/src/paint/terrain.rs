@@ -26,7 +26,8 @@ impl Painter<'_> {
         } else {
             self.tiles();
             self.grid();
-            [IVec2::X, IVec2::Y].into_iter().for_each(|along| self.cliffs(along));
+            self.cliffs(IVec2::X);
+            self.cliffs(IVec2::Y);
             self.labels();
         }
         let half = Vec2::splat(0.4 * projection.zoom);
