@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use sidle::format::{Expectation, printable};
 use sidle::{Level, Loader};
-use sidle_harness::{Breach, Findings, Spree, fuzz, turns_of, words};
+use sidle_harness::{FuzzReport, FuzzSettings, Violation, fuzz, turns_of, words};
 
 use crate::console::{self, STRONG, styled};
 use crate::exit::{self, Result, Status};
@@ -44,37 +44,37 @@ impl Fuzz {
         let recording =
             self.output.map(|path| output::recording(&path, &replay.level, &loader)).transpose()?;
         let (runs, ticks) = (self.runs.get(), self.ticks.unwrap_or(replay.ticks));
-        let spree = Spree { runs, ticks, seed: self.seed };
-        let findings =
-            progress::showing(Some(runs.into()), "runs", |done| fuzz(&replay, spree, done))?;
+        let settings = FuzzSettings { runs, ticks, seed: self.seed };
+        let report =
+            progress::showing(Some(runs.into()), "runs", |done| fuzz(&replay, settings, done))?;
         exit::undisturbed(|| {
-            console::say(endings(&findings, spree))?;
-            findings.unasked.iter().try_for_each(|never| console::say(unasked(never)))?;
-            for (expectation, cause) in &findings.vacuous {
+            console::say(endings(&report, settings))?;
+            report.unasked.iter().try_for_each(|never| console::say(unasked(never)))?;
+            for (expectation, cause) in &report.vacuous {
                 console::say(format!("\n{}", expectation.place.error(cause)))?;
             }
-            findings
-                .breaches
+            report
+                .violations
                 .iter()
-                .try_for_each(|it| console::say(breach(it, runs, &replay.level)))?;
-            match (findings.breaches.first(), &recording) {
-                (Some(breach), Some(recording)) => {
-                    recording.save_breach(&replay.level, breach)?;
+                .try_for_each(|it| console::say(violation(it, runs, &replay.level)))?;
+            match (report.violations.first(), &recording) {
+                (Some(violation), Some(recording)) => {
+                    recording.save_violation(&replay.level, violation)?;
                     console::say("")?;
                     output::announce(recording)?;
                 }
                 (Some(_), None) => console::say("\nhint: `-o FILE` keeps this as a replay")?,
                 (None, _) => {}
             }
-            let is_sound = findings.breaches.is_empty()
-                && findings.unasked.is_empty()
-                && findings.vacuous.is_empty();
+            let is_sound = report.violations.is_empty()
+                && report.unasked.is_empty()
+                && report.vacuous.is_empty();
             Ok(if is_sound { Status::Done } else { Status::Failed })
         })
     }
 }
 
-fn endings(findings: &Findings, Spree { runs, ticks, .. }: Spree) -> String {
+fn endings(report: &FuzzReport, FuzzSettings { runs, ticks, .. }: FuzzSettings) -> String {
     let row = |count: u32, what: &str| {
         let (share, width) = (100.0 * f64::from(count) / f64::from(runs), runs.to_string().len());
         format!("\n{count:>width$} {share:>5.1}%  {}", printable(what))
@@ -82,8 +82,8 @@ fn endings(findings: &Findings, Spree { runs, ticks, .. }: Spree) -> String {
     let [many, long] =
         [(runs, "run"), (ticks, "tick")].map(|(n, noun)| words::count(n as usize, noun));
     let mut text = styled(STRONG, format!("{many} of up to {long}")).to_string();
-    text += &(row(findings.won, "won") + &row(findings.running, "still running"));
-    text.extend(findings.lost.iter().map(|(cause, count)| row(*count, &format!("lost: {cause}"))));
+    text += &(row(report.won, "won") + &row(report.running, "still running"));
+    text.extend(report.lost.iter().map(|(cause, count)| row(*count, &format!("lost: {cause}"))));
     text
 }
 
@@ -92,7 +92,11 @@ fn unasked(never: &Expectation) -> String {
     format!("\n{}", never.place.error(format!("no run had `{actor}` on any of these ticks")))
 }
 
-fn breach(Breach { expectation, runs, inputs, tick }: &Breach, of: u32, level: &Level) -> String {
+fn violation(
+    Violation { expectation, runs, inputs, tick }: &Violation,
+    of: u32,
+    level: &Level,
+) -> String {
     let actor = expectation.actor.as_deref().unwrap_or_default();
     let error = expectation.place.error(format!("this holds for `{actor}` in {runs} of {of} runs"));
     let (field, inputs): (_, Vec<_>) = match turns_of(level, inputs, *tick) {

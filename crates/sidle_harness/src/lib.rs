@@ -42,7 +42,7 @@ pub use design::{Review, distinct, review_behaviours, review_level, review_repla
 pub use explain::{Event, Explainer};
 pub use files::{Output, OutputKind, write_new_file};
 pub use find::{Wanted, find_files, stray_goldens};
-pub use fuzz::{Breach, Findings, Spree, fuzz};
+pub use fuzz::{FuzzReport, FuzzSettings, Violation, fuzz};
 pub use game::{Game, Pace};
 pub use golden::{Difference, Golden};
 pub use junit::{Case, Problem, junit};

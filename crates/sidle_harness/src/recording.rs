@@ -8,7 +8,7 @@ use sidle::{ActorView, Input, Level, Outcome, Sim};
 
 use crate::files::{destination, real_folder_of};
 use crate::find::why_not_found;
-use crate::{Breach, Output, OutputKind, Session, turns_of, words, write_new_file};
+use crate::{Output, OutputKind, Session, Violation, turns_of, words, write_new_file};
 
 /// A place to save a replay of one level.
 pub struct Recording {
@@ -76,8 +76,8 @@ impl Recording {
     }
 
     /// Writes a replay that fails for as long as these inputs break that expectation.
-    pub fn save_breach(&self, level: &Level, breach: &Breach) -> Result<(), Diagnostic> {
-        let Expectation { actor, place, when, .. } = &breach.expectation;
+    pub fn save_violation(&self, level: &Level, violation: &Violation) -> Result<(), Diagnostic> {
+        let Expectation { actor, place, when, .. } = &violation.expectation;
         let mut never =
             format!("actor: {:?}, never: {}", actor.as_deref().unwrap_or_default(), place.text());
         if let When::Never { from: Some(from), .. } = when {
@@ -85,9 +85,9 @@ impl Recording {
         }
         let text = self.text(
             level,
-            breach.tick,
+            violation.tick,
             false,
-            &breach.inputs,
+            &violation.inputs,
             [format!("({never})")].into_iter(),
         );
         self.output.write(text.as_bytes())

@@ -2,9 +2,9 @@
 
 use sidle::Input;
 use sidle::format::{Loader, MemoryFiles};
-use sidle_harness::{Findings, Spree, fuzz};
+use sidle_harness::{FuzzReport, FuzzSettings, fuzz};
 
-fn findings(map: &[&str], expect: &str) -> Findings {
+fn report(map: &[&str], expect: &str) -> FuzzReport {
     let level = format!(
         r#"(map: {map:?}, tick_rate: 10, tiles: {{ '~': (tags: ["lava"]) }}, legend: {{
             '@': (behaviour: "hero"), 'S': (behaviour: "snake"), 'o': (behaviour: "food"), 'p': (behaviour: "ping_pong"),
@@ -13,27 +13,27 @@ fn findings(map: &[&str], expect: &str) -> Findings {
     let replay = format!(r#"(level: "a.ron", expect: [{expect}])"#);
     let files = MemoryFiles::default().with("a.ron", level).with("a.replay.ron", replay);
     let replay = Loader::new(files).replay("a.replay.ron").unwrap();
-    fuzz(&replay, Spree { runs: 100, ticks: 60, seed: 0 }, &0.into()).unwrap()
+    fuzz(&replay, FuzzSettings { runs: 100, ticks: 60, seed: 0 }, &0.into()).unwrap()
 }
 
 #[test]
 fn a_broken_never_is_shrunk_to_the_turns_that_it_takes() {
     let never = r#"(actor: "hero", never: OnTile("lava")), (actor: "hero", never: OnTile("wall"))"#;
-    let found = findings(&["@..", "##.", "##~"], never);
-    let [breach] = &found.breaches[..] else { panic!("{:?}", found.breaches) };
+    let found = report(&["@..", "##.", "##~"], never);
+    let [violation] = &found.violations[..] else { panic!("{:?}", found.violations) };
     let [(_, cause)] = &found.vacuous[..] else { panic!("{:?}", found.vacuous) };
     assert!(cause.contains("`wall` is a tile that always blocks `hero`"), "{cause}");
-    assert_eq!(breach.expectation.place.text(), r#"OnTile("lava")"#);
-    assert_eq!((&breach.inputs[..], breach.tick), (&[(1, Input::SouthEast)][..], 8));
+    assert_eq!(violation.expectation.place.text(), r#"OnTile("lava")"#);
+    assert_eq!((&violation.inputs[..], violation.tick), (&[(1, Input::SouthEast)][..], 8));
 }
 
 #[test]
 fn a_never_is_asked_only_on_its_ticks_and_must_be_asked() {
-    let found = findings(
+    let found = report(
         &["@~"],
         r#"(actor: "hero", never: OnTile("lava"), to: 1), (actor: "nobody", never: Moved)"#,
     );
-    assert!(found.breaches.is_empty());
+    assert!(found.violations.is_empty());
     assert_eq!(
         Vec::from_iter(found.unasked.iter().map(|it| it.actor.as_deref())),
         [Some("nobody")]
@@ -44,7 +44,7 @@ fn a_never_is_asked_only_on_its_ticks_and_must_be_asked() {
 fn losses_are_put_down_to_their_causes_on_any_number_of_threads() {
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let found = pool.install(|| findings(&["#####", "#S.o#", "#.p.#", "#####"], ""));
+        let found = pool.install(|| report(&["#####", "#S.o#", "#.p.#", "#####"], ""));
         (found.won, found.running, found.lost)
     };
     let (won, running, lost) = on(1);

@@ -8,7 +8,8 @@ use sidle::Input::{East, South, Wait, West};
 use sidle::format::{MemoryFiles, Replay, Stream};
 use sidle::{Compass, Input, Level, Loader, Outcome, Sim};
 use sidle_harness::{
-    Answer, Budget, Explainer, Game, Recording, Session, Spree, Timeline, fuzz, solve, verify_file,
+    Answer, Budget, Explainer, FuzzSettings, Game, Recording, Session, Timeline, fuzz, solve,
+    verify_file,
 };
 use tempfile::TempDir;
 
@@ -148,10 +149,13 @@ fn random_play_breaks_a_never_in_the_fewest_turns() {
     let never = r#"(actor: "hero", never: Within(range: 0, of: Cell(3, 0)))"#;
     fs::write(&path, format!(r#"(level: "hall.ron", expect: [{never}])"#)).unwrap();
     let replay = Loader::default().replay(&path).unwrap();
-    let findings = fuzz(&replay, Spree { runs: 100, ticks: 300, seed: 0 }, &0.into()).unwrap();
-    let breach = &findings.breaches[0];
-    assert_eq!((&breach.inputs[..], breach.tick), (&[(1, East), (11, East), (21, East)][..], 21));
-    Recording::new(&path, &level).unwrap().save_breach(&level, breach).unwrap();
+    let report = fuzz(&replay, FuzzSettings { runs: 100, ticks: 300, seed: 0 }, &0.into()).unwrap();
+    let violation = &report.violations[0];
+    assert_eq!(
+        (&violation.inputs[..], violation.tick),
+        (&[(1, East), (11, East), (21, East)][..], 21)
+    );
+    Recording::new(&path, &level).unwrap().save_violation(&level, violation).unwrap();
     assert!(fs::read_to_string(&path).unwrap().contains("turns: ["));
     assert!(!verify_file(&Loader::default(), &path).unwrap().passed());
 }

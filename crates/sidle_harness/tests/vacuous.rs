@@ -1,7 +1,7 @@
 //! An expectation that tests nothing fails with its cause, and one that could hold never does.
 
 use sidle::format::{Compass, Loader, MemoryFiles, Replay, Stream};
-use sidle_harness::{Spree, fuzz, verify};
+use sidle_harness::{FuzzSettings, fuzz, verify};
 
 const CAVE: &str = r#"(
     map: ["H.~.c#", "g....r"],
@@ -191,7 +191,7 @@ fn a_condition_that_is_said_never_to_hold_never_does() {
 fn random_play_reports_the_same_causes() {
     let expect =
         r#"expect: [(actor: "hero", never: Touches("lava")), (actor: "hero", never: Blocked)]"#;
-    let spree = Spree { runs: 1, ticks: 1, seed: 0 };
-    let found = fuzz(&replay(CAVE, expect), spree, &0.into()).unwrap();
+    let settings = FuzzSettings { runs: 1, ticks: 1, seed: 0 };
+    let found = fuzz(&replay(CAVE, expect), settings, &0.into()).unwrap();
     assert!(matches!(&found.vacuous[..], [(_, cause)] if cause.contains("doesn't block `hero`")));
 }

@@ -12,7 +12,7 @@ use sidle::{Compass, Input};
 const CHORD: Duration = Duration::from_millis(70);
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Order {
+pub enum KeyAction {
     Send(Input),
     Pause,
     Step,
@@ -29,19 +29,26 @@ pub struct Keys {
 
 impl Keys {
     /// Unless the player `goes_diagonally`, each key is a press of its own, as a snake needs.
-    pub fn read(&mut self, key: KeyEvent, goes_diagonally: bool, now: Instant) -> Option<Order> {
+    pub fn read(
+        &mut self,
+        key: KeyEvent,
+        goes_diagonally: bool,
+        now: Instant,
+    ) -> Option<KeyAction> {
         let code = match key.code {
             KeyCode::Char(letter) => KeyCode::Char(letter.to_ascii_lowercase()),
             other => other,
         };
         if key.modifiers.contains(KeyModifiers::CONTROL) {
-            return (code == KeyCode::Char('c')).then_some(Order::Quit);
+            return (code == KeyCode::Char('c')).then_some(KeyAction::Quit);
         }
         match (direction(code), key.kind) {
             (Some(_), KeyEventKind::Repeat) | (None, KeyEventKind::Release) => None,
-            (Some(way), kind) if goes_diagonally => Some(Order::Send(self.stick(way, kind, now))),
-            (Some(way), _) => key.is_press().then_some(Order::Send(way.into())),
-            (None, _) => order(code),
+            (Some(way), kind) if goes_diagonally => {
+                Some(KeyAction::Send(self.stick(way, kind, now)))
+            }
+            (Some(way), _) => key.is_press().then_some(KeyAction::Send(way.into())),
+            (None, _) => action(code),
         }
     }
 
@@ -57,7 +64,7 @@ impl Keys {
 }
 
 /// In a turn-based level each key is a turn, and one that is held goes on taking them.
-pub fn read_turn(key: KeyEvent) -> Option<Order> {
+pub fn read_turn(key: KeyEvent) -> Option<KeyAction> {
     let kind = if key.is_repeat() { KeyEventKind::Press } else { key.kind };
     Keys::default().read(KeyEvent { kind, ..key }, false, Instant::now())
 }
@@ -77,15 +84,15 @@ fn direction(code: KeyCode) -> Option<Compass> {
     })
 }
 
-fn order(code: KeyCode) -> Option<Order> {
+fn action(code: KeyCode) -> Option<KeyAction> {
     use KeyCode::*;
     Some(match code {
-        Char(' ') => Order::Send(Input::Press("action".into())),
-        Char('x' | '5') => Order::Send(Input::Release),
-        Char('p') | Enter => Order::Pause,
-        Char('n' | '.') => Order::Step,
-        Char('r') => Order::Restart,
-        Char('q') | Esc => Order::Quit,
+        Char(' ') => KeyAction::Send(Input::Press("action".into())),
+        Char('x' | '5') => KeyAction::Send(Input::Release),
+        Char('p') | Enter => KeyAction::Pause,
+        Char('n' | '.') => KeyAction::Step,
+        Char('r') => KeyAction::Restart,
+        Char('q') | Esc => KeyAction::Quit,
         _ => return None,
     })
 }
@@ -103,7 +110,7 @@ mod tests {
         let read = |&(after, code, kind): &(u64, _, _)| {
             let key = KeyEvent::new_with_kind(code, KeyModifiers::NONE, kind);
             match keys.read(key, goes_diagonally, start + Duration::from_millis(after))? {
-                Order::Send(input) => Some(input),
+                KeyAction::Send(input) => Some(input),
                 _ => None,
             }
         };

@@ -13,7 +13,7 @@ use sidle::format::Diagnostic;
 use sidle::{Loader, Watcher};
 use sidle_harness::{Game, Recording, Session, review_level, words};
 
-use self::keys::{Keys, Order};
+use self::keys::{KeyAction, Keys};
 use self::screen::Screen;
 use self::terminal::Terminal;
 use crate::exit::{Error, Interrupt, Result, Status};
@@ -101,16 +101,16 @@ fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result
         terminal
             .draw(|frame| screen.draw(frame, game, warnings.get().map_or(&[], Vec::as_slice)))?;
         while let Some(key) = terminal.key_before(last_frame + FRAME)? {
-            let order = match game.session().sim().run().turn() {
+            let action = match game.session().sim().run().turn() {
                 Some(_) => keys::read_turn(key),
                 None => keys.read(key, screen.goes_diagonally(game), Instant::now()),
             };
-            match order {
-                Some(Order::Send(input)) => game.send(input),
-                Some(Order::Pause) => game.toggle_pause(),
-                Some(Order::Step) => game.step(),
-                Some(Order::Restart) => game.restart(),
-                Some(Order::Quit) => return Ok(Status::Done),
+            match action {
+                Some(KeyAction::Send(input)) => game.send(input),
+                Some(KeyAction::Pause) => game.toggle_pause(),
+                Some(KeyAction::Step) => game.step(),
+                Some(KeyAction::Restart) => game.restart(),
+                Some(KeyAction::Quit) => return Ok(Status::Done),
                 None => {}
             }
         }

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use sidle::format::{
-    self, Access, Behaviour, Catalog, Condition, Effects, Node, Number, Quantity, Rule, StateId,
+    Access, Behaviour, Catalog, Condition, Effects, Goto, Node, Number, Quantity, Rule, StateId,
     Target, Value,
 };
 
@@ -32,7 +32,7 @@ type Situation<'a> = Vec<(Variable<'a>, i64)>;
 
 /// A rule with a `goto`, as it is read in one state.
 #[derive(Clone, Copy)]
-struct Goto<'a> {
+struct Transition<'a> {
     from: StateId,
     to: StateId,
     rule: &'a Rule,
@@ -80,15 +80,15 @@ pub(super) fn check(
 
 impl<'a> Machine<'a> {
     /// In the order in which they are read.
-    fn gotos(&self, from: StateId) -> impl Iterator<Item = Goto<'a>> + use<'a> {
-        let stays = Some(format::Goto::State(from));
+    fn gotos(&self, from: StateId) -> impl Iterator<Item = Transition<'a>> + use<'a> {
+        let stays = Some(Goto::State(from));
         let top_level = self.behaviour.rules.iter().filter(move |rule| rule.goto != stays);
         let rules = top_level.chain(&self.behaviour.states[from.index()].rules);
         // Where `Previous` leads isn't known, so it is taken to lead to no other state.
-        rules.filter_map(move |rule| Some(Goto { from, to: rule.goto?.state(from), rule }))
+        rules.filter_map(move |rule| Some(Transition { from, to: rule.goto?.state(from), rule }))
     }
 
-    fn oscillates(&self, pair: [Goto<'a>; 2], budget: &mut WorkBudget) -> bool {
+    fn oscillates(&self, pair: [Transition<'a>; 2], budget: &mut WorkBudget) -> bool {
         let own_rules = pair.map(|it| self.behaviour.states[it.from.index()].rules.len());
         let rules = self.behaviour.rules.len() + own_rules[0] + own_rules[1];
         if !budget.tick(rules) {
@@ -119,7 +119,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Of the actions that run when it is taken, or alongside.
-    fn side_effects(&self, Goto { from, to, rule }: Goto<'a>) -> Effects {
+    fn side_effects(&self, Transition { from, to, rule }: Transition<'a>) -> Effects {
         let state = &self.behaviour.states[to.index()];
         let entering = state.enter.iter().chain(&state.stages[0].enter).map(|it| it.effects());
         let rules = self.behaviour.rules.iter().chain(&self.behaviour.states[from.index()].rules);
@@ -130,12 +130,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether it is sure to hold, and no earlier one is.
-    fn is_taken(&self, goto: Goto<'a>, situation: &Situation) -> bool {
+    fn is_taken(&self, goto: Transition<'a>, situation: &Situation) -> bool {
         let mut compare = |variable, threshold| {
             let (_, value) = situation.iter().find(|(known, _)| *known == variable)?;
             Some(value.cmp(&threshold))
         };
-        let mut holds = |it: &Goto<'a>| self.evaluate(&it.rule.when, it.from, &mut compare);
+        let mut holds = |it: &Transition<'a>| self.evaluate(&it.rule.when, it.from, &mut compare);
         let first = self.gotos(goto.from).find(|it| holds(it) == Some(true));
         first.is_some_and(|first| std::ptr::eq(first.rule, goto.rule))
     }

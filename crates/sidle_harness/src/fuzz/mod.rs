@@ -25,7 +25,7 @@ type Inputs = Vec<(u32, Input)>;
 
 /// How much to play.
 #[derive(Clone, Copy, Debug)]
-pub struct Spree {
+pub struct FuzzSettings {
     /// How many times.
     pub runs: u32,
     /// How long each lasts, unless it is won or lost first.
@@ -36,7 +36,7 @@ pub struct Spree {
 
 /// What came of random play.
 #[derive(Clone, Debug)]
-pub struct Findings {
+pub struct FuzzReport {
     /// How many runs were won.
     pub won: u32,
     /// How many were neither won nor lost.
@@ -44,7 +44,7 @@ pub struct Findings {
     /// How many were lost to each cause, the commonest first.
     pub lost: Vec<(String, u32)>,
     /// Each `never` that some run broke, in the file's order.
-    pub breaches: Vec<Breach>,
+    pub violations: Vec<Violation>,
     /// Each `never` whose actor no run had on any of its ticks.
     pub unasked: Vec<Expectation>,
     /// Each expectation that names what the level lacks, or that can never hold, and the cause.
@@ -53,7 +53,7 @@ pub struct Findings {
 
 /// A `never` that doesn't survive random play, and a short way to break it.
 #[derive(Clone, Debug)]
-pub struct Breach {
+pub struct Violation {
     /// What was broken.
     pub expectation: Expectation,
     /// By how many runs.
@@ -104,22 +104,26 @@ impl Tally {
 ///
 /// # Errors
 /// When the level can't start, or play goes over a limit.
-pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings, Diagnostics> {
+pub fn fuzz(
+    replay: &Replay,
+    settings: FuzzSettings,
+    done: &AtomicU64,
+) -> Result<FuzzReport, Diagnostics> {
     let with_cause = |(index, cause): (usize, _)| (replay.expect[index].clone(), cause);
     let vacuous = vacuous(replay).into_iter().map(with_cause).collect();
     let mut replay = replay.clone();
     replay.expect.retain(|it| matches!(it.when, When::Never { .. }));
-    let (generator, runners) = (InputGenerator::new(&replay.level, spree.seed), Pool::default());
+    let (generator, runners) = (InputGenerator::new(&replay.level, settings.seed), Pool::default());
     let new_runner = || FuzzRunner::new(&replay);
     let play = |run| -> Result<_, Diagnostics> {
         let result = runners
-            .lend(new_runner, |runner| runner.play(generator.inputs(run), spree.ticks))??;
+            .lend(new_runner, |runner| runner.play(generator.inputs(run), settings.ticks))??;
         done.fetch_add(1, Relaxed);
         Ok(Tally::of(run, result))
     };
-    let runs = (0..spree.runs).into_par_iter().map(play);
+    let runs = (0..settings.runs).into_par_iter().map(play);
     let tally = runs.try_reduce(Tally::default, |a, b| Ok(a.plus(b)))?;
-    let (mut breaches, mut unasked) = (Vec::new(), Vec::new());
+    let (mut violations, mut unasked) = (Vec::new(), Vec::new());
     for (index, never) in replay.expect.iter().enumerate() {
         match tally.nevers.get(&index) {
             Some(&(runs, Some((tick, run)))) => {
@@ -130,7 +134,7 @@ pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings,
                         runner.play(inputs.iter().cloned(), ticks).ok()?.nevers[index].held
                     })
                 })?;
-                breaches.push(Breach { expectation: never.clone(), runs, inputs, tick });
+                violations.push(Violation { expectation: never.clone(), runs, inputs, tick });
             }
             Some(_) => {}
             None => unasked.push(never.clone()),
@@ -138,5 +142,5 @@ pub fn fuzz(replay: &Replay, spree: Spree, done: &AtomicU64) -> Result<Findings,
     }
     let mut lost = Vec::from_iter(tally.lost);
     lost.sort_by_key(|(_, runs)| std::cmp::Reverse(*runs));
-    Ok(Findings { won: tally.won, running: tally.running, lost, breaches, unasked, vacuous })
+    Ok(FuzzReport { won: tally.won, running: tally.running, lost, violations, unasked, vacuous })
 }
