@@ -103,7 +103,9 @@ pub use model::{
 pub use persist::digest::StateHash;
 pub use persist::snapshot::{RestoreError, Snapshot};
 pub use sidle_format as format;
-pub use sidle_format::{Compass, Diagnostics, Input, Level, Loader, Map, Outcome, TagSet, Tile};
+pub use sidle_format::{
+    Compass, Diagnostics, Ends, Input, Level, Loader, Map, Outcome, TagSet, Tile,
+};
 
 pub use tooling::QuestionId;
 pub use world::Actor;

@@ -108,16 +108,15 @@ pub(crate) fn nearest<'a>(
     let found = found.chars().take(100).collect::<String>().to_lowercase();
     let likeness = |word: &str| {
         let word = word.to_lowercase();
-        if are_opposites(&found, &word) {
-            return 0.0;
-        }
+
         let likeness = strsim::normalized_damerau_levenshtein(&found, &word);
         let shares_start = word.starts_with(&found) || found.starts_with(&word);
         if shares_start && found.len() > 2 { likeness.max(0.6) } else { likeness }
     };
     let scored = valid.rev().map(|word| (likeness(word), word));
     let (likeness, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (likeness >= 0.5).then_some(nearest)
+    // One that is spelt most like its opposite is meant, and so is no slip for anything.
+    (likeness >= 0.5 && !are_opposites(&found, &nearest.to_lowercase())).then_some(nearest)
 }
 
 /// `min_speed` is spelt nearly like `max_speed`, and is no slip for it.

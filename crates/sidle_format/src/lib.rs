@@ -25,9 +25,9 @@ pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, printable, sug
 pub use input::Input;
 pub use language::{
     Access, Action, ActorName, BehaviourId, Body, ButtonId, Call, CallId, CallKind, Color,
-    Condition, Edge, EdgeId, Effects, Formula, Heading, HeldDraw, Look, Measure, Motor, Move, Node,
-    Only, Param, Quantity, Range, Ref, SignalId, Slot, Span, StateId, StemId, Target, TemplateId,
-    Turn, Value, Variable, Varies, Word, sin_cos_degrees,
+    Condition, Edge, EdgeId, Effects, Ends, Formula, Heading, HeldDraw, Look, Measure, Motor, Move,
+    Node, Only, Param, Quantity, Range, Ref, Route, RouteId, SignalId, Slot, Span, StateId, StemId,
+    Target, TemplateId, Turn, Value, Variable, Varies, Word, sin_cos_degrees,
 };
 pub use level::{Level, Point, Start, Template};
 pub use link::{

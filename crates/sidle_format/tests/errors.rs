@@ -398,3 +398,27 @@ fn a_mistake_in_a_formula_is_placed_inside_its_string() {
         &["can't read time"],
     );
 }
+
+#[test]
+fn routes_parents_and_a_spawns_fields_are_checked() {
+    let with = |entry: &str| {
+        format!(
+            r#"(map: ["..."], routes: {{ "swoop": [(0, 0)] }},
+        actors: [(behaviour: "food", at: (2, 0), name: "boss"), (behaviour: "food", at: (0, 0), {entry})])"#
+        )
+    };
+    level(&with(r#"route: ¦"swop""#), &["unknown route", "`swoop`"]);
+    level(&with(r#"parent: ¦"bos""#), &["unknown actor", "`boss`"]);
+    level(&with("ends: ¦Bonce"), &["`Bounce`"]);
+    level(r#"(map: ["."], routes: { "a": [(0, 0), ¦(4, 0)] })"#, &["outside the map"]);
+    let spawning = |fields: &str| {
+        format!(
+            r#"(map: ["."], behaviours: {{ "a": (rules: [(when: Always, do: [Spawn(behaviour: "food", {fields})])]) }})"#
+        )
+    };
+    level(&spawning(r#"route: ¦"swoop""#), &["unknown route", "routes:"]);
+    level(&spawning(r#"route: [(0, ¦"far")]"#), &["`far`"]);
+    level(&spawning(r#"state: ¦"rest""#), &["unknown state"]);
+    level(&spawning("velocity: ¦(1, 0)"), &["throws a body", "`food`"]);
+    level(&spawning("count: ¦-1"), &["out of range"]);
+}

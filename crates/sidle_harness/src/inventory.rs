@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use sidle::format::{
-    Access, ActorName, Behaviour, BehaviourId, Effects, Node, Place, Rule, Start, StateId,
+    Access, Action, ActorName, Behaviour, BehaviourId, Effects, Node, Place, Rule, Start, StateId,
 };
 use sidle::{Level, TagSet, Tile};
 
@@ -57,6 +57,16 @@ impl<'a> Inventory<'a> {
 
     pub fn in_play(&self) -> impl Iterator<Item = (&'a Behaviour, &Nodes<'a>)> {
         self.behaviours.iter().map(|&id| (&self.level.catalog()[id], &self.nodes[id.index()][..]))
+    }
+
+    /// Each `Spawn` that makes this behaviour.
+    pub fn spawns_of(&self, id: BehaviourId) -> impl Iterator<Item = &'a Action> {
+        self.in_play().flat_map(|(_, nodes)| nodes).filter_map(move |(node, _)| match *node {
+            Node::Action(action @ Action::Spawn { behaviour, .. }) if behaviour.id == id => {
+                Some(action)
+            }
+            _ => None,
+        })
     }
 
     /// The behaviours that the level itself places.
@@ -134,6 +144,12 @@ pub(crate) fn spawns(nodes: &Nodes) -> impl Iterator<Item = BehaviourId> {
         Node::Spawned(behaviour) => Some(behaviour.id),
         _ => None,
     })
+}
+
+/// For a `Spawn`: what it makes, and the state that this starts in.
+pub(crate) fn first_state(action: &Action) -> Option<(BehaviourId, StateId)> {
+    let Action::Spawn { behaviour, state, .. } = action else { return None };
+    Some((behaviour.id, state.as_ref().map_or_else(StateId::default, |state| state.id)))
 }
 
 /// All that some nodes read and write.

@@ -244,11 +244,11 @@ fn a_press_that_nothing_reads_is_pointed_out_once() {
 }
 
 #[test]
-fn a_spawn_that_makes_for_its_waypoint_has_no_route() {
+fn a_spawn_that_makes_for_its_waypoint_needs_a_route() {
     let nest = r#"rules: [(when: Every(1), do: [Spawn(behaviour: "b")])]"#;
     for (heading, expected) in [
-        ("Path(Waypoint)", &["a spawn has no route"][..]),
-        ("If(Blocked, Back, Toward(Ahead(of: Waypoint, by: 1)))", &["a spawn has no route"]),
+        ("Path(Waypoint)", &["this spawn has no route"][..]),
+        ("If(Blocked, Back, Toward(Ahead(of: Waypoint, by: 1)))", &["this spawn has no route"]),
         ("FirstFree([Path(Waypoint), Forward])", &[]),
         ("Path(Cell(2, 0))", &[]),
     ] {
@@ -364,4 +364,29 @@ fn more_start_in_a_state_than_its_limit() {
     let two = r#"states: { "attack": (limit: 2) }"#;
     level("aa", [two, ""], "", &[]);
     level("aab", [two, r#"states: { "attack": () }"#], "", &["is 2, but the level starts 3 there"]);
+}
+
+#[test]
+fn a_spawn_is_judged_by_the_route_and_the_state_that_it_is_given() {
+    let nest =
+        |fields| format!(r#"rules: [(when: Every(1), do: [Spawn(behaviour: "b", {fields})])]"#);
+    let creep =
+        r#"states: { "rest": (), "walk": (move: Step(speed: 1, heading: Path(Waypoint))) }"#;
+    let routes = r#"routes: { "way": [(2, 0)] },"#;
+    level("a..", [&nest(r#"state: "walk", route: "way""#), creep], routes, &[]);
+    level("a..", [&nest(r#"state: "walk""#), creep], "", &["this spawn has no route"]);
+    level("a..", [&nest(""), creep], "", &["walk"]);
+}
+
+#[test]
+fn parent_needs_a_parent_and_tail_touches_a_tail() {
+    let follows = "move: Step(speed: 1, heading: Toward(Parent))";
+    level("a..b", [follows, ""], "", &["moves by its `Parent`, but has none"]);
+    level("...b", [follows, ""], r#"actors: [(behaviour: "a", at: (0, 0), parent: "b")],"#, &[]);
+    level(
+        "a..b",
+        [r#"rules: [(when: TailTouches("enemy"), do: [Despawn])]"#, ""],
+        "",
+        &["has no tail"],
+    );
 }

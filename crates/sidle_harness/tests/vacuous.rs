@@ -57,6 +57,8 @@ fn each_way_to_test_nothing_has_its_own_cause() {
         ("hero", "Not(Always)", "always holds"),
         ("guard", r#"Within(range: 5, of: Nearest("lava"))"#, "only tiles have the tag `lava`"),
         ("guard", "CanReach(Ahead(of: Waypoint, by: 1))", "has no route"),
+        ("guard", "FacedBy(Parent)", "its entry has no `parent`"),
+        ("guard", r#"TailTouches("player")"#, "has no tail"),
         ("guard", "All([Always, Becomes(Blocked)])", "has no move"),
         ("guard", r#"InState(["asleep"])"#, "no way to any state that is listed"),
         ("guard", r#"AtLeast(0, "hp")"#, "never reaches 3"),
@@ -194,4 +196,16 @@ fn random_play_reports_the_same_causes() {
     let settings = FuzzSettings { runs: 1, ticks: 1, seed: 0 };
     let found = fuzz(&replay(CAVE, expect), settings, &0.into()).unwrap();
     assert!(matches!(&found.vacuous[..], [(_, cause)] if cause.contains("doesn't block `hero`")));
+}
+
+#[test]
+fn a_spawn_may_have_the_state_and_the_route_that_its_spawn_gives() {
+    let level = r#"(map: ["n.."], legend: { 'n': (behaviour: "nest") }, behaviours: {
+        "nest": (states: { "a": (enter: [Spawn(behaviour: "creep", state: "walk", route: [(2, 0)])]) }),
+        "creep": (states: { "rest": (), "walk": () }),
+    })"#;
+    let holds = r#"All([InState(["walk"]), CanReach(Waypoint), Within(range: 0, of: Parent)])"#;
+    let fields = format!(r#"ticks: 1, expect: [(actor: "creep", holds: {holds})]"#);
+    let failures = verify(&replay(level, &fields)).unwrap().failures;
+    assert_eq!(failures.first().map(|failure| &failure.actual), None);
 }

@@ -17,8 +17,8 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{
-    Access, ActorName, Behaviour, BehaviourId, Catalog, Level, Map, Number, Rule, Stage, Start,
-    State, StateId, TagSet, Template, Value,
+    Access, ActorName, Behaviour, BehaviourId, Catalog, Ends, Level, Map, Number, Rule, Stage,
+    Start, State, StateId, StemId, TagSet, Template, Value,
 };
 
 use self::palette::{Occupant, Palette};
@@ -46,6 +46,8 @@ pub(crate) struct Tables {
     of_template: Vec<VariantId>,
     /// For each behaviour, the variant with its default params and the one whose actors have their own.
     of_behaviour: Vec<[VariantId; 2]>,
+    /// For each behaviour.
+    stems: Vec<StemId>,
     pub palette: Palette,
     pub segment: Occupant,
     /// For each kind of tile that has tags.
@@ -119,6 +121,9 @@ impl Library {
         };
         let mut ordinals = Vec::new();
         level.starts().iter().for_each(|start| note_ordinal(&mut ordinals, start.name));
+        let stem = |(_, it): (_, &Behaviour)| {
+            level.catalog().actor_named(&it.name).unwrap_or_default().stem
+        };
         let catalog = level.catalog();
         let asked_of = |(_, behaviour): (_, &Behaviour)| {
             let asked = catalog.asked_params().enumerate();
@@ -129,6 +134,7 @@ impl Library {
             asked_params: catalog.behaviours().map(asked_of).collect(),
             samples: modes.iter().any(|mode| mode.samples),
             counted: catalog.behaviours().map(|(_, it)| it.counted_touches()).collect(),
+            stems: catalog.behaviours().map(stem).collect(),
             consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
@@ -249,20 +255,32 @@ impl Library {
         Some((start, &self.level.templates()[start.template.index()]))
     }
 
-    /// The present point of an actor's route, from the level or else from the host, and how many there are.
-    pub(crate) fn route(
+    /// The present point of an actor's route.
+    pub(crate) fn waypoint(&self, id: ActorId, blackboard: Option<&Blackboard>) -> Option<Vec2> {
+        let (points, ends) = self.route_shape(id, blackboard);
+        let index = ends.point_of(blackboard.map_or(0, |kept| kept.waypoint), points);
+        match self.start(id) {
+            Some((_, template)) => template.route.get(index).map(|at| at.to_vec2()),
+            None => blackboard?.route.get(index).copied(),
+        }
+    }
+
+    /// How many points an actor's route has, and what it does at the last.
+    pub(crate) fn route_shape(
         &self,
         id: ActorId,
         blackboard: Option<&Blackboard>,
-    ) -> (Option<Vec2>, usize) {
-        let index = blackboard.map_or(0, |blackboard| blackboard.waypoint as usize);
+    ) -> (usize, Ends) {
         match (self.start(id), blackboard) {
-            (Some((_, Template { route, .. })), _) => {
-                (route.get(index).map(|at| at.to_vec2()), route.len())
-            }
-            (None, Some(Blackboard { route, .. })) => (route.get(index).copied(), route.len()),
-            (None, None) => (None, 0),
+            (Some((_, template)), _) => (template.route.len(), template.ends),
+            (None, Some(Blackboard { route, birth: Some(birth), .. })) => (route.len(), birth.ends),
+            (None, _) => (0, Ends::Loop),
         }
+    }
+
+    /// The stem of the names that a behaviour's spawns get.
+    pub(crate) fn stem_of(&self, behaviour: BehaviourId) -> StemId {
+        self.tables.stems[behaviour.index()]
     }
 
     pub(crate) fn variant_of_start(&self, start: &Start) -> VariantId {

@@ -11,6 +11,8 @@ pub(crate) struct TagRelations {
     pub bodies: TagSet,
     /// The tags that some step pushes.
     pub pushed: TagSet,
+    /// The tags that some `TailTouches` asks about.
+    pub tail_feels: TagSet,
     /// A bit that no file uses, by which an actor with no tags can still be found.
     untagged: TagSet,
 }
@@ -25,6 +27,7 @@ impl TagRelations {
             felt_by: [TagSet::NONE; 64],
             bodies: guests,
             pushed: catalog.behaviours().map(|(_, behaviour)| behaviour.pushes()).collect(),
+            tail_feels: TagSet::NONE,
             untagged,
         };
         for (_, behaviour) in catalog.behaviours() {
@@ -32,12 +35,24 @@ impl TagRelations {
                 behaviour.states.iter().map(|state| relations.findable(state.tags)).collect();
             tags.indexes().for_each(|tag| relations.feels[tag] |= behaviour.noticed_touches());
             behaviour.noticed_touches().indexes().for_each(|tag| relations.felt_by[tag] |= tags);
+            relations.tail_feels |= behaviour.noticed_tail_touches();
             if !behaviour.body.motor().occupies_cells() {
                 relations.bodies |=
                     tags | if behaviour.has_tail() { TagSet::TAIL } else { TagSet::NONE };
             }
         }
+        for tag in TagSet::TAIL.indexes() {
+            relations.feels[tag] |= relations.tail_feels;
+        }
+        for tag in relations.tail_feels.indexes() {
+            relations.felt_by[tag] |= TagSet::TAIL;
+        }
         relations
+    }
+
+    /// The tags whose meetings with a segment someone asks about.
+    pub fn segment_partners(&self) -> TagSet {
+        self.felt_by(TagSet::TAIL) | self.tail_feels
     }
 
     /// All that actors with these tags may ask `Touches` about.

@@ -45,6 +45,9 @@ impl Batch<'_, '_, '_, '_> {
             Condition::Arrived => self.arrivals(among),
             Condition::Touches(tag) => with(Facts::TOUCHED)
                 .such_that(|row| world.touches.felt_by(self.rows.entities[row]).meets(tag.id)),
+            Condition::TailTouches(tag) => among.such_that(|row| {
+                world.run.encounters.touched_by_tail_of(self.rows.actors[row].id).meets(tag.id)
+            }),
             Condition::After(seconds) => {
                 let duration = self.numbers(seconds, among, duration);
                 among.such_that(|row| self.waited(row) >= duration(row))
@@ -115,7 +118,14 @@ impl Batch<'_, '_, '_, '_> {
                     .map(|it| it.stream.draw(|stream| stream.below(Number::UNIT as usize)));
                 draw.is_some_and(|draw| (draw as i64) < share)
             }),
-            Condition::Signal(signal) => among.when(!world.run.signals.heard(signal.id).is_empty()),
+            Condition::Signal(signal) => {
+                let is_heard = |by| !world.run.signals.heard(signal.id, by).is_empty();
+                if is_heard(None) {
+                    return among;
+                }
+                let told = among.when(world.run.signals.is_told(signal.id));
+                told.such_that(|row| is_heard(Some(self.rows.actors[row].id)))
+            }
             Condition::Pressed(button) => {
                 world.note_input(|usage| usage.note_button(button.id));
                 among.when(world.run.controls.buttons.contains(&button.id))

@@ -107,8 +107,16 @@ impl Batch<'_, '_, '_, '_> {
                 });
             }
             Variable::ParamOf(target, name) => {
-                return self.of_target(target, rows, column, |_, found| {
-                    found.actor.map_or(0.0, |(_, id)| world.profiles.param(id, name.id).to_f64())
+                return self.of_target(target, rows, column, |row, found| {
+                    let value = match self.copy_of(row, target, found) {
+                        Some(copy) => copy.behaviour.and_then(|id| {
+                            copy.params
+                                .get(world.library.catalog()[id].param_named(&name.text)?)
+                                .copied()
+                        }),
+                        None => found.actor.map(|(_, id)| world.profiles.param(id, name.id)),
+                    };
+                    value.map_or(0.0, Number::to_f64)
                 });
             }
             Variable::Count(tag) => column.fill(world.roster.count(tag.id).into()),
@@ -145,8 +153,9 @@ impl Batch<'_, '_, '_, '_> {
                 let degrees = libm::atan2(gap.x, 0.0 - gap.y).to_degrees();
                 if degrees < 0.0 { degrees + 360.0 } else { degrees }
             }),
-            Measure::Speed => self.of_target(target, rows, column, |_, found| {
-                found.actor.map_or(0.0, |(_, id)| decimal(self.world.profiles.speed(id)))
+            Measure::Speed => self.of_target(target, rows, column, |row, found| {
+                let now = || found.actor.map_or(0.0, |(_, id)| self.world.profiles.speed(id));
+                decimal(self.copy_of(row, target, found).map_or_else(now, |copy| copy.speed))
             }),
         }
     }

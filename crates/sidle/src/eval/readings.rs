@@ -98,6 +98,10 @@ impl Batch<'_, '_, '_, '_> {
                 let at = self.pose(0).at;
                 format!("it is at ({}, {})", rounded(at.x), rounded(at.y))
             }
+            Node::Condition(Condition::TailTouches(_)) => {
+                let tail = self.world.queries.tails.get(self.rows.entities[0]);
+                format!("its tail's length is {}", tail.map_or(0, |(.., tail)| tail.segments.len()))
+            }
             Node::Condition(Condition::OnTile(_)) => {
                 let tags = library.map().tile(self.cell(0))?.tags;
                 format!(

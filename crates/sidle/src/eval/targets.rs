@@ -4,9 +4,9 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{Heading, Number, SignalId, TagSet, Target, cell_of};
 
-use super::Batch;
 use super::places::Ring;
-use crate::model::{ActorId, Location, Pose, RowMask};
+use super::{Batch, WorldView};
+use crate::model::{ActorCopy, ActorId, Emission, Location, Pose, RowMask};
 use crate::world::neighbours::{NeighbourGroup, SpatialIndex};
 use crate::world::queries::Neighbour;
 
@@ -35,6 +35,12 @@ impl Found {
 impl From<Location> for Found {
     fn from(location: Location) -> Self {
         Self { location, actor: None }
+    }
+}
+
+impl From<&ActorCopy> for Found {
+    fn from(copy: &ActorCopy) -> Self {
+        Self { location: copy.location, actor: Some((Entity::PLACEHOLDER, copy.id)) }
     }
 }
 
@@ -99,7 +105,11 @@ impl Batch<'_, '_, '_, '_> {
         match target {
             Target::Player => !self.world.library.tables.other_players && is_alone(TagSet::PLAYER),
             Target::Nearest(tag) => is_alone(tag.id),
-            Target::Sender(signal) => self.world.run.signals.heard(signal.id).len() <= 1,
+            Target::Sender(signal) => {
+                let signals = &self.world.run.signals;
+                signals.heard(signal.id, None).len() <= 1 && !signals.is_told(signal.id)
+            }
+            Target::Parent | Target::Toucher(_) => false,
             Target::Named(_) => true,
             Target::Cell(x, y) => self.agree_on(x) && self.agree_on(y),
             Target::Ahead { of, by } => self.agree_on(by) && self.is_common(of),
@@ -141,19 +151,27 @@ impl Batch<'_, '_, '_, '_> {
                     actor: Some((self.rows.entities[row], id)),
                 })
             }
-            Target::Sender(signal) => {
-                self.senders(signal.id)?.nearest(self.pose(row).at, |_| true).map(Found::from)
-            }
+            Target::Sender(signal) => self.nearest_sender(row, signal.id).as_ref().map(Found::from),
             Target::Nearest(tag) => self.nearest(row, tag.id),
             Target::Named(name) => {
                 let id = world.roster.named(name.id, world.library)?;
                 world.queries.neighbour(world.roster.entity(id)?, id).as_ref().map(Found::from)
             }
+            Target::Parent => {
+                let parent = world.roster.parent(id, self.blackboard(row), world.library)?;
+                match world.roster.entity(parent) {
+                    Some(entity) => {
+                        world.queries.neighbour(entity, parent).as_ref().map(Found::from)
+                    }
+                    None => world.roster.unseated.get(&parent).map(Found::from),
+                }
+            }
+            Target::Toucher(tag) => self.toucher(row, tag.id).map(Found::from),
             Target::Cell(x, y) => Some(Found::place(Vec2::new(float(x)?, float(y)?))),
             Target::Home => (world.library.start(id).map(|(start, _)| start.at))
                 .or_else(|| Some(self.blackboard(row)?.birth?.home))
                 .map(Found::place),
-            Target::Waypoint => world.library.route(id, self.blackboard(row)).0.map(Found::place),
+            Target::Waypoint => world.library.waypoint(id, self.blackboard(row)).map(Found::place),
             Target::Remembered => self.blackboard(row)?.remembered.map(Found::from),
             Target::Ahead { of, by } => {
                 let of = self.locate(row, of)?;
@@ -195,16 +213,37 @@ impl Batch<'_, '_, '_, '_> {
             .of(NeighbourGroup::Tagged(tag), |found| world.queries.with_tag(tag, found))
     }
 
-    fn senders(&self, signal: SignalId) -> Option<&SpatialIndex> {
-        let world = self.world;
-        world.space.neighbours.of(NeighbourGroup::Senders(signal), |found| {
-            found.extend(world.run.signals.heard(signal).iter().map(|sent| {
-                let gone =
-                    Neighbour::new(sent.from.at, sent.from.facing, Entity::PLACEHOLDER, sent.by);
-                let entity = world.roster.entity(sent.by);
-                entity.and_then(|entity| world.queries.neighbour(entity, sent.by)).unwrap_or(gone)
-            }));
-        })
+    fn toucher(&self, row: usize, tag: TagSet) -> Option<&ActorCopy> {
+        let mut touchers = self.world.run.encounters.touchers_of(self.rows.actors[row].id);
+        touchers.find(|toucher| toucher.tag == tag).map(|toucher| &toucher.was)
+    }
+
+    /// What stands in for the actor that a target was `found` to be, if that isn't read as it is now.
+    #[inline]
+    pub(super) fn copy_of(&self, row: usize, target: &Target, found: Found) -> Option<&ActorCopy> {
+        match target {
+            Target::Toucher(tag) => self.toucher(row, tag.id),
+            Target::Parent => self.world.roster.unseated.get(&found.actor?.1),
+            _ => None,
+        }
+    }
+
+    fn nearest_sender(&self, row: usize, signal: SignalId) -> Option<Neighbour> {
+        let WorldView { space, run, .. } = self.world;
+        let here = self.pose(row).at;
+        let emitters = space.neighbours.of(NeighbourGroup::Senders(signal), |found| {
+            found.extend(run.signals.heard(signal, None).iter().map(|sent| self.sender(sent)));
+        });
+        let emitter = emitters?.nearest(here, |_| true).copied();
+        let told = run.signals.heard(signal, Some(self.rows.actors[row].id));
+        let senders = emitter.into_iter().chain(told.iter().map(|sent| self.sender(sent)));
+        senders.min_by_key(|sender| (sender.at.distance_squared(here).to_bits(), sender.id))
+    }
+
+    fn sender(&self, &Emission { by, from, .. }: &Emission) -> Neighbour {
+        let entity = self.world.roster.entity(by);
+        let present = entity.and_then(|entity| self.world.queries.neighbour(entity, by));
+        present.unwrap_or(Neighbour::new(from.at, from.facing, Entity::PLACEHOLDER, by))
     }
 
     /// Visits the first target that a heading names, looking into the branch of an `If` that

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use glam::Vec2;
 use sidle_format::{
-    Behaviour, BehaviourId, Diagnostic, Diagnostics, Level, Number, cell_of, limits,
+    Behaviour, BehaviourId, Diagnostic, Diagnostics, Ends, Level, Number, cell_of, limits,
 };
 
 use super::Host;
@@ -20,7 +20,7 @@ use crate::persist::draft;
 use crate::phases::react;
 use crate::support::system_state::with_state;
 use crate::world::Actor;
-use crate::world::record::{Blueprint, Motion, Record};
+use crate::world::record::{Blueprint, Record};
 
 /// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
 ///
@@ -53,6 +53,7 @@ struct SpawnRequest {
     state: Option<Box<str>>,
     params: Vec<(Box<str>, Number)>,
     route: Box<[Vec2]>,
+    ends: Ends,
 }
 
 impl Library {
@@ -101,6 +102,26 @@ impl NewActor {
     pub fn route(mut self, points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
         let points = points.into_iter().map(Into::into).filter(|point| point.is_finite());
         self.request.route = points.collect();
+        self
+    }
+
+    /// The same, from one of the level's `routes`.
+    ///
+    /// # Errors
+    /// When the level has no such route.
+    pub fn on_route(self, name: &str) -> Result<Self, Diagnostics> {
+        let routes = || self.level.catalog().routes();
+        let Some((_, points)) = routes().find(|(known, _)| *known == name) else {
+            let error = self.level.place().field("routes").error(format!("unknown route `{name}`"));
+            return Err(error.suggest(name, routes().map(|(known, _)| known)).into());
+        };
+        let points: Vec<_> = points.iter().map(|point| point.to_vec2()).collect();
+        Ok(self.route(points))
+    }
+
+    /// What `NextWaypoint` does at its route's last point.
+    pub fn ends(mut self, ends: Ends) -> Self {
+        self.request.ends = ends;
         self
     }
 
@@ -209,12 +230,10 @@ impl SpawnRequest {
         if world.roster.population + segments >= limits::POPULATION {
             return Err(behaviour.place.error(format!("a spawn made {}", limits::too_many())));
         }
-        if let (Motion::Body(momentum), true) = (&mut record.motion, self.velocity.is_finite()) {
-            momentum.velocity = self.velocity;
+        if self.velocity.is_finite() {
+            record.throw(self.velocity);
         }
-        if let Some(blackboard) = &mut record.blackboard {
-            blackboard.route = self.route;
-        }
+        record.set_origin(None, self.route, self.ends);
         react::admit(world, &mut record);
         Ok(record)
     }

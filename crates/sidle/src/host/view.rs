@@ -92,6 +92,13 @@ impl<'w> ActorView<'w> {
         self.library.start(self.actor.id).map(|(_, template)| template)
     }
 
+    /// Who spawned it, or whom its entry's `parent` names, if that one is still in the level.
+    pub fn parent(&self) -> Option<Self> {
+        let roster = &self.world.get_resource::<Caches>()?.roster;
+        let id = roster.parent(self.actor.id, self.entity.get(), self.library)?;
+        Self::in_library(self.world, self.library, roster.entity(id)?)
+    }
+
     /// Where it is.
     pub fn pose(&self) -> Pose {
         self.entity.get().copied().unwrap_or_default()

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Compass, Number, StateId, TagSet, Watch};
+use sidle_format::{ActorName, Compass, Ends, Number, StateId, TagSet, Watch};
 
-use super::{Location, StreamCell};
+use super::{ActorId, Location, StreamCell};
 
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blackboard {
@@ -26,8 +26,9 @@ pub(crate) struct Blackboard {
     /// Empty while the actor has the params of its variant.
     pub params: Vec<Number>,
     pub remembered: Option<Location>,
+    /// The leg of its route that it is on.
     pub waypoint: u32,
-    /// Only for an actor that a host spawned.
+    /// Only for an actor that the level didn't place.
     pub route: Box<[Vec2]>,
     /// One for each `Becomes`.
     pub edges: Vec<EdgeState>,
@@ -114,6 +115,15 @@ impl Blackboard {
 pub(crate) struct SpawnInfo {
     pub name: ActorName,
     pub home: Vec2,
+    /// Who spawned it, though that one may have gone.
+    pub parent: Option<ActorId>,
+    pub ends: Ends,
+}
+
+impl SpawnInfo {
+    pub fn new(name: ActorName, home: Vec2) -> Self {
+        Self { name, home, parent: None, ends: Ends::Loop }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -23,7 +23,7 @@ pub struct Contacts {
 impl Contacts {
     /// Two entities met. Each that is an actor touches the other's [`Tags`](crate::Tags).
     pub fn met(&mut self, one: Entity, other: Entity) {
-        self.found.push(Contact::Pair(one, other));
+        self.found.push(Contact::Pair(Part::head(one), Part::head(other)));
     }
 
     /// An actor bumped into scenery with these tags.
@@ -36,14 +36,28 @@ impl Contacts {
     }
 }
 
+/// An actor or a guest, or one of an actor's segments.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    /// For a segment, its owner.
+    pub entity: Entity,
+    pub is_segment: bool,
+}
+
+impl Part {
+    pub fn head(entity: Entity) -> Self {
+        Self { entity, is_segment: false }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Contact {
-    /// Two entities met.
-    Pair(Entity, Entity),
-    /// An entity met a tile, or another's segment.
+    /// Two things met.
+    Pair(Part, Part),
+    /// An entity met a tile, or a segment on the grid.
     Scenery(Entity, TagSet),
-    /// A body, or with `None` one of its segments, met the Cell actors and segments in a cell.
-    Occupants(Option<Entity>, IVec2, Among),
+    /// A body, or one of its segments, met the Cell actors and segments in a cell.
+    Occupants(Part, IVec2, Among),
 }
 
 /// Which of a cell's occupants a body met.

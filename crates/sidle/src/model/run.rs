@@ -7,7 +7,7 @@ use sidle_format::{
     ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
 };
 
-use super::{Controls, Signals, Tail};
+use super::{ActorId, Controls, Encounters, Signals, Tail};
 
 /// The kind of tile in each cell, by its place in reading order, that play has made differ from the level's.
 pub(crate) type TileEdits = BTreeMap<u32, u16>;
@@ -21,6 +21,7 @@ pub struct Run {
     pub(crate) shared: Vec<Number>,
     pub(crate) controls: Controls,
     pub(crate) signals: Signals,
+    pub(crate) encounters: Encounters,
     /// Every tag that something has had, for `Cleared`.
     pub(crate) seen: TagSet,
     /// For each stem, the highest ordinal given so far.
@@ -79,6 +80,13 @@ impl Run {
     /// In a turn-based level each input is one turn, and waits for those sent before it.
     pub fn send(&mut self, input: impl Into<Input>) {
         self.controls.waiting.push(input.into());
+    }
+
+    /// Every actor that it refers to, some of whom may have gone.
+    pub(crate) fn ids_mut(&mut self) -> impl Iterator<Item = &mut ActorId> {
+        let sent = self.signals.sent.iter_mut();
+        let ends = sent.flat_map(|sent| sent.to.iter_mut().chain([&mut sent.by]));
+        ends.chain(self.encounters.ids_mut()).filter(|id| **id != ActorId::GUEST)
     }
 
     pub(crate) fn note_fault(&mut self, fault: Option<Diagnostic>) {

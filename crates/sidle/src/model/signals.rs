@@ -1,4 +1,4 @@
-//! What `Emit` sends in one tick, and `Signal` hears in the next.
+//! What `Emit` and `Tell` send in one tick, and `Signal` hears in the next.
 
 use sidle_format::SignalId;
 
@@ -8,6 +8,8 @@ use super::{ActorId, Location};
 pub(crate) struct Emission {
     pub signal: SignalId,
     pub by: ActorId,
+    /// The one who hears it, if not all do.
+    pub to: Option<ActorId>,
     /// Stands in for a sender that has since despawned.
     pub from: Location,
 }
@@ -15,7 +17,7 @@ pub(crate) struct Emission {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Signals {
     pub sent: Vec<Emission>,
-    /// Sorted by signal.
+    /// Sorted by signal, and then by who hears it.
     pub heard: Vec<Emission>,
 }
 
@@ -23,11 +25,19 @@ impl Signals {
     pub fn begin_tick(&mut self) {
         std::mem::swap(&mut self.sent, &mut self.heard);
         self.sent.clear();
-        self.heard.sort_unstable_by_key(|emission| emission.signal);
+        self.heard.sort_unstable_by_key(|emission| (emission.signal, emission.to));
     }
 
-    pub fn heard(&self, signal: SignalId) -> &[Emission] {
-        let rest = &self.heard[self.heard.partition_point(|emission| emission.signal < signal)..];
-        &rest[..rest.partition_point(|emission| emission.signal == signal)]
+    /// Those that were told to one actor, or with `None` those that all hear.
+    pub fn heard(&self, signal: SignalId, to: Option<ActorId>) -> &[Emission] {
+        let first = self.heard.partition_point(|sent| (sent.signal, sent.to) < (signal, to));
+        let rest = &self.heard[first..];
+        &rest[..rest.partition_point(|sent| (sent.signal, sent.to) == (signal, to))]
+    }
+
+    /// Whether it was told to anyone.
+    pub fn is_told(&self, signal: SignalId) -> bool {
+        let end = self.heard.partition_point(|sent| sent.signal <= signal);
+        self.heard[..end].last().is_some_and(|last| last.signal == signal && last.to.is_some())
     }
 }

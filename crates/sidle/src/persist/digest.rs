@@ -3,6 +3,7 @@
 //! Invariant: states with equal keys can go on in just the same ways, so leaving something out
 //! needs a reason. Structs are taken apart in full, so that a new field can't be forgotten.
 
+use std::cell::OnceCell;
 use std::fmt;
 
 use bevy_ecs::prelude::*;
@@ -14,8 +15,8 @@ use sidle_format::{
 use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
-    Blackboard, Controls, Elapsed, Emission, Facts, Knock, Location, Momentum, Pose, Run, Samples,
-    Segment, Signals, SpawnInfo, Tail, Turns,
+    ActorCopy, ActorId, Blackboard, Controls, Elapsed, Emission, Facts, Knock, Location, Momentum,
+    Pose, Run, Samples, Segment, Signals, SpawnInfo, Tail, Toucher, Turns,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -44,8 +45,14 @@ pub(crate) fn search_key(world: &World, words: &mut Vec<u64>) {
 }
 
 fn digest<const KEY: bool>(world: &World, sink: impl FnMut(u64)) {
-    let mut digest = Digest::<_, KEY> { sink, library: world.resource(), run: world.resource() };
-    digest.run(&world.resource::<Caches>().roster);
+    let mut digest = Digest::<_, KEY> {
+        sink,
+        library: world.resource(),
+        run: world.resource(),
+        roster: &world.resource::<Caches>().roster,
+        living: OnceCell::new(),
+    };
+    digest.run();
     records(world).for_each(|record| digest.actor(record));
 }
 
@@ -55,6 +62,8 @@ struct Digest<'a, S, const KEY: bool> {
     sink: S,
     library: &'a Library,
     run: &'a Run,
+    roster: &'a Roster,
+    living: OnceCell<Vec<ActorId>>,
 }
 
 /// Such words are summed, so that their order doesn't count.
@@ -105,12 +114,20 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         });
     }
 
-    fn run(&mut self, roster: &Roster) {
+    /// Ids only order actors, so one is known by how many come before it, and whether it is there.
+    fn rank(&self, id: ActorId) -> u64 {
+        let living = self.living.get_or_init(|| self.roster.living().collect());
+        living.binary_search(&id).map_or_else(|at| at << 1, |at| at << 1 | 1) as u64
+    }
+
+    fn run(&mut self) {
         let Run {
             outcome,
             shared,
             controls: controls @ Controls { turns, stick: _, waiting: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
+            // Each actor's are taken with it.
+            encounters: _,
             seen,
             ordinals,
             tiles,
@@ -132,11 +149,9 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         if let Some(Turns { ticks_left, begun: _ }) = *turns {
             self.word(ticks_left.into());
         }
-        // Ids only order actors, so a sender is known by how many come before it.
-        let ids: Vec<_> = if sent.is_empty() { Vec::new() } else { roster.living().collect() };
-        self.list(sent.iter(), |digest, &Emission { signal, by, from }| {
-            let (rank, is_there) = ids.binary_search(&by).map_or_else(|at| (at, 0), |at| (at, 1));
-            digest.word(named(catalog.signal_name(signal), (rank as u64) << 1 | is_there));
+        self.list(sent.iter(), |digest, &Emission { signal, by, to, from }| {
+            digest.word(named(catalog.signal_name(signal), digest.rank(by)));
+            digest.word(to.map_or(u64::MAX, |to| digest.rank(to)));
             digest.location(from);
         });
         self.ordinals(ordinals);
@@ -234,6 +249,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                 }
             }
         }
+        self.touches(id, behaviour);
         if let Some(Tail { segments, path, vacated: _ }) = tail {
             for points in [segments, path] {
                 self.list(points.iter(), |digest, &Segment { at, height }| {
@@ -244,11 +260,34 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         }
         let remembers = self.library.variant(mode).remembers;
         if let Some(blackboard) = blackboard.filter(|it| remembers || it.birth.is_some()) {
-            self.blackboard(blackboard, mode, touched);
+            self.blackboard(id, blackboard, mode, touched);
         }
     }
 
-    fn blackboard(&mut self, blackboard: &Blackboard, mode: &Mode, touched: TagSet) {
+    /// What the next Decide may ask about the latest tick's touches, besides their tags.
+    fn touches(&mut self, id: ActorId, Behaviour { uses, .. }: &Behaviour) {
+        let encounters = &self.run.encounters;
+        if uses.tail_feels != TagSet::NONE {
+            self.tags(encounters.touched_by_tail_of(id) & uses.tail_feels);
+        }
+        if uses.touchers == TagSet::NONE {
+            return;
+        }
+        let touchers: Vec<_> =
+            encounters.touchers_of(id).filter(|it| it.tag.meets(uses.touchers)).collect();
+        self.list(touchers.into_iter(), |digest, Toucher { of: _, tag, was }| {
+            let ActorCopy { id, location, speed, behaviour, params } = was;
+            let name = behaviour.map_or("", |it| &digest.library.catalog()[it].name);
+            digest.tags(*tag);
+            digest.word(named(name, digest.rank(*id)));
+            digest.location(*location);
+            // An expectation may be all that asks for it, and asking changes no hash.
+            digest.word(if KEY { speed.to_bits().into() } else { 0 });
+            digest.list(params.iter(), |digest, param| digest.word(param.billionths() as u64));
+        });
+    }
+
+    fn blackboard(&mut self, id: ActorId, blackboard: &Blackboard, mode: &Mode, touched: TagSet) {
         let Blackboard {
             state,
             stage,
@@ -316,13 +355,21 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         self.vector(*course);
         self.list(
             birth.iter(),
-            |digest, &SpawnInfo { name: ActorName { stem, ordinal }, home }| {
+            |digest, &SpawnInfo { name: ActorName { stem, ordinal }, home, parent, ends }| {
                 match KEY {
                     true => digest.pair(stem.index() as u32, digest.ordinal(stem, ordinal)),
                     // Its stream was seeded by its stem.
                     false => digest.word(ordinal.into()),
                 }
                 digest.vector(home);
+                let is_unparted = digest.run.encounters.is_unparted(id);
+                let parent = parent.filter(|&parent| {
+                    (behaviour.uses.parent || is_unparted) && digest.roster.entity(parent).is_some()
+                });
+                digest.word(
+                    parent.map_or(0, |parent| digest.rank(parent) << 1 | u64::from(is_unparted)),
+                );
+                digest.word(ends as u64);
             },
         );
     }

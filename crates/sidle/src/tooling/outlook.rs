@@ -4,7 +4,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Condition, Heading, TagSet, Target, cell_of};
+use sidle_format::{Condition, Ends, Heading, TagSet, Target, cell_of};
 
 use crate::eval::{Batch, SingleActor, WorldAccess, rotated};
 use crate::model::{Blackboard, Facts, RowMask};
@@ -19,6 +19,8 @@ pub struct Outlook {
     pub way: Vec<Vec2>,
     /// The points of its `route`.
     pub route: Vec<Vec2>,
+    /// What it does at the last of them.
+    pub ends: Ends,
     /// The outline of each `Sees`, `InLine`, `Within` and `InBox` that it now checks.
     /// All of an outline is in a straight line from the actor.
     pub zones: Vec<Vec<Vec2>>,
@@ -37,6 +39,7 @@ pub(crate) fn outlook(
         Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
         None => blackboard.route.to_vec(),
     };
+    let (_, ends) = library.route_shape(actor.id, Some(&blackboard));
     let mut me = SingleActor {
         entity,
         actor,
@@ -46,7 +49,8 @@ pub(crate) fn outlook(
         blackboard: Some(&mut blackboard),
     };
     let mut batch = world.single(&mut me);
-    let (stage, mut outlook) = (library.stage(batch.mode), Outlook { route, ..Outlook::default() });
+    let (stage, mut outlook) =
+        (library.stage(batch.mode), Outlook { route, ends, ..Outlook::default() });
     if let Some(heading) = stage.movement.heading() {
         let mut target = None;
         batch.first_targets(heading, RowMask::FIRST, &mut |_, first, _| target = Some(first));

@@ -10,6 +10,7 @@ pub(crate) mod record;
 pub(crate) mod roster;
 
 pub(crate) mod colliders;
+pub(crate) mod exceptions;
 pub(crate) mod ground;
 pub(crate) mod line_of_sight;
 pub(crate) mod neighbours;
@@ -25,6 +26,7 @@ use glam::IVec2;
 use sidle_format::cells_under;
 
 use self::colliders::{Collider, ColliderEdit, Colliders};
+use self::exceptions::Exceptions;
 use self::neighbours::Neighbours;
 use self::occupancy::Occupancy;
 use self::paths::Paths;
@@ -37,6 +39,7 @@ pub use self::actor::Actor;
 pub(crate) struct Space {
     pub occupancy: Occupancy,
     pub colliders: Colliders,
+    pub exceptions: Exceptions,
     pub neighbours: Neighbours,
     pub paths: Paths,
     pub searches: SearchCache,
@@ -48,6 +51,7 @@ impl Space {
         Self {
             occupancy,
             colliders: Colliders::default(),
+            exceptions: Exceptions::default(),
             neighbours: Neighbours::default(),
             paths: Paths::default(),
             searches: SearchCache::default(),

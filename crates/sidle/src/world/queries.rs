@@ -55,6 +55,12 @@ impl SpatialQueries<'_, '_> {
         Some(Neighbour::new(pose.at, pose.facing, entity, id))
     }
 
+    /// An actor's mode and pose, and its body if it has one.
+    pub fn actor(&self, entity: Entity) -> Option<(&Actor, &Pose, Option<&Body>)> {
+        let (_, pose, _, actor, body, _) = self.tagged.get(entity).ok()?;
+        Some((actor?, pose, body))
+    }
+
     /// Adds everything with the tag, in no particular order.
     pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Neighbour>) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };

@@ -4,7 +4,7 @@ use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{
-    ActorName, BehaviourId, Compass, Motor, Number, Start, StateId, Stream, TagSet, Value, cell_of,
+    ActorName, Compass, Ends, Motor, Number, Start, StateId, Stream, TagSet, Value, cell_of,
 };
 
 use super::caches::Caches;
@@ -131,44 +131,8 @@ impl Record {
             library,
             Blueprint { id, name: start.name, variant, state, pose, params: None, shared, tick: 0 },
         );
-        if let (Motion::Body(momentum), Some(velocity)) = (&mut record.motion, template.velocity) {
-            momentum.velocity = velocity.to_vec2();
-        }
+        record.throw(template.velocity.unwrap_or_default().to_vec2());
         record
-    }
-
-    /// An actor that the level didn't place. It comes last in actor order.
-    pub fn spawned(
-        library: &Library,
-        run: &mut Run,
-        roster: &mut Roster,
-        behaviour: BehaviourId,
-        pose: Pose,
-        params: Option<Vec<Number>>,
-    ) -> Self {
-        let stem = library
-            .catalog()
-            .actor_named(&library.catalog()[behaviour].name)
-            .unwrap_or_default()
-            .stem;
-        let (id, name, variant) = (
-            roster.new_id(),
-            run.new_name(stem),
-            library.variant_of_spawn(behaviour, params.is_some()),
-        );
-        Self::new(
-            library,
-            Blueprint {
-                id,
-                name,
-                variant,
-                state: StateId::default(),
-                pose,
-                params,
-                shared: &run.shared,
-                tick: run.tick,
-            },
-        )
     }
 
     pub fn new(library: &Library, seed: Blueprint) -> Self {
@@ -202,7 +166,7 @@ impl Record {
             tail.resize(length.min(sidle_format::limits::POPULATION as i64) as usize, pose.into());
             tail
         });
-        let birth = library.start(id).is_none().then_some(SpawnInfo { name, home: pose.at });
+        let birth = library.start(id).is_none().then_some(SpawnInfo::new(name, pose.at));
         let blackboard = (variant.has_blackboard || birth.is_some()).then(|| {
             let stem = library.catalog().stem(name.stem);
             let mut blackboard = Box::new(Blackboard {
@@ -233,6 +197,22 @@ impl Record {
             knock: None,
             tail,
             blackboard,
+        }
+    }
+
+    /// Sets a body going, without spin.
+    pub fn throw(&mut self, velocity: Vec2) {
+        if let Motion::Body(momentum) = &mut self.motion {
+            momentum.velocity = velocity;
+        }
+    }
+
+    /// Gives a spawn what an entry would give one of the level's own actors.
+    pub fn set_origin(&mut self, parent: Option<ActorId>, route: Box<[Vec2]>, ends: Ends) {
+        if let Some(Blackboard { birth: Some(birth), route: own, .. }) =
+            self.blackboard.as_deref_mut()
+        {
+            (birth.parent, birth.ends, *own) = (parent, ends, route);
         }
     }
 

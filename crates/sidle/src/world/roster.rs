@@ -12,12 +12,14 @@ use super::Actor;
 use super::caches::Caches;
 use super::record::Record;
 use crate::compile::Library;
-use crate::model::{ActorId, Blackboard, Run, Stride, Tail};
+use crate::model::{ActorCopy, ActorId, Blackboard, Run, Stride, Tail};
 
 pub(crate) struct Roster {
     /// By id; `None` for one that has gone.
     entities: Vec<Option<Entity>>,
     spawned: FxHashMap<ActorName, ActorId>,
+    /// While actions run, the parents that are themselves too new to have an entity.
+    pub unseated: FxHashMap<ActorId, ActorCopy>,
     counts: [u32; 64],
     /// The same for the host's own entities, counted afresh on each tick.
     pub guests: Option<[u32; 64]>,
@@ -30,6 +32,7 @@ impl Roster {
         Self {
             entities: vec![None; ids],
             spawned: FxHashMap::default(),
+            unseated: FxHashMap::default(),
             counts: [0; 64],
             guests: None,
             population: 0,
@@ -93,6 +96,21 @@ impl Roster {
         self.spawned.get(&name).copied().or_else(|| library.placed(name))
     }
 
+    /// Who spawned an actor, or whom its entry names. That one may have gone.
+    pub fn parent(
+        &self,
+        id: ActorId,
+        blackboard: Option<&Blackboard>,
+        library: &Library,
+    ) -> Option<ActorId> {
+        match library.start(id) {
+            Some((_, template)) => {
+                self.named(template.parent.as_ref()?.id, library).filter(|&parent| parent != id)
+            }
+            None => blackboard?.birth?.parent,
+        }
+    }
+
     /// How many actors, segments and guests have a tag.
     pub fn count(&self, tag: TagSet) -> u32 {
         tag.indexes()
@@ -149,15 +167,14 @@ pub(crate) fn close_gaps(world: &mut World) {
     world.resource_scope(|world, caches: Mut<Caches>| {
         let roster = &mut caches.into_inner().roster;
         let old = roster.entities.split_off(placed);
-        // A sender that has just gone keeps its place among the others for one more tick.
+        // One that the run still refers to, such as a sender that has just gone,
+        // keeps its place among the others for one more tick.
         let mut keep: Vec<_> = old.iter().map(Option::is_some).collect();
         let mut run = world.resource_mut::<Run>();
         let spawned = |id: ActorId| id.index().checked_sub(placed);
-        run.signals
-            .sent
-            .iter()
-            .filter_map(|sent| spawned(sent.by))
-            .for_each(|index| keep[index] = true);
+        for index in run.ids_mut().filter_map(|id| spawned(*id)) {
+            keep[index] = true;
+        }
         let renumbered: Vec<_> = (old.iter().zip(keep))
             .map(|(entity, keep)| {
                 let id = ActorId(roster.ids() as u32);
@@ -166,9 +183,15 @@ pub(crate) fn close_gaps(world: &mut World) {
             })
             .collect();
         let renumber = |id: &mut ActorId| *id = spawned(*id).map_or(*id, |index| renumbered[index]);
-        run.signals.sent.iter_mut().for_each(|sent| renumber(&mut sent.by));
+        run.ids_mut().for_each(renumber);
         roster.spawned.values_mut().for_each(renumber);
-        for entity in old.into_iter().flatten() {
+        for &entity in old.iter().flatten() {
+            if let Some(mut blackboard) = world.get_mut::<Blackboard>(entity)
+                && let Some(birth) = &mut blackboard.birth
+            {
+                birth.parent.take_if(|id| spawned(*id).is_some_and(|index| old[index].is_none()));
+                birth.parent.iter_mut().for_each(renumber);
+            }
             if let Some(mut actor) = world.get_mut::<Actor>(entity) {
                 renumber(&mut actor.id);
             }

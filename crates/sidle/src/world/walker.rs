@@ -98,12 +98,12 @@ impl Walker {
             Some(tags) => (tags, true),
             None => (space.occupancy.tags(cell), map.tile(cell).is_some()),
         };
-        if self.vacating == Some(cell) {
-            let stays = space
-                .occupancy
-                .contents(cell)
+        let is_vacated = self.vacating == Some(cell);
+        if is_vacated || space.exceptions.involves(self.entity) {
+            let contents = space.exceptions.contents(self.entity, cell, &space.occupancy);
+            let stays = contents
                 .into_iter()
-                .filter(|&(stamp, count)| stamp.tags != TagSet::TAIL || count > 1);
+                .filter(|&(stamp, count)| !is_vacated || stamp.tags != TagSet::TAIL || count > 1);
             tags = stays.map(|(stamp, _)| stamp.tags).collect();
         }
         if self.meets_bodies {
@@ -129,7 +129,10 @@ impl Walker {
                     >= collider.at.distance_squared(here.as_vec2())
                     && cells_under(collider.at, collider.radius).any(|under| under == here)
             };
-            collider.entity != me && collider.reaches(height, 1.0) && !parting()
+            collider.entity != me
+                && collider.reaches(height, 1.0)
+                && !parting()
+                && !space.exceptions.has(me, collider.entity)
         })
     }
 }

@@ -154,7 +154,7 @@ impl Maker {
             "C" => r#"Always | Chance(0.5) | Not(Sees(range: 5, width: 0.6)) | CanReach(Home) | Free(Wander) | Is("$F > 1")"#.into(),
             "d" => "North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest".into(),
             "t" => r#"Player | Player | Me | Sender($s) | Nearest($g) | Named("k1") | Named("k0#3") | Cell($n, $i) | Cell(-4, 900)
-                | Home | Waypoint | Remembered | Ahead(of: $t, by: $i) | Mirror(of: $t, through: Me)
+                | Parent | Toucher($g) | Home | Waypoint | Remembered | Ahead(of: $t, by: $i) | Mirror(of: $t, through: Me)
                 | Offset(of: $t, x: $i, heading: $h, by: $n) | Spot(near: $t, range: 2, beyond: $n, where: $C) | Spot(range: 1.5, least: "$F")"#.into(),
             "h" => format!(
                 "Forward | Forward | Back | Left | Right | $d | Input | Steer | Steer(queue: 3) | Toward($t) | Away($t) | Path($t) | Random | Wander | If($c, $h, $h) | Rotate($h, \"90 * $F\") | {}",
@@ -163,7 +163,7 @@ impl Maker {
                 }
             ),
             "c" => format!(
-                r#"Blocked | Blocked | Moved | AtEdge | Grounded | Arrived | Touches($g) | Touches($g) | After($n) | Every(0.3) | InState([$s]) | Finished
+                r#"Blocked | Blocked | Moved | AtEdge | Grounded | Arrived | Touches($g) | Touches($g) | TailTouches($g) | After($n) | Every(0.3) | InState([$s]) | Finished
                 | Within(range: $n, of: $t) | InBox(x: $n, y: $n) | Sees(range: 6, arc: 120, of: $t) | InLine(range: $n) | FacedBy($t)
                 | Free($d) | Ledge | OnTile($g) | CanReach($t) | Chance(0.1) | Signal($s) | Pressed("action") | Cleared($g)
                 | Is("$F > 1") | Sees(range: 6, width: $n) | AtLeast(Count($g), $n) | All([$c, $c]) | Any([$c, $c]) | Not($c) | Becomes($c) | {}"#,
@@ -171,7 +171,7 @@ impl Maker {
             ),
             "a" => format!(
                 r#"Turn(Left) | Turn(Right) | Turn(Back) | Face($h) | Remember($t) | NextWaypoint | Set("n", $n) | Add("n", $i)
-                | Add("mood", $i) | Emit($s) | Knock(heading: $h, by: $n, over: $n) | Knock(heading: $d, by: 2) | Teleport($t) | $u | Respawn | Despawn | {} | {}"#,
+                | Add("mood", $i) | Emit($s) | Tell($t, $s) | Knock(heading: $h, by: $n, over: $n) | Knock(heading: $d, by: 2) | Teleport($t) | $u | Respawn | Despawn | {} | {}"#,
                 if grid || !overlap { "Turn(Right)" } else { "Jump($n)" },
                 match (self.features.tails, overlap) {
                     (true, true) => "Grow(1) | Grow(-1)",
@@ -181,11 +181,12 @@ impl Maker {
             ),
             "r" => format!(
                 "(when: $c, do: [$a]) | (when: Becomes($c), do: [$a, $a]) | (when: $c, do: [$a], goto: $s) | (when: $c, goto: $s) | (when: $c, goto: Previous) | $o | {}",
-                if overlap { r#"(when: Chance(0.01), do: [Spawn(behaviour: "k$k", facing: $h, params: {"n": $p})])"# } else { "(when: Blocked, do: [$a])" }
+                if overlap { r#"(when: Chance(0.01), do: [Spawn(behaviour: "k$k", facing: $h, params: {"n": $p}, $x)])"# } else { "(when: Blocked, do: [$a])" }
             ),
             "o" => "(when: All([$c, Chance(0.003)]), do: [Win]) | (when: All([$c, Chance(0.003)]), do: [Lose]) | (when: $c, do: [$a])".into(),
             "u" if overlap => "SetTile(tile: '#', at: Ahead(of: $t, by: 2)) | SetTile(tile: '.', at: Ahead(of: Me, by: 1)) | SetTile(tile: '^', at: $t) | SetTile(tile: '~')".into(),
             "u" => "Turn(Back)".into(),
+            "x" => r#" | | at: $t | count: 2, state: $s | route: "way", ends: Bounce | route: [($n, 1), (3, $i)], ends: Stop"#.into(),
             "k" => return self.stream.below(BEHAVIOURS - 1).to_string(),
             "f" => " | | | face: $h".into(),
             "m" if grid => "Stand($f) | Step(speed: $p, heading: $h, $f) | Step(speed: $p, heading: $h) | Step(speed: $p) | Step(speed: $p, heading: $h, pushes: [$g, \"enemy\"]) | Step(every: $e, heading: $h, diagonal: true, $f)".into(),
@@ -231,6 +232,7 @@ impl Maker {
         let player = if self.features.other_players { "player: Nearest($g)" } else { "" };
         self.pick(&format!(
             r#"'{index}': (behaviour: "k{index}", facing: $d, route: [(1, 1), (9, 7)]),
+            | '{index}': (behaviour: "k{index}", route: "way", ends: Bounce, parent: "k3"),
             | '{index}': (behaviour: "k{index}", state: $s, params: {{"n": 0.5}}, {player}),"#
         ))
     }
@@ -304,6 +306,7 @@ impl Maker {
         format!(
             r#"(map: {rows:?}, tiles: {{'^': (height: {height}), '~': (tags: ["ice"], speed: {speed}), {tiles}}},
             tick_rate: {tick_rate}, {turn} {options}, legend: {{{legend}}},
+            routes: {{"way": [(2, 2), (8, 3), (4, 7)]}},
             actors: [
                 (behaviour: "food", count: 3),
                 (behaviour: "patrol_clockwise", count: 3, params: {{"speed": 1}}),

@@ -18,6 +18,7 @@ mod scene;
 mod search_key;
 mod sizes;
 mod snake;
+mod spawns;
 mod states;
 mod steps;
 mod threads;

@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{BehaviourId, CallId, Heading, Only, Param, Ref, SignalId, Target, Value, words};
+use super::{
+    BehaviourId, CallId, Ends, Heading, Only, Param, Ref, Route, SignalId, StateId, Target, Value,
+    words,
+};
 use crate::Table;
 
 words! {
@@ -19,7 +22,7 @@ words! {
         /// Notes where the target is. A missing one leaves the note as it was.
         #[word("Remember(target)")]
         Remember(Target),
-        /// Goes on to the next point of its route, round and round.
+        /// Goes on to the next point of its route. At the last, its `ends` says what happens.
         #[word("NextWaypoint")]
         NextWaypoint,
         /// Leaves the ground, if it is on it.
@@ -46,9 +49,14 @@ words! {
         /// Sends a signal.
         #[word(r#"Emit("name")"#)]
         Emit(Ref<SignalId>),
-        /// Makes an actor where this one is. Its first `enter` runs at once, and it moves from the
-        /// next tick.
-        #[word("Spawn(behaviour:, facing: Forward, params: {})")]
+        /// Sends a signal that only that actor hears.
+        #[word(r#"Tell(target, "name")"#)]
+        Tell(Target, Ref<SignalId>),
+        /// Makes `count` actors, and reads its other fields afresh for each. `state`, `route`,
+        /// `ends` and `velocity` are as in a level's entry. Each one's first `enter` runs at once,
+        /// and it moves from the next tick. It and its parent neither collide nor touch until they
+        /// have first been apart.
+        #[word("Spawn(behaviour:, at: Me, facing: Forward, count: 1, params: {}, state:, route:, ends: Loop, velocity:)")]
         Spawn {
             #[serde(alias = "behavior")]
             behaviour: Ref<BehaviourId>,
@@ -56,6 +64,15 @@ words! {
             facing: Heading,
             #[serde(default)]
             params: Table<Ref<Param>, Value>,
+            at: Option<Box<Target>>,
+            #[serde(default = "Value::thousandths::<1000>")]
+            count: Value,
+            state: Option<Ref<StateId>>,
+            #[serde(default)]
+            route: Route<(Value, Value)>,
+            #[serde(default)]
+            ends: Ends,
+            velocity: Option<Box<(Value, Value)>>,
         },
         /// Goes there, or to the nearest free cell, and restacks its tail. A body keeps its
         /// velocity.

@@ -38,6 +38,9 @@ words! {
         /// counts too. Never itself or its own tail.
         #[word(r#"Touches("tag")"#)]
         Touches(Ref<TagSet>),
+        /// One of its segments touches another actor, or another's segment, with that tag.
+        #[word(r#"TailTouches("tag")"#)]
+        TailTouches(Ref<TagSet>),
         /// It has been in this state for `s` seconds or more.
         #[word("After(s)")]
         After(Value),
@@ -107,7 +110,7 @@ words! {
         /// name.
         #[word("Chance(p)")]
         Chance(Value),
-        /// Someone emitted it in the last tick.
+        /// Someone emitted it, or told it to this actor, in the last tick.
         #[word(r#"Signal("name")"#)]
         Signal(Ref<SignalId>),
         /// The player pressed it in this tick.

@@ -195,7 +195,7 @@ words! {
         /// The actor itself. In a list of actions, as the earlier ones left it.
         #[word("Me")]
         Me,
-        /// The nearest who emitted it in the last tick, which may be itself.
+        /// The nearest who emitted it, or told it to this actor, in the last tick, which may be itself.
         #[word(r#"Sender("signal")"#)]
         Sender(Ref<SignalId>),
         /// The nearest other actor or segment with that tag. Ties go to the first in actor order.
@@ -204,13 +204,22 @@ words! {
         /// The actor with that name.
         #[word(r#"Named("name")"#)]
         Named(Ref<ActorName>),
+        /// Who spawned it, or the actor that its entry's `parent` names. One that has gone is
+        /// missing.
+        #[word("Parent")]
+        Parent,
+        /// Of the actors with that tag that it touched this tick, the first in actor order, as that
+        /// was before Move. It lasts through this tick's actions and the next Decide, even if it
+        /// despawns.
+        #[word(r#"Toucher("tag")"#)]
+        Toucher(Ref<TagSet>),
         /// A place, on the map or off it.
         #[word("Cell(x, y)")]
         Cell(Value, Value),
         /// Where it started.
         #[word("Home")]
         Home,
-        /// The current point of the `route` that the level gives it.
+        /// The current point of its `route`.
         #[word("Waypoint")]
         Waypoint,
         /// Where the target of its last `Remember` was then.

@@ -87,6 +87,8 @@ ids! {
     StemId,
     /// One of a level's templates.
     TemplateId,
+    /// One of a level's `routes`.
+    RouteId,
 }
 
 /// Where a param's value is kept.

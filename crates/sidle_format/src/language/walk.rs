@@ -5,11 +5,11 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
-use self::Slot::{Argument, Entry, Field, Half, Item};
+use self::Slot::{Argument, Coordinate, Entry, Field, Half, Item};
 use super::Range::NotNegative;
 use super::{
     Action, ActorName, BehaviourId, Body, ButtonId, Condition, Edge, Heading, Move, Param,
-    Quantity, Range, Ref, SignalId, StateId, Target, Value, Variable, Word,
+    Quantity, Range, Ref, Route, SignalId, StateId, Target, Value, Variable, Word,
 };
 use crate::{Place, Table, TagSet};
 
@@ -20,6 +20,8 @@ pub enum Slot {
     Field(&'static str),
     /// An entry of the list or the table in a named field.
     Entry(&'static str, usize),
+    /// One number of such an entry, which is a point.
+    Coordinate(&'static str, usize, usize),
     /// An unnamed argument.
     Argument(usize),
     /// An item of the list that is the only argument.
@@ -38,6 +40,7 @@ impl Slot {
         match self {
             Self::Field(name) => parent.field(name),
             Self::Entry(name, index) => parent.field(name).item(index),
+            Self::Coordinate(name, index, axis) => parent.field(name).item(index).item(axis),
             Self::Argument(index) => parent.item(index),
             Self::Item(index) => parent.item(0).item(index),
             Self::Half(index, half) => parent.item(0).item(index).item(half),
@@ -210,8 +213,8 @@ macro_rules! node {
             fn of_target(target: &'a $($mut)? Target, mut visit: impl FnMut(Slot, Self)) {
                 use Target::*;
                 match target {
-                    Player | Me | Home | Waypoint | Remembered => {}
-                    Nearest(tag) => visit(Argument(0), Self::Tag(tag)),
+                    Player | Me | Parent | Home | Waypoint | Remembered => {}
+                    Nearest(tag) | Toucher(tag) => visit(Argument(0), Self::Tag(tag)),
                     Named(name) => visit(Argument(0), Self::Actor(name)),
                     Sender(signal) => visit(Argument(0), Self::Signal(signal)),
                     Cell(x, y) => {
@@ -249,7 +252,9 @@ macro_rules! node {
                 use Condition::*;
                 match condition {
                     Blocked | Moved | AtEdge | Grounded | Arrived | Finished | Ledge | Always => {}
-                    Touches(tag) | OnTile(tag) | Cleared(tag) => visit(Argument(0), Self::Tag(tag)),
+                    Touches(tag) | TailTouches(tag) | OnTile(tag) | Cleared(tag) => {
+                        visit(Argument(0), Self::Tag(tag));
+                    }
                     After(seconds) => visit(Argument(0), Self::Value(seconds, NotNegative)),
                     Every(seconds) => visit(Argument(0), Self::Value(seconds, Range::Positive)),
                     Steps(count) => visit(Argument(0), Self::Value(count, Range::Count)),
@@ -314,10 +319,31 @@ macro_rules! node {
                         visit(Argument(1), Self::Value(value, Range::Any));
                     }
                     Emit(signal) => visit(Argument(0), Self::Signal(signal)),
-                    Spawn { behaviour, facing, params: Table(params) } => {
+                    Tell(target, signal) => {
+                        visit(Argument(0), Self::Target(target));
+                        visit(Argument(1), Self::Signal(signal));
+                    }
+                    // Its `state` is the other behaviour's, as the keys of its `params` are.
+                    Spawn { behaviour, facing, params, at, count, route, velocity, state: _, ends: _ } => {
+                        let Table(params) = params;
+                        visit(Field("count"), Self::Value(count, Range::Count));
+                        if let Some(at) = at {
+                            visit(Field("at"), Self::Target(at));
+                        }
                         visit(Field("facing"), Self::Heading(facing));
                         for (index, (_, value)) in (0..).zip(params) {
                             visit(Entry("params", index), Self::Value(value, Range::Any));
+                        }
+                        if let Route::Points(points) = route {
+                            for (index, (x, y)) in (0..).zip(points) {
+                                visit(Coordinate("route", index, 0), Self::Value(x, Range::Any));
+                                visit(Coordinate("route", index, 1), Self::Value(y, Range::Any));
+                            }
+                        }
+                        if let Some(velocity) = velocity {
+                            let (x, y) = &$($mut)? **velocity;
+                            visit(Entry("velocity", 0), Self::Value(x, Range::Any));
+                            visit(Entry("velocity", 1), Self::Value(y, Range::Any));
                         }
                         visit(Field("behaviour"), Self::Spawned(behaviour));
                     }

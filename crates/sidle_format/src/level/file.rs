@@ -5,7 +5,10 @@ use serde::Deserialize;
 
 use crate::language::BehaviourFile;
 use crate::text::{Version, whole};
-use crate::{BehaviourId, Compass, Number, Param, Ref, StateId, Table, TagSet, Target};
+use crate::{
+    ActorName, BehaviourId, Compass, Ends, Number, Param, Ref, Route, StateId, Table, TagSet,
+    Target,
+};
 
 #[derive(Deserialize)]
 #[serde(rename = "Level", deny_unknown_fields)]
@@ -22,6 +25,8 @@ pub(super) struct LevelFile {
     pub actors: Vec<ActorFile>,
     #[serde(default, alias = "behaviors")]
     pub behaviours: Table<String, BehaviourFile>,
+    #[serde(default)]
+    pub routes: Table<String, Vec<Point>>,
     pub tick_rate: Option<Number>,
     pub turn: Option<Number>,
     #[serde(default, deserialize_with = "whole")]
@@ -77,7 +82,10 @@ pub(super) struct ActorFile {
     #[serde(default)]
     pub params: Table<Ref<Param>, Number>,
     #[serde(default)]
-    pub route: Vec<Point>,
+    pub route: Route<Point>,
+    #[serde(default)]
+    pub ends: Ends,
+    pub parent: Option<Ref<ActorName>>,
     pub state: Option<Ref<StateId>>,
     pub player: Option<Box<Target>>,
     pub velocity: Option<Point>,

@@ -21,8 +21,9 @@ use self::map_source::MapSource;
 use crate::link::{Faults, Resolver};
 use crate::text::parse;
 use crate::{
-    ActorName, BehaviourId, Catalog, Compass, Diagnostics, Loader, Map, Number, OtherBuiltIns,
-    Param, ParamSpec, Place, Ref, Source, StateId, Table, Target, TemplateId, Value, limits,
+    ActorName, BehaviourId, Catalog, Compass, Diagnostics, Ends, Loader, Map, Number,
+    OtherBuiltIns, Param, ParamSpec, Place, Ref, Source, StateId, Table, Target, TemplateId, Value,
+    limits,
 };
 
 /// A level that has been checked and is ready to run. Cheap to clone.
@@ -52,6 +53,10 @@ pub struct Template {
     pub params: Table<Ref<Param>, Number>,
     /// Its waypoints.
     pub route: Vec<Point>,
+    /// What it does at the last of them.
+    pub ends: Ends,
+    /// What `Parent` means to it.
+    pub parent: Option<Ref<ActorName>>,
     /// The state that it starts in, if not the first.
     pub state: Option<Ref<StateId>>,
     /// What `Player` means to it.
@@ -132,6 +137,8 @@ impl Level {
         faults.check()?;
         let (map, legend_cells) =
             drawing.ok_or_else(|| map_source.place.error("this map can't be used"))?;
+        entries::check_routes(&map, &catalog, &top.field("routes"), &mut faults);
+        faults.check()?;
         let Placed { templates, footprints, starts, origins } =
             entries.place(&map, &legend_cells, seed, &catalog, &mut faults)?;
         let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
@@ -148,6 +155,7 @@ impl Level {
             starts,
             origins,
         };
+        entries::check_parents(&level, &mut faults);
         footprint::check(&level, &footprints, &mut faults);
         rows::check_set_tiles(&level, &mut faults);
         faults.check().map(|()| level)
@@ -332,6 +340,7 @@ fn catalog(
     };
     let shared = file.shared.iter().enumerate().map(share).collect();
     let mut catalog = Catalog::new(resolver, tick_rate.truncated() as u32, shared);
+    catalog.set_routes(std::mem::take(&mut file.routes));
     for (name, place) in written {
         catalog.declare(&name, &place, faults);
     }

@@ -51,6 +51,10 @@ pub struct Observed {
     pub touches: TagSet,
     /// How many of those with these tags it touches.
     pub counts: TagSet,
+    /// The first toucher with each of these tags.
+    pub touchers: TagSet,
+    /// Its tail's touches with these tags.
+    pub tail_touches: TagSet,
     /// The time and the steps spent in a state.
     pub clocks: bool,
     /// Whether the map's edge held it.
@@ -66,6 +70,16 @@ impl Behaviour {
     /// The tags whose touches someone counts.
     pub fn counted_touches(&self) -> TagSet {
         self.uses.counts | self.observed.counts
+    }
+
+    /// The tags that some `Toucher` asks about.
+    pub fn noticed_touchers(&self) -> TagSet {
+        self.uses.touchers | self.observed.touchers
+    }
+
+    /// The tags that some `TailTouches` asks about.
+    pub fn noticed_tail_touches(&self) -> TagSet {
+        self.uses.tail_feels | self.observed.tail_touches
     }
 
     /// Whether someone asks for the time or the steps that its actors spend in a state.

@@ -1,6 +1,6 @@
 //! What a behaviour needs from the engine, derived from its words' effects.
 
-use crate::{Access, Call, Condition, Effects, Formula, Node, TagSet, Value, Variable};
+use crate::{Access, Call, Condition, Effects, Formula, Node, TagSet, Target, Value, Variable};
 
 /// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
 #[derive(Clone, Debug, Default)]
@@ -37,8 +37,14 @@ pub struct Uses {
     pub returns: bool,
     /// It changes a param of its own.
     pub writes_params: bool,
-    /// The tags that its `Touches` ask about.
+    /// The tags whose touches it asks about, in any way.
     pub feels: TagSet,
+    /// The tags that its `Toucher`s ask about.
+    pub touchers: TagSet,
+    /// The tags that its `TailTouches` ask about.
+    pub tail_feels: TagSet,
+    /// It has `Parent`.
+    pub parent: bool,
     /// Its `Becomes` conditions, inner ones first, in the order of [`EdgeId`](crate::EdgeId).
     pub watches: Vec<Watch>,
     /// Its `Custom` calls, in the order of [`CallId`](crate::CallId).
@@ -70,6 +76,9 @@ impl Uses {
                 self.counts |= tag.id;
                 self.memory = true;
             }
+            Node::Condition(Condition::TailTouches(tag)) => self.tail_feels |= tag.id,
+            Node::Target(Target::Toucher(tag)) => self.touchers |= tag.id,
+            Node::Target(Target::Parent) => self.parent = true,
             _ => self.other_timers |= own.reads(Access::CLOCK),
         }
     }

@@ -7,7 +7,7 @@ use super::{Override, Scope, Watch};
 use crate::language::NodeMut;
 use crate::{
     Access, Action, Body, ButtonId, CallKind, Condition, EdgeId, Effects, Heading, Move, Node,
-    Only, Place, Range, SignalId, Slot, Target, Word, limits,
+    Only, Place, Range, Route, SignalId, Slot, Target, Word, limits,
 };
 
 impl Scope<'_> {
@@ -130,7 +130,19 @@ impl Scope<'_> {
         self.on_grid = on_grid;
         self.context = context;
         match action {
-            Action::Spawn { behaviour, params, .. } => {
+            Action::Spawn { behaviour, params, state, route, velocity, .. } => {
+                if let Route::Named(name) = route {
+                    self.catalog.link_route(name, || place.field("route"), self.faults);
+                }
+                if let Some(id) = self.catalog.behaviour_named(&behaviour.text) {
+                    if let Some(state) = state {
+                        let mut theirs = Scope::new(self.catalog, id, self.faults);
+                        state.id = theirs.state(&state.text, &place.field("state"));
+                    }
+                    if velocity.is_some() {
+                        self.catalog.thrown.push((id, place.field("velocity")));
+                    }
+                }
                 let table = place.field("params");
                 if let Some(id) = self.catalog.behaviour_named(&behaviour.text)
                     && self.catalog.link_keys(id, params, || table.clone(), self.faults)

@@ -1,13 +1,13 @@
-//! Words that can never have what they need: a route, something remembered, a script, or a player.
+//! Words that can never have what they need: a route, something remembered, a script, a tail, a parent, or a player.
 
 use sidle::TagSet;
 use sidle::format::{
-    Access, Behaviour, Condition, Heading, Node, StateId, Target, Template, TemplateId, cell_of,
+    Access, Action, Behaviour, Condition, Heading, Node, Target, Template, TemplateId, cell_of,
 };
 
 use super::may_be_player;
 use super::review::{Mention, Review, WarningKind};
-use crate::inventory::{Inventory, Nodes, reachable_states};
+use crate::inventory::{Inventory, Nodes, first_state, reachable_states};
 
 /// What a behaviour lacks in any level.
 pub(super) fn check_behaviour(behaviour: &Behaviour, nodes: &Nodes, review: &mut Review) {
@@ -28,6 +28,12 @@ pub(super) fn check_behaviour(behaviour: &Behaviour, nodes: &Nodes, review: &mut
                 "has no script",
                 "give it a `script`, or use `Arrived`, `After` or `Steps`",
             ),
+            Node::Condition(Condition::TailTouches(_)) => (
+                "TailTouches",
+                behaviour.has_tail(),
+                "has no tail",
+                "give it a `tail`, or use `Touches`",
+            ),
             _ => continue,
         };
         let mention = Mention { kind: WarningKind::Lack, word: name, owner: behaviour };
@@ -44,24 +50,43 @@ pub(super) fn check_level(inventory: &Inventory, review: &mut Review) {
     for (index, template) in inventory.level.templates().iter().enumerate() {
         if !review.is_full(WarningKind::Lack) {
             route(inventory, template, TemplateId::new(index), review);
+            parent(inventory, template, TemplateId::new(index), review);
         }
     }
     spawned_routes(inventory, review);
     player(inventory, review);
 }
 
-/// A spawn has no route, not even its parent's.
+/// An actor of the level whose every move is about a `Parent` that it lacks.
+fn parent(inventory: &Inventory, template: &Template, id: TemplateId, review: &mut Review) {
+    let behaviour = &inventory.level.catalog()[template.behaviour.id];
+    let is_parent = |node| matches!(node, Node::Target(Target::Parent));
+    if template.parent.is_none()
+        && behaviour.moves().all(|it| Node::Move(it).any(&is_parent))
+        && inventory.level.starts().iter().any(|start| start.template == id)
+    {
+        let reason = format!("this `{}` moves by its `Parent`, but has none", behaviour.name);
+        let remedy = r#"give its entry a `parent: "name"`, or have that actor `Spawn` it"#.into();
+        review.warn(WarningKind::Lack, &inventory.level.place_of_template(id), reason, remedy);
+    }
+}
+
+/// A spawn has only the route that its `Spawn` gives, and not its parent's.
 fn spawned_routes(inventory: &Inventory, review: &mut Review) {
     for (node, place) in inventory.in_play().flat_map(|(_, nodes)| nodes) {
-        let Node::Spawned(spawned) = node else { continue };
+        let Node::Action(action @ Action::Spawn { behaviour: spawned, route, .. }) = node else {
+            continue;
+        };
+        let Some((_, first)) = first_state(action).filter(|_| route.is_empty()) else { continue };
         let behaviour = &inventory.level.catalog()[spawned.id];
-        let reached = reachable_states(behaviour, [StateId::default()], |_| true);
+        let reached = reachable_states(behaviour, [first], |_| true);
         let states = behaviour.states.iter().zip(reached).filter(|(_, reached)| *reached);
         let stages = states.flat_map(|(state, _)| &state.stages);
         if stages.filter_map(|stage| stage.movement.heading()).any(needs_a_route) {
-            let reason = format!("`{spawned}` makes for its `Waypoint`, but a spawn has no route");
-            let remedy = "send it to a `Cell(x, y)` or a `Named` actor, or place it in the level with a `route`";
-            review.warn(WarningKind::Lack, place, reason, remedy.into());
+            let reason =
+                format!("`{spawned}` makes for its `Waypoint`, but this spawn has no route");
+            let remedy = "give the `Spawn` a `route: [(x, y), …]`, or the name of one of the level's `routes`";
+            review.warn(WarningKind::Lack, &place.field("behaviour"), reason, remedy.into());
         }
     }
 }

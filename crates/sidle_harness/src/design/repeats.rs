@@ -121,7 +121,7 @@ impl RuleCheck<'_> {
             | FacedBy(of)
             | CanReach(of) => !redirects && self.lingers(of),
             Arrived | Ledge | Grounded | Free(_) => !redirects,
-            Touches(tag) => touch_lasts(self.behaviour, tag.id, self.inventory),
+            Touches(tag) | TailTouches(tag) => touch_lasts(self.behaviour, tag.id, self.inventory),
             Cleared(tag) => !self.makes(tag.id),
             AtLeast(a, b) => self.is_steady(a) && self.is_steady(b),
             Is(formula) => self.is_steady(&Quantity::Value(formula.clone())),
@@ -155,7 +155,7 @@ impl RuleCheck<'_> {
             Action::Spawn { behaviour, .. } => self.catalog[behaviour.id].tags().meets(tag),
             Action::Grow(_) => tag == TagSet::TAIL,
             // Whoever hears it may.
-            Action::Emit(_) => true,
+            Action::Emit(_) | Action::Tell(..) => true,
             _ => false,
         })
     }

@@ -152,7 +152,8 @@ impl Sandbox {
             .actor(&template.behaviour.text)
             .ok()?
             .facing(template.facing)
-            .route(route);
+            .route(route)
+            .ends(template.ends);
         for (name, value) in template.params.iter() {
             actor = actor.param(&name.text, value.to_f64()).ok()?;
         }

@@ -1,16 +1,23 @@
 //! States that nothing leads to, and params that nothing uses.
 
 use sidle::Level;
-use sidle::format::{Behaviour, Catalog, StateId};
+use sidle::format::{Behaviour, Catalog, Node, StateId};
 
 use super::needs_a_host;
 use super::review::{Mention, Review, WarningKind};
-use crate::inventory::reachable_states;
+use crate::inventory::{first_state, reachable_states};
 
 pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
     let mut starts = vec![vec![StateId::default()]; catalog.behaviours().len()];
     for template in level.map_or(&[][..], Level::templates) {
         starts[template.behaviour.id.index()].extend(template.state.as_ref().map(|state| state.id));
+    }
+    for (node, _) in catalog.behaviours().flat_map(|(_, behaviour)| behaviour.nodes()) {
+        if let Node::Action(action) = node
+            && let Some((spawned, state)) = first_state(action)
+        {
+            starts[spawned.index()].push(state);
+        }
     }
     for ((_, behaviour), starts) in catalog.behaviours().zip(starts) {
         states(behaviour, starts, review);

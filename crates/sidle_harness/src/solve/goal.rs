@@ -138,7 +138,7 @@ impl Planner<'_> {
             After(seconds) => Goal::Outlast(owner, seconds.clone()),
             Signal(signal) => {
                 Goal::Any(self.causes(
-                    &|_, action| matches!(action, Action::Emit(sent) if sent.id == signal.id),
+                    &|_, action| matches!(action, Action::Emit(sent) | Action::Tell(_, sent) if sent.id == signal.id),
                 ))
             }
             InState(states) => Goal::Any(

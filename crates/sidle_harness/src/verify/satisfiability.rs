@@ -4,12 +4,12 @@
 use std::ops::RangeInclusive;
 
 use sidle::format::{
-    Access, Behaviour, BehaviourId, Condition, Heading, Node, Number, Quantity, Ref, Start, State,
-    StateId, Target, Template, Value, cells_covered,
+    Access, Action, Behaviour, BehaviourId, Condition, Heading, Node, Number, Quantity, Ref, Start,
+    State, Target, Template, Value, cells_covered,
 };
 use sidle::{TagSet, Tile};
 
-use crate::inventory::{Inventory, reachable_states, tags_with_tail};
+use crate::inventory::{Inventory, first_state, reachable_states, tags_with_tail};
 
 /// In a level that writes anything else, such as tiles or other actors, nothing is ruled out.
 const MODELLED_WRITES: Access = Access::OWN
@@ -27,6 +27,8 @@ pub(super) struct ActorAnalysis<'a> {
     behaviour: &'a Behaviour,
     /// `None` for a spawn.
     placed: Option<(Start, &'a Template)>,
+    /// Each `Spawn` that may have made it.
+    spawns: Vec<&'a Action>,
     /// For each state, whether it may get there.
     reaches: Vec<bool>,
     /// The tags that other actors and their segments may have.
@@ -52,12 +54,14 @@ impl<'a> ActorAnalysis<'a> {
             name: name.into(),
             behaviour,
             placed,
+            spawns: inventory.spawns_of(id).filter(|_| placed.is_none()).collect(),
             reaches: vec![true; behaviour.states.len()],
             others: others.map(|&other| tags_with_tail(&catalog[other])).collect(),
         };
-        let first = placed.map_or_else(StateId::default, |(_, template)| template.first_state());
+        let spawned_in = analysis.spawns.iter().filter_map(|spawn| Some(first_state(spawn)?.1));
+        let firsts = spawned_in.chain(placed.map(|(_, template)| template.first_state()));
         analysis.reaches =
-            reachable_states(behaviour, [first], |it| analysis.why_never(&it.when, true).is_none());
+            reachable_states(behaviour, firsts, |it| analysis.why_never(&it.when, true).is_none());
         Some(analysis)
     }
 
@@ -154,6 +158,9 @@ impl<'a> ActorAnalysis<'a> {
                 self.because(!self.states().any(ends), "has no script that ends")
             }
             Touches(tag) => self.why_untouched(tag),
+            TailTouches(tag) => {
+                self.because(!behaviour.has_tail(), "has no tail").or_else(|| self.why_alone(tag))
+            }
             OnTile(tag) => self.why_never_on(tag),
             Ledge => {
                 let is_flat = !self.inventory.tiles().iter().any(|tile| self.is_raised(tile));
@@ -206,12 +213,18 @@ impl<'a> ActorAnalysis<'a> {
                     "its target is `Player`, and no actor other than `{name}` has the tag `player`"
                 )
             }),
-            (Target::Nearest(tag), _) => self.why_alone(tag),
+            (Target::Nearest(tag) | Target::Toucher(tag), _) => self.why_alone(tag),
+            (Target::Parent, _) => {
+                let has_none = self.placed.is_some_and(|(_, it)| it.parent.is_none());
+                self.because(has_none, "isn't spawned, and its entry has no `parent`")
+            }
             (Target::Sender(signal), _) => self.why_unheard(&signal.text),
             (Target::Named(name), _) => (!self.inventory.has_actor(name.id))
                 .then(|| format!("the level has no actor `{name}`")),
             (Target::Waypoint, _) => {
-                let has_route = self.placed.is_some_and(|(_, it)| !it.route.is_empty());
+                let gives_one = |spawn: &&Action| matches!(spawn, Action::Spawn { route, .. } if !route.is_empty());
+                let has_route = self.placed.is_some_and(|(_, it)| !it.route.is_empty())
+                    || self.spawns.iter().any(gives_one);
                 self.because(!has_route, "has no route, and so no `Waypoint`")
             }
             (Target::Remembered, _) => {

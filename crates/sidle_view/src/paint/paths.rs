@@ -57,7 +57,7 @@ impl Painter<'_> {
             self.canvas.ring(point, self.width(0.36), thin, faint);
             self.canvas.text(point, self.width(0.45), &format!("{number}"), Ink::new(WHITE, 0.8));
         }
-        route.extend(route.first().copied());
+        route.extend(route.first().copied().filter(|_| outlook.ends == sidle::Ends::Loop));
         self.dashes(&route, thin, faint);
         for cell in self.pixels(&outlook.way) {
             self.canvas.disc(cell, self.width(0.1), Ink::new(SENSE, 0.9));

@@ -1,5 +1,6 @@
 //! The body motor: hands every body, segment and guest to the solver in actor order, and takes the results back.
 
+mod exceptions;
 pub(crate) mod solver;
 mod sweep;
 
@@ -14,8 +15,8 @@ use self::sweep::TailSweep;
 use super::order::Order;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    Body, Contact, Contacts, Facts, Form, HostMotor, Intent, Momentum, Physique, Pose,
-    PreviousPose, Radius, Tags, Tail, Unhindered,
+    ActorId, Body, Contact, Contacts, Facts, Form, HostMotor, Intent, Momentum, Part, Physique,
+    Pose, PreviousPose, Radius, Tags, Tail, Unhindered,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -30,6 +31,8 @@ pub(crate) struct DiscScratch {
     discs: Vec<Disc>,
     segments: Vec<Disc>,
     entities: Vec<Entity>,
+    /// Of the bodies, on a tick that has collision exceptions.
+    ids: Vec<ActorId>,
     /// Each with where it began the tick.
     guests: Vec<(Collider, Vec2)>,
     meetings: Vec<DiscContact>,
@@ -66,8 +69,17 @@ pub(crate) fn move_bodies(
     let space = &caches.space;
     let mut tables = SmallVec::<[_; 8]>::new();
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
-    let DiscScratch { order, solver, discs, segments, entities, guests: visitors, meetings, sweep } =
-        &mut *scratch;
+    let DiscScratch {
+        order,
+        solver,
+        discs,
+        segments,
+        entities,
+        ids,
+        guests: visitors,
+        meetings,
+        sweep,
+    } = &mut *scratch;
     let stretches = order.through(&tables, |table| table.1);
     discs.clear();
     entities.clear();
@@ -111,6 +123,13 @@ pub(crate) fn move_bodies(
         discs.push(Disc { owner, ..guest_disc(&library, guest).carried_from(*start) });
         entities.push(guest.entity);
     }
+    solver.passable.clear();
+    if !space.exceptions.pairs.is_empty() {
+        let actors = stretches.iter().flat_map(|it| &tables[it.table].1[it.rows.clone()]);
+        ids.clear();
+        ids.extend(actors.map(|actor| actor.id));
+        exceptions::apply(&caches, ids, discs, segments, &mut solver.passable);
+    }
     discs.append(segments);
 
     let tails_are_felt =
@@ -151,28 +170,29 @@ pub(crate) fn move_bodies(
         poses.mark_all_as_changed();
     }
 
-    contacts
-        .found
-        .extend(meetings.drain(..).filter_map(|meeting| contact(meeting, entities, &library)));
+    contacts.found.extend(
+        meetings.drain(..).filter_map(|meeting| contact(meeting, discs, entities, &library)),
+    );
 }
 
-/// `entities` has one for each disc but the segments, which have no rules, so only their tag counts.
+/// `entities` has one for each disc but the segments, which come last.
 pub(super) fn contact(
     meeting: DiscContact,
+    discs: &[Disc],
     entities: &[Entity],
     library: &Library,
 ) -> Option<Contact> {
-    let whole = |index: u32| entities.get(index as usize).copied();
+    let part = |index: u32| Part {
+        entity: entities[discs[index as usize].owner as usize],
+        is_segment: index as usize >= entities.len(),
+    };
     match meeting {
-        DiscContact::Discs(a, b) => match (whole(a), whole(b)) {
-            (Some(a), Some(b)) => Some(Contact::Pair(a, b)),
-            (a, b) => Some(Contact::Scenery(a.or(b)?, TagSet::TAIL)),
-        },
+        DiscContact::Discs(a, b) => Some(Contact::Pair(part(a), part(b))),
         DiscContact::Occupants(index, cell, among) => {
-            Some(Contact::Occupants(whole(index), cell, among))
+            Some(Contact::Occupants(part(index), cell, among))
         }
         DiscContact::Tile(index, cell) => Some(Contact::Scenery(
-            whole(index)?,
+            *entities.get(index as usize)?,
             library.map().tile(cell).unwrap_or(&Tile::FLOOR).tags,
         )),
     }
@@ -185,7 +205,8 @@ pub(super) fn segment_discs(
 ) -> impl Iterator<Item = Disc> {
     let segment = Disc {
         tags: TagSet::TAIL,
-        partners: library.tables.relations.felt_by(TagSet::TAIL),
+        partners: library.tables.relations.segment_partners(),
+
         ..fixed(head.at, head.height, head.physique, head.owner)
     };
     tail.places().map(move |at| Disc { at: at.at, height: at.height, ..segment })
@@ -236,6 +257,7 @@ fn fixed(at: Vec2, height: f32, physique: Physique, owner: u32) -> Disc {
         blocked_by: none,
         partners: none,
         owner,
+        ignored: Disc::NOBODY,
     }
 }
 

@@ -153,6 +153,7 @@ impl GridMotor<'_, '_, '_> {
         let (stride, pose) = (&mut table.strides[row], &mut table.poses[row]);
         let mode = self.library.mode(table.actors[row].mode);
         if table.facts[row].has(Facts::FOLLOWED | Facts::DISPLACED)
+            || self.space.exceptions.involves(table.entities[row])
             || slide(mode, stride, pose, self.library.map(), self.space).is_none()
         {
             self.step_in_full(tables, index, row);

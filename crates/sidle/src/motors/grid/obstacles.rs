@@ -6,7 +6,7 @@ use sidle_format::{Compass, TagSet};
 use super::step::{StepContext, Stepping};
 use crate::compile::Library;
 use crate::compile::palette::Occupant;
-use crate::model::{Bump, Contact, Directions, Note, Obstacle};
+use crate::model::{Bump, Contact, Directions, Note, Obstacle, Part};
 use crate::world::Space;
 use crate::world::walker::{StepProbe, Walker};
 
@@ -89,17 +89,16 @@ impl Stepping<'_> {
             .map_or(0, |tail| tail.segments().filter(|segment| segment.cell() == cell).count());
         let others =
             |&(stamp, count): &(Occupant, u32)| stamp.tags == TagSet::TAIL && count as usize > own;
-        if blocked_by.meets(TagSet::TAIL) && space.occupancy.contents(cell).iter().any(others) {
+        let contents = || space.exceptions.contents(entity, cell, &space.occupancy);
+        if blocked_by.meets(TagSet::TAIL) && contents().iter().any(others) {
             contacts.found.push(Contact::Scenery(entity, TagSet::TAIL));
         }
         for body in walker
             .bodies(cell, map, space)
             .filter(|body| walker.meets_bodies && body.tags.meets(blocked_by))
         {
-            contacts.found.push(match body.is_segment {
-                true => Contact::Scenery(entity, TagSet::TAIL),
-                false => Contact::Pair(entity, body.entity),
-            });
+            let body = Part { entity: body.entity, is_segment: body.is_segment };
+            contacts.found.push(Contact::Pair(Part::head(entity), body));
         }
     }
 }

@@ -8,7 +8,7 @@ use sidle_format::{Compass, TagSet};
 use super::step::Stepping;
 use super::{GridMotor, Table};
 use crate::compile::Library;
-use crate::model::{Contact, Directions, Facts, Note, toward};
+use crate::model::{Contact, Directions, Facts, Note, Part, toward};
 use crate::world::walker::Walker;
 
 /// Where those that may be pushed are. The grid holds no identities, so the tick's first push lists them.
@@ -94,6 +94,7 @@ impl GridMotor<'_, '_, '_> {
             };
             actor.id != pusher.actor.id
                 && !has_moved
+                && !self.space.exceptions.has(pusher.entity, table.entities[row])
                 && self.library.mode(actor.mode).stamp.tags.meets(pusher.mode.pushes)
         })
     }
@@ -130,7 +131,10 @@ impl GridMotor<'_, '_, '_> {
         let (stride, pose) = (&mut table.strides[row], &mut table.poses[row]);
         load.step(way, stride, pose, self.library, self.space, self.context);
         self.context.contacts.pushed.insert(load.entity, pusher.actor.id);
-        self.context.contacts.found.push(Contact::Pair(pusher.entity, load.entity));
+        self.context
+            .contacts
+            .found
+            .push(Contact::Pair(Part::head(pusher.entity), Part::head(load.entity)));
         if pusher.followed {
             self.context.journal.note(Note::Pushed(load.mode.stamp.tags & pusher.mode.pushes));
         } else if load.followed {

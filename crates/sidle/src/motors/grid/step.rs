@@ -58,6 +58,9 @@ impl Stepping<'_> {
         space.occupancy.lift_square(stride.cell(), mode);
         space.occupancy.put_square(to, mode);
         self.follow_through(direction, pose, library, space, context);
+        if space.exceptions.involves(self.entity) {
+            space.exceptions.place(self.entity, mode, to, context.tails.get(self.entity).ok());
+        }
         (stride.at, stride.facing) =
             (to.into(), if mode.turns && !self.displaced { direction } else { stride.facing });
         *pose = Pose {
@@ -127,5 +130,5 @@ impl Stepping<'_> {
 #[inline]
 pub(crate) fn swapped_with_tail(tail: &Tail, library: &Library, space: &Space) -> Option<IVec2> {
     let cell = tail.segments.back()?.cell();
-    space.occupancy.tags(cell).meets(library.tables.relations.felt_by(TagSet::TAIL)).then_some(cell)
+    space.occupancy.tags(cell).meets(library.tables.relations.segment_partners()).then_some(cell)
 }

@@ -107,7 +107,9 @@ impl Carried<'_, '_> {
             DiscContact::Discs(a, b) => is_subject(a) || is_subject(b),
             DiscContact::Occupants(index, ..) | DiscContact::Tile(index, _) => is_subject(index),
         });
-        self.contacts.found.extend(ours.filter_map(|meeting| contact(meeting, entities, library)));
+        self.contacts
+            .found
+            .extend(ours.filter_map(|meeting| contact(meeting, discs, entities, library)));
         discs.clear();
         entities.clear();
     }

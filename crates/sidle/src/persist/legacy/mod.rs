@@ -77,6 +77,7 @@ impl OldSnapshot {
         let sent = run.signals.sent.iter().map(|sent| Emission {
             signal: sent.signal,
             by: ActorId(sent.by.0),
+            to: None,
             from: sent.from.into(),
         });
         let run = Run {
@@ -139,7 +140,7 @@ fn record(old: &OldRecord, library: &Library) -> Option<Record> {
         last_moved: old.last_moved,
         course: old.course,
         drift: old.drift,
-        birth: old.birth.as_ref().map(|&OldBirth { name, home }| SpawnInfo { name, home }),
+        birth: old.birth.as_ref().map(|&OldBirth { name, home }| SpawnInfo::new(name, home)),
         ..Blackboard::default()
     });
     (is_itself && is_whole && old.pose.is_finite()).then(|| Record {

@@ -37,6 +37,11 @@ impl SavedGame<'_> {
                 .iter()
                 .all(|sent| sent.sender < self.actors.len() && is_location(sent.from))
             && self.actors.iter().all(|actor| is_usable(actor.home) && has_origin(actor))
+            && self
+                .encounters
+                .touchers
+                .iter()
+                .all(|toucher| is_location(toucher.location) && toucher.speed.is_finite())
             && states().all(SavedState::is_sound)
     }
 }

@@ -6,8 +6,8 @@ use sidle_format::{ActorName, Catalog, Map, Node, Number, ParamSpec, TagSet, Tem
 use super::form::*;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Knock, Run, Samples, Signals, Tail,
-    Turns,
+    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Knock, Run,
+    Samples, Signals, Tail, Toucher, Turns,
 };
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
@@ -25,6 +25,7 @@ impl<'a> SavedGame<'a> {
             shared,
             controls: controls @ Controls { waiting, turns, stick: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
+            encounters,
             seen,
             ordinals,
             tiles,
@@ -32,20 +33,27 @@ impl<'a> SavedGame<'a> {
             ended_by: _,
         } = &state.run;
         let placed = level.starts().len();
-        let ids =
-            state.actors.iter().map(|record| record.id).chain(sent.iter().map(|sent| sent.by));
+        let mut run = state.run.clone();
+        let ids = state.actors.iter().map(|record| record.id).chain(run.ids_mut().map(|id| *id));
         let mut spawned: Vec<_> = ids.filter(|id| id.index() >= placed).collect();
         spawned.sort_unstable();
         spawned.dedup();
-        let signal = |&Emission { signal, by, from }: &Emission| SavedSignal {
+        let index =
+            |id: ActorId| spawned.binary_search(&id).map_or(id.index(), |rank| placed + rank);
+        let if_there = |id| {
+            state.actors.binary_search_by_key(&id, |record| record.id).is_ok().then(|| index(id))
+        };
+        let signal = |&Emission { signal, by, to, from }: &Emission| SavedSignal {
             name: catalog.signal_name(signal).into(),
-            sender: spawned.binary_search(&by).map_or(by.index(), |rank| placed + rank),
+            sender: index(by),
+            hearer: to.map(index),
             from: from.into(),
         };
         let mut records = state.actors.iter().peekable();
         let ids = (0..placed as u32).map(ActorId).chain(spawned.iter().copied());
-        let actors = ids
-            .map(|id| actor(id, records.next_if(|record| record.id == id), library, shared, *tick));
+        let actors = ids.map(|id| {
+            actor(id, records.next_if(|record| record.id == id), if_there, library, shared, *tick)
+        });
         let on_actors = library.actor_tags();
         Self {
             tick: *tick,
@@ -63,6 +71,7 @@ impl<'a> SavedGame<'a> {
                 SavedTurns { begun, ticks_left, length }
             }),
             signals: sent.iter().map(signal).collect(),
+            encounters: SavedEncounters::of(encounters, index, catalog),
             seen: catalog.tag_names(*seen & on_actors).map(Text::from).collect(),
             seen_on_guests: catalog
                 .tag_names(TagSet(seen.0 & !on_actors.0))
@@ -83,10 +92,50 @@ impl<'a> SavedGame<'a> {
     }
 }
 
+impl<'a> SavedEncounters<'a> {
+    fn of(encounters: &Encounters, index: impl Fn(ActorId) -> usize, catalog: &'a Catalog) -> Self {
+        let Encounters { touchers, tail_touches, unparted } = encounters;
+        let toucher = |Toucher { of, tag, was }: &Toucher| {
+            let ActorCopy { id, location, speed, behaviour, params } = was;
+            let behaviour = behaviour.map(|id| &catalog[id]);
+            let names =
+                behaviour.iter().flat_map(|it| &it.params).map(|spec| Text::from(&*spec.name));
+            SavedToucher {
+                of: index(*of),
+                tag: catalog.tag_names(*tag).next().unwrap_or_default().into(),
+                actor: (*id != ActorId::GUEST).then(|| index(*id)),
+                location: (*location).into(),
+                speed: *speed,
+                behaviour: behaviour.map(|it| Text::from(&*it.name)),
+                params: names.zip(params.iter().map(|value| value.billionths())).collect(),
+            }
+        };
+        let by_tag = |&(owner, tags): &(ActorId, TagSet)| {
+            let owner = index(owner);
+            catalog.tag_names(tags).map(move |tag| (owner, tag.into()))
+        };
+        Self {
+            touchers: touchers.iter().map(toucher).collect(),
+            tail_touches: tail_touches.iter().flat_map(by_tag).collect(),
+            unparted: unparted.iter().map(|&[spawn, _]| index(spawn)).collect(),
+        }
+    }
+}
+
 impl<'a> SavedEntry<'a> {
     pub fn of(template: &'a Template) -> Self {
-        let Template { behaviour, facing, params, route, state, player, velocity, named } =
-            template;
+        let Template {
+            behaviour,
+            facing,
+            params,
+            route,
+            ends,
+            parent,
+            state,
+            player,
+            velocity,
+            named,
+        } = template;
         Self {
             behaviour: Text::from(&*behaviour.text),
             named: *named,
@@ -96,6 +145,8 @@ impl<'a> SavedEntry<'a> {
                 .map(|(name, value)| (Text::from(&*name.text), value.billionths()))
                 .collect(),
             route: route.iter().map(|point| point.to_vec2()).collect(),
+            ends: *ends,
+            parent: parent.as_ref().map(|parent| Text::from(&*parent.text)),
             state: state.as_ref().map(|state| Text::from(&*state.text)),
             player: player.as_ref().map(|target| Node::Target(target).to_string()),
             velocity: velocity.map(|velocity| velocity.to_vec2()),
@@ -130,6 +181,7 @@ fn params<'a>(
 fn actor<'a>(
     id: ActorId,
     record: Option<&Record>,
+    index_if_there: impl Fn(ActorId) -> Option<usize>,
     library: &'a Library,
     shared: &[Number],
     tick: u32,
@@ -150,6 +202,8 @@ fn actor<'a>(
             let spawn = SavedSpawn {
                 behaviour: Text::from(&*catalog[variant.behaviour].name),
                 has_own_params: variant.private,
+                parent: birth.parent.and_then(index_if_there),
+                ends: birth.ends,
             };
             (name(birth.name, catalog), birth.home, Origin::Spawned(Box::new(spawn)))
         }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
-use sidle_format::{Compass, Input, Outcome};
+use sidle_format::{Compass, Ends, Input, Outcome};
 
 use crate::compile::registry::Addition;
 use crate::model::{EdgeState, Location, Momentum, Pose, Segment};
@@ -28,6 +28,7 @@ pub(crate) struct SavedGame<'a> {
     /// Only in a turn-based level.
     pub turns: Option<SavedTurns>,
     pub signals: Vec<SavedSignal<'a>>,
+    pub encounters: SavedEncounters<'a>,
     /// The tags that actors have had, and those that only the host's own entities have.
     pub seen: Vec<Text<'a>>,
     pub seen_on_guests: Vec<Text<'a>>,
@@ -86,7 +87,32 @@ pub(crate) struct SavedSignal<'a> {
     pub name: Text<'a>,
     /// Its place among the `actors`.
     pub sender: usize,
+    /// The same, for the one that it was told to.
+    pub hearer: Option<usize>,
     pub from: SavedLocation,
+}
+
+/// Actors go by their places among the `actors`.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedEncounters<'a> {
+    pub touchers: Vec<SavedToucher<'a>>,
+    /// An owner, and a tag that its tail touched.
+    pub tail_touches: Vec<(usize, Text<'a>)>,
+    /// Spawns that have yet to be apart from their parents.
+    pub unparted: Vec<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedToucher<'a> {
+    pub of: usize,
+    pub tag: Text<'a>,
+    /// `None` for one of the host's own entities, as `behaviour` is.
+    pub actor: Option<usize>,
+    pub location: SavedLocation,
+    pub speed: f32,
+    pub behaviour: Option<Text<'a>>,
+    /// In billionths.
+    pub params: Vec<(Text<'a>, i64)>,
 }
 
 /// What the level said of some actors. If it now says otherwise, they start again.
@@ -97,6 +123,8 @@ pub(crate) struct SavedEntry<'a> {
     pub facing: Compass,
     pub params: Vec<(Text<'a>, i64)>,
     pub route: Vec<Vec2>,
+    pub ends: Ends,
+    pub parent: Option<Text<'a>>,
     pub state: Option<Text<'a>>,
     pub player: Option<String>,
     pub velocity: Option<Vec2>,
@@ -119,7 +147,7 @@ pub(crate) enum Origin<'a> {
         scattered: bool,
     },
     Spawned(Box<SavedSpawn<'a>>),
-    /// A spawn that has gone, and is listed only as the sender of a signal.
+    /// A spawn that has gone, and is listed only for a signal or an encounter.
     Unknown,
 }
 
@@ -127,6 +155,9 @@ pub(crate) enum Origin<'a> {
 pub(crate) struct SavedSpawn<'a> {
     pub behaviour: Text<'a>,
     pub has_own_params: bool,
+    /// Its place among the `actors`, unless it has gone.
+    pub parent: Option<usize>,
+    pub ends: Ends,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -97,9 +97,11 @@ fn pair_off<'a>(
 
 impl SavedEntry<'_> {
     fn is_like(&self, new: &SavedEntry, is_same_point: impl Fn(Vec2, Vec2) -> bool) -> bool {
-        let Self { behaviour, named, facing, params, route, state, player, velocity } = self;
+        let Self { behaviour, named, facing, params, route, ends, parent, state, player, velocity } =
+            self;
         (behaviour, named, facing, params) == (&new.behaviour, &new.named, &new.facing, &new.params)
             && (state, player, velocity) == (&new.state, &new.player, &new.velocity)
+            && (ends, parent) == (&new.ends, &new.parent)
             && route.len() == new.route.len()
             && route.iter().zip(&new.route).all(|(&old, &new)| is_same_point(old, new))
     }

@@ -13,8 +13,8 @@ use super::identity::{Counterpart, counterparts};
 use super::shift::Shift;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Knock, Location, Momentum,
-    Pose, Run, Samples, Segment, Stride, Tail, TileEdits, Turns,
+    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Facts, Knock,
+    Location, Momentum, Pose, Run, Samples, Segment, Stride, Tail, TileEdits, Toucher, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
 use crate::world::room::eviction::walls_on;
@@ -60,6 +60,7 @@ pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
     importer.placed(&mut new_ids);
     importer.spawned(&mut new_ids);
     importer.signals(&new_ids);
+    importer.encounters(&new_ids);
     importer.result
 }
 
@@ -170,7 +171,10 @@ impl Importer<'_> {
                 shared: &self.shared,
                 tick: self.saved.tick,
             };
-            self.carry(now, Record::new(library, blueprint), index);
+            let mut fresh = Record::new(library, blueprint);
+            let parent = spawn.parent.and_then(|parent| *new_ids.get(parent)?);
+            fresh.set_origin(parent.filter(|&parent| parent < id), Box::default(), spawn.ends);
+            self.carry(now, fresh, index);
         }
     }
 
@@ -187,10 +191,51 @@ impl Importer<'_> {
             Some(Emission {
                 signal,
                 by: (*new_ids.get(sent.sender)?)?,
+                to: match sent.hearer {
+                    Some(hearer) => Some((*new_ids.get(hearer)?)?),
+                    None => None,
+                },
                 from: self.location(sent.from),
             })
         });
         self.result.run.signals.sent = sent.collect();
+    }
+
+    fn encounters(&mut self, new_ids: &[Option<ActorId>]) {
+        let catalog = self.library.catalog();
+        let saved = &self.saved.encounters;
+        let id = |index: usize| *new_ids.get(index)?;
+        let toucher = |saved: &SavedToucher| {
+            let behaviour = saved.behaviour.as_ref().and_then(|name| catalog.behaviour_named(name));
+            let value = |spec: &ParamSpec| {
+                let kept = saved.params.iter().find(|(name, _)| **name == *spec.name);
+                kept.map_or(spec.value, |&(_, value)| Number::from_billionths(value))
+            };
+            let was = ActorCopy {
+                id: saved.actor.map_or(Some(ActorId::GUEST), id)?,
+                location: self.location(saved.location),
+                speed: saved.speed,
+                behaviour,
+                params: behaviour.iter().flat_map(|&it| &catalog[it].params).map(value).collect(),
+            };
+            Some(Toucher { of: id(saved.of)?, tag: catalog.tag_named(&saved.tag)?, was })
+        };
+        let tail_touch = |(owner, tag): &(usize, Text)| id(*owner).zip(catalog.tag_named(tag));
+        let pair = |&index: &usize| {
+            let Origin::Spawned(spawn) = &self.saved.actors.get(index)?.origin else { return None };
+            Some([id(index)?, id(spawn.parent?)?]).filter(|[spawn, parent]| parent < spawn)
+        };
+        let mut encounters = Encounters {
+            touchers: saved.touchers.iter().filter_map(toucher).collect(),
+            tail_touches: saved.tail_touches.iter().filter_map(tail_touch).collect(),
+            unparted: saved.unparted.iter().filter_map(pair).collect(),
+        };
+        // An edit may have changed the order of actors.
+        encounters.touchers.sort_by_key(|toucher| toucher.of);
+        encounters.tail_touches.sort_by_key(|&(owner, _)| owner);
+        encounters.unparted.sort_unstable();
+        encounters.unparted.dedup();
+        self.result.run.encounters = encounters;
     }
 
     /// `fresh` is the same actor as this version of the level would start it.

@@ -3,6 +3,7 @@
 //! Invariant: a behaviour never moves anything. It states an intent, and a motor acts on that.
 
 mod drives;
+mod parting;
 mod rates;
 
 mod steps;
@@ -109,11 +110,21 @@ fn choose(
     world.run.signals.begin_tick();
     world.space.paths.begin_tick(world.run.tick);
     world.expire_indexes();
+    parting::update(&mut world, journal.followed().is_some());
 
     if steps::decide(&world, &mut steppers, pending) {
         world.space.colliders.refresh(world.queries, world.library);
     }
     drives::decide(&world, &mut drivers, pending);
+
+    world.run.encounters.forget_touches();
+    for entity in world.space.exceptions.members() {
+        if let Ok((_, _, _, mut stride, mut facts, ..)) = steppers.get_mut(entity) {
+            // Coasting makes no exceptions.
+            *facts = facts.without(Facts::ALWAYS_STEPS);
+            stride.routine = CodeSet::NONE;
+        }
+    }
 
     journal.begin_tick();
     if let Some(followed) = journal.followed() {

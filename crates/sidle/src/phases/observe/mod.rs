@@ -7,6 +7,7 @@ mod cells;
 mod displaced;
 mod edges;
 mod stacks;
+mod touchers;
 mod touches;
 
 use bevy_ecs::prelude::*;

@@ -11,7 +11,8 @@ use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidle_format::TagSet;
 
-use crate::model::{ActorId, Among};
+use crate::model::{ActorId, Among, Part};
+use crate::world::exceptions::Exceptions;
 
 /// Up to this many in a cell all meet whatever comes.
 const SHALLOW: usize = 64;
@@ -34,6 +35,12 @@ pub(super) struct Visitor {
     pub to: IVec2,
 }
 
+impl Visitor {
+    pub fn part(&self) -> Part {
+        Part { entity: self.entity, is_segment: self.is_segment }
+    }
+}
+
 /// Each method takes the same visitors, in order of cell and then of actor.
 #[derive(Default)]
 pub(super) struct Stacks {
@@ -50,7 +57,7 @@ pub(super) struct Stacks {
 }
 
 impl Stacks {
-    pub fn find(&mut self, visitors: &[Visitor], counted: TagSet) {
+    pub fn find(&mut self, visitors: &[Visitor], counted: TagSet, exceptions: &Exceptions) {
         self.samples.clear();
         self.counting.clear();
         self.bumpers.clear();
@@ -71,7 +78,8 @@ impl Stacks {
             }
             let mut ends = FxHashMap::<_, [usize; 2]>::default();
             for (index, one) in stack.iter().enumerate() {
-                let kind = (one.tags, one.is_segment, one.from, one.to);
+                let is_excepted = exceptions.parent_of(one.entity).is_some();
+                let kind = (one.tags, one.is_segment, is_excepted, one.from, one.to);
                 ends.entry(kind).or_insert([index; 2])[1] = index;
             }
             let mut chosen: Vec<_> = ends.into_values().flatten().collect();

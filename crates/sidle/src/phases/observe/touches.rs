@@ -10,8 +10,11 @@ use rustc_hash::FxHashSet;
 use sidle_format::TagSet;
 
 use super::stacks::{Kind, Stacks, Visitor};
+use super::touchers::Touchers;
 use crate::compile::Library;
-use crate::model::{Blackboard, Contact, Contacts, Facts, Segment, Stride, Tags, Tail, Touch};
+use crate::model::{
+    Blackboard, Contact, Contacts, Encounters, Facts, Part, Run, Segment, Stride, Tags, Tail, Touch,
+};
 use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::occupancy::Occupants;
@@ -38,6 +41,8 @@ pub(crate) struct TouchFinder<'w, 's> {
     actors: Query<'w, 's, (&'static Actor, &'static mut Facts)>,
     tags: Query<'w, 's, &'static Tags>,
     blackboards: Query<'w, 's, &'static mut Blackboard>,
+    run: ResMut<'w, Run>,
+    touchers: Touchers<'w, 's>,
     scratch: Local<'s, Scratch>,
 }
 
@@ -45,9 +50,13 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
     let (mut contacts, mut scratch) =
         (std::mem::take(&mut *finder.contacts), std::mem::take(&mut *finder.scratch));
     finder.find_visitors(&contacts, &mut scratch);
-    scratch.stacks.find(&scratch.visitors, finder.library.tables.counted);
+    scratch.stacks.find(
+        &scratch.visitors,
+        finder.library.tables.counted,
+        &finder.caches.space.exceptions,
+    );
     for bump in &contacts.bumps {
-        scratch.stacks.expect(bump.cell, || finder.kind(Some(bump.entity)), bump.id);
+        scratch.stacks.expect(bump.cell, || finder.kind(Part::head(bump.entity)), bump.id);
     }
     for group in scratch.visitors.chunk_by(|a, b| a.cell == b.cell) {
         if group.len() > 1 {
@@ -55,22 +64,25 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
         }
     }
     for bump in contacts.bumps.drain(..) {
-        let kind @ (tags, blocked_by) = finder.kind(Some(bump.entity));
+        let kind @ (tags, blocked_by) = finder.kind(Part::head(bump.entity));
         // Those before it in actor order, and whatever they pushed, had already moved.
         let was_there = |other: &&Visitor| {
             let mover = contacts.pushed.get(&other.entity).unwrap_or(&other.id);
             bump.cell == if *mover < bump.id { other.to } else { other.from }
         };
-        for other in scratch
-            .stacks
-            .bumped(&scratch.visitors, bump.cell, kind, bump.id)
-            .iter()
-            .chain(scratch.stacks.counted_or_counting(bump.cell, tags, finder.counts(bump.entity)))
-            .filter(was_there)
-            .filter(|other| !other.is_segment && other.tags.meets(blocked_by))
+        let met = scratch.stacks.bumped(&scratch.visitors, bump.cell, kind, bump.id);
+        let more = scratch.stacks.counted_or_counting(bump.cell, tags, finder.counts(bump.entity));
+        for other in
+            met.iter().chain(more).filter(was_there).filter(|other| other.tags.meets(blocked_by))
         {
-            finder.note(bump.entity, Some(other.entity), other.tags);
-            finder.note(other.entity, Some(bump.entity), tags);
+            // The grid motor has told it of any segment.
+            if !other.is_segment {
+                finder.meet(Part::head(bump.entity), other.part(), other.tags);
+            }
+            if !(other.is_segment && other.id > bump.id && finder.has_left(other.entity, bump.cell))
+            {
+                finder.meet(other.part(), Part::head(bump.entity), tags);
+            }
         }
     }
     for contact in contacts.found.drain(..) {
@@ -80,19 +92,15 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
             Contact::Occupants(body, cell, among) => {
                 let (tags, _) = finder.kind(body);
                 let is_first = scratch.stacks.reach(cell, tags, among);
-                let counts = body.map_or(TagSet::NONE, |body| finder.counts(body));
+                let counts =
+                    if body.is_segment { TagSet::NONE } else { finder.counts(body.entity) };
                 let met = scratch
                     .stacks
                     .reached(&scratch.visitors, cell, is_first)
                     .iter()
                     .chain(scratch.stacks.counted_or_counting(cell, tags, counts));
                 for other in met.filter(|other| other.to == cell && among.includes(other.tags)) {
-                    match (body, other.is_segment) {
-                        (Some(body), false) => finder.pair(body, other.entity),
-                        (Some(body), true) => finder.note(body, None, TagSet::TAIL),
-                        (None, false) => finder.note(other.entity, None, TagSet::TAIL),
-                        (None, true) => {}
-                    }
+                    finder.pair(body, other.part());
                 }
             }
         }
@@ -100,6 +108,18 @@ pub(super) fn find_touches(mut finder: TouchFinder) {
     if finder.library.tables.counted != TagSet::NONE {
         finder.count(&mut scratch.counted);
     }
+    let Encounters { touchers, tail_touches, .. } = &mut finder.run.encounters;
+    tail_touches.sort_unstable_by_key(|&(owner, tags)| (owner, tags.0));
+    tail_touches.dedup();
+    let blackboard_of = |entity| finder.blackboards.get(entity).ok();
+    let has_moved = |entity| finder.actors.get(entity).is_ok_and(|(_, facts)| facts.moved());
+    finder.touchers.settle(
+        &finder.library,
+        &finder.caches.profiles,
+        has_moved,
+        blackboard_of,
+        touchers,
+    );
     contacts.cells.clear();
     (*finder.contacts, *finder.scratch) = (contacts, scratch);
 }
@@ -224,7 +244,8 @@ impl TouchFinder<'_, '_> {
     /// Those who share the cell, or who swapped it for a neighbour.
     fn meet_in_cell(&mut self, group: &[Visitor], stacks: &Stacks) {
         let samples = stacks.sample(group);
-        for me in group.iter().filter(|me| !me.is_segment) {
+        let tails_feel = self.library.tables.relations.tail_feels != TagSet::NONE;
+        for me in group.iter().filter(|me| !me.is_segment || tails_feel) {
             for other in samples
                 .iter()
                 .chain(stacks.counted(me.cell, me.counts))
@@ -233,20 +254,16 @@ impl TouchFinder<'_, '_> {
                 if (me.to == me.cell && other.to == me.cell)
                     || (me.to == other.from && me.from == other.to)
                 {
-                    self.note(me.entity, (!other.is_segment).then_some(other.entity), other.tags);
+                    self.meet(me.part(), other.part(), other.tags);
                 }
             }
         }
     }
 
-    /// `None` is a body's segment.
-    fn kind(&self, entity: Option<Entity>) -> Kind {
-        let Some(entity) = entity else { return (TagSet::TAIL, TagSet::ALL) };
-        let blocked_by = |(actor, _): (&Actor, _)| self.library.mode(actor.mode).blocked_by;
-        (
-            self.tags.get(entity).map_or(TagSet::NONE, |tags| tags.0),
-            self.actors.get(entity).map_or(TagSet::NONE, blocked_by),
-        )
+    /// Whether an actor's head stepped out of a cell in this tick.
+    fn has_left(&self, entity: Entity, cell: IVec2) -> bool {
+        self.steppers.get(entity).is_ok_and(|(_, _, stride, ..)| stride.previous_cell() == cell)
+            && self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved())
     }
 
     /// The tags whose touches it counts.
@@ -280,19 +297,54 @@ impl TouchFinder<'_, '_> {
         }
     }
 
-    fn pair(&mut self, a: Entity, b: Entity) {
-        for (actor, other) in [(a, b), (b, a)] {
-            self.note(actor, Some(other), self.tags.get(other).map_or(TagSet::NONE, |tags| tags.0));
+    fn kind(&self, part: Part) -> Kind {
+        if part.is_segment {
+            return (TagSet::TAIL, TagSet::ALL);
+        }
+        let blocked_by = |(actor, _): (&Actor, _)| self.library.mode(actor.mode).blocked_by;
+        (self.tags_of(part), self.actors.get(part.entity).map_or(TagSet::NONE, blocked_by))
+    }
+
+    fn tags_of(&self, part: Part) -> TagSet {
+        match part.is_segment {
+            true => TagSet::TAIL,
+            false => self.tags.get(part.entity).map_or(TagSet::NONE, |tags| tags.0),
+        }
+    }
+
+    fn pair(&mut self, a: Part, b: Part) {
+        self.meet(a, b, self.tags_of(b));
+        self.meet(b, a, self.tags_of(a));
+    }
+
+    /// One side of a meeting. `tags` are the other's.
+    fn meet(&mut self, me: Part, other: Part, tags: TagSet) {
+        if me.entity == other.entity || self.caches.space.exceptions.has(me.entity, other.entity) {
+            return;
+        }
+        if !me.is_segment {
+            return self.note(me.entity, (!other.is_segment).then_some(other.entity), tags);
+        }
+        let Ok((actor, _)) = self.actors.get(me.entity) else { return };
+        let felt =
+            tags & self.library.behaviour(self.library.mode(actor.mode)).noticed_tail_touches();
+        if felt != TagSet::NONE {
+            self.run.encounters.tail_touches.push((actor.id, felt));
         }
     }
 
     fn note(&mut self, entity: Entity, other: Option<Entity>, tags: TagSet) {
-        if let Ok((actor, mut facts)) = self.actors.get_mut(entity)
-            && (tags.meets(self.library.mode(actor.mode).feels) || facts.has(Facts::FOLLOWED))
-        {
-            *facts |= Facts::TOUCHED;
-            self.caches.touches.set_felt(entity, tags);
-            self.caches.touches.all.push(Touch { actor: entity, other, tags });
+        let Ok((actor, mut facts)) = self.actors.get_mut(entity) else { return };
+        let mode = self.library.mode(actor.mode);
+        if !tags.meets(mode.feels) && !facts.has(Facts::FOLLOWED) {
+            return;
+        }
+        *facts |= Facts::TOUCHED;
+        self.caches.touches.set_felt(entity, tags);
+        self.caches.touches.all.push(Touch { actor: entity, other, tags });
+        if let Some(other) = other {
+            let asked = tags & self.library.behaviour(mode).noticed_touchers();
+            self.touchers.offer(actor.id, other, asked);
         }
     }
 }

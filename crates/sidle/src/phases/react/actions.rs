@@ -2,15 +2,14 @@
 
 use glam::Vec2;
 use sidle_format::{
-    Action, BehaviourId, CallId, Compass, Heading, Number, Outcome, Param, Place, Ref, Table,
+    Action, BehaviourId, CallId, Compass, Heading, Number, Outcome, Param, Place, Ref, SignalId,
     Target, Value, cell_of, limits,
 };
 
 use super::ActionRunner;
 use crate::eval::Bearing;
 use crate::eval::custom::QueuedAction;
-use crate::model::{Directions, Emission, Knock, Location, Note, Pose, RowMask};
-use crate::world::record::Record;
+use crate::model::{ActorId, Directions, Emission, Knock, Location, Note, Pose, RowMask};
 
 /// A formula asked about a target that isn't there, so its action does nothing.
 pub(super) struct MissingTarget;
@@ -38,10 +37,9 @@ impl ActionRunner<'_, '_, '_, '_> {
                 }
                 Action::NextWaypoint => {
                     let Some(blackboard) = &mut self.me.blackboard else { continue };
-                    let points =
-                        self.world.library.route(self.me.actor.id, Some(blackboard)).1 as u32;
-                    blackboard.waypoint =
-                        blackboard.waypoint.wrapping_add(1).checked_rem(points).unwrap_or(0);
+                    let (points, ends) =
+                        self.world.library.route_shape(self.me.actor.id, Some(blackboard));
+                    blackboard.waypoint = ends.next_leg(blackboard.waypoint, points);
                 }
                 Action::Jump(speed) => self.jump(speed),
                 Action::Knock { heading, by, over } => self.knock(heading, by, over),
@@ -52,14 +50,14 @@ impl ActionRunner<'_, '_, '_, '_> {
                 }
                 Action::Set(param, value) => self.set(param, value, |_, value| value),
                 Action::Add(param, value) => self.set(param, value, Number::saturating_add),
-                Action::Emit(signal) => {
-                    let (Pose { at, facing, .. }, by) = (self.me.pose, self.me.actor.id);
-                    let sent = Emission { signal: signal.id, by, from: Location { at, facing } };
-                    self.world.run.signals.sent.push(sent);
+                Action::Emit(signal) => self.send(signal.id, None),
+                Action::Tell(target, signal) => {
+                    let hearer = self.batch().resolve(0, target).and_then(|found| found.actor);
+                    if let Some((_, id)) = hearer.filter(|&(_, id)| id != ActorId::GUEST) {
+                        self.send(signal.id, Some(id));
+                    }
                 }
-                Action::Spawn { behaviour, facing, params } => {
-                    self.spawn(behaviour.id, facing, params, place)
-                }
+                Action::Spawn { .. } => self.spawn(action, place),
                 Action::Teleport(target) => {
                     if let Some(spot) = self.locate(target) {
                         self.teleport(spot.at);
@@ -73,6 +71,12 @@ impl ActionRunner<'_, '_, '_, '_> {
                 Action::Custom { name, args } => self.call_for(name.id, args),
             }
         }
+    }
+
+    fn send(&mut self, signal: SignalId, to: Option<ActorId>) {
+        let Pose { at, facing, .. } = self.me.pose;
+        let sent = Emission { signal, by: self.me.actor.id, to, from: Location { at, facing } };
+        self.world.run.signals.sent.push(sent);
     }
 
     /// Has a custom action run once the tick's other actions have taken effect.
@@ -100,7 +104,7 @@ impl ActionRunner<'_, '_, '_, '_> {
         }
     }
 
-    fn locate(&mut self, target: &Target) -> Option<Location> {
+    pub(super) fn locate(&mut self, target: &Target) -> Option<Location> {
         self.batch().locate(0, target)
     }
 
@@ -115,7 +119,7 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     /// The facing that a heading gives an actor of some behaviour: one of the eight, if that is a Cell.
     #[inline(never)]
-    fn facing(
+    pub(super) fn facing(
         &mut self,
         heading: &Heading,
         of: BehaviourId,
@@ -170,7 +174,7 @@ impl ActionRunner<'_, '_, '_, '_> {
     }
 
     /// Whether the level has room for so many more. If not, the run has a fault.
-    fn has_room(&mut self, more: i64, action: &str, place: &Place) -> bool {
+    pub(super) fn has_room(&mut self, more: i64, action: &str, place: &Place) -> bool {
         let world = &mut *self.world;
         let fits = world.roster.population as i64 + more <= limits::POPULATION as i64;
         if !fits && world.run.fault.is_none() {
@@ -187,37 +191,6 @@ impl ActionRunner<'_, '_, '_, '_> {
     pub(super) fn grow(&mut self, count: i64, place: &Place) {
         if self.has_room(count, "Grow", place) {
             self.resize_tail(count);
-        }
-    }
-
-    #[inline(never)]
-    fn spawn(
-        &mut self,
-        behaviour: BehaviourId,
-        facing: &Heading,
-        overrides: &Table<Ref<Param>, Value>,
-        place: &Place,
-    ) {
-        if !self.has_room(1, "Spawn", place) {
-            return;
-        }
-        let library = self.world.library;
-        let mut params = None;
-        for (param, value) in overrides.iter() {
-            let Some(value) = self.number(value) else { return };
-            let defaults = library.catalog()[behaviour].params.iter().map(|param| param.value);
-            if let Param::Own(index) = param.id {
-                params.get_or_insert_with(|| Vec::from_iter(defaults))[index] = value;
-            }
-        }
-        let Ok(facing) = self.facing(facing, behaviour) else { return };
-        let pose = Pose { facing: facing.unwrap_or(self.me.pose.facing), ..self.me.pose };
-        let world = &mut *self.world;
-        let mut record = Record::spawned(library, world.run, world.roster, behaviour, pose, params);
-        let segments = record.tail.as_ref().map_or(0, |tail| tail.segments.len() as i64);
-        if self.has_room(1 + segments, "Spawn", place) {
-            super::placing::admit(self.world, &mut record);
-            self.newborn.push_back(record);
         }
     }
 }

@@ -10,6 +10,7 @@ mod quotas;
 mod reflex;
 mod rules;
 mod runner;
+mod spawning;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
@@ -22,6 +23,7 @@ use crate::compile::Library;
 use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
 use crate::motors::host::poses;
+use crate::world::caches::Caches;
 use crate::world::{Actor, profiles};
 
 pub(crate) use self::placing::admit;
@@ -86,6 +88,7 @@ impl Runner for React {
         if is_asked && let Ok(params) = state.get_mut(world) {
             questions::read_at_end(In(0), params);
         }
+        world.resource_mut::<Caches>().space.exceptions.clear();
         poses::mark_synced(world);
     }
 }

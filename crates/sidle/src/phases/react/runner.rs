@@ -89,6 +89,7 @@ pub(super) fn perform(
         changes.extend(begin(&mut world, record, &mut newborn, journal));
     }
     changes.extend(world.tile_edits.drain(..).map(Change::SetTile));
+    world.roster.unseated.clear();
     if !world.words.deeds.is_empty() {
         changes.push(Change::Custom);
     }

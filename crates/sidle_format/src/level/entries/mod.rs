@@ -8,15 +8,15 @@ mod origins;
 mod placing;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use self::location::Location;
 pub(super) use self::origins::Origins;
-pub(super) use self::placing::Placed;
+pub(super) use self::placing::{Placed, check_routes};
 use super::Template;
 use super::file::{ActorFile, LevelFile};
 use crate::link::{Faults, Override, Scope};
-use crate::{ActorName, Catalog, Number, Param, Place, Ref, Target, TemplateId};
+use crate::{ActorName, Catalog, Level, Number, Param, Place, Ref, Route, Target, TemplateId};
 
 struct Entry {
     template: TemplateId,
@@ -48,10 +48,29 @@ impl ActorEntries {
             let in_legend = index >= origins.before_legend();
             let location = Location::of(&actor, in_legend, || origins.entry(index), faults);
             let name = catalog.name(actor.name.as_deref().unwrap_or(&actor.behaviour.text));
-            let ActorFile { behaviour, facing, params, route, state, player, velocity, .. } = actor;
+            let ActorFile {
+                behaviour, facing, params, ends, parent, state, player, velocity, ..
+            } = actor;
+            let route = match actor.route {
+                Route::Points(points) => points,
+                Route::Named(mut name) => {
+                    catalog.link_route(&mut name, || origins.entry(index).field("route"), faults);
+                    catalog.route(name.id).to_vec()
+                }
+            };
             let named = actor.name.is_some();
-            let template =
-                Template { behaviour, facing, params, route, state, player, velocity, named };
+            let template = Template {
+                behaviour,
+                facing,
+                params,
+                route,
+                ends,
+                parent,
+                state,
+                player,
+                velocity,
+                named,
+            };
             let (id, is_new) = templates.insert_full(template);
             origins.templates.extend(is_new.then_some(index));
             entries.push(Entry { template: TemplateId::new(id), name, location });
@@ -73,16 +92,34 @@ impl ActorEntries {
             };
             let overrides = template.params.iter().map(given);
             catalog.check_start(behaviour, overrides, || place().field("params"), faults);
-            if template.velocity.is_some() && catalog[behaviour].body.is_cell() {
-                let name = &template.behaviour;
-                let message = format!("`velocity` throws a body, and `{name}` is a `Cell`");
-                faults.add(|| place().field("velocity").error(message));
+            if template.velocity.is_some() {
+                catalog.check_thrown(behaviour, || place().field("velocity"), faults);
             }
             if let Some(player) = &mut template.player {
                 Scope::new(catalog, behaviour, faults).player(player, &place().field("player"));
                 template.player.take_if(|player| **player == Target::Player);
             }
         }
+    }
+}
+
+/// Refuses a `parent` that names none of the level's actors.
+pub(super) fn check_parents(level: &Level, faults: &mut Faults) {
+    if level.templates().iter().all(|template| template.parent.is_none()) {
+        return;
+    }
+    let names: FxHashSet<_> = level.starts().iter().map(|start| start.name).collect();
+    for (id, template) in level.templates().iter().enumerate() {
+        let Some(parent) = template.parent.as_ref().filter(|it| !names.contains(&it.id)) else {
+            continue;
+        };
+        faults.add(|| {
+            let place = level.place_of_template(TemplateId::new(id)).field("parent");
+            let firsts = level.starts().iter().filter(|start| start.name.ordinal == 1);
+            let error = place.error(format!("unknown actor `{parent}`"));
+            let error = error.hint(format!("give an actor `name: {:?}`", parent.text));
+            error.suggest(&parent.text, firsts.map(|start| level.catalog().stem(start.name.stem)))
+        });
     }
 }
 
@@ -99,6 +136,9 @@ fn link_names(
         return;
     };
     template.behaviour.id = id;
+    if let Some(parent) = &mut template.parent {
+        parent.id = catalog.name(&parent.text);
+    }
     catalog.link_keys(id, &mut template.params, || place().field("params"), faults);
     if let Some(state) = &mut template.state {
         state.id = Scope::new(catalog, id, faults).state(&state.text, &place().field("state"));

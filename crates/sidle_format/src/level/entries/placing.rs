@@ -104,20 +104,7 @@ impl ActorEntries {
 
     fn check_points(&self, map: &Map, footprints: &[Footprint], faults: &mut Faults) {
         let mut check = |point: Point, whole: bool, place: &dyn Fn() -> Place| {
-            if map.tile(cell_of(point.to_vec2())).is_none() {
-                let IVec2 { x, y } = map.corners().1;
-                faults.add(|| {
-                    place()
-                        .error(format!("{point} is outside the map"))
-                        .hint(format!("cells run from (0, 0) to ({x}, {y})"))
-                });
-            } else if whole && !point.is_whole() {
-                faults.add(|| {
-                    place()
-                        .error(format!("{point} is not a cell"))
-                        .hint("only a body's place may be fractional")
-                });
-            }
+            check_point(point, whole, map, place, faults)
         };
         for (index, entry) in self.entries.iter().enumerate() {
             match &entry.location {
@@ -143,6 +130,43 @@ impl ActorEntries {
                 });
             }
         }
+    }
+}
+
+/// Refuses a point of the level's `routes` that is off the map. `table` is where they are.
+pub(in crate::level) fn check_routes(
+    map: &Map,
+    catalog: &Catalog,
+    table: &Place,
+    faults: &mut Faults,
+) {
+    for (route, (_, points)) in catalog.routes().enumerate() {
+        for (index, &point) in points.iter().enumerate() {
+            check_point(point, false, map, &|| table.item(route).item(index), faults);
+        }
+    }
+}
+
+fn check_point(
+    point: Point,
+    whole: bool,
+    map: &Map,
+    place: &dyn Fn() -> Place,
+    faults: &mut Faults,
+) {
+    if map.tile(cell_of(point.to_vec2())).is_none() {
+        let IVec2 { x, y } = map.corners().1;
+        faults.add(|| {
+            place()
+                .error(format!("{point} is outside the map"))
+                .hint(format!("cells run from (0, 0) to ({x}, {y})"))
+        });
+    } else if whole && !point.is_whole() {
+        faults.add(|| {
+            place()
+                .error(format!("{point} is not a cell"))
+                .hint("only a body's place may be fractional")
+        });
     }
 }
 

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::editor_map::{Object, PixelGrid, Property};
 use crate::level::file::ActorFile;
 use crate::link::Faults;
-use crate::{Behaviour, BehaviourId, Catalog, Compass, Diagnostic, Number, Place, Point, limits};
+use crate::{
+    Behaviour, BehaviourId, Catalog, Compass, Diagnostic, Number, Place, Point, Route, limits,
+};
 
 /// An object that is an actor.
 pub(super) struct ActorObject<'a> {
@@ -123,7 +125,7 @@ fn entry<'a>(
     let mut actor = ActorFile {
         behaviour: (*behaviour.name).into(),
         at: Some(point(&object.at)?),
-        route: object.route.iter().map(point).collect::<Result<_, _>>()?,
+        route: Route::Points(object.route.iter().map(point).collect::<Result<_, _>>()?),
         ..ActorFile::default()
     };
     for (key, property) in &object.properties {

@@ -88,6 +88,9 @@ impl Catalog {
         for (id, overrides, table) in std::mem::take(&mut self.unchecked) {
             self.check_start(id, overrides.into_iter(), || table.clone(), faults);
         }
+        for (id, place) in std::mem::take(&mut self.thrown) {
+            self.check_thrown(id, || place.clone(), faults);
+        }
         for param in &self.shared {
             param.check(param.value, &param.place, self.tick_rate, faults);
         }
@@ -96,6 +99,21 @@ impl Catalog {
             if param.refusal(param.value, limits::TICK_RATE).is_some() {
                 param.check(param.value, &param.place, self.tick_rate, faults);
             }
+        }
+    }
+
+    /// Refuses a `velocity` for an actor that can't be thrown.
+    pub(crate) fn check_thrown(
+        &self,
+        id: BehaviourId,
+        place: impl Fn() -> Place,
+        faults: &mut Faults,
+    ) {
+        let Behaviour { name, body, .. } = &self[id];
+        if body.motor().occupies_cells() {
+            faults.add(|| {
+                place().error(format!("`velocity` throws a body, and `{name}` is a `Cell`"))
+            });
         }
     }
 

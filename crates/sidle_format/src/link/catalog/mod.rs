@@ -2,6 +2,7 @@
 
 mod linking;
 mod names;
+mod routes;
 
 use std::path::Path;
 
@@ -37,10 +38,14 @@ pub struct Catalog {
     pub(super) asked_params: Names,
     pub(super) asks_speeds: bool,
     stems: Names,
+    /// `None` with no level file, when any name may be a route's.
+    routes: Option<routes::Routes>,
     pub(super) targeted: IndexSet<ActorName, FxBuildHasher>,
     unlinked: Vec<(BehaviourId, Inheritance)>,
     /// Checked once every use of each param is known.
     unchecked: Vec<(BehaviourId, Vec<Override>, Place)>,
+    /// Each `Spawn` with a `velocity`, to check once its behaviour's body is known.
+    pub(super) thrown: Vec<(BehaviourId, Place)>,
 }
 
 impl Catalog {
@@ -60,9 +65,11 @@ impl Catalog {
             asked_params: Names::default(),
             asks_speeds: false,
             stems: Names::default(),
+            routes: None,
             targeted: IndexSet::default(),
             unlinked: Vec::new(),
             unchecked: Vec::new(),
+            thrown: Vec::new(),
         }
     }
 
@@ -180,6 +187,8 @@ impl Catalog {
         let observed = &mut self.behaviours[behaviour.index()].observed;
         observed.touches |= uses.feels;
         observed.edge |= uses.effects.reads(crate::Access::EDGE_CONTACT);
+        observed.touchers |= uses.touchers;
+        observed.tail_touches |= uses.tail_feels;
         observed.counts |= uses.counts;
         // Either needs a blackboard.
         observed.clocks |= uses.timed || uses.counts != TagSet::NONE;

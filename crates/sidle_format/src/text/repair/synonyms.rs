@@ -48,6 +48,8 @@ const WORDS: &[(&str, &str)] = &[
     // Targets.
     ("self this myself", "Me"),
     ("hero", "Player"),
+    ("owner spawner creator master", "Parent"),
+    ("attacker collider other", "Toucher($1)"),
     ("enemy", "Nearest(\"enemy\")"),
     ("near closest tag tagged", "Nearest($1)"),
     ("point position at", "Cell($1, $2)"),
@@ -61,6 +63,7 @@ const WORDS: &[(&str, &str)] = &[
     ("die destroy kill remove delete", "Despawn"),
     ("shoot fire create summon", "Spawn($*)"),
     ("send broadcast signal", "Emit($*)"),
+    ("send notify message", "Tell($*)"),
     ("sub subtract decrease decrement", "Add($1, -$2)"),
     ("sub subtract decrease decrement", "Add($1, -1)"),
     ("increase increment", "Add($1, $2)"),
@@ -98,6 +101,8 @@ const FIELDS: &[(&str, &str)] = &[
     ("max most capacity slots", "limit"),
     ("vars variables parameters", "params"),
     ("size", "radius"),
+    ("path waypoints", "route"),
+    ("owner", "parent"),
     ("weight", "mass"),
 ];
 

@@ -33,9 +33,19 @@ pub(crate) struct Disc {
     pub partners: TagSet,
     /// Discs with one owner never meet: a body and its segments.
     pub owner: u32,
+    /// Another owner whose discs it doesn't meet: the parent that it has yet to leave.
+    pub ignored: u32,
 }
 
 impl Disc {
+    /// In place of an owner.
+    pub const NOBODY: u32 = u32::MAX;
+
+    #[inline]
+    pub(super) fn ignores(&self, other: &Self) -> bool {
+        (self.owner == other.owner) | (self.ignored == other.owner) | (self.owner == other.ignored)
+    }
+
     /// The same, on its way from `start` to where it is, whatever is in between.
     pub fn carried_from(self, start: Vec2) -> Self {
         /// Farther than this is a teleport, whenever it is made.

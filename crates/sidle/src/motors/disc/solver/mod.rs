@@ -35,8 +35,10 @@ mod walls;
 use crossings::Bend;
 use drive::{LONGEST_STEP, Timestep};
 use fearless_simd::Level;
+use glam::IVec2;
 use islands::Islands;
 use pair_filter::PairFilter;
+use rustc_hash::FxHashSet;
 use sidle_format::Map;
 use solver_body::SolverBody;
 use step::SolverStep;
@@ -49,9 +51,11 @@ pub(crate) use disc::{Disc, DiscContact, DiscDrive};
 
 pub(crate) use drive::unhindered;
 
-/// Scratch space for moving bodies. No answer depends on what it holds.
+/// Scratch space for moving bodies. No answer depends on what it has held.
 #[derive(Default)]
 pub(crate) struct DiscSolver {
+    /// An input: for an owner, cells whose Cell actors don't block it, whatever their tags.
+    pub passable: FxHashSet<(u32, IVec2)>,
     /// The vector instructions to use, if not the best that the processor has.
     level: Option<Level>,
     bodies: Vec<SolverBody>,
@@ -83,9 +87,9 @@ impl DiscSolver {
         seconds: f32,
         contacts: &mut Vec<DiscContact>,
     ) {
-        let Self { level, bodies, pair_filter, islands, substeps, bends } = self;
+        let Self { passable: _, level, bodies, pair_filter, islands, substeps, bends } = self;
         let steps = Timestep::of(seconds);
-        let world = StaticWorld { map, occupancy };
+        let world = StaticWorld { map, occupancy, passable: &self.passable };
         let level = level.unwrap_or_else(Level::new);
         let step = &mut SolverStep {
             world,

@@ -56,7 +56,9 @@ impl TileCorner {
             true => tagged(world, self.first, disc.blocked_by),
             false => None,
         };
-        let solid = tagged.filter(|tagged| tagged & self.overlapped == 0);
+        let solid = tagged.filter(|tagged| {
+            tagged & self.overlapped == 0 && (*tagged == 0 || world.passable.is_empty())
+        });
         let solid = solid.unwrap_or_else(|| solids(world, self.first, disc, feet));
         NearbyTiles { corner: self.corner, solid }
     }

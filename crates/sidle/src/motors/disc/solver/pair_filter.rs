@@ -73,7 +73,7 @@ impl PairFilter {
         for &pair in &self.broad_phase.pairs.all()[first..] {
             let (a, b) = (pair[0] as usize, pair[1] as usize);
             let (one, other, first, second) = (&discs[a], &discs[b], &bodies[a], &bodies[b]);
-            if one.owner == other.owner {
+            if one.ignores(other) {
                 continue;
             }
             if one.watches(other) {

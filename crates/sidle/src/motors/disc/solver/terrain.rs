@@ -4,6 +4,7 @@
 //! disc itself, so they are as precise in the far corner of a map as at its origin.
 
 use glam::{IVec2, Vec2};
+use rustc_hash::FxHashSet;
 use sidle_format::Map;
 
 use super::Disc;
@@ -18,6 +19,7 @@ pub(super) use crate::world::ground::{SKIN, cells_between, from_cell, inner_radi
 pub(super) struct StaticWorld<'a> {
     pub map: &'a Map,
     pub occupancy: &'a Occupancy,
+    pub passable: &'a FxHashSet<(u32, IVec2)>,
 }
 
 pub(super) struct LocalTerrain<'a> {
@@ -59,6 +61,7 @@ impl<'a> LocalTerrain<'a> {
     #[inline(always)]
     fn has_blocker(&self, cell: IVec2) -> bool {
         self.world.occupancy.tags(self.origin + cell).meets(self.disc.blocked_by)
+            && !self.world.passable.contains(&(self.disc.owner, self.origin + cell))
     }
 
     /// Far from the origin, `start` alone can round into what the disc is resting against.

@@ -155,6 +155,7 @@ fn upright(x: f32, y: f32) -> Disc {
         blocked_by: SOLIDS,
         partners: TagSet::NONE,
         owner: 0,
+        ignored: Disc::NOBODY,
     }
 }
 

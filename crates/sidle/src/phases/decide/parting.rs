@@ -1,0 +1,98 @@
+//! Finds which spawns have yet to be apart from their parents, and excepts those pairs from this tick's collisions.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::{TagSet, cell_of};
+
+use crate::compile::{Library, Mode};
+use crate::eval::WorldView;
+use crate::model::{Physique, Segment, Tail};
+use crate::world::queries::SpatialQueries;
+
+/// A little more than the gap at which the body motor reports a touch.
+const CLEARANCE: f32 = 2e-3;
+
+/// `is_followed` says that the journal wants every touch.
+pub(super) fn update(world: &mut WorldView, is_followed: bool) {
+    let WorldView { run, roster, space, queries, library, .. } = world;
+    space.exceptions.clear();
+    run.encounters.unparted.retain(|&ids| {
+        let [Some(spawn), Some(parent)] =
+            ids.map(|id| Figure::of(roster.entity(id)?, queries, library))
+        else {
+            return false;
+        };
+        if !spawn.overlaps(&parent) {
+            return false;
+        }
+        if is_followed || spawn.heeds(&parent, library) || parent.heeds(&spawn, library) {
+            space.exceptions.add(ids, [spawn.entity, parent.entity]);
+            for it in [spawn, parent].iter().filter(|it| it.mode.motor.occupies_cells()) {
+                space.exceptions.place(it.entity, it.mode, cell_of(it.head.at), it.tail);
+            }
+        }
+        true
+    });
+}
+
+/// The room that an actor takes up. Each part is a square with rounded corners, as a cell and a disc both are.
+struct Figure<'a> {
+    entity: Entity,
+    mode: &'a Mode,
+    head: Segment,
+    tail: Option<&'a Tail>,
+    half_side: f32,
+    radius: f32,
+    tallness: f32,
+}
+
+impl<'a> Figure<'a> {
+    fn of(entity: Entity, queries: &'a SpatialQueries, library: &'a Library) -> Option<Self> {
+        let (actor, pose, body) = queries.actor(entity)?;
+        let mode = library.mode(actor.mode);
+        let physique = body.map(|body| &body.physique);
+        Some(Self {
+            entity,
+            mode,
+            head: (*pose).into(),
+            tail: mode.has_tail.then(|| queries.tails.get(entity).ok()).flatten().map(|it| it.2),
+            half_side: if physique.is_some() { 0.0 } else { f32::from(mode.mobility().size) / 2.0 },
+            radius: physique.map_or(0.0, |physique| physique.radius),
+            tallness: physique.map_or(1.0, Physique::tallness),
+        })
+    }
+
+    /// Whether it would be blocked by the other, or would feel it.
+    fn heeds(&self, other: &Self, library: &Library) -> bool {
+        let tail = if other.mode.has_tail { TagSet::TAIL } else { TagSet::NONE };
+        let tags = other.mode.stamp.tags | library.state(other.mode).tags | tail;
+        tags.meets(self.mode.blocked_by | self.mode.feels)
+    }
+
+    /// A big Cell actor's place is its top left cell.
+    fn centre(&self, part: Segment) -> Vec2 {
+        part.at + (self.half_side - 0.5).max(0.0)
+    }
+
+    fn segments(&self) -> impl Iterator<Item = Segment> {
+        self.tail.into_iter().flat_map(Tail::places)
+    }
+
+    /// Two tails that only cross each other don't count, since that would cost their product.
+    fn overlaps(&self, other: &Self) -> bool {
+        let meet = |mine: Segment, theirs: Segment| {
+            let gap = (self.centre(mine) - other.centre(theirs)).abs()
+                - (self.half_side + other.half_side);
+            let is_near = match self.radius + other.radius {
+                0.0 => gap.max_element() < 0.0,
+                radii => gap.max(Vec2::ZERO).length() <= radii + CLEARANCE,
+            };
+            is_near
+                && mine.height <= theirs.height + other.tallness + CLEARANCE
+                && theirs.height <= mine.height + self.tallness + CLEARANCE
+        };
+        meet(self.head, other.head)
+            || self.segments().any(|mine| meet(mine, other.head))
+            || other.segments().any(|theirs| meet(self.head, theirs))
+    }
+}

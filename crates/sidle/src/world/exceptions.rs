@@ -1,0 +1,93 @@
+//! Collision exceptions: pairs of actors that, with their tails, neither collide nor touch in this tick.
+//!
+//! Invariant: Decide fills it, and it is empty between ticks. It leaves out pairs that would ignore
+//! each other anyway.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+use sidle_format::TagSet;
+use smallvec::SmallVec;
+
+use super::occupancy::{Occupancy, Occupants};
+use crate::compile::Mode;
+use crate::model::{ActorId, Tail};
+
+#[derive(Default)]
+pub(crate) struct Exceptions {
+    /// Each spawn, and its parent.
+    pub pairs: Vec<[ActorId; 2]>,
+    members: FxHashMap<Entity, Member>,
+}
+
+#[derive(Default)]
+struct Member {
+    parent: Option<Entity>,
+    spawns: Vec<Entity>,
+    /// What it has on the grid, which itself holds no identities.
+    cells: SmallVec<[(IVec2, TagSet); 1]>,
+}
+
+impl Exceptions {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.pairs.clear();
+        self.members.clear();
+    }
+
+    pub fn add(&mut self, ids: [ActorId; 2], [spawn, parent]: [Entity; 2]) {
+        self.pairs.push(ids);
+        self.members.entry(spawn).or_default().parent = Some(parent);
+        self.members.entry(parent).or_default().spawns.push(spawn);
+    }
+
+    /// Notes where a Cell actor is now, if it is in a pair.
+    #[inline]
+    pub fn place(&mut self, entity: Entity, mode: &Mode, cell: IVec2, tail: Option<&Tail>) {
+        let Some(Member { cells, .. }) = self.members.get_mut(&entity) else { return };
+        cells.clear();
+        cells.extend(mode.mobility().square(cell).map(|cell| (cell, mode.stamp.tags)));
+        cells.extend(tail.into_iter().flat_map(Tail::segments).map(|it| (it.cell(), TagSet::TAIL)));
+    }
+
+    /// Those who are in a pair, in no particular order.
+    pub fn members(&self) -> impl Iterator<Item = Entity> {
+        self.members.keys().copied()
+    }
+
+    #[inline]
+    pub fn involves(&self, entity: Entity) -> bool {
+        !self.pairs.is_empty() && self.members.contains_key(&entity)
+    }
+
+    pub fn parent_of(&self, spawn: Entity) -> Option<Entity> {
+        self.members.get(&spawn)?.parent
+    }
+
+    #[inline]
+    pub fn has(&self, one: Entity, other: Entity) -> bool {
+        !self.pairs.is_empty()
+            && (self.parent_of(one) == Some(other) || self.parent_of(other) == Some(one))
+    }
+
+    /// What an actor has on the grid.
+    pub fn cells_of(&self, entity: Entity) -> &[(IVec2, TagSet)] {
+        self.members.get(&entity).map_or(&[], |member| &member.cells)
+    }
+
+    /// Everything in a cell but what belongs to those that `viewer` is paired with.
+    pub fn contents(&self, viewer: Entity, cell: IVec2, occupancy: &Occupancy) -> Occupants {
+        let mut contents = occupancy.contents(cell);
+        let Some(Member { parent, spawns, .. }) = self.members.get(&viewer) else {
+            return contents;
+        };
+        let theirs = parent.iter().chain(spawns).flat_map(|&other| self.cells_of(other));
+        for &(_, tags) in theirs.filter(|(at, _)| *at == cell) {
+            contents.retain(|(there, count)| {
+                *count -= u32::from(there.tags == tags);
+                *count > 0
+            });
+        }
+        contents
+    }
+}
