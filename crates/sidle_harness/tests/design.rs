@@ -390,3 +390,21 @@ fn parent_needs_a_parent_and_tail_touches_a_tail() {
         &["has no tail"],
     );
 }
+
+#[test]
+fn what_is_pushed_is_no_wall_and_a_big_actor_needs_room_for_all_of_it() {
+    let load = r#"tags: ["crate"]"#;
+    level("ab.", [r#"blocked_by: ["crate"], move: Step(speed: 1)"#, load], "", &[STUCK]);
+    level(
+        "ab.",
+        [r#"blocked_by: ["crate"], move: Step(speed: 1, pushes: ["crate"])"#, load],
+        "",
+        &[],
+    );
+    let ogre = "body: Cell(size: 2), move: Step(speed: 1, heading: Toward(Cell(9, 0)))";
+    level("a../..#", [ogre, ""], "", &[STUCK]);
+    level("a../...", [ogre, ""], "", &[]);
+    let big_snake = r#"tags: ["player"], body: Cell(size: 2), move: Step(speed: 1, heading: Input), rules: [(when: Cleared("food"), do: [Win])]"#;
+    level("a../..o", [big_snake, ""], "", &[]);
+    level("a.#./...o", [big_snake, ""], "", &[STUCK, "can't reach"]);
+}

@@ -110,3 +110,21 @@ fn a_turn_that_undoes_a_steps_turn_is_told() {
         states: {"a": (enter: [Turn(Left)])}, rules: [(when: Moved, do: [Turn(Left)])]"#;
     assert!(explain_fields(fields, 2).contains("ticks 1-2: now faces North"));
 }
+
+#[test]
+fn knocks_pushes_and_attachments_are_told() {
+    let knocked = r#"states: {"main": (enter: [Knock(heading: West, by: 1, over: 0.1)])}"#;
+    let told = explain_fields(knocked, 1);
+    assert!(told.contains("is knocked West; tries West"), "{told}");
+    let told = explain_fields("body: Upright, move: Attach(Player)", 1);
+    assert!(told.contains("the target of its `Attach` is missing"), "{told}");
+
+    let level = r#"(map: ["ab."], tick_rate: 10, legend: { 'a': (behaviour: "a"), 'b': (behaviour: "b") },
+        behaviours: { "a": (move: Step(speed: 10, pushes: ["crate"])), "b": (tags: ["crate"]) })"#;
+    for (actor, words) in
+        [("a", r#"pushes "crate"; steps East"#), ("b", "is pushed East, to (2, 0)")]
+    {
+        let told = explain_in(level, actor, 1).unwrap().join("\n");
+        assert!(told.contains(words), "{told}");
+    }
+}

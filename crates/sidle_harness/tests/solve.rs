@@ -341,3 +341,60 @@ fn a_level_that_is_won_through_a_changed_tile_is_never_called_impossible() {
     }
     assert!(planted >= 10, "{planted}");
 }
+
+/// Won once every `*` has a crate on it.
+fn crates(map: &[&str]) -> Level {
+    level(&format!(
+        r#"map: {map:?}, tick_rate: 10, tiles: {{ '*': (tags: ["goal"]) }}, behaviours: {{
+            "keeper": (tags: ["player"], move: Step(speed: 10, heading: Input, pushes: ["crate"])),
+            "judge": (tags: [], rules: [(when: Cleared("loose"), do: [Win])]),
+            "crate": (blocked_by: ["wall", "crate"], states: {{
+                "loose": (tags: ["crate", "loose"], rules: [(when: OnTile("goal"), goto: "home")]),
+                "home": (tags: ["crate"], rules: [(when: Not(OnTile("goal")), goto: "loose")]),
+            }}),
+        }}, legend: {{ '@': (behaviour: "keeper"), 'c': (behaviour: "crate") }},
+        actors: [(behaviour: "judge", count: 1)]"#
+    ))
+}
+
+#[test]
+fn a_crate_puzzle_is_won_unless_a_crate_is_cornered() {
+    win(&crates(&["..*.#", ".c#..", ".@c..", "...*."]));
+    assert_impossible(&crates(&["c.*", ".@.", "..."]));
+}
+
+#[test]
+fn crates_that_random_play_can_place_are_placed() {
+    let mut planted = 0;
+    for seed in 0..40 {
+        let mut stream = Stream::new(seed, "crates", 0);
+        let mut cells = Vec::from_iter("@*#............".chars());
+        stream.shuffle(&mut cells);
+        cells.insert(5, 'c');
+        let rows = Vec::from_iter(cells.chunks(4).map(String::from_iter));
+        let level = crates(&Vec::from_iter(rows.iter().map(String::as_str)));
+        let is_won = (0..10).any(|_| {
+            let mut sim = Sim::new(level.clone()).unwrap();
+            (0..40).any(|_| {
+                sim.send(Compass::TIE_ORDER[stream.below(4)]);
+                sim.tick().unwrap() == Outcome::Won
+            })
+        });
+        if is_won {
+            planted += 1;
+            win(&level);
+        }
+    }
+    assert!(planted >= 10, "{planted}");
+}
+
+#[test]
+fn a_knock_and_a_size_count_in_a_search() {
+    let walks = "move: Step(speed: 10, heading: Input)";
+    let eats = r#"(when: Cleared("food"), do: [Win])"#;
+    let big = format!("body: Cell(size: 2), {walks}, rules: [{eats}]");
+    win(&played_by(&big, &["x...#", "...o#"]));
+    assert_impossible(&played_by(&big, &["x.#..", "....o"]));
+    let dashes = r#"(when: Pressed("dash"), do: [Knock(heading: East, by: 2, over: 1)])"#;
+    win(&played_by(&format!("rules: [{dashes}, {eats}]"), &["x..o"]));
+}

@@ -209,3 +209,18 @@ fn a_spawn_may_have_the_state_and_the_route_that_its_spawn_gives() {
     let failures = verify(&replay(level, &fields)).unwrap().failures;
     assert_eq!(failures.first().map(|failure| &failure.actual), None);
 }
+
+#[test]
+fn a_crate_may_move_but_is_never_blocked_or_in_the_air() {
+    let level = r#"(map: ["ab."], wrap: true, legend: { 'a': (behaviour: "a"), 'b': (behaviour: "b") },
+        behaviours: { "a": (move: Step(speed: 1, pushes: ["crate"])), "b": (tags: ["crate"]) })"#;
+    let complaint = |actor: &str, condition: &str| {
+        let fields = format!(r#"ticks: 2, expect: [(actor: "{actor}", never: {condition})]"#);
+        let failures = verify(&replay(level, &fields)).unwrap().failures;
+        failures.into_iter().next().map(|failure| failure.actual).unwrap_or_default()
+    };
+    assert_eq!(complaint("b", "Moved"), "");
+    assert!(complaint("b", "Blocked").contains("has no move"));
+    assert!(complaint("b", "Not(Grounded)").contains("always `Grounded`"));
+    assert!(complaint("a", "AtEdge").contains("wraps round"));
+}

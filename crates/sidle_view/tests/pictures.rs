@@ -98,3 +98,13 @@ fn the_camera_keeps_the_player_in_view_and_a_scene_holds_only_what_shows() {
         (IVec2::new(61, 0), 12, 1)
     );
 }
+
+#[test]
+fn a_big_actor_fills_its_square_and_is_picked_anywhere_in_it() {
+    let level = r#"(map: [".o.", "...", "..."], legend: { 'o': (behaviour: "ogre") },
+        behaviours: { "ogre": (body: Cell(size: 2)) })"#;
+    let scene = after(level, 0);
+    assert_eq!(text(&scene, CellWidth::Narrow), [" OO", " OO", "   "]);
+    assert!(scene.actor_near(sidle::Vec2::new(2.0, 1.0), 0.0).is_some());
+    assert!(scene.actor_near(sidle::Vec2::new(0.0, 0.0), 0.0).is_none());
+}

@@ -70,6 +70,8 @@ pub(crate) struct Tables {
     pub counted: TagSet,
     /// Whether anything asks `AtEdge`.
     pub notices_edge: bool,
+    /// Whether any move is an `Attach`.
+    pub attaches: bool,
     /// Whether any Cell actor covers more than one cell.
     pub has_big: bool,
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
@@ -139,6 +141,7 @@ impl Library {
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
             notices_edge: modes.iter().any(|mode| mode.notices_edge),
+            attaches: modes.iter().any(|mode| mode.movement.attachment().is_some()),
             has_big: modes.iter().any(|mode| mode.size > 1),
             meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
             quotas,

@@ -66,6 +66,8 @@ pub(crate) struct Mode {
     pub coasts: bool,
     pub motor: Motor,
     pub steers: bool,
+    /// It turns toward a target at a `turn_rate`.
+    pub homes: bool,
     /// Its stage's, without the way there through the tables.
     pub movement: Arc<Move>,
     /// A body's `speed` or `force`, where that is always the same.
@@ -205,6 +207,7 @@ pub(super) fn compile(
                 coasts,
                 motor: behaviour.body.motor(),
                 steers,
+                homes: movement.homing().is_some(),
                 movement: Arc::clone(movement),
                 routine: CodeSet::NONE,
                 has_tail: behaviour.has_tail(),

@@ -15,13 +15,15 @@ pub(crate) struct Bearing {
     pub share: f32,
     /// How far off the target is, which a body must not step past.
     pub distance: f32,
+    /// How far off the target is that it mostly makes for. A `Blend` keeps this, though not `distance`.
+    pub range: f32,
 }
 
 impl Bearing {
     pub const NONE: Self = Self::along(Vec2::ZERO);
 
     const fn along(direction: Vec2) -> Self {
-        Self { direction, share: 1.0, distance: f32::INFINITY }
+        Self { direction, share: 1.0, distance: f32::INFINITY, range: f32::INFINITY }
     }
 
     /// Where a stick, or a host's heading, points.
@@ -31,13 +33,14 @@ impl Bearing {
 
     /// A target that is only rounding away is right here.
     #[inline]
-    pub(super) fn between(from: Vec2, to: Vec2) -> Self {
+    pub fn between(from: Vec2, to: Vec2) -> Self {
         let (gap, rounding) = (to - from, 4.0 * f32::EPSILON * (1.0 + from.abs().max_element()));
         let distance = gap.length();
         Self {
             direction: if distance > rounding { gap / distance } else { Vec2::ZERO },
             share: 1.0,
             distance,
+            range: distance,
         }
     }
 }
@@ -212,13 +215,28 @@ impl Batch<'_, '_, '_, '_> {
         among: RowMask,
         out: &mut [Bearing],
     ) {
+        /// The cosine of the angle within which the sum still leads to a part's target.
+        const ALIGNED: f32 = 0.95;
         let mut sums = [Vec2::ZERO; RowMask::ROWS];
+        let mut nearest = self.mode.homes.then_some([Bearing::NONE; RowMask::ROWS]);
         for (weight, heading) in parts {
             self.bearings(heading, speed, among, out);
             let weight = self.numbers(weight, among, Number::to_f32);
             among.for_each(|row| sums[row] += weight(row) * out[row].direction);
+            if let Some(nearest) = &mut nearest {
+                for row in among.such_that(|row| out[row].range < nearest[row].range) {
+                    nearest[row] = out[row];
+                }
+            }
         }
         point(among, out, |row| sums[row].normalize_or_zero());
+        if let Some(nearest) = &nearest {
+            for row in
+                among.such_that(|row| out[row].direction.dot(nearest[row].direction) > ALIGNED)
+            {
+                out[row].range = nearest[row].range;
+            }
+        }
     }
 
     /// From -1 up to 1.

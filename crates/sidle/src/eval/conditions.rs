@@ -263,10 +263,12 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     fn arrivals(&mut self, among: RowMask) -> RowMask {
-        let (heading, mut arrived) = (self.mode.movement.heading(), RowMask::NONE);
-        let Some(heading) = heading.filter(|_| !self.in_arrived) else { return arrived };
+        let mut arrived = RowMask::NONE;
+        if self.in_arrived {
+            return arrived;
+        }
         self.in_arrived = true;
-        self.first_targets(heading, among, &mut |batch, target, among| {
+        self.targets_of_move(among, &mut |batch, target, among| {
             let radius = batch.by_params(|row| batch.radius(row));
             arrived |= batch.about(target, among, |row, spot, _| match radius(row) {
                 Some(radius) => spot.at.distance_squared(batch.pose(row).at) <= radius * radius,

@@ -85,6 +85,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
             touches,
             profiles,
             uncounted: Uncounted::default(),
+            is_attaching: false,
             spawn_index: 0,
             tile_edits,
             words,
@@ -120,6 +121,8 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub touches: &'a Touches,
     pub profiles: &'a mut Profiles,
     pub uncounted: Uncounted,
+    /// Poses are changing under the index of neighbours.
+    pub is_attaching: bool,
     /// A formula's `index`: which of its `count` the `Spawn` at hand is making.
     pub spawn_index: u32,
     pub tile_edits: &'a mut Vec<TileEdit>,

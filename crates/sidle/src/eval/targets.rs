@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Heading, Number, SignalId, TagSet, Target, cell_of};
+use sidle_format::{Heading, Node, Number, SignalId, TagSet, Target, cell_of};
 
 use super::places::Ring;
 use super::{Batch, WorldView};
@@ -50,7 +50,7 @@ impl From<&Neighbour> for Found {
     }
 }
 
-impl Batch<'_, '_, '_, '_> {
+impl<'a> Batch<'_, 'a, '_, '_> {
     /// What a target comes to for each row.
     #[inline(always)]
     pub(super) fn resolutions(&self, target: &Target) -> impl Fn(usize) -> Option<Found> {
@@ -199,9 +199,18 @@ impl Batch<'_, '_, '_, '_> {
     #[inline]
     fn nearest(&self, row: usize, tag: TagSet) -> Option<Found> {
         let me = self.rows.entities[row];
-        self.tagged(tag)?
-            .nearest(self.pose(row).at, |neighbour| neighbour.entity != me)
-            .map(Found::from)
+        self.tagged(tag)?.nearest(self.pose(row).at, |neighbour| neighbour.entity != me).map(
+            |neighbour| {
+                if tag == TagSet::TAIL { neighbour.into() } else { self.as_it_is(neighbour) }
+            },
+        )
+    }
+
+    /// Attached bodies move one by one, and the indexes aren't built again for each.
+    #[inline]
+    fn as_it_is(&self, indexed: &Neighbour) -> Found {
+        let now = || self.world.queries.neighbour(indexed.entity, indexed.id);
+        self.world.is_attaching.then(now).flatten().as_ref().unwrap_or(indexed).into()
     }
 
     #[inline]
@@ -244,6 +253,46 @@ impl Batch<'_, '_, '_, '_> {
         let entity = self.world.roster.entity(by);
         let present = entity.and_then(|entity| self.world.queries.neighbour(entity, by));
         present.unwrap_or(Neighbour::new(from.at, from.facing, Entity::PLACEHOLDER, by))
+    }
+
+    /// Visits each actor that a word names as a target, at any depth. It reads no condition, and so makes no draw.
+    pub fn each_named_actor(
+        &self,
+        row: usize,
+        node: Node,
+        visit: &mut impl FnMut(Entity, ActorId),
+    ) {
+        use Target::*;
+        match node {
+            Node::Target(
+                Me | Cell(..) | Ahead { .. } | Mirror { .. } | Offset { .. } | Spot { .. },
+            ) => {}
+            Node::Target(target) => {
+                let given = |given: &Target| self.each_named_actor(row, Node::Target(given), visit);
+                if !(matches!(target, Player) && self.given_player(row, given).is_some())
+                    && let Some((entity, id)) =
+                        self.resolve(row, target).and_then(|found| found.actor)
+                {
+                    visit(entity, id);
+                }
+            }
+            _ => {}
+        }
+        node.for_each_child(|_, child| self.each_named_actor(row, child, visit));
+    }
+
+    /// Visits the target that their move is about, with the rows that it is that for.
+    pub fn targets_of_move(
+        &mut self,
+        among: RowMask,
+        visit: &mut impl FnMut(&Self, &'a Target, RowMask),
+    ) {
+        let movement = &*self.mode.movement;
+        if let Some(target) = movement.attachment() {
+            visit(self, target, among);
+        } else if let Some(heading) = movement.heading() {
+            self.first_targets(heading, among, visit);
+        }
     }
 
     /// Visits the first target that a heading names, looking into the branch of an `If` that

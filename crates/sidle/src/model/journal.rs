@@ -28,6 +28,8 @@ pub enum Note {
     WasPushed(Compass),
     /// A `Knock` in this direction took the place of its move.
     Knocked(Vec2),
+    /// The target of its `Attach` is missing, so it stands.
+    NoTarget,
     /// A body's intent.
     Drove(Intent),
     /// The rule written here fired.

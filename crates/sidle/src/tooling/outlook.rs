@@ -51,6 +51,9 @@ pub(crate) fn outlook(
     let mut batch = world.single(&mut me);
     let (stage, mut outlook) =
         (library.stage(batch.mode), Outlook { route, ends, ..Outlook::default() });
+    if let Some(target) = stage.movement.attachment() {
+        outlook.target = batch.locate(0, target).map(|spot| spot.at);
+    }
     if let Some(heading) = stage.movement.heading() {
         let mut target = None;
         batch.first_targets(heading, RowMask::FIRST, &mut |_, first, _| target = Some(first));

@@ -70,6 +70,12 @@ impl Exceptions {
             && (self.parent_of(one) == Some(other) || self.parent_of(other) == Some(one))
     }
 
+    /// Its parent and its spawns, as far as it is paired with them.
+    pub fn partners_of(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let member = self.members.get(&entity);
+        member.into_iter().flat_map(|member| member.parent.iter().chain(&member.spawns)).copied()
+    }
+
     /// What an actor has on the grid.
     pub fn cells_of(&self, entity: Entity) -> &[(IVec2, TagSet)] {
         self.members.get(&entity).map_or(&[], |member| &member.cells)

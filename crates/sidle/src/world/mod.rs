@@ -4,6 +4,7 @@
 //! depends on what one happens to hold.
 
 mod actor;
+pub(crate) mod attachments;
 pub(crate) mod caches;
 mod lazy;
 pub(crate) mod record;
@@ -25,6 +26,7 @@ pub(crate) mod walker;
 use glam::IVec2;
 use sidle_format::cells_under;
 
+use self::attachments::Attachments;
 use self::colliders::{Collider, ColliderEdit, Colliders};
 use self::exceptions::Exceptions;
 use self::neighbours::Neighbours;
@@ -43,6 +45,7 @@ pub(crate) struct Space {
     pub neighbours: Neighbours,
     pub paths: Paths,
     pub searches: SearchCache,
+    pub attachments: Attachments,
 }
 
 impl Space {
@@ -55,6 +58,7 @@ impl Space {
             neighbours: Neighbours::default(),
             paths: Paths::default(),
             searches: SearchCache::default(),
+            attachments: Attachments::default(),
         }
     }
 

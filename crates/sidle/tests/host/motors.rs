@@ -187,3 +187,17 @@ fn a_hosted_actor_is_at_the_edge_whether_or_not_the_host_holds_it() {
         assert_eq!(game.names(), ["food"]);
     }
 }
+
+#[test]
+fn an_attached_body_follows_a_hosted_one_with_no_lag_and_a_hosted_one_gets_an_intent() {
+    let text = r#"(map: ["r.........", "s........."], legend: { 'r': (behaviour: "r"), 's': (behaviour: "s") },
+        behaviours: {
+            "r": (body: Upright, move: Velocity(speed: 50)),
+            "s": (body: Upright, move: Attach(Offset(of: Named("r"), y: 1))),
+        })"#;
+    for (name, column) in [("r", 3.0), ("s", 2.0)] {
+        let mut game = hosted(text, name, walk_to_fence);
+        game.run(3);
+        assert!(game.at("s").abs_diff_eq(Vec2::new(column, 1.0), 1e-4), "{name}");
+    }
+}

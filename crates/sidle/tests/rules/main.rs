@@ -1,6 +1,7 @@
 //! The rules of motion, each as a small level and what must come of it.
 
 mod actions;
+mod attach;
 mod bodies;
 mod conditions;
 mod edges;
@@ -24,4 +25,5 @@ mod steps;
 mod threads;
 mod tiles;
 mod touches;
+mod turning;
 mod turns;

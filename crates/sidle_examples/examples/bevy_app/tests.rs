@@ -365,3 +365,19 @@ fn a_turn_based_level_waits_for_each_input_and_its_glides_end() {
     assert_eq!(after_a_second(&mut app), (20, 2.0, 1.0));
     assert_eq!(after_a_second(&mut app), (20, 2.0, 1.0));
 }
+
+#[test]
+fn a_big_cell_actors_transform_is_at_the_middle_of_its_square() {
+    let text = r#"(map: ["o.....", "......"], legend: { 'o': (behaviour: "ogre") },
+        behaviours: { "ogre": (body: Cell(size: 2)) })"#;
+    let files = sidle::format::MemoryFiles::default().with("den.ron", text);
+    let mut app = plain_app(SidlePlugin::default());
+    app.world_mut().start_level(sidle::Loader::new(files).level("den.ron").unwrap()).unwrap();
+    let ogre = app.world_mut().library().actor("ogre").unwrap();
+    let spawned = app.world_mut().spawn((ogre, Transform::from_xyz(3.5, 0.0, 0.5))).id();
+    frame(&mut app, 0.05);
+    let placed = app.world().actor("ogre").unwrap().entity();
+    assert_eq!(drawn(&app, placed), Vec3::new(0.5, 0.0, 0.5));
+    assert_eq!(drawn(&app, spawned), Vec3::new(3.5, 0.0, 0.5));
+    assert_eq!(app.world().get::<Pose>(spawned).unwrap().at, Vec2::new(3.0, 0.0));
+}

@@ -319,7 +319,9 @@ fn of_move(movement: &Move) -> Effects {
         Move::Stand { face: Some(_) } => writes(Access::FACING),
         Move::Step { pushes, .. } if pushes.is_empty() => walks,
         Move::Step { .. } => walks | tagged(movement.pushes()) | writes(Access::PUSHED),
-        Move::Velocity { .. } | Move::Force { .. } => walks | updates(Access::VELOCITY),
+        Move::Velocity { .. } | Move::Force { .. } | Move::Attach(..) => {
+            walks | updates(Access::VELOCITY)
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Heading, Only, Range, Ref, Value, term, words};
+use super::{Heading, Node, Only, Range, Ref, Target, Value, term, words};
 use crate::TagSet;
 
 words! {
@@ -109,7 +109,8 @@ words! {
             face: Option<Heading>,
         },
         /// Sets the ground velocity each tick, and keeps the vertical one. It never steps past its
-        /// target. `turn_rate` is in degrees a second.
+        /// target. `turn_rate` is in degrees a second; it slows for a turn that is too tight to
+        /// reach a still target, but overshoots a moving one.
         #[word(
             "Velocity(speed:, heading: Forward, turn_rate:)",
             Only::Bodies { instead: "`Step`" }
@@ -130,6 +131,10 @@ words! {
             max_speed: Option<Value>,
             face: Option<Heading>,
         },
+        /// Ends each tick [at the target](#attaching), as that stands once it has moved itself.
+        /// What blocks it still stops it.
+        #[word("Attach(target, face:)", Only::Bodies { instead: "`Teleport`" })]
+        Attach(Target, #[serde(default)] Option<Heading>),
     }
 }
 term!(Move);
@@ -141,14 +146,25 @@ impl Default for Move {
 }
 
 impl Move {
-    /// Where it goes, unless it stands.
+    /// Where it goes, unless it stands or is attached.
     pub fn heading(&self) -> Option<&Heading> {
         match self {
-            Self::Stand { .. } => None,
+            Self::Stand { .. } | Self::Attach(..) => None,
             Self::Step { heading, .. }
             | Self::Velocity { heading, .. }
             | Self::Force { heading, .. } => Some(heading),
         }
+    }
+
+    /// The target of an `Attach`.
+    pub fn attachment(&self) -> Option<&Target> {
+        if let Self::Attach(target, _) = self { Some(target) } else { None }
+    }
+
+    /// The heading of a `Velocity` that turns toward some target at a `turn_rate`.
+    pub fn homing(&self) -> Option<&Heading> {
+        let Self::Velocity { heading, turn_rate: Some(_), .. } = self else { return None };
+        Node::Heading(heading).any(&|node| matches!(node, Node::Target(_))).then_some(heading)
     }
 
     /// Where it looks, if that is apart from where it goes.
@@ -156,7 +172,8 @@ impl Move {
         let (Self::Stand { face }
         | Self::Step { face, .. }
         | Self::Velocity { face, .. }
-        | Self::Force { face, .. }) = self;
+        | Self::Force { face, .. }
+        | Self::Attach(_, face)) = self;
         face.as_ref()
     }
 
@@ -164,7 +181,9 @@ impl Move {
     pub fn pushes(&self) -> TagSet {
         match self {
             Self::Step { pushes, .. } => pushes.iter().map(|tag| tag.id).collect(),
-            Self::Stand { .. } | Self::Velocity { .. } | Self::Force { .. } => TagSet::NONE,
+            Self::Stand { .. } | Self::Velocity { .. } | Self::Force { .. } | Self::Attach(..) => {
+                TagSet::NONE
+            }
         }
     }
 

@@ -146,6 +146,10 @@ macro_rules! node {
                 };
                 let (heading, face) = match movement {
                     Move::Stand { face } => (None, face),
+                    Move::Attach(target, face) => {
+                        visit(Argument(0), Self::Target(target));
+                        (None, face)
+                    }
                     Move::Step { speed, every, heading, diagonal: _, pushes, face } => {
                         number("speed", speed.into(), Range::StepSpeed);
                         number("every", every.into(), Range::StepTime);

@@ -114,7 +114,7 @@ impl Behaviour {
 
     /// Whether it has a move other than `Stand`.
     pub fn has_a_move(&self) -> bool {
-        self.moves().any(|movement| movement.heading().is_some())
+        self.moves().any(|movement| !matches!(movement, Move::Stand { .. }))
     }
 
     /// The move of each stage of each state.

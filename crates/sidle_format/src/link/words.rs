@@ -44,6 +44,12 @@ impl Scope<'_> {
         } else if let Move::Step { every: Some(every), .. } = movement {
             self.sample(NodeMut::Value(every, Range::StepTime));
         }
+        // It slows for a target that stands still.
+        let is_another = |node: Node| {
+            matches!(node, Node::Target(_)) && !Access::OWN.contains(node.own_effects().reads)
+        };
+        self.catalog.asks_speeds |=
+            movement.homing().is_some_and(|it| Node::Heading(it).any(&is_another));
         self.uses.add(Node::Move(movement));
     }
 

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod files;
+mod labels;
 mod outline;
 mod parse;
 mod place;

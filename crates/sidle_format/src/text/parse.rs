@@ -9,7 +9,7 @@ use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer};
 
 use super::outline::{self, Tokens};
-use super::repair;
+use super::{labels, repair};
 use crate::diagnostic::choices;
 use crate::{Diagnostic, Number, Position, Source, limits};
 
@@ -28,7 +28,9 @@ pub(crate) fn parse_with<T>(
         .with_default_extension(Extensions::IMPLICIT_SOME)
         .with_recursion_limit((limits::NESTING + 4) * RON_LEVELS_PER_NESTING);
     let read = |source: &Source| {
-        options.from_str_seed(source.text(), seed).map_err(|error| SyntaxError::new(source, error))
+        options
+            .from_str_seed(&labels::blanked(source.text()), seed)
+            .map_err(|error| SyntaxError::new(source, error))
     };
     read(source).map_err(|error| {
         // A file of a newer version may trip on something new before its `version` is read.

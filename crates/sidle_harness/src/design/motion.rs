@@ -94,6 +94,7 @@ fn has_no_speed(template: &Template, inventory: &Inventory) -> bool {
         Move::Velocity { speed, .. } => constant(speed, template, inventory) == Some(0.0),
         // It rolls when it is thrown or hit.
         Move::Force { .. } => false,
+        Move::Attach(..) => false,
     };
     inventory.level.catalog()[template.behaviour.id].moves().all(is_idle)
 }

@@ -141,6 +141,7 @@ fn motion(
         Note::Pushed(load) => Some(format!("pushes {}", tags(*load, sim))),
         Note::WasPushed(way) => Some(format!("is pushed {way:?}")),
         Note::Knocked(way) => Some(format!("is knocked {}", words::facing(*way))),
+        Note::NoTarget => Some("stands, since the target of its `Attach` is missing".into()),
         Note::NoDirection => Some("waits, since its heading gives no direction".into()),
         Note::Drove(intent) => drive(*intent),
         _ => None,

@@ -149,8 +149,13 @@ impl<'a> ActorAnalysis<'a> {
             Arrived => {
                 let is_there =
                     |node| matches!(node, Node::Target(it) if self.why_missing(it).is_none());
-                let mut headings = behaviour.moves().filter_map(|movement| movement.heading());
-                let never = !headings.any(|heading| Node::Heading(heading).any(&is_there));
+                let mut aims = behaviour.moves().filter_map(|movement| {
+                    movement
+                        .heading()
+                        .map(Node::Heading)
+                        .or(movement.attachment().map(Node::Target))
+                });
+                let never = !aims.any(|aim| aim.any(&is_there));
                 self.because(never, "has no heading with a target that is ever there")
             }
             Finished => {

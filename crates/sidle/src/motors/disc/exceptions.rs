@@ -1,10 +1,12 @@
 //! Puts a tick's collision exceptions in the solver's terms.
 
+use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::solver::Disc;
 use crate::model::ActorId;
+use crate::world::Space;
 use crate::world::caches::Caches;
 
 /// `ids` are those of the bodies, which come first among the `heads`.
@@ -31,8 +33,7 @@ pub(super) fn apply(
         };
         let cells = space.exceptions.cells_of(on_grid).iter();
         for &(cell, _) in cells.filter(|(cell, _)| seen.insert((index, *cell))) {
-            let others = space.exceptions.contents(body, cell, &space.occupancy);
-            if !others.iter().any(|(other, _)| other.tags.meets(heads[index].blocked_by)) {
+            if is_open(space, body, &heads[index], cell) {
                 passable.insert((index as u32, cell));
             }
         }
@@ -40,4 +41,26 @@ pub(super) fn apply(
     for segment in segments {
         segment.ignored = heads[segment.owner as usize].ignored;
     }
+}
+
+/// The same for one body, which is alone in the solver with those that it isn't paired with.
+pub(super) fn open_cells(
+    space: &Space,
+    body: Entity,
+    disc: &Disc,
+    passable: &mut FxHashSet<(u32, IVec2)>,
+) {
+    for &(cell, _) in
+        space.exceptions.partners_of(body).flat_map(|other| space.exceptions.cells_of(other))
+    {
+        if is_open(space, body, disc, cell) {
+            passable.insert((disc.owner, cell));
+        }
+    }
+}
+
+/// Whether none but those that a body is paired with block it in a cell.
+fn is_open(space: &Space, body: Entity, disc: &Disc, cell: IVec2) -> bool {
+    let others = space.exceptions.contents(body, cell, &space.occupancy);
+    !others.iter().any(|(other, _)| other.tags.meets(disc.blocked_by))
 }

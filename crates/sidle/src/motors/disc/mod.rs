@@ -1,5 +1,6 @@
 //! The body motor: hands every body, segment and guest to the solver in actor order, and takes the results back.
 
+pub(crate) mod attach;
 mod exceptions;
 pub(crate) mod solver;
 mod sweep;
@@ -130,6 +131,9 @@ pub(crate) fn move_bodies(
         ids.extend(actors.map(|actor| actor.id));
         exceptions::apply(&caches, ids, discs, segments, &mut solver.passable);
     }
+    if !space.attachments.is_empty() {
+        attach::hold_still(&space.attachments, entities, discs);
+    }
     discs.append(segments);
 
     let tails_are_felt =
@@ -138,6 +142,9 @@ pub(crate) fn move_bodies(
         sweep.start(discs);
     }
     solver.advance(discs, library.map(), &space.occupancy, library.tick_seconds(), meetings);
+    if !space.attachments.is_empty() {
+        attach::drop_passers(&space.attachments, entities, discs, meetings);
+    }
     if tails_are_felt {
         let tails = stretches.iter().flat_map(|stretch| {
             stretch.rows.clone().map(|row| tables[stretch.table].6.map(|tails| &tails[row]))

@@ -61,12 +61,17 @@ impl Carried<'_, '_> {
     fn find_meetings(&mut self) {
         let Scratch { solver, discs, entities, segments, meetings } = &mut *self.scratch;
         let library = &*self.library;
-        let bodies = |hosted: bool| {
-            self.bodies.iter().filter(move |body| body.5 == hosted).map(|body| {
-                let (entity, actor, (pose, before), (body, ..), tail, _) = body;
-                let still = disc::disc(library.mode(actor.mode), pose, body, Intent::Stand);
-                (entity, still.carried_from(before.0.at), tail)
-            })
+        let attachments = &self.caches.space.attachments;
+        // The body motor has seen neither a host's bodies move, nor attached ones.
+        let bodies = |is_late: bool| {
+            self.bodies
+                .iter()
+                .filter(move |body| (body.5 || attachments.has(body.0)) == is_late)
+                .map(|body| {
+                    let (entity, actor, (pose, before), (body, ..), tail, _) = body;
+                    let still = disc::disc(library.mode(actor.mode), pose, body, Intent::Stand);
+                    (entity, still.carried_from(before.0.at), tail)
+                })
         };
         let guests = self.guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
             let guest =

@@ -11,6 +11,7 @@ use super::carried::{Carried, IsCarried};
 use super::steps::HostSteps;
 use crate::compile::Library;
 use crate::model::{Clock, Contacts, Facts, Pose, PreviousPose, Stride, Tail};
+use crate::motors::disc::attach::Attacher;
 use crate::support::system_state::with_state;
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -53,14 +54,20 @@ pub(crate) struct PoseWatcher {
     written: Vec<Entity>,
 }
 
-/// A host's move within a tick is a move like any other.
+/// A host's move within a tick is a move like any other, so attached bodies follow only now.
 pub(crate) fn before_observe(
     world: &mut World,
     pose_watcher: &mut PoseWatcher,
     carried: &mut QueryState<(), IsCarried>,
 ) {
     pose_watcher.obey(world, world.resource::<Caches>().synced, true);
-    if carried.iter(world).next().is_some() {
+    let any_attached = !world.resource::<Caches>().space.attachments.is_empty();
+    if any_attached {
+        with_state::<Attacher, _>(world, |world, attacher| {
+            attacher.get_mut(world).map(Attacher::run).ok()
+        });
+    }
+    if any_attached || carried.iter(world).next().is_some() {
         with_state::<Carried, _>(world, |world, carried| {
             carried.get_mut(world).map(Carried::follow).ok()
         });

@@ -2,11 +2,12 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Compass, Heading, Move, Number};
+use sidle_format::{Compass, Heading, Move, Node, Number};
 
+use super::turning::turn_toward;
 use super::{Driver, Pending};
 use crate::compile::Mode;
-use crate::eval::{Batch, Bearing, Rows, WorldView, rotated, steer};
+use crate::eval::{Batch, Bearing, Rows, WorldView, steer};
 use crate::model::{
     Blackboard, Body, Facts, Intent, Knock, Pose, PreviousPose, RowMask, Stride, Unhindered,
     chunks, unmarked,
@@ -14,6 +15,7 @@ use crate::model::{
 use crate::motors::disc::unhindered;
 use crate::support::threads;
 use crate::world::Actor;
+use crate::world::attachments::Attached;
 
 /// Fewer bodies like this one aren't worth another thread.
 fn share(mode: &Mode) -> usize {
@@ -70,6 +72,7 @@ pub(super) fn decide(
         knocks,
         poses,
         bodies,
+        hosted,
     ) in columns
     {
         let (ways, facts, blackboards) =
@@ -92,12 +95,12 @@ pub(super) fn decide(
             actors.first().map_or(1, |first| share(world.library.mode(first.mode))),
         );
         threads::share_rows((table, entities.len()), shares, pending, |rows, pending| {
-            intend(world, rows, pending)
+            intend(world, rows, hosted, pending)
         });
     }
 }
 
-fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
+fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending) {
     let Drivers {
         entities,
         actors,
@@ -121,7 +124,10 @@ fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
                 batch.sample();
             }
             if knocks.is_empty() {
-                drive(batch, &mut bearings, &mut intents[rows.clone()]);
+                if !hosted {
+                    note_anchors(batch, pending);
+                }
+                drive(batch, hosted, &mut bearings, &mut intents[rows.clone()]);
                 look(batch, &mut bearings, pending);
             } else {
                 for row in batch.members.map(|member| first + member) {
@@ -148,12 +154,35 @@ fn intend(world: &WorldView, table: Drivers, pending: &mut Pending) {
     }
 }
 
+/// Lists those that are attached, with the actors that must move before them.
+#[inline]
+fn note_anchors(batch: &Batch, pending: &mut Pending) {
+    let Some(target) = batch.mode.movement.attachment() else { return };
+    for row in batch.members {
+        let (entity, id) = (batch.rows.entities[row], batch.rows.actors[row].id);
+        let mut attached = Attached { entity, id, anchors: Default::default() };
+        batch.each_named_actor(row, Node::Target(target), &mut |anchor, _| {
+            attached.anchors.push(anchor)
+        });
+        pending.attached.push(attached);
+    }
+}
+
 /// Writes each intent, and leaves its direction, of length 1 or zero, in `courses`.
-fn drive(batch: &mut Batch, courses: &mut [Bearing], intents: &mut [Intent]) {
+fn drive(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intents: &mut [Intent]) {
     let (mode, members, seconds) = (batch.mode, batch.members, batch.world.library.tick_seconds());
     steer::take_presses(batch);
     match &*mode.movement {
-        Move::Stand { .. } | Move::Step { .. } => {
+        // A host's motor needs the intent now. The engine's own waits until the target has moved.
+        Move::Attach(target, _) if hosted => {
+            for row in members {
+                let at = batch.pose(row).at;
+                let to = batch.locate(row, target).map(|spot| spot.at);
+                intents[row] = to.map_or(Intent::Stand, |to| Intent::Velocity((to - at) / seconds));
+                courses[row] = to.map_or(Bearing::NONE, |to| Bearing::between(at, to));
+            }
+        }
+        Move::Stand { .. } | Move::Step { .. } | Move::Attach(..) => {
             members.for_each(|row| (intents[row], courses[row]) = (Intent::Stand, Bearing::NONE));
         }
         Move::Velocity { speed, heading, turn_rate, .. } => {
@@ -162,12 +191,14 @@ fn drive(batch: &mut Batch, courses: &mut [Bearing], intents: &mut [Intent]) {
             let turn_rates =
                 turn_rate.as_ref().map(|rate| batch.numbers(rate, members, Number::to_f32));
             for row in members {
-                let Bearing { direction: course, share, distance } = &mut courses[row];
+                let wanted = courses[row];
+                let Bearing { direction: course, share, distance, .. } = &mut courses[row];
+                let mut speed = speeds(row) * *share;
                 if let Some(rate) = turn_rates.as_ref().filter(|_| *course != Vec2::ZERO) {
                     let most = rate(row).to_radians() * seconds;
                     *course = turn_toward(batch.course(row), *course, most);
+                    speed = batch.cornering_speed(row, heading, wanted, (*course, most), speed);
                 }
-                let speed = speeds(row) * *share;
                 let speed = if speed * seconds > *distance { *distance / seconds } else { speed };
                 intents[row] = Intent::Velocity(*course * speed);
             }
@@ -215,15 +246,5 @@ fn look(batch: &mut Batch, bearings: &mut [Bearing; RowMask::ROWS], pending: &mu
         if facing != Vec2::ZERO && facing != batch.pose(row).facing {
             pending.facings.push((batch.rows.entities[row], facing));
         }
-    }
-}
-
-/// Turns by at most `most` radians; clockwise when it has its back to where it wants to go.
-fn turn_toward(from: Vec2, to: Vec2, most: f32) -> Vec2 {
-    let (side, ahead) = (from.perp_dot(to), from.dot(to));
-    if libm::atan2f(side.abs(), ahead) <= most {
-        to
-    } else {
-        rotated(from, if side < 0.0 { -most } else { most })
     }
 }

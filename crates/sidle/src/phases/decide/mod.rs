@@ -7,6 +7,7 @@ mod parting;
 mod rates;
 
 mod steps;
+mod turning;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
@@ -18,6 +19,7 @@ use crate::model::{
     Blackboard, Body, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Knock, Note, Physique,
     Pose, PreviousPose, Stride, Unhindered,
 };
+use crate::world::attachments::Attached;
 use crate::world::{Actor, profiles};
 
 type Stepper = (
@@ -42,6 +44,7 @@ type Driver = (
     Option<&'static mut Knock>,
     &'static Pose,
     &'static Body,
+    Has<HostMotor>,
 );
 
 #[derive(SystemParam)]
@@ -57,6 +60,7 @@ struct DecideParams<'w, 's> {
 struct Pending {
     facings: Vec<(Entity, Vec2)>,
     physiques: Vec<(Entity, Physique)>,
+    attached: Vec<Attached>,
 }
 
 type Appliers =
@@ -83,7 +87,7 @@ impl Runner for Decide {
             return;
         }
         let Ok((mut poses, mut bodies)) = appliers.get_mut(world) else { return };
-        for Pending { facings, physiques } in pending.iter_mut() {
+        for Pending { facings, physiques, .. } in pending.iter_mut() {
             for (entity, facing) in facings.drain(..) {
                 if let Ok(mut pose) = poses.get_mut(entity) {
                     pose.facing = facing;
@@ -116,6 +120,13 @@ fn choose(
         world.space.colliders.refresh(world.queries, world.library);
     }
     drives::decide(&world, &mut drivers, pending);
+    if let [all, others @ ..] = &mut pending[..]
+        && world.library.tables.attaches
+    {
+        others.iter_mut().for_each(|other| all.attached.append(&mut other.attached));
+        world.space.attachments.sort(&mut all.attached);
+        all.attached.clear();
+    }
 
     world.run.encounters.forget_touches();
     for entity in world.space.exceptions.members() {

@@ -32,6 +32,8 @@ const WORDS: &[(&str, &str)] = &[
     ("hears heard received onsignal", "Signal($*)"),
     ("key button press keydown", "Pressed($*)"),
     ("state", "InState($*)"),
+    ("edge offscreen outofbounds", "AtEdge"),
+    ("onground onfloor landed", "Grounded"),
     ("once", "Becomes($1)"),
     // Headings.
     ("up", "North"),
@@ -59,7 +61,9 @@ const WORDS: &[(&str, &str)] = &[
     ("walk run move go", "$move(speed: 4)"),
     ("walk run move go", "$move($*)"),
     ("wait delay sleep pause", "(until: After($*))"),
+    ("stick pin ride follow", "Attach($*)"),
     // Actions.
+    ("knockback throw push shove", "Knock($*)"),
     ("die destroy kill remove delete", "Despawn"),
     ("shoot fire create summon", "Spawn($*)"),
     ("send broadcast signal", "Emit($*)"),
