@@ -25,6 +25,11 @@ impl Number {
         Self(billionths.clamp(-Self::MAX.0, Self::MAX.0))
     }
 
+    #[inline]
+    pub(crate) const fn of_billionths_in_range(billionths: i64) -> Self {
+        Self(billionths)
+    }
+
     /// A whole number.
     pub const fn whole(value: i32) -> Self {
         Self(value as i64 * Self::UNIT)
@@ -119,6 +124,10 @@ impl Visitor<'_> for NumberVisitor {
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Number, E> {
         self.visit_f64(value as f64)
+    }
+
+    fn visit_str<E: de::Error>(self, formula: &str) -> Result<Number, E> {
+        crate::language::work_out(formula).map_err(E::custom)
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Number, E> {

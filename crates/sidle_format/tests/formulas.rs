@@ -180,3 +180,18 @@ fn a_mangled_formula_is_refused_with_a_place_or_has_one_value_alone_and_in_a_bat
     }
     assert!(accepted > count / 50, "{accepted}");
 }
+
+#[test]
+fn a_params_first_value_may_be_a_formula_of_numbers() {
+    let beat = |formula: &str| {
+        let text = format!(
+            r#"(map: ["."], actors: [(behaviour: "a", at: (0, 0))], behaviours: {{ "a": (params: {{ "beat": "{formula}" }}) }})"#
+        );
+        let level = Loader::new(MemoryFiles::default().with("a.ron", text)).level("a.ron");
+        let level = level.map_err(|errors| errors.to_string())?;
+        Ok::<_, String>(level.catalog()[level.behaviour_of(&level.starts()[0])].params[0].value)
+    };
+    assert_eq!(beat("60 / 120"), Ok(number(0.5)));
+    assert!(beat("2 * dt").unwrap_err().contains("can't read `dt`"));
+    assert!(beat("2 * * 3").unwrap_err().contains("at character 5"));
+}

@@ -239,3 +239,18 @@ fn no_jumble_of_tokens_makes_the_search_for_a_hint_panic() {
     }
     assert!(hinted > 1000, "{hinted}");
 }
+
+#[test]
+fn a_formula_without_its_quotes() {
+    assert_forms(WHEN, r#"hp <= 0 => Is("hp <= 0")"#);
+    assert_forms(
+        "rules: [(when: Is(@))]",
+        r#"hp <= 0 => "hp <= 0"
+        distance(Nearest("enemy")) => "distance(Nearest('enemy'))""#,
+    );
+    assert_forms(
+        "move: Step(speed: @)",
+        r#"3 + hp => "3 + hp"
+        roll(1, 4) => "roll(1, 4)""#,
+    );
+}

@@ -408,3 +408,14 @@ fn what_is_pushed_is_no_wall_and_a_big_actor_needs_room_for_all_of_it() {
     level("a../..o", [big_snake, ""], "", &[]);
     level("a.#./...o", [big_snake, ""], "", &[STUCK, "can't reach"]);
 }
+
+#[test]
+fn what_a_formula_asks_for_is_checked_and_counts_as_used() {
+    let asker = |formula: &str| format!(r#"rules: [(when: Is("{formula}"), do: [Despawn])]"#);
+    let armed = r#"params: { "damage": 1 }"#;
+    level("a.b", [&asker("param(Nearest('enemy'), 'damage')"), armed], "", &[]);
+    level("a.b", [&asker("param(Nearest('enemy'), 'armour')"), ""], "", &[]);
+    let both = asker("param(Me, 'damage') + param(Nearest('enemy'), 'damge')");
+    level("a.b", [&both, armed], "", &["did you mean `damage`?"]);
+    level("a.b", [&asker("count('enemi')"), ""], "", &["has the tag `enemi`"]);
+}

@@ -128,3 +128,15 @@ fn knocks_pushes_and_attachments_are_told() {
         assert!(told.contains(words), "{told}");
     }
 }
+
+#[test]
+fn a_formulas_missing_target_is_told() {
+    for (fields, told) in [
+        (r#"move: Step(speed: "x(Player)")"#, "stands, since a formula's target is missing"),
+        (r#"body: Ball, move: Force(force: "x(Player)")"#, "stands, since a formula's target"),
+        (r#"rules: [(when: Always, do: [Grow("x(Player)")])]"#, "skips an action, since"),
+    ] {
+        let text = explain_fields(fields, 2);
+        assert!(text.contains(told), "{text}");
+    }
+}

@@ -398,3 +398,92 @@ fn a_knock_and_a_size_count_in_a_search() {
     let dashes = r#"(when: Pressed("dash"), do: [Knock(heading: East, by: 2, over: 1)])"#;
     win(&played_by(&format!("rules: [{dashes}, {eats}]"), &["x..o"]));
 }
+
+/// The hero wins on the cell and with the total that some inputs gave it, so each level can be won.
+#[test]
+fn a_planted_win_is_never_called_impossible_whatever_formulas_read() {
+    const TICKS: u32 = 7;
+    const READS: [&str; 12] = [
+        "roll(0, 3)",
+        "time",
+        "age",
+        "floor(age) % 3",
+        "x(Nearest('enemy'))",
+        "speed(Named('other')) + speed(Me)",
+        "param(Nearest('enemy'), 'kept')",
+        "param(Sender('turned'), 'kept')",
+        "count('enemy')",
+        "touches('enemy')",
+        "x(Spot(range: 2, least: 'random(0, 1)'))",
+        "distance(Offset(of: Named('other'), heading: Rotate(East, 'time * 90'), by: 1))",
+    ];
+    let seeds = std::env::var("SIDLE_SEEDS").map_or(48, |seeds| seeds.parse().unwrap());
+    let mut won = 0;
+    for seed in 0..seeds {
+        let mut stream = Stream::new(seed, "planted", 0);
+        let read = READS[seed as usize % READS.len()];
+        let mut any = |choices: &[&str]| choices[stream.below(choices.len())].replace('$', read);
+
+        let (tally, gate) = match any(&["action", "rule"]).as_str() {
+            "action" => (any(&[r#"Set("n", "$")"#]), "Always".into()),
+            _ => (
+                any(&[r#"Set("n", 1)"#, r#"Set("n", "x(Me)")"#]),
+                any(&[r#"Is("$ >= 2")"#, r#"After("$")"#]),
+            ),
+        };
+        let again = any(&["Moved", "After(1.3)", r#"After("random(0, 2)")"#, "Not(Always)"]);
+        let other = any(&[
+            r#"move: Step(speed: 2), rules: [(when: Blocked, do: [Turn(Back), Add("kept", 1), Emit("turned")])]"#,
+            r#"script: [(until: After("roll(1, 2) * 0.7")), (do: [Add("kept", 1), Emit("turned")], move: Step(speed: "1 + age"), until: Moved)]"#,
+            r#"rules: [(when: Every(1), do: [Set("kept", "roll(0, 9)"), Emit("turned")]), (when: Is("age > 2.5"), do: [Despawn])]"#,
+        ]);
+        let with_goal = |goal: &str| {
+            level(&format!(
+                r#"map: ["x..", "o.."], tick_rate: 2, seed: {seed}, behaviours: {{
+                    "x": (
+                        tags: ["player"], blocked_by: [], params: {{ "n": -1 }}, move: Step(speed: 2, heading: Input),
+                        rules: [(when: {goal}, do: [Win]), (when: {gate}, do: [{tally}])],
+                        states: {{ "s": (rules: [(when: {again}, goto: "s")]) }},
+                    ),
+                    "o": (params: {{ "kept": 0 }}, {other}),
+                }}, legend: {{ 'x': (behaviour: "x"), 'o': (behaviour: "o", name: "other") }}"#
+            ))
+        };
+        let mut sim = Sim::new(with_goal("Not(Always)")).unwrap();
+        for _ in 0..TICKS {
+            sim.send(
+                Compass::ALL.get(2 * stream.below(6)).map_or(Input::Release, |&way| way.into()),
+            );
+            sim.tick().unwrap();
+        }
+        let hero = sim.actor("x").unwrap();
+        let (at, total) = (hero.pose().at, hero.params().next().unwrap().1);
+        let goal = format!(r#"Is("(n == {total}) * (x(Me) == {}) * (y(Me) == {})")"#, at.x, at.y);
+        match search(&with_goal(&goal), Budget::default()).answer {
+            Answer::Won(_) => won += 1,
+            Answer::Impossible => panic!("seed {seed}: {goal} after {gate}, {tally}, with {other}"),
+            _ => {}
+        }
+    }
+    assert!(won * 10 >= seeds * 9, "{won}");
+}
+
+/// Only the passing of time, or a draw, tells the winning state from one that was seen before.
+#[test]
+fn it_waits_for_what_only_a_formula_can_tell() {
+    let waits = [
+        r#"rules: [(when: Is("time > 3"), do: [Win])]"#,
+        r#"rules: [(when: Is("age > 3"), do: [Win])]"#,
+        r#"rules: [(when: After("4 - time"), do: [Win])]"#,
+        r#"states: { "s": (rules: [(when: Is("roll(1, 30) == 1"), do: [Win]), (when: Always, goto: "s")]) }"#,
+    ];
+    for fields in waits {
+        win(&played_by(&format!("move: Step(speed: 10, heading: Input), {fields}"), &["x"]));
+    }
+    // The time left over grows by a hundredth of a tick a round, until a round takes a tick less.
+    let beat = r#"params: { "n": 0 }, script: [(do: [Set("n", 0)], move: Step(speed: 10, heading: Input), until: After(0.199))],
+        rules: [(when: All([Finished, Is("n == 0")]), do: [Win]), (when: Not(Finished), do: [Set("n", 1)])]"#;
+    win(&played_by(beat, &["x"]));
+    let never = r#"params: { "n": 1 }, move: Step(speed: 10, heading: Input), rules: [(when: Is("x(Me) > 2 * n"), do: [Win])]"#;
+    assert_impossible(&played_by(never, &["x.."]));
+}

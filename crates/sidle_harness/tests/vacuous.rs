@@ -63,6 +63,10 @@ fn each_way_to_test_nothing_has_its_own_cause() {
         ("guard", r#"InState(["asleep"])"#, "no way to any state that is listed"),
         ("guard", r#"AtLeast(0, "hp")"#, "never reaches 3"),
         ("rover", "Within(range: 1)", "never does `Remember`"),
+        ("guard", r#"Is("hp <= 0")"#, "its formula is always 0"),
+        ("guard", r#"Not(Is("hp * 2"))"#, "its formula is never 0"),
+        ("guard", r#"Is("x(Offset(of: Waypoint)) > 1")"#, "has no route"),
+        ("hero", r#"Is("count('con') > 1")"#, "did you mean `coin`?"),
     ];
     for (actor, condition, cause) in cases {
         for field in ["never", "eventually", "holds"] {

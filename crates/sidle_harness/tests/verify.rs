@@ -225,3 +225,26 @@ fn a_failed_condition_gives_the_values_that_it_read() {
     );
     assert_eq!(failures_in(level, entry), [expected]);
 }
+
+#[test]
+fn an_expectation_may_have_a_formula_and_tells_what_it_read() {
+    let failures = |condition: &str| {
+        let level = r#"(map: ["as"], tick_rate: 10, legend: { 'a': (behaviour: "a"), 's': (behaviour: "s") }, behaviours: {
+            "a": (), "s": (params: { "damage": 2 }, move: Step(speed: 10, heading: West)),
+        })"#;
+        let replay = format!(
+            r#"(level: "a.ron", ticks: 3, expect: [(actor: "a", holds: Is("{condition}"))])"#
+        );
+        let files =
+            sidle::format::MemoryFiles::default().with("a.ron", level).with("a.replay.ron", replay);
+        let verdict =
+            sidle_harness::verify_file(&sidle::Loader::new(files), "a.replay.ron".as_ref());
+        Vec::from_iter(verdict.unwrap().failures.into_iter().map(|failure| failure.actual))
+    };
+    assert_eq!(failures("(touches('enemy') == 1) * (age == 0.3) * (time == 0.3)"), [""; 0]);
+    let told = failures("param(Named('s'), 'damage') < age").concat();
+    assert!(
+        told.contains("`param(Named('s'), 'damage')` is 2") && told.contains("`age` is 0.3"),
+        "{told}"
+    );
+}

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Node,
-    Number, State, StateId, TagSet, Value, cell_of,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Number,
+    State, StateId, TagSet, Value, cell_of,
 };
 
 use super::palette::{Occupant, Palette};
@@ -156,11 +156,9 @@ pub(super) fn compile(
                 }
                 _ => false,
             };
-            let mut samples = !behaviour.uses.sampled.is_empty();
-            Node::Move(movement).for_each_child(|_, child| {
-                samples |=
-                    matches!(child, Node::Value(Value::Formula(it), _) if it.sample.is_some());
-            });
+            let pace = movement.pace().and_then(Value::formula);
+            let samples =
+                !behaviour.uses.sampled.is_empty() || pace.is_some_and(|it| it.sample.is_some());
             let tries = |facing| {
                 movement
                     .heading()

@@ -157,16 +157,24 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         among: RowMask,
         convert: impl Fn(Number) -> T,
     ) -> impl Fn(usize) -> T {
-        let same = self.agree_on(value);
+        let first = self.members.first().filter(|_| self.agree_on(value));
+        let common = first.map(|row| convert(self.number(row, value)));
         let mut column = None;
-        if let Some(formula) = value.formula().filter(|_| !same) {
+        if let Some(formula) = value.formula().filter(|_| common.is_none()) {
             let results = column.insert([Number::ZERO; RowMask::ROWS]);
             self.note_lacking(self.evaluate(formula, among, results));
         }
-        self.each(same, move |row| match &column {
-            Some(column) => convert(column[row]),
-            None => convert(self.number(row, value)),
-        })
+        move |row| match (common, &column) {
+            (Some(common), _) => common,
+            (None, Some(column)) => convert(column[row]),
+            (None, None) => convert(self.varying(row, value)),
+        }
+    }
+
+    /// Kept out of line, so that a loop over a number that is the same for all stays small.
+    #[inline(never)]
+    fn varying(&self, row: usize, value: &Value) -> Number {
+        self.number(row, value)
     }
 
     #[inline]

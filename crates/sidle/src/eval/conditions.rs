@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 use sidle_format::{
-    Compass, Condition, Heading, Mobility, Number, Quantity, Target, Value, Watch, cell_of,
+    Compass, Condition, Heading, Mobility, Number, Quantity, Span, Target, Value, Watch, cell_of,
 };
 
 use super::Batch;
@@ -169,19 +169,19 @@ impl Batch<'_, '_, '_, '_> {
         self.in_until = false;
     }
 
-    #[inline]
-    pub(super) fn spent(&self, row: usize) -> Elapsed {
-        let blackboard = self.blackboard(row);
-        blackboard
-            .map(|blackboard| if self.in_until { blackboard.stage } else { blackboard.state })
-            .unwrap_or_default()
+    #[inline(always)]
+    pub(super) fn spent(&self, row: usize) -> &Elapsed {
+        self.elapsed(row, if self.in_until { Span::Stage } else { Span::State })
     }
 
     /// The time that `After` goes by, in billionths of a tick.
-    #[inline]
+    #[inline(always)]
     fn waited(&self, row: usize) -> u64 {
-        let leftover = self.blackboard(row).filter(|_| self.in_until).map_or(0, |it| it.leftover);
-        u64::from(self.spent(row).ticks) * TICK + u64::from(leftover)
+        let Some(kept) = self.blackboard(row) else { return 0 };
+        match self.in_until {
+            true => u64::from(kept.stage.ticks) * TICK + u64::from(kept.leftover),
+            false => u64::from(kept.state.ticks) * TICK,
+        }
     }
 
     /// The time that a stage has over, if an `After` in its `until` has only just come to hold.

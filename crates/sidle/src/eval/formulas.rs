@@ -1,9 +1,7 @@
 //! What each of a formula's variables is, for each row.
 
 use glam::{DVec2, Vec2};
-use sidle_format::{
-    Formula, HeldDraw, Measure, Move, Number, Span, Stream, Target, Value, Variable,
-};
+use sidle_format::{Formula, HeldDraw, Measure, Number, Span, Stream, Target, Value, Variable};
 
 use super::Batch;
 use super::targets::Found;
@@ -75,6 +73,10 @@ impl Batch<'_, '_, '_, '_> {
         let world = self.world;
         let tick_rate = f64::from(world.library.level.tick_rate());
         match variable {
+            Variable::Param(param) if self.mode.private => fill(rows, column, |row| {
+                let own = self.blackboard(row).map_or(&[][..], |blackboard| &blackboard.params);
+                param.id.among(own, &world.run.shared).to_f64()
+            }),
             Variable::Param(param) => {
                 let value = self
                     .by_params(|row| param.id.among(self.params(row), &world.run.shared).to_f64());
@@ -178,23 +180,20 @@ impl Batch<'_, '_, '_, '_> {
         missing
     }
 
-    #[inline]
-    fn elapsed(&self, row: usize, span: Span) -> Elapsed {
-        self.blackboard(row).map_or_else(Elapsed::default, |blackboard| match span {
-            Span::State => blackboard.state,
-            Span::Stage => blackboard.stage,
-        })
+    #[inline(always)]
+    pub(super) fn elapsed(&self, row: usize, span: Span) -> &Elapsed {
+        match (self.blackboard(row), span) {
+            (Some(blackboard), Span::State) => &blackboard.state,
+            (Some(blackboard), Span::Stage) => &blackboard.stage,
+            (None, _) => &Elapsed { ticks: 0, steps: 0, seed: 0 },
+        }
     }
 
     /// Works out the formulas that motors need, and keeps their values. With a missing target, a
     /// step has no speed, and the body stays as it was.
     pub fn sample(&mut self) {
         let mode = self.mode;
-        let pace = match &*mode.movement {
-            Move::Step { speed, every, .. } => speed.as_ref().or(every.as_ref()),
-            _ => None,
-        };
-        let pace = pace.and_then(Value::formula);
+        let pace = mode.movement.pace().and_then(Value::formula);
         let mut results = [Number::ZERO; RowMask::ROWS];
         for formula in self.world.library.behaviour(mode).uses.sampled.iter().chain(pace) {
             let Some(place) = formula.sample else { continue };

@@ -71,6 +71,12 @@ pub(crate) struct WorldAccess<'w, 's> {
 }
 
 impl<'w, 's> WorldAccess<'w, 's> {
+    /// Whether formulas ask about other actors, so that [`Profiles`] must be refreshed.
+    #[inline]
+    pub fn has_profiles(&self) -> bool {
+        self.library.tables.has_profiles
+    }
+
     #[inline]
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, queries } = self;

@@ -20,6 +20,10 @@ pub enum Note {
     Tried(Vec<Compass>),
     /// A step was due, and its heading gave no direction, so it waits.
     NoDirection,
+    /// Its move stands, since a formula's target is missing.
+    MoveLacksTarget,
+    /// An action did nothing, for the same reason.
+    ActionLacksTarget,
     /// A direction wasn't free.
     Stopped(Compass, Obstacle),
     /// Its step pushed another actor, which has these tags.

@@ -139,3 +139,32 @@ fn a_custom_action_runs_on_its_tick_even_if_nothing_else_changes() {
         sim.tick().unwrap();
     }
 }
+
+#[test]
+fn a_custom_words_args_may_be_formulas() {
+    #[derive(Resource, Default)]
+    struct Noted(Vec<f32>);
+
+    let hound = r#"(
+        body: Upright, custom: ["along", "over", "note"],
+        move: Velocity(speed: 50, heading: Custom(name: "along", args: ["10 * time", "time - age"])),
+        rules: [
+            (when: Custom(name: "over", args: ["x(Me) + time"]), do: [Custom(name: "note", args: ["age"])]),
+            (when: Custom(name: "over", args: ["9 + x(Player)"]), do: [Despawn]),
+            (when: Always, do: [Custom(name: "note", args: ["x(Player)"])]),
+        ],
+    )"#;
+    let mut game = Game::without_level();
+    game.world.init_resource::<Noted>();
+    game.world
+        .add_heading("along", |In(call): In<Call>| Vec2::from_slice(call.args()))
+        .add_condition("over", |In(call): In<Call>| call.args()[0] > 0.63)
+        .add_action("note", |In(call): In<Call>, mut noted: ResMut<Noted>| {
+            noted.0.extend(call.args())
+        });
+    game.world.start_level(level_with(FIELD, &[("hound", hound)])).unwrap();
+    game.run(2);
+    // A fifth of its speed, and then two fifths.
+    assert!(game.at("hound").distance(Vec2::new(0.6, 0.0)) < 1e-5, "{}", game.at("hound"));
+    assert_eq!(game.world.resource::<Noted>().0, [0.04]);
+}

@@ -1,6 +1,7 @@
 //! The benchmarks. A new one is a module and a row in [`BENCHMARKS`].
 
 mod bodies;
+mod formulas;
 mod load;
 mod memory;
 mod operations;
@@ -48,6 +49,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("small", "a snake and five patrols", small::run),
     Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),
     Benchmark::new("words", "a tick of each word of the language, for each actor", words::run),
+    Benchmark::new("formulas", "one formula for 10,000 actors, for each", formulas::run),
     Benchmark::new("threads", "a tick on one thread and on all", threads::run),
     Benchmark::new("operations", "all but ticking, for each actor", operations::run),
     Benchmark::new("plugin", "a Bevy frame with one tick in it, for each actor", plugin::run),

@@ -25,7 +25,7 @@ pub use behaviour::{Color, Look};
 pub use condition::{Condition, Edge, Quantity};
 pub use effects::{Access, Effects, Varies};
 pub use formula::{Formula, HeldDraw, Measure, Span, Variable, sin_cos_degrees};
-pub(crate) use formula::{Names, parse as parse_formula};
+pub(crate) use formula::{Names, parse as parse_formula, work_out};
 pub use heading::{Call, CallKind, Heading, Target};
 pub use motor::Motor;
 pub use moves::{Body, Move};

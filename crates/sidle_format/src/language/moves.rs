@@ -187,6 +187,12 @@ impl Move {
         }
     }
 
+    /// The `speed` or the `every` of a `Step`.
+    pub fn pace(&self) -> Option<&Value> {
+        let Self::Step { speed, every, .. } = self else { return None };
+        speed.as_ref().or(every.as_ref())
+    }
+
     /// Whether it is a `Step` that may go diagonally.
     pub fn is_diagonal(&self) -> bool {
         matches!(self, Self::Step { diagonal: true, .. })

@@ -100,7 +100,7 @@ pub enum Range {
 
 impl Range {
     #[inline]
-    fn bounds(self) -> (Number, Number) {
+    pub(super) fn bounds(self) -> (Number, Number) {
         let billionths = Number::from_billionths;
         match self {
             Self::Any | Self::Whole => (billionths(i64::MIN), Number::MAX),

@@ -38,6 +38,7 @@ pub enum When {
 /// What an expectation says.
 #[allow(missing_docs)]
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a replay has few, and most are conditions")]
 pub enum Claim {
     /// The actor is no further than `within` from here.
     At { at: Point, within: Number },

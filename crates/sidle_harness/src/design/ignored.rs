@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 use sidle::format::{
     Access, Action, Behaviour, Claim, Condition, Heading, Move, Node, Number, Param, ParamSpec,
-    Place, Replay, Slot, TemplateId, Value, printable, suggestion,
+    Place, Replay, Slot, TemplateId, Value, Varies, printable, suggestion,
 };
 
 use super::review::{Review, WarningKind};
@@ -94,6 +94,11 @@ fn tile_speed(
         };
         for stage in &state.stages {
             let speed = match &stage.movement {
+                Move::Step { speed: Some(value), .. } | Move::Step { every: Some(value), .. }
+                    if value.varies() >= Varies::EachTick =>
+                {
+                    continue;
+                }
                 Move::Step { speed: Some(speed), .. } => number(speed),
                 Move::Step { every: Some(every), .. } => number(every).recip(),
                 _ => continue,

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use sidle::format::{
-    Access, Behaviour, Condition, Effects, Move, Node, Param, Target, Template, Value, cell_of,
+    Access, Behaviour, Condition, Effects, Move, Node, Param, Target, Template, Value, Variable,
+    cell_of,
 };
 use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, TagSet, Vec2};
 
@@ -30,7 +31,7 @@ impl Dependency {
         });
         let Effects { reads, tags, .. } = effects(&nodes);
         let actor_tags: TagSet = level.catalog().behaviours().map(|(_, it)| it.tags()).collect();
-        let alone = (Access::OWN - Access::DRAWS)
+        let alone = (Access::OWN - Access::DRAWS - Access::HELD_DRAWS)
             | Access::TILES
             | Access::BLOCKERS
             | Access::TAGGED
@@ -48,7 +49,12 @@ impl Dependency {
         {
             Self::Others
         } else if reads.intersects(Access::HOME | Access::ROUTE)
-            || nodes.iter().any(|(node, _)| matches!(node, Node::Target(Target::Cell(..))))
+            || nodes.iter().any(|(node, _)| {
+                matches!(
+                    node,
+                    Node::Target(Target::Cell(..)) | Node::Variable(Variable::Measure(..))
+                )
+            })
         {
             Self::Places
         } else {

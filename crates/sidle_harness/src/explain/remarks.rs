@@ -76,6 +76,9 @@ impl RemarkCollector {
             Note::Refused { rule, state } => Some(
                 self.cite(&format!("finds \"{state}\" at its limit, and skips the rule"), rule),
             ),
+            Note::ActionLacksTarget => {
+                Some(remark("skips an action, since a formula's target is missing", ""))
+            }
             Note::Started(stage) => Some(self.cite("starts the stage", stage)),
             Note::Entered(state) => Some(remark(format!("enters state \"{state}\""), "")),
             Note::SetTile(cell, glyph) => {
@@ -143,6 +146,7 @@ fn motion(
         Note::Knocked(way) => Some(format!("is knocked {}", words::facing(*way))),
         Note::NoTarget => Some("stands, since the target of its `Attach` is missing".into()),
         Note::NoDirection => Some("waits, since its heading gives no direction".into()),
+        Note::MoveLacksTarget => Some("stands, since a formula's target is missing".into()),
         Note::Drove(intent) => drive(*intent),
         _ => None,
     }));

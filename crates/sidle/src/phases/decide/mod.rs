@@ -12,6 +12,7 @@ mod turning;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 use glam::Vec2;
+use sidle_format::Move;
 
 use super::Runner;
 use crate::eval::{Uncounted, WorldAccess};
@@ -78,10 +79,13 @@ impl Runner for Decide {
     fn run(&mut self, world: &mut World) {
         let Self { deciders, appliers, pending } = self;
 
-        profiles::refresh(world);
-        if let Ok(deciders) = deciders.get_mut(world) {
-            choose(deciders, pending);
+        let Ok(mut params) = deciders.get_mut(world) else { return };
+        if params.access.has_profiles() {
+            profiles::refresh(world);
+            let Ok(fetched) = deciders.get_mut(world) else { return };
+            params = fetched;
         }
+        choose(params, pending);
         if pending.iter().all(|pending| pending.facings.is_empty() && pending.physiques.is_empty())
         {
             return;
@@ -139,24 +143,36 @@ fn choose(
 
     journal.begin_tick();
     if let Some(followed) = journal.followed() {
-        if let Ok((_, actor, clock, mut stride, mut facts, _, knock, ..)) =
+        if let Ok((_, actor, clock, mut stride, mut facts, blackboard, knock, ..)) =
             steppers.get_mut(followed)
         {
             // Coasting takes no notes.
             (*facts, stride.routine) =
                 (facts.without(Facts::ALWAYS_STEPS) | Facts::FOLLOWED, CodeSet::NONE);
+            let pace = world.library.mode(actor.mode).movement.pace();
+            let pace = pace.and_then(|value| value.formula()?.sample);
             if let Some(knock) = knock {
                 journal.note(Note::Knocked(knock.direction));
             } else if facts.has(Facts::STEPPING) {
                 journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
             } else if *clock == Clock::WAITING {
                 journal.note(Note::NoDirection);
+            } else if pace.is_some_and(|place| blackboard.and_then(|it| it.sample(place)).is_none())
+            {
+                journal.note(Note::MoveLacksTarget);
             }
-        } else if let Ok((_, _, intent, _, _, mut facts, _, knock, ..)) = drivers.get_mut(followed)
+        } else if let Ok((_, actor, intent, _, _, mut facts, _, knock, ..)) =
+            drivers.get_mut(followed)
         {
             *facts |= Facts::FOLLOWED;
             journal
                 .note(knock.map_or(Note::Drove(*intent), |knock| Note::Knocked(knock.direction)));
+            let movement = &*world.library.mode(actor.mode).movement;
+            if *intent == Intent::Stand
+                && matches!(movement, Move::Velocity { .. } | Move::Force { .. })
+            {
+                journal.note(Note::MoveLacksTarget);
+            }
         }
     }
 }

@@ -135,7 +135,11 @@ impl ActionRunner<'_, '_, '_, '_> {
             me.first_directions(heading, RowMask::FIRST, &mut ways);
             ways[0].next().map(Compass::unit)
         };
-        if me.take_lacking().is_empty() { Ok(facing) } else { Err(MissingTarget) }
+        if me.take_lacking().is_empty() {
+            return Ok(facing);
+        }
+        self.note(|| Note::ActionLacksTarget);
+        Err(MissingTarget)
     }
 
     #[inline(never)]

@@ -53,8 +53,12 @@ pub(crate) struct React {
 impl Runner for React {
     fn run(&mut self, world: &mut World) {
         let Self { state, reflexes, parts, agendas, changes } = self;
-        profiles::refresh(world);
         let Ok(mut params) = state.get_mut(world) else { return };
+        if params.access.has_profiles() {
+            profiles::refresh(world);
+            let Ok(fetched) = state.get_mut(world) else { return };
+            params = fetched;
+        }
         let any_turn = rules::read(&mut params, agendas);
         let is_asked = params.questions.is_some();
         if is_asked {

@@ -36,7 +36,8 @@ impl Quotas {
             return true;
         };
         let count = self.0.get(quota as usize).copied().unwrap_or(0);
-        state == mode.state || count < batch.number(row, limit).truncated()
+        state == mode.state
+            || batch.try_number(row, limit).is_some_and(|limit| count < limit.truncated())
     }
 
     /// Takes in the rules that have fired for one actor, which was in `mode`.

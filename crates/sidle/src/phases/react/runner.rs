@@ -155,10 +155,14 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
     /// `None` if it is a formula whose target is missing. The action then does nothing.
     #[inline]
     pub fn number(&mut self, value: &Value) -> Option<Number> {
-        match value {
-            Value::Number(number) => Some(*number),
-            _ => self.batch().try_number(0, value),
+        if let Value::Number(number) = value {
+            return Some(*number);
         }
+        let number = self.batch().try_number(0, value);
+        if number.is_none() {
+            self.note(|| Note::ActionLacksTarget);
+        }
+        number
     }
 
     /// Itself, as a batch of one.

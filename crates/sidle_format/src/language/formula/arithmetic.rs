@@ -99,15 +99,15 @@ pub(super) fn between(whole: bool, a: f64, b: f64, share: f64) -> f64 {
     least + floor((most - least + 1.0) * share)
 }
 
-/// The nearest [`Number`].
+/// The nearest [`Number`] from `least` to `most`, which are two such.
 #[inline(always)]
-pub(super) fn to_number(value: f64) -> Number {
+pub(super) fn to_number(value: f64, least: f64, most: f64) -> Number {
     // Scaled apart from its fraction, a large whole part loses no digits.
-    let value = within(value, Number::MAX.to_f64());
+    let value = min(max(value, least), most);
     let integer = |rounded: f64| rounded.to_bits() as i64 - ROUNDER.to_bits() as i64;
     let whole = value + ROUNDER;
     let fraction = (value - (whole - ROUNDER)) * Number::UNIT as f64 + ROUNDER;
-    Number::from_billionths(integer(whole) * Number::UNIT + integer(fraction))
+    Number::of_billionths_in_range(integer(whole) * Number::UNIT + integer(fraction))
 }
 
 /// The sine and the cosine of an angle in degrees. They are exact at each quarter turn.

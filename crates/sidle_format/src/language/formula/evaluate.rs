@@ -21,8 +21,10 @@ impl Formula {
         let column = &mut [0.0; N][..results.len()];
         self.root
             .evaluate::<N>(column, &mut |index, column| read(&self.variables[index].1, column));
+        let (least, most) = self.range.bounds();
+        let (least, most) = (least.to_f64(), most.to_f64());
         for (result, &value) in results.iter_mut().zip(&*column) {
-            *result = self.range.hold(to_number(value));
+            *result = to_number(value, least, most);
         }
     }
 

@@ -12,7 +12,7 @@ use super::{Effects, Param, Range, Ref, Target};
 use crate::{Number, TagSet};
 
 pub use self::arithmetic::sin_cos_degrees;
-pub(crate) use self::parser::{Names, parse};
+pub(crate) use self::parser::{Names, parse, work_out};
 
 /// A formula, parsed and with its constant parts worked out. Two are equal when their text is.
 #[derive(Clone, Debug)]

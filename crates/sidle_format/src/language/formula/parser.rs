@@ -78,6 +78,21 @@ pub(crate) fn parse(text: &str, range: Range, names: Names) -> Parsed<Formula> {
     })
 }
 
+/// The value of a formula that stands where there is no actor to read anything, as in `params`.
+pub(crate) fn work_out(text: &str) -> Result<Number, String> {
+    let names = Names { is_param: &|_| true, tick_rate: 1, span: Span::State };
+    let at = |column: usize| format!("at character {} of this formula", column + 1);
+    let formula = parse(text, Range::Any, names)
+        .map_err(|error| format!("{}, {}", error.message, at(error.column)))?;
+    match (formula.constant(), formula.variables.first()) {
+        (Some(Ok(number)), _) => Ok(number),
+        (_, Some((_, variable))) => Err(format!(
+            "expected a number, or a formula of numbers alone, which can't read `{variable}`"
+        )),
+        _ => Err(Number::out_of_range()),
+    }
+}
+
 struct Parser<'a> {
     text: &'a str,
     names: Names<'a>,

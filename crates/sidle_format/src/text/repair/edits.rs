@@ -6,6 +6,7 @@ use ron::error::Error;
 
 use super::term::{Argument, Term, is_word};
 use super::{Reparse, synonyms};
+use crate::Formula;
 use crate::Source;
 use crate::diagnostic::nearest;
 use crate::text::outline::{self, Tokens, open_brackets};
@@ -87,6 +88,9 @@ impl<'a> Editor<'a> {
             return Some(filled.map(|text| Edit::new(&outer.span, text)).into());
         }
         let argument = outer.arguments.iter().find(|it| it.span.end > self.token.start)?;
+        if let Some(edit) = self.as_formula(outer, argument) {
+            return Some(vec![edit]);
+        }
         let term = Term::at(self.file(), self.token.start)?;
         let is_first_token = argument.span.start == self.token.start;
         if is_first_token && outer.bracket == Some('(') {
@@ -281,6 +285,33 @@ impl<'a> Editor<'a> {
         let known = known.or_else(|| tokens().find(|token| token.eq_ignore_ascii_case(&quoted)));
         let usual = if is_word(term.text) { quoted.to_lowercase() } else { quoted.clone() };
         vec![Edit::new(&term.span, known.map_or(usual, str::to_owned))]
+    }
+
+    /// For arithmetic that lacks its quotes.
+    fn as_formula(&self, outer: &Term, argument: &Argument) -> Option<Edit> {
+        const OPERATORS: [&str; 9] = ["+", " - ", "*", " / ", " % ", "<", ">", "==", "!="];
+        let is_call = |text: &str| {
+            let mut starts =
+                Formula::FUNCTIONS.iter().flat_map(|it| it.split_inclusive('(').next());
+            starts.any(|start| text.starts_with(start))
+        };
+        // The parser may have stopped inside a function's brackets.
+        let (text, end) = match is_call(outer.text) {
+            true => (outer.text, outer.span.end),
+            false => (argument.value, argument.span.end),
+        };
+        let has_operator = OPERATORS.iter().any(|operator| text.contains(operator));
+        let wants_word = matches!(self.error.code, Error::NoSuchEnumVariant { .. });
+        let is_formula = has_operator || (is_call(text) && !wants_word);
+        let is_something_else = text.contains(['\n', ':', '[', '{'])
+            || text.starts_with(['"', '\''])
+            || text.starts_with(char::is_uppercase);
+        if !self.is_original || !is_formula || is_something_else {
+            return None;
+        }
+        let quoted = format!("\"{}\"", text.replace('"', "'"));
+        let form = if wants_word { format!("Is({quoted})") } else { quoted };
+        Some(Edit::new(&(end - text.len()..end), form).because("a formula goes in quotes"))
     }
 
     /// For a bare word where a number or a param's name belongs.
