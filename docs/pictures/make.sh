@@ -51,6 +51,14 @@ blinky         classics/ghost_aims      --select blinky
 pinky          classics/ghost_aims      --ticks 12 --select pinky
 inky           classics/ghost_aims      --select inky
 clyde          classics/ghost_aims      --select clyde
+formation      shooter/formation        --ticks 300
+fan            shooter/fan              --ticks 170
+ring           shooter/ring             --ticks 150
+spiral         shooter/spiral           --ticks 130
+rocket         shooter/rocket           --ticks 100
+satellites     shooter/satellites       --ticks 70
+waves          shooter/waves            --ticks 270
+raid           shooter/raid             --ticks 940
 LIST
 
 # The studio, just after a save that has made the zombie faster and the boulder weaker.
