@@ -33,6 +33,20 @@ impl Arena {
         IVec2::splat(self.side / 2)
     }
 
+    pub fn is_wall(&self, cell: IVec2) -> bool {
+        self.walls[(cell.y * self.side + cell.x) as usize]
+    }
+
+    pub fn set_wall(&mut self, cell: IVec2, is_wall: bool) {
+        self.walls[(cell.y * self.side + cell.x) as usize] = is_wall;
+    }
+
+    /// The floor beside a cell.
+    pub fn neighbours(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + use<'_> {
+        let beside = [IVec2::NEG_Y, IVec2::NEG_X, IVec2::Y, IVec2::X].map(|way| cell + way);
+        beside.into_iter().filter(|&cell| !self.is_wall(cell))
+    }
+
     /// In reading order.
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
         let side = self.side;

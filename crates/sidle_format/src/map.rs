@@ -42,6 +42,7 @@ pub struct Map {
     cells: Vec<u16>,
     wrap: bool,
     flat: bool,
+    even: bool,
     tags: TagSet,
 }
 
@@ -57,6 +58,7 @@ impl Map {
             cells: Vec::new(),
             wrap: false,
             flat: true,
+            even: true,
             tags: TagSet::NONE,
         }
     }
@@ -70,9 +72,10 @@ impl Map {
             && cells.iter().max().is_some_and(|&kind| usize::from(kind) < kinds.len());
         let sound = sound && kinds.iter().all(|kind| kind.height.is_finite());
         let flat = kinds.iter().all(|kind| kind.height == 0.0);
+        let even = kinds.iter().all(|kind| kind.speed == Number::ONE);
         let size = IVec2::new(width as i32, height as i32);
         let tags = kinds.iter().map(|kind| kind.tags).collect();
-        sound.then_some(Self { size, kinds, cells, wrap, flat, tags })
+        sound.then_some(Self { size, kinds, cells, wrap, flat, even, tags })
     }
 
     /// A map of `size` columns and rows, with the tile that `tile` gives each cell. `None` if a
@@ -111,6 +114,12 @@ impl Map {
     #[inline]
     pub fn is_flat(&self) -> bool {
         self.flat
+    }
+
+    /// Whether every tile has a `speed` of 1.
+    #[inline]
+    pub fn is_even(&self) -> bool {
+        self.even
     }
 
     /// Whether Cell actors step across opposite edges.
@@ -193,6 +202,13 @@ impl Map {
     pub fn clamp(&self, cell: IVec2) -> IVec2 {
         let (first, last) = self.corners();
         cell.clamp(first, last)
+    }
+
+    /// The gap between two cells, across the edges if the map wraps and that is shorter.
+    #[inline]
+    pub fn short_gap(&self, gap: IVec2) -> IVec2 {
+        let is_long = gap.abs().cmpgt(self.size / 2);
+        if self.wrap { IVec2::select(is_long, gap - gap.signum() * self.size, gap) } else { gap }
     }
 
     /// Where a step into `cell` lands: across the map if it wraps, or else there.

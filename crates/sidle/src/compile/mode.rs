@@ -134,7 +134,7 @@ pub(super) fn compile(
     modes: &mut Vec<Mode>,
 ) {
     let (behaviour, map): (&Behaviour, _) = (&level.catalog()[variant.behaviour], level.map());
-    let uneven = is_uneven(level);
+    let uneven = !map.is_even();
     let mut physique_varies = variant.varies(&behaviour.climb);
     physique(behaviour, |value| {
         physique_varies |= variant.varies(value);
@@ -243,7 +243,7 @@ fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
         step_rate(&mode.movement, Number::ONE, level.tick_rate(), |value| Some(number(value)));
     let power = match &*mode.movement {
         Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
-            if !is_uneven(level) && !variant.varies(value) =>
+            if level.map().is_even() && !variant.varies(value) =>
         {
             Some(number(value).to_f32())
         }
@@ -257,10 +257,6 @@ fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
         variant: id,
         ..mode
     }
-}
-
-fn is_uneven(level: &Level) -> bool {
-    level.map().kinds().iter().any(|tile| tile.speed != Number::ONE)
 }
 
 /// How fast a move steps on a tile of speed `ground`.

@@ -5,13 +5,14 @@ use std::ops::Range;
 use std::slice;
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
-use sidle_format::{Compass, Mobility, Number, Value, Varies, cell_of};
+use glam::{IVec2, Vec2};
+use sidle_format::{Compass, Mobility, Number, TagSet, Value, Varies, cell_of};
 
 use super::WorldView;
 use crate::compile::{Mode, physique};
 use crate::model::{Blackboard, Facts, Physique, Pose, RowMask};
 use crate::world::Actor;
+use crate::world::paths::Pathfinder;
 
 /// What neighbouring rows of a table know of themselves.
 pub(crate) struct Rows<'r> {
@@ -261,6 +262,28 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         cell_of(self.pose(row).at)
     }
 
+    /// Whether they cross the edges of this map.
+    #[inline]
+    pub fn wraps(&self) -> bool {
+        self.world.library.map().wraps() && self.mode.motor.wraps()
+    }
+
+    /// Where a place seems to be: beyond the map's edge, if that is the short way to it.
+    #[inline]
+    pub fn short_way(&self, row: usize, place: Vec2) -> Vec2 {
+        let map = self.world.library.map();
+        if !self.wraps() || map.index(cell_of(place)).is_none() {
+            return place;
+        }
+        let gap = cell_of(place) - self.cell(row);
+        place + (map.short_gap(gap) - gap).as_vec2()
+    }
+
+    #[inline]
+    pub fn pathfinder(&self) -> Pathfinder<'_> {
+        self.world.space.paths.pathfinder_for(self.world.library.map(), self.mode.stamp.tags)
+    }
+
     /// From the nearest of its own cells to another.
     #[inline]
     pub fn gap_to_cell(&self, row: usize, cell: IVec2) -> IVec2 {
@@ -301,7 +324,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         self.each(self.alike || map.is_flat(), move |row| {
             let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
             // Without what makes no difference on this map, so that more actors share a flow field.
-            let blocked_by = blocked_by & map.tags();
+            let blocked_by = blocked_by & (map.tags() | TagSet::WALL);
             let wraps = wraps && map.wraps();
             Mobility { blocked_by, climb, diagonal: diagonal || motor.turns_freely(), wraps, size }
         })

@@ -101,7 +101,8 @@ impl Batch<'_, '_, '_, '_> {
                 point(among, out, |row| self.press(row).map_or(self.course(row), Compass::unit));
             }
             Toward(target) => set(among, out, self.toward(target)),
-            Away(target) => {
+            Flee(target) if !world.library.map().is_open() => self.flee(target, among, out),
+            Away(target) | Flee(target) => {
                 let toward = self.toward(target);
                 point(among, out, |row| -toward(row).direction);
             }
@@ -190,7 +191,9 @@ impl Batch<'_, '_, '_, '_> {
     fn toward(&self, target: &Target) -> impl Fn(usize) -> Bearing {
         let spot = self.spots(target);
         move |row| {
-            spot(row).map_or(Bearing::NONE, |spot| Bearing::between(self.pose(row).at, spot.at))
+            spot(row).map_or(Bearing::NONE, |spot| {
+                Bearing::between(self.pose(row).at, self.short_way(row, spot.at))
+            })
         }
     }
 
@@ -198,12 +201,24 @@ impl Batch<'_, '_, '_, '_> {
     fn along_path(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
         let (goal, mobility) = (self.goals(target, among), self.mobilities(true));
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
-        let mut pathfinder = self.world.space.paths.pathfinder(self.world.library.map());
+        let mut pathfinder = self.pathfinder();
         set(among, out, |row| {
             let from = self.pose(row).at;
             let aim = goal(row)
                 .and_then(|(goal, _)| pathfinder.aim(mobility(row), from, radius(row), goal));
             aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim))
+        });
+    }
+
+    #[inline(never)]
+    fn flee(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
+        let (threats, mobility) = (self.places(target, among), self.mobilities(true));
+        let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
+        let mut pathfinder = self.pathfinder();
+        point(among, out, |row| {
+            let from = self.pose(row).at;
+            let away = |threat| pathfinder.bearing_away(mobility(row), from, radius(row), threat);
+            threats[row].and_then(away).unwrap_or_default()
         });
     }
 

@@ -1,20 +1,19 @@
 //! For whom each condition holds.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec2};
 use sidle_format::{
-    Compass, Condition, Heading, Mobility, Number, Quantity, Span, Target, Value, Watch, cell_of,
+    Compass, Condition, Heading, Mobility, Number, Quantity, Span, Target, Watch, cell_of,
 };
 
 use super::Batch;
 use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
-use crate::world::line_of_sight;
 use crate::world::walker::Walker;
 
 /// Time is compared in billionths of a tick, where it is exact.
 const TICK: u64 = Number::UNIT as u64;
 
 /// A range, with room for the rounding of positions, so that 3.1 is within 2.1 of 1.
-fn reach(range: Number) -> f64 {
+pub(super) fn reach(range: Number) -> f64 {
     range.to_f64() + 1e-5
 }
 
@@ -67,7 +66,10 @@ impl Batch<'_, '_, '_, '_> {
                 among.when(states.iter().any(|state| state.id == self.mode.state))
             }
             Condition::Finished => among & self.finished.when(!self.in_until),
-            Condition::Within { range, of } => self.within(range, of, among, |_, _| true),
+            Condition::Within { range, of } => {
+                let squared = self.numbers(range, among, |range| reach(range) * reach(range));
+                self.about(of, among, |row, _, gap| gap.length_squared() <= squared(row))
+            }
             Condition::InBox { x, y, of } => {
                 let (x, y) = (self.numbers(x, among, reach), self.numbers(y, among, reach));
                 self.about(of, among, |row, _, gap| {
@@ -75,15 +77,13 @@ impl Batch<'_, '_, '_, '_> {
                 })
             }
             Condition::Sees { range, arc, of, width } => {
-                self.within(range, of, among, |row, spot| {
-                    self.is_in_arc(row, spot, arc)
-                        && self.can_see(row, spot)
-                        && self.has_room_to(row, spot, width)
+                self.in_sight(range, of, among, |row, at| {
+                    self.is_in_arc(row, at, arc) && self.has_room_to(row, at, width)
                 })
             }
-            Condition::InLine { range, of } => self.within(range, of, among, |row, spot| {
-                cell_of(spot.at).cmpeq(self.cell(row)).any() && self.can_see(row, spot)
-            }),
+            Condition::InLine { range, of } => {
+                self.in_sight(range, of, among, |row, at| cell_of(at).cmpeq(self.cell(row)).any())
+            }
             Condition::FacedBy(target) => {
                 self.about(target, among, |_, spot, gap| gap.dot(spot.facing.as_dvec2()) < 0.0)
             }
@@ -104,10 +104,17 @@ impl Batch<'_, '_, '_, '_> {
             Condition::CanReach(target) => {
                 let mobility = self.mobilities(self.mode.movement.is_diagonal());
                 let goal = self.goals(target, among);
-                let mut pathfinder = world.space.paths.pathfinder(map);
+                let radius = self.by_params(|row| self.radius(row));
+                let mut pathfinder = self.pathfinder();
                 among.such_that(|row| {
-                    goal(row).is_some_and(|(_, goal)| {
-                        pathfinder.can_reach(mobility(row), self.cell(row), goal)
+                    goal(row).is_some_and(|(_, goal)| match radius(row) {
+                        Some(radius) => pathfinder.disc_can_reach(
+                            mobility(row),
+                            self.pose(row).at,
+                            radius,
+                            goal,
+                        ),
+                        None => pathfinder.can_reach(mobility(row), self.cell(row), goal),
                     })
                 })
             }
@@ -220,46 +227,15 @@ impl Batch<'_, '_, '_, '_> {
         mut test: impl FnMut(usize, Location, DVec2) -> bool,
     ) -> RowMask {
         let spot = self.spots(target);
-        among.such_that(|row| spot(row).is_some_and(|spot| test(row, spot, self.gap(row, spot))))
-    }
-
-    #[inline]
-    pub(super) fn gap(&self, row: usize, spot: Location) -> DVec2 {
-        spot.at.as_dvec2() - self.pose(row).at.as_dvec2()
-    }
-
-    #[inline(always)]
-    fn within(
-        &self,
-        range: &Value,
-        of: &Target,
-        among: RowMask,
-        and: impl Fn(usize, Location) -> bool,
-    ) -> RowMask {
-        let squared = self.numbers(range, among, |range| reach(range) * reach(range));
-        self.about(of, among, |row, spot, gap| {
-            gap.length_squared() <= squared(row) && and(row, spot)
+        among.such_that(|row| {
+            spot(row)
+                .is_some_and(|spot| test(row, spot, self.gap(row, self.short_way(row, spot.at))))
         })
     }
 
-    #[inline(never)]
-    fn is_in_arc(&self, row: usize, spot: Location, arc: &Value) -> bool {
-        let (arc, gap) = (self.number(row, arc).to_f64(), self.gap(row, spot));
-        arc >= 360.0
-            || gap.dot(self.pose(row).facing.as_dvec2())
-                >= gap.length() * (libm::cos(arc.to_radians() / 2.0) - 1e-6)
-    }
-
     #[inline]
-    fn has_room_to(&self, row: usize, spot: Location, width: &Value) -> bool {
-        let (map, radius) = (self.world.library.map(), self.float(row, width) / 2.0);
-        radius == 0.0 || line_of_sight::is_clear_for_disc(map, self.pose(row).at, spot.at, radius)
-    }
-
-    #[inline(never)]
-    fn can_see(&self, row: usize, spot: Location) -> bool {
-        line_of_sight::is_clear(self.world.library.map(), self.pose(row).at, spot.at)
-            && self.ask_host(row, |space, me| space.is_clear(me, spot.at)) != Some(false)
+    pub(super) fn gap(&self, row: usize, to: Vec2) -> DVec2 {
+        to.as_dvec2() - self.pose(row).at.as_dvec2()
     }
 
     fn arrivals(&mut self, among: RowMask) -> RowMask {

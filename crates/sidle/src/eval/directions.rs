@@ -1,7 +1,7 @@
 //! What each heading means on the grid: directions to try, best first.
 
 use glam::{DVec2, Vec2};
-use sidle_format::{Compass, Heading, Target, Value};
+use sidle_format::{Compass, Heading, Target, Value, cell_of};
 
 use super::bearings::turned;
 use super::places::is_straight;
@@ -78,16 +78,27 @@ impl Batch<'_, '_, '_, '_> {
                 let spot = self.spots(target);
                 add(among, lists, |row| {
                     let Some(spot) = spot(row) else { return Directions::NONE };
-                    let gap = self.gap(row, spot) - f64::from(self.mode.size - 1) / 2.0;
+                    let gap = self.gap(row, spot.at) - f64::from(self.mode.size - 1) / 2.0;
                     let back = self.facing(row).opposite();
                     if diagonal { closest::<8>(gap, back) } else { closest::<4>(gap, back) }
                 });
             }
             Path(target) => {
                 let (goal, mobility) = (self.goals(target, among), self.mobilities(diagonal));
-                let mut pathfinder = world.space.paths.pathfinder(world.library.map());
+                let mut pathfinder = self.pathfinder();
                 add(among, lists, |row| match goal(row) {
                     Some((_, goal)) => pathfinder.first_steps(mobility(row), self.cell(row), goal),
+                    None => Directions::NONE,
+                });
+            }
+            Flee(target) if world.library.map().is_open() => {
+                self.add_straight(target, -1, diagonal, among, lists);
+            }
+            Flee(target) => {
+                let (threats, mobility) = (self.places(target, among), self.mobilities(diagonal));
+                let mut pathfinder = self.pathfinder();
+                add(among, lists, |row| match threats[row] {
+                    Some(at) => pathfinder.steps_away(mobility(row), self.cell(row), cell_of(at)),
                     None => Directions::NONE,
                 });
             }
@@ -161,9 +172,10 @@ impl Batch<'_, '_, '_, '_> {
         among: RowMask,
         lists: &mut [Directions],
     ) {
-        let cell = self.cells(target);
+        let spot = self.spots(target);
         add(among, lists, |row| {
-            cell(row).map_or(Directions::NONE, |cell| {
+            spot(row).map_or(Directions::NONE, |spot| {
+                let cell = cell_of(self.short_way(row, spot.at));
                 straight(self.gap_to_cell(row, cell) * sign, diagonal)
             })
         });

@@ -137,8 +137,9 @@ impl Batch<'_, '_, '_, '_> {
         rows: RowMask,
         column: &mut [f64],
     ) -> RowMask {
-        let gap =
-            |row: usize, found: Found| decimals(found.location.at) - decimals(self.pose(row).at);
+        let gap = |row: usize, found: Found| {
+            decimals(self.short_way(row, found.location.at)) - decimals(self.pose(row).at)
+        };
         match measure {
             Measure::X => {
                 self.of_target(target, rows, column, |_, found| decimal(found.location.at.x))

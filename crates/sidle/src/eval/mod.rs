@@ -13,6 +13,7 @@ pub(crate) mod host_space;
 pub(crate) mod input_usage;
 mod places;
 mod readings;
+mod sight;
 pub(crate) mod steer;
 
 mod batch;
@@ -145,6 +146,11 @@ impl WorldView<'_, '_, '_> {
     pub fn expire_indexes(&mut self) {
         self.space.expire();
         self.space.neighbours.expect(self.run.signals.heard.last().map(|last| last.signal));
+        let paths = &mut self.space.paths;
+        if self.roster.count(TagSet::WALL) > 0 || !paths.wall_actors().is_empty() {
+            let gather = |found: &mut _| self.queries.wall_cells(self.library, found);
+            paths.place_wall_actors(self.library.map(), gather);
+        }
     }
 
     /// Notes something that the tick asks of the player, if anyone wants to know.

@@ -41,7 +41,9 @@ impl<'a, 'w, 's> Batch<'_, 'a, 'w, 's> {
     /// The same, for a heading that [`is_straight`].
     pub(super) fn straight(&self, row: usize, heading: &Heading) -> Option<Vec2> {
         let Pose { at, facing, .. } = *self.pose(row);
-        let toward = |target| Some(Bearing::between(at, self.locate(row, target)?.at).direction);
+        let toward = |target| {
+            Some(Bearing::between(at, self.short_way(row, self.locate(row, target)?.at)).direction)
+        };
         match heading {
             Heading::Toward(target) => toward(target),
             Heading::Away(target) => toward(target).map(|way| -way),

@@ -72,7 +72,7 @@ impl Batch<'_, '_, '_, '_> {
             }
             Node::Target(target) => match self.locate(0, target) {
                 Some(Location { at, .. }) => {
-                    let distance = rounded(at.distance(self.pose(0).at));
+                    let distance = rounded(self.short_way(0, at).distance(self.pose(0).at));
                     format!(
                         "`{node}` is at ({}, {}), {distance} away",
                         rounded(at.x),

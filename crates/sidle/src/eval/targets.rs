@@ -63,10 +63,12 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         self.each(self.is_common(target), move |row| self.locate(row, target))
     }
 
-    /// The cell that it is in.
-    #[inline(always)]
-    pub(super) fn cells(&self, target: &Target) -> impl Fn(usize) -> Option<IVec2> {
-        self.each(self.is_common(target), move |row| Some(cell_of(self.locate(row, target)?.at)))
+    /// Where it is for each of some rows. All are found now, as [`Self::goals`] are.
+    #[inline]
+    pub(super) fn places(&self, target: &Target, among: RowMask) -> [Option<Vec2>; RowMask::ROWS] {
+        let (spot, mut places) = (self.spots(target), [None; RowMask::ROWS]);
+        among.for_each(|row| places[row] = spot(row).map(|spot| spot.at));
+        places
     }
 
     /// Where to make for over the tiles, so as to reach it through the host's scenery too, and that point's cell.
@@ -199,7 +201,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     #[inline]
     fn nearest(&self, row: usize, tag: TagSet) -> Option<Found> {
         let me = self.rows.entities[row];
-        self.tagged(tag)?.nearest(self.pose(row).at, |neighbour| neighbour.entity != me).map(
+        self.nearest_among(row, self.tagged(tag)?, |neighbour| neighbour.entity != me).map(
             |neighbour| {
                 if tag == TagSet::TAIL { neighbour.into() } else { self.as_it_is(neighbour) }
             },
@@ -211,6 +213,29 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     fn as_it_is(&self, indexed: &Neighbour) -> Found {
         let now = || self.world.queries.neighbour(indexed.entity, indexed.id);
         self.world.is_attaching.then(now).flatten().as_ref().unwrap_or(indexed).into()
+    }
+
+    #[inline(always)]
+    fn nearest_among<'i>(
+        &self,
+        row: usize,
+        index: &'i SpatialIndex,
+        wanted: impl Fn(&Neighbour) -> bool,
+    ) -> Option<&'i Neighbour> {
+        let at = self.pose(row).at;
+        if index.len() <= 1 || !self.wraps() {
+            return index.nearest(at, wanted);
+        }
+        // It also looks from beyond the far edges, where the near ones lead.
+        let size = self.world.library.map().size().as_vec2();
+        let across = Vec2::select((2.0 * at).cmplt(size), size, -size);
+        let nearest_from = |axes: Vec2| {
+            let from = at + across * axes;
+            let found = index.nearest(from, &wanted)?;
+            Some(((found.at.distance_squared(from).to_bits(), found.id), found))
+        };
+        let all = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().filter_map(nearest_from);
+        all.min_by_key(|&(rank, _)| rank).map(|(_, found)| found)
     }
 
     #[inline]
@@ -243,10 +268,11 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         let emitters = space.neighbours.of(NeighbourGroup::Senders(signal), |found| {
             found.extend(run.signals.heard(signal, None).iter().map(|sent| self.sender(sent)));
         });
-        let emitter = emitters?.nearest(here, |_| true).copied();
+        let emitter = self.nearest_among(row, emitters?, |_| true).copied();
         let told = run.signals.heard(signal, Some(self.rows.actors[row].id));
         let senders = emitter.into_iter().chain(told.iter().map(|sent| self.sender(sent)));
-        senders.min_by_key(|sender| (sender.at.distance_squared(here).to_bits(), sender.id))
+        let distance = |at| self.short_way(row, at).distance_squared(here);
+        senders.min_by_key(|sender| (distance(sender.at).to_bits(), sender.id))
     }
 
     fn sender(&self, &Emission { by, from, .. }: &Emission) -> Neighbour {
@@ -306,7 +332,8 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         use Heading::*;
         match heading {
             _ if among.is_empty() => among,
-            Toward(target) | Away(target) | Closest(target) | Path(target) | Orbit(target) => {
+            Toward(target) | Away(target) | Closest(target) | Path(target) | Flee(target)
+            | Orbit(target) => {
                 visit(self, target, among);
                 RowMask::NONE
             }

@@ -8,14 +8,14 @@ use sidle_format::{Condition, Ends, Heading, TagSet, Target, cell_of};
 
 use crate::eval::{Batch, SingleActor, WorldAccess, rotated};
 use crate::model::{Blackboard, Facts, RowMask};
-use crate::world::{Actor, line_of_sight};
+use crate::world::Actor;
 
 /// An actor's aims and senses as they stand, from [`Sim::outlook`](crate::Sim::outlook).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outlook {
     /// Where the first target of its heading is.
     pub target: Option<Vec2>,
-    /// The cells of the shortest way there, if it goes by `Path`.
+    /// The cells of the quickest way there, if it goes by `Path`.
     pub way: Vec<Vec2>,
     /// The points of its `route`.
     pub route: Vec<Vec2>,
@@ -92,7 +92,7 @@ impl Batch<'_, '_, '_, '_> {
         const LONGEST: usize = 4096;
         let (map, mobility, goal) =
             (self.world.library.map(), self.mobilities(diagonal)(0), cell_of(goal));
-        let mut pathfinder = self.world.space.paths.pathfinder(map);
+        let mut pathfinder = self.pathfinder();
         let cells = std::iter::successors(Some(self.cell(0)), |&cell| {
             let steps = pathfinder.first_steps(mobility, cell, goal);
             Some(map.wrapped(cell + steps.into_iter().next()?.offset()))
@@ -138,7 +138,7 @@ impl Batch<'_, '_, '_, '_> {
         let (map, at) = (self.world.library.map(), self.pose(0).at);
         let is_seen = |point: Vec2| {
             map.tile(cell_of(point)).is_some_and(|tile| !tile.tags.meets(TagSet::WALL))
-                && line_of_sight::is_clear(map, at, point)
+                && self.sees_place(0, point, || None)
         };
         let (mut near, mut far) = (0.0, range);
         for _ in 0..32 {

@@ -22,6 +22,7 @@ pub(crate) mod queries;
 pub(crate) mod room;
 pub(crate) mod terrain;
 pub(crate) mod walker;
+pub(crate) mod wall_actors;
 
 use glam::IVec2;
 use sidle_format::cells_under;

@@ -4,10 +4,11 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
-use sidle_format::TagSet;
+use sidle_format::{TagSet, cell_of, cells_under};
 
 use super::Actor;
 use super::colliders::Collider;
+use super::wall_actors::WallCell;
 use crate::compile::Library;
 use crate::model::{ActorId, Body, Pose, Radius, Tags, Tail, chunks};
 
@@ -85,6 +86,38 @@ impl SpatialQueries<'_, '_> {
                 );
             }
         }
+    }
+
+    /// Adds the cells that actors and guests tagged `"wall"` cover, in no particular order.
+    pub fn wall_cells(&self, library: &Library, found: &mut Vec<WallCell>) {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, actors, bodies, radii) in columns {
+            let is_wall = |&row: &usize| tags[row].0.meets(TagSet::WALL) && poses[row].is_finite();
+            for row in (0..tags.len()).filter(is_wall) {
+                let (entity, pose) = (entities[row], &poses[row]);
+                let radius = match (actors, bodies) {
+                    (Some(actors), None) => {
+                        let mobility = library.mode(actors[row].mode).mobility();
+                        found.extend(mobility.square(cell_of(pose.at)).map(|cell| (cell, entity)));
+                        continue;
+                    }
+                    (Some(_), Some(bodies)) => Some(bodies[row].physique.radius),
+                    (None, _) => {
+                        let radius = radii.map(|radii| &radii[row]);
+                        Collider::of_guest(entity, &tags[row], pose, radius).map(|it| it.radius)
+                    }
+                };
+                if let Some(radius) = radius {
+                    found.extend(cells_under(pose.at, radius).map(|cell| (cell, entity)));
+                }
+            }
+        }
+    }
+
+    /// How far its head is above its feet.
+    pub fn tallness(&self, entity: Entity) -> f32 {
+        let body = self.tagged.get(entity).ok().and_then(|(.., body, _)| body);
+        body.map_or(1.0, |body| body.physique.tallness())
     }
 
     /// Every body, segment of a body and guest.

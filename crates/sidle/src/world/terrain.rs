@@ -25,7 +25,7 @@ pub(crate) fn set_tile(library: &mut Library, space: &mut Space, (index, kind): 
         return;
     }
     let [old, new] = [was, kind].map(usize::from);
-    space.paths.tile_changed(map, cell, [map.kinds()[old], map.kinds()[new]]);
+    let tiles = [map.kinds()[old], map.kinds()[new]];
     if let Some(occupant) = library.tables.tiles[old] {
         space.occupancy.lift(cell, occupant);
     }
@@ -33,6 +33,7 @@ pub(crate) fn set_tile(library: &mut Library, space: &mut Space, (index, kind): 
         space.occupancy.put(cell, occupant);
     }
     Arc::make_mut(&mut library.terrain).set_kind(index as usize, kind);
+    space.paths.tile_changed(&library.terrain, cell, tiles);
 }
 
 /// Takes the map from one set of changes to another.

@@ -157,7 +157,7 @@ impl Maker {
                 | Parent | Toucher($g) | Home | Waypoint | Remembered | Ahead(of: $t, by: $i) | Mirror(of: $t, through: Me)
                 | Offset(of: $t, x: $i, heading: $h, by: $n) | Spot(near: $t, range: 2, beyond: $n, where: $C) | Spot(range: 1.5, least: "$F")"#.into(),
             "h" => format!(
-                "Forward | Forward | Back | Left | Right | $d | Input | Steer | Steer(queue: 3) | Toward($t) | Away($t) | Path($t) | Random | Wander | If($c, $h, $h) | Rotate($h, \"90 * $F\") | {}",
+                "Forward | Forward | Back | Left | Right | $d | Input | Steer | Steer(queue: 3) | Toward($t) | Away($t) | Path($t) | Flee($t) | Random | Wander | If($c, $h, $h) | Rotate($h, \"90 * $F\") | {}",
                 if grid { "Closest($t) | FirstFree([$h, $h])" } else {
                     "Blend([($n, $h), (1, $h)]) | Orbit($t) | Separate(tag: $g, range: $n) | Align(tag: $g, range: $n) | Cohere(tag: $g, range: $n)"
                 }

@@ -49,9 +49,9 @@ fn closest_breaks_ties_north_west_south_east_and_turns_back_last() {
 }
 
 #[test]
-fn path_goes_round_walls_and_has_no_direction_without_a_way() {
+fn path_goes_round_walls_and_comes_as_near_as_it_can_without_a_way() {
     assert_eq!(walk("a#P ...", "Path(Player)", "", 4), [(0, 1), (1, 1), (2, 1), (2, 0)]);
-    assert_eq!(walk("a.#P", "Path(Player)", "", 2), [(0, 0), (0, 0)]);
+    assert_eq!(walk("a.#P", "Path(Player)", "", 2), [(1, 0), (1, 0)]);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_heading_whose_target_is_missing_has_no_direction() {
         r#"Sender("x")"#,
         "Ahead(of: Player, by: 1)",
     ] {
-        for heading in ["Toward", "Away", "Closest", "Path"] {
+        for heading in ["Toward", "Away", "Closest", "Path", "Flee"] {
             let mut scene =
                 Scene::new("... .a. ...", &[('a', &stepper(&format!("{heading}({target})")))]);
             assert!(!scene.run(2).actor("a").facts().blocked());
@@ -225,6 +225,7 @@ fn a_wide_body_passes_by_a_door_that_it_does_not_fit() {
         assert_near(scene.run(300).at("b"), (12.0, 2.0), 0.01);
         // With no door wide enough, it still comes as near as it can.
         let mut scene = Scene::with(&walled(0), &[('b', &body), ('p', PLAYER)], "");
-        assert_near(scene.run(300).at("b"), (5.6, 2.0), 1.0);
+        let side = f32::ceil(2.0 * radius);
+        assert_near(scene.run(300).at("b"), (6.5 - side / 2.0, 2.0), side / 2.0 - 0.49);
     }
 }

@@ -30,7 +30,7 @@ fn sight_and_paths_follow_from_the_next_tick() {
         "w.#.p ####s",
         &[('w', &watcher), ('p', PLAYER), ('s', &setter(3, '.', (2, 0)))],
     );
-    assert_eq!(scene.walk("w", 5), [(0, 0), (0, 0), (0, 0), (1, 0), (2, 0)]);
+    assert_eq!(scene.walk("w", 5), [(1, 0), (1, 0), (1, 0), (2, 0), (3, 0)]);
     assert_eq!(scene.count("w"), 2.0);
 }
 

@@ -13,6 +13,7 @@ mod small;
 mod solver;
 mod studio;
 mod threads;
+mod travellers;
 mod words;
 
 use crate::table::MarkdownTable;
@@ -48,6 +49,9 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("load", "100,000 listed actors, from text to tick 0", load::run),
     Benchmark::new("small", "a snake and five patrols", small::run),
     Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),
+    Benchmark::new("travellers", "1,000 on `Path` with their own goals", travellers::own_goals),
+    Benchmark::new("chaser", "a tick of one chaser of a moving target", travellers::lone_chaser),
+    Benchmark::new("repair", "one changed tile under 1,000 on `Path`", travellers::changed_tile),
     Benchmark::new("words", "a tick of each word of the language, for each actor", words::run),
     Benchmark::new("formulas", "one formula for 10,000 actors, for each", formulas::run),
     Benchmark::new("threads", "a tick on one thread and on all", threads::run),

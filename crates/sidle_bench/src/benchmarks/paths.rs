@@ -24,12 +24,7 @@ struct PathfindingPeer<'a> {
 
 impl PathfindingPeer<'_> {
     fn neighbours(&self, cell: IVec2) -> impl Iterator<Item = (IVec2, u32)> + use<'_> {
-        let open = |cell: &IVec2| !self.arena.walls[(cell.y * self.arena.side + cell.x) as usize];
-        [IVec2::NEG_Y, IVec2::NEG_X, IVec2::Y, IVec2::X]
-            .into_iter()
-            .map(move |way| cell + way)
-            .filter(open)
-            .map(|cell| (cell, 1))
+        self.arena.neighbours(cell).map(|cell| (cell, 1))
     }
 
     fn field(&self) {

@@ -71,9 +71,9 @@ words! {
             #[serde(default)]
             of: Target,
         },
-        /// Within range and arc (the full angle), with no `"wall"` tile between. Sight grazes one
-        /// corner, but doesn't pass between two. With a `width`, a disc that wide could fly
-        /// straight there.
+        /// Within range and arc (the full angle), with no `"wall"` tile or actor between, and no
+        /// ground above the line from head to head. Sight grazes one corner, but doesn't pass
+        /// between two. With a `width`, a disc that wide could fly straight there.
         #[word("Sees(range:, arc: 360, of: Player, width: 0)")]
         Sees {
             range: Value,
@@ -84,7 +84,7 @@ words! {
             #[serde(default)]
             width: Value,
         },
-        /// Within range in its own row or column, with no `"wall"` tile between.
+        /// Within range in its own row or column, and in sight.
         #[word("InLine(range:, of: Player)")]
         InLine {
             range: Value,
@@ -103,7 +103,7 @@ words! {
         /// The tile under it has that tag.
         #[word(r#"OnTile("tag")"#)]
         OnTile(Ref<TagSet>),
-        /// `Path` has a way.
+        /// `Path` has a way all the way there, which it fits through.
         #[word("CanReach(target)")]
         CanReach(Target),
         /// A draw succeeds. Each actor has its own random stream, from the level's seed and its

@@ -273,6 +273,11 @@ fn tagged(tags: TagSet) -> Effects {
     Effects { tags, ..reads(Access::TAGGED) }
 }
 
+/// What stops sight and paths: tiles, and the actors that are tagged `"wall"`.
+fn walls() -> Effects {
+    tagged(TagSet::WALL) | reads(Access::TILES)
+}
+
 #[inline]
 fn storage(param: Param) -> Access {
     match param {
@@ -335,7 +340,7 @@ fn of_heading(heading: &Heading) -> Effects {
         Steer { .. } => reads(Access::STEERING | Access::FACING),
         Toward(_) | Away(_) | Orbit(_) => reads(Access::POSITION),
         Closest(_) => reads(Access::POSITION | Access::FACING),
-        Path(_) => reads(Access::POSITION | Access::TILES),
+        Path(_) | Flee(_) => reads(Access::POSITION) | walls(),
         Random => reads(Access::DRAWS),
         Wander => reads(Access::DRAWS | Access::FACING),
         Separate { tag, .. } | Align { tag, .. } | Cohere { tag, .. } => {
@@ -376,8 +381,9 @@ fn of_condition(condition: &Condition) -> Effects {
         After(_) | Every(_) | Steps(_) => reads(Access::CLOCK),
         InState(_) | Finished => reads(Access::STATE),
         Within { .. } | InBox { .. } | FacedBy(_) => reads(Access::POSITION),
-        Sees { .. } | Ledge => reads(Access::POSITION | Access::FACING | Access::TILES),
-        InLine { .. } | CanReach(_) => reads(Access::POSITION | Access::TILES),
+        Sees { .. } => reads(Access::POSITION | Access::FACING) | walls(),
+        Ledge => reads(Access::POSITION | Access::FACING | Access::TILES),
+        InLine { .. } | CanReach(_) => reads(Access::POSITION) | walls(),
         Free(_) => reads(Access::POSITION | Access::TILES | Access::BLOCKERS),
         OnTile(tag) => Effects { tags: tag.id, ..reads(Access::POSITION | Access::TILES) },
         Chance(_) => reads(Access::DRAWS),

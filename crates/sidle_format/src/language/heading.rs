@@ -71,12 +71,17 @@ words! {
         /// East, and `Back` last. It keeps going when on its target, which may be off the map.
         #[word("Closest(target)", Only::Cell { instead: "`Toward`" })]
         Closest(Target),
-        /// The shortest way round the tiles that block it: every first step of one, in the order
-        /// North, West, South, East, diagonals. Actors are not in its way. A body takes it in
-        /// straight lines from corner to corner; one wider than a cell (up to 8 across) takes a way
-        /// that it fits through, and only with none such makes for a gap that is too narrow.
+        /// The quickest way round the tiles and `"wall"` actors that block it: every first step of
+        /// one, in the order North, West, South, East, diagonals. With no way there, it goes to the
+        /// nearest cell that it can reach and come back from, and then has no direction. A body
+        /// goes in straight lines from corner to corner, by a way that it fits through.
         #[word("Path(target)")]
         Path(Target),
+        /// Away by walking distance. It leaves a room by the door, and prefers an open way to a
+        /// dead end. When cornered it has no direction. From a target that has no way to it within
+        /// 32 steps, it just backs away.
+        #[word("Flee(target)")]
+        Flee(Target),
         /// For `Step` the directions shuffled. For a body any direction, afresh each time.
         #[word("Random")]
         Random,

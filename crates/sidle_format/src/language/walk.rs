@@ -183,7 +183,7 @@ macro_rules! node {
                     Forward | Back | Left | Right | Input | Random | Wander => {}
                     North | NorthEast | East | SouthEast | South | SouthWest | West | NorthWest => {}
                     Steer { queue } => visit(Field("queue"), Self::Value(queue, Range::Length)),
-                    Toward(target) | Away(target) | Closest(target) | Path(target) | Orbit(target) => {
+                    Toward(target) | Away(target) | Closest(target) | Path(target) | Flee(target) | Orbit(target) => {
                         visit(Argument(0), Self::Target(target));
                     }
                     FirstFree(headings) => {

@@ -26,7 +26,11 @@ pub(super) fn check(inventory: &Inventory, review: &mut Review) -> Option<()> {
     };
     let first_player = level.starts().iter().position(is_player)?;
     let seeks = |(node, _): &(Node, _)| {
-        matches!(node, Node::Heading(Heading::Path(_)) | Node::Condition(Condition::CanReach(_)))
+        matches!(
+            node,
+            Node::Heading(Heading::Path(_) | Heading::Flee(_))
+                | Node::Condition(Condition::CanReach(_))
+        )
     };
     let seeks: Vec<_> = inventory.nodes.iter().map(|nodes| nodes.iter().any(seeks)).collect();
     let seekers =

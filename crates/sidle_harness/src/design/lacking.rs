@@ -123,7 +123,7 @@ fn route(inventory: &Inventory, template: &Template, id: TemplateId, review: &mu
         let remedy = "give it one, such as `route: [(1, 1), (5, 1)]`".into();
         review.warn(WarningKind::Lack, &level.place_of_template(id), reason, remedy);
     }
-    // The other headings get as near as they can.
+    // The other headings may be meant only to get near.
     let points =
         template.route.iter().enumerate().filter(|_| matches!(heading, Some(Heading::Path(_))));
     for (index, point) in points {

@@ -180,9 +180,9 @@ impl<'a> ActorAnalysis<'a> {
             | InLine { of, .. }
             | FacedBy(of)
             | CanReach(of)
-            | Free(Heading::Toward(of) | Heading::Away(of) | Heading::Path(of)) => {
-                self.why_missing(of)
-            }
+            | Free(
+                Heading::Toward(of) | Heading::Away(of) | Heading::Path(of) | Heading::Flee(of),
+            ) => self.why_missing(of),
             Chance(share) => {
                 (self.constant(share) == Some(Number::ZERO)).then(|| "the chance is 0".into())
             }

@@ -21,9 +21,9 @@ use crate::world::attachments::Attached;
 fn share(mode: &Mode) -> usize {
     use Heading::*;
     match mode.movement.heading() {
-        Some(Path(_) | Blend(_) | If(..) | Separate { .. } | Align { .. } | Cohere { .. }) => {
-            1 << 10
-        }
+        Some(
+            Path(_) | Flee(_) | Blend(_) | If(..) | Separate { .. } | Align { .. } | Cohere { .. },
+        ) => 1 << 10,
         _ => 1 << 13,
     }
 }

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use glam::IVec2;
-use sidle_format::{Compass, Map, Mobility};
+use sidle_format::{Compass, Map};
 
 use super::FirstSteps;
 use super::connectivity::Connectivity;
@@ -123,9 +123,8 @@ impl EightWay {
         &mut self,
         map: &Map,
         connectivity: &mut Connectivity,
-        mobility: Mobility,
         window: SearchWindow,
-        goal: IVec2,
+        ends: &[IVec2],
     ) {
         let SearchWindow { first, last, .. } = window;
         (self.window, self.size, self.settled) = (window, last - first + 1, 0);
@@ -145,7 +144,7 @@ impl EightWay {
         for y in first.y..=last.y {
             let start = self.entrances.len();
             self.entrances.extend_from_slice(
-                &connectivity.entrances(map, mobility, y)[first.x as usize..=last.x as usize],
+                &connectivity.entrances(map, y)[first.x as usize..=last.x as usize],
             );
             let row = &mut self.entrances[start..];
             row[0] &= !toward(Compass::West);
@@ -165,9 +164,12 @@ impl EightWay {
             (queue.head, queue.tail) = (0, 0);
             queue.make_room_for_four();
         }
-        if let Some(goal) = self.index(goal) {
-            (self.distances[goal], self.frontier[0].slots[0], self.frontier[0].tail) =
-                (0, (0, goal as u32), 1);
+        for &end in ends {
+            let Some(end) = self.index(end) else { continue };
+            let queue = &mut self.frontier[0];
+            queue.make_room_for_four();
+            (self.distances[end], queue.slots[queue.tail]) = (0, (0, end as u32));
+            queue.tail += 1;
         }
     }
 

@@ -1,123 +1,246 @@
-//! A flow field: the shortest paths from every cell to one goal, searched only as far as needed.
+//! A flow field: the quickest paths to one goal, searched only as far as needed. For a crowd the
+//! search spreads evenly from the goal, and for a lone traveller it is drawn toward that one.
 
+use std::mem::replace;
 use std::sync::atomic::AtomicU32;
 
 use glam::IVec2;
-use sidle_format::{Map, Mobility};
+use sidle_format::Map;
 
 use super::FirstSteps;
+use super::best_first::BestFirst;
 use super::connectivity::Connectivity;
 use super::cost::STRAIGHT;
 use super::eight_way::EightWay;
+use super::focused::Focused;
 use super::four_way::FourWay;
+use super::goal::{Ends, Goal};
+use super::repair::{self, Patches};
 use super::window::SearchWindow;
 
+/// Within so many cells of the goal, an even search is the cheaper one even for a lone traveller.
+pub(super) const NEAR: u32 = 16;
+/// A field that must grow for so many travellers in one tick is better shared.
+const CROWD: u8 = 4;
+
 pub(super) struct FlowField {
-    goal: IVec2,
-    mobility: Mobility,
+    pub goal: Goal,
     /// The tick on which it was last asked about.
     pub last_used: AtomicU32,
-    window: SearchWindow,
+    pub is_shared: bool,
+    ends: Ends,
     search: FieldSearch,
+    stage: Stage,
+    window: SearchWindow,
+    patches: Patches,
+    /// The tick and the cell that it last grew for, and how many travellers it grew for then.
+    last_growth: (u32, IVec2, u8),
 }
 
 enum FieldSearch {
     Four(FourWay),
     Eight(EightWay),
+    Focused(Focused),
+    BestFirst(BestFirst),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Unstarted,
+    Growing,
+    /// The map has changed. What the search knows still holds, with the patches, but it can't go on.
+    Patched,
 }
 
 /// What a field can say of a cell so far.
 #[derive(Clone, Copy)]
 pub(super) enum Lookup {
-    /// Every first step of a shortest path; none at the goal.
+    /// Every first step of a quickest path; none at the goal.
     Steps(FirstSteps),
     NoWay,
     NotYet,
 }
 
 impl FlowField {
-    pub fn new(goal: IVec2, mobility: Mobility) -> Self {
-        let search = match mobility.diagonal {
-            true => FieldSearch::Eight(EightWay::default()),
-            false => FieldSearch::Four(FourWay::default()),
-        };
+    pub fn new(goal: Goal, ends: Ends) -> Self {
         Self {
             goal,
-            mobility,
             last_used: AtomicU32::new(0),
+            is_shared: false,
+            ends,
+            search: FieldSearch::Four(FourWay::default()),
+            stage: Stage::Unstarted,
             window: SearchWindow::default(),
-            search,
+            patches: Patches::default(),
+            last_growth: (0, goal.cell, 0),
         }
     }
 
-    /// Keeps its memory, if that is of the right kind.
-    pub fn aim_at(&mut self, goal: IVec2, mobility: Mobility) {
-        match (&mut self.search, mobility.diagonal) {
-            (FieldSearch::Four(search), false) => search.clear(),
-            (FieldSearch::Eight(search), true) => search.clear(),
-            _ => *self = Self::new(goal, mobility),
-        }
-        (self.goal, self.mobility, self.window) = (goal, mobility, SearchWindow::default());
+    pub fn take_memory_of(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.search, &mut other.search);
     }
 
-    #[inline]
-    pub fn key(&self) -> (IVec2, Mobility) {
-        (self.goal, self.mobility)
+    pub fn ends(&self) -> &[IVec2] {
+        &self.ends
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + match &self.search {
-                FieldSearch::Four(search) => search.bytes(),
-                FieldSearch::Eight(search) => search.bytes(),
-            }
+        let search = match &self.search {
+            FieldSearch::Four(search) => search.bytes(),
+            FieldSearch::Eight(search) => search.bytes(),
+            FieldSearch::Focused(search) => search.bytes(),
+            FieldSearch::BestFirst(search) => search.bytes(),
+        };
+        size_of::<Self>() + search + self.patches.capacity() * 24
     }
 
     #[inline(always)]
     pub fn known(&self, cell: IVec2) -> Lookup {
-        let (ways, is_exhausted) = match &self.search {
-            FieldSearch::Four(search) => (search.ways(cell), search.is_exhausted()),
-            FieldSearch::Eight(search) => (search.ways(cell), search.is_exhausted()),
-        };
-        match ways {
+        match self.ways(cell) {
             Some(ways) => Lookup::Steps(ways),
-            None if is_exhausted && self.window.is_whole() => Lookup::NoWay,
+            None if self.is_exhausted() => Lookup::NoWay,
             None => Lookup::NotYet,
         }
     }
 
-    /// Searches outward until `cell`, and so all that are nearer, are known.
+    /// The first steps from a cell that is known to have a path.
+    #[inline(always)]
+    pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
+        match self.stage {
+            Stage::Growing => self.searched_ways(cell),
+            Stage::Unstarted => None,
+            Stage::Patched => self.patched_ways(cell),
+        }
+    }
+
+    #[inline(never)]
+    fn patched_ways(&self, cell: IVec2) -> Option<FirstSteps> {
+        match self.patches.get(&cell) {
+            Some(patch) => patch.map(|patch| patch.ways),
+            None => self.searched_ways(cell),
+        }
+    }
+
+    #[inline(always)]
+    fn searched_ways(&self, cell: IVec2) -> Option<FirstSteps> {
+        match &self.search {
+            FieldSearch::Four(search) => search.ways(cell),
+            FieldSearch::Eight(search) => search.ways(cell),
+            FieldSearch::Focused(search) => search.ways(cell),
+            FieldSearch::BestFirst(search) => search.ways(cell),
+        }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.stage == Stage::Growing
+            && match &self.search {
+                FieldSearch::Four(search) => search.is_exhausted() && self.window.is_whole(),
+                FieldSearch::Eight(search) => search.is_exhausted() && self.window.is_whole(),
+                FieldSearch::Focused(search) => search.is_exhausted(),
+                FieldSearch::BestFirst(search) => search.is_exhausted(),
+            }
+    }
+
+    /// Notes that it must grow for an asker, and says whether that has made it a shared field.
+    pub fn draws_a_crowd(&mut self, asker: IVec2, now: u32) -> bool {
+        let (tick, cell, count) = self.last_growth;
+        let is_another = cell.chebyshev_distance(asker) > NEAR / 2;
+        let count = if tick == now { count.saturating_add(is_another.into()) } else { 1 };
+        self.last_growth = (now, asker, count);
+        let is_news = count >= CROWD && !replace(&mut self.is_shared, true);
+        if is_news && matches!(self.search, FieldSearch::Focused(_) | FieldSearch::BestFirst(_)) {
+            self.stage = Stage::Unstarted;
+        }
+        is_news
+    }
+
+    /// Searches until `cell`, and so every cell on its paths, is known.
     pub fn grow_to(&mut self, map: &Map, connectivity: &mut Connectivity, cell: IVec2) -> Lookup {
-        let Self { goal, mobility, .. } = *self;
+        if self.stage != Stage::Growing {
+            self.start(map, connectivity, cell);
+        }
         loop {
             match &mut self.search {
                 FieldSearch::Four(search) => search.spread_to(self.window, cell),
                 FieldSearch::Eight(search) => search.spread_to(cell),
+                FieldSearch::Focused(search) => search.spread_to(map, connectivity, cell),
+                FieldSearch::BestFirst(search) => search.spread_to(map, connectivity, cell),
             }
             let Lookup::NotYet = self.known(cell) else { return self.known(cell) };
-            self.window = self.window.wider(map, mobility, goal, cell);
+            self.window = self.window.wider(map, self.goal.mobility, &self.ends, cell);
             match &mut self.search {
-                FieldSearch::Four(search) => {
-                    search.open(map, connectivity, mobility, self.window, goal)
-                }
-                FieldSearch::Eight(search) => {
-                    search.open(map, connectivity, mobility, self.window, goal)
-                }
+                FieldSearch::Four(it) => it.open(map, connectivity, self.window, &self.ends),
+                FieldSearch::Eight(it) => it.open(map, connectivity, self.window, &self.ends),
+                FieldSearch::Focused(search) => search.widen(map, cell),
+                FieldSearch::BestFirst(_) => return Lookup::NoWay,
             }
         }
     }
 
-    /// The length of the shortest path from a cell that is known to have one.
-    pub fn distance(&self, map: &Map, cell: IVec2) -> u32 {
-        match &self.search {
-            FieldSearch::Eight(search) => search.distance(cell),
-            FieldSearch::Four(search) => {
-                let onward = |&cell: &IVec2| {
-                    Some(self.mobility.neighbour(map, cell, search.ways(cell)?.next()?))
-                };
-                let steps = std::iter::successors(Some(cell), onward).skip(1).count();
-                STRAIGHT.saturating_mul(steps as u32)
+    /// Chooses the search, which keeps its memory if that is of the right kind.
+    fn start(&mut self, map: &Map, connectivity: &Connectivity, asker: IVec2) {
+        let Goal { cell, mobility, .. } = self.goal;
+        let is_lone = !self.is_shared && cell.chebyshev_distance(asker) > NEAR;
+        let wraps = mobility.wraps && map.wraps();
+        (self.stage, self.window) = (Stage::Growing, SearchWindow::default());
+        self.patches = Patches::default();
+        let old = replace(&mut self.search, FieldSearch::Four(FourWay::default()));
+        self.search = if !map.is_even() || (is_lone && mobility.diagonal) {
+            let mut search = if let FieldSearch::BestFirst(it) = old { it } else { <_>::default() };
+            search.open(map, connectivity, &self.ends, is_lone.then_some(asker));
+            FieldSearch::BestFirst(search)
+        } else if let (&[end], true) = (&self.ends[..], is_lone && !wraps) {
+            let mut search = if let FieldSearch::Focused(it) = old { it } else { <_>::default() };
+            search.open(map, end, asker);
+            FieldSearch::Focused(search)
+        } else if mobility.diagonal {
+            let mut search = if let FieldSearch::Eight(it) = old { it } else { <_>::default() };
+            search.clear();
+            FieldSearch::Eight(search)
+        } else {
+            let mut search = if let FieldSearch::Four(it) = old { it } else { <_>::default() };
+            search.clear();
+            FieldSearch::Four(search)
+        };
+    }
+
+    /// How long the quickest path takes, from a cell that is known to have one.
+    pub fn distance(&self, map: &Map, mut cell: IVec2) -> u32 {
+        let mut walked = 0_u32;
+        loop {
+            if let Some(rest) = self.stored_distance(cell) {
+                return walked.saturating_add(rest);
             }
+            let Some(next) = self.onward(map, cell) else { return walked };
+            (cell, walked) = (next, walked.saturating_add(STRAIGHT));
         }
+    }
+
+    /// The same, if that needs no walk along the path. If it does, each step is a plain straight one.
+    #[inline]
+    pub fn stored_distance(&self, cell: IVec2) -> Option<u32> {
+        if let Some(patch) = self.patches.get(&cell) {
+            return patch.map(|patch| patch.distance);
+        }
+        match &self.search {
+            FieldSearch::Eight(search) => Some(search.distance(cell)),
+            FieldSearch::BestFirst(search) => Some(search.distance(cell)),
+            FieldSearch::Four(_) | FieldSearch::Focused(_) => None,
+        }
+    }
+
+    /// The next cell on some quickest path.
+    #[inline]
+    pub fn onward(&self, map: &Map, cell: IVec2) -> Option<IVec2> {
+        Some(self.goal.mobility.neighbour(map, cell, self.ways(cell)?.next()?))
+    }
+
+    /// Makes it true of a map in which one tile has changed. `None` if it is better found afresh.
+    pub fn repair(&mut self, map: &Map, tile: IVec2) -> Option<()> {
+        let patches = repair::patches(self, map, tile)?;
+        self.patches.extend(patches);
+        (replace(&mut self.stage, Stage::Patched) != Stage::Unstarted
+            && self.patches.len() <= repair::MOST_PATCHES)
+            .then_some(())
     }
 }

@@ -2,7 +2,7 @@
 //! finds them, and it moves through 64 cells at a time as the bits of a word.
 
 use glam::{IVec2, UVec2};
-use sidle_format::{Compass, Map, Mobility};
+use sidle_format::{Compass, Map};
 
 use super::FirstSteps;
 use super::connectivity::Connectivity;
@@ -14,9 +14,9 @@ pub(super) const SIDE: i32 = 8;
 pub(super) const WAYS: [Compass; 4] =
     [Compass::North, Compass::West, Compass::South, Compass::East];
 
-const FIRST_ROW: u64 = 0xff;
-const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
-const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+pub(super) const FIRST_ROW: u64 = 0xff;
+pub(super) const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+pub(super) const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -92,9 +92,8 @@ impl FourWay {
         &mut self,
         map: &Map,
         connectivity: &mut Connectivity,
-        mobility: Mobility,
         window: SearchWindow,
-        goal: IVec2,
+        ends: &[IVec2],
     ) {
         let (first, last) = (window.first / SIDE, window.last / SIDE);
         (self.corner, self.size) = (first, (last - first + 1).as_uvec2());
@@ -103,7 +102,7 @@ impl FourWay {
         self.blocks.reserve_exact(pitch * (self.size.y as usize + 2));
         self.blocks.resize(pitch, Block::MARGIN);
         for y in first.y..=last.y {
-            let exits = &connectivity.exits(map, mobility, y)[first.x as usize..=last.x as usize];
+            let exits = &connectivity.exits(map, y)[first.x as usize..=last.x as usize];
             self.blocks.extend(exits.iter().map(|&leads| Block {
                 leads,
                 listed: 0,
@@ -114,12 +113,16 @@ impl FourWay {
         self.blocks.resize(self.blocks.len() + pitch, Block::MARGIN);
 
         self.front.clear();
-        for cell in WAYS.map(|way| mobility.neighbour(map, goal, way)).into_iter().chain([goal]) {
+        let mobility = connectivity.mobility;
+        let beside = ends.iter().flat_map(|&end| WAYS.map(|way| mobility.neighbour(map, end, way)));
+        for (cell, is_end) in beside.map(|it| (it, false)).chain(ends.iter().map(|&it| (it, true)))
+        {
             let Some((index, bit)) = self.find(cell) else { continue };
             let block = &mut self.blocks[index];
-            if cell == goal {
+            if is_end {
                 block.leads = block.leads.map(|leads| leads & !(1 << bit));
-                (block.reached, block.shown) = (1 << bit, [1 << bit; 2]);
+                block.reached |= 1 << bit;
+                block.shown = [block.reached; 2];
             }
             if std::mem::replace(&mut block.listed, 1) == 0 {
                 self.front.push(index as u32);

@@ -1,49 +1,127 @@
-//! Shortest paths round the tiles, from flow fields that chasers share.
+//! The quickest paths round tiles and wall actors, from flow fields that last from tick to tick.
+//!
+//! Invariant: every kind of search gives the same steps, so it doesn't matter which one a field has.
 
+mod best_first;
 mod cache;
 mod connectivity;
 mod cost;
 mod eight_way;
+mod escape;
 mod flow_field;
+mod focused;
 mod four_way;
+mod goal;
+mod pathfinder;
+mod regions;
+mod repair;
 mod smooth;
-mod squares;
+mod straight;
 #[cfg(test)]
 mod tests;
 mod window;
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{PoisonError, RwLock};
 
 use glam::IVec2;
-use sidle_format::{Compass, Map, Mobility, Tile};
+use sidle_format::{Compass, Map, Mobility, TagSet, Tile};
 
 use self::cache::FlowFieldCache;
 use self::cost::{cost, open_distance};
-use self::flow_field::{FlowField, Lookup};
-use crate::model::Directions;
+pub(crate) use self::pathfinder::Pathfinder;
+use super::wall_actors::{WallActors, WallCell};
 
 #[derive(Default)]
-pub(crate) struct Paths(RwLock<FlowFieldCache>);
+pub(crate) struct Paths {
+    /// The fields over the tiles alone.
+    fields: RwLock<FlowFieldCache>,
+    wall_actors: WallActors,
+    /// Made when the first wall actor appears.
+    walled: Option<Box<Walled>>,
+}
+
+/// A copy of the map in which the tile under each wall actor is a wall, and the fields over that.
+struct Walled {
+    /// It has each kind of tile twice: as it is, and then as a wall.
+    map: Map,
+    fields: RwLock<FlowFieldCache>,
+}
+
+impl Walled {
+    fn of(map: &Map) -> Option<Box<Self>> {
+        let walls = map.kinds().iter().map(|&tile| Tile { tags: tile.tags | TagSet::WALL, ..tile });
+        let kinds: Vec<_> = map.kinds().iter().copied().chain(walls).collect();
+        u16::try_from(kinds.len()).ok()?;
+        let map = Map::new(map.size().x as usize, kinds, map.cells().to_vec(), map.wraps())?;
+        Some(Box::new(Self { map, fields: RwLock::default() }))
+    }
+
+    fn update(&mut self, tiles: &Map, wall_actors: &WallActors, cell: IVec2) {
+        let Some(index) = tiles.index(cell) else { return };
+        let shift = if wall_actors.covers(cell) { tiles.kinds().len() as u16 } else { 0 };
+        let kinds = [self.map.cells()[index], tiles.cells()[index] + shift];
+        self.map.set_kind(index, kinds[1]);
+        let change = kinds.map(|kind| self.map.kinds()[usize::from(kind)]);
+        unlocked(&mut self.fields).tile_changed(&self.map, cell, change);
+    }
+}
+
+fn unlocked(fields: &mut RwLock<FlowFieldCache>) -> &mut FlowFieldCache {
+    fields.get_mut().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Paths {
     pub fn begin_tick(&mut self, tick: u32) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).now = tick;
+        unlocked(&mut self.fields).now = tick;
+        if let Some(walled) = &mut self.walled {
+            unlocked(&mut walled.fields).now = tick;
+        }
     }
 
-    /// Forgets the paths of those to whom the two `tiles` differ.
+    /// Repairs the paths of those to whom the two `tiles` differ. `map` already has the second.
     pub fn tile_changed(&mut self, map: &Map, cell: IVec2, tiles: [Tile; 2]) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).tile_changed(map, cell, tiles);
+        unlocked(&mut self.fields).tile_changed(map, cell, tiles);
+        if let Some(walled) = &mut self.walled {
+            walled.update(map, &self.wall_actors, cell);
+        }
+    }
+
+    #[inline]
+    pub fn wall_actors(&self) -> &WallActors {
+        &self.wall_actors
+    }
+
+    /// `gather` lists the cells that wall actors cover now.
+    pub fn place_wall_actors(&mut self, map: &Map, gather: impl FnOnce(&mut Vec<WallCell>)) {
+        for cell in self.wall_actors.replace(gather) {
+            self.walled = self.walled.take().or_else(|| Walled::of(map));
+            if let Some(walled) = &mut self.walled {
+                walled.update(map, &self.wall_actors, cell);
+            }
+        }
     }
 
     /// A thread must have only one pathfinder at a time.
+    #[inline]
     pub fn pathfinder<'a>(&'a self, map: &'a Map) -> Pathfinder<'a> {
-        let fields = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        Pathfinder { map, paths: self, lock: CacheLock::Shared(fields), latest: usize::MAX }
+        let walled = self.walled.as_deref().map(|walled| (&walled.map, &walled.fields));
+        let (seen, fields) = walled.unwrap_or((map, &self.fields));
+        Pathfinder::new(seen, map, &self.wall_actors, fields)
+    }
+
+    /// For an actor with these tags. One that is a wall itself goes by the tiles alone, or it would
+    /// be in its own way.
+    #[inline]
+    pub fn pathfinder_for<'a>(&'a self, map: &'a Map, tags: TagSet) -> Pathfinder<'a> {
+        match tags.meets(TagSet::WALL) {
+            true => Pathfinder::new(map, map, &self.wall_actors, &self.fields),
+            false => self.pathfinder(map),
+        }
     }
 }
 
 /// Some of the eight directions: a bit for each of [`Compass::TIE_ORDER`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct FirstSteps(u8);
 
 impl Iterator for FirstSteps {
@@ -58,9 +136,14 @@ impl Iterator for FirstSteps {
 }
 
 impl FirstSteps {
-    fn such_that(mobility: Mobility, keep: impl Fn(Compass) -> bool) -> Self {
+    fn such_that(mobility: Mobility, mut keep: impl FnMut(Compass) -> bool) -> Self {
         let bits = mobility.directions().enumerate().map(|(bit, way)| u8::from(keep(way)) << bit);
         Self(bits.sum())
+    }
+
+    #[inline]
+    fn is_empty(self) -> bool {
+        self.0 == 0
     }
 
     /// Out of line, so that on a map the caller's loop keeps these arguments in registers.
@@ -70,127 +153,5 @@ impl FirstSteps {
         Self::such_that(mobility, |way| {
             remaining(from + way.offset()) + cost(way) == remaining(from)
         })
-    }
-}
-
-/// Answers one question after another. Pathfinders on other threads read the same fields meanwhile,
-/// until one of them needs a field grown.
-pub(crate) struct Pathfinder<'a> {
-    map: &'a Map,
-    paths: &'a Paths,
-    lock: CacheLock<'a>,
-    /// The field last asked about, which the next asker often wants too.
-    latest: usize,
-}
-
-enum CacheLock<'a> {
-    Shared(RwLockReadGuard<'a, FlowFieldCache>),
-    Exclusive(RwLockWriteGuard<'a, FlowFieldCache>),
-    Released,
-}
-
-impl Pathfinder<'_> {
-    /// Every first step of a shortest path, in the order that ties are broken.
-    #[inline]
-    pub fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions {
-        let ways = if from == goal {
-            FirstSteps::default()
-        } else if mobility.size > 1 {
-            self.ways_to_cover(mobility, from, goal).unwrap_or_default()
-        } else if self.map.is_open() {
-            FirstSteps::on_open_floor(mobility, from, goal)
-        } else {
-            self.ways(mobility, from, goal).unwrap_or_default()
-        };
-        Directions::in_tie_order(ways.0)
-    }
-
-    #[inline]
-    pub fn can_reach(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> bool {
-        if mobility.size > 1 {
-            return self.map.tile(goal).is_some()
-                && self.ways_to_cover(mobility, from, goal).is_some();
-        }
-        from == goal
-            || (self.map.tile(goal).is_some()
-                && (self.map.is_open() || self.ways(mobility, from, goal).is_some()))
-    }
-
-    /// `None` if there is no path. Otherwise the goal's field is now the latest.
-    #[inline(always)]
-    fn ways(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
-        match self
-            .field()
-            .filter(|field| field.key() == (goal, mobility))
-            .map(|field| field.known(from))
-        {
-            Some(Lookup::Steps(ways)) => Some(ways),
-            _ => self.search(mobility, from, goal),
-        }
-    }
-
-    #[inline(never)]
-    fn search(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
-        if mobility.admits(self.map, from) {
-            return self.look_up(mobility, from, goal);
-        }
-        // An actor may find itself on a tile that blocks it. It can leave, but no path leads through there.
-        let mut lengths = || Compass::ALL.map(|way| self.length_by(way, mobility, from, goal));
-        // Twice, since a later neighbour may make the field start afresh.
-        let (_, lengths) = (lengths(), lengths());
-        let shortest = lengths.into_iter().flatten().min()?;
-        Some(FirstSteps::such_that(mobility, |way| lengths[way as usize] == Some(shortest)))
-    }
-
-    /// The length of the shortest path that begins with this step.
-    fn length_by(
-        &mut self,
-        way: Compass,
-        mobility: Mobility,
-        from: IVec2,
-        goal: IVec2,
-    ) -> Option<u32> {
-        let next = mobility
-            .step(self.map, from, way)
-            .filter(|_| mobility.directions().any(|may| may == way))?;
-        self.look_up(mobility, next, goal)?;
-        Some(self.field()?.distance(self.map, next).saturating_add(cost(way)))
-    }
-
-    /// From a cell that the actor can be in.
-    fn look_up(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Option<FirstSteps> {
-        let (map, fields) = (self.map, self.fields()?);
-        if !mobility.admits(map, goal) || fields.are_apart(map, mobility, from, goal) {
-            return None;
-        }
-        let (index, known) = match fields.look_up(mobility, from, goal) {
-            None | Some((_, Lookup::NotYet)) => self.fields_mut()?.grow(map, mobility, from, goal),
-            Some(found) => found,
-        };
-        self.latest = index;
-        if let Lookup::Steps(ways) = known { Some(ways) } else { None }
-    }
-
-    #[inline(always)]
-    fn field(&self) -> Option<&FlowField> {
-        self.fields()?.all.get(self.latest)
-    }
-
-    #[inline(always)]
-    fn fields(&self) -> Option<&FlowFieldCache> {
-        match &self.lock {
-            CacheLock::Shared(fields) => Some(fields),
-            CacheLock::Exclusive(fields) => Some(fields),
-            CacheLock::Released => None,
-        }
-    }
-
-    fn fields_mut(&mut self) -> Option<&mut FlowFieldCache> {
-        if let CacheLock::Shared(_) = self.lock {
-            self.lock = CacheLock::Released;
-            self.lock =
-                CacheLock::Exclusive(self.paths.0.write().unwrap_or_else(PoisonError::into_inner));
-        }
-        if let CacheLock::Exclusive(fields) = &mut self.lock { Some(fields) } else { None }
     }
 }

@@ -1,112 +1,221 @@
-//! Shared, windowed fields must answer as a plain search of the whole map does, whatever was asked before.
+//! Every kind of field must answer as a plain search of the whole map does, whatever was asked or changed before.
 
-use glam::IVec2;
-use sidle_format::{Compass, Map, Mobility, Stream, TagSet, Tile};
+use std::collections::VecDeque;
 
-use super::Paths;
+use glam::{IVec2, Vec2};
+use sidle_format::{Compass, Map, Mobility, Number, Stream, TagSet, Tile};
+
 use super::cache::BUDGET_BYTES;
-use super::cost::cost;
+use super::cost::time;
+use super::flow_field::FlowField;
+use super::goal::gap_from_square;
+use super::{Paths, straight};
 
 const WALKER: Mobility = Mobility::blocked_by(TagSet::WALL);
 
-/// Relaxes every step of the map until nothing improves.
-fn distances(map: &Map, mobility: Mobility, goal: IVec2) -> Vec<Option<u32>> {
-    let mut distances: Vec<_> =
-        (0..map.cells().len()).map(|index| (map.cell(index) == goal).then_some(0)).collect();
-    loop {
-        let before = distances.clone();
-        for index in 0..distances.len() {
-            let through = mobility
-                .directions()
-                .filter_map(|way| by_way_of(map, mobility, &distances, map.cell(index), way));
-            distances[index] = through.chain(distances[index]).min();
+/// The time from each cell to the nearest end.
+struct PlainSearch<'a> {
+    map: &'a Map,
+    mobility: Mobility,
+    times: Vec<Option<u32>>,
+}
+
+impl<'a> PlainSearch<'a> {
+    /// Relaxes steps until nothing improves.
+    fn new(map: &'a Map, mobility: Mobility, is_end: impl Fn(IVec2) -> bool) -> Self {
+        let times = cells(map).map(|it| (is_end(it) && mobility.admits(map, it)).then_some(0));
+        let mut search = Self { map, mobility, times: times.collect() };
+        let mut queue = VecDeque::from_iter(cells(map));
+        while let Some(cell) = queue.pop_front() {
+            let (Some(index), Some(best)) = (map.index(cell), search.best(cell)) else { continue };
+            if mobility.admits(map, cell) && search.times[index].is_none_or(|time| best < time) {
+                search.times[index] = Some(best);
+                queue.extend(mobility.directions().map(|way| mobility.neighbour(map, cell, way)));
+            }
         }
-        if distances == before {
-            return distances;
+        search
+    }
+
+    fn by(&self, from: IVec2, way: Compass) -> Option<u32> {
+        let next = self.mobility.step(self.map, from, way)?;
+        Some(self.times[self.map.index(next)?]? + time(self.map, from, way))
+    }
+
+    fn best(&self, from: IVec2) -> Option<u32> {
+        self.mobility.directions().filter_map(|way| self.by(from, way)).min()
+    }
+
+    fn steps(&self, from: IVec2) -> Option<Vec<Compass>> {
+        if self.times[self.map.index(from)?] == Some(0) {
+            return Some(Vec::new());
         }
+        let best = Some(self.best(from)?);
+        Some(self.mobility.directions().filter(|&way| self.by(from, way) == best).collect())
     }
 }
 
-fn by_way_of(
-    map: &Map,
-    mobility: Mobility,
-    distances: &[Option<u32>],
-    from: IVec2,
-    way: Compass,
-) -> Option<u32> {
-    Some(distances[map.index(mobility.step(map, from, way)?)?]? + cost(way))
+fn cells(map: &Map) -> impl Iterator<Item = IVec2> {
+    (0..map.cells().len()).map(|index| map.cell(index))
+}
+
+fn any_cell(map: &Map, random: &mut Stream) -> IVec2 {
+    map.cell(random.below(map.cells().len()))
+}
+
+/// Some have rises, some have slow and fast tiles, and some wrap.
+fn random_map(random: &mut Stream) -> (Map, Mobility) {
+    let (width, height, walls) = (1 + random.below(70), 1 + random.below(50), random.below(40));
+    let mut kinds = vec![Tile::FLOOR, Tile::WALL, Tile::WALL];
+    if random.below(3) == 0 {
+        kinds.push(Tile { height: 1.0, ..Tile::FLOOR });
+    }
+    if random.below(4) == 0 {
+        let speeds = [0.3, 2.0].map(|speed| Number::from_f64(speed).unwrap());
+        kinds.extend(speeds.map(|speed| Tile { speed, ..Tile::FLOOR }));
+    }
+    let size = if random.below(5) == 0 { 2 } else { 1 };
+    let mobility = Mobility { diagonal: random.below(2) == 0, size, ..WALKER };
+    let wraps = random.below(4) == 0;
+    let mut kind = |_| match random.below(100 * usize::from(size * size)) < walls {
+        true => 1 + random.below(kinds.len() - 1) as u16,
+        false => 0,
+    };
+    let cells = (0..width * height).map(&mut kind).collect();
+    (Map::new(width, kinds, cells, wraps).unwrap(), mobility)
+}
+
+/// To the nearest cells that the actor can reach and come back from.
+fn approach(map: &Map, mobility: Mobility, from: IVec2, goal: IVec2) -> Vec<Compass> {
+    let back = PlainSearch::new(map, mobility, |cell| cell == from);
+    let mut reached: Vec<_> = cells(map).map(|cell| cell == from).collect();
+    mobility.flood_fill(map, [from], |cell, way, to| {
+        mobility.step(map, map.cell(cell), way).is_some()
+            && !std::mem::replace(&mut reached[to], true)
+    });
+    let is_safe =
+        |&cell: &IVec2| map.index(cell).is_some_and(|it| reached[it] && back.times[it].is_some());
+    let shifts = || (0..9).map(|it| IVec2::new(it % 3 - 1, it / 3 - 1) * i32::from(map.wraps()));
+    let distance = |cell| {
+        let gap = |shift| gap_from_square(mobility, cell, goal + shift * map.size());
+        shifts().map(|shift| gap(shift).length_squared()).min()
+    };
+    let least = cells(map).filter(is_safe).filter_map(distance).min();
+    let search = PlainSearch::new(map, mobility, |cell| is_safe(&cell) && distance(cell) == least);
+    search.steps(from).unwrap()
 }
 
 #[test]
 fn first_steps_are_those_of_a_plain_search() {
-    let (mut with_a_way, mut without) = (0, 0);
+    let (mut with_a_way, mut without, mut repaired) = (0, 0, 0);
     for seed in 0..60 {
         let mut random = Stream::new(seed, "maze", 1);
-        let (width, height, walls) = (1 + random.below(40), 1 + random.below(30), random.below(40));
-        let kinds = vec![Tile::FLOOR, Tile::WALL, Tile { height: 1.0, ..Tile::FLOOR }];
-        let cells = (0..width * height).map(|_| {
-            if random.below(100) < walls { 1 + u16::from(random.below(3) == 0) } else { 0 }
-        });
-        let map = Map::new(width, kinds, cells.collect(), seed % 3 == 0).unwrap();
-        let (mobility, paths) = (Mobility { diagonal: seed % 2 == 0, ..WALKER }, Paths::default());
-        for _ in 0..3 {
-            let goal = map.cell(random.below(width * height));
-            let expected = distances(&map, mobility, goal);
-            // Near ones first, so that windows must widen.
-            let mut askers: Vec<_> = (0..width * height)
-                .map(|index| map.cell(index))
-                .filter(|&cell| cell != goal)
-                .collect();
-            askers.sort_by_key(|cell| cell.manhattan_distance(goal) / 3);
-            for from in askers {
-                let best = expected[map.index(from).unwrap()];
-                let steps: Vec<_> = mobility
-                    .directions()
-                    .filter(|&way| {
-                        best.is_some() && by_way_of(&map, mobility, &expected, from, way) == best
-                    })
-                    .collect();
-                assert_eq!(
-                    paths.pathfinder(&map).first_steps(mobility, from, goal).collect::<Vec<_>>(),
-                    steps,
-                    "seed {seed}, {from} to {goal}"
-                );
-                assert_eq!(paths.pathfinder(&map).can_reach(mobility, from, goal), best.is_some());
-                *if best.is_some() { &mut with_a_way } else { &mut without } += 1;
+        let (mut map, mobility) = random_map(&mut random);
+        let mut paths = Paths::default();
+        let (goal, mut tick) = (any_cell(&map, &mut random), 0);
+        for _ in 0..8 {
+            let covers = |cell| gap_from_square(mobility, cell, goal) == IVec2::ZERO;
+            let expected = PlainSearch::new(&map, mobility, covers);
+            let mut askers: Vec<_> = (0..200).map(|_| any_cell(&map, &mut random)).collect();
+            // Few leave a field partly grown. With near ones first, windows must widen.
+            askers.truncate([2, 10, 200][seed as usize % 3]);
+            if seed % 5 == 0 {
+                askers.sort_by_key(|cell| cell.manhattan_distance(goal));
+            }
+            // All that a field still knows after a change is put to the test.
+            let fields = &super::unlocked(&mut paths.fields).all;
+            let field =
+                fields.iter().find(|it| it.goal == super::goal::Goal::covering(mobility, goal));
+            let known =
+                cells(&map).filter(|&it| field.is_some_and(|field| field.ways(it).is_some()));
+            let known: Vec<_> = known.collect();
+            repaired += usize::from(!known.is_empty());
+            let mut approaches = 0;
+            for from in known.into_iter().chain(askers).filter(|&from| !covers(from)) {
+                // One asker a tick is a lone traveller.
+                tick += u32::from(seed % 4 != 0);
+                paths.begin_tick(tick);
+                let mut pathfinder = paths.pathfinder(&map);
+                let mut steps = expected.steps(from);
+                assert_eq!(pathfinder.can_reach(mobility, from, goal), steps.is_some(), "{seed}");
+                with_a_way += usize::from(steps.is_some());
+                if steps.is_none() && mobility.admits(&map, from) && approaches < 1 {
+                    (approaches, without) = (approaches + 1, without + 1);
+                    steps = Some(approach(&map, mobility, from, goal));
+                }
+                let found = Vec::from_iter(pathfinder.first_steps(mobility, from, goal));
+                if let Some(steps) = steps {
+                    assert_eq!(found, steps, "seed {seed}, {from} to {goal}");
+                }
+            }
+            let index = random.below(map.cells().len());
+            let kinds = [usize::from(map.cells()[index]), random.below(map.kinds().len())];
+            map.set_kind(index, kinds[1] as u16);
+            paths.tile_changed(&map, map.cell(index), kinds.map(|kind| map.kinds()[kind]));
+        }
+    }
+    assert!(
+        with_a_way > 5000 && without > 40 && repaired > 120,
+        "{with_a_way} {without} {repaired}"
+    );
+}
+
+#[test]
+fn a_scan_of_a_line_never_contradicts_a_trace() {
+    let mut verdicts = [0; 2];
+    for seed in 0..30 {
+        let mut random = Stream::new(seed, "lines", 1);
+        let cells = (0..400).map(|_| u16::from(random.below(12) == 0)).collect();
+        let map = Map::new(20, vec![Tile::FLOOR, Tile::WALL], cells, false).unwrap();
+        for _ in 0..2000 {
+            // Whole and half cells make lines that run exactly through corners.
+            let grain = [1, 2, 1000][random.below(3)];
+            let mut part = || random.below(20 * grain) as f32 / grain as f32 - 0.5;
+            let [from, to] = [(); 2].map(|()| Vec2::new(part(), part()));
+            let half_width = [0.0, 0.3, 0.49][random.below(3)];
+            if let Some(is_open) = straight::scan(&map, WALKER, from, half_width, to) {
+                let traced = straight::trace(&map, WALKER, from, half_width, to);
+                assert_eq!(is_open, traced, "seed {seed}, {from} to {to}, {half_width}");
+                verdicts[usize::from(is_open)] += 1;
             }
         }
     }
-    assert!(with_a_way > 5000 && without > 500, "{with_a_way} {without}");
+    assert!(verdicts.iter().all(|&count| count > 5000), "{verdicts:?}");
 }
 
 #[test]
 fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
     let map =
         Map::new(9, vec![Tile::FLOOR, Tile::WALL], vec![0, 1, 0, 0, 0, 0, 0, 0, 0], false).unwrap();
-    let (mobility, paths) = (WALKER, Paths::default());
-    assert!((2..9).all(|x| !paths.pathfinder(&map).can_reach(
-        mobility,
-        IVec2::ZERO,
-        IVec2::new(x, 0)
-    )));
-    assert_eq!(paths.0.into_inner().unwrap().all.len(), 1);
+    let paths = Paths::default();
+    let can_reach = |x| paths.pathfinder(&map).can_reach(WALKER, IVec2::ZERO, IVec2::new(x, 0));
+    assert!(!(2..9).any(can_reach));
+    assert_eq!(paths.fields.into_inner().unwrap().all.len(), 1);
 }
 
 #[test]
-fn many_far_targets_stay_within_the_budget() {
+fn a_lone_traveller_searches_little_of_a_large_map() {
+    let map = Map::new(2048, vec![Tile::FLOOR], vec![0; 1 << 22], false).unwrap();
+    for diagonal in [false, true] {
+        let (mobility, paths) = (Mobility { diagonal, ..WALKER }, Paths::default());
+        let (from, goal) = (IVec2::new(1000, 500), IVec2::new(1000, 1000));
+        assert!(paths.pathfinder(&map).first_steps(mobility, from, goal).eq([Compass::South]));
+        assert!(paths.fields.into_inner().unwrap().bytes < 1 << 18);
+    }
+}
+
+#[test]
+fn many_crowds_stay_within_the_budget() {
     let map = Map::new(1024, vec![Tile::FLOOR], vec![0; 1 << 20], false).unwrap();
     let (mobility, paths) = (Mobility { diagonal: true, ..WALKER }, Paths::default());
     for x in 0..70 {
-        assert_eq!(
-            paths
-                .pathfinder(&map)
-                .first_steps(mobility, IVec2::new(x, 0), IVec2::new(x, 520))
-                .collect::<Vec<_>>(),
-            [Compass::South]
-        );
+        let mut pathfinder = paths.pathfinder(&map);
+        for y in [519, 0] {
+            let steps = pathfinder.first_steps(mobility, IVec2::new(x, y), IVec2::new(x, 520));
+            assert!(steps.eq([Compass::South]));
+        }
     }
-    let fields = paths.0.into_inner().unwrap();
-    let held: usize = fields.all.iter().map(super::FlowField::bytes).sum();
+    let fields = paths.fields.into_inner().unwrap();
+    let held: usize = fields.all.iter().map(FlowField::bytes).sum();
     assert_eq!(held, fields.bytes);
     assert!(fields.all.len() < 70 && held < BUDGET_BYTES + (6 << 20), "{held}");
 }

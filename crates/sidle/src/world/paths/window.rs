@@ -18,9 +18,11 @@ impl SearchWindow {
     const WHOLE: u32 = u32::MAX;
 
     /// The next to try, for a path from `from` that this one doesn't hold.
-    pub fn wider(self, map: &Map, mobility: Mobility, goal: IVec2, from: IVec2) -> Self {
-        let reach = (4 * self.reach).max(2 * from.manhattan_distance(goal)).max(4);
-        let wanted = (goal - reach as i32, goal + reach as i32);
+    pub fn wider(self, map: &Map, mobility: Mobility, ends: &[IVec2], from: IVec2) -> Self {
+        let first = ends.iter().copied().reduce(IVec2::min).unwrap_or(from);
+        let last = ends.iter().copied().reduce(IVec2::max).unwrap_or(from);
+        let reach = (4 * self.reach.min(1 << 16)).max(2 * from.manhattan_distance(first)).max(4);
+        let wanted = (first - reach as i32, last + reach as i32);
         let (first, last) = (map.clamp(wanted.0), map.clamp(wanted.1));
         let wraps = mobility.wraps && map.wraps();
         if (first, last) == map.corners() || (wraps && (first, last) != wanted) {

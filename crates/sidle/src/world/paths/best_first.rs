@@ -1,0 +1,189 @@
+//! The quickest paths over tiles of any speed. It searches from the goal, and can be resumed. With a
+//! traveller to focus on it is A*, and without one it is Dijkstra's search.
+
+use std::collections::VecDeque;
+
+use glam::{IVec2, UVec2};
+use rustc_hash::FxHashMap;
+use sidle_format::{Compass, Map};
+
+use super::FirstSteps;
+use super::connectivity::Connectivity;
+
+const UNKNOWN: u32 = u32::MAX;
+/// Cells are kept in square pages of this side, so that memory goes only where the search does.
+const PAGE: i32 = 16;
+const PAGE_CELLS: usize = (PAGE * PAGE) as usize;
+
+struct Page {
+    distances: [u32; PAGE_CELLS],
+    ways: [FirstSteps; PAGE_CELLS],
+}
+
+/// A cell to spread from. Its rank is its distance, and the estimate from there on to the focus.
+#[derive(Clone, Copy)]
+struct Entry {
+    rank: u64,
+    cell: IVec2,
+}
+
+/// The least time that a path from the focus could take.
+#[derive(Clone, Copy, Default)]
+struct Heuristic {
+    focus: IVec2,
+    /// The map's size if paths cross its edges, or else more than any gap.
+    period: UVec2,
+    /// Both are 0 when there is no focus.
+    straight: u32,
+    corner: u32,
+}
+
+impl Heuristic {
+    #[inline(always)]
+    fn rank(self, cell: IVec2, distance: u32) -> u64 {
+        let gap = (cell - self.focus).abs().as_uvec2();
+        let gap = gap.min(self.period - gap);
+        let rest = gap.min_element() * self.corner + gap.x.abs_diff(gap.y) * self.straight;
+        u64::from(distance) + u64::from(rest)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct BestFirst {
+    heuristic: Heuristic,
+    pages: Vec<Page>,
+    by_place: FxHashMap<IVec2, u32>,
+    /// A cell whose rank is below this is final.
+    settled: u64,
+    /// The frontier is taken a band of ranks at a time, which is cheaper than a heap.
+    band: u64,
+    in_band: VecDeque<Entry>,
+    beyond: Vec<Entry>,
+}
+
+#[inline(always)]
+fn split(cell: IVec2) -> (IVec2, usize) {
+    let within = cell & (PAGE - 1);
+    (cell - within, (within.y * PAGE + within.x) as usize)
+}
+
+impl BestFirst {
+    pub fn bytes(&self) -> usize {
+        let entries = self.in_band.capacity() + self.beyond.capacity();
+        (size_of::<Page>() + 16) * self.pages.capacity() + size_of::<Entry>() * entries
+    }
+
+    /// Starts afresh.
+    pub fn open(
+        &mut self,
+        map: &Map,
+        connectivity: &Connectivity,
+        ends: &[IVec2],
+        focus: Option<IVec2>,
+    ) {
+        let mobility = connectivity.mobility;
+        let [straight, diagonal] = connectivity.times.iter().copied().min().unwrap_or_default();
+        let corner = if mobility.diagonal { diagonal } else { 2 * straight };
+        let wraps = mobility.wraps && map.wraps();
+        let period = if wraps { map.size().as_uvec2() } else { UVec2::MAX };
+        self.heuristic = match focus {
+            Some(focus) => Heuristic { focus, period, straight, corner },
+            None => Heuristic { period, ..Heuristic::default() },
+        };
+        (self.settled, self.band) = (0, u64::from(straight / 2 + 1));
+        self.pages.clear();
+        self.by_place.clear();
+        self.beyond.clear();
+        for &cell in ends {
+            let (place, slot) = split(cell);
+            let page = self.page(place);
+            self.pages[page].distances[slot] = 0;
+            self.beyond.push(Entry { rank: self.heuristic.rank(cell, 0), cell });
+        }
+    }
+
+    #[inline]
+    fn page(&mut self, place: IVec2) -> usize {
+        *self.by_place.entry(place).or_insert_with(|| {
+            let ways = [FirstSteps::default(); PAGE_CELLS];
+            self.pages.push(Page { distances: [UNKNOWN; PAGE_CELLS], ways });
+            self.pages.len() as u32 - 1
+        }) as usize
+    }
+
+    #[inline]
+    fn find(&self, cell: IVec2) -> Option<(&Page, usize)> {
+        let (place, slot) = split(cell);
+        Some((&self.pages[*self.by_place.get(&place)? as usize], slot))
+    }
+
+    /// The time of the best path found so far.
+    #[inline]
+    pub fn distance(&self, cell: IVec2) -> u32 {
+        self.find(cell).map_or(UNKNOWN, |(page, slot)| page.distances[slot])
+    }
+
+    /// The first steps from a cell whose distance is final.
+    #[inline]
+    pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
+        let (page, slot) = self.find(cell)?;
+        let distance = page.distances[slot];
+        (distance != UNKNOWN && self.heuristic.rank(cell, distance) < self.settled)
+            .then_some(page.ways[slot])
+    }
+
+    /// Whether the search has nowhere left to go.
+    pub fn is_exhausted(&self) -> bool {
+        self.settled == u64::MAX
+    }
+
+    /// Searches until the distance of `cell` is final.
+    pub fn spread_to(&mut self, map: &Map, connectivity: &mut Connectivity, cell: IVec2) {
+        while self.ways(cell).is_none() && !self.is_exhausted() {
+            let least = self.beyond.iter().map(|entry| entry.rank).min();
+            let settled = least.map_or(u64::MAX, |least| least + self.band);
+            self.settled = settled;
+            self.in_band.extend(self.beyond.extract_if(.., |entry| entry.rank < settled));
+            while let Some(entry) = self.in_band.pop_front() {
+                self.expand(map, connectivity, entry);
+            }
+        }
+        // Doubling would leave a third of the budget unused.
+        if self.pages.capacity() > self.pages.len() + self.pages.len() / 8 + 64 {
+            self.pages.shrink_to_fit();
+        }
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, map: &Map, connectivity: &mut Connectivity, Entry { rank, cell }: Entry) {
+        let (place, slot) = split(cell);
+        let page = self.page(place);
+        let distance = self.pages[page].distances[slot];
+        if self.heuristic.rank(cell, distance) != rank {
+            return;
+        }
+        let entrances = connectivity.entrances(map, cell.y)[cell.x as usize];
+        for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
+            if entrances >> way.opposite() as u8 & 1 == 0 {
+                continue;
+            }
+            let before = map.wrapped(cell - way.offset());
+            let kind = map.cells()[(before.y * map.size().x + before.x) as usize];
+            let time = connectivity.times[usize::from(kind)][usize::from(way.is_diagonal())];
+            let offer = distance.saturating_add(time);
+            let (its_place, slot) = split(before);
+            let its_page = if its_place == place { page } else { self.page(its_place) };
+            let Page { distances, ways } = &mut self.pages[its_page];
+            ways[slot].0 |= u8::from(offer == distances[slot]) << bit;
+            if offer < distances[slot] {
+                (distances[slot], ways[slot]) = (offer, FirstSteps(1 << bit));
+                let entry = Entry { rank: self.heuristic.rank(before, offer), cell: before };
+                if entry.rank < self.settled {
+                    self.in_band.push_back(entry);
+                } else {
+                    self.beyond.push(entry);
+                }
+            }
+        }
+    }
+}
