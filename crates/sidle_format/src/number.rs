@@ -73,12 +73,21 @@ impl Number {
 
     /// These seconds in billionths of a tick, where time is exact. Within a thousandth of a tick of
     /// a whole number of ticks, they are that many.
+    ///
+    /// Seconds with more than six places may be a rounded fraction, such as `60 / 130`. They count as
+    /// the least that rounds to them, so that no multiple of the fraction falls a tick late.
     #[inline]
     pub fn in_ticks(self, tick_rate: u32) -> u64 {
         const TICK: u64 = Number::UNIT as u64;
         let exact = (self.0.max(0) as u64).saturating_mul(tick_rate.into());
         let whole = exact.saturating_add(TICK / 2) / TICK * TICK;
-        if whole > 0 && whole.abs_diff(exact) <= TICK / 1000 { whole } else { exact }
+        if whole > 0 && whole.abs_diff(exact) <= TICK / 1000 {
+            whole
+        } else if self.0 > 0 && self.0 % 1000 != 0 {
+            exact - u64::from(tick_rate / 2)
+        } else {
+            exact
+        }
     }
 
     pub(crate) fn out_of_range() -> String {

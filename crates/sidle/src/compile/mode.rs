@@ -249,11 +249,14 @@ fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
         }
         _ => None,
     };
+    // A diagonal step takes longer than a tick.
+    let always_steps =
+        mode.coasts && !mode.rate_varies && rate.is_every_tick() && !mode.movement.is_diagonal();
     Mode {
         rate: if mode.rate_varies { Rate::ZERO } else { rate },
         power,
         standing: Facts::ALWAYS_REACTS.when(mode.reactions[0] != Reaction::NONE)
-            | Facts::ALWAYS_STEPS.when(mode.coasts && !mode.rate_varies && rate.is_every_tick()),
+            | Facts::ALWAYS_STEPS.when(always_steps),
         variant: id,
         ..mode
     }

@@ -229,3 +229,13 @@ fn a_wide_body_passes_by_a_door_that_it_does_not_fit() {
         assert_near(scene.run(300).at("b"), (6.5 - side / 2.0, 2.0), side / 2.0 - 0.49);
     }
 }
+
+#[test]
+fn a_diagonal_step_takes_longer_even_at_one_step_a_tick() {
+    let rows = "a...... ....... ....... ....... ....... ....... .......";
+    let a =
+        "(move: Step(speed: 10, diagonal: true), states: { \"go\": (enter: [Face(SouthEast)]) })";
+    // Steps fall due at 1, 2.41, 3.83 and 5.24 ticks.
+    let cells = [(1, 1), (1, 1), (2, 2), (3, 3), (3, 3), (4, 4)];
+    assert_eq!(Scene::new(rows, &[('a', a)]).walk("a", 6), cells);
+}

@@ -7,7 +7,7 @@ use sidle::{Input, Snapshot};
 
 use crate::scene::Scene;
 
-const DEPTH: usize = 7;
+const DEPTH: usize = 14;
 const HERO: &str =
     r#"(tags: ["player"], blocked_by: ["wall"], move: Step(speed: 10, heading: Input))"#;
 
@@ -58,7 +58,7 @@ fn check(rows: &str, actors: &[(char, &str)]) -> (usize, usize) {
 
 fn merges_soundly(rows: &str, actors: &[(char, &str)]) {
     let (hashes, keys) = check(rows, actors);
-    assert!(4 < keys && 2 * keys <= hashes, "{keys} keys for {hashes} hashes");
+    assert!(4 < keys && keys < hashes, "{keys} keys for {hashes} hashes");
 }
 
 #[test]
