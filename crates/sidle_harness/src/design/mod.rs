@@ -17,6 +17,7 @@ mod states;
 mod terrain;
 mod unprovided;
 mod unused;
+mod usual;
 
 use sidle::format::{Access, Action, Behaviour, Catalog, Node, Replay};
 use sidle::{Level, TagSet};

@@ -1,28 +1,11 @@
 //! Tags, signals and names that a level's behaviours ask about, and nothing in it provides.
 
-use std::collections::HashSet;
-use std::sync::LazyLock;
-
-use sidle::format::{
-    ActorName, Behaviour, MemoryFiles, Node, Place, TemplateId, Variable, suggestion,
-};
-use sidle::{Loader, TagSet};
+use sidle::TagSet;
+use sidle::format::{ActorName, Behaviour, Node, Place, TemplateId, Variable, suggestion};
 
 use super::review::{Mention, Review, WarningKind};
+use super::usual;
 use crate::inventory::{Inventory, Nodes};
-
-/// Behaviours written for many levels ask about these, and a level needn't have them all.
-static USUAL_TAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let (loader, mut tags) = (Loader::new(MemoryFiles::default()), HashSet::new());
-    for (name, _) in sidle_behaviours::FILES {
-        let mut level = loader.empty_level("", 1);
-        let catalog = level.catalog_mut();
-        if catalog.require(name).is_ok() {
-            tags.extend(catalog.tag_names(TagSet::ALL).map(String::from));
-        }
-    }
-    tags
-});
 
 struct ProviderCheck<'a> {
     inventory: &'a Inventory<'a>,
@@ -70,7 +53,7 @@ impl ProviderCheck<'_> {
         let catalog = self.inventory.level.catalog();
         if catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags)) {
             self.review.mark_used(mention);
-        } else if !USUAL_TAGS.contains(tag) {
+        } else if !usual::is_tag(tag, owner) {
             let known = self.tags | TagSet::WALL | TagSet::PLAYER | TagSet::ENEMY | TagSet::TAIL;
             let guess = suggestion(tag, catalog.tag_names(known));
             let provide = format!(

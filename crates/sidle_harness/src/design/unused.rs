@@ -3,8 +3,8 @@
 use sidle::Level;
 use sidle::format::{Behaviour, Catalog, Node, StateId};
 
-use super::needs_a_host;
 use super::review::{Mention, Review, WarningKind};
+use super::{needs_a_host, usual};
 use crate::inventory::{first_state, reachable_states};
 
 pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Review) {
@@ -62,7 +62,9 @@ fn params(behaviour: &Behaviour, review: &mut Review) {
         // A host's own words may read any of them.
         if !param.ranges.is_empty() || !behaviour.uses.calls.is_empty() {
             review.mark_used(mention);
-        } else if param.place.is_inside(&behaviour.place) {
+        } else if param.place.is_inside(&behaviour.place)
+            && !usual::is_param(&param.name, behaviour)
+        {
             let reason = format!("nothing uses the param `{}` of `{}`", param.name, behaviour.name);
             review.warn_unless_used(mention, &param.place, reason, use_it(&param.name));
         }
