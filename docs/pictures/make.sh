@@ -59,6 +59,16 @@ rocket         shooter/rocket           --ticks 100
 satellites     shooter/satellites       --ticks 70
 waves          shooter/waves            --ticks 270
 raid           shooter/raid             --ticks 940
+keep           dungeon/keep             --ticks 260 --select hero
+knockback      dungeon/knockback        --select pacer
+bat            dungeon/bat
+burrower       dungeon/burrower         --ticks 145
+door           dungeon/door             --ticks 30
+crypt          roguelike/crypt          --ticks 300 --select rogue
+paces          roguelike/paces
+knight         roguelike/knight
+ogre           roguelike/ogre           --select ogre
+crates         roguelike/crates         --ticks 45
 LIST
 
 # The studio, just after a save that has made the zombie faster and the boulder weaker.

@@ -58,7 +58,8 @@ fn every_node_of_the_built_in_behaviours_is_found_where_it_is_written() {
                 Node::Spawned(behaviour) => &behaviour.text,
                 _ => continue,
             };
-            assert_eq!(place.text(), format!("{text:?}"), "{place}");
+            // A formula has single quotes.
+            assert_eq!(place.text().replace('\'', "\""), format!("{text:?}"), "{place}");
             found += 1;
         }
     }
