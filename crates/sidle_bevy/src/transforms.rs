@@ -170,13 +170,15 @@ pub(crate) fn start_glides(
 type Drawn<'a> =
     (&'a Pose, Option<&'a PreviousPose>, Option<&'a Glide>, Option<&'a Mount>, &'a mut Transform);
 
+type ActorOrNew = AnyOf<(&'static Actor, &'static NewActor)>;
+
 pub(crate) fn draw<Kind: Component>(
     frame: Res<Frame>,
     time: Res<Time<Fixed>>,
     run: Option<Res<Run>>,
     idle: Res<Idle>,
     library: Option<Res<Library>>,
-    mut actors: Query<(Drawn, AnyOf<(&Actor, &NewActor)>), (With<Kind>, Without<FollowTransform>)>,
+    mut actors: Query<(Drawn, ActorOrNew), (With<Kind>, Without<FollowTransform>)>,
 ) {
     let (tick, overstep) = (run.map_or(0, |run| idle.clock(&run)), time.overstep_fraction());
     for ((&pose, previous, glide, mount, mut transform), (actor, new)) in &mut actors {

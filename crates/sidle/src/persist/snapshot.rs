@@ -24,6 +24,7 @@ use crate::world::record::Record;
 pub struct Snapshot(Held);
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "rollback takes a live one on every tick")]
 enum Held {
     /// Taken in this program: indexes, and the library that they are about.
     Live(Library, State),

@@ -374,10 +374,10 @@ fn a_big_cell_actors_transform_is_at_the_middle_of_its_square() {
     let mut app = plain_app(SidlePlugin::default());
     app.world_mut().start_level(sidle::Loader::new(files).level("den.ron").unwrap()).unwrap();
     let ogre = app.world_mut().library().actor("ogre").unwrap();
-    let spawned = app.world_mut().spawn((ogre, Transform::from_xyz(3.5, 0.0, 0.5))).id();
+    let spawned = app.world_mut().spawn((ogre, Transform::from_xyz(3.5, -0.5, 0.0))).id();
     frame(&mut app, 0.05);
     let placed = app.world().actor("ogre").unwrap().entity();
-    assert_eq!(drawn(&app, placed), Vec3::new(0.5, 0.0, 0.5));
-    assert_eq!(drawn(&app, spawned), Vec3::new(3.5, 0.0, 0.5));
+    assert_eq!(drawn(&app, placed), Vec3::new(0.5, -0.5, 0.0));
+    assert_eq!(drawn(&app, spawned), Vec3::new(3.5, -0.5, 0.0));
     assert_eq!(app.world().get::<Pose>(spawned).unwrap().at, Vec2::new(3.0, 0.0));
 }

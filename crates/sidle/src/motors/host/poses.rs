@@ -30,18 +30,15 @@ type Stepper = (
     Option<&'static mut Tail>,
 );
 
+type Body = (&'static mut Pose, &'static mut PreviousPose);
+
 #[derive(SystemParam)]
 pub(crate) struct PoseSync<'w, 's> {
     library: Res<'w, Library>,
     caches: ResMut<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
     steppers: Query<'w, 's, Stepper>,
-    bodies: Query<
-        'w,
-        's,
-        (&'static mut Pose, &'static mut PreviousPose),
-        (Without<Stride>, Allow<Disabled>),
-    >,
+    bodies: Query<'w, 's, Body, (Without<Stride>, Allow<Disabled>)>,
 }
 
 type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>), With<Actor>>;

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
@@ -118,13 +119,13 @@ impl<'a> Repair<'a> {
         for cell in cells {
             if !mobility.admits(map, cell) {
                 patches.extend(self.field.ways(cell).map(|_| (cell, None)));
-            } else if !patches.contains_key(&cell) {
+            } else if let Entry::Vacant(entry) = patches.entry(cell) {
                 let distance = self.distance(cell).filter(|&distance| distance != UNKNOWN)?;
                 let ways = FirstSteps::such_that(mobility, |way| {
                     let rest = mobility.step(map, cell, way).and_then(|next| self.distance(next));
                     rest.and_then(|rest| rest.checked_add(time(map, cell, way))) == Some(distance)
                 });
-                patches.insert(cell, Some(Patch { distance, ways }));
+                entry.insert(Some(Patch { distance, ways }));
             }
         }
         Some(patches)
