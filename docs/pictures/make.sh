@@ -69,6 +69,14 @@ paces          roguelike/paces
 knight         roguelike/knight
 ogre           roguelike/ogre           --select ogre
 crates         roguelike/crates         --ticks 45
+coward         roguelike/coward
+siege          horde/siege              --ticks 500 --select hero
+spawner        horde/spawner
+detour         horde/detour             --ticks 300
+marksman       horde/marksman_runner    --ticks 120
+vault          stealth/vault            --ticks 300 --select stealth/warden
+listener       stealth/listener
+skulker        stealth/skulker
 LIST
 
 # The studio, just after a save that has made the zombie faster and the boulder weaker.
