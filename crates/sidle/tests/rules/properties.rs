@@ -131,6 +131,10 @@ fn no_actor_enters_another_that_blocks_it() {
     };
     let keeps_out = |one: ActorView, other: ActorView| {
         let (here, there) = (one.pose().at, other.pose().at);
+        // No two of these levels' actors reach so far, and most pairs are farther apart.
+        if here.distance_squared(there) > 16.0 {
+            return true;
+        }
         let level = span(one).0.max(span(other).0) < span(one).1.min(span(other).1) - 0.01;
         match [one, other].map(|actor| actor.body().map(|body| body.physique.radius)) {
             [None, None] => square(one).all(|cell| square(other).all(|taken| taken != cell)),
