@@ -35,6 +35,17 @@ impl Order {
         &self.stretches
     }
 
+    /// The same through some of the rows, each given as its id, its table and its place there.
+    pub fn through_some(&mut self, rows: &[(ActorId, usize, usize)]) -> &[RowRun] {
+        self.lengths.clear();
+        self.stretches.clear();
+        let runs =
+            rows.iter().map(|&(first, table, row)| RowRun { first, table, rows: row..row + 1 });
+        self.stretches.extend(runs);
+        self.stretches.sort_unstable_by_key(|stretch| stretch.first);
+        &self.stretches
+    }
+
     /// Whether the stretches still visit ids in order.
     fn ascends<'a>(&self, actors: impl Fn(usize) -> &'a [Actor]) -> bool {
         let mut last = None;

@@ -135,6 +135,17 @@ impl Occupancy {
         prefetch_index(&self.codes, index.wrapping_add(pitch));
     }
 
+    /// Whether a cell and its eight neighbours are on the map, with nothing in them and no tags.
+    #[inline(always)]
+    pub fn is_empty_around(&self, cell: IVec2) -> bool {
+        let pitch = self.size.x as usize + 1;
+        let rows =
+            self.codes.get(self.index(cell - 1)..).and_then(|rest| rest.get(..2 * pitch + 3));
+        rows.is_some_and(|rows| {
+            (0..3).fold(true, |all, row| all & (rows[row * pitch..][..3] == [EMPTY; 3]))
+        })
+    }
+
     /// Cells without a byte, as on open floor, keep all their contents in `shared_cells`.
     #[inline]
     fn code(&self, cell: IVec2) -> u8 {

@@ -50,6 +50,11 @@ impl Roster {
         self.ids() - placed >= 2 * self.spawned.len() + WORTHWHILE
     }
 
+    /// Makes room for the names of so many spawns.
+    pub fn reserve(&mut self, spawns: usize) {
+        self.spawned.reserve(spawns);
+    }
+
     pub fn new_id(&mut self) -> ActorId {
         self.entities.push(None);
         ActorId(self.entities.len() as u32 - 1)

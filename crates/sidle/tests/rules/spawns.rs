@@ -293,3 +293,56 @@ fn a_spawn_reads_the_params_of_a_parent_that_is_leaving_or_just_as_new() {
     let scene = Scene::new("f", &[('f', &first), ('s', &format!("({halves})"))]);
     assert_eq!(["s", "s#2", "s#3"].map(|name| scene.count(name)), [4.0, 2.0, 1.0]);
 }
+
+/// A tail on any body sends every body through the solver.
+#[test]
+fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
+    let floor = ".".repeat(30);
+    let rows = format!(
+        "t#{} {floor} {floor} {floor} {floor} {floor} {floor} {floor} ......p..z....g.....#...z..... {}",
+        &floor[2..],
+        [&*floor; 9].join(" ")
+    );
+    let gun = r#"(rules: [(when: Always, do: [
+        Spawn(behaviour: "s", count: 8, facing: Random, params: {"n": "random(1, 30)"}),
+        Spawn(behaviour: "b", count: 4, velocity: ("random(-9, 9)", "random(-9, 9)")),
+    ])])"#;
+    let gone = r#"tags: ["shot"], blocked_by: ["wall"], rules: [(when: Any([Touches("player"), After(1)]), do: [Despawn])]"#;
+    let shot = format!(
+        r#"(params: {{"n": 1}}, body: Upright(radius: 0.15), move: Velocity(speed: "n"), {gone})"#
+    );
+    let ball = format!("(body: Ball(radius: 0.3, drag: 0.5), {gone})");
+    let player = counter(
+        r#"Touches("shot")"#,
+        r#"tags: ["player"], body: Upright, move: Velocity(speed: 2)"#,
+    );
+    // With the second, those in the solver are so many in one place that it slows everyone down.
+    for heap in [0, 400] {
+        let zombie = entering(
+            &format!(r#"Spawn(behaviour: "h", count: {heap})"#),
+            "body: Upright, move: Velocity(speed: 3, heading: Toward(Player))",
+        );
+        let shots = gun.replace("count: 8", &format!("count: {}", 8 + heap / 8));
+        let [mut free, mut solved] =
+            ["(body: Upright)", "(body: Upright, tail: 1)"].map(|bystander| {
+                let actors = [
+                    ('t', bystander),
+                    ('p', &player),
+                    ('z', &zombie),
+                    ('h', "(body: Upright)"),
+                    ('g', &shots),
+                    ('s', &shot),
+                    ('b', &ball),
+                ];
+                Scene::with(&rows, &actors, "")
+            });
+        let state = |scene: &mut Scene| {
+            Vec::from_iter(scene.run(1).sim.actors().map(|it| (it.pose(), it.velocity())))
+        };
+        for tick in 0..80 {
+            assert!(state(&mut free) == state(&mut solved), "on tick {tick}");
+        }
+        assert!(free.sim.actors().count() > 500 && free.count("p") > 0.0);
+        assert_eq!(free.count("p"), solved.count("p"));
+    }
+}

@@ -1,6 +1,7 @@
 //! The benchmarks. A new one is a module and a row in [`BENCHMARKS`].
 
 mod bodies;
+mod bullets;
 mod formulas;
 mod load;
 mod memory;
@@ -46,6 +47,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("memory", "the heap that Cell actors take", memory::run),
     Benchmark::new("spread", "zombies and boulders, spread out", bodies::spread),
     Benchmark::new("crowded", "zombies and boulders round their target", bodies::crowded),
+    Benchmark::new("bullets", "bullets that come and go by the thousand", bullets::run),
+    Benchmark::new("runaway", "spawns that spawn, up to the limit's error", bullets::runaway),
     Benchmark::new("load", "100,000 listed actors, from text to tick 0", load::run),
     Benchmark::new("small", "a snake and five patrols", small::run),
     Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),

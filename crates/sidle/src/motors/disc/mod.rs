@@ -2,6 +2,7 @@
 
 pub(crate) mod attach;
 mod exceptions;
+mod free_flight;
 pub(crate) mod solver;
 mod sweep;
 
@@ -11,6 +12,7 @@ use glam::Vec2;
 use sidle_format::{Map, TagSet, Tile};
 use smallvec::SmallVec;
 
+use self::free_flight::{Columns, FreeFlight};
 use self::solver::{Disc, DiscContact, DiscDrive, DiscSolver};
 use self::sweep::TailSweep;
 use super::order::Order;
@@ -27,6 +29,7 @@ use crate::world::ground::ground_under;
 #[derive(Default)]
 pub(crate) struct DiscScratch {
     order: Order,
+    flight: FreeFlight,
     solver: DiscSolver,
     /// Bodies, then guests, then segments. A disc's `owner` is the index of its body or guest.
     discs: Vec<Disc>,
@@ -64,14 +67,21 @@ pub(crate) struct Movers<'w, 's> {
     scratch: Local<'s, DiscScratch>,
 }
 
-pub(crate) fn move_bodies(
-    Movers { library, caches, mut contacts, mut movers, guests, mut scratch }: Movers,
-) {
+pub(crate) fn move_bodies(mut movers: Movers) {
+    if !try_move(&mut movers, true) {
+        try_move(&mut movers, false);
+    }
+}
+
+/// `false`, with nothing moved, if some flew free on a tick that the solver must have whole.
+fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
+    let Movers { library, caches, contacts, movers, guests, scratch } = movers;
     let space = &caches.space;
     let mut tables = SmallVec::<[_; 8]>::new();
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
     let DiscScratch {
         order,
+        flight,
         solver,
         discs,
         segments,
@@ -80,8 +90,39 @@ pub(crate) fn move_bodies(
         guests: visitors,
         meetings,
         sweep,
-    } = &mut *scratch;
-    let stretches = order.through(&tables, |table| table.1);
+    } = &mut **scratch;
+    visitors.clear();
+    visitors.extend(guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
+        let start = before.map_or(pose.at, |before| before.0.at);
+        Some((Collider::of_guest(entity, tags, pose, radius)?, start))
+    }));
+    // Guests have no place in actor order, and query order must not count.
+    visitors.sort_unstable_by_key(|(guest, start)| {
+        let shape = [guest.at.x, guest.at.y, guest.height, guest.radius, start.x, start.y];
+        (shape.map(f32::to_bits), guest.tags.0)
+    });
+    let may_fly = may_fly && space.attachments.is_empty() && tables.iter().all(|it| it.6.is_none());
+    let mut flown = 0;
+    if may_fly && FreeFlight::may_help(tables.iter().map(|table| table.0.len()).sum(), library) {
+        let columns = tables.iter_mut().map(
+            |(_, actors, facts, intents, bodies, poses, _, hosted, before)| Columns {
+                actors,
+                facts,
+                intents,
+                bodies: bodies.bypass_change_detection(),
+                poses: poses.bypass_change_detection(),
+                carried_from: hosted.then_some(*before),
+            },
+        );
+        let mut columns = SmallVec::<[_; 8]>::from_iter(columns);
+        let guests = visitors.iter().map(|(it, start)| guest_disc(library, it).carried_from(*start));
+        flown = flight.advance(&mut columns, guests, library, &space.occupancy);
+    }
+    solver.count_absent(flown);
+    let stretches = match flown {
+        0 => order.through(&tables, |table| table.1),
+        _ => order.through_some(&flight.left),
+    };
     discs.clear();
     entities.clear();
     for stretch in stretches {
@@ -105,23 +146,13 @@ pub(crate) fn move_bodies(
         }
         if let Some(tails) = tails {
             for (&head, tail) in discs[first..].iter().zip(&tails[rows()]) {
-                segments.extend(segment_discs(&library, head, tail));
+                segments.extend(segment_discs(library, head, tail));
             }
         }
     }
-    visitors.clear();
-    visitors.extend(guests.iter().filter_map(|(entity, tags, pose, before, radius)| {
-        let start = before.map_or(pose.at, |before| before.0.at);
-        Some((Collider::of_guest(entity, tags, pose, radius)?, start))
-    }));
-    // Guests have no place in actor order, and query order must not count.
-    visitors.sort_unstable_by_key(|(guest, start)| {
-        let shape = [guest.at.x, guest.at.y, guest.height, guest.radius, start.x, start.y];
-        (shape.map(f32::to_bits), guest.tags.0)
-    });
     for (guest, start) in visitors.iter() {
         let owner = discs.len() as u32;
-        discs.push(Disc { owner, ..guest_disc(&library, guest).carried_from(*start) });
+        discs.push(Disc { owner, ..guest_disc(library, guest).carried_from(*start) });
         entities.push(guest.entity);
     }
     solver.passable.clear();
@@ -129,7 +160,7 @@ pub(crate) fn move_bodies(
         let actors = stretches.iter().flat_map(|it| &tables[it.table].1[it.rows.clone()]);
         ids.clear();
         ids.extend(actors.map(|actor| actor.id));
-        exceptions::apply(&caches, ids, discs, segments, &mut solver.passable);
+        exceptions::apply(caches, ids, discs, segments, &mut solver.passable);
     }
     if !space.attachments.is_empty() {
         attach::hold_still(&space.attachments, entities, discs);
@@ -142,6 +173,13 @@ pub(crate) fn move_bodies(
         sweep.start(discs);
     }
     solver.advance(discs, library.map(), &space.occupancy, library.tick_seconds(), meetings);
+    if flown > 0 && solver.was_limited() {
+        flight.undo(tables.iter_mut().map(|(.., bodies, poses, _, _, _)| {
+            (poses.bypass_change_detection(), bodies.bypass_change_detection())
+        }));
+        meetings.clear();
+        return false;
+    }
     if !space.attachments.is_empty() {
         attach::drop_passers(&space.attachments, entities, discs, meetings);
     }
@@ -178,8 +216,9 @@ pub(crate) fn move_bodies(
     }
 
     contacts.found.extend(
-        meetings.drain(..).filter_map(|meeting| contact(meeting, discs, entities, &library)),
+        meetings.drain(..).filter_map(|meeting| contact(meeting, discs, entities, library)),
     );
+    true
 }
 
 /// `entities` has one for each disc but the segments, which come last.

@@ -42,8 +42,9 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
         return;
     }
     let library = world.resource::<Library>().clone();
-    let spawns = changes.iter().any(|change| matches!(change, Change::Spawn(_)));
-    let shared = if spawns { world.resource::<Run>().shared.clone() } else { Vec::new() };
+    let spawns = changes.iter().filter(|change| matches!(change, Change::Spawn(_))).count();
+    world.resource_mut::<Caches>().roster.reserve(spawns);
+    let shared = if spawns > 0 { world.resource::<Run>().shared.clone() } else { Vec::new() };
     let mut leavers = Vec::new();
     let mut tiles = Vec::new();
     for change in changes.drain(..) {

@@ -14,13 +14,12 @@ use crate::world::room::Placement;
 
 /// Counts a spawn in. Where its maker stands on a tile that blocks it, it takes the nearest free cell.
 pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
-    let (library, placement) = (
-        world.library,
-        Placement::of_record(record, Entity::PLACEHOLDER, world.library, &world.run.shared),
-    );
+    let library = world.library;
     let (map, mode) = (library.map(), library.mode(record.mode(library)));
     if !mode.mobility().admits(map, cell_of(record.pose.at)) {
         world.space.colliders.refresh(world.queries, library);
+        let placement =
+            Placement::of_record(record, Entity::PLACEHOLDER, library, &world.run.shared);
         let found = placement.nearest_room(record.pose.at, map, world.space);
         if let Some(at) = found {
             record.relocate(at, mode.ground(map, at));

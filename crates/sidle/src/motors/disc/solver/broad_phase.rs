@@ -52,6 +52,8 @@ struct GridLayer {
 pub(super) struct BroadPhase {
     /// The discs whose bounds overlap, and that may concern each other.
     pub pairs: Pairs,
+    /// How many discs were left out, since they meet none of these.
+    pub absent: usize,
     /// By disc: its layer.
     layer_of: Vec<u8>,
     /// Only the first `used` count. The rest keep their buffers.
@@ -60,6 +62,11 @@ pub(super) struct BroadPhase {
 }
 
 impl BroadPhase {
+    /// Whether half the layers are left for those that were absent.
+    pub fn has_spare_layers(&self) -> bool {
+        self.used <= MOST_LAYERS / 2
+    }
+
     /// Sorts the discs into layers.
     pub fn place(&mut self, discs: &[Disc], bodies: &[SolverBody]) {
         self.used = 0;
@@ -73,7 +80,7 @@ impl BroadPhase {
         let mut next = 0;
         while next < discs.len() {
             let (filter, size) = sort(next);
-            let home = match discs.len() {
+            let home = match discs.len() + self.absent {
                 ..=FEW => self.layer(CollisionFilter::ANY, 0),
                 _ if filter.concerns(filter) => self.layer(CollisionFilter::ANY, size),
                 _ => self.layer(filter, size),

@@ -7,6 +7,7 @@
 //! Invariant: within a step no disc goes beyond its reach, so the list of pairs is complete.
 
 mod broad_phase;
+mod clearance;
 mod colouring;
 mod contacts;
 mod continuous_collision;
@@ -47,6 +48,7 @@ use terrain::StaticWorld;
 
 use crate::world::occupancy::Occupancy;
 
+pub(crate) use clearance::Clearance;
 pub(crate) use disc::{Disc, DiscContact, DiscDrive};
 
 pub(crate) use drive::unhindered;
@@ -66,6 +68,16 @@ pub(crate) struct DiscSolver {
 }
 
 impl DiscSolver {
+    /// Has it treat its discs as it would among so many more, which they don't meet.
+    pub fn count_absent(&mut self, absent: usize) {
+        self.pair_filter.count_absent(absent);
+    }
+
+    /// Whether the latest step came up against a limit, where those that were absent would have counted.
+    pub fn was_limited(&self) -> bool {
+        self.pair_filter.was_limited()
+    }
+
     /// Takes carried discs all their way, and appends what they met. Nothing is pushed, so one step
     /// is as good as many.
     pub fn carry(

@@ -24,12 +24,22 @@ pub(super) struct PairFilter {
     pub watching: Vec<[u32; 2]>,
     /// The colliding ones that are yet to be prepared for an impact.
     fast: Vec<[u32; 2]>,
+    is_crowded: bool,
 }
 
 impl PairFilter {
+    pub fn count_absent(&mut self, absent: usize) {
+        self.broad_phase.absent = absent;
+    }
+
+    pub fn was_limited(&self) -> bool {
+        self.is_crowded || !self.broad_phase.has_spare_layers()
+    }
+
     /// Lists the pairs, and gives each body the reach and the substeps that its impacts call for.
     pub fn find(&mut self, discs: &[Disc], bodies: &mut [SolverBody], level: Level) {
-        let budget = PairBudget::full(discs.len());
+        let budget = PairBudget::full(discs.len() + self.broad_phase.absent);
+        self.is_crowded = false;
         self.run_broad_phase(discs, bodies, budget, level);
         self.colliding.clear();
         self.watching.clear();
@@ -55,6 +65,7 @@ impl PairFilter {
         let mut limits = REACH_LIMITS.into_iter();
         self.broad_phase.place(discs, bodies);
         while !self.broad_phase.find_pairs(budget, level) {
+            self.is_crowded = true;
             let too_far = |radii: &f32| bodies.iter().any(|body| body.reach > radii * body.radius);
             let Some(radii) = limits.find(too_far) else {
                 self.broad_phase.find_pairs(PairBudget::sampled(discs.len()), level);
