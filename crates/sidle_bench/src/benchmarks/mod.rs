@@ -14,6 +14,7 @@ mod small;
 mod solver;
 mod studio;
 mod threads;
+mod tiles;
 mod travellers;
 mod words;
 
@@ -55,6 +56,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("travellers", "1,000 on `Path` with their own goals", travellers::own_goals),
     Benchmark::new("chaser", "a tick of one chaser of a moving target", travellers::lone_chaser),
     Benchmark::new("repair", "one changed tile under 1,000 on `Path`", travellers::changed_tile),
+    Benchmark::new("tiles", "a `SetTile` on every tick, by the size of the map", tiles::run),
     Benchmark::new("words", "a tick of each word of the language, for each actor", words::run),
     Benchmark::new("formulas", "one formula for 10,000 actors, for each", formulas::run),
     Benchmark::new("threads", "a tick on one thread and on all", threads::run),
