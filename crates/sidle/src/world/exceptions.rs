@@ -3,9 +3,9 @@
 //! Invariant: Decide fills it, and it is empty between ticks. It leaves out pairs that would ignore
 //! each other anyway.
 
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use rustc_hash::FxHashMap;
 use sidle_format::TagSet;
 use smallvec::SmallVec;
 
@@ -17,13 +17,13 @@ use crate::model::{ActorId, Tail};
 pub(crate) struct Exceptions {
     /// Each spawn, and its parent.
     pub pairs: Vec<[ActorId; 2]>,
-    members: FxHashMap<Entity, Member>,
+    members: EntityHashMap<Member>,
 }
 
 #[derive(Default)]
 struct Member {
     parent: Option<Entity>,
-    spawns: Vec<Entity>,
+    spawns: SmallVec<[Entity; 2]>,
     /// What it has on the grid, which itself holds no identities.
     cells: SmallVec<[(IVec2, TagSet); 1]>,
 }

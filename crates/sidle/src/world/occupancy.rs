@@ -135,15 +135,21 @@ impl Occupancy {
         prefetch_index(&self.codes, index.wrapping_add(pitch));
     }
 
-    /// Whether a cell and its eight neighbours are on the map, with nothing in them and no tags.
+    /// Whether a cell and its eight neighbours are on the map, and have none of these tags.
     #[inline(always)]
-    pub fn is_empty_around(&self, cell: IVec2) -> bool {
+    pub fn is_clear_around(&self, cell: IVec2, tags: TagSet) -> bool {
         let pitch = self.size.x as usize + 1;
         let rows =
             self.codes.get(self.index(cell - 1)..).and_then(|rest| rest.get(..2 * pitch + 3));
-        rows.is_some_and(|rows| {
-            (0..3).fold(true, |all, row| all & (rows[row * pitch..][..3] == [EMPTY; 3]))
-        })
+        let Some(rows) = rows else { return false };
+        let is_clear = |row: usize| {
+            let codes = &rows[row * pitch..][..3];
+            let is_harmless = |&code: &u8| {
+                code != EDGE && code != CROWDED && !self.tags[usize::from(code)].meets(tags)
+            };
+            codes == [EMPTY; 3] || codes.iter().all(is_harmless)
+        };
+        is_clear(0) && is_clear(1) && is_clear(2)
     }
 
     /// Cells without a byte, as on open floor, keep all their contents in `shared_cells`.

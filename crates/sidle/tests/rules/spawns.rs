@@ -299,7 +299,7 @@ fn a_spawn_reads_the_params_of_a_parent_that_is_leaving_or_just_as_new() {
 fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
     let floor = ".".repeat(30);
     let rows = format!(
-        "t#{} {floor} {floor} {floor} {floor} {floor} {floor} {floor} ......p..z....g.....#...z..... {}",
+        "t#{} {floor} {floor} {floor} {floor} {floor} {floor} {floor} ......p..z....g..c..#...z..... {}",
         &floor[2..],
         [&*floor; 9].join(" ")
     );
@@ -316,6 +316,7 @@ fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
         r#"Touches("shot")"#,
         r#"tags: ["player"], body: Upright, move: Velocity(speed: 2)"#,
     );
+    let post = counter(r#"Touches("shot")"#, r#"tags: ["post"]"#);
     // With the second, those in the solver are so many in one place that it slows everyone down.
     for heap in [0, 400] {
         let zombie = entering(
@@ -328,6 +329,7 @@ fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
                 let actors = [
                     ('t', bystander),
                     ('p', &player),
+                    ('c', &post),
                     ('z', &zombie),
                     ('h', "(body: Upright)"),
                     ('g', &shots),
@@ -343,6 +345,7 @@ fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
             assert!(state(&mut free) == state(&mut solved), "on tick {tick}");
         }
         assert!(free.sim.actors().count() > 500 && free.count("p") > 0.0);
-        assert_eq!(free.count("p"), solved.count("p"));
+        assert!(free.count("c") > 0.0);
+        assert_eq!(["p", "c"].map(|it| free.count(it)), ["p", "c"].map(|it| solved.count(it)));
     }
 }

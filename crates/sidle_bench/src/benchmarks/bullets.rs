@@ -3,9 +3,8 @@
 use std::f32::consts::TAU;
 
 use bevy_ecs::prelude::*;
-
 use glam::{IVec2, Vec2};
-use sidle::format::{MemoryFiles, Stream};
+use sidle::format::{MemoryFiles, Stream, limits};
 use sidle::{Loader, Sim};
 
 use crate::levels::Arena;
@@ -157,12 +156,20 @@ pub fn runaway() -> MarkdownTable {
     let twins = r#"[Spawn(behaviour: "it"), Spawn(behaviour: "it")]"#;
     let on_each_tick = format!("rules: [(when: Always, do: {twins})]");
     let on_entering = format!(r#"states: {{ "only": (enter: {twins}) }}"#);
+    // What the actors themselves cost: the second `Spawn` is one too many.
+    let brood = |count: usize| format!(r#"Spawn(behaviour: "idler", count: {count})"#);
+    let (all, one) = (brood(limits::POPULATION - 1), brood(1));
+    let at_once = format!("rules: [(when: Always, do: [{all}, {one}])]");
     let mut table = MarkdownTable::new(&["spawning", "Cell actors", "bodies"]);
-    for (name, rules) in [("on each tick", on_each_tick), ("in `enter`", on_entering)] {
+    for (name, rules) in [
+        ("all in one action", at_once),
+        ("two each, in `enter`", on_entering),
+        ("two each, on every tick", on_each_tick),
+    ] {
         let times = ["Cell", "Upright"].map(|body| {
             let text = format!(
                 r#"(map: ["...", ".i.", "..."], legend: {{ 'i': (behaviour: "it") }},
-                behaviours: {{ "it": (body: {body}, {rules}) }})"#
+                behaviours: {{ "it": (body: {body}, {rules}), "idler": (body: {body}) }})"#
             );
             let loader = Loader::new(MemoryFiles::default().with("level.ron", text));
             let level = loader.level("level.ron").expect("a sound level");

@@ -11,7 +11,7 @@ const SIDES: [i32; 2] = [64, 2048];
 /// It opens and shuts on the straight way from the walker to the post.
 const GATE: IVec2 = IVec2::new(20, 20);
 
-/// It starts afresh before it gets to the gate.
+/// It goes back to its start before it gets to the gate.
 const WALKER: &str = r#"(behaviour: "walker", at: (10, 20))"#;
 
 fn gated(side: i32, others: &str) -> Sim {
@@ -35,7 +35,6 @@ pub fn run() -> MarkdownTable {
     let mut table = MarkdownTable::new(&["with", "64 × 64", "2048 × 2048", "times as long"]);
     for (name, others) in [("nobody on `Path`", ""), ("one actor on `Path`", WALKER)] {
         let [mut small, mut large] = SIDES.map(|side| gated(side, others));
-        // The first change copies the level's map.
         large.run_ticks(10);
         small.run_ticks(10);
         let times = timing::benchmark(&mut [&mut small, &mut large], 20, 200);

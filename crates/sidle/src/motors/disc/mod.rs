@@ -115,7 +115,8 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
             },
         );
         let mut columns = SmallVec::<[_; 8]>::from_iter(columns);
-        let guests = visitors.iter().map(|(it, start)| guest_disc(library, it).carried_from(*start));
+        let guests =
+            visitors.iter().map(|(it, start)| guest_disc(library, it).carried_from(*start));
         flown = flight.advance(&mut columns, guests, library, &space.occupancy);
     }
     solver.count_absent(flown);

@@ -16,16 +16,18 @@ const CLEARANCE: f32 = 2e-3;
 pub(super) fn update(world: &mut WorldView, is_followed: bool) {
     let WorldView { run, roster, space, queries, library, .. } = world;
     space.exceptions.clear();
+    let figure = |id| Figure::of(roster.entity(id)?, queries, library);
+    // The spawns of one volley come together.
+    let (mut parent_id, mut parent) = (None, None);
     run.encounters.unparted.retain(|&ids| {
-        let [Some(spawn), Some(parent)] =
-            ids.map(|id| Figure::of(roster.entity(id)?, queries, library))
-        else {
-            return false;
-        };
-        if !spawn.overlaps(&parent) {
+        if parent_id.replace(ids[1]) != Some(ids[1]) {
+            parent = figure(ids[1]);
+        }
+        let (Some(spawn), Some(parent)) = (&figure(ids[0]), &parent) else { return false };
+        if !spawn.overlaps(parent) {
             return false;
         }
-        if is_followed || spawn.heeds(&parent, library) || parent.heeds(&spawn, library) {
+        if is_followed || spawn.heeds(parent, library) || parent.heeds(spawn, library) {
             space.exceptions.add(ids, [spawn.entity, parent.entity]);
             for it in [spawn, parent].iter().filter(|it| it.mode.motor.occupies_cells()) {
                 space.exceptions.place(it.entity, it.mode, cell_of(it.head.at), it.tail);
@@ -47,6 +49,7 @@ struct Figure<'a> {
 }
 
 impl<'a> Figure<'a> {
+    #[inline]
     fn of(entity: Entity, queries: &'a SpatialQueries, library: &'a Library) -> Option<Self> {
         let (actor, pose, body) = queries.actor(entity)?;
         let mode = library.mode(actor.mode);
@@ -74,10 +77,6 @@ impl<'a> Figure<'a> {
         part.at + (self.half_side - 0.5).max(0.0)
     }
 
-    fn segments(&self) -> impl Iterator<Item = Segment> {
-        self.tail.into_iter().flat_map(Tail::places)
-    }
-
     /// Two tails that only cross each other don't count, since that would cost their product.
     fn overlaps(&self, other: &Self) -> bool {
         let meet = |mine: Segment, theirs: Segment| {
@@ -92,7 +91,7 @@ impl<'a> Figure<'a> {
                 && theirs.height <= mine.height + self.tallness + CLEARANCE
         };
         meet(self.head, other.head)
-            || self.segments().any(|mine| meet(mine, other.head))
-            || other.segments().any(|theirs| meet(self.head, theirs))
+            || self.tail.is_some_and(|tail| tail.places().any(|mine| meet(mine, other.head)))
+            || other.tail.is_some_and(|tail| tail.places().any(|theirs| meet(self.head, theirs)))
     }
 }

@@ -22,7 +22,7 @@ pub(super) enum Change {
         knock: Option<Knock>,
         teleported: bool,
     },
-    Spawn(Box<Record>),
+    Spawn(Record),
     Despawn(Entity),
     SetTile(TileEdit),
     /// Some custom actions wait to be run.

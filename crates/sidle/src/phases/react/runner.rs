@@ -123,7 +123,7 @@ fn begin(
         Motion::Cell(stride, _) => *stride = Stride::at_pose(&pose),
         Motion::Body(momentum) => momentum.rise = jump.unwrap_or(0.0),
     }
-    Some(Change::Spawn(Box::new(record)))
+    Some(Change::Spawn(record))
 }
 
 impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {

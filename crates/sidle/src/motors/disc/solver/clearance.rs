@@ -58,8 +58,8 @@ impl Clearance {
         true
     }
 
-    /// Moves a disc through the tick on a flat map, if it stays on the ground among empty cells
-    /// that aren't marked. Otherwise the disc is spoilt.
+    /// Moves a disc through the tick on a flat map, if it stays on the ground among cells that
+    /// aren't marked and hold nothing that concerns it. Otherwise the disc is spoilt.
     #[inline(always)]
     pub fn fly(&self, disc: &mut Disc, map: &Map, occupancy: &Occupancy, seconds: f32) -> bool {
         let world = StaticWorld { map, occupancy, passable: &self.passable };
@@ -69,7 +69,8 @@ impl Clearance {
             & (disc.height == 0.0)
             & (disc.momentum.rise == 0.0)
             & (disc.at.abs().max_element() < 1e6);
-        if !is_simple || self.is_near[place(cell)] || !occupancy.is_empty_around(cell) {
+        let heeded = disc.blocked_by | disc.partners;
+        if !is_simple || self.is_near[place(cell)] || !occupancy.is_clear_around(cell, heeded) {
             return false;
         }
         let body = SolverBody::launch(disc, world, Timestep { count: 1, seconds });
