@@ -317,11 +317,11 @@ fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
         r#"tags: ["player"], body: Upright, move: Velocity(speed: 2)"#,
     );
     let post = counter(r#"Touches("shot")"#, r#"tags: ["post"]"#);
-    // With the second, those in the solver are so many in one place that it slows everyone down.
-    for heap in [0, 400] {
-        let zombie = entering(
-            &format!(r#"Spawn(behaviour: "h", count: {heap})"#),
-            "body: Upright, move: Velocity(speed: 3, heading: Toward(Player))",
+    // With the second, so many appear in one place that the solver slows everyone down, bullets too.
+    for heap in [0, 800] {
+        let zombie = format!(
+            r#"(body: Upright, move: Velocity(speed: 3, heading: Toward(Player)),
+            rules: [(when: Becomes(After(1)), do: [Spawn(behaviour: "h", count: {heap})])])"#
         );
         let shots = gun.replace("count: 8", &format!("count: {}", 8 + heap / 8));
         let [mut free, mut solved] =
