@@ -317,8 +317,8 @@ fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
         r#"tags: ["player"], body: Upright, move: Velocity(speed: 2)"#,
     );
     let post = counter(r#"Touches("shot")"#, r#"tags: ["post"]"#);
-    // With the second, so many appear in one place that the solver slows everyone down, bullets too.
-    for heap in [0, 800] {
+    // With the last, so many appear in one place that the solver slows everyone down, bullets too.
+    for heap in [0, 40, 800] {
         let zombie = format!(
             r#"(body: Upright, move: Velocity(speed: 3, heading: Toward(Player)),
             rules: [(when: Becomes(After(1)), do: [Spawn(behaviour: "h", count: {heap})])])"#

@@ -98,6 +98,7 @@ fn fly(
     player.hits += u32::from(is_hit);
 }
 
+#[expect(clippy::disallowed_methods, reason = "a game of its own needs no portable bits")]
 fn fire(mut commands: Commands, mut guns: Query<(&Position, &mut Gun)>) {
     let mut volleys = Vec::with_capacity(guns.iter().len() * VOLLEY);
     for (position, mut gun) in &mut guns {

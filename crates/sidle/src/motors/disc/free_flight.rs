@@ -29,8 +29,12 @@ pub(super) struct Columns<'t> {
 
 #[derive(Default)]
 pub(super) struct FreeFlight {
-    /// Those that are left to the solver: the id, the table and the row of each.
+    /// Those that are left to the solver, in actor order: the id, the table and the row of each.
     pub left: Vec<(ActorId, usize, usize)>,
+    /// Where each of those is among all the bodies in actor order, and then each guest.
+    pub ranks: Vec<u32>,
+    /// A bit for each id that a body has.
+    ids: Vec<u64>,
     clearance: Clearance,
     /// By mode.
     counts: Vec<usize>,
@@ -57,6 +61,7 @@ impl FreeFlight {
         let (map, seconds) = (library.map(), library.tick_seconds());
         self.obstacles.clear();
         self.obstacles.extend(guests);
+        let guests = self.obstacles.len();
         if !self.choose_modes(tables, library) {
             return 0;
         }
@@ -89,7 +94,29 @@ impl FreeFlight {
                 }
             }
         }
+        self.rank(tables, guests);
         self.before.len() - self.left.len()
+    }
+
+    fn rank(&mut self, tables: &[Columns], guests: usize) {
+        self.ids.clear();
+        for table in tables {
+            for id in table.actors.iter().map(|actor| actor.id.index()) {
+                if self.ids.len() <= id / 64 {
+                    self.ids.resize(id / 64 + 1, 0);
+                }
+                self.ids[id / 64] |= 1 << (id % 64);
+            }
+        }
+        self.left.sort_unstable();
+        self.ranks.clear();
+        let (mut word, mut earlier) = (0, 0);
+        for id in self.left.iter().map(|(id, ..)| id.index()) {
+            earlier += self.ids[word..id / 64].iter().map(|bits| bits.count_ones()).sum::<u32>();
+            word = id / 64;
+            self.ranks.push(earlier + (self.ids[word] & ((1 << (id % 64)) - 1)).count_ones());
+        }
+        self.ranks.extend((self.before.len() as u32..).take(guests));
     }
 
     /// Puts them back, for a tick that the solver must have whole.

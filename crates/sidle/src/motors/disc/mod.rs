@@ -119,7 +119,7 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
             visitors.iter().map(|(it, start)| guest_disc(library, it).carried_from(*start));
         flown = flight.advance(&mut columns, guests, library, &space.occupancy);
     }
-    solver.count_absent(flown);
+    solver.count_absent(flown, if flown > 0 { &flight.ranks } else { &[] });
     let stretches = match flown {
         0 => order.through(&tables, |table| table.1),
         _ => order.through_some(&flight.left),

@@ -265,7 +265,8 @@ fn among<S: Simd>(simd: S, count: usize) -> S::mask32s {
 #[cold]
 fn way_to_part(pair: [u32; 2], bodies: &[SolverBody]) -> Vec2 {
     let [one, other] = pair.map(|disc| &bodies[disc as usize]);
-    let angle = (scramble(pair) >> 8) as f32 * (std::f32::consts::TAU / (1 << 24) as f32);
+    let angle =
+        (scramble([one.rank, other.rank]) >> 8) as f32 * (std::f32::consts::TAU / (1 << 24) as f32);
     let any = Vec2::new(libm::cosf(angle), libm::sinf(angle));
     (other.pace - one.pace).normalize_or(any) * (smaller(one.radius, other.radius) * 1e-3)
 }

@@ -33,11 +33,14 @@ pub(super) struct Islands {
 
 impl Islands {
     /// Raises each body's substeps to the most that any in its island needs.
-    pub fn sort(&mut self, pairs: &[[u32; 2]], bodies: &mut [SolverBody]) {
+    /// Unless some discs `are_absent`, ranks are indexes, and needn't be fetched.
+    pub fn sort(&mut self, pairs: &[[u32; 2]], bodies: &mut [SolverBody], are_absent: bool) {
         // The order in which pairs are solved must not change while a crowd is at rest, or the
         // crowd would jitter. A scattered order also leaves neighbours in the list independent.
         let bits = pairs.len().max(4).ilog2();
-        self.pairs.fill(1 << bits, pairs.iter().map(|&pair| (scramble(pair) >> (32 - bits), pair)));
+        let rank = |disc: u32| if are_absent { bodies[disc as usize].rank } else { disc };
+        let key = |pair: [u32; 2]| scramble([rank(pair[0]), rank(pair[1])]) >> (32 - bits);
+        self.pairs.fill(1 << bits, pairs.iter().map(|&pair| (key(pair), pair)));
 
         self.collides.clear();
         self.collides.resize(bodies.len(), false);

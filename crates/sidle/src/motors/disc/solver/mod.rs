@@ -65,11 +65,16 @@ pub(crate) struct DiscSolver {
     islands: Islands,
     substeps: SubstepSolver,
     bends: Vec<Bend>,
+    /// Empty unless some discs are absent.
+    ranks: Vec<u32>,
 }
 
 impl DiscSolver {
     /// Has it treat its discs as it would among so many more, which they don't meet.
-    pub fn count_absent(&mut self, absent: usize) {
+    /// `ranks` are the indexes that its own would then have, which seed the order of their pairs.
+    pub fn count_absent(&mut self, absent: usize, ranks: &[u32]) {
+        self.ranks.clear();
+        self.ranks.extend_from_slice(ranks);
         self.pair_filter.count_absent(absent);
     }
 
@@ -99,7 +104,8 @@ impl DiscSolver {
         seconds: f32,
         contacts: &mut Vec<DiscContact>,
     ) {
-        let Self { passable: _, level, bodies, pair_filter, islands, substeps, bends } = self;
+        let Self { passable: _, level, bodies, pair_filter, islands, substeps, bends, ranks } =
+            self;
         let steps = Timestep::of(seconds);
         let world = StaticWorld { map, occupancy, passable: &self.passable };
         let level = level.unwrap_or_else(Level::new);
@@ -113,13 +119,14 @@ impl DiscSolver {
         };
         bodies.resize(discs.len(), SolverBody::default());
         for _ in 0..steps.count {
-            for (disc, body) in discs.iter_mut().zip(&mut *bodies) {
-                *body = SolverBody::launch(disc, world, steps);
+            for (index, (disc, body)) in discs.iter_mut().zip(&mut *bodies).enumerate() {
+                let rank = ranks.get(index).copied().unwrap_or(index as u32);
+                *body = SolverBody { rank, ..SolverBody::launch(disc, world, steps) };
             }
             pair_filter.find(discs, bodies, level);
             step.is_watching = !pair_filter.watching.is_empty();
             if !pair_filter.colliding.is_empty() {
-                islands.sort(&pair_filter.colliding, bodies);
+                islands.sort(&pair_filter.colliding, bodies, !ranks.is_empty());
                 islands.groups().for_each(|group| substeps.solve(group, discs, bodies, step));
             }
             simd_batch::move_lone_discs(discs, bodies, step);

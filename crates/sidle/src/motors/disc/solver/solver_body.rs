@@ -39,6 +39,8 @@ pub(super) struct SolverBody {
     pub feet: f32,
     /// The height of its top then.
     pub top: f32,
+    /// Its index, had no disc been left out of the solver.
+    pub rank: u32,
     /// See [`Disc::keeps_momentum`].
     pub coasts: bool,
     /// How many substeps it moves in; 0 if it has nobody to push.
@@ -77,6 +79,7 @@ impl SolverBody {
             reach,
             feet: disc.height,
             top: disc.top(),
+            rank: 0,
             coasts: disc.keeps_momentum(),
             substeps: 0,
             is_strained: false,
