@@ -297,12 +297,10 @@ fn a_spawn_reads_the_params_of_a_parent_that_is_leaving_or_just_as_new() {
 /// A tail on any body sends every body through the solver.
 #[test]
 fn bullets_in_free_flight_go_just_as_the_solver_takes_them() {
-    let floor = ".".repeat(30);
-    let rows = format!(
-        "t#{} {floor} {floor} {floor} {floor} {floor} {floor} {floor} ......p..z....g..c..#...z..... {}",
-        &floor[2..],
-        [&*floor; 9].join(" ")
-    );
+    // The bystander is behind a thick wall, so that nobody comes near its tail.
+    let side = vec![".".repeat(30); 8].join(" ");
+    let wall = vec!["#".repeat(30); 4].join(" ");
+    let rows = format!("t{} {wall} {side} ......p..z....g..c..#...z..... {side}", "#".repeat(29));
     let gun = r#"(rules: [(when: Always, do: [
         Spawn(behaviour: "s", count: 8, facing: Random, params: {"n": "random(1, 30)"}),
         Spawn(behaviour: "b", count: 4, velocity: ("random(-9, 9)", "random(-9, 9)")),
