@@ -1,7 +1,9 @@
 //! Path smoothing: turns a path from cell to cell into one that a body can take in straight lines.
 
+use std::hint::select_unpredictable;
+
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, Mobility, Number, cell_of};
+use sidle_format::{Compass, Map, Mobility, Number, cell_of};
 
 use super::cost::{open_distance, speed, time};
 use super::flow_field::NEAR;
@@ -51,8 +53,15 @@ impl Traveller {
     /// The step whose cell is nearest to another.
     #[inline]
     fn step_toward(cell: IVec2, ways: FirstSteps, end: IVec2) -> Option<IVec2> {
-        let nearness = |next: &IVec2| (next.distance_squared(end), next.y, next.x);
-        ways.map(|way| cell + way.offset()).min_by_key(nearness)
+        // The change in squared distance, and then reading order. Trying all eight takes no branch.
+        let gap = cell - end;
+        let rank = |(bit, way): (usize, Compass)| {
+            let step = way.offset();
+            let rank = (2 * gap + step).dot(step) * 16 + (step.y + 1) * 4 + step.x + 1;
+            select_unpredictable(ways.0 >> bit & 1 == 1, rank, i32::MAX)
+        };
+        let best = Compass::TIE_ORDER.into_iter().enumerate().map(rank).fold(i32::MAX, i32::min);
+        (!ways.is_empty()).then(|| cell + IVec2::new(best & 3, best >> 2 & 3) - 1)
     }
 
     /// The furthest of a path's points that it can go straight to. It cuts across no slower ground.
@@ -184,10 +193,14 @@ impl Pathfinder<'_> {
         let (map, start) = (self.map, cell_of(disc.at));
         let ways = self.ways(goal, start)?;
         let Some(first) = ({ ways }).next() else { return Some(start.as_vec2()) };
+        // From there it took a search for each neighbour, and a later one may have started afresh.
+        let is_in_wall = !disc.mobility.admits(map, start);
         // Where the path is no longer than on open floor, nothing need be in between.
         if let Some(point) = point {
             let next = start + first.offset();
-            self.ways(goal, next)?;
+            if is_in_wall {
+                self.ways(goal, next)?;
+            }
             let distance =
                 self.field()?.distance(map, next).saturating_add(time(map, start, first));
             if distance == open_distance(disc.mobility, start, goal.cell)
@@ -198,7 +211,9 @@ impl Pathfinder<'_> {
         }
         let end = map.clamp(goal.cell);
         let mut next = Traveller::step_toward(start, ways, end);
-        self.ways(goal, next?)?;
+        if is_in_wall {
+            self.ways(goal, next?)?;
+        }
         let field = self.field()?;
         let path = std::iter::from_fn(|| {
             let cell = next?;

@@ -63,21 +63,26 @@ pub(super) fn scan(
     // How far the sides' ends lie beyond the centre's, along x, and half a cell.
     let overhang = half_width * slope.abs() + 0.5 + DOUBT;
     let (kinds, cells) = (map.kinds(), map.cells());
+    // The loop is in fixed point, since a cast from a float is slow.
+    let fixed = |value: f64| (value * (1_u64 << 32) as f64) as i64;
+    let whole = |value: i64| (value >> 32) as i32;
+    let (low, high, overhang) = (fixed(low.x), fixed(high.x), fixed(overhang));
+    let first = whole(low - overhang) + 1;
+    let between = whole(low + overhang) + 1..whole(high - overhang - 1) + 1;
+    let mut middle = fixed(from.y + (f64::from(first) - from.x) * slope);
+    let (slope, outer, inner) = (fixed(slope), fixed(reach + DOUBT), fixed(reach - DOUBT));
     let mut is_sure = true;
-    for x in (low.x - overhang + 1.0) as i32..=((high.x + overhang) as i32).min(size.x - 1) {
-        let middle = from.y + (f64::from(x) - from.x) * slope;
-        let first = ((middle - reach - DOUBT + 1.0) as i32).max(0);
-        for y in first..=((middle + reach + DOUBT) as i32).min(size.y - 1) {
+    for x in first..(whole(high + overhang) + 1).min(size.x) {
+        for y in (whole(middle - outer) + 1).max(0)..(whole(middle + outer) + 1).min(size.y) {
             let kind = cells[(x * strides.x + y * strides.y) as usize];
             if kinds[usize::from(kind)].tags.meets(mobility.blocked_by) {
-                let is_between =
-                    low.x + overhang < f64::from(x) && f64::from(x) < high.x - overhang;
-                if is_between && (f64::from(y) - middle).abs() < reach - DOUBT {
+                if between.contains(&x) && ((i64::from(y) << 32) - middle).abs() < inner {
                     return Some(false);
                 }
                 is_sure = false;
             }
         }
+        middle += slope;
     }
     is_sure.then_some(true)
 }
