@@ -8,7 +8,7 @@ use crate::timing;
 const GRID_HEADINGS: &str = r#"Forward | Right | Input | Steer | Toward(Player) | Away(Nearest("enemy")) | Closest(Ahead(of: Player, by: 4))
     | Toward(Mirror(of: Named("player"), through: Home)) | Path(Player) | Path(Home) | Path(Nearest("enemy")) | Path(Waypoint) | Random | Wander
     | FirstFree([Left, Forward, Right, Back]) | If(Free(Forward), Forward, Random)"#;
-const BODY_HEADINGS: &str = r#"Forward | Toward(Player) | Path(Player) | Wander | Orbit(Player) | Separate(tag: "enemy", range: 4)
+const BODY_HEADINGS: &str = r#"Forward | Toward(Player) | Path(Player) | Flee(Player) | Wander | Orbit(Player) | Separate(tag: "enemy", range: 4)
     | Align(tag: "enemy", range: 4) | Cohere(tag: "enemy", range: 4) | Blend([(1, Toward(Player)), (2, Wander)])"#;
 const CONDITIONS: &str = r#"Not(Moved) | Touches("enemy") | Touches("player") | Arrived | After(900) | Every(0.5) | Steps(1e6) | Not(InState(["main"])) | Within(range: 5)
     | InBox(x: 5, y: 5) | Sees(range: 10, arc: 90) | Sees(range: 10, of: Nearest("enemy")) | InLine(range: 10) | FacedBy(Player) | Free(Left)

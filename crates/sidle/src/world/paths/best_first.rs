@@ -9,6 +9,7 @@ use sidle_format::{Compass, Map};
 
 use super::FirstSteps;
 use super::connectivity::Connectivity;
+use super::four_way::WAYS;
 
 const UNKNOWN: u32 = u32::MAX;
 /// Cells are kept in square pages of this side, so that memory goes only where the search does.
@@ -140,17 +141,49 @@ impl BestFirst {
     /// Searches until the distance of `cell` is final.
     pub fn spread_to(&mut self, map: &Map, connectivity: &mut Connectivity, cell: IVec2) {
         while self.ways(cell).is_none() && !self.is_exhausted() {
-            let least = self.beyond.iter().map(|entry| entry.rank).min();
-            let settled = least.map_or(u64::MAX, |least| least + self.band);
-            self.settled = settled;
-            self.in_band.extend(self.beyond.extract_if(.., |entry| entry.rank < settled));
-            while let Some(entry) = self.in_band.pop_front() {
-                self.expand(map, connectivity, entry);
-            }
+            self.take_band(map, connectivity);
         }
         // Doubling would leave a third of the budget unused.
         if self.pages.capacity() > self.pages.len() + self.pages.len() / 8 + 64 {
             self.pages.shrink_to_fit();
+        }
+    }
+
+    /// Keeps only the paths from a cell, and from those a little way off them. It can't search on after this.
+    pub fn trim(&mut self, map: &Map, connectivity: &mut Connectivity, from: IVec2) {
+        const MARGIN: u64 = 3;
+        let mobility = connectivity.mobility;
+        // A step aside is at most two steps' detour, and a band is half a step.
+        let enough = self.settled.saturating_add(4 * MARGIN * self.band);
+        while self.settled < enough {
+            self.take_band(map, connectivity);
+        }
+        let mut kept = Self { heuristic: self.heuristic, settled: self.settled, ..Self::default() };
+        let mut beside = vec![from];
+        for _ in 0..=MARGIN {
+            let mut onward = std::mem::take(&mut beside);
+            while let Some(cell) = onward.pop() {
+                let is_new = kept.distance(cell) == UNKNOWN;
+                let Some(ways) = is_new.then(|| self.ways(cell)).flatten() else { continue };
+                let (place, slot) = split(cell);
+                let page = kept.page(place);
+                kept.pages[page].distances[slot] = self.distance(cell);
+                kept.pages[page].ways[slot] = ways;
+                onward.extend(ways.map(|way| mobility.neighbour(map, cell, way)));
+                beside.extend(WAYS.map(|way| mobility.neighbour(map, cell, way)));
+            }
+        }
+        kept.pages.shrink_to_fit();
+        *self = kept;
+    }
+
+    fn take_band(&mut self, map: &Map, connectivity: &mut Connectivity) {
+        let least = self.beyond.iter().map(|entry| entry.rank).min();
+        let settled = least.map_or(u64::MAX, |least| least + self.band);
+        self.settled = settled;
+        self.in_band.extend(self.beyond.extract_if(.., |entry| entry.rank < settled));
+        while let Some(entry) = self.in_band.pop_front() {
+            self.expand(map, connectivity, entry);
         }
     }
 

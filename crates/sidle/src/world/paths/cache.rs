@@ -14,6 +14,8 @@ use super::regions::{RegionId, Regions};
 
 /// The most that all fields together may hold.
 pub(super) const BUDGET_BYTES: usize = 256 << 20;
+/// Once half the budget is used, a lone traveller's field is trimmed if it has more than this.
+const SMALL_BYTES: usize = 64 << 10;
 /// A field that nobody has asked about for so many ticks is used again for another target.
 /// A small one, which is quick to make again, is kept for only a tick for each kilobyte.
 const STALE_TICKS: usize = 60;
@@ -107,6 +109,12 @@ impl FlowFieldCache {
             self.crowds.insert(0, Crowd { goal: goal.cell, credit: u8::MAX });
         }
         let known = field.grow_to(map, connectivity, from);
+        if matches!(known, Lookup::Steps(_))
+            && self.bytes > BUDGET_BYTES / 2
+            && field.bytes() > SMALL_BYTES
+        {
+            field.trim(map, connectivity, from);
+        }
         (*field.last_used.get_mut(), self.bytes) = (self.now, self.bytes + field.bytes() - before);
         if let Lookup::NoWay = known {
             connectivity.regions.find(map, goal.mobility, from);

@@ -50,6 +50,8 @@ enum Stage {
     Growing,
     /// The map has changed. What the search knows still holds, with the patches, but it can't go on.
     Patched,
+    /// To save memory, it knows only the cells along one traveller's way.
+    Trimmed,
 }
 
 /// What a field can say of a cell so far.
@@ -107,7 +109,7 @@ impl FlowField {
     #[inline(always)]
     pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
         match self.stage {
-            Stage::Growing => self.searched_ways(cell),
+            Stage::Growing | Stage::Trimmed => self.searched_ways(cell),
             Stage::Unstarted => None,
             Stage::Patched => self.patched_ways(cell),
         }
@@ -177,6 +179,17 @@ impl FlowField {
         }
     }
 
+    /// Gives up most of a lone traveller's search, if that is of the kind that takes much memory.
+    pub fn trim(&mut self, map: &Map, connectivity: &mut Connectivity, traveller: IVec2) {
+        if let FieldSearch::BestFirst(search) = &mut self.search
+            && !self.is_shared
+            && self.stage == Stage::Growing
+        {
+            search.trim(map, connectivity, traveller);
+            self.stage = Stage::Trimmed;
+        }
+    }
+
     /// Chooses the search, which keeps its memory if that is of the right kind.
     fn start(&mut self, map: &Map, connectivity: &Connectivity, asker: IVec2) {
         let Goal { cell, mobility, .. } = self.goal;
@@ -237,10 +250,10 @@ impl FlowField {
 
     /// Makes it true of a map in which one tile has changed. `None` if it is better found afresh.
     pub fn repair(&mut self, map: &Map, tile: IVec2) -> Option<()> {
+        matches!(self.stage, Stage::Growing | Stage::Patched).then_some(())?;
         let patches = repair::patches(self, map, tile)?;
         self.patches.extend(patches);
-        (replace(&mut self.stage, Stage::Patched) != Stage::Unstarted
-            && self.patches.len() <= repair::MOST_PATCHES)
-            .then_some(())
+        self.stage = Stage::Patched;
+        (self.patches.len() <= repair::MOST_PATCHES).then_some(())
     }
 }

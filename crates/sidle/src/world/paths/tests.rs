@@ -6,9 +6,10 @@ use glam::{IVec2, Vec2};
 use sidle_format::{Compass, Map, Mobility, Number, Stream, TagSet, Tile};
 
 use super::cache::BUDGET_BYTES;
+use super::connectivity::Connectivity;
 use super::cost::time;
-use super::flow_field::FlowField;
-use super::goal::gap_from_square;
+use super::flow_field::{FlowField, Lookup};
+use super::goal::{Goal, gap_from_square};
 use super::{Paths, straight};
 
 const WALKER: Mobility = Mobility::blocked_by(TagSet::WALL);
@@ -123,8 +124,7 @@ fn first_steps_are_those_of_a_plain_search() {
             }
             // All that a field still knows after a change is put to the test.
             let fields = &super::unlocked(&mut paths.fields).all;
-            let field =
-                fields.iter().find(|it| it.goal == super::goal::Goal::covering(mobility, goal));
+            let field = fields.iter().find(|it| it.goal == Goal::covering(mobility, goal));
             let known =
                 cells(&map).filter(|&it| field.is_some_and(|field| field.ways(it).is_some()));
             let known: Vec<_> = known.collect();
@@ -157,6 +157,40 @@ fn first_steps_are_those_of_a_plain_search() {
         with_a_way > 5000 && without > 40 && repaired > 120,
         "{with_a_way} {without} {repaired}"
     );
+}
+
+#[test]
+fn a_trimmed_field_knows_whole_paths_and_finds_the_rest_again() {
+    let mut shrunk = 0;
+    for seed in 0..20 {
+        let mut random = Stream::new(seed, "trim", 1);
+        let (map, mobility) = random_map(&mut random);
+        let mobility = Mobility { diagonal: true, size: 1, ..mobility };
+        let (end, from) = (any_cell(&map, &mut random), any_cell(&map, &mut random));
+        if !mobility.admits(&map, end) || !mobility.admits(&map, from) {
+            continue;
+        }
+        let expected = PlainSearch::new(&map, mobility, |cell| cell == end);
+        let mut connectivity = Connectivity::new(&map, mobility);
+        let mut field = FlowField::new(Goal::covering(mobility, end), [end].into_iter().collect());
+        field.grow_to(&map, &mut connectivity, from);
+        let before = field.bytes();
+        field.trim(&map, &mut connectivity, from);
+        shrunk += usize::from(field.bytes() < before);
+        assert_eq!(field.ways(from).map(Vec::from_iter), expected.steps(from));
+        for cell in cells(&map) {
+            for way in field.ways(cell).unwrap_or_default() {
+                assert!(field.ways(mobility.neighbour(&map, cell, way)).is_some());
+            }
+        }
+        for cell in cells(&map).filter(|&cell| mobility.admits(&map, cell)) {
+            if let Lookup::NotYet = field.known(cell) {
+                field.grow_to(&map, &mut connectivity, cell);
+            }
+            assert_eq!(field.ways(cell).map(Vec::from_iter), expected.steps(cell), "seed {seed}");
+        }
+    }
+    assert!(shrunk > 3, "{shrunk}");
 }
 
 #[test]
