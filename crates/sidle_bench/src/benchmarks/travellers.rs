@@ -151,7 +151,7 @@ pub fn changed_tile() -> MarkdownTable {
         let [with, without] = [format!("script: [{script}]"), String::new()].map(|mason| {
             let mut sim = arena.start(&format!(
                 r#"behaviours: {{"traveller": {WALKER}, "mason": (tags: [], {mason})}},
-                actors: [{entries} (behaviour: "mason")]"#
+                actors: [{entries} (behaviour: "mason", count: 1)]"#
             ));
             tick_times(&mut sim, CHANGES + 1)
         });
