@@ -2,6 +2,7 @@
 //!
 //! Invariant: nothing here but the map changes in play, and ids stay good when a host loads more behaviours.
 
+mod avoidance;
 mod limits;
 mod mode;
 pub(crate) mod palette;
@@ -68,6 +69,10 @@ pub(crate) struct Tables {
     pub samples: bool,
     /// The tags whose touches some actor counts.
     pub counted: TagSet,
+    /// The tags of Cell actors that stand still.
+    pub standing: TagSet,
+    /// The tags of [obstacles](Mode::is_obstacle).
+    pub obstacles: TagSet,
     /// Whether anything asks `AtEdge`.
     pub notices_edge: bool,
     /// Whether any move is an `Attach`.
@@ -117,6 +122,7 @@ impl Library {
             });
         }
         let quotas = limits::assign(level.catalog(), &mut modes);
+        let obstacles = avoidance::assign_detours(&mut modes);
         let wakers = |wanted: fn(Reaction) -> bool| {
             (models.values().flat_map(|model| &modes[model.clone()]))
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
@@ -143,7 +149,11 @@ impl Library {
             notices_edge: modes.iter().any(|mode| mode.notices_edge),
             attaches: modes.iter().any(|mode| mode.movement.attachment().is_some()),
             has_big: modes.iter().any(|mode| mode.size > 1),
+            standing: (modes.iter().filter(|mode| mode.stands_in_cells()))
+                .map(|mode| mode.stamp.tags)
+                .collect(),
             meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
+            obstacles,
             quotas,
             relations,
             guests,

@@ -12,7 +12,7 @@ use sidle_format::{
 use super::palette::{Occupant, Palette};
 use super::reflex::Reaction;
 use super::relations::TagRelations;
-use super::{Variant, VariantId, physique, reflex};
+use super::{Variant, VariantId, avoidance, physique, reflex};
 use crate::model::{CodeSet, Directions, Facts, ModeId, Rate, Stride, fixed_directions};
 
 #[derive(Clone)]
@@ -65,6 +65,12 @@ pub(crate) struct Mode {
     /// It slides, only ever tries the way that it faces, and has no heights or bodies to mind.
     pub coasts: bool,
     pub motor: Motor,
+    /// It is a body that may be on `Path`, and so steer round others.
+    pub avoids: bool,
+    /// Its paths also go round obstacles, where they can.
+    pub detours: bool,
+    /// It stands, and blocks all who detour.
+    pub is_obstacle: bool,
     pub steers: bool,
     /// It turns toward a target at a `turn_rate`.
     pub homes: bool,
@@ -82,6 +88,12 @@ pub(crate) struct Mode {
 }
 
 impl Mode {
+    /// Whether it is a Cell actor that takes no steps.
+    #[inline]
+    pub fn stands_in_cells(&self) -> bool {
+        self.motor.occupies_cells() && matches!(*self.movement, Move::Stand { .. })
+    }
+
     /// How it gets about, but for what it climbs and whether it goes diagonally.
     #[inline]
     pub fn mobility(&self) -> Mobility {
@@ -204,6 +216,10 @@ pub(super) fn compile(
                 slides,
                 coasts,
                 motor: behaviour.body.motor(),
+                avoids: behaviour.body.motor().turns_freely()
+                    && movement.heading().is_some_and(avoidance::may_be_path),
+                detours: false,
+                is_obstacle: false,
                 steers,
                 homes: movement.homing().is_some(),
                 movement: Arc::clone(movement),

@@ -5,6 +5,7 @@ use sidle_format::{Compass, Heading, Number, Ref, Stream, TagSet, Target, Value,
 
 use super::Batch;
 use crate::model::RowMask;
+use crate::world::paths::Pathfinder;
 use crate::world::queries::Neighbour;
 
 #[derive(Clone, Copy)]
@@ -15,6 +16,10 @@ pub(crate) struct Bearing {
     pub share: f32,
     /// How far off the target is, which a body must not step past.
     pub distance: f32,
+    /// Where `Path` is taking it, if that is its heading.
+    pub goal: Option<Vec2>,
+    /// The full speed of its `Velocity`, once that is worked out.
+    pub pace: f32,
     /// How far off the target is that it mostly makes for. A `Blend` keeps this, though not `distance`.
     pub range: f32,
 }
@@ -23,7 +28,14 @@ impl Bearing {
     pub const NONE: Self = Self::along(Vec2::ZERO);
 
     const fn along(direction: Vec2) -> Self {
-        Self { direction, share: 1.0, distance: f32::INFINITY, range: f32::INFINITY }
+        Self {
+            direction,
+            share: 1.0,
+            distance: f32::INFINITY,
+            range: f32::INFINITY,
+            goal: None,
+            pace: 0.0,
+        }
     }
 
     /// Where a stick, or a host's heading, points.
@@ -38,9 +50,9 @@ impl Bearing {
         let distance = gap.length();
         Self {
             direction: if distance > rounding { gap / distance } else { Vec2::ZERO },
-            share: 1.0,
             distance,
             range: distance,
+            ..Self::NONE
         }
     }
 }
@@ -174,7 +186,7 @@ impl Batch<'_, '_, '_, '_> {
             // Turned aside, it has no target to step past.
             let is_aside = direction.dot(out[row].direction) < 1.0 - 1e-6;
             let distance = if is_aside { f32::INFINITY } else { out[row].distance };
-            out[row] = Bearing { direction, distance, ..out[row] };
+            out[row] = Bearing { direction, distance, goal: None, ..out[row] };
         }
     }
 
@@ -201,13 +213,29 @@ impl Batch<'_, '_, '_, '_> {
     fn along_path(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
         let (goal, mobility) = (self.goals(target, among), self.mobilities(true));
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
-        let mut pathfinder = self.pathfinder();
-        set(among, out, |row| {
+        let bearing = |pathfinder: &mut Pathfinder, row| {
             let from = self.pose(row).at;
-            let aim = goal(row)
-                .and_then(|(goal, _)| pathfinder.aim(mobility(row), from, radius(row), goal));
-            aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim))
-        });
+            let goal = goal(row).map(|(goal, _)| goal);
+            let aim = goal.and_then(|goal| pathfinder.aim(mobility(row), from, radius(row), goal));
+            Bearing { goal, ..aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim)) }
+        };
+        let (detours, mut direct) = (&self.world.space.detours, among);
+        if self.mode.detours && !detours.wall_actors().is_empty() {
+            let mut pathfinder = detours.pathfinder(self.world.library.map());
+            for row in among {
+                // With no way round the obstacles, or with one for its target, it makes for them.
+                let from = self.pose(row).at;
+                if let Some((_, cell)) = goal(row)
+                    && !detours.wall_actors().covers(cell)
+                    && pathfinder.disc_can_reach(mobility(row), from, radius(row), cell)
+                {
+                    out[row] = bearing(&mut pathfinder, row);
+                    direct = direct.without(RowMask::only(row));
+                }
+            }
+        }
+        let mut pathfinder = self.pathfinder();
+        set(direct, out, |row| bearing(&mut pathfinder, row));
     }
 
     #[inline(never)]

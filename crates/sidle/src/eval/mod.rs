@@ -151,6 +151,14 @@ impl WorldView<'_, '_, '_> {
             let gather = |found: &mut _| self.queries.wall_cells(self.library, found);
             paths.place_wall_actors(self.library.map(), gather);
         }
+        if self.library.tables.obstacles != TagSet::NONE {
+            self.space.detours.place_wall_actors(self.library.map(), |found| {
+                self.queries.obstacle_cells(self.library, found);
+                if !found.is_empty() {
+                    self.queries.wall_cells(self.library, found);
+                }
+            });
+        }
     }
 
     /// Notes something that the tick asks of the player, if anyone wants to know.

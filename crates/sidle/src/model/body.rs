@@ -86,6 +86,17 @@ pub enum Intent {
     },
 }
 
+impl Intent {
+    /// Whether it asks for no movement at all.
+    #[inline]
+    pub(crate) fn is_idle(self) -> bool {
+        matches!(
+            self,
+            Self::Stand | Self::Velocity(Vec2::ZERO) | Self::Force { force: Vec2::ZERO, .. }
+        )
+    }
+}
+
 /// How far a body would go in this tick with nothing in the way.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub(crate) struct Unhindered {

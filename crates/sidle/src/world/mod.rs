@@ -45,6 +45,8 @@ pub(crate) struct Space {
     pub exceptions: Exceptions,
     pub neighbours: Neighbours,
     pub paths: Paths,
+    /// The same with [obstacles](Mode::is_obstacle) as walls too, while there are any.
+    pub detours: Paths,
     pub searches: SearchCache,
     pub attachments: Attachments,
 }
@@ -58,6 +60,7 @@ impl Space {
             exceptions: Exceptions::default(),
             neighbours: Neighbours::default(),
             paths: Paths::default(),
+            detours: Paths::default(),
             searches: SearchCache::default(),
             attachments: Attachments::default(),
         }

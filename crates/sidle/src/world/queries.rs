@@ -114,35 +114,58 @@ impl SpatialQueries<'_, '_> {
         }
     }
 
+    /// Adds the cells whose centres [obstacles](crate::compile::Mode::is_obstacle) stand on or cover.
+    pub fn obstacle_cells(&self, library: &Library, found: &mut Vec<WallCell>) {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, actors, bodies, _) in columns {
+            let Some(actors) = actors else { continue };
+            for row in (0..tags.len()).filter(|&row| tags[row].0.meets(library.tables.obstacles)) {
+                let (mode, at) = (library.mode(actors[row].mode), poses[row].at);
+                if !mode.is_obstacle || !at.is_finite() {
+                    continue;
+                }
+                let covered = |cell| (cell, entities[row]);
+                match bodies.map(|bodies| bodies[row].physique.radius - 0.5) {
+                    Some(beyond) if beyond > 0.1 => {
+                        found.extend(cells_under(at, beyond).map(covered))
+                    }
+                    _ => found.extend(mode.mobility().square(cell_of(at)).map(covered)),
+                }
+            }
+        }
+    }
+
     /// How far its head is above its feet.
     pub fn tallness(&self, entity: Entity) -> f32 {
         let body = self.tagged.get(entity).ok().and_then(|(.., body, _)| body);
         body.map_or(1.0, |body| body.physique.tallness())
     }
 
+    /// In no particular order.
+    pub fn each_guest(&self, mut visit: impl FnMut(Collider)) {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (entities, poses, tags, .., radii) in columns.filter(|table| table.3.is_none()) {
+            let guests =
+                entities.iter().zip(poses).enumerate().filter_map(|(row, (&entity, pose))| {
+                    Collider::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
+                });
+            guests.for_each(&mut visit);
+        }
+    }
+
     /// Every body, segment of a body and guest.
     pub fn each_collider(&self, library: &Library, mut visit: impl FnMut(Collider)) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, tags, actors, bodies, radii) in columns {
-            let rows = entities.iter().zip(poses).enumerate();
-            match (actors, bodies) {
-                (Some(actors), Some(bodies)) => {
-                    for (row, (&entity, pose)) in rows {
-                        let mode = library.mode(actors[row].mode);
-                        let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
-                        let head = Collider::of_body(entity, mode, pose, &bodies[row].physique);
-                        head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
-                    }
-                }
-                (Some(_), None) => {}
-                (None, _) => {
-                    let guests = rows.filter_map(|(row, (&entity, pose))| {
-                        Collider::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
-                    });
-                    guests.for_each(&mut visit);
-                }
+        for (entities, poses, _, actors, bodies, _) in columns {
+            let Some((actors, bodies)) = actors.zip(bodies) else { continue };
+            for (row, (&entity, pose)) in entities.iter().zip(poses).enumerate() {
+                let mode = library.mode(actors[row].mode);
+                let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
+                let head = Collider::of_body(entity, mode, pose, &bodies[row].physique);
+                head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
             }
         }
+        self.each_guest(visit);
     }
 }
 

@@ -34,6 +34,7 @@ pub(crate) fn set_tile(library: &mut Library, space: &mut Space, (index, kind): 
     }
     Arc::make_mut(&mut library.terrain).set_kind(index as usize, kind);
     space.paths.tile_changed(&library.terrain, cell, tiles);
+    space.detours.tile_changed(&library.terrain, cell, tiles);
 }
 
 /// Takes the map from one set of changes to another.

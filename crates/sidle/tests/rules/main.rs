@@ -2,6 +2,7 @@
 
 mod actions;
 mod attach;
+mod avoidance;
 mod bodies;
 mod conditions;
 mod edges;

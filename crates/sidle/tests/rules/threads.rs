@@ -63,3 +63,11 @@ fn patrols_are_observed_and_turned_the_same_on_any_number_of_threads() {
     let patrols = r#"(behaviour: "patrol_clockwise", count: 270000, params: { "speed": 50 })"#;
     assert_same_on_any_number(&format!("(map: {rows:?}, actors: [{patrols}])"));
 }
+
+#[test]
+fn bodies_steer_round_one_another_the_same_on_any_number_of_threads() {
+    let rows = vec![".".repeat(100); 100];
+    let actors = r#"(behaviour: "post", count: 3), (behaviour: "hunter", count: 4000)"#;
+    let post = r#"behaviours: { "post": (tags: ["player"]) }"#;
+    assert_same_on_any_number(&format!("(map: {rows:?}, {post}, actors: [{actors}])"));
+}

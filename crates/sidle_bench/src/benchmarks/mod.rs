@@ -1,5 +1,6 @@
 //! The benchmarks. A new one is a module and a row in [`BENCHMARKS`].
 
+mod avoidance;
 mod bodies;
 mod bullets;
 mod formulas;
@@ -50,6 +51,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("crowded", "zombies and boulders round their target", bodies::crowded),
     Benchmark::new("bullets", "bullets that come and go by the thousand", bullets::run),
     Benchmark::new("runaway", "spawns that spawn, up to the limit's error", bullets::runaway),
+    Benchmark::new("avoidance", "bodies on `Path` across a circle", avoidance::run),
     Benchmark::new("load", "100,000 listed actors, from text to tick 0", load::run),
     Benchmark::new("small", "a snake and five patrols", small::run),
     Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),

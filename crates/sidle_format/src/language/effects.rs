@@ -340,7 +340,8 @@ fn of_heading(heading: &Heading) -> Effects {
         Steer { .. } => reads(Access::STEERING | Access::FACING),
         Toward(_) | Away(_) | Orbit(_) => reads(Access::POSITION),
         Closest(_) => reads(Access::POSITION | Access::FACING),
-        Path(_) | Flee(_) => reads(Access::POSITION) | walls(),
+        Path(_) => reads(Access::POSITION | Access::BLOCKERS) | walls(),
+        Flee(_) => reads(Access::POSITION) | walls(),
         Random => reads(Access::DRAWS),
         Wander => reads(Access::DRAWS | Access::FACING),
         Separate { tag, .. } | Align { tag, .. } | Cohere { tag, .. } => {

@@ -5,7 +5,7 @@ use glam::Vec2;
 use sidle_format::{Compass, Heading, Move, Node, Number};
 
 use super::turning::turn_toward;
-use super::{Driver, Pending};
+use super::{Agent, Driver, Pending};
 use crate::compile::Mode;
 use crate::eval::{Batch, Bearing, Rows, WorldView, steer};
 use crate::model::{
@@ -128,6 +128,10 @@ fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending
                     note_anchors(batch, pending);
                 }
                 drive(batch, hosted, &mut bearings, &mut intents[rows.clone()]);
+                if mode.avoids {
+                    let (bodies, intents) = (&bodies[rows.clone()], &intents[rows.clone()]);
+                    list_agents(batch, &bearings, bodies, intents, &mut pending.agents);
+                }
                 look(batch, &mut bearings, pending);
             } else {
                 for row in batch.members.map(|member| first + member) {
@@ -192,8 +196,9 @@ fn drive(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intents: &mut
                 turn_rate.as_ref().map(|rate| batch.numbers(rate, members, Number::to_f32));
             for row in members {
                 let wanted = courses[row];
-                let Bearing { direction: course, share, distance, .. } = &mut courses[row];
+                let Bearing { direction: course, share, distance, pace, .. } = &mut courses[row];
                 let mut speed = speeds(row) * *share;
+                *pace = speed;
                 if let Some(rate) = turn_rates.as_ref().filter(|_| *course != Vec2::ZERO) {
                     let most = rate(row).to_radians() * seconds;
                     *course = turn_toward(batch.course(row), *course, most);
@@ -227,6 +232,27 @@ fn drive(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intents: &mut
         if let Some(blackboard) = batch.blackboard_mut(row) {
             blackboard.last_moved =
                 Compass::nearest(courses[row].direction).or(blackboard.last_moved);
+        }
+    }
+}
+
+/// Lists for avoidance those that are on `Path`, and those that have no drive.
+#[inline(never)]
+fn list_agents(
+    batch: &Batch,
+    courses: &[Bearing],
+    bodies: &[Body],
+    intents: &[Intent],
+    agents: &mut Vec<Agent>,
+) {
+    for row in batch.members {
+        let Bearing { direction, goal, pace, .. } = courses[row];
+        let (entity, id) = (batch.rows.entities[row], batch.rows.actors[row].id);
+        let agent = Agent::of_body(entity, id, batch.mode, batch.pose(row), &bodies[row]);
+        match goal {
+            Some(goal) => agents.push(agent.bound_for(goal, direction, pace, intents[row])),
+            None if intents[row].is_idle() => agents.push(agent),
+            None => {}
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: a behaviour never moves anything. It states an intent, and a motor acts on that.
 
+mod avoidance;
 mod drives;
 mod parting;
 mod rates;
@@ -14,6 +15,7 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use glam::Vec2;
 use sidle_format::Move;
 
+use self::avoidance::{Agent, Avoidance};
 use super::Runner;
 use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{
@@ -61,6 +63,8 @@ struct DecideParams<'w, 's> {
 struct Pending {
     facings: Vec<(Entity, Vec2)>,
     physiques: Vec<(Entity, Physique)>,
+    /// The bodies on `Path`, whose intents avoidance may change.
+    agents: Vec<Agent>,
     attached: Vec<Attached>,
 }
 
@@ -73,11 +77,12 @@ pub(crate) struct Decide {
     appliers: SystemState<Appliers>,
     /// One for each piece of work that threads may share.
     pending: Vec<Pending>,
+    avoidance: Avoidance,
 }
 
 impl Runner for Decide {
     fn run(&mut self, world: &mut World) {
-        let Self { deciders, appliers, pending } = self;
+        let Self { deciders, appliers, pending, avoidance } = self;
 
         let Ok(mut params) = deciders.get_mut(world) else { return };
         if params.access.has_profiles() {
@@ -85,7 +90,7 @@ impl Runner for Decide {
             let Ok(fetched) = deciders.get_mut(world) else { return };
             params = fetched;
         }
-        choose(params, pending);
+        choose(params, pending, avoidance);
         if pending.iter().all(|pending| pending.facings.is_empty() && pending.physiques.is_empty())
         {
             return;
@@ -109,6 +114,7 @@ impl Runner for Decide {
 fn choose(
     DecideParams { mut access, mut steppers, mut drivers, mut journal }: DecideParams,
     pending: &mut Vec<Pending>,
+    avoidance: &mut Avoidance,
 ) {
     let mut world = access.open();
     world.uncounted = Uncounted::IN_DECIDE;
@@ -117,6 +123,7 @@ fn choose(
     world.run.controls.begin_tick(&world.library.level);
     world.run.signals.begin_tick();
     world.space.paths.begin_tick(world.run.tick);
+    world.space.detours.begin_tick(world.run.tick);
     world.expire_indexes();
     parting::update(&mut world, journal.followed().is_some());
 
@@ -124,6 +131,7 @@ fn choose(
         world.space.colliders.refresh(world.queries, world.library);
     }
     drives::decide(&world, &mut drivers, pending);
+    avoidance.run(&world, &mut drivers, &steppers, pending);
     if let [all, others @ ..] = &mut pending[..]
         && world.library.tables.attaches
     {

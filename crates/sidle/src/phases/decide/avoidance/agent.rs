@@ -1,0 +1,160 @@
+//! What avoidance knows of one disc, and which of two has the right of way.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::TagSet;
+
+use crate::compile::Mode;
+use crate::model::{ActorId, Body, Intent, Pose};
+use crate::world::colliders::Collider;
+use crate::world::ground::CELL_TALLNESS;
+
+/// Within so many radii of its goal, an agent makes room for those who have further to go.
+const SETTLING: f32 = 3.0;
+/// Goals nearer together than this share of two agents' radii can't both be stood on.
+pub(super) const SAME_GOAL: f32 = 0.99;
+
+/// A body on `Path`, or an obstacle to such bodies.
+#[derive(Clone, Copy)]
+pub(in crate::phases::decide) struct Agent {
+    pub entity: Entity,
+    pub id: ActorId,
+    pub at: Vec2,
+    pub radius: f32,
+    pub feet: f32,
+    pub top: f32,
+    pub climb: f32,
+    pub tags: TagSet,
+    pub blocked_by: TagSet,
+    /// As the last tick left it.
+    pub velocity: Vec2,
+    /// The velocity that it would take alone.
+    pub preferred: Vec2,
+    /// The direction of that, or zero.
+    pub course: Vec2,
+    /// The fastest that it may go. Zero for an obstacle.
+    pub speed: f32,
+    pub goal: Vec2,
+    /// To its goal, in a straight line.
+    pub distance: f32,
+}
+
+impl Agent {
+    /// An obstacle, until it is [given a goal](Self::bound_for).
+    pub fn of_body(entity: Entity, id: ActorId, mode: &Mode, pose: &Pose, body: &Body) -> Self {
+        Self {
+            climb: body.physique.climb,
+            velocity: body.momentum.velocity,
+            ..Self::of_collider(id, Collider::of_body(entity, mode, pose, &body.physique))
+        }
+    }
+
+    /// The disc inside a Cell actor's square.
+    pub fn of_cell(entity: Entity, id: ActorId, mode: &Mode, pose: &Pose) -> Self {
+        let radius = f32::from(mode.size) / 2.0;
+        let collider = Collider {
+            entity,
+            is_segment: false,
+            at: pose.at + (radius - 0.5),
+            radius,
+            height: pose.height,
+            tallness: CELL_TALLNESS,
+            tags: mode.stamp.tags,
+            blocked_by: mode.blocked_by,
+        };
+        Self::of_collider(id, collider)
+    }
+
+    pub fn of_collider(id: ActorId, collider: Collider) -> Self {
+        let Collider { entity, at, radius, height, tallness, tags, blocked_by, .. } = collider;
+        Self {
+            entity,
+            id,
+            at,
+            radius,
+            feet: height,
+            top: height + tallness,
+            climb: 0.0,
+            tags,
+            blocked_by,
+            velocity: Vec2::ZERO,
+            preferred: Vec2::ZERO,
+            course: Vec2::ZERO,
+            speed: 0.0,
+            goal: at,
+            distance: 0.0,
+        }
+    }
+
+    /// `pace` is the speed of its `Velocity`, which the intent falls short of once it is there.
+    pub fn bound_for(self, goal: Vec2, course: Vec2, pace: f32, intent: Intent) -> Self {
+        let (speed, preferred) = match intent {
+            Intent::Velocity(velocity) => (pace, velocity),
+            Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => return self,
+            Intent::Force { max_speed, .. } => {
+                let coasting = self.velocity.length().max(1.0);
+                let speed = if max_speed.is_finite() { max_speed } else { coasting };
+                (speed, course * speed)
+            }
+        };
+        Self { preferred, course, speed, goal, distance: goal.distance(self.at), ..self }
+    }
+
+    #[inline]
+    pub fn is_obstacle(&self) -> bool {
+        self.speed <= 0.0
+    }
+
+    /// Whether there is no corner between it and its goal.
+    #[inline]
+    pub fn goes_straight(&self) -> bool {
+        self.course.dot(self.goal - self.at) > 0.999 * self.distance
+    }
+
+    /// Whether both make for one place.
+    #[inline]
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        let room = (self.radius + other.radius) * SAME_GOAL;
+        !other.is_obstacle() && self.goal.distance_squared(other.goal) < room * room
+    }
+
+    /// Of two agents that block each other, exactly one yields. `toward` is the direction of the other.
+    #[inline]
+    pub fn yields_to(&self, other: &Self, toward: Vec2) -> bool {
+        /// How clearly one must be in front of the other for that to count.
+        const IN_FRONT: f32 = 0.3;
+        /// And how much more so as their courses differ. A ring of agents that were each behind the next would lock.
+        const IN_FRONT_AT_AN_ANGLE: f32 = 5.0;
+
+        if !self.tags.meets(other.blocked_by) {
+            return true;
+        }
+        let (mine, theirs) = ((self.distance, self.id), (other.distance, other.id));
+        let (nearer, further) = if mine < theirs { (self, other) } else { (other, self) };
+        let lead = toward.dot(self.course + other.course);
+        if self.is_rival_of(other) {
+            let is_queue = nearer.distance >= 2.0 * nearer.radius && lead.abs() >= IN_FRONT;
+            return if is_queue { lead > 0.0 } else { theirs < mine };
+        }
+        let alignment = self.course.dot(other.course);
+        let is_opposed = alignment < -0.5
+            || (self.goal - self.at).dot(other.goal - other.at)
+                < -0.3 * self.distance * other.distance;
+        // One that has begun to back out of a corridor goes on backing out.
+        let is_backing = is_opposed
+            && nearer.velocity.dot(nearer.course) < -0.05 * nearer.speed
+            && nearer.distance < 0.5 * further.distance;
+        if nearer.distance < SETTLING * nearer.radius || is_backing {
+            mine < theirs
+        } else if !is_opposed && lead.abs() > IN_FRONT + IN_FRONT_AT_AN_ANGLE * (1.0 - alignment) {
+            lead > 0.0
+        } else {
+            other.rank() < self.rank()
+        }
+    }
+
+    /// By its goal, along a line that no row or diagonal follows. So it lasts, and a whole stream has much the same.
+    fn rank(&self) -> (f32, ActorId) {
+        (self.goal.x + 0.37 * self.goal.y, self.id)
+    }
+}

@@ -1,0 +1,156 @@
+//! Local avoidance: changes the intents of bodies on `Path`, so that they steer round one another
+//! and round what stays put.
+//!
+//! Each bends its course by whom it is going to meet, and then takes the nearest velocity that closes
+//! no gap too fast. Of two that are close, one has the right of way and the other backs off.
+//!
+//! Invariant: it keeps no state and makes no draws. Each body's answer comes from the intents as they
+//! were before any was changed, and one that has nobody near keeps its own, bit for bit.
+
+mod agent;
+mod grid;
+mod half_planes;
+mod look_ahead;
+mod steering;
+mod surround;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+use sidle_format::TagSet;
+
+pub(super) use self::agent::Agent;
+use self::grid::Grid;
+use self::steering::{Scratch, Steering};
+use super::{Driver, Pending, Stepper};
+use crate::eval::WorldView;
+use crate::model::{ActorId, Intent, Stride};
+use crate::motors::disc::unhindered;
+use crate::support::simd::widest;
+use crate::support::threads;
+
+/// Fewer agents aren't worth another thread.
+const SHARE: usize = 1 << 10;
+
+/// Kept from tick to tick only for its memory.
+#[derive(Default)]
+pub(super) struct Avoidance {
+    agents: Vec<Agent>,
+    grid: Grid,
+    shares: Vec<Share>,
+}
+
+/// One piece of the work that threads may share.
+#[derive(Default)]
+struct Share {
+    scratch: Scratch,
+    /// Each body's new velocity, and the fastest that it may go.
+    changes: Vec<(Entity, Vec2, f32)>,
+}
+
+impl Avoidance {
+    /// Takes the agents that [`drives`](super::drives) has listed.
+    #[inline]
+    pub fn run(
+        &mut self,
+        world: &WorldView,
+        drivers: &mut Query<Driver, Without<Stride>>,
+        steppers: &Query<Stepper>,
+        pending: &mut [Pending],
+    ) {
+        if pending.iter().all(|pending| pending.agents.is_empty()) {
+            return;
+        }
+        self.agents.clear();
+        pending.iter_mut().for_each(|pending| self.agents.append(&mut pending.agents));
+        let blockers: TagSet = self.agents.iter().map(|agent| agent.blocked_by).collect();
+        self.add_obstacles(blockers, world, drivers, steppers);
+        let tags: TagSet = self.agents.iter().map(|agent| agent.tags).collect();
+        if self.agents.len() > 1 && tags.meets(blockers) {
+            self.steer(world);
+            self.apply(world, drivers);
+        }
+    }
+
+    /// Adds whatever stays put and has one of those tags: bodies with no drive, Cell actors that stand, and guests.
+    fn add_obstacles(
+        &mut self,
+        blockers: TagSet,
+        world: &WorldView,
+        drivers: &Query<Driver, Without<Stride>>,
+        steppers: &Query<Stepper>,
+    ) {
+        for (entity, actor, intent, _, _, _, _, knock, pose, body, _) in drivers {
+            let mode = world.library.mode(actor.mode);
+            // One that may avoid has been listed already.
+            let is_listed = mode.avoids && knock.is_none();
+            let stays_put = intent.is_idle() && mode.movement.attachment().is_none();
+            if !is_listed && stays_put && mode.stamp.tags.meets(blockers) {
+                self.agents.push(Agent::of_body(entity, actor.id, mode, pose, body));
+            }
+        }
+        if world.library.tables.standing.meets(blockers) {
+            for (entity, actor, .., pose) in steppers {
+                let mode = world.library.mode(actor.mode);
+                if mode.stamp.tags.meets(blockers) && mode.stands_in_cells() {
+                    self.agents.push(Agent::of_cell(entity, actor.id, mode, pose));
+                }
+            }
+        }
+        world.queries.each_guest(|guest| {
+            if guest.tags.meets(blockers) {
+                self.agents.push(Agent::of_collider(ActorId::GUEST, guest));
+            }
+        });
+    }
+
+    fn steer(&mut self, world: &WorldView) {
+        // Guests have no place in actor order, and query order must not count.
+        self.agents.sort_unstable_by_key(|agent| {
+            (agent.id, [agent.at.x, agent.at.y, agent.radius, agent.feet].map(f32::to_bits))
+        });
+        self.grid.fill(&self.agents);
+        let (library, agents) = (world.library, &self.grid.agents[..]);
+        let steering =
+            Steering { grid: &self.grid, map: library.map(), seconds: library.tick_seconds() };
+        let shares = threads::shares(agents.len(), SHARE);
+        threads::share_rows((agents, agents.len()), shares, &mut self.shares, |agents, share| {
+            // Each agent reads many rows.
+            widest(
+                agents.len() * grid::LANES,
+                #[inline(always)]
+                || {
+                    for me in agents {
+                        if !me.is_obstacle()
+                            && let Some(velocity) = steering.velocity(me, &mut share.scratch)
+                        {
+                            share.changes.push((me.entity, velocity, me.speed));
+                        }
+                    }
+                },
+            );
+        });
+    }
+
+    fn apply(&mut self, world: &WorldView, drivers: &mut Query<Driver, Without<Stride>>) {
+        /// How much more a force leans against the velocity that the body has, to undo its momentum.
+        const LEAN: f32 = 2.0;
+        let library = world.library;
+        let changes = self.shares.iter_mut().flat_map(|share| share.changes.drain(..));
+        for (entity, velocity, speed) in changes {
+            let Ok((_, actor, mut intent, mut way, .., pose, body, _)) = drivers.get_mut(entity)
+            else {
+                continue;
+            };
+            *intent = match *intent {
+                Intent::Stand | Intent::Velocity(_) => Intent::Velocity(velocity),
+                Intent::Force { force, max_speed } => {
+                    let aim = (velocity + (velocity - body.momentum.velocity) * LEAN) / speed;
+                    let aim = if aim.is_finite() { aim.clamp_length_max(1.0) } else { Vec2::ZERO };
+                    Intent::Force { force: aim * force.length(), max_speed }
+                }
+            };
+            let mode = library.mode(actor.mode);
+            *way = unhindered(library.map(), mode, pose, body, *intent, library.tick_seconds());
+        }
+    }
+}

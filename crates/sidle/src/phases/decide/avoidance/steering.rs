@@ -1,0 +1,171 @@
+//! One agent's velocity among its neighbours.
+
+use std::ops::Range;
+
+use glam::{IVec2, Vec2};
+use sidle_format::{Map, cell_of};
+
+use super::grid::Grid;
+use super::half_planes::{HalfPlane, nearest_allowed};
+use super::look_ahead::{Ranges, Sighting, look_ahead};
+use super::{Agent, surround};
+use crate::support::scalar::{larger, smaller};
+use crate::world::ground::{cells_between, from_cell};
+
+/// In radii: how far it looks ahead, and the gap in which it slows to a stop.
+const SIGHT: f32 = 7.0;
+const BRAKING: f32 = 0.6;
+/// It turns at most 52° from its course to pass someone.
+const WIDEST_SWERVE: f32 = 1.3;
+/// The share of a neighbour's last velocity that it counts on, in following it or backing away.
+const TRUST: f32 = 0.8;
+/// Shares of the other's preferred velocity at which it backs away from one that it touches and yields to:
+/// of the part that is toward it, or else of the whole.
+const MAKE_WAY: f32 = 0.5;
+const KEEP_CLEAR: f32 = 0.25;
+/// In making way it also drops back along its course, which breaks the arches that form at a door.
+const DROP_BACK: f32 = 0.7;
+/// Shares of its speed at which it presses on against one that yields to it, and against an obstacle.
+const NUDGE: f32 = 0.1;
+const SHOVE: f32 = 0.25;
+/// The seconds over which it changes course or gathers speed.
+const SMOOTHING: f32 = 0.03;
+/// Below this share of its speed, it stands.
+const CREEP: f32 = 0.04;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    spans: Vec<Range<usize>>,
+    close: Vec<usize>,
+    planes: Vec<HalfPlane>,
+}
+
+pub(super) struct Steering<'a> {
+    pub grid: &'a Grid,
+    pub map: &'a Map,
+    pub seconds: f32,
+}
+
+impl Steering<'_> {
+    /// `None` if nobody bears on it.
+    #[inline(always)]
+    pub fn velocity(&self, me: &Agent, scratch: &mut Scratch) -> Option<Vec2> {
+        let Scratch { spans, close, planes } = scratch;
+        // A gap must outlast a few ticks, or two would bounce off each other.
+        let by_ticks = smaller(2.5 * me.speed * self.seconds, 16.0 * me.radius);
+        let braking = larger(BRAKING * me.radius, by_ticks);
+        let ranges =
+            Ranges { sight: larger(SIGHT * me.radius, 3.0 * braking), close: 2.0 * braking };
+        self.grid.near(me.at, ranges.sight + me.radius + self.grid.largest_radius, spans);
+        close.clear();
+        let Sighting { mut swerve, has_rival, lopsidedness } =
+            look_ahead(me, self.grid, spans, ranges, close);
+
+        planes.clear();
+        let mut retreat = Vec2::ZERO;
+        for other in close.iter().map(|&place| &self.grid.agents[place]) {
+            let distance = other.at.distance(me.at);
+            let normal = (other.at - me.at) / distance;
+            let gap = distance - me.radius - other.radius;
+            let limit = me.speed * gap / braking + allowance(me, other, normal);
+            if limit < me.speed {
+                planes.push(HalfPlane { normal, limit: larger(limit, 0.0) });
+                retreat += (normal + me.course * DROP_BACK) * smaller(limit, 0.0);
+            }
+            if has_rival {
+                swerve += surround::sidestep(me, other, normal, gap);
+            }
+        }
+        if has_rival && me.goes_straight() {
+            swerve += surround::skirt(me, lopsidedness);
+            if me.distance < surround::RANGE * me.radius {
+                swerve += self.to_free_place(me, spans).unwrap_or(0.0);
+            }
+        }
+        if swerve == 0.0 && planes.is_empty() {
+            return None;
+        }
+
+        let swerve = self.mind_walls(me, swerve, planes).clamp(-WIDEST_SWERVE, WIDEST_SWERVE);
+        let wanted = (me.preferred + me.preferred.perp() * swerve) / (1.0 + swerve * swerve).sqrt();
+        let mut velocity = nearest_allowed(wanted, planes);
+        if retreat != Vec2::ZERO {
+            velocity = nearest_allowed((velocity + retreat).clamp_length_max(me.speed), planes);
+        }
+        if velocity == me.preferred && me.distance <= me.speed * self.seconds {
+            // Its last step lands on the goal exactly.
+            return None;
+        }
+        let kept = SMOOTHING / (SMOOTHING + self.seconds);
+        let smooth = velocity + (me.velocity - velocity) * kept;
+        let velocity = nearest_allowed(smooth.clamp_length_max(velocity.length()), planes);
+        let least = CREEP * me.speed;
+        let velocity =
+            if velocity.length_squared() < least * least { Vec2::ZERO } else { velocity };
+        velocity.is_finite().then_some(velocity)
+    }
+
+    #[inline(never)]
+    fn to_free_place(&self, me: &Agent, spans: &mut Vec<Range<usize>>) -> Option<f32> {
+        self.grid.near(me.goal, me.distance, spans);
+        let nearby = spans.iter().flat_map(|span| &self.grid.agents[span.clone()]);
+        surround::to_free_place(me, nearby, WIDEST_SWERVE, |point| self.is_wall(me, cell_of(point)))
+    }
+
+    /// Adds a plane for each wall beside it, and gives as much of the swerve as there is room for.
+    #[inline(always)]
+    fn mind_walls(&self, me: &Agent, mut swerve: f32, planes: &mut Vec<HalfPlane>) -> f32 {
+        let margin = smaller(1.5 * me.radius, 1.0);
+        let reach = me.radius + margin;
+        for cell in cells_between(me.at - reach, me.at + reach) {
+            if !self.is_wall(me, cell) {
+                continue;
+            }
+            let offset = -from_cell(me.at, cell);
+            let distance = offset.length();
+            let gap = larger(distance - me.radius, 0.0);
+            if distance == 0.0 || gap >= margin || self.is_seam(me, cell, offset) {
+                continue;
+            }
+            let normal = offset / distance;
+            let (into, room) = (me.course.perp().dot(normal) * swerve, gap / me.radius);
+            if into > room {
+                swerve *= room / into;
+            }
+            let limit = gap / (2.0 * self.seconds);
+            if limit < me.speed {
+                planes.push(HalfPlane { normal, limit });
+            }
+        }
+        swerve
+    }
+
+    /// Whether the nearest point of a wall's cell is a corner that the next cell of the wall hides.
+    fn is_seam(&self, me: &Agent, cell: IVec2, offset: Vec2) -> bool {
+        let back = -offset.signum().as_ivec2();
+        offset.cmpne(Vec2::ZERO).all()
+            && [back.with_y(0), back.with_x(0)].iter().any(|&way| self.is_wall(me, cell + way))
+    }
+
+    #[inline(always)]
+    fn is_wall(&self, me: &Agent, cell: IVec2) -> bool {
+        self.map.tile(cell).is_none_or(|tile| tile.stops(me.blocked_by, me.feet + me.climb))
+    }
+}
+
+/// How fast it may close on another that it touches. Below 0, how fast it must back away.
+#[inline(always)]
+fn allowance(me: &Agent, other: &Agent, normal: Vec2) -> f32 {
+    // Both fade at the goal, so that two whose goals are close together can each reach their own.
+    let eagerness = |agent: &Agent| smaller(agent.distance / agent.radius, 1.0);
+    let receding = TRUST * other.velocity.dot(normal);
+    if other.is_obstacle() {
+        SHOVE * me.speed
+    } else if me.yields_to(other, normal) {
+        let toward = MAKE_WAY * -other.preferred.dot(normal);
+        let claim = larger(toward, KEEP_CLEAR * other.preferred.length()) * eagerness(other);
+        larger(receding, 0.0) - larger(claim, -receding)
+    } else {
+        larger(receding, 0.0) + NUDGE * me.speed * eagerness(me)
+    }
+}

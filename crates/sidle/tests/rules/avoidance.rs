@@ -1,0 +1,386 @@
+//! Bodies on `Path` steer round one another, queue, and come to rest.
+
+use std::ops::RangeInclusive;
+
+use sidle::bevy_ecs::prelude::*;
+use sidle::format::Stream;
+use sidle::{HostMotor, Intent, Pose, Sim, Vec2};
+
+use crate::scene::{PLAYER, Scene, assert_near, drawn, level};
+
+const RADIUS: f32 = 0.4;
+const WALK: &str = "body: Upright(radius: 0.4), move: Velocity(speed: 2, heading: Path(Waypoint))";
+
+/// Where a walker starts, and its goal.
+type Trip = (Vec2, Vec2);
+
+fn point(x: i32, y: i32) -> Vec2 {
+    Vec2::new(x as f32, y as f32)
+}
+
+fn map(width: i32, height: i32, is_wall: impl Fn(i32, i32) -> bool) -> Vec<String> {
+    let row = |y| (0..width).map(|x| if is_wall(x, y) { '#' } else { '.' }).collect();
+    (0..height).map(row).collect()
+}
+
+fn scatter(count: usize, xs: RangeInclusive<i32>, ys: RangeInclusive<i32>, seed: u64) -> Vec<Vec2> {
+    let mut random = Stream::new(seed, "places", 0);
+    let mut cells = Vec::from_iter(xs.flat_map(|x| ys.clone().map(move |y| point(x, y))));
+    cells.sort_by_cached_key(|_| random.draw());
+    cells[..count].to_vec()
+}
+
+struct Crowd {
+    sim: Sim,
+    goals: Vec<Vec2>,
+}
+
+/// What a crowd did until it stood still.
+#[derive(Debug, Default)]
+struct Outcome {
+    seconds: f32,
+    worst_overlap: f32,
+    /// How often a walker, on average, turned by more than a right angle from one move to its next.
+    reversals: f32,
+}
+
+impl Crowd {
+    fn new(map: &[String], trips: &[Trip]) -> Self {
+        Self::of(WALK, map, trips, "")
+    }
+
+    /// `others` are more actors, which may be a `"post"`.
+    fn of(walker: &str, map: &[String], trips: &[Trip], others: &str) -> Self {
+        let entry = |(at, goal): &Trip| {
+            let [at, goal] = [at, goal].map(|it| format!("({:.5}, {:.5})", it.x, it.y));
+            format!(r#"(behaviour: "walker", at: {at}, route: [{goal}]),"#)
+        };
+        let walkers = String::from_iter(trips.iter().map(entry));
+        let text = format!(
+            r#"(map: {map:?}, behaviours: {{ "walker": ({walker}), "post": () }}, actors: [{walkers} {others}])"#
+        );
+        Self { sim: Sim::new(level(&text)).unwrap(), goals: trips.iter().map(|it| it.1).collect() }
+    }
+
+    fn circle(count: usize) -> Self {
+        let radius = (0.2133 * count as f32).max(1.0);
+        let middle = radius as i32 + 5;
+        let trips = (0..count).map(|index| {
+            let (sin, cos) = libm::sincosf(std::f32::consts::TAU * index as f32 / count as f32);
+            let (centre, spoke) = (point(middle, middle), Vec2::new(cos, sin) * radius);
+            (centre + spoke, centre - spoke)
+        });
+        Self::new(&map(2 * middle + 1, 2 * middle + 1, |_, _| false), &Vec::from_iter(trips))
+    }
+
+    fn entities(&self) -> Vec<Entity> {
+        self.sim.actors().map(|actor| actor.entity()).collect()
+    }
+
+    fn places(&self) -> Vec<Vec2> {
+        self.sim.actors().take(self.goals.len()).map(|actor| actor.pose().at).collect()
+    }
+
+    /// Runs until nobody has moved for a second, which must begin within so many.
+    #[track_caller]
+    fn settle(&mut self, seconds: u32) -> Outcome {
+        self.settle_with(seconds, |sim| _ = sim.tick().unwrap())
+    }
+
+    #[track_caller]
+    fn settle_with(&mut self, seconds: u32, tick: impl Fn(&mut Sim)) -> Outcome {
+        let (mut outcome, mut before) = (Outcome::default(), self.places());
+        let mut moves = vec![Vec2::ZERO; before.len()];
+        for ticks in 1..=50 * (seconds + 1) {
+            tick(&mut self.sim);
+            let (now, places) = (ticks as f32 / 50.0, self.places());
+            for ((at, before), last) in places.iter().zip(&before).zip(&mut moves) {
+                let step = *at - *before;
+                if step.length() > 2e-4 {
+                    outcome.seconds = now;
+                    outcome.reversals += f32::from(step.dot(*last) < 0.0) / places.len() as f32;
+                    *last = step;
+                }
+            }
+            if ticks % 5 == 0 {
+                outcome.worst_overlap = outcome.worst_overlap.max(overlap(&places));
+            }
+            if now >= outcome.seconds + 1.0 {
+                println!("{} walkers: {outcome:?}", places.len());
+                return outcome;
+            }
+            before = places;
+        }
+        panic!("still moving after {seconds} s: {outcome:?}");
+    }
+
+    #[track_caller]
+    fn assert_all_arrived(&self) {
+        for (at, goal) in self.places().into_iter().zip(&self.goals) {
+            assert_near(at, (*goal).into(), 0.05);
+        }
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    fn assert_smooth(&self, reversals: f32) {
+        assert!(self.worst_overlap < 0.05 && self.reversals <= reversals, "{self:?}");
+    }
+}
+
+fn overlap(places: &[Vec2]) -> f32 {
+    let nearest = |index: usize| places[..index].iter().map(move |it| it.distance(places[index]));
+    2.0 * RADIUS - (0..places.len()).flat_map(nearest).fold(f32::MAX, f32::min)
+}
+
+/// More seeds, and the full crowds, with `SIDLE_CROWDS` set to how many.
+fn seeds() -> (RangeInclusive<u64>, bool) {
+    let asked = std::env::var("SIDLE_CROWDS").ok().and_then(|count| count.parse().ok());
+    (1..=asked.unwrap_or(2), asked.is_some())
+}
+
+fn head_on() -> [Trip; 2] {
+    [(point(1, 2), point(11, 2)), (point(11, 2), point(1, 2))]
+}
+
+#[test]
+fn two_that_meet_head_on_each_keep_right_and_never_touch() {
+    let mut crowd = Crowd::new(&map(13, 5, |_, _| false), &head_on());
+    (0..125).for_each(|_| _ = crowd.sim.tick().unwrap());
+    let places = crowd.places();
+    assert!(places[0].y > 2.35 && places[1].y < 1.65, "{places:?}");
+
+    let mut crowd = Crowd::new(&map(13, 5, |_, _| false), &head_on());
+    let outcome = crowd.settle(6);
+    assert_eq!((outcome.worst_overlap, outcome.reversals), (0.0, 0.0));
+    crowd.assert_all_arrived();
+}
+
+#[test]
+fn toward_stays_blind_and_so_do_those_that_dont_block_each_other() {
+    let ghost = format!(r#"{WALK}, blocked_by: ["wall"]"#);
+    for (walker, ends) in [(WALK.replace("Path", "Toward"), (5.6, 6.4)), (ghost, (11.0, 1.0))] {
+        let mut crowd = Crowd::of(&walker, &map(13, 5, |_, _| false), &head_on(), "");
+        crowd.settle(6);
+        assert_near(crowd.places()[0], (ends.0, 2.0), 0.03);
+        assert_near(crowd.places()[1], (ends.1, 2.0), 0.03);
+    }
+}
+
+#[test]
+fn one_with_nobody_near_goes_exactly_as_it_would_alone() {
+    let map = map(20, 20, |x, y| x == 6 && y < 4);
+    let trips = [(point(1, 1), point(12, 1)), (point(12, 18), point(1, 18))];
+    let [mut alone, mut two] = [1, 2].map(|count| Crowd::new(&map, &trips[..count]));
+    for _ in 0..400 {
+        alone.sim.tick().unwrap();
+        two.sim.tick().unwrap();
+        assert_eq!(alone.places()[0], two.places()[0]);
+    }
+    two.assert_all_arrived();
+}
+
+#[test]
+fn an_exact_circle_is_no_deadlock() {
+    let counts: Vec<_> =
+        if seeds().1 { (2..=60).collect() } else { (2..=16).chain([50]).collect() };
+    for count in counts {
+        let mut crowd = Crowd::circle(count);
+        crowd.settle(6 + count as u32 / 2).assert_smooth(3.0);
+        crowd.assert_all_arrived();
+    }
+}
+
+#[test]
+fn two_hundred_and_fifty_cross_a_circle_in_80_seconds() {
+    let mut crowd = Crowd::circle(250);
+    crowd.settle(80).assert_smooth(3.0);
+    crowd.assert_all_arrived();
+}
+
+#[test]
+fn a_crowd_queues_through_a_door_and_rests_round_its_target() {
+    let (seeds, is_full) = seeds();
+    let count = if is_full { 200 } else { 40 };
+    let map = map(56, 21, |x, y| x == 20 && y != 10);
+    for seed in seeds {
+        let starts = scatter(count, 0..=18, 0..=20, seed);
+        let trips = Vec::from_iter(starts.into_iter().map(|at| (at, point(48, 10))));
+        let mut crowd = Crowd::of(WALK, &map, &trips, r#"(behaviour: "post", at: (48, 10))"#);
+        crowd.settle(30 + count as u32).assert_smooth(count as f32 / 4.0);
+        assert!(crowd.places().iter().all(|at| at.x > 21.0), "seed {seed}");
+    }
+}
+
+/// Two rooms and a corridor between them. Each walker changes places with one in the other room.
+fn two_streams(each: usize, width: i32, seed: u64) -> Crowd {
+    let map = map(50, 15, |x, y| (15..35).contains(&x) && (y - 7).abs() > width / 2);
+    let (west, east) = (scatter(each, 0..=11, 0..=14, seed), scatter(each, 38..=49, 0..=14, !seed));
+    let trips = west.into_iter().zip(east).flat_map(|(a, b)| [(a, b), (b, a)]);
+    Crowd::new(&map, &Vec::from_iter(trips))
+}
+
+#[test]
+fn two_streams_pass_in_a_corridor_3_wide() {
+    let (seeds, is_full) = seeds();
+    let each = if is_full { 100 } else { 25 };
+    for seed in seeds {
+        let mut crowd = two_streams(each, 3, seed);
+        crowd.settle(40 + each as u32).assert_smooth(each as f32 / 2.0);
+        crowd.assert_all_arrived();
+    }
+}
+
+#[test]
+fn in_a_corridor_1_wide_one_stream_backs_out() {
+    for seed in seeds().0 {
+        let mut crowd = two_streams(4, 1, seed);
+        crowd.settle(90).assert_smooth(15.0);
+        crowd.assert_all_arrived();
+    }
+}
+
+#[test]
+fn one_that_has_arrived_makes_room_and_returns() {
+    let map = map(26, 7, |x, y| (8..=14).contains(&x) && y != 3);
+    for (from, to) in [(1, 24), (24, 1)] {
+        let trips = [(point(11, 3), point(11, 3)), (point(from, 3), point(to, 3))];
+        let mut crowd = Crowd::new(&map, &trips);
+        crowd.settle(30).assert_smooth(10.0);
+        crowd.assert_all_arrived();
+    }
+}
+
+#[test]
+fn chasers_from_one_side_take_every_side_of_their_target() {
+    let trips = Vec::from_iter((0..4).map(|x| (point(x, 4), point(9, 4))));
+    let post = r#"(behaviour: "post", at: (9, 4))"#;
+    let mut crowd = Crowd::of(WALK, &map(14, 9, |_, _| false), &trips, post);
+    crowd.settle(15).assert_smooth(3.0);
+    for side in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+        let place = point(9, 4) + side * 0.9;
+        assert!(crowd.places().iter().any(|at| at.distance(place) < 0.1), "{:?}", crowd.places());
+    }
+}
+
+#[test]
+fn a_crowd_that_shares_a_goal_comes_to_rest_round_it() {
+    for (seed, count) in seeds().0.flat_map(|seed| [(seed, 7), (seed, 30)]) {
+        let starts = scatter(count, 0..=9, 0..=20, seed);
+        let trips = Vec::from_iter(starts.into_iter().map(|at| (at, point(20, 10))));
+        let mut crowd = Crowd::new(&map(30, 21, |_, _| false), &trips);
+        crowd.settle(30).assert_smooth(5.0);
+        let distances = || crowd.places().into_iter().map(|at| at.distance(point(20, 10)));
+        assert!(distances().any(|it| it < 0.01) && distances().all(|it| it < 4.5));
+    }
+}
+
+const HUNTER: &str = r#""hunter""#;
+
+#[test]
+fn a_hunter_goes_round_what_stays_put_without_touching_it() {
+    for ally in ["()", "(body: Upright)", "(body: Ball)"] {
+        let actors = [('h', HUNTER), ('a', ally), ('P', PLAYER)];
+        let mut scene = Scene::with("........... h....a....P ...........", &actors, "");
+        let bumps = scene.ticks_when(170, |scene| scene.actor("h").facts().blocked());
+        assert_eq!(bumps, [0; 0]);
+        assert_near(scene.run(100).at("h"), (9.1, 1.0), 0.05);
+        assert_eq!(scene.at("a"), point(5, 1));
+    }
+}
+
+#[test]
+fn a_hunter_takes_another_corridor_or_goes_round_a_row() {
+    let maps =
+        ["h...a...P .#######. .........", "....a.... h...a...P ....a.... ...aa.... ........."];
+    for (map, ally) in maps.into_iter().flat_map(|map| [(map, "()"), (map, "(body: Upright)")]) {
+        let text = drawn(map, &[('h', HUNTER), ('a', ally), ('P', PLAYER)], "");
+        let mut scene = Scene { sim: Sim::new(level(&text.replace(r#"name: "a","#, ""))).unwrap() };
+        let allies = |scene: &Scene| {
+            let allies = scene.sim.actors().filter(|actor| &*actor.behaviour().name == "a");
+            Vec::from_iter(allies.map(|actor| actor.pose().at))
+        };
+        let before = allies(&scene);
+        assert_near(scene.run(400).at("h"), scene.at("P").into(), 1.0);
+        assert_eq!(allies(&scene), before);
+    }
+}
+
+#[test]
+fn a_hunter_makes_straight_for_its_target_and_is_blocked_by_it() {
+    let actors = [('h', HUNTER), ('P', PLAYER)];
+    let mut scene = Scene::with("....... h.....P .......", &actors, "");
+    assert_eq!(scene.ticks_when(150, |scene| scene.at("h").y != 1.0), [0; 0]);
+    assert!(scene.actor("h").facts().blocked());
+}
+
+#[test]
+fn with_no_way_round_it_is_blocked() {
+    let actors = [('h', HUNTER), ('a', "()"), ('P', PLAYER)];
+    let mut scene = Scene::with("h...a..P", &actors, "");
+    assert_near(scene.run(200).at("h"), (3.1, 0.0), 0.11);
+    assert!(scene.actor("h").facts().blocked());
+}
+
+#[test]
+fn it_is_the_intent_that_changes_so_a_hosts_motor_needs_no_collisions() {
+    let mut crowd = Crowd::circle(12);
+    for walker in crowd.entities() {
+        crowd.sim.world_mut().entity_mut(walker).insert(HostMotor);
+    }
+    let motor = |world: &mut World| {
+        for (intent, mut pose) in world.query::<(&Intent, &mut Pose)>().iter_mut(world) {
+            if let Intent::Velocity(velocity) = intent {
+                pose.at += *velocity * 0.02;
+            }
+        }
+    };
+    crowd.settle_with(12, |sim| _ = sim.tick_with(motor).unwrap()).assert_smooth(3.0);
+    crowd.assert_all_arrived();
+}
+
+#[test]
+fn bodies_of_other_moves_and_sizes_pass_too() {
+    let walkers = [
+        "body: Ball(radius: 0.4), move: Force(force: 8, max_speed: 3, heading: Path(Waypoint))",
+        "body: Upright, move: Velocity(speed: 2, heading: Path(Waypoint), turn_rate: 180)",
+        "body: Upright, move: Velocity(speed: 20, heading: If(Always, Path(Waypoint), North))",
+        "body: Upright(radius: 0.1), move: Velocity(speed: 2, heading: Path(Waypoint))",
+        "body: Upright(radius: 0.9), move: Velocity(speed: 2, heading: Path(Waypoint))",
+    ];
+    for walker in walkers {
+        let mut crowd = Crowd::of(walker, &map(13, 5, |_, _| false), &head_on(), "");
+        let has_passed = (0..400).any(|_| {
+            crowd.sim.tick().unwrap();
+            crowd.places()[0].x > 10.0 && crowd.places()[1].x < 2.0
+        });
+        assert!(has_passed, "{walker}: {:?}", crowd.places());
+    }
+}
+
+#[test]
+fn a_heap_in_one_place_stays_finite() {
+    let starts = scatter(700, 0..=29, 0..=29, 1);
+    let trips = Vec::from_iter(starts.into_iter().map(|at| (at, point(9, 9))));
+    let mut crowd = Crowd::new(&map(30, 30, |_, _| false), &trips);
+    for walker in crowd.entities() {
+        crowd.sim.set_pose(walker, Pose::at(5.0, 5.0));
+    }
+    (0..10).for_each(|_| _ = crowd.sim.tick().unwrap());
+    assert!(crowd.places().iter().all(|at| at.is_finite()));
+    assert!(crowd.places().iter().any(|at| at.distance(point(5, 5)) > 0.5));
+}
+
+#[test]
+fn a_crowd_goes_on_the_same_from_a_snapshot() {
+    let mut crowd = two_streams(20, 3, 1);
+    let run = |sim: &mut Sim, ticks| {
+        (0..ticks).for_each(|_| _ = sim.tick().unwrap());
+        sim.hash()
+    };
+    run(&mut crowd.sim, 450);
+    let mut other = two_streams(20, 3, 1);
+    other.sim.restore(&crowd.sim.save()).unwrap();
+    assert_eq!(run(&mut crowd.sim, 100), run(&mut other.sim, 100));
+}
