@@ -140,3 +140,15 @@ fn a_formulas_missing_target_is_told() {
         assert!(text.contains(told), "{text}");
     }
 }
+
+#[test]
+fn giving_way_is_told_with_to_whom() {
+    let level = r####"(map: ["##.##", "a.b.."], tick_rate: 10,
+        legend: {'a': (behaviour: "a"), 'b': (behaviour: "b")},
+        behaviours: {
+            "a": (move: Step(speed: 10, heading: Path(Cell(4, 1)))),
+            "b": (move: Step(speed: 10, heading: Path(Home))),
+        })"####;
+    let told = explain_in(level, "b", 4).unwrap().join("\n");
+    assert!(told.contains("tick 2: gives way to a; steps North, to (2, 0)"), "{told}");
+}

@@ -3,6 +3,7 @@
 //! Invariant: nothing here but the map changes in play, and ids stay good when a host loads more behaviours.
 
 mod avoidance;
+mod giving_way;
 mod limits;
 mod mode;
 pub(crate) mod palette;
@@ -73,6 +74,8 @@ pub(crate) struct Tables {
     pub standing: TagSet,
     /// The tags of [obstacles](Mode::is_obstacle).
     pub obstacles: TagSet,
+    /// Whether any mode [gives way](Mode::gives_way).
+    pub gives_way: bool,
     /// Whether anything asks `AtEdge`.
     pub notices_edge: bool,
     /// Whether any move is an `Attach`.
@@ -148,6 +151,7 @@ impl Library {
             other_players: level.templates().iter().any(|template| template.player.is_some()),
             notices_edge: modes.iter().any(|mode| mode.notices_edge),
             attaches: modes.iter().any(|mode| mode.movement.attachment().is_some()),
+            gives_way: modes.iter().any(|mode| mode.gives_way),
             has_big: modes.iter().any(|mode| mode.size > 1),
             standing: (modes.iter().filter(|mode| mode.stands_in_cells()))
                 .map(|mode| mode.stamp.tags)

@@ -12,7 +12,7 @@ use sidle_format::{
 use super::palette::{Occupant, Palette};
 use super::reflex::Reaction;
 use super::relations::TagRelations;
-use super::{Variant, VariantId, avoidance, physique, reflex};
+use super::{Variant, VariantId, avoidance, giving_way, physique, reflex};
 use crate::model::{CodeSet, Directions, Facts, ModeId, Rate, Stride, fixed_directions};
 
 #[derive(Clone)]
@@ -74,6 +74,8 @@ pub(crate) struct Mode {
     pub steers: bool,
     /// It turns toward a target at a `turn_rate`.
     pub homes: bool,
+    /// It steps by `Path`, in a level where actors can be in the way of that.
+    pub gives_way: bool,
     /// Its stage's, without the way there through the tables.
     pub movement: Arc<Move>,
     /// A body's `speed` or `force`, where that is always the same.
@@ -222,6 +224,9 @@ pub(super) fn compile(
                 is_obstacle: false,
                 steers,
                 homes: movement.homing().is_some(),
+                gives_way: variant.gives_way
+                    && giving_way::is_on_path(movement)
+                    && !state.tags.meets(TagSet::WALL),
                 movement: Arc::clone(movement),
                 routine: CodeSet::NONE,
                 has_tail: behaviour.has_tail(),

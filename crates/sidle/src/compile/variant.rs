@@ -4,6 +4,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use sidle_format::{Access, Behaviour, BehaviourId, Body, Level, Move, Number, Value, Varies};
 use smallvec::SmallVec;
 
+use super::giving_way;
 use crate::model::{Form, ModeId, Physique};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +24,9 @@ pub(crate) struct Variant {
     pub private: bool,
     /// What its actors do depends on their blackboards.
     pub remembers: bool,
-    /// For that reason, or because someone else asks about their clocks.
+    /// Some of its modes give way, so its actors keep journeys.
+    pub gives_way: bool,
+    /// For either reason, or because someone else asks about their clocks.
     pub has_blackboard: bool,
     /// It starts with its step due, so that it moves on the first tick of a turn and others answer.
     pub leads: bool,
@@ -41,6 +44,7 @@ impl Variant {
 /// Every variant, then which one each template has, then the two of each behaviour.
 pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[VariantId; 2]>) {
     let catalog = level.catalog();
+    let any_gives_way = giving_way::is_needed(catalog);
     let most = level.templates().len() + 2 * catalog.behaviours().len();
     let mut variants = Vec::with_capacity(most);
     let mut known = FxHashMap::with_capacity_and_hasher(most, FxBuildHasher);
@@ -56,12 +60,14 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
                 let keeps_course = behaviour.body.motor().turns_freely()
                     && moves.any(|movement| movement.face().is_some());
                 let remembers = behaviour.uses.memory || keeps_course;
+                let gives_way = any_gives_way && behaviour.moves().any(giving_way::is_on_path);
                 variants.push(Variant {
                     behaviour: id,
                     params: params.clone(),
                     private,
                     remembers,
-                    has_blackboard: remembers || behaviour.observed.clocks,
+                    gives_way,
+                    has_blackboard: remembers || gives_way || behaviour.observed.clocks,
                     leads: level.turn_ticks().is_some() && follows_input(behaviour),
                     first_modes: SmallVec::new(),
                 });

@@ -11,6 +11,7 @@ mod footing;
 mod formulas;
 pub(crate) mod host_space;
 pub(crate) mod input_usage;
+mod journeys;
 mod places;
 mod readings;
 mod sight;

@@ -79,12 +79,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         target: &Target,
         among: RowMask,
     ) -> impl Fn(usize) -> Option<(Vec2, IVec2)> {
-        let goal = |row| {
-            let at = self.locate(row, target)?.at;
-            let goal =
-                self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
-            goal.unwrap_or(Some(at))
-        };
+        let goal = |row| self.way_to(row, self.locate(row, target)?.at);
         let same = self.world.scenery.is_none() && self.is_common(target);
         let mut column = None;
         if !same {
@@ -95,6 +90,14 @@ impl<'a> Batch<'_, 'a, '_, '_> {
             let goal = column.as_ref().map_or_else(|| goal(row), |goals| goals[row]);
             goal.map(|goal| (goal, cell_of(goal)))
         })
+    }
+
+    /// The next point on the way to a place through the host's scenery, or the place itself.
+    #[inline]
+    pub(super) fn way_to(&self, row: usize, at: Vec2) -> Option<Vec2> {
+        let next =
+            self.ask_host(row, |space, me| space.way(me, at).filter(|next| next.is_finite()));
+        next.unwrap_or(Some(at))
     }
 
     /// Whether a target is sure to be the same for all.

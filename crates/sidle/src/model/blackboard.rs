@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{ActorName, Compass, Ends, Number, StateId, TagSet, Watch};
 
-use super::{ActorId, Location, StreamCell};
+use super::{ActorId, Journey, Location, StreamCell};
 
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blackboard {
@@ -40,6 +40,8 @@ pub(crate) struct Blackboard {
     pub course: Vec2,
     /// How fast `Wander` is turning a body, in radians a second.
     pub drift: f32,
+    /// Only for a Cell actor that has been on `Path`, where others can be in its way.
+    pub journey: Option<Box<Journey>>,
     /// Only for an actor that the level didn't place.
     pub birth: Option<SpawnInfo>,
 }

@@ -26,6 +26,12 @@ pub enum Note {
     ActionLacksTarget,
     /// A direction wasn't free.
     Stopped(Compass, Obstacle),
+    /// Its step was to make room for this actor, or to back out of a corridor for it.
+    GaveWay(Entity),
+    /// Its step waits until this actor has gone first.
+    WaitedFor(Entity),
+    /// Its step was on a way round actors that stay put.
+    WentRound,
     /// Its step pushed another actor, which has these tags.
     Pushed(TagSet),
     /// Another actor's step pushed it this way, in place of any step of its own.

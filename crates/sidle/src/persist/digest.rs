@@ -15,8 +15,9 @@ use sidle_format::{
 use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
-    ActorCopy, ActorId, Blackboard, Controls, Elapsed, Emission, Facts, Knock, Location, Momentum,
-    Pose, Run, Samples, Segment, Signals, SpawnInfo, Tail, Toucher, Turns,
+    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Goal, Journey,
+    Knock, Location, Momentum, Pose, Run, Samples, Segment, Signals, SpawnInfo, Tail, Toucher,
+    Turns,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -242,6 +243,10 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                 if behaviour.uses.steers || self.library.catalog().asks_speeds() {
                     self.word(stride.direction().map_or(u64::MAX, |way| way as u64));
                 }
+                // `Path` goes round it if its latest step was blocked.
+                if KEY && self.library.tables.gives_way {
+                    self.word((stride.direction().is_some() && clock != Clock::WAITING).into());
+                }
             }
             Motion::Body(Momentum { velocity, rise, spin, remainder }) => {
                 for vector in [velocity, spin, remainder, Vec2::new(height, rise)] {
@@ -258,9 +263,26 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                 });
             }
         }
+        if let Some(journey) = blackboard.and_then(|it| it.journey.as_deref()) {
+            self.journey(*journey);
+        }
         let remembers = self.library.variant(mode).remembers;
         if let Some(blackboard) = blackboard.filter(|it| remembers || it.birth.is_some()) {
             self.blackboard(id, blackboard, mode, touched);
+        }
+    }
+
+    /// One that has met nobody adds nothing to a hash.
+    fn journey(&mut self, journey: Journey) {
+        let Journey { goal, priority, is_resting, retry_in, was_refused, detour_from } = journey;
+        if KEY && let Some(Goal { cell, is_actor }) = goal {
+            let flags = [is_actor.into(), is_resting.into(), was_refused.into(), retry_in];
+            self.pair(u32::MAX - 1, u32::from_le_bytes(flags));
+            self.pair(cell.x as u32, cell.y as u32);
+        }
+        if priority != 0 || detour_from.is_some() {
+            self.pair(u32::MAX - 2, priority.into());
+            self.list(detour_from.iter(), |digest, cell| digest.pair(cell.x as u32, cell.y as u32));
         }
     }
 
@@ -305,6 +327,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             last_moved,
             course,
             drift,
+            journey: _,
             birth,
         } = blackboard;
         let behaviour = self.library.behaviour(mode);

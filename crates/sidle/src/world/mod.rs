@@ -24,6 +24,7 @@ pub(crate) mod terrain;
 pub(crate) mod walker;
 pub(crate) mod wall_actors;
 
+use bevy_ecs::entity::Entity;
 use glam::IVec2;
 use sidle_format::cells_under;
 
@@ -49,6 +50,8 @@ pub(crate) struct Space {
     pub detours: Paths,
     pub searches: SearchCache,
     pub attachments: Attachments,
+    /// Those whose step in this tick is into a cell that another is leaving. Decide lists them for Move.
+    pub followers: Vec<Entity>,
 }
 
 impl Space {
@@ -63,6 +66,7 @@ impl Space {
             detours: Paths::default(),
             searches: SearchCache::default(),
             attachments: Attachments::default(),
+            followers: Vec::new(),
         }
     }
 

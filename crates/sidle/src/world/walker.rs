@@ -92,8 +92,9 @@ impl Walker {
         )
     }
 
+    /// What it finds in one cell.
     #[inline(always)]
-    fn look_in(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
+    pub fn look_in(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {
         let (mut tags, on_map) = match space.occupancy.look(cell) {
             Some(tags) => (tags, true),
             None => (space.occupancy.tags(cell), map.tile(cell).is_some()),

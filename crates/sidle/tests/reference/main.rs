@@ -4,6 +4,8 @@
 //! repository, and each test prints a skip where that is absent.
 
 #[cfg(feature = "import")]
+mod crowds;
+#[cfg(feature = "import")]
 mod maps;
 mod monsters;
 #[cfg(feature = "import")]

@@ -8,6 +8,7 @@ mod conditions;
 mod edges;
 mod formulas;
 mod generated;
+mod giving_way;
 mod headings;
 mod heaps;
 mod knocks;

@@ -4,6 +4,7 @@ mod avoidance;
 mod bodies;
 mod bullets;
 mod formulas;
+mod giving_way;
 mod load;
 mod memory;
 mod operations;
@@ -59,6 +60,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("chaser", "a tick of one chaser of a moving target", travellers::lone_chaser),
     Benchmark::new("repair", "one changed tile under 1,000 on `Path`", travellers::changed_tile),
     Benchmark::new("tiles", "a `SetTile` on every tick, by the size of the map", tiles::run),
+    Benchmark::new("giving_way", "crowds on `Path`, for each actor and tick", giving_way::run),
     Benchmark::new("words", "a tick of each word of the language, for each actor", words::run),
     Benchmark::new("formulas", "one formula for 10,000 actors, for each", formulas::run),
     Benchmark::new("threads", "a tick on one thread and on all", threads::run),

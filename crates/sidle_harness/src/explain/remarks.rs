@@ -137,11 +137,18 @@ fn motion(
     before: &ActorState,
     sim: &Sim,
 ) -> Option<Remark> {
+    let name = |other| match sim.view(other) {
+        Some(other) => other.name().to_string(),
+        None => "one that has since gone".into(),
+    };
     let mut clauses = Vec::from_iter(notes.iter().filter_map(|note| match note {
         Note::Stopped(way, obstacle) => {
             Some(format!("tries {way:?}, but {}", hindrance(*obstacle, sim)))
         }
         Note::Pushed(load) => Some(format!("pushes {}", tags(*load, sim))),
+        Note::GaveWay(other) => Some(format!("gives way to {}", name(*other))),
+        Note::WaitedFor(other) => Some(format!("waits, to give way to {}", name(*other))),
+        Note::WentRound => Some("goes round what stays in its way".into()),
         Note::WasPushed(way) => Some(format!("is pushed {way:?}")),
         Note::Knocked(way) => Some(format!("is knocked {}", words::facing(*way))),
         Note::NoTarget => Some("stands, since the target of its `Attach` is missing".into()),

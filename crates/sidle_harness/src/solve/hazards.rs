@@ -4,7 +4,7 @@
 //! without them can't be won at all, and that takes far fewer states to show. Any doubt keeps an actor.
 
 use sidle::format::{
-    Access, Action, Behaviour, BehaviourId, Condition, Effects, Node, Rule, State,
+    Access, Action, Behaviour, BehaviourId, Condition, Effects, Heading, Node, Rule, State,
 };
 use sidle::{Entity, Level, Sim, TagSet};
 
@@ -34,6 +34,8 @@ struct Influence<'a> {
     tags: TagSet,
     spawns: Vec<BehaviourId>,
     states: &'a [State],
+    /// Those on `Path` are planned for together, whichever of them blocks which.
+    is_on_path: bool,
 }
 
 impl<'a> Influence<'a> {
@@ -46,6 +48,9 @@ impl<'a> Influence<'a> {
             tags: tags_with_tail(behaviour),
             spawns: spawns(&nodes).collect(),
             states: &behaviour.states,
+            is_on_path: nodes
+                .iter()
+                .any(|(node, _)| matches!(node, Node::Heading(Heading::Path(_)))),
         }
     }
 
@@ -59,6 +64,7 @@ impl<'a> Influence<'a> {
             || self.tags.meets(other.effects.tags)
             || other.effects.reads(self.effects.writes & CHANNELS)
             || self.spawns.contains(&id)
+            || (self.is_on_path && other.is_on_path)
             || self.may_fill_a_state_of(other)
     }
 
@@ -152,8 +158,14 @@ mod tests {
         {
             let effects = Effects { writes, ..Effects::default() };
             assert!(
-                Influence { effects, tags: TagSet::NONE, spawns: Vec::new(), states: &[] }
-                    .is_always_kept()
+                Influence {
+                    effects,
+                    tags: TagSet::NONE,
+                    spawns: Vec::new(),
+                    states: &[],
+                    is_on_path: false
+                }
+                .is_always_kept()
             );
         }
     }
@@ -195,6 +207,7 @@ mod tests {
     fn an_actor_stays_if_it_may_help() {
         let (emits, none) = (rule("Always", r#"Emit("s")"#), String::new);
         let when = |condition| rule(condition, "Turn(Left)");
+        let on_path = || "move: Step(speed: 1, heading: Path(Home))".to_owned();
         let cases = [
             (when(r#"Touches("h")"#), none()),
             (when(r#"Cleared("h")"#), none()),
@@ -216,6 +229,7 @@ mod tests {
             (r#"move: Step(speed: 1, pushes: ["h"])"#.into(), none()),
             (none(), r#"move: Step(speed: 1, pushes: ["m"])"#.into()),
             (none(), rule("Always", "Win")),
+            (on_path(), on_path()),
             (r#"states: { "a": (), "b": (limit: 1) }"#.into(), r#"states: { "b": () }"#.into()),
             (none(), rule("Always", r#"Spawn(behaviour: "m")"#)),
             (none(), r#"states: { "a": (tags: ["door"]) }"#.into()),

@@ -1,6 +1,7 @@
 //! The grid motor: Cell actors step one by one in actor order, so a cell left earlier in the tick is free.
 
 mod coast;
+mod followers;
 mod obstacles;
 mod push;
 mod queue;
@@ -63,9 +64,16 @@ struct GridMotor<'m, 'w, 's> {
     pushables: &'m mut Pushables,
 }
 
-pub(crate) fn step_cells(
-    Steppers { library, caches, mut steppers, mut context, mut scratch }: Steppers,
-) {
+pub(crate) fn step_cells(mut all: Steppers) {
+    if all.caches.space.followers.is_empty() {
+        return step_in_order(&mut all);
+    }
+    followers::set_aside(&mut all.caches.space.followers, &mut all.steppers);
+    step_in_order(&mut all);
+    followers::step(&mut all.steppers, &all.library, &mut all.caches.space, &mut all.context);
+}
+
+fn step_in_order(Steppers { library, caches, steppers, context, scratch }: &mut Steppers) {
     let (Ok(columns), mut tables) = (steppers.contiguous_iter_mut(), SmallVec::<[_; 4]>::new())
     else {
         return;
@@ -80,10 +88,10 @@ pub(crate) fn step_cells(
             poses: unmarked(poses),
         });
     }
-    let Caches { space, roster, .. } = caches.into_inner();
-    let Scratch { order, turns, pushables, interleaved_for } = &mut *scratch;
+    let Caches { space, roster, .. } = &mut **caches;
+    let Scratch { order, turns, pushables, interleaved_for } = &mut **scratch;
     pushables.expire();
-    let mut motor = GridMotor { library: &library, space, context: &mut context, pushables };
+    let mut motor = GridMotor { library, space, context, pushables };
     if *interleaved_for == 0 {
         let (rows, stretches) = (
             tables.iter().map(|table| table.facts.len()).sum::<usize>(),

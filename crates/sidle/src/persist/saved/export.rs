@@ -6,8 +6,8 @@ use sidle_format::{ActorName, Catalog, Map, Node, Number, ParamSpec, TagSet, Tem
 use super::form::*;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Knock, Run,
-    Samples, Signals, Tail, Toucher, Turns,
+    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Journey, Knock,
+    Run, Samples, Signals, Tail, Toucher, Turns,
 };
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
@@ -302,6 +302,7 @@ fn blackboard<'a>(
         last_moved,
         course,
         drift,
+        journey,
         birth: _,
     } = blackboard;
     let clock = |&Elapsed { ticks, steps, seed: _ }| SavedClock { ticks, steps };
@@ -335,5 +336,18 @@ fn blackboard<'a>(
         last_moved: *last_moved,
         course: *course,
         drift: *drift,
+        journey: journey.as_deref().and_then(
+            |&Journey { goal, priority, is_resting, retry_in, was_refused, detour_from }| {
+                Some(SavedJourney {
+                    goal: goal?.cell,
+                    goal_is_actor: goal?.is_actor,
+                    priority,
+                    is_resting,
+                    retry_in,
+                    was_refused,
+                    detour_from,
+                })
+            },
+        ),
     }
 }

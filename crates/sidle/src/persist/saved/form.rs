@@ -194,6 +194,17 @@ pub(crate) struct SavedKnock {
     pub ticks: u32,
 }
 
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedJourney {
+    pub goal: IVec2,
+    pub goal_is_actor: bool,
+    pub priority: u8,
+    pub is_resting: bool,
+    pub retry_in: u8,
+    pub was_refused: bool,
+    pub detour_from: Option<IVec2>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SavedTail {
     pub segments: VecDeque<Segment>,
@@ -216,6 +227,7 @@ pub(crate) struct SavedBlackboard<'a> {
     pub last_moved: Option<Compass>,
     pub course: Vec2,
     pub drift: f32,
+    pub journey: Option<SavedJourney>,
     pub leftover: u32,
     /// In ticks.
     pub age: u32,

@@ -13,8 +13,9 @@ use super::identity::{Counterpart, counterparts};
 use super::shift::Shift;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Facts, Knock,
-    Location, Momentum, Pose, Run, Samples, Segment, Stride, Tail, TileEdits, Toucher, Turns,
+    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Facts, Goal,
+    Journey, Knock, Location, Momentum, Pose, Run, Samples, Segment, Stride, Tail, TileEdits,
+    Toucher, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
 use crate::world::room::eviction::walls_on;
@@ -365,6 +366,27 @@ impl Importer<'_> {
         tail
     }
 
+    fn journey(&self, saved: SavedJourney) -> Journey {
+        let SavedJourney {
+            goal,
+            goal_is_actor,
+            priority,
+            is_resting,
+            retry_in,
+            was_refused,
+            detour_from,
+        } = saved;
+        let shifted = |cell: IVec2| cell_of(self.shift.apply(cell.as_vec2()));
+        Journey {
+            goal: Some(Goal { cell: shifted(goal), is_actor: goal_is_actor }),
+            priority,
+            is_resting,
+            retry_in,
+            was_refused,
+            detour_from: detour_from.map(shifted),
+        }
+    }
+
     fn blackboard(
         &self,
         saved: &SavedBlackboard,
@@ -416,6 +438,7 @@ impl Importer<'_> {
             last_moved: saved.last_moved,
             course: saved.course,
             drift: saved.drift,
+            journey: saved.journey.map(|journey| Box::new(self.journey(journey))),
             birth: fresh.birth,
         }
     }

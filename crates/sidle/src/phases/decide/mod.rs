@@ -4,9 +4,9 @@
 
 mod avoidance;
 mod drives;
+mod give_way;
 mod parting;
 mod rates;
-
 mod steps;
 mod turning;
 
@@ -16,6 +16,7 @@ use glam::Vec2;
 use sidle_format::Move;
 
 use self::avoidance::{Agent, Avoidance};
+use self::give_way::GiveWay;
 use super::Runner;
 use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{
@@ -66,6 +67,8 @@ struct Pending {
     /// The bodies on `Path`, whose intents avoidance may change.
     agents: Vec<Agent>,
     attached: Vec<Attached>,
+    /// A step is due that may have to give way.
+    any_journey: bool,
 }
 
 type Appliers =
@@ -78,11 +81,12 @@ pub(crate) struct Decide {
     /// One for each piece of work that threads may share.
     pending: Vec<Pending>,
     avoidance: Avoidance,
+    give_way: GiveWay,
 }
 
 impl Runner for Decide {
     fn run(&mut self, world: &mut World) {
-        let Self { deciders, appliers, pending, avoidance } = self;
+        let Self { deciders, appliers, pending, avoidance, give_way } = self;
 
         let Ok(mut params) = deciders.get_mut(world) else { return };
         if params.access.has_profiles() {
@@ -90,7 +94,7 @@ impl Runner for Decide {
             let Ok(fetched) = deciders.get_mut(world) else { return };
             params = fetched;
         }
-        choose(params, pending, avoidance);
+        choose(params, pending, avoidance, give_way);
         if pending.iter().all(|pending| pending.facings.is_empty() && pending.physiques.is_empty())
         {
             return;
@@ -115,6 +119,7 @@ fn choose(
     DecideParams { mut access, mut steppers, mut drivers, mut journal }: DecideParams,
     pending: &mut Vec<Pending>,
     avoidance: &mut Avoidance,
+    give_way: &mut GiveWay,
 ) {
     let mut world = access.open();
     world.uncounted = Uncounted::IN_DECIDE;
@@ -129,6 +134,11 @@ fn choose(
 
     if steps::decide(&world, &mut steppers, pending) {
         world.space.colliders.refresh(world.queries, world.library);
+    }
+    world.space.followers.clear();
+    let mut gave_way = None;
+    if pending.iter_mut().fold(false, |any, it| any | std::mem::take(&mut it.any_journey)) {
+        gave_way = give_way.run(&mut world, &mut steppers, &drivers, journal.followed());
     }
     drives::decide(&world, &mut drivers, pending);
     avoidance.run(&world, &mut drivers, &steppers, pending);
@@ -163,11 +173,14 @@ fn choose(
                 journal.note(Note::Knocked(knock.direction));
             } else if facts.has(Facts::STEPPING) {
                 journal.note(Note::Tried(world.library.mode(actor.mode).tries(&stride).collect()));
-            } else if *clock == Clock::WAITING {
+            } else if *clock == Clock::WAITING && gave_way.is_none() {
                 journal.note(Note::NoDirection);
             } else if pace.is_some_and(|place| blackboard.and_then(|it| it.sample(place)).is_none())
             {
                 journal.note(Note::MoveLacksTarget);
+            }
+            if let Some(note) = gave_way {
+                journal.note(note);
             }
         } else if let Ok((_, actor, intent, _, _, mut facts, _, knock, ..)) =
             drivers.get_mut(followed)

@@ -11,6 +11,19 @@ use crate::model::{Blackboard, ModeId, Rate, Stride};
 pub(super) struct Rates([Option<(ModeId, Number, Rate)>; 16]);
 
 impl Rates {
+    /// For any mode, whether or not its rate varies.
+    #[inline]
+    pub fn current(
+        &mut self,
+        id: ModeId,
+        stride: &Stride,
+        blackboard: Option<&Blackboard>,
+        world: &WorldView,
+    ) -> Rate {
+        let mode = world.library.mode(id);
+        if mode.rate_varies { self.of(id, stride, blackboard, world) } else { mode.rate }
+    }
+
     #[inline]
     pub fn of(
         &mut self,

@@ -167,13 +167,20 @@ fn think(batch: &mut Batch, strides: &mut [Stride], pending: &mut Pending) -> Ro
     let due = members & RowMask::of(batch.rows.facts, Facts::STEPPING);
     let mut lists = [Directions::NONE; RowMask::ROWS];
     if let Move::Step { heading, diagonal, .. } = &*mode.movement {
-        batch.add_directions(heading, *diagonal, due, &mut lists);
+        match mode.gives_way {
+            true => batch.set_out(heading, *diagonal, due, &mut lists),
+            false => batch.add_directions(heading, *diagonal, due, &mut lists),
+        }
     }
-    batch.take_lacking().for_each(|row| lists[row] = Directions::NONE);
+    for row in batch.take_lacking() {
+        lists[row] = Directions::NONE;
+        batch.aim(row, None);
+    }
     let stepping = members.such_that(|row| {
         strides[row].tries = lists[row];
         !lists[row].is_empty()
     });
+    pending.any_journey |= mode.gives_way && !stepping.is_empty();
     steer::spend_presses(batch, stepping);
     if let Some(face) = mode.movement.face() {
         batch.first_directions(face, members, &mut lists);

@@ -1,0 +1,69 @@
+//! A step's directions, with a note of where `Path` is taking it, for giving way.
+
+use sidle_format::{Heading, Target, cell_of};
+
+use super::Batch;
+use crate::model::{Directions, Goal, RowMask};
+
+impl Batch<'_, '_, '_, '_> {
+    /// Sets the directions of those whose step is due, and their journeys' goals.
+    pub fn set_out(
+        &mut self,
+        heading: &Heading,
+        diagonal: bool,
+        among: RowMask,
+        lists: &mut [Directions],
+    ) {
+        match heading {
+            _ if among.is_empty() => {}
+            Heading::Path(target) => self.set_out_for(target, diagonal, among, lists),
+            Heading::If(condition, then, otherwise) => {
+                let these = self.holds(condition, among);
+                self.set_out(then, diagonal, these, lists);
+                self.set_out(otherwise, diagonal, among.without(these), lists);
+            }
+            _ => {
+                among.for_each(|row| self.aim(row, None));
+                self.add_directions(heading, diagonal, among, lists);
+            }
+        }
+    }
+
+    fn set_out_for(
+        &mut self,
+        target: &Target,
+        diagonal: bool,
+        among: RowMask,
+        lists: &mut [Directions],
+    ) {
+        // All are found first, since a `Spot` may ask for a path.
+        let goals = self.goals_of_journeys(target, among);
+        among.for_each(|row| self.aim(row, goals[row]));
+        let mobility = self.mobilities(diagonal);
+        let mut pathfinder = self.world.space.paths.pathfinder(self.world.library.map());
+        for row in among {
+            if let Some(goal) = goals[row] {
+                lists[row] = pathfinder.first_steps(mobility(row), self.cell(row), goal.cell);
+            }
+        }
+    }
+
+    fn goals_of_journeys(&self, target: &Target, among: RowMask) -> [Option<Goal>; RowMask::ROWS] {
+        let (found, mut goals) = (self.resolutions(target), [None; RowMask::ROWS]);
+        for row in among {
+            goals[row] = found(row).and_then(|found| {
+                let cell = cell_of(self.way_to(row, found.location.at)?);
+                Some(Goal { cell, is_actor: found.actor.is_some() })
+            });
+        }
+        goals
+    }
+
+    pub fn aim(&mut self, row: usize, goal: Option<Goal>) {
+        if let Some(blackboard) = self.blackboard_mut(row)
+            && (goal.is_some() || blackboard.journey.is_some())
+        {
+            blackboard.journey.get_or_insert_default().aim_at(goal);
+        }
+    }
+}

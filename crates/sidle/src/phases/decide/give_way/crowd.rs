@@ -1,0 +1,223 @@
+//! The Cell actors on `Path`, and who holds or has claimed each cell.
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+use sidle_format::{Compass, Map, Mobility, TagSet};
+use smallvec::SmallVec;
+
+use crate::model::{Directions, Goal, Journey, toward};
+
+/// What a crowd needs to know of everything but itself. An agent is known by its index.
+pub(super) trait Surroundings {
+    fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions;
+    /// Whether any actor, be it an agent or not, keeps this one out of a cell.
+    fn is_taken(&self, agent: usize, cell: IVec2) -> bool;
+    /// What keeps it out, where that is no agent.
+    fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant;
+}
+
+/// What keeps an agent out of a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Occupant {
+    Agent(usize),
+    /// Something else, which is on the move.
+    Passing,
+    /// Something else, which stays put.
+    Still,
+    /// What the agent is after.
+    Target,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Agent {
+    pub cell: IVec2,
+    pub mobility: Mobility,
+    pub tags: TagSet,
+    pub blocked_by: TagSet,
+    pub has_tail: bool,
+    /// It may step in this tick. The others are planned for too, and whoever needs one to move waits for it.
+    pub is_due: bool,
+    pub goal: Goal,
+    pub journey: Journey,
+    /// The steps that take it on its way.
+    pub wanted: Directions,
+    pub plan: Plan,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Plan {
+    pub is_made: bool,
+    pub step: Option<Compass>,
+    /// Where that leaves it.
+    pub next: IVec2,
+    /// The step can't be taken in this tick, since someone isn't ready.
+    pub is_delayed: bool,
+    /// The step is into a cell that another is leaving.
+    pub follows: bool,
+    /// Who draws it along out of a corridor. The two go together or not at all.
+    pub led_by: Option<u32>,
+    /// It asked for room that couldn't be made.
+    pub was_refused: bool,
+    pub gives_way_to: Option<u32>,
+}
+
+impl Agent {
+    #[inline]
+    pub fn covers(&self, from: IVec2, cell: IVec2) -> bool {
+        self.mobility.nearest_covered(from, cell) == cell
+    }
+
+    /// Whether it, in one cell, would share any with another agent in another.
+    #[inline]
+    pub fn overlaps(&self, at: IVec2, other: &Self, other_at: IVec2) -> bool {
+        let corner = at.max(other_at);
+        self.covers(at, corner) && other.covers(other_at, corner)
+    }
+
+    /// The cells that it would newly cover.
+    #[inline]
+    pub fn entered(&self, from: IVec2, to: IVec2) -> Entered {
+        Entered { from, to, side: self.mobility.size.into(), offset: IVec2::ZERO }
+    }
+
+    #[inline]
+    pub fn cells(&self) -> Entered {
+        self.entered(self.cell + i32::from(self.mobility.size), self.cell)
+    }
+
+    #[inline]
+    pub fn wants(&self, way: Compass) -> bool {
+        { self.wanted }.any(|wanted| wanted == way)
+    }
+
+    /// Whether it has nothing to gain by getting ahead of another, which has its goal and can go wherever it can.
+    #[inline]
+    pub fn goes_with(&self, other: &Self) -> bool {
+        let Mobility { diagonal, size, .. } = self.mobility;
+        self.goal.cell == other.goal.cell
+            && other.mobility.size <= size
+            && self.mobility == Mobility { diagonal, size, ..other.mobility }
+    }
+}
+
+/// The cells of one square that another of the same size doesn't cover.
+pub(super) struct Entered {
+    from: IVec2,
+    to: IVec2,
+    side: i32,
+    offset: IVec2,
+}
+
+impl Iterator for Entered {
+    type Item = IVec2;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<IVec2> {
+        while self.offset.y < self.side {
+            let cell = self.to + self.offset;
+            self.offset.x += 1;
+            if self.offset.x == self.side {
+                self.offset = IVec2::new(0, self.offset.y + 1);
+            }
+            if (cell - self.from).as_uvec2().max_element() >= self.side as u32 {
+                return Some(cell);
+            }
+        }
+        None
+    }
+}
+
+/// Kept from tick to tick only for its memory.
+#[derive(Default)]
+pub(super) struct Reservations {
+    /// Of several in a cell, the first.
+    pub holders: FxHashMap<IVec2, u32>,
+    /// Who means to enter each cell, or to pass it on a diagonal.
+    pub claims: FxHashMap<IVec2, u32>,
+    /// Those with a step planned, each after any whose cell it takes, but for one in each ring.
+    pub movers: Vec<u32>,
+    /// The step from each cell of each agent's detour.
+    pub detours: FxHashMap<(usize, IVec2), Compass>,
+}
+
+pub(super) struct Crowd<'a, S> {
+    pub map: &'a Map,
+    pub surroundings: S,
+    /// In actor order.
+    pub agents: &'a mut [Agent],
+    pub reservations: &'a mut Reservations,
+}
+
+impl<'a, S: Surroundings> Crowd<'a, S> {
+    pub fn new(
+        map: &'a Map,
+        surroundings: S,
+        agents: &'a mut [Agent],
+        reservations: &'a mut Reservations,
+    ) -> Self {
+        reservations.holders.clear();
+        reservations.claims.clear();
+        reservations.movers.clear();
+        reservations.detours.clear();
+        for (index, agent) in agents.iter_mut().enumerate().rev() {
+            agent.plan = Plan { next: agent.cell, ..Plan::default() };
+            for cell in agent.cells() {
+                reservations.holders.insert(cell, index as u32);
+            }
+        }
+        Self { map, surroundings, agents, reservations }
+    }
+
+    /// The other agent that keeps this one out of a cell.
+    #[inline]
+    pub fn agent_in(&self, me: usize, cell: IVec2) -> Option<usize> {
+        if !self.surroundings.is_taken(me, cell) {
+            return None;
+        }
+        let other = *self.reservations.holders.get(&cell)? as usize;
+        (other != me && self.agents[other].tags.meets(self.agents[me].blocked_by)).then_some(other)
+    }
+
+    #[inline]
+    pub fn occupant(&mut self, me: usize, cell: IVec2) -> Option<Occupant> {
+        let agent = &self.agents[me];
+        if !self.surroundings.is_taken(me, cell) || agent.covers(agent.cell, cell) {
+            return None;
+        }
+        let Goal { cell: goal, is_actor } = agent.goal;
+        Some(match self.agent_in(me, cell).map(|other| (other, &self.agents[other])) {
+            Some((_, other)) if is_actor && other.covers(other.cell, goal) => Occupant::Target,
+            Some((other, _)) => Occupant::Agent(other),
+            None if cell == goal => Occupant::Target,
+            None => self.surroundings.stranger(me, cell, goal),
+        })
+    }
+
+    /// The first steps of an agent's shortest ways from any cell.
+    #[inline]
+    pub fn first_steps(&mut self, me: usize, from: IVec2) -> Directions {
+        let agent = &self.agents[me];
+        self.surroundings.first_steps(agent.mobility, from, agent.goal.cell)
+    }
+
+    /// The same, but along its detour where it has one.
+    #[inline]
+    pub fn steps_ahead(&mut self, me: usize, from: IVec2) -> Directions {
+        let detour = self.agents[me].journey.detour_from;
+        match detour.and_then(|_| self.reservations.detours.get(&(me, from))) {
+            Some(&way) => toward(Some(way), true),
+            None => self.first_steps(me, from),
+        }
+    }
+
+    /// The cells that a diagonal step brushes past, which must be free too.
+    #[inline]
+    pub fn passed(&self, me: usize, from: IVec2, way: Compass) -> SmallVec<[IVec2; 4]> {
+        let (agent, mut cells) = (&self.agents[me], SmallVec::new());
+        if way.is_diagonal() {
+            let sides = agent.mobility.sides(self.map, from, way);
+            cells.extend(sides.flat_map(|side| agent.entered(from, side)));
+        }
+        cells
+    }
+}
