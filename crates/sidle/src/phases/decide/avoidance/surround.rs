@@ -13,6 +13,8 @@ pub(super) const RANGE: f32 = 8.0;
 const EARNEST: f32 = 5.0;
 /// The swerve for each radian that it has yet to go round.
 const GAIN: f32 = 6.0;
+/// In radii, how much further out than the nearest rival the innermost ring reaches.
+const DEPTH: f32 = 0.35;
 /// Only a heap has more in the innermost ring.
 const FULL: usize = 16;
 
@@ -53,9 +55,17 @@ pub(super) fn to_free_place<'a>(
     is_wall: impl Fn(Vec2) -> bool,
 ) -> Option<f32> {
     let outward = (me.at - me.goal) / me.distance;
-    let inner = nearby.filter(|other| other.tags.meets(me.blocked_by) && is_inside(other, me));
-    let least = inner.clone().map(|other| other.distance).reduce(smaller)?;
-    let ring = inner.filter(|other| other.distance < least + me.radius).take(FULL);
+    let rivals = nearby.filter(|other| {
+        other.tags.meets(me.blocked_by) && me.is_rival_of(other) && other.distance > other.radius
+    });
+    // Who is in the ring must not depend on where the chaser is, or a place would come and go as it moved.
+    let least = rivals.clone().map(|other| other.distance).reduce(smaller)?;
+    let rim = least + DEPTH * me.radius;
+    let outside = smaller((me.distance - rim) / (DEPTH * me.radius), 1.0);
+    if outside <= 0.0 {
+        return None;
+    }
+    let ring = rivals.filter(|other| other.distance < rim).take(FULL);
     let taken: SmallVec<[Arc; FULL]> = ring.map(|other| arc(me, other)).collect();
 
     let is_free = |way: Vec2| taken.iter().all(|arc| way.dot(arc.middle) < arc.half.x + 1e-3);
@@ -68,7 +78,7 @@ pub(super) fn to_free_place<'a>(
     let place = ends
         .filter(|&way| is_free(way) && !is_wall(me.goal + way * (least + me.radius)))
         .max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))?;
-    let swerve = smaller(place.distance(outward) * GAIN, most) * keenness(me);
+    let swerve = smaller(place.distance(outward) * GAIN, most) * keenness(me) * outside;
     Some(if place.dot(me.course.perp()) < 0.0 { -swerve } else { swerve })
 }
 
