@@ -58,7 +58,7 @@ impl Default for Radius {
     }
 }
 
-/// Leaves an actor's movement to the host, which reads its [`Intent`] or [`Stride`] after
+/// Leaves an actor's movement to the host, which reads its [`Intent`](crate::Intent) or [`Stride`](crate::Stride) after
 /// Decide, and writes its [`Pose`] before Observe.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct HostMotor;

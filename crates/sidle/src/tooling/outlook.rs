@@ -10,7 +10,7 @@ use crate::eval::{Batch, SingleActor, WorldAccess, rotated};
 use crate::model::{Blackboard, Facts, RowMask};
 use crate::world::Actor;
 
-/// An actor's aims and senses as they stand, from [`Sim::outlook`](crate::Sim::outlook).
+/// An actor's aims and senses as they stand, from [`SimTools::outlook`](super::SimTools::outlook).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outlook {
     /// Where the first target of its heading is.
