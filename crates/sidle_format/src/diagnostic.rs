@@ -8,6 +8,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::Source;
 
+const DID_YOU_MEAN: &str = "did you mean `";
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -45,6 +47,26 @@ struct Excerpt {
     position: Position,
     line: String,
     marked: Range<usize>,
+    span: Range<usize>,
+    fix: Option<Fix>,
+}
+
+/// A change to a file's text that mends a fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// The bytes to replace.
+    pub span: Range<usize>,
+    /// What takes their place.
+    pub text: String,
+}
+
+impl Fix {
+    /// The file with this change.
+    pub fn apply(&self, source: &Source) -> Source {
+        let mut text = source.text().to_owned();
+        text.replace_range(self.span.clone(), &self.text);
+        Source::new(source.path(), text)
+    }
 }
 
 impl Diagnostic {
@@ -66,6 +88,8 @@ impl Diagnostic {
             position: source.position(span.start),
             line: text[from..to].to_owned(),
             marked: span.start - from..span.end.min(to) - from,
+            span,
+            fix: None,
         };
         Self { excerpt: Some(Box::new(excerpt)), ..Self::about(source.path(), message) }
     }
@@ -73,6 +97,58 @@ impl Diagnostic {
     /// Where in the file it is, unless it is about all of it.
     pub fn position(&self) -> Option<Position> {
         self.excerpt.as_ref().map(|excerpt| excerpt.position)
+    }
+
+    /// The bytes of the file that it marks, unless it is about all of it.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.span.clone())
+    }
+
+    /// The change that its hint proposes, if that says exactly what to write. `source` is the file at fault.
+    pub fn fix(&self, source: &Source) -> Option<Fix> {
+        let Excerpt { span, fix, .. } = &**self.excerpt.as_ref()?;
+        fix.clone().or_else(|| {
+            let (_, meant) = self.hint.as_ref()?.split_once(DID_YOU_MEAN)?;
+            let (meant, _) = meant.split_once("`?")?;
+            Some(Fix { span: self.misspelt(source, span)?, text: meant.into() })
+        })
+    }
+
+    /// The first name, in the value that is marked, that the message quotes.
+    fn misspelt(&self, source: &Source, marked: &Range<usize>) -> Option<Range<usize>> {
+        let text = source.text();
+        let rest = text.get(marked.start..source.syntax().at(marked.start).span().end)?;
+        let is_name = |c: char| c.is_alphanumeric() || c == '_';
+        let find = |name: &str| {
+            let spans = rest.match_indices(name).map(|(at, _)| marked.start + at);
+            spans.map(|at| at..at + name.len()).find(|span| {
+                !text[..span.start].ends_with(is_name) && !text[span.end..].starts_with(is_name)
+            })
+        };
+        self.quoted().find_map(find)
+    }
+
+    /// The names that its message gives in quotes of any kind.
+    pub(crate) fn quoted(&self) -> impl Iterator<Item = &str> {
+        self.message.split(['`', '"']).skip(1).step_by(2).filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn fixed_by(mut self, fix: Fix) -> Self {
+        if let Some(excerpt) = &mut self.excerpt {
+            excerpt.fix = Some(fix);
+        }
+        self
+    }
+
+    /// With the fix of writing this in place of what it marks.
+    pub(crate) fn replaced_by(self, text: String) -> Self {
+        let Some(span) = self.span() else { return self };
+        self.fixed_by(Fix { span, text })
+    }
+
+    /// The same fault, at a span of another version of its file.
+    pub(crate) fn moved(self, source: &Source, span: Range<usize>) -> Self {
+        Self { excerpt: Self::at(source, span, "").excerpt, ..self }
     }
 
     /// The same fault, as a warning.
@@ -95,7 +171,7 @@ impl Diagnostic {
 pub fn suggestion<'a>(found: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let valid: Vec<&str> = valid.into_iter().collect();
     match nearest(found, valid.iter().copied()) {
-        Some(nearest) => Some(format!("did you mean `{nearest}`?")),
+        Some(nearest) => Some(format!("{DID_YOU_MEAN}{nearest}`?")),
         None => (!valid.is_empty()).then(|| choices(&valid)),
     }
 }

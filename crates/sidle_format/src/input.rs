@@ -5,7 +5,8 @@ use std::fmt;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Compass, Number};
+use crate::language::text_of;
+use crate::{ButtonId, Compass, Number};
 
 /// One thing that the player does. A direction points the stick until the next one, and counts as a press.
 #[allow(missing_docs)]
@@ -24,7 +25,7 @@ pub enum Input {
     /// The stick back in the middle.
     Release,
     /// The button with this name, for one tick.
-    Press(Box<str>),
+    Press(#[serde(deserialize_with = "text_of::<ButtonId, _>")] Box<str>),
     /// Nothing. In a turn-based level, that takes a turn as any input does.
     Wait,
 }

@@ -16,12 +16,14 @@ mod map;
 mod mobility;
 mod number;
 mod random;
+mod recovery;
 mod replay;
+pub mod schema;
 mod tags;
 mod text;
 
 pub use compass::Compass;
-pub use diagnostic::{Diagnostic, Diagnostics, Position, Severity, printable, suggestion};
+pub use diagnostic::{Diagnostic, Diagnostics, Fix, Position, Severity, printable, suggestion};
 pub use input::Input;
 pub use language::{
     Access, Action, ActorName, BehaviourId, Body, ButtonId, Call, CallId, CallKind, Color,
@@ -40,4 +42,4 @@ pub use number::Number;
 pub use random::Stream;
 pub use replay::{Claim, Expectation, Outcome, Replay, When};
 pub use tags::TagSet;
-pub use text::{Disk, FileKind, Files, MemoryFiles, Place, Source, Table};
+pub use text::{Disk, FileKind, Files, MemoryFiles, Place, Source, Table, syntax};

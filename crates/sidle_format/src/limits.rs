@@ -25,6 +25,9 @@ pub const RADIUS: i32 = 64;
 /// Cells along each side of a Cell actor.
 pub const CELL_SIZE: u8 = 8;
 
+/// Syntax errors that are reported for one file, and other errors for one load. Any more wait for these to be mended.
+pub const ERRORS: usize = 100;
+
 /// What to say when a map goes over [`MAP_SIDE`].
 pub(crate) fn too_wide(width: impl std::fmt::Display, height: impl std::fmt::Display) -> String {
     format!("the map is {width} × {height} cells, and the limit is {MAP_SIDE} × {MAP_SIDE}")

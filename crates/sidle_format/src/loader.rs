@@ -158,6 +158,10 @@ impl Loader {
         &*self.files
     }
 
+    pub(crate) fn with_files(&self, files: impl Files) -> Self {
+        Self { files: Arc::new(files), ..self.clone() }
+    }
+
     pub(crate) fn relied_on(&self, behaviour: &str) -> Option<&Path> {
         self.relied_on.get(behaviour).map(PathBuf::as_path)
     }

@@ -1,6 +1,6 @@
 //! Each word's description: its line of the manual, its children and its effects.
 
-use sidle_format::{Access, Behaviour, Loader, MemoryFiles, Node, Varies, Word};
+use sidle_format::{Access, Behaviour, Formula, Loader, MemoryFiles, Node, Varies, Word};
 
 fn behaviour(fields: &str) -> Behaviour {
     let text = format!(
@@ -24,7 +24,7 @@ fn table(words: &[Word]) -> Vec<String> {
 #[test]
 fn the_manuals_tables_are_the_words_own_descriptions() {
     let manual = include_str!("../../../docs/language.md");
-    for (kind, words) in Word::BY_KIND {
+    for (kind, words) in Word::BY_KIND.into_iter().chain([("In a formula", Formula::WORDS)]) {
         let is_header = |rows: &[&str]| {
             rows[0].starts_with(&format!("| {kind} |")) && rows[1].starts_with("|-")
         };

@@ -24,5 +24,8 @@ pub fn check_file(loader: &Loader, path: &Path) -> Review {
             }
         })
     };
-    review().unwrap_or_else(Review::from_iter)
+    review().unwrap_or_else(|first| match loader.source(path) {
+        Ok(source) => Review::from_iter(loader.errors(&source)),
+        Err(_) => Review::from_iter(first),
+    })
 }

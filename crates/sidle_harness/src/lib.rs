@@ -38,7 +38,7 @@ pub mod words;
 #[cfg(feature = "cargo-test")]
 pub use cargo_test::{replay_trials, test_replays};
 pub use check::check_file;
-pub use design::{Review, distinct, review_behaviours, review_level, review_replay};
+pub use design::{Review, cancellable, distinct, review_behaviours, review_level, review_replay};
 pub use explain::{Event, Explainer};
 pub use files::{Output, OutputKind, write_new_file};
 pub use find::{Wanted, find_files, stray_goldens};

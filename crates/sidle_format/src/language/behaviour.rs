@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Action, Body, Condition, Move, Ref, Value};
+use super::{Action, Body, CallId, Condition, Declared, Move, Param, Ref, Shared, StateId, Value};
 use crate::text::{Renamed, Version, parse_with};
 use crate::{Diagnostic, Number, Source, Table, TagSet};
 
@@ -15,9 +15,9 @@ pub(crate) struct BehaviourFile {
     #[serde(rename = "version")]
     _version: Version,
     pub extends: Option<Parents>,
-    pub start: Option<String>,
-    pub params: Table<String, Number>,
-    pub shared: Table<String, Number>,
+    pub start: Option<Ref<StateId>>,
+    pub params: Table<Declared<Param>, Number>,
+    pub shared: Table<Declared<Shared>, Number>,
     pub body: Option<Body>,
     pub tags: Option<Vec<Ref<TagSet>>>,
     pub blocked_by: Option<Vec<Ref<TagSet>>>,
@@ -27,9 +27,9 @@ pub(crate) struct BehaviourFile {
     pub movement: Option<Move>,
     pub script: Option<Vec<StageFile>>,
     pub rules: Vec<RuleFile>,
-    pub states: Table<String, StateFile>,
+    pub states: Table<Declared<StateId>, StateFile>,
     pub look: Option<Look>,
-    pub custom: Vec<String>,
+    pub custom: Vec<Declared<CallId>>,
 }
 
 impl BehaviourFile {
@@ -95,16 +95,16 @@ pub(crate) enum GotoFile {
     Previous,
 }
 
+#[derive(Deserialize)]
+pub(crate) enum GotoWord {
+    Previous,
+}
+
 impl<'de> Deserialize<'de> for GotoFile {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        enum Word {
-            Previous,
-        }
-
         // Asked for a value of any type, `ron` doesn't say which bare word it has met.
         let text = <&ron::value::RawValue>::deserialize(deserializer)?;
-        let previous = |_| text.into_rust().map(|Word::Previous| Self::Previous);
+        let previous = |_| text.into_rust().map(|GotoWord::Previous| Self::Previous);
         let goto = text.into_rust().map(Self::State).or_else(previous);
         goto.map_err(|_| {
             D::Error::custom("expected a state's name in double quotes, or `Previous`")
@@ -121,22 +121,23 @@ impl<'de> Deserialize<'de> for Parents {
         struct Names;
 
         impl<'de> Visitor<'de> for Names {
-            type Value = Vec<String>;
+            type Value = Parents;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("a behaviour's name in double quotes, or a list of them,")
             }
 
             fn visit_str<E: Error>(self, name: &str) -> Result<Self::Value, E> {
-                Ok(vec![name.to_owned()])
+                Ok(Parents(vec![name.to_owned()]))
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| list.next_element().transpose()).collect()
+                let names = std::iter::from_fn(|| list.next_element().transpose());
+                names.collect::<Result<_, _>>().map(Parents)
             }
         }
 
-        deserializer.deserialize_any(Names).map(Self)
+        deserializer.deserialize_any(Names)
     }
 }
 

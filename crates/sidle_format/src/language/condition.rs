@@ -173,13 +173,13 @@ pub enum Quantity {
     Count(Ref<TagSet>),
 }
 
+#[derive(Deserialize)]
+pub(crate) enum Counted {
+    Count(Ref<TagSet>),
+}
+
 impl<'de> Deserialize<'de> for Quantity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        enum Counted {
-            Count(Ref<TagSet>),
-        }
-
         // `ron` drops a variant's name unless it is told to expect one, so this looks twice.
         let raw = Box::<RawValue>::deserialize(deserializer)?;
         let counted = raw.into_rust().map(|Counted::Count(tag)| Self::Count(tag));

@@ -20,8 +20,11 @@ mod walk;
 mod word;
 
 pub use action::{Action, Turn};
-pub(crate) use behaviour::{BehaviourFile, GotoFile, RuleFile, StageFile, StateFile};
+pub(crate) use behaviour::{
+    BehaviourFile, GotoFile, GotoWord, Parents, RuleFile, StageFile, StateFile,
+};
 pub use behaviour::{Color, Look};
+pub(crate) use condition::Counted;
 pub use condition::{Condition, Edge, Quantity};
 pub use effects::{Access, Effects, Varies};
 pub use formula::{Formula, HeldDraw, Measure, Span, Variable, sin_cos_degrees};

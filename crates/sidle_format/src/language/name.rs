@@ -2,7 +2,10 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::ops::Deref;
 
+use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Number;
@@ -25,7 +28,22 @@ impl<Id: Default> From<&str> for Ref<Id> {
 
 impl<'de, Id: Default> Deserialize<'de> for Ref<Id> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { text: Deserialize::deserialize(deserializer)?, id: Id::default() })
+        deserializer.deserialize_str(NameVisitor(PhantomData))
+    }
+}
+
+/// Reads a name straight into its type, by which the [schema](crate::schema) knows what it names.
+struct NameVisitor<T>(PhantomData<T>);
+
+impl<T: for<'a> From<&'a str>> Visitor<'_> for NameVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<T, E> {
+        Ok(name.into())
     }
 }
 
@@ -47,6 +65,55 @@ impl<Id> fmt::Display for Ref<Id> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.text.fmt(f)
     }
+}
+
+/// A name where a file declares it. `Id` is that of a [`Ref`] to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Declared<Id>(Box<str>, PhantomData<Id>);
+
+impl<Id> From<&str> for Declared<Id> {
+    fn from(text: &str) -> Self {
+        Self(text.into(), PhantomData)
+    }
+}
+
+impl<'de, Id> Deserialize<'de> for Declared<Id> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(NameVisitor(PhantomData))
+    }
+}
+
+impl<Id> Deref for Declared<Id> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<Id> fmt::Display for Declared<Id> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Marks the name of a shared param.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shared;
+
+/// Marks the name of a behaviour that another `extends`.
+#[derive(Default)]
+pub(crate) struct ParentName;
+
+/// Marks the path of a level.
+#[derive(Default)]
+pub(crate) struct LevelPath;
+
+/// Reads the text of a [`Ref`], for a field that keeps no more than that.
+pub(crate) fn text_of<'de, Id: Default, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Box<str>, D::Error> {
+    Ref::<Id>::deserialize(deserializer).map(|name| name.text)
 }
 
 macro_rules! ids {

@@ -33,6 +33,17 @@ impl Word {
         ("Action", Action::WORDS),
     ];
 
+    /// Each argument as its signature gives it, such as `target` or `heading: Forward`.
+    pub fn arguments(&self) -> Vec<&'static str> {
+        let inside = self.signature.get(self.name.len() + 1..self.signature.len() - 1);
+        let mut depth = 0;
+        let separates = |c: char| {
+            depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+            c == ',' && depth == 0
+        };
+        inside.map_or_else(Vec::new, |inside| inside.split(separates).map(str::trim).collect())
+    }
+
     /// Its line of the manual, in Markdown.
     pub fn manual(&self) -> String {
         let limit = match self.only {

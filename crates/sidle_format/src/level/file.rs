@@ -3,36 +3,36 @@
 use glam::Vec2;
 use serde::Deserialize;
 
-use crate::language::BehaviourFile;
+use crate::language::{BehaviourFile, Declared, Shared};
 use crate::text::{Version, whole};
 use crate::{
-    ActorName, BehaviourId, Compass, Ends, Number, Param, Ref, Route, StateId, Table, TagSet,
-    Target,
+    ActorName, BehaviourId, Compass, Ends, Number, Param, Ref, Route, RouteId, StateId, Table,
+    TagSet, Target,
 };
 
 #[derive(Deserialize)]
 #[serde(rename = "Level", deny_unknown_fields)]
-pub(super) struct LevelFile {
+pub(crate) struct LevelFile {
     #[serde(rename = "version", default)]
     _version: Version,
     pub map: Option<Vec<String>>,
-    pub import: Option<ImportFile>,
+    pub(super) import: Option<ImportFile>,
     #[serde(default)]
-    pub tiles: Table<char, TileFile>,
+    pub(super) tiles: Table<char, TileFile>,
     #[serde(default)]
-    pub legend: Table<char, ActorFile>,
+    pub(super) legend: Table<char, ActorFile>,
     #[serde(default)]
-    pub actors: Vec<ActorFile>,
+    pub(super) actors: Vec<ActorFile>,
     #[serde(default, alias = "behaviors")]
-    pub behaviours: Table<String, BehaviourFile>,
+    pub behaviours: Table<Declared<BehaviourId>, BehaviourFile>,
     #[serde(default)]
-    pub routes: Table<String, Vec<Point>>,
+    pub routes: Table<Declared<RouteId>, Vec<Point>>,
     pub tick_rate: Option<Number>,
     pub turn: Option<Number>,
     #[serde(default, deserialize_with = "whole")]
     pub seed: u64,
     #[serde(default)]
-    pub shared: Table<String, Number>,
+    pub shared: Table<Declared<Shared>, Number>,
     #[serde(default)]
     pub wrap: bool,
 }
@@ -76,7 +76,7 @@ pub(super) struct ActorFile {
     #[serde(alias = "behavior")]
     pub behaviour: Ref<BehaviourId>,
     pub at: Option<Point>,
-    pub name: Option<Box<str>>,
+    pub name: Option<Declared<ActorName>>,
     #[serde(default)]
     pub facing: Compass,
     #[serde(default)]

@@ -15,9 +15,10 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use self::entries::{ActorEntries, Origins, Placed};
-use self::file::LevelFile;
+pub(crate) use self::file::LevelFile;
 pub use self::file::Point;
 use self::map_source::MapSource;
+use crate::language::Declared;
 use crate::link::{Faults, Resolver};
 use crate::text::parse;
 use crate::{
@@ -332,10 +333,10 @@ fn catalog(
     for (index, (name, behaviour)) in std::mem::take(&mut file.behaviours.0).into_iter().enumerate()
     {
         let place = top.field("behaviours").item(index);
-        resolver.put(name.clone(), behaviour, place.clone());
+        resolver.put(name.to_string(), behaviour, place.clone());
         written.push((name, place));
     }
-    let share = |(index, (name, value)): (usize, &(String, Number))| {
+    let share = |(index, (name, value)): (usize, &(Declared<_>, Number))| {
         ParamSpec::new(name, *value, top.field("shared").item(index))
     };
     let shared = file.shared.iter().enumerate().map(share).collect();

@@ -81,15 +81,14 @@ pub(super) fn read(
                             .item(y)
                             .character(x)
                             .error(format!("unknown map character {glyph:?}"));
-                        error.hint(
-                            match meanings.keys().find(|known| known.eq_ignore_ascii_case(&glyph)) {
-                                Some(known) => format!("did you mean {known:?}?"),
-                                None => {
-                                    "add it to `legend` or `tiles`; '#' is wall, and '.' is floor"
-                                        .into()
-                                }
-                            },
-                        )
+                        match meanings.keys().find(|known| known.eq_ignore_ascii_case(&glyph)) {
+                            Some(known) => error
+                                .hint(format!("did you mean {known:?}?"))
+                                .replaced_by(known.to_string()),
+                            None => error.hint(
+                                "add it to `legend` or `tiles`; '#' is wall, and '.' is floor",
+                            ),
+                        }
                     });
                 }
             }

@@ -10,7 +10,7 @@ pub(crate) struct Faults {
 
 impl Faults {
     /// Placing an error scans its file, and nobody reads a million of them.
-    const MOST: usize = 20;
+    const MOST: usize = crate::limits::ERRORS;
 
     pub fn add(&mut self, fault: impl FnOnce() -> Diagnostic) {
         if !self.is_full() {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::behaviour::NameIndex;
 use super::resolver::{Definition, Resolver};
 use super::{Behaviour, ParamSpec, State, Uses};
-use crate::language::{BehaviourFile, GotoFile};
+use crate::language::{BehaviourFile, Declared, GotoFile};
 use crate::{Body, Diagnostic, Look, Number, Place, Table, TagSet, Value, limits};
 
 const MAIN: &str = "main";
@@ -67,16 +67,18 @@ impl Inheritance {
         Ok(Self(search.finished))
     }
 
-    fn merged(
+    fn merged<Id>(
         &self,
         name: &'static str,
-        table: impl Fn(&BehaviourFile) -> &Table<String, Number>,
+        table: impl Fn(&BehaviourFile) -> &Table<Declared<Id>, Number>,
     ) -> Vec<ParamSpec> {
         let mut merged = indexmap::IndexMap::new();
         for layer in self.0.iter().rev() {
             for (index, (key, value)) in table(&layer.file).iter().enumerate() {
-                merged
-                    .insert(key, ParamSpec::new(key, *value, layer.place.field(name).item(index)));
+                merged.insert(
+                    &**key,
+                    ParamSpec::new(key, *value, layer.place.field(name).item(index)),
+                );
             }
         }
         merged.into_values().collect()
@@ -89,16 +91,16 @@ impl Inheritance {
     /// The values of shared params that a nearer layer replaces with others.
     pub fn superseded(&self) -> Vec<(Box<str>, Number)> {
         let merged = FxHashMap::from_iter(self.shared().into_iter().map(|it| (it.name, it.value)));
-        let kept = |(name, value): &&(String, Number)| merged.get(name.as_str()) == Some(value);
+        let kept = |(name, value): &&(Declared<_>, Number)| merged.get(&**name) == Some(value);
         let written = self.0[1..].iter().flat_map(|layer| layer.file.shared.iter());
         written
             .filter(|entry| !kept(entry))
-            .map(|(name, value)| (name.as_str().into(), *value))
+            .map(|(name, value)| (Box::from(&**name), *value))
             .collect()
     }
 
     pub fn custom(&self) -> Vec<String> {
-        self.0.iter().flat_map(|layer| layer.file.custom.iter().cloned()).collect()
+        self.0.iter().flat_map(|layer| layer.file.custom.iter().map(Declared::to_string)).collect()
     }
 
     /// The names of its params and states, which is all that others need in order to refer to it.
@@ -142,7 +144,7 @@ impl Inheritance {
     fn state_names(&self) -> indexmap::IndexSet<&str> {
         let files = || self.0.iter().rev().map(|layer| &*layer.file);
         let states = || files().flat_map(|file| file.states.iter());
-        let mut names: indexmap::IndexSet<&str> = states().map(|(name, _)| name.as_str()).collect();
+        let mut names: indexmap::IndexSet<&str> = states().map(|(name, _)| &**name).collect();
         // A parent without states has "main". It stays the start only for a child that speaks of it.
         let in_states = states().flat_map(|(_, state)| state.rules.iter().flatten());
         let mut gotos =
@@ -155,7 +157,7 @@ impl Inheritance {
             names.shift_insert(0, MAIN);
         }
         let has_main = files().any(|file| file.states.is_empty());
-        if let Some(start) = files().rev().find_map(|file| file.start.as_deref())
+        if let Some(start) = files().rev().find_map(|file| Some(&*file.start.as_ref()?.text))
             && (names.contains(start) || (start == MAIN && has_main))
         {
             names.shift_insert(0, start);

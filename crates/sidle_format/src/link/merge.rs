@@ -49,7 +49,7 @@ impl Inheritance {
         }
         // The outline has already put it first, if there is such a state.
         if let Some((start, place)) = layers.pick("start", |file| &file.start) {
-            scope.state(start, &place);
+            scope.state(&start.text, &place);
         }
         let mut usual = behaviour.states[0].clone();
         apply_overrides(

@@ -73,14 +73,14 @@ impl<'a> Scope<'a> {
                     behaviour.params.iter().chain(visible.map(|index| &catalog.shared[index]));
                 let error = place.error(format!("unknown param `{param}`"));
                 let error = error.hint(format!("declare it: `params: {{ \"{param}\": 1 }}`"));
-                let call = format!("{param}(");
-                if let Some(function) = Formula::FUNCTIONS.iter().find(|it| it.starts_with(&call))
+                if let Some(function) = Formula::functions().find(|it| *it.name == *param.text)
                     && place.is_embedded()
                 {
-                    return error.hint(format!("declare it under `params`, or write `{function}`"));
+                    let call = function.signature;
+                    return error.hint(format!("declare it under `params`, or write `{call}`"));
                 }
                 let known = Vec::from_iter(known.map(|param| &*param.name));
-                let built_in = nearest(&param.text, Formula::NAMES.into_iter());
+                let built_in = nearest(&param.text, Formula::names());
                 let is_slip = |name: &&str| strsim::damerau_levenshtein(name, &param.text) <= 1;
                 error.suggest(&param.text, known.into_iter().chain(built_in.filter(is_slip)))
             });

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use super::{Outcome, Replay, Whole};
 use crate::link::{Faults, Scope};
 use crate::{
-    ActorName, BehaviourId, Compass, Condition, Diagnostics, Level, Number, Place, Point, Probe,
-    Table,
+    ActorName, BehaviourId, Compass, Condition, Diagnostics, Level, Number, Param, Place, Point,
+    Probe, Ref, StateId, Table,
 };
 
 /// One thing that should be so. An entry of `expect` with several fields makes several.
@@ -66,15 +66,15 @@ pub enum Claim {
 #[serde(rename = "Expect", deny_unknown_fields)]
 pub(super) struct ExpectFile {
     tick: Option<Whole<u32>>,
-    actor: Option<Box<str>>,
+    actor: Option<Ref<ActorName>>,
     at: Option<Point>,
     within: Option<Number>,
     height: Option<Number>,
     facing: Option<Compass>,
-    state: Option<Box<str>>,
+    state: Option<Ref<StateId>>,
     tail: Option<Whole<u32>>,
     #[serde(default)]
-    params: Table<Box<str>, Number>,
+    params: Table<Ref<Param>, Number>,
     holds: Option<Condition>,
     never: Option<Condition>,
     eventually: Option<Condition>,
@@ -111,8 +111,9 @@ impl ExpectFile {
         level: &mut Level,
         faults: &mut Faults,
     ) -> Vec<Expectation> {
-        if let Some((behaviour, state)) = behaviour.zip(self.state.as_deref()) {
-            Scope::new(level.catalog_mut(), behaviour, faults).state(state, &place.field("state"));
+        if let Some((behaviour, state)) = behaviour.zip(self.state.as_ref()) {
+            Scope::new(level.catalog_mut(), behaviour, faults)
+                .state(&state.text, &place.field("state"));
         }
         let mut holds = |condition: Option<Condition>, field| {
             let condition = condition?;
@@ -132,7 +133,7 @@ impl ExpectFile {
             ("at", now, self.at.map(|at| Claim::At { at, within })),
             ("height", now, self.height.map(|height| Claim::Height { height, within })),
             ("facing", now, self.facing.map(Claim::Facing)),
-            ("state", now, self.state.map(Claim::State)),
+            ("state", now, self.state.map(|state| Claim::State(state.text))),
             ("tail", now, self.tail.map(|tail| Claim::Tail(tail.0))),
             ("holds", now, holds(self.holds, "holds")),
             ("never", When::Never { from, to }, holds(self.never, "never")),
@@ -141,10 +142,10 @@ impl ExpectFile {
             ("outcome", now, self.outcome.map(Claim::Outcome)),
             ("winnable", When::At(None), winnable),
         ];
-        let mut all = Vec::new();
+        let (mut all, actor) = (Vec::new(), self.actor.map(|actor| actor.text));
         for (field, when, claim) in claims {
             let personal = !matches!(field, "outcome" | "winnable");
-            let actor = self.actor.clone();
+            let actor = actor.clone();
             if claim.is_some() && actor.is_none() && personal {
                 faults.add(|| {
                     place.field(field).error(format!("`{field}` needs an `actor` to be about"))
@@ -160,9 +161,9 @@ impl ExpectFile {
         for (index, (name, value)) in self.params.0.into_iter().enumerate() {
             all.push(Expectation {
                 place: place.field("params").item(index),
-                actor: self.actor.clone(),
+                actor: actor.clone(),
                 when: now,
-                claim: Claim::Param { name, value },
+                claim: Claim::Param { name: name.text, value },
             });
         }
         all
@@ -228,7 +229,7 @@ impl ExpectFile {
 /// For each entry, the behaviour of the actor that has its name at the start, or would get it when spawned.
 fn behaviours_of(level: &Level, entries: &[ExpectFile]) -> Vec<Option<BehaviourId>> {
     let catalog = level.catalog();
-    let names = || entries.iter().map(|entry| catalog.actor_named(entry.actor.as_deref()?));
+    let names = || entries.iter().map(|entry| catalog.actor_named(&entry.actor.as_ref()?.text));
     let spawned = |name: ActorName| (name, catalog.behaviour_named(catalog.stem(name.stem)));
     let mut found: FxHashMap<_, _> = names().flatten().map(spawned).collect();
     for start in level.starts() {

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use self::expect::ExpectFile;
 pub use self::expect::{Claim, Expectation, When};
+use crate::language::LevelPath;
 use crate::text::{Version, parse, whole};
-use crate::{Diagnostic, Diagnostics, Input, Level, Loader, Place, Source};
+use crate::{Diagnostic, Diagnostics, Input, Level, Loader, Place, Ref, Source};
 
 /// How a run stands.
 #[derive(
@@ -48,10 +49,10 @@ struct Whole<T: TryFrom<u64>>(#[serde(deserialize_with = "whole", bound = "")] T
 
 #[derive(Deserialize)]
 #[serde(rename = "Replay", deny_unknown_fields)]
-struct ReplayFile {
+pub(crate) struct ReplayFile {
     #[serde(rename = "version", default)]
     _version: Version,
-    level: String,
+    level: Ref<LevelPath>,
     ticks: Option<Whole<u32>>,
     seed: Option<Whole<u64>>,
     inputs: Option<Vec<(Whole<u32>, Input)>>,
@@ -86,13 +87,13 @@ impl Replay {
         seed: Option<u64>,
     ) -> Result<Self, Diagnostics> {
         let (file, top): (ReplayFile, _) = (parse(source)?, Place::top(source));
-        let mut path = level_path(source.path(), &file.level);
+        let mut path = level_path(source.path(), &file.level.text);
         let mut bytes = loader.bytes(&path);
         // A replay that is reached through a link may name its level from where it really is.
         if bytes.is_err()
             && let Some(real) = loader.files().link_target(source.path())
         {
-            path = level_path(&real, &file.level);
+            path = level_path(&real, &file.level.text);
             bytes = loader.bytes(&path);
         }
         let bytes = bytes.map_err(|error| {

@@ -8,7 +8,7 @@ use ron::error::{Error, SpannedError};
 use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer};
 
-use super::outline::{self, Tokens};
+use super::syntax::{Flaw, FlawKind};
 use super::{labels, repair};
 use crate::diagnostic::choices;
 use crate::{Diagnostic, Number, Position, Source, limits};
@@ -29,16 +29,16 @@ pub(crate) fn parse_with<T>(
         .with_recursion_limit((limits::NESTING + 4) * RON_LEVELS_PER_NESTING);
     let read = |source: &Source| {
         options
-            .from_str_seed(&labels::blanked(source.text()), seed)
+            .from_str_seed(&labels::blanked(source), seed)
             .map_err(|error| SyntaxError::new(source, error))
     };
     read(source).map_err(|error| {
         // A file of a newer version may trip on something new before its `version` is read.
-        newer_version(source).unwrap_or_else(|| {
-            let repair = repair::hint(source, &error, &|source| read(source).err());
-            let mut diagnostic = explain(source, error);
-            diagnostic.hint = repair.or(diagnostic.hint);
-            diagnostic
+        newer_version(source).or_else(|| misleading_flaw(source, &error)).unwrap_or_else(|| {
+            match repair::find(source, &error, &|source| read(source).err()) {
+                Some((hint, fix)) => explain(source, error).hint(hint).fixed_by(fix),
+                None => explain(source, error),
+            }
         })
     })
 }
@@ -56,16 +56,35 @@ pub(super) struct SyntaxError {
 impl SyntaxError {
     fn new(source: &Source, SpannedError { code, span }: SpannedError) -> Self {
         let stop = source.offset(Position { line: span.end.line, column: span.end.col });
-        let tokens = Tokens::new(source.text(), 0);
-        let read = tokens.take_while(|token| token.start < stop).last().unwrap_or(0..0);
-        Self { code, stop, next: Tokens::new(source.text(), read.end).next(), read }
+        let read = source.syntax().token_before(stop).unwrap_or(0..0);
+        Self { code, stop, next: source.syntax().tokens_from(read.end).next(), read }
     }
 }
 
-fn newer_version(source: &Source) -> Option<Diagnostic> {
-    let value = outline::field(source.text(), 0, "version")?;
-    let refusal = Version::check(source.text()[value.clone()].parse().ok()?).err()?;
-    Some(Diagnostic::at(source, value, refusal))
+pub(super) fn newer_version(source: &Source) -> Option<Diagnostic> {
+    let value = source.syntax().top()?.field("version")?;
+    let refusal = Version::check(value.head().parse().ok()?).err()?;
+    Some(Diagnostic::at(source, value.head_span(), refusal))
+}
+
+/// A bracket or a quote that `ron` has read past, only to stumble on something sound.
+fn misleading_flaw(source: &Source, error: &SyntaxError) -> Option<Diagnostic> {
+    let Flaw { kind, at, noticed, fix } = source.syntax().flaw()?;
+    let (token, line) = (&source.text()[at.clone()], source.position(fix.span.start).line);
+    let (message, hint) = match kind {
+        FlawKind::Unterminated if error.stop > at.start && !token.starts_with('\'') => {
+            ("this string never ends".into(), "close it with `\"`".into())
+        }
+        FlawKind::Unclosed if error.next.as_ref().is_none_or(|next| next.end >= *noticed) => (
+            format!("this `{token}` is never closed"),
+            format!("add `{}` on line {line}", fix.text),
+        ),
+        FlawKind::Unopened if error.stop >= *noticed => {
+            (format!("this `{token}` is one too many"), "take it out".into())
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::at(source, at.clone(), message).hint(hint).fixed_by(fix.clone()))
 }
 
 /// The error, with the hint to give if no [repair] is found.
@@ -94,7 +113,7 @@ fn explain(source: &Source, SyntaxError { code, stop, read, next }: SyntaxError)
             }
         }
         Error::MissingStructField { field, outer } => at(
-            &unclosed(text, stop).unwrap_or(read),
+            &source.syntax().around(stop).and_then(|node| node.opener()).unwrap_or(read),
             format!("missing field `{field}`{}", of(outer)),
         ),
         Error::DuplicateStructField { field, .. } => {
@@ -112,7 +131,7 @@ fn explain(source: &Source, SyntaxError { code, stop, read, next }: SyntaxError)
         Error::ExpectedChar if read.end > stop => {
             at(&read, "expected one character between single quotes".into())
         }
-        code => match (next, unclosed(text, text.len())) {
+        code => match (next, open_bracket(source, FlawKind::Truncated)) {
             (Some(next), _) => unexpected(source, &code, read, next),
             (None, Some(open)) if code != Error::UnclosedBlockComment => {
                 at(&open, format!("the file ends before this `{}` is closed", &text[open.clone()]))
@@ -151,8 +170,8 @@ fn unexpected(source: &Source, code: &Error, read: Range<usize>, next: Range<usi
     }
     let error = Diagnostic::at(source, next.clone(), format!("{wanted}, found `{found}`"));
     match (code, found.chars().next()) {
-        (_, Some(closer @ (')' | ']' | '}')))
-            if let Some(open) = mismatched(source.text(), next.start, closer) =>
+        (_, Some(')' | ']' | '}'))
+            if let Some(open) = open_bracket(source, FlawKind::Mismatched) =>
         {
             let Position { line, column } = source.position(open.start);
             error.hint(format!(
@@ -229,15 +248,9 @@ fn joiner(word: &str) -> Option<&'static str> {
     }
 }
 
-/// The bracket that a `closer` at `at` would close, if that is of another kind.
-fn mismatched(text: &str, at: usize, closer: char) -> Option<Range<usize>> {
-    let pair = |open: &Range<usize>| format!("{}{closer}", &text[open.clone()]);
-    unclosed(text, at).filter(|open| !["()", "[]", "{}"].contains(&&*pair(open)))
-}
-
-/// The innermost bracket that is still open at `stop`.
-fn unclosed(text: &str, stop: usize) -> Option<Range<usize>> {
-    outline::open_brackets(text, stop).pop()
+/// The bracket that the file's first flaw is about, if that is of this kind.
+fn open_bracket(source: &Source, kind: FlawKind) -> Option<Range<usize>> {
+    source.syntax().flaw().filter(|flaw| flaw.kind == kind).map(|flaw| flaw.at.clone())
 }
 
 /// Leaves out the second spellings, which are accepted but not taught.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::outline::{self, Tokens};
+use super::syntax::{Node, Tree, between_quotes};
 use crate::{Diagnostic, Position, Source};
 
 /// A value in a file. Its line and column are worked out only when asked for.
@@ -103,7 +103,13 @@ impl Place {
 
     /// The value as it is written, on one line.
     pub fn text(&self) -> String {
-        outline::item_text(self.source().text(), self.span().start)
+        let Found { token, end } = self.find();
+        let text = &self.source().text()[token.start..end];
+        if end == token.end {
+            text.into()
+        } else {
+            Tree::of_file(text).root(text).one_line(0..text.len())
+        }
     }
 
     /// An error here.
@@ -128,35 +134,64 @@ impl Place {
 
     /// The value's first token.
     fn span(&self) -> Range<usize> {
-        let text = self.source().text();
-        let (outer, step) = match &*self.0 {
-            PlaceNode::Top(_) => return Tokens::new(text, 0).next().unwrap_or(0..0),
-            PlaceNode::Pinned(_, span, _) => return span.clone(),
-            PlaceNode::Inside(outer, step) => (outer, step),
-        };
-        let is_in_string = outer.is_embedded();
-        let outer = outer.span();
-        // Inside a string, single quotes stand for double ones.
-        let requoted = is_in_string.then(|| text.replace('\'', "\""));
-        let text = requoted.as_deref().unwrap_or(text);
-        let mut items = outline::items(text, outer.start);
-        let found = match *step {
-            PathStep::Field(name) => outline::field(text, outer.start, name),
-            PathStep::Item(index) => items.nth(index).map(|item| item.value),
-            PathStep::Key(index) => items.nth(index).and_then(|item| item.key),
-            PathStep::Character(index) => character(text, outer.clone(), index),
-            PathStep::Embedded(index) => character(text, outer.clone(), index).map(|first| {
-                let token = Tokens::new(text, first.start).next();
-                token.filter(|token| token.end < outer.end).unwrap_or(first)
-            }),
-        };
-        found.unwrap_or(outer)
+        self.find().token
     }
+
+    fn find(&self) -> Found {
+        let (mut place, mut steps) = (self, Vec::new());
+        loop {
+            match &*place.0 {
+                PlaceNode::Pinned(_, span, _) => return Found::token(span.clone()),
+                PlaceNode::Inside(outer, step) => {
+                    steps.insert(0, *step);
+                    place = outer;
+                }
+                PlaceNode::Top(source) => {
+                    let top = source.syntax().top();
+                    return top
+                        .map_or(Found::token(0..0), |top| follow(source.text(), top, &steps));
+                }
+            }
+        }
+    }
+}
+
+/// A value's first token, and where it ends.
+struct Found {
+    token: Range<usize>,
+    end: usize,
+}
+
+impl Found {
+    fn token(token: Range<usize>) -> Self {
+        Self { end: token.end, token }
+    }
+}
+
+/// Takes the steps from `node`, passing over any that leads to nothing that is written.
+fn follow(text: &str, node: Node, steps: &[PathStep]) -> Found {
+    let Some((step, rest)) = steps.split_first() else {
+        return Found { token: node.first_token(), end: node.span().end };
+    };
+    let inside = |inner: Option<Node>| inner.map(|inner| follow(text, inner, rest));
+    let found = match *step {
+        PathStep::Field(name) => inside(node.field(name)),
+        PathStep::Item(index) => inside(node.item(index)),
+        PathStep::Key(index) => node.item(index).and_then(Node::key_span).map(Found::token),
+        PathStep::Character(index) => character(text, node.head_span(), index).map(Found::token),
+        PathStep::Embedded(index) => between_quotes(text, node.head_span()).and_then(|formula| {
+            let first = character(text, node.head_span(), index)?;
+            let tree = Tree::of_formula(text, formula);
+            let part = Some(tree.root(text).at(first.start)).filter(|part| part.index() > 0);
+            inside(part).or(Some(Found::token(first)))
+        }),
+    };
+    found.unwrap_or_else(|| follow(text, node, rest))
 }
 
 fn character(text: &str, string: Range<usize>, index: usize) -> Option<Range<usize>> {
     let raw = text[string.clone()].starts_with('r');
-    let mut at = string.start + text[string.clone()].find('"')? + 1;
+    let mut at = between_quotes(text, string.clone())?.start;
     let length_at = |at: usize| {
         let rest = text.get(at..string.end)?;
         match rest.as_bytes() {

@@ -2,14 +2,20 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::outline;
+use super::syntax::{Node, Tree};
 use crate::{Diagnostic, Position};
 
 /// A file's path and text. Cheap to clone.
-#[derive(Clone, PartialEq)]
-pub struct Source(Arc<(PathBuf, String)>);
+#[derive(Clone)]
+pub struct Source(Arc<Contents>);
+
+struct Contents {
+    path: PathBuf,
+    text: String,
+    tree: OnceLock<Tree>,
+}
 
 /// The three kinds of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +34,7 @@ impl Source {
 
     /// Text that messages will say came from `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self(Arc::new((path.into(), text.into())))
+        Self(Arc::new(Contents { path: path.into(), text: text.into(), tree: OnceLock::new() }))
     }
 
     /// Reads UTF-8, or UTF-16 with a byte-order mark.
@@ -50,7 +56,7 @@ impl Source {
 
     /// Where it came from.
     pub fn path(&self) -> &Path {
-        &self.0.0
+        &self.0.path
     }
 
     /// Whether it is one of the behaviours built into the program.
@@ -60,7 +66,12 @@ impl Source {
 
     /// What it says.
     pub fn text(&self) -> &str {
-        &self.0.1
+        &self.0.text
+    }
+
+    /// The root of its [syntax tree](crate::syntax).
+    pub fn syntax(&self) -> Node<'_> {
+        self.0.tree.get_or_init(|| Tree::of_file(self.text())).root(self.text())
     }
 
     /// Which kind of file this is, by its name, its leading type name or its fields.
@@ -74,7 +85,7 @@ impl Source {
 
     /// The kind that its leading type name or its fields show, whatever it is called.
     pub fn stated_kind(&self) -> Option<FileKind> {
-        outline::top_words(self.text()).find_map(|word| match word {
+        self.find_top_word(|word| match word {
             "Replay" | "level" | "ticks" | "inputs" | "expect" => Some(FileKind::Replay),
             "Level" | "map" | "import" | "tiles" | "legend" | "actors" | "tick_rate" => {
                 Some(FileKind::Level)
@@ -87,7 +98,19 @@ impl Source {
 
     /// Whether this word leads the file, comments aside.
     pub(crate) fn starts_with(&self, word: &str) -> bool {
-        outline::top_words(self.text()).next() == Some(word)
+        self.find_top_word(|first| Some(first == word)) == Some(true)
+    }
+
+    /// Searches its leading word, and then the names of its top-level fields.
+    fn find_top_word<T>(&self, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let search = |root: Node| {
+            let top = root.top()?;
+            pick(top.head()).or_else(|| top.children().find_map(|field| pick(field.key()?)))
+        };
+        // The first lines nearly always tell, and a sound file needs no tree of the rest.
+        let start = &self.text()[..self.text().floor_char_boundary(1024)];
+        let start = &start[..start.rfind([':', '(']).map_or(0, |at| at + 1)];
+        search(Tree::of_file(start).root(start)).or_else(|| search(self.syntax()))
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {
@@ -102,6 +125,12 @@ impl Source {
         let line_start: usize = lines.take(position.line - 1).map(str::len).sum();
         let line = self.text()[line_start..].chars();
         line_start + line.take(position.column - 1).map(char::len_utf8).sum::<usize>()
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.path() == other.path() && self.text() == other.text()
     }
 }
 

@@ -1,6 +1,21 @@
 //! How much running a check may do. It counts work, never time, so every machine gives the same warnings.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use sidle::Map;
+
+thread_local!(static CANCELLED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) });
+
+/// Runs `review`, whose checks stop playing the level as soon as another thread sets `cancelled`.
+/// It then lacks the warnings that they would have shown.
+pub fn cancellable<T>(cancelled: &Arc<AtomicBool>, review: impl FnOnce() -> T) -> T {
+    let outer = CANCELLED.replace(Some(Arc::clone(cancelled)));
+    let result = review();
+    CANCELLED.set(outer);
+    result
+}
 
 /// Work that is left, in ticks of one actor in a crowd.
 pub(super) struct WorkBudget(usize);
@@ -34,7 +49,9 @@ impl WorkBudget {
     }
 
     fn spend(&mut self, work: usize) -> bool {
-        self.0 = self.0.saturating_sub(work);
+        let is_cancelled = CANCELLED
+            .with_borrow(|flag| flag.as_ref().is_some_and(|it| it.load(Ordering::Relaxed)));
+        self.0 = if is_cancelled { 0 } else { self.0.saturating_sub(work) };
         !self.is_spent()
     }
 }

@@ -22,6 +22,7 @@ mod usual;
 use sidle::format::{Access, Action, Behaviour, Catalog, Node, Replay};
 use sidle::{Level, TagSet};
 
+pub use self::budget::cancellable;
 pub use self::review::{Review, distinct};
 use crate::inventory::{Inventory, Nodes};
 

@@ -4,6 +4,7 @@ mod arithmetic;
 mod evaluate;
 mod parser;
 mod tokens;
+mod words;
 
 use std::hash::{Hash, Hasher};
 
@@ -126,32 +127,6 @@ enum Expression {
 impl Formula {
     /// The [`Self::sample`] of a `Step`'s `speed` or `every`.
     pub const PACE: usize = 0;
-
-    /// The names that a formula knows besides params.
-    pub const NAMES: [&str; 4] = ["time", "age", "dt", "index"];
-
-    /// Its functions, each with its arguments.
-    pub const FUNCTIONS: [&str; 19] = [
-        "min(a, b)",
-        "max(a, b)",
-        "abs(a)",
-        "clamp(a, least, most)",
-        "floor(a)",
-        "round(a)",
-        "sqrt(a)",
-        "sin(degrees)",
-        "cos(degrees)",
-        "random(a, b)",
-        "roll(a, b)",
-        "x(Player)",
-        "y(Player)",
-        "distance(Player)",
-        "speed(Player)",
-        "angle(Player)",
-        "param(Player, 'name')",
-        "count('tag')",
-        "touches('tag')",
-    ];
 
     /// Its value, if it reads nothing. `Err` holds one that is too large for a [`Number`].
     pub(crate) fn constant(&self) -> Option<Result<Number, f64>> {

@@ -6,7 +6,7 @@ use super::arithmetic::{Function, Operator};
 use super::tokens::{Kind, Token};
 use super::{Expression, Formula, Measure, Span, Variable};
 use crate::diagnostic::suggestion;
-use crate::{Diagnostic, Effects, Number, Place, Range, Ref, Source, Target, limits, text};
+use crate::{Diagnostic, Effects, Number, Place, Range, Ref, Source, Target, Word, limits, text};
 
 /// From the loosest to the tightest.
 const PRECEDENCE: [&[(&str, Operator)]; 3] = {
@@ -218,7 +218,7 @@ impl<'a> Parser<'a> {
 
     /// From just after its opening bracket.
     fn call(&mut self, name: Token) -> Parsed {
-        let Some(signature) = Formula::FUNCTIONS.into_iter().find(|it| name_of(it) == name.text)
+        let Some(&Word { signature, .. }) = Formula::functions().find(|it| it.name == name.text)
         else {
             return Err(self.unknown_function(name));
         };
@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
             "if" => Some("a comparison gives 1 or 0, so multiply by it: `3 * (hp < 5)`".into()),
             "atan2" => Some("`angle(Player)` gives a target's bearing".into()),
             param if (self.names.is_param)(param) => Some("to multiply, use `*`".into()),
-            other => suggestion(other, Formula::FUNCTIONS.map(name_of)),
+            other => suggestion(other, Formula::functions().map(|it| it.name)),
         };
         FormulaError { hint, ..FormulaError::at(name, format!("unknown function `{}`", name.text)) }
     }
@@ -334,10 +334,6 @@ impl<'a> Parser<'a> {
             }
         })
     }
-}
-
-fn name_of(signature: &str) -> &str {
-    signature.split_once('(').map_or(signature, |(name, _)| name)
 }
 
 fn number(token: Token) -> Parsed {

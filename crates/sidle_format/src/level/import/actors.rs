@@ -59,7 +59,10 @@ pub(super) fn entries(
     let mut entries = Vec::with_capacity(actors.len());
     for (&ActorObject { object, behaviour }, name) in actors.iter().zip(names(actors)) {
         match entry(object, &catalog[behaviour], pixel_grid) {
-            Ok(actor) => entries.push((ActorFile { name, ..actor }, object.place.clone())),
+            Ok(actor) => entries.push((
+                ActorFile { name: name.as_deref().map(Into::into), ..actor },
+                object.place.clone(),
+            )),
             Err(fault) => faults.add(|| fault.at(&object.place)),
         }
     }

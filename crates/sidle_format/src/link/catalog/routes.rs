@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Catalog;
+use crate::language::Declared;
 use crate::link::Faults;
 use crate::{Place, Point, Ref, RouteId, Table};
 
@@ -24,8 +25,10 @@ impl Catalog {
         route.map_or(&[], |(_, points)| points)
     }
 
-    pub(crate) fn set_routes(&mut self, routes: Table<String, Vec<Point>>) {
-        self.routes = Some(Arc::new(routes.0.into_iter().collect()));
+    pub(crate) fn set_routes(&mut self, routes: Table<Declared<RouteId>, Vec<Point>>) {
+        self.routes = Some(Arc::new(
+            routes.0.into_iter().map(|(name, points)| (name.to_string(), points)).collect(),
+        ));
     }
 
     pub(crate) fn link_route(

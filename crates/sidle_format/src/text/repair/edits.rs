@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use ron::error::Error;
 
-use super::term::{Argument, Term, is_word};
+use super::term::{Argument, Term};
 use super::{Reparse, synonyms};
-use crate::Formula;
-use crate::Source;
 use crate::diagnostic::nearest;
-use crate::text::outline::{self, Tokens, open_brackets};
+use crate::syntax::is_word;
 use crate::text::parse::{SyntaxError, usual};
+use crate::{Fix, Formula, Source};
 
 /// One value of each type, for an argument that is missing.
 const SAMPLES: [&str; 5] = ["1", "Player", "Left", "Blocked", "\"name\""];
@@ -35,9 +34,7 @@ impl Edit {
     }
 
     pub fn apply(&self, source: &Source) -> Source {
-        let mut text = source.text().to_owned();
-        text.replace_range(self.span.clone(), &self.text);
-        Source::new(source.path(), text)
+        Fix { span: self.span.clone(), text: self.text.clone() }.apply(source)
     }
 }
 
@@ -70,7 +67,7 @@ impl<'a> Editor<'a> {
             self.error.code,
             Error::ExceededRecursionLimit | Error::DuplicateStructField { .. }
         );
-        let outer = Term::around(self.file(), self.token.start).filter(|_| is_about_form);
+        let outer = Term::around(self.source, self.token.start).filter(|_| is_about_form);
         outer.and_then(|outer| self.edits_in(&outer)).unwrap_or_default()
     }
 
@@ -91,7 +88,7 @@ impl<'a> Editor<'a> {
         if let Some(edit) = self.as_formula(outer, argument) {
             return Some(vec![edit]);
         }
-        let term = Term::at(self.file(), self.token.start)?;
+        let term = Term::at(self.source, self.token.start)?;
         let is_first_token = argument.span.start == self.token.start;
         if is_first_token && outer.bracket == Some('(') {
             match (argument.key, self.fields_at(argument)) {
@@ -185,7 +182,7 @@ impl<'a> Editor<'a> {
 
     /// Completes a word that an earlier edit wrote. In the original, the error says it all.
     fn with_field(&self, field: &str) -> Vec<Edit> {
-        let term = Term::around(self.file(), self.error.read.end);
+        let term = Term::around(self.source, self.error.read.end);
         let Some(term) = term.filter(|term| !self.is_original && is_word(term.word)) else {
             return Vec::new();
         };
@@ -280,7 +277,10 @@ impl<'a> Editor<'a> {
         }
         // Names are case-sensitive, and those of the built-in tags and behaviours are in lower case.
         let quoted = format!("\"{name}\"");
-        let tokens = || Tokens::new(self.file(), 0).map(|token| &self.file()[token]);
+        let tokens = || {
+            let nodes = self.source.syntax().descendants();
+            nodes.flat_map(|node| node.key().into_iter().chain([node.head()]))
+        };
         let known = tokens().find(|&token| token == quoted);
         let known = known.or_else(|| tokens().find(|token| token.eq_ignore_ascii_case(&quoted)));
         let usual = if is_word(term.text) { quoted.to_lowercase() } else { quoted.clone() };
@@ -292,7 +292,7 @@ impl<'a> Editor<'a> {
         const OPERATORS: [&str; 9] = ["+", " - ", "*", " / ", " % ", "<", ">", "==", "!="];
         let is_call = |text: &str| {
             let mut starts =
-                Formula::FUNCTIONS.iter().flat_map(|it| it.split_inclusive('(').next());
+                Formula::functions().flat_map(|it| it.signature.split_inclusive('(').next());
             starts.any(|start| text.starts_with(start))
         };
         // The parser may have stopped inside a function's brackets.
@@ -328,7 +328,7 @@ impl<'a> Editor<'a> {
             return Vec::from_iter(any_of(outer, &outer.values()));
         }
         let lacks_brackets = self.error.code == Error::ExpectedStructLike;
-        let next = Term::at(self.file(), span.end).filter(|_| lacks_brackets);
+        let next = Term::at(self.source, span.end).filter(|_| lacks_brackets);
         let edit = match (term.bracket, next) {
             (Some('('), _) if term.arguments.is_empty() => {
                 Edit::new(span, *word).because("it takes no arguments")
@@ -345,17 +345,15 @@ impl<'a> Editor<'a> {
 
     /// Whether a name in quotes is a key somewhere in the file, as a param's is.
     fn declares(&self, quoted: &str) -> bool {
-        let tokens = || Tokens::new(self.file(), 0).map(|token| &self.file()[token]);
-        let mut triples = tokens().zip(tokens().skip(1)).zip(tokens().skip(2));
-        triples.any(|(entry, value)| entry == (quoted, ":") && value.parse::<f64>().is_ok())
+        let mut nodes = self.source.syntax().descendants();
+        nodes.any(|node| node.key() == Some(quoted) && node.head().parse::<f64>().is_ok())
     }
 
     /// The usual move for the `body` of the behaviour at hand.
     fn movement(&self) -> &'static str {
-        let file = self.file();
-        let outer = open_brackets(file, self.token.start);
-        let body = outer.iter().find_map(|open| outline::field(file, open.start, "body"));
-        if body.is_some_and(|body| &file[body] != "Cell") { "Velocity" } else { "Step" }
+        let body =
+            self.source.syntax().at(self.token.start).ancestors().find_map(|it| it.field("body"));
+        if body.is_some_and(|body| body.head() != "Cell") { "Velocity" } else { "Step" }
     }
 }
 

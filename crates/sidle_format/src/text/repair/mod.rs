@@ -14,9 +14,8 @@ use std::ops::Range;
 
 use self::edits::{Edit, Editor};
 pub(super) use self::synonyms::is_synonym;
-use super::outline::{self, Tokens};
 use super::parse::SyntaxError;
-use crate::Source;
+use crate::{Fix, Source};
 
 /// Parses a file of the kind at hand, and gives its first error.
 pub(super) type Reparse<'a> = &'a dyn Fn(&Source) -> Option<SyntaxError>;
@@ -35,8 +34,12 @@ struct EditedFile {
     edits: Vec<Edit>,
 }
 
-/// A hint that gives the form that works, by the fewest edits.
-pub(super) fn hint(source: &Source, error: &SyntaxError, reparse: Reparse) -> Option<String> {
+/// The form that works, by the fewest edits: a hint that gives it, and the change to the file.
+pub(super) fn find(
+    source: &Source,
+    error: &SyntaxError,
+    reparse: Reparse,
+) -> Option<(String, Fix)> {
     let tries = (MOST_BYTES / source.text().len().max(1)).clamp(8, 300);
     let unedited = EditedFile { source: source.clone(), changed: 0..0, edits: Vec::new() };
     let edits = Editor::new(source, error, reparse, true).edits();
@@ -47,7 +50,7 @@ pub(super) fn hint(source: &Source, error: &SyntaxError, reparse: Reparse) -> Op
         let (parent, edit) = queue.pop_front()?;
         let draft = drafts[parent].with(edit);
         let Some(error) = reparse(&draft.source).filter(|error| !draft.ends_before(error)) else {
-            return draft.hint();
+            return Some((draft.hint()?, draft.fix(source)));
         };
         if draft.edits.len() < MOST_EDITS {
             let edits = Editor::new(&draft.source, &error, reparse, false).edits();
@@ -71,13 +74,19 @@ impl EditedFile {
 
     /// Whether an error is about later text: the parser has read the comma or bracket that follows.
     fn ends_before(&self, error: &SyntaxError) -> bool {
-        let following = Tokens::new(self.source.text(), self.changed.end).next();
+        let following = self.source.syntax().tokens_from(self.changed.end).next();
         following.is_some_and(|following| error.read.start >= following.start)
     }
 
+    /// All its edits as one change to the `original`.
+    fn fix(&self, original: &Source) -> Fix {
+        let after = self.source.text().len() - self.changed.end;
+        let text = self.source.text()[self.changed.clone()].into();
+        Fix { span: self.changed.start..original.text().len() - after, text }
+    }
+
     fn hint(&self) -> Option<String> {
-        let form =
-            outline::item_text(&format!("{},", &self.source.text()[self.changed.clone()]), 0);
+        let form = self.source.syntax().one_line(self.changed.clone());
         let is_short = form.len() <= LONGEST_FORM;
         let first = self.edits.first()?;
         if let Some(word) = first.new_name.filter(|_| self.edits.len() == 1 || !is_short) {

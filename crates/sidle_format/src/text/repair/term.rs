@@ -1,8 +1,9 @@
-//! A word and its arguments, found by brackets and commas in text that may not parse.
+//! A node of the syntax tree as the text that edits are made of: a word and its arguments.
 
 use std::ops::Range;
 
-use crate::text::outline::{Tokens, closes, open_brackets, opens};
+use crate::Source;
+use crate::syntax::Node;
 
 /// `Word(a, key: b)`, a token on its own, or brackets with no word before them.
 #[derive(Clone)]
@@ -16,7 +17,7 @@ pub(super) struct Term<'a> {
     pub arguments: Vec<Argument<'a>>,
 }
 
-/// One item between brackets.
+/// All that stands between two commas.
 #[derive(Clone)]
 pub(super) struct Argument<'a> {
     /// With its key.
@@ -26,30 +27,40 @@ pub(super) struct Argument<'a> {
 }
 
 impl<'a> Term<'a> {
-    /// The term that starts at `at`. `None` if there is none, or its brackets never close.
-    pub fn at(file: &'a str, at: usize) -> Option<Self> {
-        let mut tokens = Tokens::new(file, at).peekable();
-        let start = tokens.peek()?.start;
-        let word = tokens.next_if(|token| !opens(&file[token.clone()]));
-        let word = word.map_or("", |word| &file[word]);
-        if closes(word) || matches!(word, "," | ":") {
-            return None;
+    /// The term that starts with the first token from `at` on. `None` if there is none, or its brackets never close.
+    pub fn at(source: &'a Source, at: usize) -> Option<Self> {
+        let token = source.syntax().tokens_from(at).next()?;
+        let node = source.syntax().at(token.start);
+        if node.key_span().as_ref() == Some(&token) {
+            let text = &source.text()[token.clone()];
+            return Some(Self { span: token, text, word: text, bracket: None, arguments: vec![] });
         }
-        let takes_brackets = word.is_empty() || is_word(word);
-        let open = tokens.next_if(|token| takes_brackets && opens(&file[token.clone()]));
-        let (arguments, end) = match open {
-            Some(_) => arguments(file, tokens)?,
-            None => (Vec::new(), start + word.len()),
-        };
-        let bracket = open.and_then(|open| file[open].chars().next());
-        Some(Self { span: start..end, text: &file[start..end], word, bracket, arguments })
+        Self::of(source.text(), node).filter(|term| term.span.start == token.start)
     }
 
     /// The innermost term whose brackets are open at `at`.
-    pub fn around(file: &'a str, at: usize) -> Option<Self> {
-        let open = open_brackets(file, at).pop()?;
-        let before = Tokens::new(file, 0).take_while(|token| token.start < open.start).last();
-        Self::at(file, before.filter(|token| is_word(&file[token.clone()])).unwrap_or(open).start)
+    pub fn around(source: &'a Source, at: usize) -> Option<Self> {
+        Self::of(source.text(), source.syntax().around(at)?)
+    }
+
+    fn of(file: &'a str, node: Node<'a>) -> Option<Self> {
+        let argument = |parts: &[Node]| {
+            let (first, end) = (parts[0], parts[parts.len() - 1].span().end);
+            let key = first.key_span().map(|key| &file[key]);
+            Argument { span: first.start()..end, key, value: &file[first.span().start..end] }
+        };
+        let children = Vec::from_iter(node.children());
+        let is_whole = node.index() > 0 && node.is_closed() == node.bracket().is_some();
+        is_whole.then(|| Self {
+            span: node.span(),
+            text: &file[node.span()],
+            word: node.head(),
+            bracket: node.bracket(),
+            arguments: children
+                .chunk_by(|a, b| a.position() == b.position())
+                .map(argument)
+                .collect(),
+        })
     }
 
     /// The values of its arguments, without their keys.
@@ -68,42 +79,4 @@ impl<'a> Term<'a> {
         let before = &self.text[..span.start - self.span.start];
         [before, text, &self.text[span.end - self.span.start..]].concat()
     }
-}
-
-/// Reads up to the closing bracket, and gives where that ends.
-fn arguments<'a>(
-    file: &'a str,
-    tokens: impl Iterator<Item = Range<usize>>,
-) -> Option<(Vec<Argument<'a>>, usize)> {
-    let mut arguments = Vec::new();
-    let mut item = Vec::<Range<usize>>::new();
-    let mut depth = 0_usize;
-    for token in tokens {
-        let text = &file[token.clone()];
-        if depth > 0 || !(text == "," || closes(text)) {
-            depth = depth + usize::from(opens(text)) - usize::from(closes(text));
-            item.push(token);
-            continue;
-        }
-        if let Some((first, last)) = item.first().zip(item.last()) {
-            let (key, value) = match &item[..] {
-                [key, colon, value, ..] if &file[colon.clone()] == ":" => (Some(key), value),
-                _ => (None, first),
-            };
-            arguments.push(Argument {
-                span: first.start..last.end,
-                key: key.map(|key| &file[key.clone()]),
-                value: &file[value.start..last.end],
-            });
-        }
-        if closes(text) {
-            return Some((arguments, token.end));
-        }
-        item.clear();
-    }
-    None
-}
-
-pub(super) fn is_word(token: &str) -> bool {
-    token.trim_start_matches('!').starts_with(char::is_alphabetic) && !token.contains('"')
 }
