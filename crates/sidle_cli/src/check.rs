@@ -33,8 +33,9 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result {
         let found = find_files(&self.paths, Wanted::Everything);
+        let loader = Loader::default().batch();
         let faults = in_parallel(&found, "files", |path| match path {
-            Ok(path) => check_file(&Loader::default(), path),
+            Ok(path) => check_file(&loader(), path),
             Err(fault) => Review::from_iter([fault.clone()]),
         });
         let faults = Review::from_iter(faults).faults();

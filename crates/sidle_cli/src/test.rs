@@ -53,9 +53,10 @@ impl Test {
         let found = find_files(&self.paths, Wanted::Replays);
         let replays = Vec::from_iter(found.iter().flatten().cloned());
         let report = self.junit.as_deref().map(|path| open_report(path, &replays)).transpose()?;
+        let loader = Loader::default().batch();
         let (results, inputs): (Vec<_>, Vec<_>) = in_parallel(&found, "replays", |path| {
             let began = Instant::now();
-            let loader = Loader::default();
+            let loader = loader();
             let trial = path.clone().map_err(Into::into).and_then(|path| self.run(&loader, &path));
             ((trial, began.elapsed()), loader.consulted())
         })

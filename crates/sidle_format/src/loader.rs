@@ -28,7 +28,12 @@ pub struct Loader {
     pub(crate) other_built_ins: Option<OtherBuiltIns>,
     relied_on: Arc<BTreeMap<String, PathBuf>>,
     consulted: Arc<Mutex<BTreeSet<PathBuf>>>,
+    /// Kept only within a [batch](Self::batch), since a folder may change between two loads.
+    listings: Option<Arc<Listings>>,
 }
+
+/// The files that were found, by the folder, the extension and the depth of the search.
+type Listings = Mutex<BTreeMap<(PathBuf, &'static str, usize), Arc<[String]>>>;
 
 /// Stands in for the built-in behaviours, to read a level as an earlier release did.
 #[derive(Clone, Copy)]
@@ -55,7 +60,14 @@ impl Loader {
             other_built_ins: None,
             relied_on: Arc::default(),
             consulted: Arc::default(),
+            listings: None,
         }
+    }
+
+    /// For reading many files in one go: makes a loader for each, and they list no folder twice.
+    pub fn batch(self) -> impl Fn() -> Self + Sync {
+        let shared = Self { listings: Some(Arc::default()), ..self };
+        move || Self { consulted: Arc::default(), ..shared.clone() }
     }
 
     /// Overrides the seed of every level and replay, if one is given.
@@ -152,6 +164,40 @@ impl Loader {
 
     pub(crate) fn note(&self, path: &Path) {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+    }
+
+    /// The names of the behaviours in a project's folder, in order.
+    pub(crate) fn behaviours_in(&self, folder: &Path) -> Arc<[String]> {
+        const DEEPEST: usize = 4;
+        self.stems_in(folder, "ron", DEEPEST)
+    }
+
+    /// The files with this extension, down to `depth` folders inside `folder`, in order. Each is
+    /// given as the way there, with `/` between its parts and no extension.
+    pub(crate) fn stems_in(
+        &self,
+        folder: &Path,
+        extension: &'static str,
+        depth: usize,
+    ) -> Arc<[String]> {
+        let search = || {
+            let (mut stems, mut folders) = (Vec::new(), vec![(folder.to_owned(), String::new(), 0)]);
+            while let Some((folder, way, reached)) = folders.pop() {
+                for path in self.files.list(&folder).unwrap_or_default() {
+                    if path.extension().is_some_and(|found| found == extension) {
+                        stems.extend(path.file_stem().map(|it| format!("{way}{}", it.display())));
+                    } else if let Some(name) = path.file_name().filter(|_| reached < depth) {
+                        let way = format!("{way}{}/", name.display());
+                        folders.push((path, way, reached + 1));
+                    }
+                }
+            }
+            stems.sort();
+            Arc::from(stems)
+        };
+        let Some(listings) = &self.listings else { return search() };
+        let mut listings = listings.lock().unwrap_or_else(PoisonError::into_inner);
+        listings.entry((folder.to_owned(), extension, depth)).or_insert_with(search).clone()
     }
 
     pub(crate) fn files(&self) -> &dyn Files {

@@ -32,7 +32,7 @@ impl Resolver {
             above.iter().flat_map(|above| ["behaviours", "behaviors"].map(|name| above.join(name)));
         let folder = folders.find(|folder| {
             loader.note(folder);
-            loader.files().list(folder).is_some()
+            loader.files().is_folder(folder)
         });
         Self { loader: loader.clone(), folder, found: BTreeMap::new(), on_file: BTreeMap::new() }
     }
@@ -136,17 +136,9 @@ impl Resolver {
     }
 
     fn names(&self) -> Vec<String> {
-        const DEEPEST: usize = 4;
         let mut names: Vec<String> = self.found.keys().cloned().collect();
-        let mut folders: Vec<_> = self.folder.iter().map(|folder| (folder.clone(), 0)).collect();
-        while let Some((folder, depth)) = folders.pop() {
-            for path in self.loader.files().list(&folder).unwrap_or_default() {
-                if path.extension().is_some_and(|extension| extension == "ron") {
-                    names.extend(self.name_of(&path));
-                } else if depth < DEEPEST {
-                    folders.push((path, depth + 1));
-                }
-            }
+        if let Some(folder) = &self.folder {
+            names.extend(self.loader.behaviours_in(folder).iter().cloned());
         }
         names.extend(sidle_behaviours::FILES.iter().map(|(name, _)| (*name).to_owned()));
         names.sort();

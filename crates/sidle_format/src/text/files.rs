@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
@@ -14,6 +15,11 @@ pub trait Files: Send + Sync + 'static {
 
     /// The paths directly inside a folder, or `None` if it is not a folder.
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>>;
+
+    /// Whether there is such a folder. Every load asks this, so it shouldn't cost a listing.
+    fn is_folder(&self, path: &Path) -> bool {
+        self.list(path).is_some()
+    }
 
     /// The folder that holds `file`, then each one above it.
     fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
@@ -51,7 +57,13 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>> {
-        Some(fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect())
+        // `folders_above` gives the current folder as an empty path.
+        let entries = fs::read_dir(Path::new(".").join(folder)).ok()?.flatten();
+        Some(entries.map(|entry| folder.join(entry.file_name())).collect())
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        Path::new(".").join(path).is_dir()
     }
 
     fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
@@ -80,6 +92,15 @@ impl MemoryFiles {
         self.0.insert(without_dots(path.as_ref()), contents.into());
         self
     }
+
+    /// For each file under a folder, the entry of the folder that leads to it.
+    fn inside(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        let plain = without_dots(folder);
+        let after = self.0.range((Bound::Excluded(plain.clone()), Bound::Unbounded));
+        after.map_while(move |(path, _)| {
+            Some(folder.join(path.strip_prefix(&plain).ok()?.iter().next()?))
+        })
+    }
 }
 
 impl Files for MemoryFiles {
@@ -88,11 +109,13 @@ impl Files for MemoryFiles {
     }
 
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>> {
-        let inside =
-            |path: &PathBuf| Some(folder.join(path.strip_prefix(folder).ok()?.iter().next()?));
-        let mut paths: Vec<_> = self.0.keys().filter_map(inside).collect();
+        let mut paths = Vec::from_iter(self.inside(folder));
         paths.dedup();
         (!paths.is_empty()).then_some(paths)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.inside(path).next().is_some()
     }
 }
 

@@ -70,7 +70,7 @@ impl TrackedFiles {
     pub fn is_stale(&self) -> bool {
         let found = self.notes().found.clone();
         found.into_iter().any(|(path, found)| match found {
-            PathState::Folder(was) => was != Disk.list(&path).is_some(),
+            PathState::Folder(was) => was != Disk.is_folder(&path),
             _ => found != read(&path).0,
         })
     }
@@ -106,9 +106,15 @@ impl Files for TrackedFiles {
     }
 
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>> {
-        let inside = Disk.list(&self.home.join(folder));
-        self.note(self.home.join(folder), PathState::Folder(inside.is_some()));
-        Some(inside?.iter().filter_map(|path| Some(folder.join(path.file_name()?))).collect())
+        let inside = Disk.list(&self.home.join(folder))?;
+        Some(inside.iter().filter_map(|path| Some(folder.join(path.file_name()?))).collect())
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        let path = self.home.join(path);
+        let is_folder = Disk.is_folder(&path);
+        self.note(path, PathState::Folder(is_folder));
+        is_folder
     }
 
     fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
