@@ -107,6 +107,7 @@ fn next_version(
 fn apply(In(version): In<Version>, world: &mut World) {
     let Some((level, how)) = version else { return };
     let map = world.get_resource::<ActiveLevel>().and_then(|active| active.map.clone());
+    level.iter().flat_map(Level::warnings).for_each(|warning| log::warn!("{warning}"));
     let applied = level.and_then(|level| match (how, map) {
         (LevelLoaded::Started, None) => world.start_level(level),
         (LevelLoaded::Started, Some(map)) => {
@@ -145,7 +146,8 @@ impl AssetLoader for LevelLoader {
             (context.path().path().to_owned(), context.path().source().clone_owned());
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        let mut wanted = behaviour_files(self.0.get_source(&source)?.reader(), &path).await;
+        let folders = self.0.get_source(&source)?.reader();
+        let mut wanted = behaviour_files(folders, &path).await;
         let mut asked = BTreeSet::from([path.clone()]);
         let mut asset = LevelAsset { files: MemoryFiles::default().with(&path, bytes), path };
         loop {
@@ -161,6 +163,7 @@ impl AssetLoader for LevelLoader {
             let loader = Loader::new(asset.files.clone());
             asset.read(&loader).ok();
             wanted = loader.consulted();
+            wanted.extend(tiled_projects(folders, &wanted).await);
             if wanted.iter().all(|file| asked.contains(file)) {
                 return Ok(asset);
             }
@@ -189,4 +192,23 @@ async fn behaviour_files(reader: &dyn ErasedAssetReader, level: &Path) -> Vec<Pa
         }
     }
     files
+}
+
+/// Those beside or above a Tiled map among these files. The map doesn't name its project.
+async fn tiled_projects(reader: &dyn ErasedAssetReader, files: &[PathBuf]) -> Vec<PathBuf> {
+    let has = |file: &Path, extensions: &[&str]| {
+        file.extension()
+            .is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+    };
+    let maps = files.iter().filter(|file| has(file, &["tmx", "tmj", "json", "xml"]));
+    let maps =
+        Vec::from_iter(maps.map(|map| AssetPath::default().resolve(&AssetPath::from_path(map))));
+    let mut projects = Vec::new();
+    for folder in BTreeSet::from_iter(maps.iter().flat_map(|map| map.path().ancestors().skip(1))) {
+        let Ok(mut entries) = reader.read_directory(folder).await else { continue };
+        while let Some(entry) = entries.next().await {
+            projects.extend(Some(entry).filter(|entry| has(entry, &["tiled-project"])));
+        }
+    }
+    projects
 }

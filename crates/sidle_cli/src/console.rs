@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstyle::{Ansi256Color, AnsiColor, RgbColor, Style};
+use sidle::Level;
 use sidle::format::{Color, printable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -61,6 +62,11 @@ pub fn say(line: impl Display) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }
+}
+
+/// Tells what loading a level found amiss.
+pub fn warn_of(level: &Level) {
+    level.warnings().for_each(|warning| complain(format!("{warning}\n")));
 }
 
 /// Prints a line to standard error. If that fails, there is nowhere left to say so.

@@ -41,6 +41,7 @@ impl Fuzz {
     pub fn execute(self) -> Result {
         let loader = Loader::default();
         let replay = loader.replay(&self.file)?;
+        console::warn_of(&replay.level);
         let recording =
             self.output.map(|path| output::recording(&path, &replay.level, &loader)).transpose()?;
         let (runs, ticks) = (self.runs.get(), self.ticks.unwrap_or(replay.ticks));

@@ -53,6 +53,7 @@ impl Render {
         let format = picture_kind(&self.output)?;
         let loader = Loader::default().with_seed(self.seed);
         let replay = loader.replay(&self.file)?;
+        console::warn_of(&replay.level);
         let output = Output::open(&self.output, format, &loader.consulted())?;
         console::make_way_for(&self.output);
         let (session, ticks) = (Session::replaying(&replay)?, self.ticks.unwrap_or(replay.ticks));

@@ -46,6 +46,7 @@ impl Solve {
     pub fn execute(self) -> Result {
         let loader = Loader::default().with_seed(self.seed);
         let level = loader.level(&self.level)?;
+        console::warn_of(&level);
         let recording =
             self.output.map(|path| output::recording(&path, &level, &loader)).transpose()?;
         let bytes = (self.memory as usize).saturating_mul(1 << 20);

@@ -74,7 +74,8 @@ impl Test {
         if self.accept {
             Output::check(&Golden::path_for(path), OutputKind::Golden, &loader.consulted())?;
         }
-        let (mut verdict, warnings) = (verify(&replay)?, review_replay(&replay).faults());
+        let (mut verdict, mut warnings) = (verify(&replay)?, review_replay(&replay).faults());
+        warnings.retain(|warning| !verdict.unknown_classes.contains(warning));
         if self.accept {
             let golden = verdict.passed().then(|| Golden::of(&replay)).transpose()?;
             return Ok(TestResult { verdict, warnings, golden, map: None });

@@ -31,7 +31,9 @@ pub use language::{
     Node, Only, Param, Quantity, Range, Ref, Route, RouteId, SignalId, Slot, Span, StateId, StemId,
     Target, TemplateId, Turn, Value, Variable, Varies, Word, sin_cos_degrees,
 };
-pub use level::{Level, Point, Start, Template};
+#[cfg(feature = "import")]
+pub use level::{ClassContents, LayerContents, MapContents};
+pub use level::{Editor, Level, MapObject, Point, Property, Start, Template};
 pub use link::{
     Behaviour, Catalog, Goto, Observed, ParamSpec, Probe, Rule, Stage, State, Uses, Watch,
 };

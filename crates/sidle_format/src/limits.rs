@@ -6,6 +6,8 @@ pub const FILE_BYTES: u64 = 256 << 20;
 pub const MAP_SIDE: usize = 4096;
 /// Cells in all the layers of an imported map together.
 pub const LAYER_CELLS: usize = 16 * MAP_SIDE * MAP_SIDE;
+/// Points in all the routes of an imported map's actors together.
+pub const WAYPOINTS: usize = 16_000_000;
 /// Actors and tail segments together.
 pub const POPULATION: usize = 2_000_000;
 /// Bodies in one place that push one another at once. Any more are not refused, but wait for room.

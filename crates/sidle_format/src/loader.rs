@@ -181,7 +181,8 @@ impl Loader {
         depth: usize,
     ) -> Arc<[String]> {
         let search = || {
-            let (mut stems, mut folders) = (Vec::new(), vec![(folder.to_owned(), String::new(), 0)]);
+            let (mut stems, mut folders) =
+                (Vec::new(), vec![(folder.to_owned(), String::new(), 0)]);
             while let Some((folder, way, reached)) = folders.pop() {
                 for path in self.files.list(&folder).unwrap_or_default() {
                     if path.extension().is_some_and(|found| found == extension) {

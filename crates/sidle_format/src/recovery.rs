@@ -154,6 +154,10 @@ impl Files for Copies {
         self.loader.files().list(folder)
     }
 
+    fn is_folder(&self, path: &Path) -> bool {
+        self.loader.files().is_folder(path)
+    }
+
     fn folders_above(&self, file: &Path) -> Vec<PathBuf> {
         self.loader.files().folders_above(file)
     }

@@ -40,7 +40,7 @@ pub use cargo_test::{replay_trials, test_replays};
 pub use check::check_file;
 pub use design::{Review, cancellable, distinct, review_behaviours, review_level, review_replay};
 pub use explain::{Event, Explainer};
-pub use files::{Output, OutputKind, write_new_file};
+pub use files::{Output, OutputKind, way_to, write_new_file};
 pub use find::{Wanted, find_files, stray_goldens};
 pub use fuzz::{FuzzReport, FuzzSettings, Violation, fuzz};
 pub use game::{Game, Pace};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sidle::format::{Diagnostic, Expectation, When};
 use sidle::{ActorView, Input, Level, Outcome, Sim};
 
-use crate::files::{destination, real_folder_of};
+use crate::files::{destination, real_folder_of, way_to};
 use crate::find::why_not_found;
 use crate::{Output, OutputKind, Session, Violation, turns_of, words, write_new_file};
 
@@ -119,17 +119,6 @@ impl Recording {
         list(&mut text, "expect", expect);
         text + ")\n"
     }
-}
-
-/// How a replay at `replay` names this level.
-fn way_to(level: &Path, replay: &Path) -> Option<String> {
-    let level = real_folder_of(level).ok()?.join(level.file_name()?);
-    // There is no telling where a replay that goes down a pipe will be kept.
-    let way = match Output::is_stream(replay) {
-        true => level,
-        false => pathdiff::diff_paths(level, destination(replay).ok()?.parent()?)?,
-    };
-    Some(way.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// A name that no file has, for a replay of this level.

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Align, Color32, Label, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder};
+use eframe::egui::{
+    Align, Color32, Label, Layout, Rect, Response, RichText, ScrollArea, Ui, UiBuilder,
+};
 use sidle::Diagnostics;
 use sidle::format::{Diagnostic, printable};
 use sidle_harness::{Mark, MarkKind, Pace, Timeline};
@@ -11,6 +13,8 @@ use crate::theme::{self, ACCENT, BAD, FAINT, GOOD};
 
 /// How long news stays, in seconds.
 const LINGER: f64 = 4.0;
+/// How many of an imported map's warnings show.
+const WARNINGS: usize = 3;
 
 #[derive(Default)]
 pub struct Notices {
@@ -39,6 +43,11 @@ impl Notices {
                 false => "The run has stopped at a limit.",
             };
             errors(&mut top, &faults, advice);
+        } else {
+            for warning in timeline.sim().level().warnings().take(WARNINGS) {
+                pill(&mut top, &printable(&warning.message), ACCENT)
+                    .on_hover_text(warning.to_string());
+            }
         }
         if let Some((text, color)) = standing(timeline) {
             pill(&mut foot, &text, color);
@@ -61,10 +70,9 @@ pub fn errors(ui: &mut Ui, errors: &Diagnostics, advice: &str) {
     });
 }
 
-fn pill(ui: &mut Ui, text: &str, color: Color32) {
-    theme::card(color.gamma_multiply(0.6)).show(ui, |ui| {
-        ui.add(Label::new(RichText::new(text).color(color)).selectable(false));
-    });
+fn pill(ui: &mut Ui, text: &str, color: Color32) -> Response {
+    let label = Label::new(RichText::new(text).color(color)).selectable(false);
+    theme::card(color.gamma_multiply(0.6)).show(ui, |ui| ui.add(label)).inner
 }
 
 /// How the run ends, beside how it did before the latest save; or else what it is waiting for.

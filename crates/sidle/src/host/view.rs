@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Behaviour, Number, State, TagSet, Template, cell_of};
+use sidle_format::{ActorName, Behaviour, MapObject, Number, State, TagSet, Template, cell_of};
 
 use crate::compile::{Library, step_rate};
 use crate::model::{
@@ -90,6 +90,11 @@ impl<'w> ActorView<'w> {
     /// What the level says of it, unless it was spawned.
     pub fn template(&self) -> Option<&'w Template> {
         self.library.start(self.actor.id).map(|(_, template)| template)
+    }
+
+    /// The Tiled object or LDtk entity that it came from, with the game's own properties.
+    pub fn map_object(&self) -> Option<&'w MapObject> {
+        self.library.level.map_object(self.library.start(self.actor.id)?.0.name)
     }
 
     /// Who spawned it, or whom its entry's `parent` names, if that one is still in the level.

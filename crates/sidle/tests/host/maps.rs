@@ -63,3 +63,20 @@ fn its_tiles_keep_their_tags_through_a_reload() {
         assert_eq!(game.at("w").x, 2.0, "{tag}");
     }
 }
+
+#[cfg(feature = "import")]
+#[test]
+fn a_game_reads_its_own_properties_of_an_imported_actor() {
+    let map = r#"<map width="2" height="1" tilewidth="8" tileheight="8"><objectgroup><object type="Ping Pong">
+        <properties><property name="health" type="int" value="30"/></properties></object></objectgroup></map>"#;
+    let files = sidle::format::MemoryFiles::default()
+        .with("a.tmx", map)
+        .with("a.ron", r#"(import: (file: "a.tmx"))"#);
+    let mut game = Game::new(sidle::Loader::new(files).level("a.ron").unwrap());
+    game.spawn("food", 1.0, 0.0);
+    game.run(1);
+    let object = game.world.actor("ping_pong").unwrap().map_object().unwrap();
+    assert_eq!(object.class, "Ping Pong");
+    assert_eq!(object.property("health").and_then(|it| it.as_number()), Some(30.0));
+    assert!(game.world.actor("food").unwrap().map_object().is_none());
+}

@@ -105,7 +105,7 @@ fn all_things(file: &Path) -> Level {
     let name = file.file_name().unwrap();
     let level = format!(
         r#"(import: (file: {name:?}), behaviours: {{
-            "thing": (blocked_by: [], params: {{ "property": 0, "spawncount": 0 }}) }})"#
+            "thing": (blocked_by: []) }})"#
     );
     let loader = Loader::new(store.with(name, text).with("level.ron", level));
     loader.level("level.ron").unwrap_or_else(|errors| panic!("{errors}"))
@@ -137,9 +137,7 @@ fn every_ldtk_layer_has_its_cells_and_its_entities() {
                 assert_eq!(loaded.map().size(), pair(&layer["width"], &layer["height"]), "{layer}");
                 assert_eq!(layer["non_empty_cells"], walls(&loaded).len(), "{layer}");
             }
-            let kinds = entities
-                .keys()
-                .map(|class| format!("{class:?}: (blocked_by: [], params: {NUMBERS}),"));
+            let kinds = entities.keys().map(|class| format!("{class:?}: (blocked_by: []),"));
             let loaded =
                 import(&file, &pick, &format!("behaviours: {{ {} }}", kinds.collect::<String>()))
                     .unwrap();
@@ -156,5 +154,21 @@ fn every_ldtk_layer_has_its_cells_and_its_entities() {
     }
 }
 
-/// The numeric fields that the samples' entities have.
-const NUMBERS: &str = r#"{ "Float": 0, "Integer": 0, "ammo": 0, "delay": 0, "intensity": 0, "life": 0, "radius": 0 }"#;
+#[test]
+fn every_int_grid_value_is_a_part() {
+    for file in files("ldtk", "ldtk", 3) {
+        for level in list(&entry(&file)["levels"]) {
+            for layer in list(&level["layers"]) {
+                for (value, count) in layer["values"].as_object().into_iter().flatten() {
+                    let part = format!("{}:{value}", layer["name"].as_str().unwrap());
+                    let options = format!("level: {}, walls: [{part:?}]", level["name"]);
+                    assert_eq!(
+                        *count,
+                        walls(&import(&file, &options, "").unwrap()).len(),
+                        "{part}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -92,6 +92,7 @@ impl Run {
 
     /// Runs to the end, or until `stop` says so, and prints what was asked for.
     fn once(&self, replay: &Replay, stop: &dyn Fn() -> bool) -> Result<()> {
+        console::warn_of(&replay.level);
         let ticks = self.ticks.unwrap_or(replay.ticks);
         let runner = Runner { session: Session::replaying(replay)?, ticks, stop };
         if self.json {

@@ -1,5 +1,6 @@
 //! The program as a user runs it, in a project that `sidle new` has made.
 
+mod from_map;
 mod outputs;
 
 use std::fs;

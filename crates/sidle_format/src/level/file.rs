@@ -41,9 +41,11 @@ pub(crate) struct LevelFile {
 impl LevelFile {
     /// Whether a character has a meaning in this level's map.
     pub fn knows(&self, glyph: char) -> bool {
-        let tiles = self.tiles.iter().map(|(known, _)| known);
-        let mut known = tiles.chain(self.legend.iter().map(|(known, _)| known));
-        matches!(glyph, '#' | '.' | ' ') || known.any(|&known| known == glyph)
+        self.has_tile(glyph) || self.legend.iter().any(|&(known, _)| known == glyph)
+    }
+
+    pub fn has_tile(&self, glyph: char) -> bool {
+        matches!(glyph, '#' | '.' | ' ') || self.tiles.iter().any(|&(known, _)| known == glyph)
     }
 }
 
@@ -56,7 +58,12 @@ pub(super) struct ImportFile {
     pub walls: Vec<String>,
     #[serde(default)]
     pub layers: Table<String, char>,
+    #[serde(default)]
+    pub objects: Table<String, ActorFile>,
+    #[serde(default)]
+    pub ignore: Vec<String>,
     pub level: Option<String>,
+    pub project: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -69,22 +76,20 @@ pub(super) struct TileFile {
     pub speed: Option<Number>,
 }
 
-/// An entry of `actors` or of `legend`.
-#[derive(Default, Deserialize)]
+/// An entry of `actors`, of `legend`, or of an import's `objects`.
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename = "Actor", deny_unknown_fields)]
 pub(super) struct ActorFile {
     #[serde(alias = "behavior")]
     pub behaviour: Ref<BehaviourId>,
     pub at: Option<Point>,
     pub name: Option<Declared<ActorName>>,
-    #[serde(default)]
-    pub facing: Compass,
+    pub facing: Option<Compass>,
     #[serde(default)]
     pub params: Table<Ref<Param>, Number>,
     #[serde(default)]
     pub route: Route<Point>,
-    #[serde(default)]
-    pub ends: Ends,
+    pub ends: Option<Ends>,
     pub parent: Option<Ref<ActorName>>,
     pub state: Option<Ref<StateId>>,
     pub player: Option<Box<Target>>,

@@ -71,12 +71,13 @@ pub(super) fn check(level: &Level, footprints: &[Footprint], faults: &mut Faults
                         format!("in the tile {:?} at ({x}, {y}), which blocks it", tile.glyph)
                     }
                 };
-                let error =
-                    level.place_of(start).error(format!("`{}` starts {trouble}", name(start)));
+                let place = level.place_of(start);
+                let error = place.error(format!("`{}` starts {trouble}", name(start)));
+                let move_it = level.editor_of(&place).map_or("move it".into(), |_| level.how_to_move(&place));
                 match footprint(start).radius.filter(|_| cell != cell_of(at)) {
-                    Some(radius) => error.hint(format!("it is at ({}, {}), and its radius of {radius} reaches that far; move it, or make it smaller", at.x, at.y)),
-                    None if cell != cell_of(at) => error.hint(format!("it covers {size} × {size} cells, with ({}, {}) at the top left; move it", at.x, at.y, size = footprint(start).size)),
-                    None => error.hint("move it; a position is (column, row), counted from 0"),
+                    Some(radius) => error.hint(format!("it is at ({}, {}), and its radius of {radius} reaches that far; {move_it}, or make it smaller", at.x, at.y)),
+                    None if cell != cell_of(at) => error.hint(format!("it covers {size} × {size} cells, with ({}, {}) at the top left; {move_it}", at.x, at.y, size = footprint(start).size)),
+                    None => error.hint(level.how_to_move(&place)),
                 }
             });
         }
@@ -97,10 +98,12 @@ pub(super) fn check(level: &Level, footprints: &[Footprint], faults: &mut Faults
                     name(later),
                     name(earlier)
                 );
-                level
-                    .place_of(later)
+                let place = level.place_of(later);
+                let there = level.editor_of(&place).map(|editor| format!(" in {editor}"));
+                let there = there.unwrap_or_default();
+                place
                     .error(message)
-                    .hint("move one of them, or change `blocked_by`")
+                    .hint(format!("move one of them{there}, or change `blocked_by`"))
             });
         }
     }

@@ -5,6 +5,7 @@ mod file;
 mod footprint;
 #[cfg(feature = "import")]
 mod import;
+mod imported;
 mod map_source;
 mod rows;
 mod scatter;
@@ -17,6 +18,10 @@ use glam::Vec2;
 use self::entries::{ActorEntries, Origins, Placed};
 pub(crate) use self::file::LevelFile;
 pub use self::file::Point;
+#[cfg(feature = "import")]
+pub use self::import::{ClassContents, LayerContents, MapContents};
+use self::imported::Imported;
+pub use self::imported::{Editor, MapObject, Property};
 use self::map_source::MapSource;
 use crate::language::Declared;
 use crate::link::{Faults, Resolver};
@@ -41,6 +46,7 @@ pub struct Level {
     templates: Arc<Vec<Template>>,
     starts: Arc<Vec<Start>>,
     origins: Arc<Origins>,
+    imported: Arc<Imported>,
 }
 
 /// All that a level says about an actor but its name and place. Actors that are alike share one.
@@ -127,10 +133,12 @@ impl Level {
         let turn_ticks = file.turn.map(ticks).transpose()?;
         let map_source = MapSource::of(&mut file, &top, loader, &mut catalog, &mut faults)?;
         let drawing = rows::read(&map_source, &file, &top, &mut catalog, &mut faults);
-        let (seed, origins) =
-            (seed.unwrap_or(file.seed), Origins::new(&top, map_source.place.clone()));
+        let seed = seed.unwrap_or(file.seed);
+        let origins = Origins::new(&top, map_source.place.clone(), map_source.editor);
+        let (listed, objects) = (file.actors, map_source.objects);
+        let legend = file.legend.0.into_iter().map(|(_, actor)| actor).collect();
         let mut entries =
-            ActorEntries::link(file, map_source.objects, origins, &mut catalog, &mut faults);
+            ActorEntries::link(listed, objects, legend, origins, &mut catalog, &mut faults);
         catalog.link_pending(&mut faults);
         faults.check()?;
         entries.settle(&mut catalog, &mut faults);
@@ -142,6 +150,7 @@ impl Level {
         faults.check()?;
         let Placed { templates, footprints, starts, origins } =
             entries.place(&map, &legend_cells, seed, &catalog, &mut faults)?;
+        let imported = Arc::new(map_source.imported.named(&starts[origins.imported_starts()]));
         let (map, catalog, origins) = (Arc::new(map), Arc::new(catalog), Arc::new(origins));
         let (templates, starts) = (templates.into(), starts.into());
         let level = Self {
@@ -155,6 +164,7 @@ impl Level {
             templates,
             starts,
             origins,
+            imported,
         };
         entries::check_parents(&level, &mut faults);
         footprint::check(&level, &footprints, &mut faults);
@@ -177,7 +187,8 @@ impl Level {
             templates: Arc::default(),
             starts: Arc::default(),
             has_other_map: false,
-            origins: Arc::new(Origins::new(&place, place.clone())),
+            origins: Arc::new(Origins::new(&place, place.clone(), None)),
+            imported: Arc::default(),
             place,
         }
     }
@@ -252,7 +263,8 @@ impl Level {
     /// The same ground and behaviours, with nobody placed.
     pub fn without_actors(&self) -> Self {
         let place = Place::top(&Source::new(self.place.source().path(), ""));
-        Self { place, templates: Arc::default(), starts: Arc::default(), ..self.clone() }
+        let (templates, starts, imported) = Default::default();
+        Self { place, templates, starts, imported, ..self.clone() }
     }
 
     /// Its behaviours and names.

@@ -135,7 +135,8 @@ impl Resolver {
         }
     }
 
-    fn names(&self) -> Vec<String> {
+    /// Every behaviour that it could find, in order.
+    pub fn names(&self) -> Vec<String> {
         let mut names: Vec<String> = self.found.keys().cloned().collect();
         if let Some(folder) = &self.folder {
             names.extend(self.loader.behaviours_in(folder).iter().cloned());

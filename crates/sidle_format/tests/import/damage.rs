@@ -2,8 +2,8 @@
 
 use sidle_format::Stream;
 
-use crate::tiled::{TEMPLATE, TILESET, TMJ, tmx, zlib};
-use crate::{ldtk, load, movingai};
+use crate::tiled::{OLD_JSON, TEMPLATE, TILESET, TMJ, tmx, zlib};
+use crate::{classes, ldtk, load, movingai, parts};
 
 #[test]
 fn no_damage_to_a_file_panics() {
@@ -24,6 +24,10 @@ fn no_damage_to_a_file_panics() {
         (vec![("a.tmx", &*xml)], walls),
         (vec![("a.tmj", TMJ), ("sets/things.tsx", TILESET), ("rat.tj", TEMPLATE)], walls),
         (vec![("a.ldtk", &*project)], r#"walls: ["Fine", "Coarse"]"#),
+        (vec![("a.json", OLD_JSON)], r#"walls: ["W:shapes"]"#),
+        (vec![("a.json", ldtk::DEFINED)], r#"walls: ["Ground:solid", "Things:Gate"]"#),
+        (vec![("a.tmx", &*parts::tiles())], r#"walls: ["G:shapes", "O:shapes"]"#),
+        (vec![("a.tmx", &*xml), ("a.tiled-project", classes::PROJECT)], ""),
         (vec![("a.map", movingai::MAP)], ""),
     ] {
         load(&files, rest).unwrap();

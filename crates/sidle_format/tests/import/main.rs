@@ -1,9 +1,11 @@
 //! Maps from other programs, on small files that a reader can follow.
 #![cfg(feature = "import")]
 
+mod classes;
 mod damage;
 mod ldtk;
 mod movingai;
+mod parts;
 mod tiled;
 
 use sidle_format::{Diagnostics, Level, Loader, MemoryFiles};
@@ -37,6 +39,22 @@ fn actors(level: &Level) -> Vec<String> {
         )
     };
     level.starts().iter().map(describe).collect()
+}
+
+fn routes(level: &Level) -> Vec<String> {
+    let route = |start: &sidle_format::Start| {
+        let points = level.templates()[start.template.index()].route.iter();
+        Vec::from_iter(points.map(ToString::to_string)).join(" ")
+    };
+    level.starts().iter().map(route).collect()
+}
+
+/// It has one warning, with all these words, or none if there are none.
+#[track_caller]
+fn warns(level: &Level, words: &[&str]) {
+    let warnings = Vec::from_iter(level.warnings().map(ToString::to_string));
+    assert_eq!(warnings.len(), words.len().min(1), "{}", warnings.join("\n"));
+    words.iter().for_each(|word| assert!(warnings[0].contains(word), "{word:?}:\n{}", warnings[0]));
 }
 
 #[track_caller]

@@ -3,7 +3,7 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sidle_format::{Compass, Diagnostics, Level};
 
-use crate::{actors, load, refuses, rows};
+use crate::{actors, load, refuses, routes, rows, warns};
 
 /// Four cells by two, of ten pixels each.
 pub fn tmx(inside: &str) -> String {
@@ -12,13 +12,13 @@ pub fn tmx(inside: &str) -> String {
     )
 }
 
-fn layer(name: &str, cells: &str) -> String {
+pub fn layer(name: &str, cells: &str) -> String {
     format!(
         r#"<layer name="{name}" width="4" height="2"><data encoding="csv">{cells}</data></layer>"#
     )
 }
 
-fn with_objects(objects: &str, rest: &str) -> Result<Level, Diagnostics> {
+pub fn with_objects(objects: &str, rest: &str) -> Result<Level, Diagnostics> {
     let walls = layer("W", "0,0,0,1,0,0,0,0");
     let map = tmx(&format!("{walls}<objectgroup name=\"O\">\n{objects}</objectgroup>"));
     load(&[("a.tmx", &map)], &format!(r#"walls: ["W"], {rest}"#))
@@ -59,7 +59,9 @@ fn an_infinite_map_is_cut_to_its_tiles_and_actors_which_inherit_from_templates_a
 fn walls_are_named_by_layer_group_or_path() {
     let (one, two) = (layer("A", "1,0,0,0,0,0,0,0"), layer("A", "0,1,0,0,0,0,0,0"));
     let old = r#"<layer name="R &amp; D" width="4" height="2"><data><tile/><tile/><tile gid="3"/><tile/><tile/><tile/><tile/><tile/></data></layer>"#;
-    let map = tmx(&format!(r#"{one}<group name="G">{two}{old}</group><objectgroup name="O"/>"#));
+    let map = tmx(&format!(
+        r#"{one}<group name="G">{two}{old}</group><objectgroup name="O"/><imagelayer name="I"/>"#
+    ));
     let walls = |list: &str| load(&[("a.tmx", &map)], &format!("walls: [{list:?}]"));
     for (name, row) in [("A", "##.."), ("G", ".##."), ("G/A", ".#.."), ("R & D", "..#.")] {
         assert_eq!(rows(&walls(name).unwrap())[0], row, "{name}");
@@ -68,7 +70,7 @@ fn walls_are_named_by_layer_group_or_path() {
         walls("B"),
         &["a.ron:1:42", "unknown layer `B`", "`A`, `G` (a group), `A`, `R & D`, `O` (objects)"],
     );
-    refuses(walls("O"), &["holds objects"]);
+    refuses(walls("I"), &["holds an image"]);
 }
 
 #[test]
@@ -123,10 +125,9 @@ fn an_object_is_checked_as_a_listed_actor_is() {
     };
     let (note, place) = (r#"name="note" value="hi""#, "a.tmx:3:1: error: object `rat` (id 7): ");
     assert_eq!(actors(&rat("", r#"name="speed" value=" 2 ""#).unwrap()), ["rat (0, 0) speed=2"]);
-    refuses(rat(r#"x="35""#, note), &[place, "starts in the wall at (3, 0)"]);
-    refuses(rat(r#"x="45""#, note), &[place, "outside the map"]);
+    refuses(rat(r#"x="35""#, note), &[place, "starts in the wall at (3, 0)", "move it in Tiled"]);
+    refuses(rat(r#"x="45""#, note), &[place, "outside the map", "in Tiled"]);
     refuses(rat(r#"x="1e300""#, note), &[place, "outside the map"]);
-    refuses(rat("", r#"name="sped" type="int" value="2""#), &[place, "did you mean `speed`?"]);
     refuses(rat("", r#"name="speed" type="int" value="99""#), &[place, "out of range"]);
     refuses(rat("", r#"name="speed" value="fast""#), &[place, "must be a number"]);
     refuses(rat("", r#"name="speed" type="float" value="NaN""#), &[place, "must be a number"]);
@@ -185,4 +186,92 @@ fn objects_cannot_multiply_a_template_beyond_the_size_of_a_file() {
         load(&[("a.tmx", &map), ("big.tx", &template)], ""),
         &["a.tmx:258:1", "limit is 256 MB"],
     );
+}
+
+#[test]
+fn a_sprite_stands_where_its_feet_are_drawn() {
+    for (tileset, object, expected) in [
+        (r#"tileheight="30">"#, r#"x="10" y="20" width="10" height="30""#, "food (1, 1)"),
+        (r#"tileheight="30">"#, r#"x="10" y="20""#, "food (1, 1)"),
+        (r#"tileheight="30" objectalignment="top">"#, r#"x="15" y="-10""#, "food (1, 1)"),
+        // Lying down, it is no taller than a tile.
+        (r#"tileheight="30">"#, r#"x="0" y="0" rotation="90""#, "food (1, 0)"),
+        (r#"tileheight="10"><tileoffset x="-10" y="10"/>"#, r#"x="30" y="10""#, "food (2, 1)"),
+        // The offset grows with the sprite.
+        (
+            r#"tileheight="10"><tileoffset x="-5" y="5"/>"#,
+            r#"x="25" y="10" width="20" height="20""#,
+            "food (2, 1)",
+        ),
+        (
+            r#"tileheight="90"><tile id="0"><image width="30" height="10"/></tile>"#,
+            r#"y="10""#,
+            "food (1, 0)",
+        ),
+    ] {
+        let map = tmx(&format!(
+            r#"<tileset firstgid="1" tilewidth="10" {tileset}</tileset>
+            <objectgroup><object type="food" gid="1" {object}/></objectgroup>"#
+        ));
+        assert_eq!(
+            actors(&load(&[("a.tmx", &map)], "").unwrap()),
+            [expected],
+            "{tileset} {object}"
+        );
+    }
+    let area = r#"<object type="food" y="-10" width="10" height="30"/>"#;
+    assert_eq!(actors(&with_objects(area, "").unwrap()), ["food (0, 0)"]);
+}
+
+#[test]
+fn a_route_is_the_line_that_a_property_refers_to() {
+    let guard = |properties: &[&str]| {
+        let properties: String = properties.iter().map(|it| format!("<property {it}/>")).collect();
+        let objects = format!(
+            r#"<object type="stealth_guard" x="5" y="5"><properties>{properties}</properties></object>
+            <object id="2" name="beat" x="5" y="15"><polyline points="0,0 20,0"/></object>
+            <object id="3" x="15" y="5"><polygon points="0,0 10,0 10,10"/></object><object id="4"/>"#
+        );
+        with_objects(&objects, r#"), routes: { "far": [(3, 1)] }"#).unwrap()
+    };
+    let [two, three, door] = [("beat", 2), ("Route", 3), ("door", 4)]
+        .map(|(name, id)| format!(r#"name="{name}" type="object" value="{id}""#));
+    for (properties, route, warning) in [
+        (&[&*two, &door][..], "(0, 1) (2, 1)", &[][..]),
+        (&[&two, &three], "(1, 0) (2, 0) (2, 1)", &[]),
+        (&[r#"name="route" value="beat""#], "(0, 1) (2, 1)", &[]),
+        (&[r#"name="route" value="far""#], "(3, 1)", &[]),
+        (&[&two, &three.replace("Route", "way")], "", &["both `beat` and `way`", "in Tiled"]),
+        (&[&door.replace("door", "route")], "", &["object 4", "no such line"]),
+    ] {
+        let level = guard(properties);
+        assert_eq!(actors(&level), ["stealth_guard (0, 0)"]);
+        assert_eq!(routes(&level), [route], "{properties:?}");
+        warns(&level, warning);
+    }
+}
+
+pub const OLD_JSON: &str = r#"{"version": 1, "width": 3, "height": 1, "tilewidth": 10, "tileheight": 10, "properties": {},
+    "tilesets": [{"firstgid": 1, "tilewidth": 10, "tileheight": 10,
+        "tileproperties": {"0": {"collides": true}}, "tilepropertytypes": {"0": {"collides": "bool"}},
+        "tiles": {"1": {"type": "bush", "objectgroup": {"objects": [{"width": 10, "height": 10, "ellipse": true}]}}}}],
+    "layers": [
+        {"type": "tilelayer", "name": "W", "x": 0, "y": 0, "width": 3, "height": 1, "data": [1, 2, 3]},
+        {"type": "objectgroup", "objects": [{"type": "ping_pong", "x": 25, "y": 5,
+            "properties": {"speed": 2, "facing": "West"}, "propertytypes": {"speed": "int", "facing": "string"}}]}]}"#;
+
+#[test]
+fn json_from_before_tiled_1_2_loads() {
+    let untyped = OLD_JSON.replace("types\"", "notes\"");
+    let all_text = untyped
+        .replace("{\"collides\": true", "{\"collides\": \"true\"")
+        .replace(": 2,", ": \"2\",");
+    for text in [OLD_JSON, &untyped, &all_text] {
+        for (part, row) in [("collides", "#.."), ("bush", ".#."), ("shapes", ".#.")] {
+            let level = load(&[("a.json", text)], &format!(r#"walls: ["W:{part}"]"#)).unwrap();
+            assert_eq!(rows(&level), [row]);
+            assert_eq!(actors(&level), ["ping_pong (2, 0) speed=2"]);
+            assert_eq!(level.templates()[0].facing, Compass::West);
+        }
+    }
 }

@@ -66,8 +66,13 @@ fn parent(inventory: &Inventory, template: &Template, id: TemplateId, review: &m
         && inventory.level.starts().iter().any(|start| start.template == id)
     {
         let reason = format!("this `{}` moves by its `Parent`, but has none", behaviour.name);
-        let remedy = r#"give its entry a `parent: "name"`, or have that actor `Spawn` it"#.into();
-        review.warn(WarningKind::Lack, &inventory.level.place_of_template(id), reason, remedy);
+        let place = inventory.level.place_of_template(id);
+        let entry = match inventory.level.editor_of(&place) {
+            Some(_) => "its class's entry in the level's `objects`",
+            None => "its entry",
+        };
+        let remedy = format!(r#"give {entry} a `parent: "name"`, or have that actor `Spawn` it"#);
+        review.warn(WarningKind::Lack, &place, reason, remedy);
     }
 }
 
@@ -120,8 +125,8 @@ fn route(inventory: &Inventory, template: &Template, id: TemplateId, review: &mu
     if template.route.is_empty() && behaviour.moves().count() > 1 {
         let reason =
             format!("this `{}` makes for its `Waypoint`, but has no route", behaviour.name);
-        let remedy = "give it one, such as `route: [(1, 1), (5, 1)]`".into();
-        review.warn(WarningKind::Lack, &level.place_of_template(id), reason, remedy);
+        let place = level.place_of_template(id);
+        review.warn(WarningKind::Lack, &place, reason, level.how_to_give_a_route(&place).into());
     }
     // The other headings may be meant only to get near.
     let points =
@@ -133,13 +138,8 @@ fn route(inventory: &Inventory, template: &Template, id: TemplateId, review: &mu
                 "no `Path` leads to {point}, since the tile there blocks `{}`",
                 behaviour.name
             );
-            let remedy = "move it; a position is (column, row), counted from 0".into();
-            review.warn(
-                WarningKind::Lack,
-                &level.place_of_template(id).field("route").item(index),
-                reason,
-                remedy,
-            );
+            let place = level.place_of_template(id).field("route").item(index);
+            review.warn(WarningKind::Lack, &place, reason, level.how_to_move(&place));
         }
     }
 }

@@ -29,7 +29,7 @@ use crate::inventory::{Inventory, Nodes};
 /// The warnings about a level and the behaviours that it uses.
 pub fn review_level(level: &Level) -> Review {
     let inventory = Inventory::of(level);
-    let mut review = Review::default();
+    let mut review = Review::from_iter(level.warnings().cloned());
     unused::check(level.catalog(), Some(level), &mut review);
     for (behaviour, nodes) in inventory.in_play() {
         check_behaviour(behaviour, nodes, level.catalog(), Some(&inventory), &mut review);
@@ -61,9 +61,9 @@ pub fn review_behaviours(catalog: &Catalog) -> Review {
     review
 }
 
-/// The warnings about a replay's inputs. An expectation that tests nothing fails in [`verify`](crate::verify).
+/// The warnings about a replay's inputs and its level's imported map. An expectation that tests nothing fails in [`verify`](crate::verify).
 pub fn review_replay(replay: &Replay) -> Review {
-    let mut review = Review::default();
+    let mut review = Review::from_iter(replay.level.warnings().cloned());
     if !needs_a_host(replay.level.catalog()) {
         ignored::check_presses(replay, &mut review);
     }

@@ -66,7 +66,7 @@ pub(super) fn check(inventory: &Inventory, terrain: &Terrain, review: &mut Revie
             let remedy = "open a way out, or change its `blocked_by` or `climb`";
             Some(stuck("every cell beside it blocks it", remedy))
         } else {
-            check.run(start, template, locomotion)
+            check.run(index, template, locomotion)
         };
         if let Some(MotionWarning { kind, reason, remedy }) =
             warning.filter(|it| !review.is_full(it.kind))
@@ -114,10 +114,11 @@ fn turns_on_the_spot(behaviour: &Behaviour) -> bool {
 impl MotionCheck<'_> {
     fn run(
         &mut self,
-        start: &Start,
+        index: usize,
         template: &Template,
         locomotion: Locomotion,
     ) -> Option<MotionWarning> {
+        let start = &self.inventory.level.starts()[index];
         let (level, map) = (self.inventory.level, locomotion.ground(self.inventory, self.terrain));
         let dependency = self.dependencies[template.behaviour.id.index()];
         let searches = usize::from(dependency == Dependency::Places);
@@ -138,7 +139,7 @@ impl MotionCheck<'_> {
                     && template.route.is_empty()
                     && level.catalog()[template.behaviour.id].uses.effects.reads(Access::ROUTE) =>
             {
-                Some(stuck("it has no route", "give it a `route: [(x, y), …]`"))
+                Some(stuck("it has no route", level.how_to_give_a_route(&level.place_of(index))))
             }
             // One that keeps to its place goes back there when it is pushed.
             TrajectoryShape::Still if dependency == Dependency::Places && locomotion.is_body => {
@@ -146,7 +147,14 @@ impl MotionCheck<'_> {
             }
             TrajectoryShape::Still => Some(stuck(
                 "no way that it tries is open",
-                "change its `facing` or its place, or give it a rule that turns it when `Blocked`",
+                match level.editor_of(&level.place_of(index)) {
+                    Some(_) => {
+                        "in the map, move it or give it a text property `facing`; or give it a rule that turns it when `Blocked`"
+                    }
+                    None => {
+                        "change its `facing` or its place, or give it a rule that turns it when `Blocked`"
+                    }
+                },
             )),
             TrajectoryShape::Line(from, to) if turns => Some(MotionWarning {
                 kind: WarningKind::Patrol,

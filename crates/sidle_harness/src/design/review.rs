@@ -156,7 +156,7 @@ fn is_copy(source: &Source) -> bool {
     sidle_behaviours::FILES.iter().any(|(_, text)| text.lines().eq(source.text().lines()))
 }
 
-/// Errors, which stand whatever other files say.
+/// Faults that stand whatever other files say.
 impl FromIterator<Diagnostic> for Review {
     fn from_iter<I: IntoIterator<Item = Diagnostic>>(faults: I) -> Self {
         let found =

@@ -91,6 +91,17 @@ pub fn write_new_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
     write().map_err(|error| cannot_write(path, &error))
 }
 
+/// How a file that is to be written at `from` names `file`.
+pub fn way_to(file: &Path, from: &Path) -> Option<String> {
+    let file = real_folder_of(file).ok()?.join(file.file_name()?);
+    // There is no telling where a file that goes down a pipe will be kept.
+    let way = match Output::is_stream(from) {
+        true => file,
+        false => pathdiff::diff_paths(file, destination(from).ok()?.parent()?)?,
+    };
+    Some(way.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 /// Finds out whether a file could be written there now. It leaves nothing behind.
 fn try_writing(path: &Path) -> io::Result<()> {
     let target = destination(path)?;

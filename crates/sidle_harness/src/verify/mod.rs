@@ -12,7 +12,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use sidle::format::{Claim, Expectation, FileKind, Place, Replay, When, printable};
+use sidle::format::{
+    Claim, Diagnostic, Expectation, FileKind, Place, Replay, Severity, When, printable,
+};
 use sidle::{Diagnostics, Loader, Outcome, Sim};
 
 pub(crate) use self::asker::Asker;
@@ -29,6 +31,8 @@ pub struct Verdict {
     pub outcome: Outcome,
     /// The expectations that weren't met, in the file's order.
     pub failures: Vec<Failure>,
+    /// The level's [unknown classes](sidle::Level::unknown_classes). A run that lacks enemies proves nothing.
+    pub unknown_classes: Vec<Diagnostic>,
     /// Where the run first departs from its golden, if it has one. Only [`verify_file`] looks.
     pub difference: Option<Difference>,
 }
@@ -36,7 +40,7 @@ pub struct Verdict {
 impl Verdict {
     /// Whether nothing was wrong.
     pub fn passed(&self) -> bool {
-        self.failures.is_empty() && self.difference.is_none()
+        self.failures.is_empty() && self.unknown_classes.is_empty() && self.difference.is_none()
     }
 }
 
@@ -45,6 +49,11 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         /// One wrong step makes every later expectation wrong too.
         const SHOWN: usize = 20;
+        for unknown in &self.unknown_classes {
+            let mut error = unknown.clone();
+            error.severity = Severity::Error;
+            writeln!(f, "{error}\n")?;
+        }
         self.failures.iter().take(SHOWN).try_for_each(|failure| writeln!(f, "{failure}\n"))?;
         if let more @ 1.. = self.failures.len().saturating_sub(SHOWN) {
             writeln!(f, "… and {}\n", words::count(more, "more failure"))?;
@@ -175,7 +184,8 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Diagnostics> {
         }
     }
     let failures = failures.into_values().collect();
-    Ok(Verdict { ticks, outcome: sim.run().outcome(), failures, difference: None })
+    let unknown_classes = replay.level.unknown_classes().to_vec();
+    Ok(Verdict { ticks, outcome: sim.run().outcome(), failures, unknown_classes, difference: None })
 }
 
 /// Why a later tick was never reached.

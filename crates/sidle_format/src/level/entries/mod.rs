@@ -14,7 +14,7 @@ use self::location::Location;
 pub(super) use self::origins::Origins;
 pub(super) use self::placing::{Placed, check_routes};
 use super::Template;
-use super::file::{ActorFile, LevelFile};
+use super::file::ActorFile;
 use crate::link::{Faults, Override, Scope};
 use crate::{ActorName, Catalog, Level, Number, Param, Place, Ref, Route, Target, TemplateId};
 
@@ -32,19 +32,19 @@ pub(super) struct ActorEntries {
 
 impl ActorEntries {
     pub fn link(
-        file: LevelFile,
+        listed: Vec<ActorFile>,
         objects: Vec<(ActorFile, Place)>,
+        legend: Vec<ActorFile>,
         mut origins: Origins,
         catalog: &mut Catalog,
         faults: &mut Faults,
     ) -> Self {
         let imported: Vec<_>;
         (imported, origins.objects) = objects.into_iter().unzip();
-        origins.listed = file.actors.len();
-        let legend = file.legend.0.into_iter().map(|(_, actor)| actor);
+        origins.listed = listed.len();
         let mut entries = Vec::with_capacity(origins.before_legend() + legend.len());
         let mut templates = IndexSet::with_hasher(FxBuildHasher);
-        for (index, actor) in file.actors.into_iter().chain(imported).chain(legend).enumerate() {
+        for (index, actor) in listed.into_iter().chain(imported).chain(legend).enumerate() {
             let in_legend = index >= origins.before_legend();
             let location = Location::of(&actor, in_legend, || origins.entry(index), faults);
             let name = catalog.name(actor.name.as_deref().unwrap_or(&actor.behaviour.text));
@@ -61,10 +61,10 @@ impl ActorEntries {
             let named = actor.name.is_some();
             let template = Template {
                 behaviour,
-                facing,
+                facing: facing.unwrap_or_default(),
                 params,
                 route,
-                ends,
+                ends: ends.unwrap_or_default(),
                 parent,
                 state,
                 player,
@@ -80,6 +80,22 @@ impl ActorEntries {
             link_names(template, || origins.template(id), catalog, faults);
         }
         Self { templates, entries, origins }
+    }
+
+    /// Checks a table of entries like the legend's, and places nobody.
+    #[cfg(feature = "import")]
+    pub fn check_legend(
+        legend: Vec<ActorFile>,
+        table: &Place,
+        catalog: &mut Catalog,
+        faults: &mut Faults,
+    ) -> Result<(), crate::Diagnostics> {
+        let origins = Origins { legend: table.clone(), ..Origins::new(table, table.clone(), None) };
+        let mut entries = Self::link(Vec::new(), Vec::new(), legend, origins, catalog, faults);
+        catalog.link_pending(faults);
+        faults.check()?;
+        entries.settle(catalog, faults);
+        faults.check()
     }
 
     /// Checks and links what depends on a behaviour's body and params, once those are settled.

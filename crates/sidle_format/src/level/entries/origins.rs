@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::Place;
+use crate::{Editor, Place};
 
 /// Enough to find any actor's entry again, without a place stored for each.
 ///
@@ -12,6 +12,9 @@ use crate::Place;
 pub(in crate::level) struct Origins {
     pub(super) top: Place,
     pub(super) map: Place,
+    pub(super) legend: Place,
+    /// Where the map was drawn.
+    pub(super) editor: Option<Editor>,
     /// How many entries `actors` has.
     pub(super) listed: usize,
     pub(super) objects: Vec<Place>,
@@ -24,9 +27,10 @@ pub(in crate::level) struct Origins {
 }
 
 impl Origins {
-    pub fn new(top: &Place, map: Place) -> Self {
+    pub fn new(top: &Place, map: Place, editor: Option<Editor>) -> Self {
         let (objects, templates, scattered) = Default::default();
-        Self { top: top.clone(), map, listed: 0, objects, templates, undrawn: 0, scattered }
+        let (top, legend) = (top.clone(), top.field("legend"));
+        Self { top, map, legend, editor, listed: 0, objects, templates, undrawn: 0, scattered }
     }
 
     pub fn before_legend(&self) -> usize {
@@ -35,7 +39,7 @@ impl Origins {
 
     pub fn entry(&self, entry: usize) -> Place {
         match (entry.checked_sub(self.listed), entry.checked_sub(self.before_legend())) {
-            (_, Some(index)) => self.top.field("legend").item(index),
+            (_, Some(index)) => self.legend.item(index),
             (Some(index), None) => self.objects[index].clone(),
             (None, None) => self.top.field("actors").item(entry),
         }
@@ -43,6 +47,16 @@ impl Origins {
 
     pub fn template(&self, template: usize) -> Place {
         self.templates.get(template).map_or_else(|| self.top.clone(), |&entry| self.entry(entry))
+    }
+
+    /// The actors that an imported map's objects are.
+    pub fn imported_starts(&self) -> Range<usize> {
+        self.undrawn - self.objects.len()..self.undrawn
+    }
+
+    /// Where a place is edited, if it is an imported object or a cell of an imported map.
+    pub fn editor_of(&self, place: &Place) -> Option<Editor> {
+        self.editor.filter(|_| !place.is_inside(&self.top))
     }
 
     pub fn is_scattered(&self, start: usize) -> bool {

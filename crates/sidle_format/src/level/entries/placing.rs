@@ -8,7 +8,9 @@ use crate::level::footprint::Footprint;
 use crate::level::rows::LegendCell;
 use crate::level::scatter::{Scatter, scatter};
 use crate::link::Faults;
-use crate::{Catalog, Diagnostics, Map, Place, Point, Start, Stream, Template, cell_of, limits};
+use crate::{
+    Catalog, Diagnostics, Editor, Map, Place, Point, Start, Stream, Template, cell_of, limits,
+};
 
 pub(in crate::level) struct Placed {
     pub templates: Vec<Template>,
@@ -104,7 +106,7 @@ impl ActorEntries {
 
     fn check_points(&self, map: &Map, footprints: &[Footprint], faults: &mut Faults) {
         let mut check = |point: Point, whole: bool, place: &dyn Fn() -> Place| {
-            check_point(point, whole, map, place, faults)
+            check_point(point, whole, map, place, |at| self.origins.editor_of(at), faults)
         };
         for (index, entry) in self.entries.iter().enumerate() {
             match &entry.location {
@@ -142,7 +144,7 @@ pub(in crate::level) fn check_routes(
 ) {
     for (route, (_, points)) in catalog.routes().enumerate() {
         for (index, &point) in points.iter().enumerate() {
-            check_point(point, false, map, &|| table.item(route).item(index), faults);
+            check_point(point, false, map, &|| table.item(route).item(index), |_| None, faults);
         }
     }
 }
@@ -152,14 +154,17 @@ fn check_point(
     whole: bool,
     map: &Map,
     place: &dyn Fn() -> Place,
+    editor_of: impl Fn(&Place) -> Option<Editor>,
     faults: &mut Faults,
 ) {
     if map.tile(cell_of(point.to_vec2())).is_none() {
         let IVec2 { x, y } = map.corners().1;
         faults.add(|| {
-            place()
-                .error(format!("{point} is outside the map"))
-                .hint(format!("cells run from (0, 0) to ({x}, {y})"))
+            let place = place();
+            place.error(format!("{point} is outside the map")).hint(match editor_of(&place) {
+                Some(editor) => format!("in {editor}, move it and any route of its inside the map"),
+                None => format!("cells run from (0, 0) to ({x}, {y})"),
+            })
         });
     } else if whole && !point.is_whole() {
         faults.add(|| {

@@ -1,17 +1,33 @@
 //! A map as its editor holds it: layers and objects, in pixels.
 
-use glam::{DVec2, I64Vec2, IVec2};
+use std::ops::Range;
+use std::rc::Rc;
 
-use super::paint::GlyphLayer;
-use crate::{Diagnostic, Place, limits};
+use glam::{DVec2, I64Vec2, IVec2};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::shape::Shape;
+use crate::{Editor, Place, Property, limits};
+
+/// The part of a layer whose tiles have collision shapes.
+pub(super) const SHAPES: &str = "shapes";
+
+pub(super) type Properties = Vec<(String, Property)>;
 
 pub(super) struct EditorMap {
+    pub editor: Editor,
     /// The size of a cell, where no layer that is used has one.
     pub grid: DVec2,
     /// `None` for an infinite map.
     pub size: Option<DVec2>,
     pub layers: Vec<Layer>,
+    pub kinds: CellKinds,
     pub objects: Vec<Object>,
+    /// Those that the project defines, whether or not this map has any.
+    pub classes: Vec<String>,
+    /// Those of an LDtk project.
+    pub levels: Vec<String>,
 }
 
 pub(super) struct Layer {
@@ -23,9 +39,10 @@ pub(super) struct Layer {
 
 pub(super) enum LayerContent {
     Cells(Cells),
+    /// Some of the map's objects.
+    Objects(Range<usize>),
     Group,
-    /// What it has in place of cells.
-    Other(&'static str),
+    Image,
 }
 
 pub(super) struct Cells {
@@ -34,6 +51,8 @@ pub(super) struct Cells {
     /// The top left corner of cell `(0, 0)`.
     pub offset: DVec2,
     pub blocks: Vec<CellBlock>,
+    /// What the editor could put in them, whether or not it has.
+    pub palette: Rc<[CellKind]>,
 }
 
 /// A rectangle of a layer.
@@ -41,104 +60,111 @@ pub(super) struct CellBlock {
     pub first: IVec2,
     pub width: usize,
     /// In reading order.
-    pub filled: Vec<bool>,
+    pub kinds: Vec<CellKind>,
+}
+
+/// What a cell holds, as far as a part's name can tell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct CellKind(u16);
+
+impl CellKind {
+    pub const EMPTY: Self = Self(0);
+    /// Filled, and in no part.
+    pub const PLAIN: Self = Self(1);
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// For each kind of cell after the plain one, the names of the parts that it is in.
+#[derive(Default)]
+pub(super) struct CellKinds(IndexSet<Vec<String>, FxBuildHasher>);
+
+impl CellKinds {
+    const UNNAMED: usize = 2;
+
+    pub fn in_parts(&mut self, parts: Vec<String>) -> Result<CellKind, String> {
+        if parts.is_empty() {
+            return Ok(CellKind::PLAIN);
+        }
+        let index = u16::try_from(self.0.insert_full(parts).0 + Self::UNNAMED);
+        index.map(CellKind).map_err(|_| format!("the limit is {} kinds of cell", u16::MAX))
+    }
+
+    pub fn parts(&self, kind: CellKind) -> &[String] {
+        let index = kind.index().checked_sub(Self::UNNAMED);
+        index.and_then(|index| self.0.get_index(index)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = CellKind> + use<> {
+        (0..self.0.len() + Self::UNNAMED).map(|index| CellKind(index as u16))
+    }
 }
 
 pub(super) struct Object {
+    /// What Tiled's references know it by.
+    pub id: Option<u32>,
     pub class: String,
     /// Empty if it has none.
     pub name: String,
+    /// Where a body stands.
     pub at: DVec2,
-    pub route: Vec<DVec2>,
-    pub properties: Vec<(String, Property)>,
+    /// A point of the cell that a Cell actor takes.
+    pub cell: DVec2,
+    /// The area that it covers.
+    pub shapes: Vec<Shape>,
+    /// The collision shapes of its tile, if it is a tile.
+    pub collision: Option<Vec<Shape>>,
+    /// The corners of its polyline or polygon.
+    pub line: Vec<DVec2>,
+    /// An entity's fields that are arrays of points.
+    pub point_arrays: Vec<(String, Vec<DVec2>)>,
+    pub properties: Properties,
+    /// Its class's properties that it doesn't set.
+    pub defaults: Properties,
     pub place: Place,
 }
 
-#[derive(Clone)]
-pub(super) enum Property {
-    Number(f64),
-    Flag(bool),
-    Text(String),
-}
-
-/// The level's cells, laid over an editor's pixels.
-pub(super) struct PixelGrid {
-    pub size: IVec2,
-    grid: DVec2,
-    /// Which of the editor's cells is the level's `(0, 0)`.
-    first: DVec2,
-}
-
-impl PixelGrid {
-    /// A pixel as a position, in which cells are centred on whole numbers.
-    pub fn position(&self, pixel: DVec2) -> DVec2 {
-        pixel / self.grid - self.first - 0.5
+impl Object {
+    /// Its own first.
+    pub fn all_properties(&self) -> impl Iterator<Item = &(String, Property)> {
+        self.properties.iter().chain(&self.defaults)
     }
 
-    /// The first cell whose centre is not above or left of a pixel, held to the map's edges.
-    pub fn cell_from(&self, pixel: DVec2) -> IVec2 {
-        self.position(pixel).ceil().as_ivec2().clamp(IVec2::ZERO, self.size)
+    /// The parts of its layer that it is in.
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        parts_of(&self.class, self.all_properties().map(|(name, value)| (name, value)))
     }
+}
+
+/// A class, and each bool that is set. Before Tiled had types, a bool was the text `true`.
+pub(super) fn parts_of<'a>(
+    class: &'a str,
+    properties: impl Iterator<Item = (&'a String, &'a Property)>,
+) -> impl Iterator<Item = &'a str> {
+    let is_set =
+        |value: &Property| value.as_bool() == Some(true) || value.as_text() == Some("true");
+    let set = properties.filter(move |(_, value)| is_set(value)).map(|(name, _)| name.as_str());
+    Some(class).filter(|class| !class.is_empty()).into_iter().chain(set)
 }
 
 impl Cells {
-    /// The top left and bottom right corners of each run of filled cells along a row.
-    pub fn runs(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+    /// Each run of like cells along a row: their kind, and its top left and bottom right corners.
+    pub fn runs(&self) -> impl Iterator<Item = (CellKind, DVec2, DVec2)> {
         let rows = self.blocks.iter().flat_map(|block| {
-            let rows = block.filled.chunks(block.width.max(1)).zip(0..);
+            let rows = block.kinds.chunks(block.width.max(1)).zip(0..);
             rows.map(|(row, y)| (row, block.first.as_i64vec2() + I64Vec2::new(0, y)))
         });
         rows.flat_map(move |(row, mut next)| {
-            row.chunk_by(bool::eq).filter_map(move |run| {
+            row.chunk_by(CellKind::eq).filter_map(move |run| {
                 let first = next;
                 next.x += run.len() as i64;
                 let corner = |cell: I64Vec2| self.offset + cell.as_dvec2() * self.grid;
-                run[0].then(|| (corner(first), corner(next + I64Vec2::Y)))
+                (run[0] != CellKind::EMPTY)
+                    .then(|| (run[0], corner(first), corner(next + I64Vec2::Y)))
             })
         })
-    }
-}
-
-impl EditorMap {
-    /// Cells as fine as the finest layer that is used. An infinite map is cut down to its tiles
-    /// and these `points`.
-    pub fn pixel_grid(
-        &self,
-        glyph_layers: &[GlyphLayer],
-        points: impl Iterator<Item = DVec2>,
-        place: &Place,
-    ) -> Result<PixelGrid, Diagnostic> {
-        let grids = glyph_layers.iter().map(|layer| layer.cells.grid);
-        let grid = grids.reduce(DVec2::min).unwrap_or(self.grid);
-        let (first, end) = match self.size {
-            Some(size) => (DVec2::ZERO, (size / grid).ceil()),
-            None => {
-                let runs = self.layers.iter().filter_map(Layer::cells).flat_map(Cells::runs);
-                let cell = |pixel: DVec2| (pixel / grid - 0.5).ceil();
-                let tiles = runs.map(|(first, end)| (cell(first), cell(end)));
-                let points = points.map(|at| (at / grid).floor()).map(|cell| (cell, cell + 1.0));
-                tiles.chain(points).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
-            }
-        };
-        let size = end - first;
-        if !size.cmpge(DVec2::ONE).all() {
-            return Err(place.error("the map is empty").hint("it needs at least one cell"));
-        }
-        if size.max_element() > limits::MAP_SIDE as f64 {
-            return Err(place.error(limits::too_wide(size.x, size.y)));
-        }
-        let mut painted = CellBudget::default();
-        for _ in glyph_layers {
-            painted.take(size.as_i64vec2()).map_err(|why| place.error(why))?;
-        }
-        Ok(PixelGrid { size: size.as_ivec2(), grid, first })
-    }
-}
-
-impl Object {
-    /// Its place and its route, all of which must be on the map.
-    pub fn points(&self) -> impl Iterator<Item = DVec2> {
-        [self.at].into_iter().chain(self.route.iter().copied())
     }
 }
 
@@ -159,11 +185,16 @@ impl CellBudget {
             return Err(limits::too_wide(size.x, size.y));
         }
         let cells = size.element_product() as usize;
-        self.0 += cells;
+        self.spend(cells, "layers").map(|()| cells)
+    }
+
+    /// `what` is that of which there would be too many.
+    pub fn spend(&mut self, cells: usize, what: &str) -> Result<(), String> {
+        self.0 = self.0.saturating_add(cells);
         if self.0 > limits::LAYER_CELLS {
             let most = limits::LAYER_CELLS;
-            return Err(format!("too many layers: the limit is {most} cells in all"));
+            return Err(format!("too many {what}: the limit is {most} cells in all"));
         }
-        Ok(cells)
+        Ok(())
     }
 }

@@ -1,95 +1,136 @@
-//! Turns the layers that an `import` names into rows of characters.
+//! Lays the level's cells over an editor's pixels, and paints what was picked as rows of characters.
 
-use super::editor_map::{Cells, Layer, LayerContent, PixelGrid};
-use crate::level::file::{ImportFile, LevelFile};
-use crate::{Diagnostic, Place, Tile};
+use glam::{DVec2, IVec2};
 
-/// A layer, and the character for its cells that aren't empty.
-pub(super) struct GlyphLayer<'a> {
-    pub cells: &'a Cells,
-    glyph: char,
+use super::editor_map::{CellBudget, Cells, EditorMap, Layer, Object};
+use super::selection::{Part, Selection};
+use super::shape::Shape;
+use crate::{Diagnostic, Place, Tile, limits};
+
+/// The level's cells, laid over an editor's pixels.
+pub(super) struct PixelGrid {
+    size: IVec2,
+    grid: DVec2,
+    /// Which of the editor's cells is the level's `(0, 0)`.
+    first: DVec2,
 }
 
-/// The layers to paint, in order: those of `layers`, and then the walls.
-pub(super) fn glyph_layers<'a>(
-    layers: &'a [Layer],
-    import: &ImportFile,
-    level: &LevelFile,
-    place: &Place,
-) -> Result<Vec<GlyphLayer<'a>>, Diagnostic> {
-    let (table, list) = (place.field("layers"), place.field("walls"));
-    let mut wanted = Vec::new();
-    for (index, (name, glyph)) in import.layers.iter().enumerate() {
-        if !level.knows(*glyph) {
-            let error = table.item(index).error(format!("unknown map character {glyph:?}"));
-            return Err(error.hint("add it to `tiles` or `legend`"));
+impl PixelGrid {
+    /// Cells as fine as the finest layer that is used. An infinite map is cut down to its tiles,
+    /// the shapes that are used, and these `points`.
+    pub fn over(
+        map: &EditorMap,
+        selections: &[Selection],
+        points: impl Iterator<Item = DVec2>,
+        place: &Place,
+    ) -> Result<Self, Diagnostic> {
+        let used = || selections.iter().flat_map(|selection| &selection.layers);
+        let grid = used().map(|cells| cells.grid).reduce(DVec2::min).unwrap_or(map.grid);
+        let (first, end) = match map.size {
+            Some(size) => (DVec2::ZERO, (size / grid).ceil()),
+            None => {
+                let runs = map.layers.iter().filter_map(Layer::cells).flat_map(Cells::runs);
+                let shapes = selections.iter().flat_map(|it| it.shapes(map)).map(Shape::bounds);
+                let cell = |pixel: DVec2| (pixel / grid - 0.5).ceil();
+                let areas = runs.map(|(_, first, end)| (first, end)).chain(shapes);
+                let areas = areas.map(|(first, end)| (cell(first), cell(end)));
+                let points = points.map(|at| (at / grid).floor()).map(|cell| (cell, cell + 1.0));
+                let boxes = areas.filter(|(first, end)| first.cmplt(*end).all()).chain(points);
+                boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+            }
+        };
+        let size = end - first;
+        if !size.cmpge(DVec2::ONE).all() {
+            return Err(place.error("the map is empty").hint("it needs at least one cell"));
         }
-        wanted.push((name, *glyph, table.key(index)));
-    }
-    for (index, name) in import.walls.iter().enumerate() {
-        wanted.push((name, Tile::WALL.glyph, list.item(index)));
-    }
-    let mut glyph_layers = Vec::new();
-    for (name, glyph, asked) in wanted {
-        let found = named(layers, name, &asked)?;
-        glyph_layers.extend(found.into_iter().map(|cells| GlyphLayer { cells, glyph }));
-    }
-    Ok(glyph_layers)
-}
-
-/// The cells of each layer that has this name or path, or is in a group that has.
-fn named<'a>(layers: &'a [Layer], name: &str, asked: &Place) -> Result<Vec<&'a Cells>, Diagnostic> {
-    let mut chosen = Vec::with_capacity(layers.len());
-    for layer in layers {
-        chosen.push(
-            layer.group.is_some_and(|group| chosen[group]) || answers_to(layer, name, layers),
-        );
-    }
-    let chosen =
-        || layers.iter().zip(&chosen).filter(|(_, chosen)| **chosen).map(|(layer, _)| layer);
-    let cells: Vec<_> = chosen().filter_map(Layer::cells).collect();
-    let cause = match chosen().next().map(|layer| &layer.content) {
-        None => format!("unknown layer `{name}`"),
-        Some(LayerContent::Other(what)) if cells.is_empty() => {
-            format!("the layer `{name}` holds {what}, not cells")
+        if size.max_element() > limits::MAP_SIDE as f64 {
+            return Err(place.error(limits::too_wide(size.x, size.y)));
         }
-        Some(_) => return Ok(cells),
-    };
-    Err(asked.error(cause).hint(listing(layers)))
-}
+        let mut painted = CellBudget::default();
+        for _ in used() {
+            painted.take(size.as_i64vec2()).map_err(|why| place.error(why))?;
+        }
+        let grid = Self { size: size.as_ivec2(), grid, first };
+        for shape in selections.iter().flat_map(|selection| selection.shapes(map)) {
+            let (first, end) = shape.bounds();
+            let size = (grid.cell_from(end) - grid.cell_from(first)).max(IVec2::ZERO);
+            let work = size.y as usize * (size.x as usize + shape.points());
+            painted.spend(work, "shapes").map_err(|why| place.error(why))?;
+        }
+        Ok(grid)
+    }
 
-fn answers_to(layer: &Layer, path: &str, layers: &[Layer]) -> bool {
-    path.strip_suffix(&layer.name).is_some_and(|groups| {
-        let outer = layer.group.zip(groups.strip_suffix('/'));
-        groups.is_empty()
-            || outer.is_some_and(|(group, path)| answers_to(&layers[group], path, layers))
-    })
-}
+    /// A pixel as a position, in which cells are centred on whole numbers.
+    pub fn position(&self, pixel: DVec2) -> DVec2 {
+        pixel / self.grid - self.first - 0.5
+    }
 
-fn listing(layers: &[Layer]) -> String {
-    const LISTED: usize = 100;
-    let describe = |Layer { name, content, .. }: &Layer| match content {
-        LayerContent::Cells(_) => format!("`{name}`"),
-        LayerContent::Group => format!("`{name}` (a group)"),
-        LayerContent::Other(what) => format!("`{name}` ({what})"),
-    };
-    let names = layers.iter().take(LISTED).map(describe).collect::<Vec<_>>().join(", ");
-    match layers.len() {
-        0 => "this map has no layers".into(),
-        1..=LISTED => format!("the layers are {names}"),
-        _ => format!("the layers are {names}, …"),
+    /// The first cell whose centre is not above or left of a pixel, held to the map's edges.
+    fn cell_from(&self, pixel: DVec2) -> IVec2 {
+        self.position(pixel).ceil().as_ivec2().clamp(IVec2::ZERO, self.size)
     }
 }
 
-pub(super) fn rows(glyph_layers: &[GlyphLayer], grid: &PixelGrid) -> Vec<String> {
-    let mut rows = vec![vec![Tile::FLOOR.glyph; grid.size.x as usize]; grid.size.y as usize];
-    for layer in glyph_layers {
-        for (first, end) in layer.cells.runs() {
-            let (first, end) = (grid.cell_from(first), grid.cell_from(end));
-            for y in first.y..end.y {
-                rows[y as usize][first.x as usize..end.x.max(first.x) as usize].fill(layer.glyph);
+impl Selection<'_> {
+    /// The area of one of its objects.
+    pub fn shapes_of<'a>(&self, object: &'a Object) -> &'a [Shape] {
+        object.collision.as_ref().filter(|_| self.part == Part::Shapes).unwrap_or(&object.shapes)
+    }
+
+    fn shapes<'a>(&self, map: &'a EditorMap) -> impl Iterator<Item = &'a Shape> {
+        self.objects.iter().flat_map(|&index| self.shapes_of(&map.objects[index]))
+    }
+}
+
+/// The level's rows, as they are painted.
+pub(super) struct Canvas<'a> {
+    grid: &'a PixelGrid,
+    rows: Vec<Vec<char>>,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn floor(grid: &'a PixelGrid) -> Self {
+        let rows = vec![vec![Tile::FLOOR.glyph; grid.size.x as usize]; grid.size.y as usize];
+        Self { grid, rows }
+    }
+
+    /// Says whether it covered any cell.
+    pub fn paint(&mut self, selection: &Selection, map: &EditorMap) -> bool {
+        let (grid, mut has_covered) = (self.grid, false);
+        for (kind, first, end) in selection.layers.iter().flat_map(|cells| cells.runs()) {
+            if selection.kinds[kind.index()] {
+                has_covered |=
+                    self.fill(grid.cell_from(first), grid.cell_from(end), selection.glyph);
             }
         }
+        for shape in selection.shapes(map) {
+            let (top, bottom) = shape.bounds();
+            for y in grid.cell_from(top).y..grid.cell_from(bottom).y {
+                for span in shape.spans((f64::from(y) + grid.first.y + 0.5) * grid.grid.y) {
+                    let [first, end] = span.map(|x| grid.cell_from(DVec2::splat(x)));
+                    has_covered |= self.fill(first.with_y(y), end.with_y(y + 1), selection.glyph);
+                }
+            }
+        }
+        has_covered
     }
-    rows.into_iter().map(String::from_iter).collect()
+
+    /// Paints the cell that holds a pixel, if that is on the map.
+    pub fn dot(&mut self, pixel: DVec2, glyph: char) {
+        let cell = (self.grid.position(pixel) + 0.5).floor().as_ivec2();
+        if cell.min_element() >= 0 && cell.cmplt(self.grid.size).all() {
+            self.fill(cell, cell + 1, glyph);
+        }
+    }
+
+    fn fill(&mut self, first: IVec2, end: IVec2, glyph: char) -> bool {
+        for y in first.y..end.y {
+            self.rows[y as usize][first.x as usize..end.x.max(first.x) as usize].fill(glyph);
+        }
+        first.cmplt(end).all()
+    }
+
+    pub fn rows(self) -> Vec<String> {
+        self.rows.into_iter().map(String::from_iter).collect()
+    }
 }

@@ -11,33 +11,33 @@ pub(super) fn tile_of(gid: u32) -> u32 {
     gid & 0x0fff_ffff
 }
 
-/// Whether each of `count` cells has a tile. No more is unpacked than shows that there are too many.
-pub(super) fn filled(
+/// The tile in each of `count` cells. No more is unpacked than shows that there are too many.
+pub(super) fn tiles(
     text: &str,
     encoding: Option<&str>,
     compression: Option<&str>,
     count: usize,
-) -> Result<Vec<bool>, String> {
-    let filled = match encoding {
+) -> Result<Vec<u32>, String> {
+    let tiles = match encoding {
         None | Some("csv") => listed(text, count)?,
         Some("base64") => packed(text, compression.unwrap_or_default(), count)
             .map_err(|cause| format!("can't unpack its cells: {cause}"))?,
         Some(other) => return Err(format!("unknown encoding `{other}`")),
     };
-    match filled.len() {
+    match tiles.len() {
         found if found < count => {
             Err(format!("it has {found} cells, where its size needs {count}"))
         }
         found if found > count => {
             Err(format!("it has more than the {count} cells that its size needs"))
         }
-        _ => Ok(filled),
+        _ => Ok(tiles),
     }
 }
 
-fn listed(text: &str, count: usize) -> Result<Vec<bool>, String> {
+fn listed(text: &str, count: usize) -> Result<Vec<u32>, String> {
     let cell = |word: &str| match word.trim_ascii().parse() {
-        Ok(gid) => Ok(tile_of(gid) != 0),
+        Ok(gid) => Ok(tile_of(gid)),
         Err(_) => Err(format!("`{:.20}` is not the number of a tile", word.trim_ascii())),
     };
     text.trim_ascii().split_terminator(',').take(count + 1).map(cell).collect()
@@ -47,7 +47,7 @@ fn packed(
     text: &str,
     compression: &str,
     count: usize,
-) -> Result<Vec<bool>, Box<dyn std::error::Error>> {
+) -> Result<Vec<u32>, Box<dyn std::error::Error>> {
     let bytes = BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>())?;
     let reader: Box<dyn Read> = match compression {
         "" => Box::new(&*bytes),
@@ -58,5 +58,5 @@ fn packed(
     };
     let mut gids = Vec::new();
     reader.take((count as u64 + 1) * 4).read_to_end(&mut gids)?;
-    Ok(gids.as_chunks().0.iter().map(|&gid| tile_of(u32::from_le_bytes(gid)) != 0).collect())
+    Ok(gids.as_chunks().0.iter().map(|&gid| tile_of(u32::from_le_bytes(gid))).collect())
 }

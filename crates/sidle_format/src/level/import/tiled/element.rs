@@ -22,8 +22,15 @@ pub(super) enum ElementKind {
     Chunk,
     Object,
     Property,
-    /// A polyline or a polygon, whose `points` are `x,y x,y`.
-    Line,
+    /// Its `points` are `x,y x,y`.
+    Polyline,
+    Polygon,
+    Ellipse,
+    Capsule,
+    /// A point or a text, which covers nothing.
+    Marker,
+    TileOffset,
+    Image,
 }
 
 impl ElementKind {
@@ -40,8 +47,14 @@ impl ElementKind {
             "imagelayer" => Self::ImageLayer,
             "chunk" => Self::Chunk,
             "object" => Self::Object,
-            "property" => Self::Property,
-            "polyline" | "polygon" => Self::Line,
+            "property" | "item" => Self::Property,
+            "polyline" => Self::Polyline,
+            "polygon" => Self::Polygon,
+            "ellipse" => Self::Ellipse,
+            "capsule" => Self::Capsule,
+            "point" | "text" => Self::Marker,
+            "tileoffset" => Self::TileOffset,
+            "image" => Self::Image,
             _ => return None,
         })
     }
@@ -108,6 +121,10 @@ impl<'a> Element<'a> {
 
     pub fn all(&self, kind: ElementKind) -> impl Iterator<Item = &Self> {
         self.children.iter().filter(move |child| child.kind == kind)
+    }
+
+    pub fn child(&self, kind: ElementKind) -> Option<&Self> {
+        self.all(kind).next()
     }
 
     /// An attribute, unless it is missing or empty.

@@ -8,21 +8,36 @@ mod from_json;
 mod from_xml;
 mod object_fields;
 mod objects;
+mod project;
+mod properties;
+mod tilesets;
+
+use std::rc::Rc;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
 use self::element::{Element, ElementKind};
-use self::objects::AssetCache;
-use super::editor_map::{CellBlock, CellBudget, Cells, EditorMap, Layer, LayerContent};
-use crate::{Diagnostic, Loader, Source};
+use self::objects::ObjectReader;
+use self::project::Project;
+use self::tilesets::TilesetCache;
+use super::editor_map::{CellBlock, CellBudget, CellKind, Cells, EditorMap, Layer, LayerContent};
+use crate::{Diagnostic, Editor, Loader, Source};
 
 struct TiledReader<'a> {
-    editor_map: EditorMap,
-    assets: AssetCache<'a>,
+    grid: DVec2,
+    is_infinite: bool,
+    layers: Vec<Layer>,
+    objects: ObjectReader<'a>,
+    palette: Rc<[CellKind]>,
     cell_budget: CellBudget,
 }
 
-pub(super) fn read(source: &Source, loader: &Loader) -> Result<EditorMap, Diagnostic> {
+/// With no `project` given, the map's is the nearest one.
+pub(super) fn read(
+    source: &Source,
+    project: Option<Source>,
+    loader: &Loader,
+) -> Result<EditorMap, Diagnostic> {
     let map = Element::read(source, ElementKind::Map)?;
     if let Some(other) = map.get("orientation").filter(|&orientation| orientation != "orthogonal") {
         let error =
@@ -41,14 +56,27 @@ pub(super) fn read(source: &Source, loader: &Loader) -> Result<EditorMap, Diagno
             Some(size.as_dvec2() * grid)
         }
     };
-    let editor_map = EditorMap { grid, size, layers: Vec::new(), objects: Vec::new() };
+    let project = Project::of(source, project, loader)?;
+    let objects = ObjectReader::new(&map, TilesetCache::new(grid, &project, loader))?;
     let mut reader = TiledReader {
-        editor_map,
-        assets: AssetCache::new(&map, loader)?,
+        grid,
+        is_infinite: size.is_none(),
+        layers: Vec::new(),
+        palette: objects.cache.kinds.all().collect(),
+        objects,
         cell_budget: CellBudget::default(),
     };
     reader.layers(&map, None, DVec2::ZERO)?;
-    Ok(reader.editor_map)
+    Ok(EditorMap {
+        editor: Editor::Tiled,
+        grid,
+        size,
+        layers: reader.layers,
+        kinds: reader.objects.cache.kinds,
+        objects: reader.objects.read,
+        classes: project.classes().map(String::from).collect(),
+        levels: Vec::new(),
+    })
 }
 
 impl TiledReader<'_> {
@@ -62,38 +90,38 @@ impl TiledReader<'_> {
             let offset = offset + layer.vector("offsetx", "offsety")?;
             let content = match layer.kind {
                 ElementKind::TileLayer => LayerContent::Cells(Cells {
-                    grid: self.editor_map.grid,
+                    grid: self.grid,
                     offset,
                     blocks: self.blocks(layer)?,
+                    palette: self.palette.clone(),
                 }),
                 ElementKind::Group => LayerContent::Group,
-                ElementKind::ObjectLayer => LayerContent::Other("objects"),
-                ElementKind::ImageLayer => LayerContent::Other("an image"),
+                ElementKind::ObjectLayer => {
+                    LayerContent::Objects(self.objects.layer(layer, offset)?)
+                }
+                ElementKind::ImageLayer => LayerContent::Image,
                 _ => continue,
             };
-            let (index, name) =
-                (self.editor_map.layers.len(), layer.get("name").unwrap_or_default().into());
-            self.editor_map.layers.push(Layer { name, group, content });
-            for object in layer.all(ElementKind::Object) {
-                self.editor_map.objects.push(self.assets.object(object, offset)?);
-            }
+            let (index, name) = (self.layers.len(), layer.get("name").unwrap_or_default().into());
+            self.layers.push(Layer { name, group, content });
             self.layers(layer, Some(index), offset)?;
         }
         Ok(())
     }
 
     fn blocks(&mut self, layer: &Element) -> Result<Vec<CellBlock>, Diagnostic> {
-        let whole = self.editor_map.size.is_some().then_some(layer);
+        let whole = (!self.is_infinite).then_some(layer);
         let block = |part: &Element| {
             let refuse = |why| {
                 part.error(format!("layer `{}`: {why}", layer.get("name").unwrap_or_default()))
             };
             let size = size_in(part, "width", "height")?;
             let count = self.cell_budget.take(size).map_err(refuse)?;
-            let filled =
-                data::filled(&part.text, layer.get("encoding"), layer.get("compression"), count);
+            let tiles =
+                data::tiles(&part.text, layer.get("encoding"), layer.get("compression"), count);
             let first = IVec2::new(part.parsed("x")?.unwrap_or(0), part.parsed("y")?.unwrap_or(0));
-            Ok(CellBlock { first, width: size.x as usize, filled: filled.map_err(refuse)? })
+            let kinds = self.objects.tilesets.kinds_of(&tiles.map_err(refuse)?);
+            Ok(CellBlock { first, width: size.x as usize, kinds })
         };
         whole.into_iter().chain(layer.all(ElementKind::Chunk)).map(block).collect()
     }

@@ -1,11 +1,13 @@
 //! An object's fields, which it may inherit from its template or its tile.
 
-use glam::DVec2;
-use indexmap::IndexMap;
+use std::rc::Rc;
+
+use glam::{BVec2, DVec2};
 
 use super::element::{Element, ElementKind};
+use super::properties::{self, PropertyTable};
 use crate::Diagnostic;
-use crate::level::import::editor_map::Property;
+use crate::level::import::shape::Shape;
 
 #[derive(Clone, Default)]
 pub(super) struct ObjectFields {
@@ -15,11 +17,32 @@ pub(super) struct ObjectFields {
     pub height: Option<f64>,
     /// In degrees, clockwise.
     pub rotation: Option<f64>,
-    /// Where in its box its `x` and `y` are, from `(0, 0)` at the top left to `(1, 1)`.
-    pub anchor: Option<DVec2>,
-    /// The corners of a polyline or a polygon.
-    pub line: Option<Vec<DVec2>>,
-    pub properties: IndexMap<String, Property>,
+    /// A rectangle, if it has none.
+    pub outline: Option<Outline>,
+    pub sprite: Option<Sprite>,
+    pub properties: PropertyTable,
+}
+
+#[derive(Clone)]
+pub(super) enum Outline {
+    Polyline(Vec<DVec2>),
+    Polygon(Vec<DVec2>),
+    Ellipse,
+    Capsule,
+    Marker,
+}
+
+/// How a tile is drawn as an object.
+#[derive(Clone, Default)]
+pub(super) struct Sprite {
+    /// Where in its box the object's `x` and `y` are, from `(0, 0)` at the top left to `(1, 1)`.
+    pub anchor: DVec2,
+    /// The tile's own size, in which the rest is given. Zero if it is unknown.
+    pub size: DVec2,
+    /// How far from its place it is drawn.
+    pub offset: DVec2,
+    pub collision: Rc<[Shape]>,
+    pub flips: BVec2,
 }
 
 impl ObjectFields {
@@ -31,26 +54,19 @@ impl ObjectFields {
             width: element.parsed("width")?,
             height: element.parsed("height")?,
             rotation: element.parsed("rotation")?,
-            anchor: None,
-            line: element.all(ElementKind::Line).next().map(corners).transpose()?,
-            properties: element
-                .all(ElementKind::Property)
-                .filter_map(|it| property(it).transpose())
-                .collect::<Result<_, _>>()?,
+            outline: element.children.iter().find_map(outline).transpose()?,
+            sprite: None,
+            properties: properties::of(element)?,
         })
     }
 
     /// About what they would take to write out.
     pub fn bytes(&self) -> usize {
-        const CORNER: usize = size_of::<DVec2>();
-        const PROPERTY: usize = 32;
-        let property = |(name, value): (&String, &Property)| match value {
-            Property::Text(text) => PROPERTY + name.len() + text.len(),
-            _ => PROPERTY + name.len(),
-        };
+        let collision = self.sprite.iter().flat_map(|sprite| sprite.collision.iter());
+        let points = self.line().len() + collision.map(Shape::points).sum::<usize>();
         self.class.iter().chain(&self.name).map(String::len).sum::<usize>()
-            + self.line.as_ref().map_or(0, |line| CORNER * line.len())
-            + self.properties.iter().map(property).sum::<usize>()
+            + points * size_of::<DVec2>()
+            + properties::bytes(&self.properties)
     }
 
     /// These, with what they leave out taken from `usual`.
@@ -63,11 +79,83 @@ impl ObjectFields {
             width: self.width.or(usual.width),
             height: self.height.or(usual.height),
             rotation: self.rotation.or(usual.rotation),
-            anchor: self.anchor.or(usual.anchor),
-            line: self.line.or(usual.line),
+            outline: self.outline.or(usual.outline),
+            sprite: self.sprite.or(usual.sprite),
             properties: usual.properties,
         }
     }
+
+    /// A tile object with no size has its tile's.
+    pub fn size(&self) -> DVec2 {
+        let size = DVec2::new(self.width.unwrap_or(0.0), self.height.unwrap_or(0.0));
+        self.sprite.as_ref().filter(|_| size == DVec2::ZERO).map_or(size, |sprite| sprite.size)
+    }
+
+    /// The corners of a polyline or a polygon.
+    pub fn line(&self) -> &[DVec2] {
+        match &self.outline {
+            Some(Outline::Polyline(corners) | Outline::Polygon(corners)) => corners,
+            _ => &[],
+        }
+    }
+
+    /// Takes a point from the top left of its box to the map, with the object at `origin`.
+    pub fn placement(&self, origin: DVec2) -> impl Fn(DVec2) -> DVec2 + Copy + use<> {
+        let (turn, size) = (turn(self.rotation.unwrap_or(0.0)), self.size());
+        let top_left = self.sprite.as_ref().map_or(DVec2::ZERO, |sprite| {
+            sprite.offset * sprite.scale_to(size) - sprite.anchor * size
+        });
+        move |inside| origin + turn.rotate(top_left + inside)
+    }
+
+    /// The area that it covers, from the top left of its box.
+    pub fn shapes(&self) -> Vec<Shape> {
+        let size = self.size();
+        match &self.outline {
+            Some(Outline::Polygon(corners)) => vec![Shape::Polygon(corners.clone())],
+            Some(Outline::Polyline(corners)) if corners.first() == corners.last() => {
+                vec![Shape::Polygon(corners.clone())]
+            }
+            Some(Outline::Polyline(_) | Outline::Marker) => Vec::new(),
+            _ if size.min_element() <= 0.0 => Vec::new(),
+            Some(Outline::Ellipse) => vec![Shape::ellipse(DVec2::ZERO, size)],
+            Some(Outline::Capsule) => {
+                let end = DVec2::splat(size.min_element());
+                let inset = DVec2::select(size.cmpgt(end), end / 2.0, DVec2::ZERO);
+                let ends = [Shape::ellipse(DVec2::ZERO, end), Shape::ellipse(size - end, size)];
+                let middle = (size != end).then(|| Shape::rectangle(inset, size - inset));
+                ends.into_iter().chain(middle).collect()
+            }
+            None => vec![Shape::rectangle(DVec2::ZERO, size)],
+        }
+    }
+
+    /// Its tile's collision shapes, from the top left of its box.
+    pub fn collision(&self) -> Option<Vec<Shape>> {
+        let (sprite, size) = (self.sprite.as_ref()?, self.size());
+        let in_box = |point| {
+            let point = point * sprite.scale_to(size);
+            DVec2::select(sprite.flips, size - point, point)
+        };
+        Some(sprite.collision.iter().map(|shape| shape.mapped(in_box)).collect())
+    }
+}
+
+impl Sprite {
+    fn scale_to(&self, size: DVec2) -> DVec2 {
+        if self.size.min_element() > 0.0 { size / self.size } else { DVec2::ONE }
+    }
+}
+
+fn outline(child: &Element) -> Option<Result<Outline, Diagnostic>> {
+    Some(match child.kind {
+        ElementKind::Polyline => corners(child).map(Outline::Polyline),
+        ElementKind::Polygon => corners(child).map(Outline::Polygon),
+        ElementKind::Ellipse => Ok(Outline::Ellipse),
+        ElementKind::Capsule => Ok(Outline::Capsule),
+        ElementKind::Marker => Ok(Outline::Marker),
+        _ => return None,
+    })
 }
 
 fn corners(line: &Element) -> Result<Vec<DVec2>, Diagnostic> {
@@ -80,15 +168,8 @@ fn corners(line: &Element) -> Result<Vec<DVec2>, Diagnostic> {
     corners.ok_or_else(|| line.error("`points` must be pairs of numbers"))
 }
 
-/// A property, unless it is a colour, a file, a reference, a class or a list.
-fn property(element: &Element) -> Result<Option<(String, Property)>, Diagnostic> {
-    let value = match element.get("type") {
-        Some("int" | "float") => Property::Number(element.needed("value")?),
-        Some("bool") => Property::Flag(element.needed("value")?),
-        Some("string") | None => {
-            Property::Text(element.get("value").unwrap_or(&element.text).into())
-        }
-        Some(_) => return Ok(None),
-    };
-    Ok(Some((element.needed("name")?, value)))
+/// A rotation that is the same on every platform, and exact for quarter turns.
+fn turn(degrees: f64) -> DVec2 {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    (DVec2::new(cos, sin) * 1e12).round() / 1e12
 }
