@@ -3,6 +3,7 @@
 //! Invariant: nothing here but the map changes in play, and ids stay good when a host loads more behaviours.
 
 mod avoidance;
+mod flight;
 mod giving_way;
 mod limits;
 mod mode;
@@ -10,6 +11,7 @@ pub(crate) mod palette;
 mod reflex;
 pub(crate) mod registry;
 mod relations;
+mod timers;
 mod variant;
 
 use std::ops::Range;
@@ -28,8 +30,10 @@ use self::registry::RuntimeRegistry;
 use self::relations::TagRelations;
 use crate::model::{ActorId, Blackboard, Facts, ModeId, TileEdits, note_ordinal};
 
+pub(crate) use self::flight::FlierKind;
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
+pub(crate) use self::timers::Timer;
 pub(crate) use self::variant::{Variant, VariantId, physique};
 
 /// The running level and its behaviours.
@@ -85,6 +89,7 @@ pub(crate) struct Tables {
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
     pub consult_on: Facts,
     pub turn_on: Facts,
+    pub fliers: Vec<FlierKind>,
     /// How many names of states have a `limit`.
     pub quotas: usize,
     placed: OnceLock<FxHashMap<ActorName, ActorId>>,
@@ -126,6 +131,7 @@ impl Library {
         }
         let quotas = limits::assign(level.catalog(), &mut modes);
         let obstacles = avoidance::assign_detours(&mut modes);
+        let fliers = flight::assign(&mut modes, &relations);
         let wakers = |wanted: fn(Reaction) -> bool| {
             (models.values().flat_map(|model| &modes[model.clone()]))
                 .fold(Facts::NONE, |all, mode| all | reflex::wakers(&mode.reactions, wanted))
@@ -158,6 +164,7 @@ impl Library {
                 .collect(),
             meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
             obstacles,
+            fliers,
             quotas,
             relations,
             guests,

@@ -12,8 +12,8 @@ use sidle_format::{
 use super::palette::{Occupant, Palette};
 use super::reflex::Reaction;
 use super::relations::TagRelations;
-use super::{Variant, VariantId, avoidance, giving_way, physique, reflex};
-use crate::model::{CodeSet, Directions, Facts, ModeId, Rate, Stride, fixed_directions};
+use super::{Timer, Variant, VariantId, avoidance, giving_way, physique, reflex, timers};
+use crate::model::{CodeSet, Directions, Facts, ModeId, Physique, Rate, Stride, fixed_directions};
 
 #[derive(Clone)]
 pub(crate) struct Mode {
@@ -39,6 +39,8 @@ pub(crate) struct Mode {
     pub reactions: [Reaction; Facts::CASES],
     /// Its rules must be read whatever the facts.
     pub always_consults: bool,
+    /// If it is a body whose rules wait for nothing but these, a touch or a block.
+    pub timers: Option<Arc<[Timer]>>,
     /// Its late rules need no reading until one of these is cleared. With `None` they always do.
     pub awaited: Option<TagSet>,
     /// What its actors count toward, if a state of this name has a `limit` in any behaviour.
@@ -65,6 +67,10 @@ pub(crate) struct Mode {
     /// It slides, only ever tries the way that it faces, and has no heights or bodies to mind.
     pub coasts: bool,
     pub motor: Motor,
+    /// A bit for its place among the [kinds](super::FlierKind) that collide with no body, or else 0.
+    pub flier: u64,
+    /// What a body is made of, where that is always the same.
+    pub physique: Option<Physique>,
     /// It is a body that may be on `Path`, and so steer round others.
     pub avoids: bool,
     /// Its paths also go round obstacles, where they can.
@@ -94,6 +100,12 @@ impl Mode {
     #[inline]
     pub fn stands_in_cells(&self) -> bool {
         self.motor.occupies_cells() && matches!(*self.movement, Move::Stand { .. })
+    }
+
+    /// The tags of all that a body can't just pass through.
+    #[inline]
+    pub fn heeded(&self) -> TagSet {
+        self.blocked_by | self.partners
     }
 
     /// How it gets about, but for what it climbs and whether it goes diagonally.
@@ -205,6 +217,7 @@ pub(super) fn compile(
                 feels,
                 partners: feels | relations.felt_by(state.tags),
                 reactions,
+                timers: timers::of(behaviour, StateId::new(state_index), stage),
                 awaited,
                 quota: None,
                 contends: false,
@@ -220,6 +233,8 @@ pub(super) fn compile(
                 motor: behaviour.body.motor(),
                 avoids: behaviour.body.motor().turns_freely()
                     && movement.heading().is_some_and(avoidance::may_be_path),
+                flier: 0,
+                physique: None,
                 detours: false,
                 is_obstacle: false,
                 steers,
@@ -276,6 +291,9 @@ fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
     Mode {
         rate: if mode.rate_varies { Rate::ZERO } else { rate },
         power,
+        physique: (!mode.physique_varies)
+            .then(|| physique(&level.catalog()[mode.behaviour], number))
+            .flatten(),
         standing: Facts::ALWAYS_REACTS.when(mode.reactions[0] != Reaction::NONE)
             | Facts::ALWAYS_STEPS.when(always_steps),
         variant: id,

@@ -89,10 +89,8 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
         while let Some(first) = among.first() {
             let id = actors[first].mode;
             let mode = &modes[id.index()];
-            // Without an early exit, this compiles to vector instructions.
-            let is_uniform = || actors.iter().fold(true, |all, actor| all & (actor.mode == id));
             let (mut members, mut alike) = (among, true);
-            if among.len() < 8 || !is_uniform() {
+            if among.len() < 8 || !Actor::are_in_one_mode(actors) {
                 members = among.such_that(|row| {
                     let is_alike = modes[actors[row].mode.index()].model == mode.model;
                     alike &= !is_alike | (actors[row].mode == id);
@@ -302,7 +300,8 @@ impl<'a> Batch<'_, 'a, '_, '_> {
 
     /// `None` for a Cell actor.
     pub fn physique(&self, row: usize) -> Option<Physique> {
-        physique(self.world.library.behaviour(self.mode), |value| self.number(row, value))
+        let behaviour = self.world.library.behaviour(self.mode);
+        self.mode_of(row).physique.or_else(|| physique(behaviour, |value| self.number(row, value)))
     }
 
     pub fn climb(&self, row: usize) -> f32 {

@@ -164,9 +164,12 @@ impl Batch<'_, '_, '_, '_> {
         // Whether it is fixed is the same for all.
         let varying =
             self.mode.power.is_none().then(|| self.numbers(value, self.members, Number::to_f32));
+        let fixed = self.by_params(|row| self.mode_of(row).power.unwrap_or_default());
+        let is_even = self.world.library.map().is_even();
         move |row| match &varying {
+            Some(power) if is_even => power(row),
             Some(power) => power(row) * self.ground_speed(row),
-            None => self.mode_of(row).power.unwrap_or_default(),
+            None => fixed(row),
         }
     }
 

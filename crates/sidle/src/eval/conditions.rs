@@ -6,6 +6,7 @@ use sidle_format::{
 };
 
 use super::Batch;
+use crate::compile::Timer;
 use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
 use crate::world::walker::Walker;
 
@@ -177,17 +178,28 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn spent(&self, row: usize) -> &Elapsed {
+    pub(super) fn spent(&self, row: usize) -> Elapsed {
         self.elapsed(row, if self.in_until { Span::Stage } else { Span::State })
     }
 
     /// The time that `After` goes by, in billionths of a tick.
     #[inline(always)]
     fn waited(&self, row: usize) -> u64 {
-        let Some(kept) = self.blackboard(row) else { return 0 };
-        match self.in_until {
-            true => u64::from(kept.stage.ticks) * TICK + u64::from(kept.leftover),
-            false => u64::from(kept.state.ticks) * TICK,
+        let leftover = self.blackboard(row).filter(|_| self.in_until).map_or(0, |it| it.leftover);
+        u64::from(self.spent(row).ticks) * TICK + u64::from(leftover)
+    }
+
+    /// Cuts each row's sleep short, so that it is awake on the next tick when a timer holds.
+    pub fn cut_short(&self, timer: &Timer, among: RowMask, sleeps: &mut [u8; RowMask::ROWS]) {
+        let tick_rate = self.world.library.level.tick_rate();
+        let duration = self.numbers(&timer.seconds, among, |seconds| seconds.in_ticks(tick_rate));
+        for row in among {
+            let waited = match timer.repeats {
+                true => u64::from(self.spent(row).ticks) * TICK % duration(row),
+                false => self.waited(row),
+            };
+            let ticks = duration(row).saturating_sub(waited + 1) / TICK;
+            sleeps[row] = ticks.min(sleeps[row].into()) as u8;
         }
     }
 

@@ -182,12 +182,13 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn elapsed(&self, row: usize, span: Span) -> &Elapsed {
-        match (self.blackboard(row), span) {
-            (Some(blackboard), Span::State) => &blackboard.state,
-            (Some(blackboard), Span::Stage) => &blackboard.stage,
-            (None, _) => &Elapsed { ticks: 0, steps: 0, seed: 0 },
-        }
+    pub(super) fn elapsed(&self, row: usize, span: Span) -> Elapsed {
+        let kept = match (self.blackboard(row), span) {
+            (Some(blackboard), Span::State) => blackboard.state,
+            (Some(blackboard), Span::Stage) => blackboard.stage,
+            (None, _) => Elapsed::default(),
+        };
+        if self.mode.timers.is_some() { kept.woken(self.rows.facts[row]) } else { kept }
     }
 
     /// Works out the formulas that motors need, and keeps their values. With a missing target, a

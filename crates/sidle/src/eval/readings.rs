@@ -43,7 +43,7 @@ impl Batch<'_, '_, '_, '_> {
     fn reading(&self, node: Node) -> Option<String> {
         let library = self.world.library;
         let state = &library.state(self.mode).name;
-        let Elapsed { ticks, steps, .. } = *self.spent(0);
+        let Elapsed { ticks, steps, .. } = self.spent(0);
         Some(match node {
             // Reading a draw again would give another answer.
             Node::Value(..) | Node::Target(_) | Node::Variable(_)

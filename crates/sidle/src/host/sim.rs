@@ -76,6 +76,10 @@ impl Sim {
         let (world, phases) = (&mut self.world, &mut *self.phases);
         world.flush();
         world.check_change_ticks();
+        // An app would do this on each frame. Without it, a note of every despawn is kept for ever.
+        if world.removed_components().iter().next().is_some() {
+            world.last_change_tick_scope(world.last_change_tick(), World::clear_trackers);
+        }
         phases.decide.run(world);
         motor(world);
         phases.motors.run(world);

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{ActorName, Compass, Ends, Number, StateId, TagSet, Watch};
 
-use super::{ActorId, Journey, Location, StreamCell};
+use super::{ActorId, Facts, Journey, Location, StreamCell};
 
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blackboard {
@@ -58,6 +58,12 @@ impl Elapsed {
     pub fn restarted(self) -> Self {
         Self { ticks: 0, steps: 0, ..self }
     }
+
+    /// As it stands now, without what [`Blackboard::sleep`] added in advance.
+    #[inline]
+    pub fn woken(self, facts: Facts) -> Self {
+        Self { ticks: self.ticks.saturating_sub(facts.sleep().into()), ..self }
+    }
 }
 
 /// What was worked out earlier in a tick, for those who read it later.
@@ -101,6 +107,22 @@ impl Blackboard {
                 *edge = EdgeState::Low;
             }
         }
+    }
+
+    /// Counts in advance up to so many ticks that a body is to sleep, and says how many.
+    #[inline]
+    pub fn sleep(&mut self, ticks: u8) -> u8 {
+        let ticks = u32::from(ticks).min(u32::MAX - self.state.ticks.max(self.stage.ticks));
+        self.state.ticks += ticks;
+        self.stage.ticks += ticks;
+        ticks as u8
+    }
+
+    /// Takes back the ticks that a body has yet to sleep.
+    #[inline]
+    pub fn wake(&mut self, facts: &mut Facts) {
+        (self.state, self.stage) = (self.state.woken(*facts), self.stage.woken(*facts));
+        *facts = facts.without(Facts::ASLEEP);
     }
 
     /// Counts one more tick, and perhaps a step, in this state and stage.

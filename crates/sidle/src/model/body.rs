@@ -97,7 +97,8 @@ impl Intent {
     }
 }
 
-/// How far a body would go in this tick with nothing in the way.
+/// How far a body would go in this tick with nothing in the way. Decide works it out, but leaves
+/// that of a velocity to the body motor, which has the body at hand.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub(crate) struct Unhindered {
     /// By its intent. Zero if it isn't trying to move.

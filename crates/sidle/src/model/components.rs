@@ -5,6 +5,8 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use sidle_format::TagSet;
 
+use crate::support::simd::widest;
+
 /// Where something is, in cells. A host may write it, and the engine obeys.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[component(summary_tick)]
@@ -25,6 +27,23 @@ impl Pose {
 
     pub(crate) fn is_finite(&self) -> bool {
         self.at.is_finite() && self.height.is_finite() && self.facing.is_finite()
+    }
+
+    /// Without an early exit, this compiles to vector instructions.
+    pub(crate) fn are_finite(poses: &[Self]) -> bool {
+        widest(
+            poses.len(),
+            #[inline(always)]
+            || {
+                let mut all = true;
+                for Self { at, height, facing } in poses {
+                    for number in [at.x, at.y, *height, facing.x, facing.y] {
+                        all &= number.is_finite();
+                    }
+                }
+                all
+            },
+        )
     }
 }
 

@@ -30,9 +30,10 @@ impl Facts {
     pub(crate) const AWAKE: Self = Self(256);
     /// The map's edge held it. It is `TOUCHED` too, which is what has its rules read.
     pub(crate) const AT_EDGE: Self = Self(512);
-    /// The bits above count the ticks for which Decide needn't.
+    /// The bits above count the ticks that it sleeps: through Decide for a Cell actor, and through React for a body.
     const SLEEP_SHIFT: u32 = 10;
     pub(crate) const LONGEST_SLEEP: u8 = 63;
+    pub(crate) const ASLEEP: Self = Self((Self::LONGEST_SLEEP as u16) << Self::SLEEP_SHIFT);
 
     /// So many rows can be counted in 16 bits, which is eight to an instruction.
     const COUNTABLE: usize = 1 << 15;
@@ -94,7 +95,15 @@ impl Facts {
     /// Without the step and the sleep that it was given.
     #[inline]
     pub(crate) fn wide_awake(self) -> Self {
-        self.without(Self::STEPPING | Self::sleeping(Self::LONGEST_SLEEP))
+        self.without(Self::STEPPING | Self::ASLEEP)
+    }
+
+    /// A body's, once React has passed it by, if it is asleep.
+    #[inline]
+    pub(crate) fn after_sleeping_a_tick(self) -> Self {
+        let sleeps = self.has(Self::ASLEEP);
+        Self(self.0.wrapping_sub(Self::sleeping(1).when(sleeps).0))
+            .without(Self::ALWAYS_REACTS.when(sleeps))
     }
 
     /// Gives a table the facts that a new tick starts with, and says how many rows are awake.

@@ -93,6 +93,20 @@ impl RowMask {
         Self(self.0 & !other.0)
     }
 
+    /// Visits each in turn, in a loop that can be unrolled or vectorised if they are all there.
+    #[inline(always)]
+    pub fn each(self, mut visit: impl FnMut(usize)) {
+        if self.is_full() {
+            for row in 0..Self::ROWS {
+                visit(row);
+            }
+        } else {
+            for row in self {
+                visit(row);
+            }
+        }
+    }
+
     /// Those that pass a test. It takes no branch on the results.
     #[inline(always)]
     pub fn such_that(self, mut test: impl FnMut(usize) -> bool) -> Self {

@@ -263,6 +263,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                 });
             }
         }
+        let blackboard = blackboard.as_deref();
         if let Some(journey) = blackboard.and_then(|it| it.journey.as_deref()) {
             self.journey(*journey);
         }

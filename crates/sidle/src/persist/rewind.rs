@@ -95,7 +95,7 @@ impl Rewinder<'_, '_> {
             let was = old.namesake(record, &library);
             let entity = was.and_then(|was| old.entity(was));
             if let Some(was) = was {
-                old.unseat(was, None);
+                old.unseat(was);
             }
             let parts = entity.and_then(|entity| Some((entity, actors.get_mut(entity).ok()?)));
             let Some((
@@ -106,6 +106,7 @@ impl Rewinder<'_, '_> {
                     && parts.5.is_some() == record.knock.is_some()
             })
             else {
+                roster.expect(record.id, name);
                 remade.push((record, entity));
                 continue;
             };

@@ -9,6 +9,7 @@ pub(crate) mod caches;
 mod lazy;
 pub(crate) mod record;
 pub(crate) mod roster;
+mod spawn_names;
 
 pub(crate) mod colliders;
 pub(crate) mod exceptions;

@@ -121,8 +121,9 @@ impl Occupancy {
         }
     }
 
+    /// The place of a cell's byte, which is past them all if it has none. Each row has one more than its cells.
     #[inline]
-    fn index(&self, cell: IVec2) -> usize {
+    pub fn index(&self, cell: IVec2) -> usize {
         let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
         if inside { (cell.y * (self.size.x + 1) + cell.x) as usize } else { usize::MAX }
     }
@@ -136,7 +137,7 @@ impl Occupancy {
     }
 
     /// Whether a cell and its eight neighbours are on the map, and have none of these tags.
-    #[inline(always)]
+    #[inline]
     pub fn is_clear_around(&self, cell: IVec2, tags: TagSet) -> bool {
         let pitch = self.size.x as usize + 1;
         let rows =
@@ -144,12 +145,26 @@ impl Occupancy {
         let Some(rows) = rows else { return false };
         let is_clear = |row: usize| {
             let codes = &rows[row * pitch..][..3];
-            let is_harmless = |&code: &u8| {
-                code != EDGE && code != CROWDED && !self.tags[usize::from(code)].meets(tags)
-            };
-            codes == [EMPTY; 3] || codes.iter().all(is_harmless)
+            codes == [EMPTY; 3] || !codes.iter().any(|&code| self.is_hazard(code, tags))
         };
         is_clear(0) && is_clear(1) && is_clear(2)
+    }
+
+    /// Adds a byte for each of its own: 1 if that is off the map or may have one of these tags, or else 0.
+    pub fn find_hazards(&self, tags: TagSet, found: &mut Vec<u8>) {
+        let first = found.len();
+        found.resize(first + self.codes.len(), 0);
+        for (codes, found) in self.codes.chunks(16).zip(found[first..].chunks_mut(16)) {
+            if codes != [EMPTY; 16] {
+                let both = codes.iter().zip(found);
+                both.for_each(|(&code, found)| *found = self.is_hazard(code, tags).into());
+            }
+        }
+    }
+
+    #[inline]
+    fn is_hazard(&self, code: u8, tags: TagSet) -> bool {
+        (code == EDGE) | (code == CROWDED) | self.tags[usize::from(code)].meets(tags)
     }
 
     /// Cells without a byte, as on open floor, keep all their contents in `shared_cells`.

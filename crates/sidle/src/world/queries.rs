@@ -57,6 +57,7 @@ impl SpatialQueries<'_, '_> {
     }
 
     /// An actor's mode and pose, and its body if it has one.
+    #[inline(always)]
     pub fn actor(&self, entity: Entity) -> Option<(&Actor, &Pose, Option<&Body>)> {
         let (_, pose, _, actor, body, _) = self.tagged.get(entity).ok()?;
         Some((actor?, pose, body))

@@ -1,5 +1,7 @@
 //! One actor's whole state as plain data. Starting, spawning, saving and reloading all go through it.
 
+use std::borrow::Cow;
+
 use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
@@ -12,8 +14,8 @@ use super::roster::Roster;
 use super::{Actor, Space};
 use crate::compile::{Library, VariantId, physique};
 use crate::model::{
-    ActorId, Blackboard, Body, Clock, Facts, Intent, Knock, ModeId, Momentum, Pose, PreviousPose,
-    Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
+    ActorId, Blackboard, Body, Clock, Facts, Intent, Knock, ModeId, Momentum, Physique, Pose,
+    PreviousPose, Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
 };
 
 /// All of an actor's state. The hash, the search key and saved games take it apart in full, so a
@@ -34,13 +36,16 @@ pub(crate) struct Record<T = Box<Tail>, B = Box<Blackboard>> {
 }
 
 /// The same, lent by an entity.
-pub(crate) type RecordRef<'a> = Record<&'a Tail, &'a Blackboard>;
+pub(crate) type RecordRef<'a> = Record<&'a Tail, Cow<'a, Blackboard>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Motion {
     Cell(Stride, Clock),
     Body(Momentum),
 }
+
+type CellParts = (Stride, Clock);
+type BodyParts = (Body, PreviousPose, Intent, Unhindered);
 
 /// What an actor is made from.
 pub(crate) struct Blueprint<'a> {
@@ -70,6 +75,13 @@ impl<'a> RecordRef<'a> {
             Some(stride) => Motion::Cell(*stride, entity.get::<Clock>()?.woken(mode.rate, facts)),
             None => Motion::Body(entity.get::<Body>()?.momentum),
         };
+        let mut blackboard = entity.get::<Blackboard>().map(Cow::Borrowed);
+        if let Some(blackboard) = &mut blackboard
+            && mode.timers.is_some()
+            && facts.has(Facts::ASLEEP)
+        {
+            blackboard.to_mut().wake(&mut { facts });
+        }
         Some(Self {
             id: actor.id,
             variant: mode.variant,
@@ -85,7 +97,7 @@ impl<'a> RecordRef<'a> {
             motion,
             knock: entity.get().copied().map(Box::new),
             tail: entity.get(),
-            blackboard: entity.get(),
+            blackboard,
         })
     }
 
@@ -104,7 +116,7 @@ impl<'a> RecordRef<'a> {
             blackboard,
         } = self;
         let tail = tail.cloned().map(Box::new);
-        let blackboard = blackboard.cloned().map(Box::new);
+        let blackboard = blackboard.map(|blackboard| Box::new(blackboard.into_owned()));
         Record { id, variant, state, stage, pose, facts, touched, motion, knock, tail, blackboard }
     }
 }
@@ -239,6 +251,14 @@ impl Record {
         library.number(value, library.mode(self.mode(library)), self.blackboard.as_deref(), shared)
     }
 
+    /// What it is made of, if it is a body.
+    #[inline]
+    pub fn physique(&self, library: &Library, shared: &[Number]) -> Option<Physique> {
+        let mode = library.mode(self.mode(library));
+        let number = |value: &_| self.number(value, library, shared);
+        mode.physique.or_else(|| physique(library.behaviour(mode), number))
+    }
+
     /// Puts it somewhere else at once, with its tail stacked under it.
     pub fn relocate(&mut self, at: Vec2, height: f32) {
         (self.pose.at, self.pose.height) = (at, height);
@@ -306,18 +326,10 @@ impl Record {
         library: &Library,
         shared: &[Number],
     ) -> Entity {
-        type CellParts = (Stride, Clock);
-        type BodyParts = (Body, PreviousPose, Intent, Unhindered);
-        let (core, behaviour) =
-            (self.core(library), library.behaviour(library.mode(self.mode(library))));
-        match (self.motion, physique(behaviour, |value| self.number(value, library, shared))) {
+        let core = self.core(library);
+        match (self.motion, self.physique(library, shared)) {
             (Motion::Body(momentum), Some(physique)) => {
-                let body: BodyParts = (
-                    Body { physique, momentum },
-                    PreviousPose(self.pose),
-                    Intent::Stand,
-                    Unhindered::default(),
-                );
+                let body = self.body_parts(Body { physique, momentum });
                 self.assemble::<CellParts>(world, entity, (core, body))
             }
             (Motion::Cell(stride, clock), _) => {
@@ -325,6 +337,29 @@ impl Record {
             }
             (Motion::Body(_), None) => self.assemble::<()>(world, entity, ()),
         }
+    }
+
+    fn body_parts(&self, body: Body) -> BodyParts {
+        (body, PreviousPose(self.pose), Intent::Stand, Unhindered::default())
+    }
+
+    /// Whether it is a spawned body with no tail and no knock, as those of a volley are.
+    #[inline]
+    pub fn is_simple_body(&self) -> bool {
+        let is_body = matches!(self.motion, Motion::Body(_));
+        is_body && self.blackboard.is_some() && self.tail.is_none() && self.knock.is_none()
+    }
+
+    /// All the components of such an actor.
+    #[inline]
+    pub fn into_body_bundle(
+        self,
+        library: &Library,
+        shared: &[Number],
+    ) -> Option<impl Bundle<Effect: NoBundleEffect> + use<>> {
+        let Motion::Body(momentum) = self.motion else { return None };
+        let body = Body { physique: self.physique(library, shared)?, momentum };
+        Some((self.core(library), self.body_parts(body), *self.blackboard?))
     }
 
     /// `Other` is what an actor of the other kind would have.

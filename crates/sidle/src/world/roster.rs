@@ -2,6 +2,7 @@
 //!
 //! Invariant: a cache, kept in step as actors come and go.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -11,13 +12,17 @@ use sidle_format::{ActorName, TagSet};
 use super::Actor;
 use super::caches::Caches;
 use super::record::Record;
+use super::spawn_names::SpawnNames;
 use crate::compile::Library;
 use crate::model::{ActorCopy, ActorId, Blackboard, Run, Stride, Tail};
 
 pub(crate) struct Roster {
     /// By id; `None` for one that has gone.
     entities: Vec<Option<Entity>>,
-    spawned: FxHashMap<ActorName, ActorId>,
+    spawned: SpawnNames,
+    /// How many spawned actors are there, and the least id that any has had.
+    spawns: usize,
+    first_spawn: ActorId,
     /// While actions run, the parents that are themselves too new to have an entity.
     pub unseated: FxHashMap<ActorId, ActorCopy>,
     counts: [u32; 64],
@@ -31,7 +36,9 @@ impl Roster {
     pub fn with_ids(ids: usize) -> Self {
         Self {
             entities: vec![None; ids],
-            spawned: FxHashMap::default(),
+            spawned: SpawnNames::default(),
+            spawns: 0,
+            first_spawn: ActorId::GUEST,
             unseated: FxHashMap::default(),
             counts: [0; 64],
             guests: None,
@@ -47,12 +54,7 @@ impl Roster {
     /// Whether enough of the ids after those of the level's own actors are unused to be worth closing up.
     pub fn has_gaps(&self, placed: usize) -> bool {
         const WORTHWHILE: usize = 1024;
-        self.ids() - placed >= 2 * self.spawned.len() + WORTHWHILE
-    }
-
-    /// Makes room for the names of so many spawns.
-    pub fn reserve(&mut self, spawns: usize) {
-        self.spawned.reserve(spawns);
+        self.ids() - placed >= 2 * self.spawns + WORTHWHILE
     }
 
     pub fn new_id(&mut self) -> ActorId {
@@ -60,16 +62,31 @@ impl Roster {
         ActorId(self.entities.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn seat(&mut self, id: ActorId, entity: Entity, spawned_as: Option<ActorName>) {
-        self.entities[id.index()] = Some(entity);
-        self.spawned.extend(spawned_as.map(|name| (name, id)));
+        let is_new = self.entities[id.index()].replace(entity).is_none();
+        if let Some(name) = spawned_as {
+            self.spawns += usize::from(is_new);
+            self.first_spawn = self.first_spawn.min(id);
+            self.spawned.insert(name, id);
+        }
     }
 
-    pub fn unseat(&mut self, id: ActorId, spawned_as: Option<ActorName>) {
-        self.entities[id.index()] = None;
+    /// Notes the name of one that is to be seated later, since names are quickest to add in order.
+    pub fn expect(&mut self, id: ActorId, spawned_as: Option<ActorName>) {
         if let Some(name) = spawned_as {
-            self.spawned.remove(&name);
+            self.spawned.insert(name, id);
         }
+    }
+
+    #[inline]
+    pub fn unseat(&mut self, id: ActorId) {
+        let was_there = self.entities[id.index()].take().is_some();
+        self.spawns = self.spawns.saturating_sub(usize::from(was_there && id >= self.first_spawn));
+    }
+
+    fn spawn_named(&self, name: ActorName) -> Option<ActorId> {
+        self.spawned.get(name).filter(|&id| self.entity(id).is_some())
     }
 
     #[inline]
@@ -88,7 +105,7 @@ impl Roster {
             Some(name) => self.named(name, library),
             None if self.entity(record.id).is_some() => Some(record.id),
             // A host may have put it in again.
-            None => self.spawned.get(&library.start(record.id)?.0.name).copied(),
+            None => self.spawn_named(library.start(record.id)?.0.name),
         }
     }
 
@@ -98,7 +115,7 @@ impl Roster {
     }
 
     pub fn named(&self, name: ActorName, library: &Library) -> Option<ActorId> {
-        self.spawned.get(&name).copied().or_else(|| library.placed(name))
+        self.spawn_named(name).or_else(|| library.placed(name))
     }
 
     /// Who spawned an actor, or whom its entry names. That one may have gone.
@@ -149,13 +166,9 @@ pub(crate) fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookC
     }
     let Some(library) = world.get_resource::<Library>().cloned() else { return };
     let (mode, tail) = (library.mode(actor.mode), world.get::<Tail>(entity).cloned());
-    let name = world
-        .get::<Blackboard>(entity)
-        .and_then(|blackboard| blackboard.birth)
-        .map(|birth| birth.name);
     let cell = world.get::<Stride>(entity).map(Stride::cell);
     let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
-    roster.unseat(actor.id, name);
+    roster.unseat(actor.id);
     roster.tally(library.state(mode).tags, tail.as_ref(), -1);
     if let Some(cell) = cell {
         space.lift(&library, mode, cell, tail.as_ref());
@@ -189,17 +202,19 @@ pub(crate) fn close_gaps(world: &mut World) {
             .collect();
         let renumber = |id: &mut ActorId| *id = spawned(*id).map_or(*id, |index| renumbered[index]);
         run.ids_mut().for_each(renumber);
-        roster.spawned.values_mut().for_each(renumber);
-        for &entity in old.iter().flatten() {
-            if let Some(mut blackboard) = world.get_mut::<Blackboard>(entity)
-                && let Some(birth) = &mut blackboard.birth
-            {
+        roster.first_spawn = ActorId(placed as u32);
+        roster.spawned.retain(|id| {
+            let is_there = spawned(*id).is_none_or(|index| old[index].is_some());
+            renumber(id);
+            is_there
+        });
+        let mut actors = world.query_filtered::<(&mut Actor, &mut Blackboard), Allow<Disabled>>();
+        actors.iter_mut(world).for_each(|(mut actor, mut blackboard)| {
+            if let Some(birth) = &mut blackboard.bypass_change_detection().birth {
                 birth.parent.take_if(|id| spawned(*id).is_some_and(|index| old[index].is_none()));
                 birth.parent.iter_mut().for_each(renumber);
-            }
-            if let Some(mut actor) = world.get_mut::<Actor>(entity) {
                 renumber(&mut actor.id);
             }
-        }
+        });
     });
 }

@@ -13,6 +13,7 @@ mod headings;
 mod heaps;
 mod knocks;
 mod limits;
+mod multitudes;
 mod paths;
 mod places;
 mod properties;

@@ -112,7 +112,9 @@ fn fire(mut commands: Commands, mut guns: Query<(&Position, &mut Gun)>) {
 }
 
 fn by_hand(arena: &Arena, gun_count: i32) -> InEcs {
-    let mut peer = InEcs::new((fly, fire).chain_ignore_deferred());
+    // As an app does on each frame, or it would keep a note of every despawn.
+    let end_frame = |world: &mut World| world.clear_trackers();
+    let mut peer = InEcs::new(((fly, fire).chain_ignore_deferred(), end_frame).chain());
     peer.world.insert_resource(Walls(arena.walls.clone()));
     peer.world.spawn((Position(PLAYER), Player::default()));
     for (at, ordinal) in guns(gun_count).zip(1..) {

@@ -7,6 +7,7 @@ pub(crate) mod solver;
 mod sweep;
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::ContiguousQueryData;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
 use sidle_format::{Map, TagSet, Tile};
@@ -52,8 +53,9 @@ type BodyData = (
     &'static mut Pose,
     Option<&'static Tail>,
     Has<HostMotor>,
-    &'static PreviousPose,
+    (&'static PreviousPose, &'static mut Unhindered),
 );
+type Table<'t> = <BodyData as ContiguousQueryData>::Contiguous<'t, 't>;
 type GuestData =
     (Entity, &'static Tags, &'static Pose, Option<&'static PreviousPose>, Option<&'static Radius>);
 
@@ -76,7 +78,7 @@ pub(crate) fn move_bodies(mut movers: Movers) {
 /// `false`, with nothing moved, if some flew free on a tick that the solver must have whole.
 fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
     let Movers { library, caches, contacts, movers, guests, scratch } = movers;
-    let space = &caches.space;
+    let (space, seconds) = (&caches.space, library.tick_seconds());
     let mut tables = SmallVec::<[_; 8]>::new();
     tables.extend(movers.contiguous_iter_mut().into_iter().flatten());
     let DiscScratch {
@@ -101,23 +103,11 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
         let shape = [guest.at.x, guest.at.y, guest.height, guest.radius, start.x, start.y];
         (shape.map(f32::to_bits), guest.tags.0)
     });
-    let may_fly = may_fly && space.attachments.is_empty() && tables.iter().all(|it| it.6.is_none());
     let mut flown = 0;
     if may_fly && FreeFlight::may_help(tables.iter().map(|table| table.0.len()).sum(), library) {
-        let columns = tables.iter_mut().map(
-            |(_, actors, facts, intents, bodies, poses, _, hosted, before)| Columns {
-                actors,
-                facts,
-                intents,
-                bodies: bodies.bypass_change_detection(),
-                poses: poses.bypass_change_detection(),
-                carried_from: hosted.then_some(*before),
-            },
-        );
-        let mut columns = SmallVec::<[_; 8]>::from_iter(columns);
         let guests =
             visitors.iter().map(|(it, start)| guest_disc(library, it).carried_from(*start));
-        flown = flight.advance(&mut columns, guests, library, &space.occupancy);
+        flown = flight.advance(&mut columns(&mut tables), guests, library, &space.occupancy);
     }
     solver.count_absent(flown, if flown > 0 { &flight.ranks } else { &[] });
     let stretches = match flown {
@@ -127,8 +117,8 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
     discs.clear();
     entities.clear();
     for stretch in stretches {
-        let (table_entities, actors, facts, intents, bodies, poses, tails, hosted, before) =
-            &tables[stretch.table];
+        let (table_entities, actors, facts, intents, bodies, poses, tails, hosted, (before, ways)) =
+            &mut tables[stretch.table];
         entities.extend_from_slice(&table_entities[stretch.rows.clone()]);
         let (first, rows) = (discs.len(), || stretch.rows.clone());
         let states = poses[rows()].iter().zip(&bodies[rows()]).zip(&intents[rows()]);
@@ -143,6 +133,15 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
         if *hosted {
             for (head, before) in discs[first..].iter_mut().zip(&before[rows()]) {
                 *head = head.carried_from(before.0.at);
+            }
+        } else {
+            for (head, way) in
+                discs[first..].iter().zip(&mut ways.bypass_change_detection()[rows()])
+            {
+                if let DiscDrive::Velocity(_) = head.drive {
+                    let free = solver::unhindered(head, false, seconds);
+                    *way = Unhindered { driven: free, free };
+                }
             }
         }
         if let Some(tails) = tails {
@@ -173,14 +172,8 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
     if tails_are_felt {
         sweep.start(discs);
     }
-    solver.advance(discs, library.map(), &space.occupancy, library.tick_seconds(), meetings);
-    if flown > 0 && solver.was_limited() {
-        flight.undo(tables.iter_mut().map(|(.., bodies, poses, _, _, _)| {
-            (poses.bypass_change_detection(), bodies.bypass_change_detection())
-        }));
-        meetings.clear();
-        return false;
-    }
+    solver.advance(discs, library.map(), &space.occupancy, seconds, meetings);
+    let was_limited = solver.was_limited();
     if !space.attachments.is_empty() {
         attach::drop_passers(&space.attachments, entities, discs, meetings);
     }
@@ -196,6 +189,11 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
             &space.occupancy,
             meetings,
         );
+    }
+    if flown > 0 && (was_limited || solver.was_limited()) {
+        flight.undo(&mut columns(&mut tables));
+        meetings.clear();
+        return false;
     }
 
     let mut moved = discs.iter();
@@ -220,6 +218,21 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
         meetings.drain(..).filter_map(|meeting| contact(meeting, discs, entities, library)),
     );
     true
+}
+
+fn columns<'a>(tables: &'a mut [Table]) -> SmallVec<[Columns<'a>; 8]> {
+    let each = tables.iter_mut();
+    each.map(|(_, actors, facts, intents, bodies, poses, tails, hosted, (before, ways))| Columns {
+        actors,
+        facts,
+        intents,
+        bodies: bodies.bypass_change_detection(),
+        poses: poses.bypass_change_detection(),
+        ways: ways.bypass_change_detection(),
+        tails: *tails,
+        carried_from: hosted.then_some(*before),
+    })
+    .collect()
 }
 
 /// `entities` has one for each disc but the segments, which come last.
@@ -277,16 +290,10 @@ pub(super) fn guest_disc(library: &Library, guest: &Collider) -> Disc {
 #[inline(always)]
 pub(super) fn disc(mode: &Mode, pose: &Pose, body: &Body, intent: Intent) -> Disc {
     Disc {
-        drive: match intent {
-            Intent::Stand => DiscDrive::Stand,
-            Intent::Velocity(velocity) => DiscDrive::Velocity(velocity),
-            Intent::Force { force, max_speed } => DiscDrive::Force { force, max_speed },
-        },
-        momentum: body.momentum,
         tags: mode.stamp.tags,
         blocked_by: mode.blocked_by,
         partners: mode.partners,
-        ..fixed(pose.at, pose.height, body.physique, 0)
+        ..Disc::untagged(pose, body, intent)
     }
 }
 

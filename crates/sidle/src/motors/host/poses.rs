@@ -101,6 +101,9 @@ impl PoseWatcher {
                 let (poses, ticks) = ContiguousRef::split(poses);
                 if ticks.summary_tick_is_changed() != Some(false) {
                     any_written = true;
+                    if !on_grid && Pose::are_finite(poses) {
+                        continue;
+                    }
                     // A body's pose is all the truth there is about where it is, so only nonsense needs undoing.
                     let needs_a_look = |&(row, changed): &(usize, bool)| {
                         changed && (on_grid || !poses[row].is_finite())

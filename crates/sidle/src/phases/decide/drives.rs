@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Compass, Heading, Move, Node, Number};
+use sidle_format::{Compass, Heading, Motor, Move, Node, Number, Value};
 
 use super::turning::turn_toward;
 use super::{Agent, Driver, Pending};
@@ -114,33 +114,50 @@ fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending
         knocks,
     } = table;
     let (library, seconds) = (world.library, world.library.tick_seconds());
-    let (mut all, mut bearings) =
-        (Rows { entities, actors, poses, facts, blackboards }, [Bearing::NONE; RowMask::ROWS]);
+    let mut bearings = [Bearing::NONE; RowMask::ROWS];
+    previous.iter_mut().zip(poses).for_each(|(previous, &pose)| previous.0 = pose);
     for rows in chunks(0..entities.len()) {
         let (first, everyone) = (rows.start, RowMask::up_to(rows.len()));
+        let mut standing = [Facts::NONE; RowMask::ROWS];
+        let mut all = Rows { entities, actors, poses, facts, blackboards };
         world.batches(all.part(rows.clone()), everyone, |batch| {
             let mode = batch.mode;
+            batch.members.each(|member| standing[member] = mode.standing);
             if mode.samples {
                 batch.sample();
             }
-            if knocks.is_empty() {
-                if !hosted {
-                    note_anchors(batch, pending);
-                }
-                drive(batch, hosted, &mut bearings, &mut intents[rows.clone()]);
-                if mode.avoids {
-                    let (bodies, intents) = (&bodies[rows.clone()], &intents[rows.clone()]);
-                    list_agents(batch, &bearings, bodies, intents, &mut pending.agents);
-                }
-                look(batch, &mut bearings, pending);
-            } else {
+            let velocities = if !knocks.is_empty() {
                 for row in batch.members.map(|member| first + member) {
                     knocks[row].ticks = knocks[row].ticks.saturating_add(1);
                     intents[row] =
                         Intent::Velocity(knocks[row].velocity(library.level.tick_rate()));
                 }
-            }
-            for member in batch.members {
+                batch.members
+            } else if let Some(speed) = straight_speed(&mode.movement) {
+                go_straight(batch, speed, &mut intents[rows.clone()])
+            } else {
+                let intents = &mut intents[rows.clone()];
+                if !hosted {
+                    note_anchors(batch, pending);
+                }
+                drive(batch, hosted, &mut bearings, intents);
+                if mode.avoids {
+                    list_agents(
+                        batch,
+                        &bearings,
+                        &bodies[rows.clone()],
+                        intents,
+                        &mut pending.agents,
+                    );
+                }
+                look(batch, &mut bearings, pending);
+                batch.members.such_that(|row| matches!(intents[row], Intent::Velocity(_)))
+            };
+            // The body motor works out the way of a velocity.
+            let is_motored = mode.motor == Motor::Disc && !hosted;
+            for member in
+                batch.members.without(velocities.when(is_motored && !mode.physique_varies))
+            {
                 let row = first + member;
                 let (pose, mut body) = (&poses[row], bodies[row]);
                 let physique = mode.physique_varies.then(|| batch.physique(member)).flatten();
@@ -148,14 +165,40 @@ fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending
                     body.physique = physique;
                     pending.physiques.push((entities[row], physique));
                 }
-                let way = unhindered(library.map(), mode, pose, &body, intents[row], seconds);
-                (ways[row], previous[row]) = (way, PreviousPose(*pose));
+                ways[row] = unhindered(library.map(), mode, pose, &body, intents[row], seconds);
             }
         });
+        for (facts, standing) in facts[rows].iter_mut().zip(standing) {
+            *facts = *facts & (Facts::OBSERVED | Facts::ASLEEP) | standing;
+        }
     }
-    for (facts, actor) in facts.iter_mut().zip(actors) {
-        *facts = *facts & Facts::OBSERVED | library.mode(actor.mode).standing;
+}
+
+/// The speed of a move that only ever goes the way that its actor faces.
+#[inline]
+fn straight_speed(movement: &Move) -> Option<&Value> {
+    match movement {
+        Move::Velocity { speed, heading: Heading::Forward, turn_rate: None, face: None } => {
+            Some(speed)
+        }
+        _ => None,
     }
+}
+
+/// What [`drive`] and [`look`] come to for such a move. Gives those that have a speed.
+#[inline(never)]
+fn go_straight(batch: &Batch, speed: &Value, intents: &mut [Intent]) -> RowMask {
+    let (speeds, poses) = (batch.powers(speed), batch.rows.poses);
+    let go = |pose: &Pose, speed: f32| Intent::Velocity(pose.facing * speed);
+    if batch.members.is_full() && batch.mode.power.is_some() && batch.agree_on(speed) {
+        let speed = speeds(0);
+        intents.iter_mut().zip(poses).for_each(|(intent, pose)| *intent = go(pose, speed));
+    } else {
+        batch.members.for_each(|row| intents[row] = go(&poses[row], speeds(row)));
+    }
+    let lacking = batch.take_lacking();
+    lacking.for_each(|row| intents[row] = Intent::Stand);
+    batch.members.without(lacking)
 }
 
 /// Lists those that are attached, with the actors that must move before them.

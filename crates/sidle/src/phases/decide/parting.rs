@@ -16,6 +16,9 @@ const CLEARANCE: f32 = 2e-3;
 pub(super) fn update(world: &mut WorldView, is_followed: bool) {
     let WorldView { run, roster, space, queries, library, .. } = world;
     space.exceptions.clear();
+    if run.encounters.unparted.is_empty() {
+        return;
+    }
     let figure = |id| Figure::of(roster.entity(id)?, queries, library);
     // The spawns of one volley come together.
     let (mut parent_id, mut parent) = (None, None);
@@ -23,11 +26,14 @@ pub(super) fn update(world: &mut WorldView, is_followed: bool) {
         if parent_id.replace(ids[1]) != Some(ids[1]) {
             parent = figure(ids[1]);
         }
-        let (Some(spawn), Some(parent)) = (&figure(ids[0]), &parent) else { return false };
+        let Some((entity, parent)) = roster.entity(ids[0]).zip(parent.as_ref()) else {
+            return false;
+        };
+        let Some(spawn) = &Figure::of(entity, queries, library) else { return false };
         if !spawn.overlaps(parent) {
             return false;
         }
-        if is_followed || spawn.heeds(parent, library) || parent.heeds(spawn, library) {
+        if is_followed || spawn.heeds(parent) || parent.heeds(spawn) {
             space.exceptions.add(ids, [spawn.entity, parent.entity]);
             for it in [spawn, parent].iter().filter(|it| it.mode.motor.occupies_cells()) {
                 space.exceptions.place(it.entity, it.mode, cell_of(it.head.at), it.tail);
@@ -49,7 +55,7 @@ struct Figure<'a> {
 }
 
 impl<'a> Figure<'a> {
-    #[inline]
+    #[inline(always)]
     fn of(entity: Entity, queries: &'a SpatialQueries, library: &'a Library) -> Option<Self> {
         let (actor, pose, body) = queries.actor(entity)?;
         let mode = library.mode(actor.mode);
@@ -66,32 +72,41 @@ impl<'a> Figure<'a> {
     }
 
     /// Whether it would be blocked by the other, or would feel it.
-    fn heeds(&self, other: &Self, library: &Library) -> bool {
+    #[inline]
+    fn heeds(&self, other: &Self) -> bool {
         let tail = if other.mode.has_tail { TagSet::TAIL } else { TagSet::NONE };
-        let tags = other.mode.stamp.tags | library.state(other.mode).tags | tail;
+        let tags = other.mode.stamp.tags | tail;
         tags.meets(self.mode.blocked_by | self.mode.feels)
     }
 
     /// A big Cell actor's place is its top left cell.
+    #[inline]
     fn centre(&self, part: Segment) -> Vec2 {
         part.at + (self.half_side - 0.5).max(0.0)
     }
 
     /// Two tails that only cross each other don't count, since that would cost their product.
+    #[inline(always)]
     fn overlaps(&self, other: &Self) -> bool {
-        let meet = |mine: Segment, theirs: Segment| {
-            let gap = (self.centre(mine) - other.centre(theirs)).abs()
-                - (self.half_side + other.half_side);
-            let is_near = match self.radius + other.radius {
-                0.0 => gap.max_element() < 0.0,
-                radii => gap.max(Vec2::ZERO).length() <= radii + CLEARANCE,
-            };
-            is_near
-                && mine.height <= theirs.height + other.tallness + CLEARANCE
-                && theirs.height <= mine.height + self.tallness + CLEARANCE
+        self.meets(self.head, other, other.head)
+            || self
+                .tail
+                .is_some_and(|tail| tail.places().any(|it| self.meets(it, other, other.head)))
+            || other
+                .tail
+                .is_some_and(|tail| tail.places().any(|it| self.meets(self.head, other, it)))
+    }
+
+    #[inline(always)]
+    fn meets(&self, mine: Segment, other: &Self, theirs: Segment) -> bool {
+        let gap =
+            (self.centre(mine) - other.centre(theirs)).abs() - (self.half_side + other.half_side);
+        let is_near = match self.radius + other.radius {
+            0.0 => gap.max_element() < 0.0,
+            radii => gap.max(Vec2::ZERO).length() <= radii + CLEARANCE,
         };
-        meet(self.head, other.head)
-            || self.tail.is_some_and(|tail| tail.places().any(|mine| meet(mine, other.head)))
-            || other.tail.is_some_and(|tail| tail.places().any(|theirs| meet(self.head, theirs)))
+        is_near
+            && mine.height <= theirs.height + other.tallness + CLEARANCE
+            && theirs.height <= mine.height + self.tallness + CLEARANCE
     }
 }

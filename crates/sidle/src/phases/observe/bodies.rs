@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 
 use crate::model::{Body, Facts, Pose, PreviousPose, Stride, Tail, Unhindered};
+use crate::support::simd::widest;
 
 /// A body that makes less than this share of its way is blocked.
 const HINDERED: f32 = 0.1;
@@ -19,23 +20,45 @@ pub(super) type Mover = (
 );
 
 pub(super) fn compare(mut movers: Query<Mover, Without<Stride>>) {
-    movers.iter_mut().for_each(|(pose, PreviousPose(before), expected, body, mut facts, tail)| {
-        let level = pose.height == before.height;
-        let (shifted, blocked) =
-            ((pose.at != before.at) | !level, is_hindered(before, pose, expected));
-        let settling = blocked
-            & level
-            & (pose.at.distance_squared(before.at)
-                < SETTLED * SETTLED * expected.driven.length_squared());
-        *facts = facts.without(Facts::OBSERVED)
-            | Facts::MOVED.when(shifted & !settling)
-            | Facts::BLOCKED.when(blocked);
-        if let Some(mut tail) = tail.filter(|_| shifted) {
-            tail.trail((*before).into(), (*pose).into(), 2.0 * body.physique.radius);
+    let Ok(tables) = movers.contiguous_iter_mut() else { return };
+    for (poses, previous, ways, bodies, mut facts, tails) in tables {
+        let rows = facts.iter_mut().zip(poses).zip(previous).zip(ways);
+        widest(
+            poses.len(),
+            #[inline(always)]
+            || {
+                for (((facts, pose), PreviousPose(before)), way) in rows {
+                    *facts = facts.without(Facts::OBSERVED) | observed(before, pose, way);
+                }
+            },
+        );
+        let Some(mut tails) = tails else { continue };
+        for (row, tail) in tails.iter_mut().enumerate() {
+            let (before, pose) = (previous[row].0, poses[row]);
+            if has_shifted(&before, &pose) {
+                tail.trail(before.into(), pose.into(), 2.0 * bodies[row].physique.radius);
+            }
         }
-    });
+    }
 }
 
+/// It has no branch, so a table's go by in vector instructions.
+#[inline(always)]
+fn observed(before: &Pose, after: &Pose, way: &Unhindered) -> Facts {
+    let blocked = is_hindered(before, after, way);
+    let settling = blocked
+        & (after.height == before.height)
+        & (after.at.distance_squared(before.at) < SETTLED * SETTLED * way.driven.length_squared());
+    Facts::MOVED.when(has_shifted(before, after) & !settling) | Facts::BLOCKED.when(blocked)
+}
+
+#[inline(always)]
+fn has_shifted(before: &Pose, after: &Pose) -> bool {
+    // One comparison vectorises far better than three.
+    (after.at - before.at).abs().element_sum() + (after.height - before.height).abs() != 0.0
+}
+
+#[inline(always)]
 fn is_hindered(before: &Pose, after: &Pose, &Unhindered { driven: way, .. }: &Unhindered) -> bool {
     // A way so short that rounding could swallow it, as a ball's is when it turns round, shows nothing.
     let rounding = f32::EPSILON * (1.0 + before.at.abs().max_element());

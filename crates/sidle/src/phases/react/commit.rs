@@ -1,10 +1,11 @@
 //! Writes what actions have done to components, once all of them have found their targets.
 
 use bevy_ecs::prelude::*;
+use sidle_format::Number;
 
 use crate::compile::{Library, physique};
 use crate::model::{
-    Blackboard, Body, Clock, Facts, Knock, ModeId, Pose, PreviousPose, Run, Stride, Tags,
+    ActorId, Body, Clock, Facts, Knock, ModeId, Pose, PreviousPose, Run, Stride, Tags,
 };
 use crate::phases::custom;
 use crate::world::caches::Caches;
@@ -23,10 +24,16 @@ pub(super) enum Change {
         teleported: bool,
     },
     Spawn(Record),
-    Despawn(Entity),
+    Despawn(Entity, ActorId),
     SetTile(TileEdit),
     /// Some custom actions wait to be run.
     Custom,
+}
+
+impl Change {
+    fn spawns_simple_body(&self) -> bool {
+        matches!(self, Self::Spawn(record) if record.is_simple_body())
+    }
 }
 
 pub(crate) type Parts = (
@@ -42,12 +49,17 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
         return;
     }
     let library = world.resource::<Library>().clone();
-    let spawns = changes.iter().filter(|change| matches!(change, Change::Spawn(_))).count();
-    world.resource_mut::<Caches>().roster.reserve(spawns);
-    let shared = if spawns > 0 { world.resource::<Run>().shared.clone() } else { Vec::new() };
+    let any_spawn = changes.iter().any(|change| matches!(change, Change::Spawn(_)));
+    let shared = if any_spawn { world.resource::<Run>().shared.clone() } else { Vec::new() };
     let mut leavers = Vec::new();
     let mut tiles = Vec::new();
-    for change in changes.drain(..) {
+    let mut changes = changes.drain(..);
+    loop {
+        let volley = changes.as_slice().iter().take_while(|it| it.spawns_simple_body()).count();
+        if volley > 0 {
+            spawn_bodies(world, changes.by_ref().take(volley), &library, &shared);
+        }
+        let Some(change) = changes.next() else { break };
         match change {
             Change::Update { entity, mode, pose, jump, knock, teleported } => {
                 let Ok((mut actor, mut old_pose, mut tags, stride, body)) =
@@ -81,13 +93,8 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
             Change::Spawn(record) => record.seat(world, None, &library, &shared),
             Change::SetTile(edit) => tiles.push(edit),
             Change::Custom => {}
-            Change::Despawn(entity) => {
-                let Some(&Actor { id, .. }) = world.get(entity) else { continue };
-                let name = world
-                    .get::<Blackboard>(entity)
-                    .and_then(|blackboard| blackboard.birth)
-                    .map(|birth| birth.name);
-                world.resource_mut::<Caches>().roster.unseat(id, name);
+            Change::Despawn(entity, id) => {
+                world.resource_mut::<Caches>().roster.unseat(id);
                 leavers.push(entity);
             }
         }
@@ -102,6 +109,24 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
         drop(library);
         terrain::apply(world, tiles.into_iter());
     }
+}
+
+/// Spawns [simple bodies](Record::is_simple_body) in one batch.
+fn spawn_bodies(
+    world: &mut World,
+    spawns: impl ExactSizeIterator<Item = Change>,
+    library: &Library,
+    shared: &[Number],
+) {
+    let mut seats = Vec::with_capacity(spawns.len());
+    let bundles = spawns.filter_map(|spawn| {
+        let Change::Spawn(record) = spawn else { return None };
+        let seat = (record.id, record.spawned_as());
+        record.into_body_bundle(library, shared).inspect(|_| seats.push(seat))
+    });
+    let entities: Vec<_> = world.spawn_batch(bundles).collect();
+    let roster = &mut world.resource_mut::<Caches>().into_inner().roster;
+    seats.into_iter().zip(entities).for_each(|((id, name), entity)| roster.seat(id, entity, name));
 }
 
 /// Gives a body what its formulas have just come to.

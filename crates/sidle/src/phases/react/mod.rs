@@ -10,6 +10,7 @@ mod quotas;
 mod reflex;
 mod rules;
 mod runner;
+mod sleep;
 mod spawning;
 
 use bevy_ecs::prelude::*;
@@ -30,7 +31,7 @@ pub(crate) use self::placing::admit;
 pub(crate) use self::runner::ActionRunner;
 
 type Reactor =
-    (Entity, &'static Actor, &'static Pose, &'static Facts, Option<&'static mut Blackboard>);
+    (Entity, &'static Actor, &'static Pose, &'static mut Facts, Option<&'static mut Blackboard>);
 
 #[derive(SystemParam)]
 pub(crate) struct ReactParams<'w, 's> {

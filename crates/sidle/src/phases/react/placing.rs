@@ -5,7 +5,6 @@ use glam::{IVec2, Vec2};
 use sidle_format::{TagSet, cell_of};
 
 use super::ActionRunner;
-use crate::compile::physique;
 use crate::eval::WorldView;
 use crate::model::{Note, Pose};
 use crate::world::colliders::{Collider, ColliderEdit};
@@ -26,9 +25,7 @@ pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
         }
     }
     record.enrol(library, world.run, world.roster, world.space);
-    if let Some(physique) =
-        physique(library.behaviour(mode), |value| record.number(value, library, &world.run.shared))
-    {
+    if let Some(physique) = record.physique(library, &world.run.shared) {
         let head = Collider::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
         head.with_segments(record.tail.as_deref())
             .for_each(|collider| world.space.edit_collider(collider, ColliderEdit::Insert));

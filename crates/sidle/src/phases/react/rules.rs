@@ -6,11 +6,11 @@ use bevy_ecs::prelude::*;
 use sidle_format::{Goto, Rule, StateId, TagSet, Watch};
 use smallvec::SmallVec;
 
-use super::ReactParams;
 use super::quotas::{Quotas, first_mode};
+use super::{ReactParams, sleep};
 use crate::compile::{Library, Reaction};
 use crate::eval::{Batch, Rows, SingleActor, WorldView};
-use crate::model::{EdgeState, Elapsed, Facts, RowMask, chunks, unmarked};
+use crate::model::{Blackboard, EdgeState, Elapsed, Facts, Pose, RowMask, chunks, unmarked};
 use crate::support::threads;
 use crate::world::Actor;
 
@@ -82,6 +82,16 @@ pub(super) struct Agenda {
     quotas: Quotas,
 }
 
+struct Reactors<'t> {
+    entities: &'t [Entity],
+    actors: &'t [Actor],
+    poses: &'t [Pose],
+    facts: &'t mut [Facts],
+    blackboards: &'t mut [Blackboard],
+}
+
+threads::columns!(Reactors { entities, actors, poses, facts, blackboards });
+
 /// Says whether anyone may have a turn to make by reflex.
 pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool {
     let (mut world, mut any_turn) = (params.access.open(), false);
@@ -89,11 +99,14 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
     agendas.iter_mut().for_each(|agenda| agenda.finished.clear());
     let Ok(columns) = params.actors.contiguous_iter_mut() else { return false };
     for (entities, actors, poses, facts, blackboards) in columns {
+        let (facts, blackboards) = (unmarked(facts), blackboards.map(unmarked).unwrap_or_default());
+        if actors.first().is_some_and(|it| !world.library.mode(it.mode).motor.occupies_cells()) {
+            sleep::pass_tick(facts, blackboards);
+        }
         any_turn = any_turn || Facts::any(facts, world.library.tables.turn_on);
         let busy = Facts::count(facts, world.library.tables.consult_on);
         if busy > 0 {
-            let blackboards = blackboards.map(unmarked).unwrap_or_default();
-            let table = (Rows { entities, actors, poses, facts, blackboards }, entities.len());
+            let table = (Reactors { entities, actors, poses, facts, blackboards }, entities.len());
             threads::share_rows(table, threads::shares(busy, SHARE), agendas, |rows, agenda| {
                 agenda.read(&world, rows)
             });
@@ -133,8 +146,8 @@ fn read_contenders(params: &mut ReactParams, agenda: &mut Agenda) {
         }
         counted = end;
 
-        let Ok((_, _, &pose, &facts, blackboard)) = params.actors.get_mut(entity) else { continue };
-        let blackboard = blackboard.map(Mut::into_inner);
+        let Ok((_, _, &pose, facts, blackboard)) = params.actors.get_mut(entity) else { continue };
+        let (facts, blackboard) = (*facts, blackboard.map(Mut::into_inner));
         let mut me = SingleActor { entity, actor, pose, facts, finished: false, blackboard };
         let mut batch = world.single(&mut me);
         let first = agenda.due.len();
@@ -159,37 +172,53 @@ fn previous(batch: &Batch, row: usize) -> StateId {
 }
 
 impl Agenda {
-    fn read(&mut self, world: &WorldView, mut table: Rows) {
-        let (entities, actors, facts) = (table.entities, table.actors, table.facts);
+    fn read(&mut self, world: &WorldView, table: Reactors) {
+        let Reactors { entities, actors, poses, facts, blackboards } = table;
+        let mut sleeps = [0; RowMask::ROWS];
         for rows in chunks(0..facts.len()) {
             let woken = RowMask::of(&facts[rows.clone()], world.library.tables.consult_on);
             if woken.is_empty() {
                 continue;
             }
-            let mut finished = RowMask::NONE;
+            let (mut finished, mut sleepers) = (RowMask::NONE, RowMask::NONE);
+            let mut table = Rows { entities, actors, poses, facts, blackboards };
             world.batches(table.part(rows.clone()), woken, |batch| {
-                let (reactions, facts) = (&batch.mode.reactions, batch.rows.facts);
-                if !batch.mode.always_consults {
-                    batch.members = batch
-                        .members
-                        .such_that(|row| reactions[facts[row].case()] == Reaction::CONSULT);
+                let (mode, facts) = (batch.mode, batch.rows.facts);
+                if mode.timers.is_some() {
+                    batch.members = batch.members & RowMask::of(facts, Facts::ALWAYS_REACTS);
+                } else if !mode.always_consults {
+                    let consults =
+                        |row: usize| mode.reactions[facts[row].case()] == Reaction::CONSULT;
+                    batch.members = batch.members.such_that(consults);
                 }
-                if batch.mode.contends {
+                if mode.contends {
                     let Rows { actors, entities, .. } = batch.rows;
                     self.contenders.extend(batch.members.map(|row| (actors[row], entities[row])));
                 } else if !batch.members.is_empty() {
                     self.consult(batch);
                     finished |= batch.finished;
+                    if let Some(timers) = &mode.timers {
+                        let idle = batch.members.without(self.acting());
+                        sleep::begin(batch, timers, idle, &mut sleeps);
+                        sleepers |= idle;
+                    }
                 }
             });
+            sleepers.for_each(|row| facts[rows.start + row] |= Facts::sleeping(sleeps[row]));
             self.finished.extend(finished.map(|row| entities[rows.start + row]));
             self.list(&entities[rows.clone()], &actors[rows], finished);
         }
     }
 
+    /// Those of the rows at hand that have something to do.
+    #[inline]
+    fn acting(&self) -> RowMask {
+        self.fired.iter().fold(RowMask::NONE, |all, fired| all | fired.1)
+    }
+
     /// Row by row, which is most often actor order already.
     fn list(&mut self, entities: &[Entity], actors: &[Actor], finished: RowMask) {
-        for row in self.fired.iter().fold(RowMask::NONE, |all, fired| all | fired.1) {
+        for row in self.acting() {
             for &(trigger, _) in self.fired.iter().filter(|(_, rows)| rows.has(row)) {
                 self.due.push(Activation {
                     entity: entities[row],
@@ -337,7 +366,7 @@ pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
         let Postponed { entity, actor, clocks, finished, reached, held, reserved } = late;
         agenda.quotas.add(reserved, -1);
         let first = agenda.due.len();
-        let Ok((_, now, &pose, &facts, blackboard)) = params.actors.get_mut(entity) else {
+        let Ok((_, now, &pose, facts, blackboard)) = params.actors.get_mut(entity) else {
             continue;
         };
         let has_left = library.mode(now.mode).state != library.mode(actor.mode).state;
@@ -345,7 +374,7 @@ pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
             entity,
             actor,
             pose,
-            facts,
+            facts: *facts,
             finished,
             blackboard: blackboard.map(Mut::into_inner),
         };

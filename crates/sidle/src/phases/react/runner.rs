@@ -40,11 +40,16 @@ pub(super) fn perform(
     let mut newborn = VecDeque::new();
     due.sort_unstable_by_key(|due| (due.actor.id, due.trigger));
     for deeds in due.chunk_by(|a, b| a.entity == b.entity) {
-        let Ok((entity, &actor, &pose, &facts, blackboard)) =
+        let Ok((entity, &actor, &pose, mut facts, mut blackboard)) =
             params.actors.get_mut(deeds[0].entity)
         else {
             continue;
         };
+        if let Some(blackboard) = &mut blackboard
+            && world.library.mode(actor.mode).timers.is_some()
+        {
+            blackboard.wake(facts.bypass_change_detection());
+        }
         // Out of the query for the while, since the actor's batch borrows that.
         let has_tail = world.library.mode(actor.mode).has_tail;
         let mut tail = has_tail
@@ -56,7 +61,7 @@ pub(super) fn perform(
             entity,
             actor,
             pose,
-            facts,
+            facts: *facts,
             finished,
             blackboard: blackboard.map(Mut::into_inner),
         };
@@ -178,7 +183,7 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
             return Change::Update { entity, mode: actor.mode, pose, jump, knock, teleported };
         }
         self.withdraw();
-        Change::Despawn(entity)
+        Change::Despawn(entity, actor.id)
     }
 
     pub(super) fn note(&mut self, note: impl FnOnce() -> Note) {

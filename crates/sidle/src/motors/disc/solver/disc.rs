@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 use sidle_format::TagSet;
 
-use crate::model::{Among, Form, Momentum, Physique};
+use crate::model::{Among, Body, Form, Intent, Momentum, Physique, Pose};
 
 /// What pushes a disc along during a tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +40,27 @@ pub(crate) struct Disc {
 impl Disc {
     /// In place of an owner.
     pub const NOBODY: u32 = u32::MAX;
+
+    /// A body as it is on its own, where its tags don't count.
+    #[inline(always)]
+    pub fn untagged(pose: &Pose, body: &Body, intent: Intent) -> Self {
+        Self {
+            at: pose.at,
+            height: pose.height,
+            momentum: body.momentum,
+            physique: body.physique,
+            drive: match intent {
+                Intent::Stand => DiscDrive::Stand,
+                Intent::Velocity(velocity) => DiscDrive::Velocity(velocity),
+                Intent::Force { force, max_speed } => DiscDrive::Force { force, max_speed },
+            },
+            tags: TagSet::NONE,
+            blocked_by: TagSet::NONE,
+            partners: TagSet::NONE,
+            owner: 0,
+            ignored: Self::NOBODY,
+        }
+    }
 
     #[inline]
     pub(super) fn ignores(&self, other: &Self) -> bool {

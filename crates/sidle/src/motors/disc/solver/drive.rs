@@ -67,12 +67,7 @@ fn step_alone(disc: &mut Disc, supported: bool, steps: Timestep) {
 pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Timestep) -> Vec2 {
     match (disc.drive, disc.physique.form) {
         (DiscDrive::Carried(way), _) => way / (steps.seconds * steps.count as f32),
-        (DiscDrive::Velocity(velocity), form) => {
-            let velocity = capped(velocity, TOP_SPEED);
-            disc.momentum.velocity = velocity;
-            disc.momentum.spin = if form == Form::Ball { velocity } else { Vec2::ZERO };
-            velocity
-        }
+        (DiscDrive::Velocity(velocity), _) => disc.take_velocity(capped(velocity, TOP_SPEED)),
         (DiscDrive::Stand, Form::Upright) => {
             disc.momentum.velocity = Vec2::ZERO;
             Vec2::ZERO
@@ -83,6 +78,16 @@ pub(super) fn drive(disc: &mut Disc, supported: bool, steps: Timestep) -> Vec2 {
         (DiscDrive::Force { force, max_speed }, _) => {
             push(disc, force, max_speed, supported, steps.seconds)
         }
+    }
+}
+
+impl Disc {
+    /// Sets it going, and a ball rolling, at a velocity, which it gives back.
+    #[inline(always)]
+    pub(super) fn take_velocity(&mut self, velocity: Vec2) -> Vec2 {
+        self.momentum.velocity = velocity;
+        self.momentum.spin = if self.physique.form == Form::Ball { velocity } else { Vec2::ZERO };
+        velocity
     }
 }
 

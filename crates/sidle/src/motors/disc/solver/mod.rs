@@ -48,7 +48,7 @@ use terrain::StaticWorld;
 
 use crate::world::occupancy::Occupancy;
 
-pub(crate) use clearance::Clearance;
+pub(crate) use clearance::{Clearance, Fliers};
 pub(crate) use disc::{Disc, DiscContact, DiscDrive};
 
 pub(crate) use drive::unhindered;
