@@ -77,6 +77,11 @@ marksman       horde/marksman_runner    --ticks 120
 vault          stealth/vault            --ticks 300 --select stealth/warden
 listener       stealth/listener
 skulker        stealth/skulker
+hills          platformer/hills         --ticks 330 --area 24,0,63,13 --select hound
+koopa          platformer/walkers       --ticks 130
+wave           platformer/wave          --ticks 200
+hammers        platformer/hammers       --ticks 150
+chase          platformer/chase         --ticks 1 --select chaser
 LIST
 
 # The studio, just after a save that has made the zombie faster and the boulder weaker.

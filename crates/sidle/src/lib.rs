@@ -97,8 +97,9 @@ pub use host::view::ActorView;
 pub use host::watcher::Watcher;
 pub use host::world::SidleWorld;
 pub use model::{
-    Body, Contacts, Directions, Facts, Form, HostMotor, Intent, Journal, Momentum, Note, Obstacle,
-    Physique, Pose, PreviousPose, Radius, Run, Segment, Stride, Tags, Tail, Touch,
+    Body, BoxShape, Contacts, Directions, Facts, Footing, Form, HostMotor, Intent, Journal,
+    Momentum, Note, Obstacle, Physique, Pose, PreviousPose, Radius, Run, Segment, Stride, Tags,
+    Tail, Touch,
 };
 pub use persist::digest::StateHash;
 pub use persist::snapshot::{RestoreError, Snapshot};

@@ -26,6 +26,10 @@ pub enum Input {
     Release,
     /// The button with this name, for one tick.
     Press(#[serde(deserialize_with = "text_of::<ButtonId, _>")] Box<str>),
+    /// The same, and it then stays down.
+    Hold(#[serde(deserialize_with = "text_of::<ButtonId, _>")] Box<str>),
+    /// A button that was held comes up.
+    LetGo(#[serde(deserialize_with = "text_of::<ButtonId, _>")] Box<str>),
     /// Nothing. In a turn-based level, that takes a turn as any input does.
     Wait,
 }
@@ -52,6 +56,14 @@ impl Input {
     pub fn held(ways: impl IntoIterator<Item = Compass>) -> Self {
         let sum = ways.into_iter().map(|way| way.offset()).sum();
         Compass::of_offset(sum).map_or(Self::Release, Self::from)
+    }
+
+    /// The name of the button that it is about, if any.
+    pub fn button(&self) -> Option<&str> {
+        match self {
+            Self::Press(button) | Self::Hold(button) | Self::LetGo(button) => Some(button),
+            _ => None,
+        }
     }
 
     /// Where this leaves the stick, unless it leaves that alone.

@@ -22,7 +22,7 @@ pub const SPOT_RANGE: i32 = 256;
 pub const TICK_RATE: u32 = 1000;
 /// Seconds in one turn.
 pub const TURN_SECONDS: u32 = 60;
-/// A body's radius, in cells.
+/// A body's radius, and half of a box's width or height, in cells.
 pub const RADIUS: i32 = 64;
 /// Cells along each side of a Cell actor.
 pub const CELL_SIZE: u8 = 8;

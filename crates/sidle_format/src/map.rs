@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use crate::{Number, TagSet, limits};
+use crate::{Number, Outline, TagSet, limits};
 
 /// A kind of ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,12 +15,22 @@ pub struct Tile {
     pub height: f32,
     /// Scales the speed of whoever is on it.
     pub speed: Number,
+    /// It stops a box that it blocks only from above.
+    pub one_way: bool,
+    /// A box can climb it, and stand on its top.
+    pub ladder: bool,
 }
 
 impl Tile {
     /// Plain floor.
-    pub const FLOOR: Self =
-        Self { glyph: '.', tags: TagSet::NONE, height: 0.0, speed: Number::ONE };
+    pub const FLOOR: Self = Self {
+        glyph: '.',
+        tags: TagSet::NONE,
+        height: 0.0,
+        speed: Number::ONE,
+        one_way: false,
+        ladder: false,
+    };
     /// A wall.
     pub const WALL: Self = Self { glyph: '#', tags: TagSet::WALL, ..Self::FLOOR };
 
@@ -87,7 +97,8 @@ impl Map {
         let (mut kinds, mut known) = (Vec::new(), rustc_hash::FxHashMap::default());
         let kind_of = |cell| {
             let tile = tile(cell);
-            let key = (tile.glyph, tile.tags, tile.height.to_bits(), tile.speed);
+            let Tile { glyph, tags, height, speed, one_way, ladder } = tile;
+            let key = (glyph, tags, height.to_bits(), speed, one_way, ladder);
             let kind = *known.entry(key).or_insert_with(|| {
                 kinds.push(tile);
                 kinds.len() - 1
@@ -234,15 +245,7 @@ pub fn cell_of(point: Vec2) -> IVec2 {
 
 /// The cells that a disc overlaps, in reading order. One that it merely rests against is left out.
 pub fn cells_under(centre: Vec2, radius: f32) -> impl Iterator<Item = IVec2> {
-    const GRAZE: f32 = 1e-3;
-    let reach = (radius - GRAZE).max(radius / 2.0);
-    let (first, last) = (cell_of(centre - reach), cell_of(centre + reach));
-    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).filter(
-        move |cell| {
-            let gap = ((centre - cell.as_vec2()).abs() - 0.5).max(Vec2::ZERO);
-            gap.length_squared() <= reach * reach
-        },
-    )
+    Outline::Disc(radius).cells(centre)
 }
 
 /// The cells that an actor takes up: those under a body of this radius, or else a Cell actor's square.

@@ -4,8 +4,10 @@ use std::hash::Hash;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use std::borrow::Cow;
+
 use sidle::format::Mobility;
-use sidle::{Compass, IVec2, Map};
+use sidle::{Compass, IVec2, Map, TagSet, Tile};
 
 /// All that can be reached from `starts`, nearest first.
 pub(crate) fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
@@ -51,4 +53,14 @@ impl DistanceField {
     pub fn steps(&self, map: &Map, cell: IVec2) -> Option<u32> {
         Some(self.0[map.index(map.wrapped(cell))?]).filter(|&steps| steps != Self::UNREACHED)
     }
+}
+
+/// The map with its one-way platforms taken out, since a box gets through those both ways.
+pub(crate) fn without_platforms(map: &Map) -> Cow<'_, Map> {
+    let open = |&tile: &Tile| if tile.one_way { Tile { tags: TagSet::NONE, ..tile } } else { tile };
+    let opened = map.kinds().iter().any(|tile| tile.one_way).then(|| {
+        let kinds = map.kinds().iter().map(open).collect();
+        Map::new(map.size().x as usize, kinds, map.cells().to_vec(), map.wraps())
+    });
+    opened.flatten().map_or(Cow::Borrowed(map), Cow::Owned)
 }

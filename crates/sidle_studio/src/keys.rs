@@ -9,7 +9,7 @@ use crate::map_view::Framing;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Send(Input),
-    /// Where the stick points once a key has come up.
+    /// What a key that has come up does to the stick or the button.
     LetGo(Input),
     Pause,
     Step(i32),
@@ -51,6 +51,8 @@ pub struct Keys {
     goes_diagonally: bool,
     /// Any move of the stick would turn the player, so a key that comes up leaves it alone.
     any_move_turns: bool,
+    /// The level asks whether the button is held, so its key is a `Hold` until it comes up.
+    pub holds_button: bool,
 }
 
 impl Keys {
@@ -67,6 +69,14 @@ impl Keys {
                 let turn = turn(physical_key.unwrap_or(key)).filter(|_| !modifiers.command);
                 let command = turn.map(Command::Send).or_else(|| command(key, modifiers, repeat));
                 command.filter(|_| pressed && is_ours)
+            }
+            Event::Key { key: Key::Space, pressed, repeat, .. } if self.holds_button => {
+                match pressed {
+                    true => {
+                        (is_ours && !repeat).then(|| Command::Send(Input::Hold("action".into())))
+                    }
+                    false => Some(Command::LetGo(Input::LetGo("action".into()))),
+                }
             }
             Event::Key { key, physical_key, pressed, repeat, modifiers } if is_ours || !pressed => {
                 match direction(physical_key.unwrap_or(key)) {

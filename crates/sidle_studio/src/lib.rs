@@ -121,6 +121,7 @@ impl Studio {
             }
         };
         let has_turns = timeline.sim().run().turn().is_some();
+        self.keys.holds_button = timeline.sim().level().catalog().reads_held_buttons();
         for command in self.keys.read(ui, self.map_view.player(timeline.sim()), has_turns) {
             obey(command, timeline, &mut self.map_view, &mut self.notices, ui);
         }

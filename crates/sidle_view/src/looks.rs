@@ -7,6 +7,10 @@ pub(crate) const FLOOR: Color = Color([36, 36, 42]);
 pub(crate) const WHITE: Color = Color([255; 3]);
 pub(crate) const BLACK: Color = Color([0; 3]);
 const WALL: Color = Color([78, 80, 120]);
+const SKY: Color = Color([24, 34, 56]);
+const EARTH: Color = Color([98, 76, 62]);
+pub(crate) const TURF: Color = Color([104, 160, 84]);
+pub(crate) const TIMBER: Color = Color([196, 156, 96]);
 const HIGH: Color = Color([150, 150, 150]);
 const PLAYER: Color = Color([95, 215, 95]);
 const ENEMIES: [Color; 8] = [
@@ -74,6 +78,16 @@ pub(crate) fn tile_color(tile: &Tile) -> Color {
     };
     let share = tile.height.abs() / (tile.height.abs() + 2.0);
     mix(ground, if tile.height < 0.0 { BLACK } else { HIGH }, share)
+}
+
+/// From the side, open floor is sky, which shows round a ladder and under a platform too.
+pub(crate) fn side_color(tile: &Tile) -> Color {
+    match tile_color(tile) {
+        _ if tile.ladder || tile.one_way => SKY,
+        FLOOR => SKY,
+        WALL => EARTH,
+        other => other,
+    }
 }
 
 /// `share` of the way from one colour to another.

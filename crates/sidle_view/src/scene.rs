@@ -4,9 +4,9 @@
 //! nothing from the world.
 
 use bevy_ecs::prelude::*;
-use sidle::format::{Behaviour, Body, Color, Tile, cells_under};
+use sidle::format::{Behaviour, Body, Color, Outline, Tile, cells_under};
 use sidle::tooling::{Outlook, SimTools};
-use sidle::{Actor, ActorView, Library, Pose, Segment, Sim, Tail, Vec2};
+use sidle::{Actor, ActorView, BoxShape, Library, Pose, Segment, Sim, Tail, Vec2};
 
 use crate::crowd::{self, CrowdInView};
 use crate::{Appearance, Ground, Speck, Trails, Viewport};
@@ -62,7 +62,7 @@ pub struct Figure {
     pub tail: Vec<Segment>,
 }
 
-/// An outline, seen from above.
+/// An outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     /// Fills its cells.
@@ -71,6 +71,10 @@ pub enum Shape {
     Disc(f32),
     /// A `Ball` of this radius.
     Ball(f32),
+    /// A `Box` of this width and height.
+    Box(Vec2),
+    /// The same for one that stops others only from above.
+    Platform(Vec2),
 }
 
 /// An unbroken stretch of one actor's way.
@@ -134,6 +138,7 @@ impl Scene {
         let reach = |figure: &Figure| match figure.shape {
             Shape::Square => f32::from(figure.size) / 2.0,
             Shape::Disc(radius) | Shape::Ball(radius) => radius,
+            Shape::Box(size) | Shape::Platform(size) => size.max_element() / 2.0,
         };
         let figures = self.figures.iter().rev().map(|it| (it.entity, it.centre(), reach(it)));
         let specks = self.specks.iter().map(|speck| (speck.entity, speck.at, 0.5));
@@ -153,14 +158,23 @@ impl Scene {
             return Self::default();
         };
         let figures = actors.into_iter().map(|actor| Figure::of(actor, library, share)).collect();
-        Self { viewport, ground: Ground::of(library.shared_map()), figures, ..Self::default() }
+        Self { viewport, ground: Ground::of(library), figures, ..Self::default() }
     }
 }
 
 impl Figure {
     /// The middle of its outline.
     pub fn centre(&self) -> Vec2 {
-        self.pose.at + f32::from(self.size.saturating_sub(1)) / 2.0
+        self.pose.at + self.outline().offset()
+    }
+
+    /// The room that it takes up.
+    pub fn outline(&self) -> Outline {
+        match self.shape {
+            Shape::Square => Outline::Square(self.size.max(1)),
+            Shape::Disc(radius) | Shape::Ball(radius) => Outline::Disc(radius),
+            Shape::Box(size) | Shape::Platform(size) => Outline::Box(size),
+        }
     }
 
     fn of(actor: ActorView, library: &Library, share: Option<f32>) -> Self {
@@ -208,6 +222,9 @@ fn draw_in(tail: &mut [Segment], lag: f32) {
 }
 
 fn shape(actor: ActorView) -> Shape {
+    if let Some(&BoxShape { size, one_way, .. }) = actor.box_shape() {
+        return if one_way { Shape::Platform(size) } else { Shape::Box(size) };
+    }
     match (actor.body(), &actor.behaviour().body) {
         (None, _) => Shape::Square,
         (Some(body), Body::Ball { .. }) => Shape::Ball(body.physique.radius),
@@ -223,6 +240,10 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
     let behaviours =
         world.get_resource::<Library>().into_iter().flat_map(|it| it.catalog().behaviours());
     let widest = behaviours.map(|(_, it)| square_reach(it)).fold(widest, f32::max);
+    let box_reach = |shape: &BoxShape| Outline::Box(shape.size).reach();
+    let boxes = world.try_query::<&BoxShape>();
+    let widest =
+        boxes.map_or(widest, |mut all| all.iter(world).map(box_reach).fold(widest, f32::max));
     let mut near = having(world, |pose: &Pose| viewport.shows(pose.at, widest));
     near.extend(having(world, |tail: &Tail| {
         tail.segments().any(|part| viewport.shows(part.at, widest))
@@ -230,6 +251,7 @@ pub(crate) fn actors_in(world: &World, viewport: Viewport) -> Vec<ActorView<'_>>
     let shows = |actor: &ActorView| {
         let mut parts = [actor.pose().at].into_iter().chain(actor.tail().map(|part| part.at));
         let reach = actor.body().map_or(square_reach(actor.behaviour()), reach);
+        let reach = actor.box_shape().map_or(reach, box_reach);
         !actor.is_hidden() && parts.any(|at| viewport.shows(at, reach))
     };
     let views = near.into_iter().filter_map(|entity| ActorView::of(world, entity));

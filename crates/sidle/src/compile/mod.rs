@@ -3,6 +3,7 @@
 //! Invariant: nothing here but the map changes in play, and ids stay good when a host loads more behaviours.
 
 mod avoidance;
+mod boxes;
 mod flight;
 mod giving_way;
 mod limits;
@@ -34,7 +35,7 @@ pub(crate) use self::flight::FlierKind;
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
 pub(crate) use self::timers::Timer;
-pub(crate) use self::variant::{Variant, VariantId, physique};
+pub(crate) use self::variant::{Variant, VariantId, box_shape, physique};
 
 /// The running level and its behaviours.
 #[derive(Resource, Clone)]
@@ -78,6 +79,12 @@ pub(crate) struct Tables {
     pub standing: TagSet,
     /// The tags of [obstacles](Mode::is_obstacle).
     pub obstacles: TagSet,
+    /// Whether any behaviour is a box.
+    pub has_boxes: bool,
+    /// The tags of the [fixtures](Mode::is_fixture) that some box plans round.
+    pub fixtures: TagSet,
+    /// The tags of the boxes that may carry on where a floor ends.
+    pub platforms: TagSet,
     /// Whether any mode [gives way](Mode::gives_way).
     pub gives_way: bool,
     /// Whether anything asks `AtEdge`.
@@ -163,6 +170,9 @@ impl Library {
                 .map(|mode| mode.stamp.tags)
                 .collect(),
             meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
+            has_boxes: modes.iter().any(|mode| mode.motor.is_side_on()),
+            fixtures: boxes::fixtures(catalog, &modes),
+            platforms: boxes::platforms(catalog),
             obstacles,
             fliers,
             quotas,

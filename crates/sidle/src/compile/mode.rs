@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Number,
-    State, StateId, TagSet, Value, cell_of,
+    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Node,
+    Number, State, StateId, TagSet, Value, cell_of,
 };
 
 use super::palette::{Occupant, Palette};
@@ -77,6 +77,8 @@ pub(crate) struct Mode {
     pub detours: bool,
     /// It stands, and blocks all who detour.
     pub is_obstacle: bool,
+    /// It stays put, so that a box's `Path` takes it for tiles.
+    pub is_fixture: bool,
     pub steers: bool,
     /// It turns toward a target at a `turn_rate`.
     pub homes: bool,
@@ -162,9 +164,8 @@ pub(super) fn compile(
     let (behaviour, map): (&Behaviour, _) = (&level.catalog()[variant.behaviour], level.map());
     let uneven = !map.is_even();
     let mut physique_varies = variant.varies(&behaviour.climb);
-    physique(behaviour, |value| {
-        physique_varies |= variant.varies(value);
-        Number::ZERO
+    Node::Body(&behaviour.body).for_each_child(|_, child| {
+        physique_varies |= matches!(child, Node::Value(value, _) if variant.varies(value));
     });
     for (state_index, state) in behaviour.states.iter().enumerate() {
         variant.first_modes.push(ModeId::new(modes.len()));
@@ -231,12 +232,15 @@ pub(super) fn compile(
                 slides,
                 coasts,
                 motor: behaviour.body.motor(),
-                avoids: behaviour.body.motor().turns_freely()
+                avoids: behaviour.body.motor().avoids()
                     && movement.heading().is_some_and(avoidance::may_be_path),
                 flier: 0,
                 physique: None,
                 detours: false,
                 is_obstacle: false,
+                is_fixture: matches!(**movement, Move::Stand { .. })
+                    && !state.tags.meets(TagSet::PLAYER)
+                    && (state.tags.meets(TagSet::WALL) || !behaviour.has_a_move()),
                 steers,
                 homes: movement.homing().is_some(),
                 gives_way: variant.gives_way

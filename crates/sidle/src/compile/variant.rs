@@ -5,7 +5,7 @@ use sidle_format::{Access, Behaviour, BehaviourId, Body, Level, Move, Number, Va
 use smallvec::SmallVec;
 
 use super::giving_way;
-use crate::model::{Form, ModeId, Physique};
+use crate::model::{BoxShape, Form, ModeId, Physique};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct VariantId(pub u32);
@@ -59,7 +59,10 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
                     .map(|stage| &stage.movement);
                 let keeps_course = behaviour.body.motor().turns_freely()
                     && moves.any(|movement| movement.face().is_some());
-                let remembers = behaviour.uses.memory || keeps_course;
+                // A box keeps the course that it floats on, and the plan of a jump.
+                let steers_in_air = behaviour.body.motor().is_side_on()
+                    && (!behaviour.body.always_falls() || behaviour.finds_ways());
+                let remembers = behaviour.uses.memory || keeps_course || steers_in_air;
                 let gives_way = any_gives_way && behaviour.moves().any(giving_way::is_on_path);
                 variants.push(Variant {
                     behaviour: id,
@@ -103,6 +106,21 @@ pub(crate) fn physique(
 ) -> Option<Physique> {
     let (form, drag, [radius, mass, friction, bounce, gravity]) = match &behaviour.body {
         Body::Cell { .. } => return None,
+        Body::Box { width, gravity, .. } => {
+            let [width, gravity, climb] =
+                [width, gravity, &behaviour.climb].map(|value| number(value).to_f32());
+            let (form, radius) = (Form::Upright, width / 2.0);
+            return Some(Physique {
+                form,
+                radius,
+                mass: 1.0,
+                friction: 0.0,
+                bounce: 0.0,
+                drag: 0.0,
+                gravity,
+                climb,
+            });
+        }
         Body::Upright { radius, mass, friction, bounce, gravity } => {
             (Form::Upright, 0.0, [radius, mass, friction, bounce, gravity])
         }
@@ -114,4 +132,19 @@ pub(crate) fn physique(
         [radius, mass, friction, bounce, gravity, &behaviour.climb]
             .map(|value| number(value).to_f32());
     Some(Physique { form, radius, mass, friction, bounce, drag, gravity, climb })
+}
+
+/// The rest of what a `Box` is made of.
+pub(crate) fn box_shape(
+    behaviour: &Behaviour,
+    mut number: impl FnMut(&Value) -> Number,
+) -> Option<BoxShape> {
+    let &Body::Box { ref width, ref height, ref max_fall, ref jump, ladders, one_way, gravity: _ } =
+        &behaviour.body
+    else {
+        return None;
+    };
+    let [width, height, max_fall, jump] =
+        [width, height, max_fall, jump].map(|value| number(value).to_f32());
+    Some(BoxShape { size: glam::Vec2::new(width, height), max_fall, jump, ladders, one_way })
 }

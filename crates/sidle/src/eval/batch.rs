@@ -6,7 +6,7 @@ use std::slice;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Compass, Mobility, Number, TagSet, Value, Varies, cell_of};
+use sidle_format::{Compass, Mobility, Number, Outline, TagSet, Value, Varies, cell_of};
 
 use super::WorldView;
 use crate::compile::{Mode, physique};
@@ -146,6 +146,12 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     #[inline(always)]
     pub fn by_params<T: Copy>(&self, of: impl Fn(usize) -> T) -> impl Fn(usize) -> T {
         self.each(self.alike, of)
+    }
+
+    /// Whether they have the same params.
+    #[inline]
+    pub(super) fn is_alike(&self) -> bool {
+        self.alike
     }
 
     /// What a number comes to for each of some rows.
@@ -293,9 +299,13 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         Compass::nearest(self.pose(row).facing).unwrap_or_default()
     }
 
-    /// `None` for a Cell actor.
+    /// Half its width, or `None` for a Cell actor.
     pub fn radius(&self, row: usize) -> Option<f32> {
-        self.world.library.behaviour(self.mode).body.radius().map(|radius| self.float(row, radius))
+        match self.outline(row) {
+            Outline::Square(_) => None,
+            Outline::Disc(radius) => Some(radius),
+            Outline::Box(size) => Some(size.x / 2.0),
+        }
     }
 
     /// `None` for a Cell actor.
@@ -311,6 +321,9 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     /// The speed of the tile under it.
     #[inline]
     pub fn ground_speed(&self, row: usize) -> f32 {
+        if self.mode.motor.is_side_on() {
+            return self.box_ground_speed(row);
+        }
         let tile = self.world.library.map().tile(self.cell(row));
         tile.map_or(Number::ONE, |tile| tile.speed).to_f32()
     }

@@ -97,6 +97,10 @@ impl Batch<'_, '_, '_, '_> {
         let world = self.world;
         match heading {
             _ if among.is_empty() => {}
+            Forward | Back | Left | Right if self.mode.motor.is_side_on() => {
+                let quarters = heading.eighths_from_facing().unwrap_or(0) / 2;
+                point(among, out, |row| (0..quarters).fold(self.forward(row), |way, _| way.perp()));
+            }
             Forward => point(among, out, |row| self.pose(row).facing),
             Back => point(among, out, |row| -self.pose(row).facing),
             Left => point(among, out, |row| -self.pose(row).facing.perp()),
@@ -118,6 +122,7 @@ impl Batch<'_, '_, '_, '_> {
                 let toward = self.toward(target);
                 point(among, out, |row| -toward(row).direction);
             }
+            Path(target) if self.mode.motor.is_side_on() => self.box_bearings(target, among, out),
             Path(target) => self.along_path(target, among, out),
             Random => {
                 point(among, out, |row| rotated(Vec2::X, self.draw(row) * std::f32::consts::PI))
@@ -196,10 +201,9 @@ impl Batch<'_, '_, '_, '_> {
     /// The way that it was last driven.
     #[inline]
     pub fn course(&self, row: usize) -> Vec2 {
-        match self.mode.turns {
-            true => self.pose(row).facing,
-            false => self.blackboard(row).map_or(Vec2::ZERO, |blackboard| blackboard.course),
-        }
+        let kept =
+            self.blackboard(row).filter(|_| !self.mode.turns || self.mode.motor.is_side_on());
+        kept.map_or(self.pose(row).facing, |blackboard| blackboard.course)
     }
 
     #[inline(always)]

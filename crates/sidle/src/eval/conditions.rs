@@ -7,7 +7,7 @@ use sidle_format::{
 
 use super::Batch;
 use crate::compile::Timer;
-use crate::model::{Directions, EdgeState, Elapsed, Facts, Location, RowMask};
+use crate::model::{Directions, EdgeState, Elapsed, Facts, Footing, Location, RowMask};
 use crate::world::walker::Walker;
 
 /// Time is compared in billionths of a tick, where it is exact.
@@ -35,7 +35,16 @@ impl Batch<'_, '_, '_, '_> {
 
         let duration = |seconds: Number| seconds.in_ticks(world.library.level.tick_rate());
         let with = |facts: Facts| among & RowMask::of(self.rows.facts, facts);
+        let is_box = self.mode.motor.is_side_on();
         match condition {
+            Condition::Grounded if is_box => {
+                among.such_that(|row| matches!(self.footing(row), Footing::Ground | Footing::Actor))
+            }
+            Condition::Ledge if is_box => among.such_that(|row| self.is_at_ledge(row)),
+            Condition::OnTile(tag) if is_box => {
+                among.such_that(|row| self.is_on_tagged(row, tag.id))
+            }
+            Condition::CanReach(target) if is_box => self.boxes_that_reach(target, among),
             Condition::Blocked => with(Facts::BLOCKED),
             Condition::Moved => with(Facts::MOVED),
             Condition::AtEdge => with(Facts::AT_EDGE),
@@ -137,6 +146,10 @@ impl Batch<'_, '_, '_, '_> {
             Condition::Pressed(button) => {
                 world.note_input(|usage| usage.note_button(button.id));
                 among.when(world.run.controls.buttons.contains(&button.id))
+            }
+            Condition::Held(button) => {
+                world.note_input(|usage| usage.note_button(button.id));
+                among.when(world.run.controls.is_down(button.id))
             }
             Condition::Cleared(tag) => among.when(world.is_cleared(tag.id)),
             Condition::AtLeast(a, b) => {
@@ -259,6 +272,7 @@ impl Batch<'_, '_, '_, '_> {
         self.targets_of_move(among, &mut |batch, target, among| {
             let radius = batch.by_params(|row| batch.radius(row));
             arrived |= batch.about(target, among, |row, spot, _| match radius(row) {
+                Some(_) if batch.mode.motor.is_side_on() => batch.has_box_arrived(row, spot),
                 Some(radius) => spot.at.distance_squared(batch.pose(row).at) <= radius * radius,
                 None => batch.gap_to_cell(row, cell_of(spot.at)) == IVec2::ZERO,
             });
@@ -279,6 +293,9 @@ impl Batch<'_, '_, '_, '_> {
     #[inline]
     fn is_free(&self, row: usize, direction: Compass, climb: f32) -> bool {
         let (world, mode, entity) = (self.world, self.mode, self.rows.entities[row]);
+        if mode.motor.is_side_on() {
+            return self.fits_beside(row, direction);
+        }
         let tail = (mode.has_tail && mode.motor.occupies_cells())
             .then(|| world.queries.tails.get(entity).ok());
         let walker = Walker {

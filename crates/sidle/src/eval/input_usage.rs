@@ -5,12 +5,11 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec2;
 use rustc_hash::FxHashSet;
 use sidle_format::{ButtonId, Catalog, Compass, Input};
 
 use super::steer::PressFilter;
-use crate::model::ActorId;
+use crate::model::{ActorId, Controls};
 
 /// What one tick asked of the player.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,6 +27,10 @@ pub struct InputUsage {
     pub(crate) turns: bool,
     /// Sorted.
     buttons: Vec<ButtonId>,
+    /// Some rule asks `Held`. A search then holds a button or lets it go, which isn't all that can be done.
+    holds: bool,
+    /// The buttons that were down before the tick's inputs.
+    down: Vec<ButtonId>,
     /// Who takes presses, in actor order, and each one's line before the tick's inputs.
     gates: Vec<(ActorId, PressFilter)>,
     lines: Vec<VecDeque<Compass>>,
@@ -55,11 +58,16 @@ impl InputUsage {
     const MOST: usize = 4096;
 
     pub(crate) fn new(catalog: &Catalog) -> Self {
-        Self { stick_lasts: stick_lasts(catalog), ..Self::default() }
+        Self {
+            stick_lasts: stick_lasts(catalog),
+            holds: catalog.reads_held_buttons(),
+            ..Self::default()
+        }
     }
 
-    pub(crate) fn begin_tick(&mut self, stick: Vec2) {
-        self.held = Compass::nearest(stick);
+    pub(crate) fn begin_tick(&mut self, controls: &Controls) {
+        self.held = Compass::nearest(controls.stick);
+        self.down.clone_from(&controls.held);
         [self.stick, self.eight_way, self.analogue, self.continuous, self.turns] = [false; 5];
         self.buttons.clear();
         self.gates.clear();
@@ -118,29 +126,40 @@ impl InputUsage {
     /// Adds what one more tick of a turn asked.
     pub fn include_in_turn(&mut self, tick: &Self) {
         self.include(tick);
+        self.holds = tick.holds;
+        self.down.clone_from(&tick.down);
         // A press may join a line on a tick that doesn't read it.
         self.stick |= !tick.gates.is_empty();
     }
 
     /// The inputs that a turn which asked all this can tell apart, one to each choice.
     pub fn turns(&self, catalog: &Catalog) -> Choices {
-        let names: Vec<_> = catalog.buttons().collect();
-        let mut choices = Choices { are_all: !self.analogue, ..Choices::default() };
+        let mut choices = Choices { are_all: !self.analogue && !self.holds, ..Choices::default() };
         choices.plain.push(vec![Input::Wait]);
         for way in Compass::TIE_ORDER.into_iter().filter(|_| self.stick) {
             let is_plain = self.eight_way || !way.is_diagonal();
             let list = if is_plain { &mut choices.plain } else { &mut choices.intricate };
             list.push(vec![way.into()]);
         }
-        let press = |button: &ButtonId| vec![Input::Press(names[button.index()].into())];
-        choices.plain.extend(self.buttons.iter().map(press));
+        choices.plain.extend(self.presses(catalog).map(|press| vec![press]));
         choices
+    }
+
+    /// What can be done with each button that was asked about.
+    fn presses(&self, catalog: &Catalog) -> impl Iterator<Item = Input> {
+        self.buttons.iter().filter_map(|button| {
+            let name = catalog.buttons().nth(button.index())?.into();
+            Some(match (self.holds, self.down.contains(button)) {
+                (false, _) => Input::Press(name),
+                (true, false) => Input::Hold(name),
+                (true, true) => Input::LetGo(name),
+            })
+        })
     }
 
     /// One way to each result that inputs can have, by the fewest inputs.
     pub fn choices(&self, catalog: &Catalog) -> Choices {
-        let names: Vec<_> = catalog.buttons().collect();
-        let presses = self.buttons.iter().map(|button| Input::Press(names[button.index()].into()));
+        let presses = self.presses(catalog);
         let (moves, mut are_all) = self.moves();
         let mut chords = vec![Vec::new()];
         for press in presses {
@@ -149,7 +168,8 @@ impl InputUsage {
             let bases = chords[..if fits { chords.len() } else { 1 }].to_vec();
             chords.extend(bases.into_iter().map(|base| [base, vec![press.clone()]].concat()));
         }
-        let mut choices = Choices { are_all: are_all && !self.analogue, ..Choices::default() };
+        let mut choices =
+            Choices { are_all: are_all && !self.analogue && !self.holds, ..Choices::default() };
         let is_plain =
             |way: &Option<Compass>| self.eight_way || !way.is_some_and(Compass::is_diagonal);
         for (chord, ways) in

@@ -4,6 +4,7 @@
 //! nor the thread that reads for each can matter.
 
 mod bearings;
+mod boxes;
 mod conditions;
 pub(crate) mod custom;
 mod directions;
@@ -151,6 +152,9 @@ impl WorldView<'_, '_, '_> {
         if self.roster.count(TagSet::WALL) > 0 || !paths.wall_actors().is_empty() {
             let gather = |found: &mut _| self.queries.wall_cells(self.library, found);
             paths.place_wall_actors(self.library.map(), gather);
+        }
+        if self.library.tables.fixtures != TagSet::NONE {
+            self.space.side_view.place_fixtures(|found| self.queries.fixtures(self.library, found));
         }
         if self.library.tables.obstacles != TagSet::NONE {
             self.space.detours.place_wall_actors(self.library.map(), |found| {

@@ -1,7 +1,7 @@
 //! The targets that are worked out from another: `Offset` and `Spot`.
 
 use glam::{DVec2, IVec2, Vec2};
-use sidle_format::{Compass, Condition, Heading, Target, Value, cell_of, limits};
+use sidle_format::{Compass, Condition, Heading, Outline, Target, Value, cell_of, limits};
 
 use super::targets::Found;
 use super::{Batch, Bearing, SingleActor};
@@ -103,11 +103,10 @@ impl<'a, 'w, 's> Batch<'_, 'a, 'w, 's> {
         let (world, map) = (self.world, self.world.library.map());
         world.space.colliders.refresh(world.queries, world.library);
         // A big actor is tried a cell at a time, since its own cells are free to it.
-        let placement = Placement {
-            size: 1,
-            ..Placement::of(self.rows.entities[row], self.mode, self.physique(row))
-        };
         let on_grid = self.mode.motor.occupies_cells();
+        let outline = if on_grid { Outline::Square(1) } else { self.outline(row) };
+        let placement =
+            Placement::of(self.rows.entities[row], self.mode, self.physique(row), outline);
         let is_free = |cell: IVec2| {
             let is_own = |cell| on_grid && self.gap_to_cell(row, cell) == IVec2::ZERO;
             self.mode

@@ -3,7 +3,7 @@
 use sidle_format::{Access, Condition, Node, Number, Quantity, Variable, Varies};
 
 use super::Batch;
-use crate::model::{Elapsed, Location, RowMask};
+use crate::model::{Elapsed, Footing, Location, RowMask};
 
 /// To three decimal places.
 fn rounded(value: f32) -> f64 {
@@ -91,6 +91,17 @@ impl Batch<'_, '_, '_, '_> {
                 format!("its steps in {state:?} come to {steps}")
             }
             Node::Condition(Condition::InState(_)) => format!("its state is {state:?}"),
+            Node::Condition(Condition::Grounded | Condition::Ledge)
+                if self.mode.motor.is_side_on() =>
+            {
+                match self.footing(0) {
+                    Footing::Air => "it is in the air",
+                    Footing::Ground => "it stands on a tile",
+                    Footing::Actor => "it stands on an actor",
+                    Footing::Ladder => "it is on a ladder",
+                }
+                .into()
+            }
             Node::Condition(Condition::Grounded) => {
                 format!("its feet are at a height of {}", rounded(self.pose(0).height))
             }

@@ -8,7 +8,7 @@ use sidle_format::{ActorName, Behaviour, MapObject, Number, State, TagSet, Templ
 
 use crate::compile::{Library, step_rate};
 use crate::model::{
-    Blackboard, Body, Clock, Facts, Pose, PreviousPose, Rate, Run, Segment, Stride, Tail,
+    Blackboard, Body, BoxShape, Clock, Facts, Pose, PreviousPose, Rate, Run, Segment, Stride, Tail,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -171,6 +171,11 @@ impl<'w> ActorView<'w> {
         self.entity.get()
     }
 
+    /// The rest of its body, if that is a `Box`.
+    pub fn box_shape(&self) -> Option<&'w BoxShape> {
+        self.entity.get()
+    }
+
     /// Whether it can go diagonally in this state, and so whether two keys that are held together
     /// should point the stick between them. Otherwise each key is a press of its own, as a snake needs.
     pub fn goes_diagonally(&self) -> bool {
@@ -191,7 +196,10 @@ impl<'w> ActorView<'w> {
     /// Whether so many cells in one tick are more than its own motion explains, as after a teleport
     /// or a step across the map's edge. A line that shows its path should break there.
     pub fn is_discontinuity(&self, distance: f32) -> bool {
-        distance > 1.5 + self.velocity().length() * self.library.tick_seconds()
+        // A box that lands has lost the speed that it fell at.
+        let fastest =
+            self.box_shape().map_or(0.0, |shape| shape.max_fall).max(self.velocity().length());
+        distance > 1.5 + fastest * self.library.tick_seconds()
     }
 
     /// Whether it moved, or was blocked, in the latest tick.

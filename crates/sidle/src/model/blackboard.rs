@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{ActorName, Compass, Ends, Number, StateId, TagSet, Watch};
 
-use super::{ActorId, Facts, Journey, Location, StreamCell};
+use super::{ActorId, Facts, Journey, Location, StreamCell, Trajectory};
 
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blackboard {
@@ -42,6 +42,8 @@ pub(crate) struct Blackboard {
     pub drift: f32,
     /// Only for a Cell actor that has been on `Path`, where others can be in its way.
     pub journey: Option<Box<Journey>>,
+    /// Only for a box that has been on `Path` or `Flee`.
+    pub trajectory: Option<Box<Trajectory>>,
     /// Only for an actor that the level didn't place.
     pub birth: Option<SpawnInfo>,
 }

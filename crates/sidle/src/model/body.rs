@@ -1,10 +1,11 @@
 //! What a body is made of, how it is moving, and what it wants to do.
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
+use sidle_format::Motor;
 
-/// An `Upright` or a `Ball`.
+/// An `Upright`, a `Ball` or a `Box`. A box is [`Form::Upright`], with half its width as its radius, and also has a [`BoxShape`].
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Body {
     /// What it is made of, from its behaviour.
@@ -53,12 +54,46 @@ impl Physique {
     }
 }
 
+/// What a `Box` has besides its [`Body`]. Its position is half a cell above the middle of its feet.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[require(Carry)]
+pub struct BoxShape {
+    /// Its width and its height, in cells.
+    pub size: Vec2,
+    /// The fastest that it falls, in cells a second.
+    pub max_fall: f32,
+    /// The fastest that `Path` has it jump.
+    pub jump: f32,
+    /// Whether it climbs ladders.
+    pub ladders: bool,
+    /// Whether it stops other boxes only from above.
+    pub one_way: bool,
+}
+
+/// How far a box was carried or pushed in the latest Move. That isn't its own way, so `Blocked` leaves it out.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub(crate) struct Carry(pub Vec2);
+
+/// What holds a box up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Footing {
+    /// Nothing, or it isn't a box.
+    #[default]
+    Air,
+    /// It stands on a tile.
+    Ground,
+    /// It stands on another actor.
+    Actor,
+    /// It hangs from a ladder.
+    Ladder,
+}
+
 /// How a body is moving.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 // Rounds its size up to two whole vectors. Copies of 28 bytes overlap, and stall the processor.
 #[repr(align(8))]
 pub struct Momentum {
-    /// Along the ground, in cells a second.
+    /// Along the map, in cells a second. So a box that falls has a positive `y`, and `Jump` makes that negative.
     pub velocity: Vec2,
     /// Upward, in cells a second.
     pub rise: f32,
@@ -67,6 +102,25 @@ pub struct Momentum {
     /// The part of its position that is too fine for an `f32`, so that a slow body far from the
     /// origin still moves at its speed.
     pub remainder: Vec2,
+    /// For a box, as its latest move left it.
+    pub footing: Footing,
+}
+
+impl Momentum {
+    /// A position with its remainder.
+    #[inline]
+    pub(crate) fn exactly(&self, at: Vec2) -> DVec2 {
+        at.as_dvec2() + self.remainder.as_dvec2()
+    }
+
+    /// Sets its upward speed, which for a box is to the North.
+    #[inline]
+    pub(crate) fn launch(&mut self, motor: Motor, speed: f32) {
+        match motor.is_side_on() {
+            true => (self.velocity.y, self.footing) = (0.0 - speed, Footing::Air),
+            false => self.rise = speed,
+        }
+    }
 }
 
 /// What a body wants to do this tick. Decide writes it, and a motor acts on it.
@@ -75,7 +129,8 @@ pub enum Intent {
     /// No drive. An `Upright` stops at once, and a `Ball` rolls on.
     #[default]
     Stand,
-    /// Take this velocity along the ground, and keep the vertical one.
+    /// Take this velocity along the ground, and keep the vertical one. A box that falls takes only its
+    /// `x`. Its `y` is the speed at which to climb a ladder, and above 0 also drops through a platform.
     Velocity(Vec2),
     /// Be pushed through the centre.
     Force {

@@ -12,6 +12,8 @@ pub(crate) struct Controls {
     pub presses: Vec<Compass>,
     /// The buttons pressed in this tick.
     pub buttons: Vec<ButtonId>,
+    /// The buttons that are being held down, in order.
+    pub held: Vec<ButtonId>,
     /// Only in a turn-based level.
     pub turns: Option<Turns>,
 }
@@ -39,13 +41,23 @@ impl Controls {
         if self.is_between_turns() { Vec2::ZERO } else { self.stick }
     }
 
+    /// Whether a button is down in this tick.
+    pub fn is_down(&self, button: ButtonId) -> bool {
+        self.held.contains(&button) || self.buttons.contains(&button)
+    }
+
     pub fn begin_tick(&mut self, level: &Level) {
         self.presses.clear();
         self.buttons.clear();
         let arriving = self.count_turn(level).min(self.waiting.len());
         for input in self.waiting.drain(..arriving) {
-            if let Input::Press(button) = &input {
-                self.buttons.extend(level.catalog().button_named(button));
+            if let Some(button) = input.button().and_then(|name| level.catalog().button_named(name))
+            {
+                self.held.retain(|&held| held != button);
+                if let Input::Hold(_) = input {
+                    self.held.insert(self.held.partition_point(|&held| held < button), button);
+                }
+                self.buttons.extend((!matches!(input, Input::LetGo(_))).then_some(button));
             } else if let Some(stick) = input.stick_position() {
                 self.stick = stick;
                 self.presses.extend(Compass::nearest(stick));

@@ -42,6 +42,8 @@ pub enum Note {
     NoTarget,
     /// A body's intent.
     Drove(Intent),
+    /// A box jumped at this speed, since its `Path` or its `Flee` goes that way.
+    Jumped(f32),
     /// The rule written here fired.
     Fired(Place),
     /// A rule held, but didn't fire, since the state that it leads to was at its `limit`.

@@ -19,10 +19,11 @@ mod signals;
 mod stream_cell;
 mod stride;
 mod tail;
+mod trajectory;
 
 pub(crate) use self::blackboard::{Blackboard, EdgeState, Elapsed, Samples, SpawnInfo};
-pub(crate) use self::body::Unhindered;
-pub use self::body::{Body, Form, Intent, Momentum, Physique};
+pub use self::body::{Body, BoxShape, Footing, Form, Intent, Momentum, Physique};
+pub(crate) use self::body::{Carry, Unhindered};
 pub(crate) use self::clock::{Clock, Rate};
 pub(crate) use self::components::Location;
 pub use self::components::{HostMotor, Pose, PreviousPose, Radius, Tags};
@@ -45,3 +46,4 @@ pub(crate) use self::stream_cell::StreamCell;
 pub use self::stride::Stride;
 pub(crate) use self::stride::{CodeSet, PackedCell};
 pub use self::tail::{Segment, Tail};
+pub(crate) use self::trajectory::{Leg, Trajectory};

@@ -4,3 +4,4 @@ pub(crate) mod disc;
 pub(crate) mod grid;
 pub(crate) mod host;
 mod order;
+pub(crate) mod platform;

@@ -16,8 +16,8 @@ use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
     ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Goal, Journey,
-    Knock, Location, Momentum, Pose, Run, Samples, Segment, Signals, SpawnInfo, Tail, Toucher,
-    Turns,
+    Knock, Leg, Location, Momentum, Pose, Run, Samples, Segment, Signals, SpawnInfo, Tail, Toucher,
+    Trajectory, Turns,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -125,7 +125,8 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         let Run {
             outcome,
             shared,
-            controls: controls @ Controls { turns, stick: _, waiting: _, presses: _, buttons: _ },
+            controls:
+                controls @ Controls { turns, held, stick: _, waiting: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
             // Each actor's are taken with it.
             encounters: _,
@@ -147,6 +148,10 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         } else {
             Vec2::ZERO
         });
+        if !held.is_empty() {
+            let names = held.iter().filter_map(|button| catalog.buttons().nth(button.index()));
+            self.sum(names.map(|name| named(name, 0)));
+        }
         if let Some(Turns { ticks_left, begun: _ }) = *turns {
             self.word(ticks_left.into());
         }
@@ -248,9 +253,12 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                     self.word((stride.direction().is_some() && clock != Clock::WAITING).into());
                 }
             }
-            Motion::Body(Momentum { velocity, rise, spin, remainder }) => {
+            Motion::Body(Momentum { velocity, rise, spin, remainder, footing }) => {
                 for vector in [velocity, spin, remainder, Vec2::new(height, rise)] {
                     self.vector(vector);
+                }
+                if mode.motor.is_side_on() {
+                    self.word(footing as u64);
                 }
             }
         }
@@ -329,6 +337,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             course,
             drift,
             journey: _,
+            trajectory,
             birth,
         } = blackboard;
         let behaviour = self.library.behaviour(mode);
@@ -377,6 +386,15 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         self.list(presses.iter(), |digest, &press| digest.word(press as u64));
         self.word(last_moved.map_or(u64::MAX, |way| way as u64));
         self.vector(*course);
+        if let Some(Trajectory { legs, catches }) =
+            trajectory.as_deref().filter(|it| !it.legs.is_empty())
+        {
+            self.word((*catches).into());
+            self.list(legs.iter(), |digest, &Leg { ticks, to }| {
+                digest.word(ticks.into());
+                digest.vector(to);
+            });
+        }
         self.list(
             birth.iter(),
             |digest, &SpawnInfo { name: ActorName { stem, ordinal }, home, parent, ends }| {

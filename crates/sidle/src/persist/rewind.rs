@@ -102,7 +102,9 @@ impl Rewinder<'_, '_> {
                 entity,
                 ((mut actor, mut pose, mut tags, mut facts), cell, body, tail, blackboard, knock),
             )) = parts.filter(|(_, parts)| {
-                library.mode(parts.0.0.mode).variant == record.variant
+                let mode = library.mode(parts.0.0.mode);
+                mode.variant == record.variant
+                    && !(mode.physique_varies && mode.motor.is_side_on())
                     && parts.5.is_some() == record.knock.is_some()
             })
             else {

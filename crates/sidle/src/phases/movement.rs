@@ -5,13 +5,13 @@ use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::{ScheduleSystem, SystemState};
 
 use super::Runner;
-use crate::model::{Body, Facts, Pose, Stride};
+use crate::model::{Body, BoxShape, Facts, Pose, Stride};
 use crate::motors::host::steps;
 use crate::motors::host::steps::OnGrid;
-use crate::motors::{disc, grid};
+use crate::motors::{disc, grid, platform};
 use crate::world::queries::IsGuest;
 
-type OffGrid = Or<(With<Body>, IsGuest)>;
+type OffGrid = Or<((With<Body>, Without<BoxShape>), IsGuest)>;
 
 fn any_step(steppers: Query<&Facts, OnGrid>) -> bool {
     let tables = steppers.contiguous_iter();
@@ -20,6 +20,10 @@ fn any_step(steppers: Query<&Facts, OnGrid>) -> bool {
 
 fn any_body(bodies: Query<(), OffGrid>) -> bool {
     !bodies.is_empty()
+}
+
+fn any_box(boxes: Query<(), With<BoxShape>>) -> bool {
+    !boxes.is_empty()
 }
 
 /// None needs the whole world, so a host's systems may run beside them.
@@ -32,6 +36,7 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         steps::hold_back.run_if(is_written),
         grid::step_cells.run_if(any_step),
         disc::move_bodies.run_if(any_body),
+        platform::move_boxes.run_if(any_box),
     )
         .chain()
 }
@@ -42,6 +47,8 @@ pub(crate) struct Move {
     on_grid: QueryState<&'static Facts, OnGrid>,
     held_back: QueryState<(&'static Pose, &'static mut Stride, &'static mut Facts), OnGrid>,
     off_grid: QueryState<(), OffGrid>,
+    side_on: QueryState<(), With<BoxShape>>,
+    boxes: SystemState<platform::Boxes<'static, 'static>>,
     steppers: SystemState<grid::Steppers<'static, 'static>>,
     movers: SystemState<disc::Movers<'static, 'static>>,
 }
@@ -56,6 +63,9 @@ impl Runner for Move {
         }
         if any_body(self.off_grid.query(world)) {
             self.movers.get_mut(world).map(disc::move_bodies).ok();
+        }
+        if any_box(self.side_on.query(world)) {
+            self.boxes.get_mut(world).map(platform::move_boxes).ok();
         }
     }
 }

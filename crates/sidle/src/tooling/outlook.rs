@@ -15,7 +15,7 @@ use crate::world::Actor;
 pub struct Outlook {
     /// Where the first target of its heading is.
     pub target: Option<Vec2>,
-    /// The cells of the quickest way there, if it goes by `Path`.
+    /// The cells of the quickest way there, if it goes by `Path`. For a box, points along its walks, climbs and jumps.
     pub way: Vec<Vec2>,
     /// The points of its `route`.
     pub route: Vec<Vec2>,
@@ -62,7 +62,10 @@ pub(crate) fn outlook(
             match (part, target.zip(outlook.target)) {
                 (Heading::If(condition, ..), _) => batch.zones(condition, &mut outlook.zones),
                 (Heading::Path(to), Some((target, at))) if std::ptr::eq::<Target>(to, target) => {
-                    outlook.way = batch.way(at, stage.movement.is_diagonal());
+                    outlook.way = match batch.falling(RowMask::FIRST).is_empty() {
+                        true => batch.way(at, stage.movement.is_diagonal()),
+                        false => batch.box_way(to),
+                    };
                 }
                 _ => {}
             }

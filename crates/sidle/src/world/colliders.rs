@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
-use sidle_format::{TagSet, cells_under, limits};
+use sidle_format::{Outline, TagSet, limits};
 use smallvec::SmallVec;
 
 use super::lazy::Lazy;
@@ -18,7 +18,10 @@ pub(crate) struct Collider {
     pub entity: Entity,
     pub is_segment: bool,
     pub at: Vec2,
+    /// Half the width of a box.
     pub radius: f32,
+    /// Only for a box.
+    pub box_height: Option<f32>,
     pub height: f32,
     pub tallness: f32,
     pub tags: TagSet,
@@ -34,6 +37,7 @@ impl Collider {
             is_segment: false,
             at: pose.at,
             radius,
+            box_height: None,
             height: pose.height,
             tallness,
             tags,
@@ -53,12 +57,31 @@ impl Collider {
             is_segment: false,
             at: pose.at,
             radius,
+            box_height: None,
             height: pose.height,
             tallness: 1.0,
             tags: tags.0,
             blocked_by: TagSet::NONE,
         };
         (pose.is_finite() && radius.is_finite()).then_some(collider)
+    }
+
+    /// As a box, if that is the outline.
+    #[inline]
+    pub fn shaped(self, outline: Outline) -> Self {
+        let box_height = if let Outline::Box(size) = outline { Some(size.y) } else { None };
+        Self { box_height, ..self }
+    }
+
+    #[inline]
+    pub fn outline(&self) -> Outline {
+        let as_box = |height| Outline::Box(Vec2::new(2.0 * self.radius, height));
+        self.box_height.map_or(Outline::Disc(self.radius), as_box)
+    }
+
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
+        self.outline().cells(self.at)
     }
 
     /// This one, then those of its tail.
@@ -192,7 +215,7 @@ impl ColliderGrid {
     }
 
     fn add(&mut self, collider: Collider) {
-        for cell in cells_under(collider.at, collider.radius) {
+        for cell in collider.cells() {
             let list = self.cells.entry(cell).or_default();
             list.tags |= collider.tags;
             list.blocked_by |= collider.blocked_by;

@@ -21,13 +21,13 @@ pub(crate) mod paths;
 pub(crate) mod profiles;
 pub(crate) mod queries;
 pub(crate) mod room;
+pub(crate) mod side_view;
 pub(crate) mod terrain;
 pub(crate) mod walker;
 pub(crate) mod wall_actors;
 
 use bevy_ecs::entity::Entity;
 use glam::IVec2;
-use sidle_format::cells_under;
 
 use self::attachments::Attachments;
 use self::colliders::{Collider, ColliderEdit, Colliders};
@@ -36,6 +36,7 @@ use self::neighbours::Neighbours;
 use self::occupancy::Occupancy;
 use self::paths::Paths;
 use self::room::SearchCache;
+use self::side_view::SideView;
 use crate::compile::{Library, Mode};
 use crate::model::{Segment, Tail};
 
@@ -49,6 +50,7 @@ pub(crate) struct Space {
     pub paths: Paths,
     /// The same with [obstacles](Mode::is_obstacle) as walls too, while there are any.
     pub detours: Paths,
+    pub side_view: SideView,
     pub searches: SearchCache,
     pub attachments: Attachments,
     /// Those whose step in this tick is into a cell that another is leaving. Decide lists them for Move.
@@ -65,6 +67,7 @@ impl Space {
             neighbours: Neighbours::default(),
             paths: Paths::default(),
             detours: Paths::default(),
+            side_view: SideView::default(),
             searches: SearchCache::default(),
             attachments: Attachments::default(),
             followers: Vec::new(),
@@ -81,7 +84,7 @@ impl Space {
 
     /// Shows what an action has done to a body, before its components do.
     pub fn edit_collider(&mut self, collider: Collider, edit: ColliderEdit) {
-        self.searches.note(cells_under(collider.at, collider.radius));
+        self.searches.note(collider.cells());
         self.colliders.edit(collider, edit);
     }
 

@@ -4,13 +4,14 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
-use sidle_format::{TagSet, cell_of, cells_under};
+use sidle_format::{Outline, TagSet, cell_of, cells_under};
 
 use super::Actor;
 use super::colliders::Collider;
+use super::side_view::Fixture;
 use super::wall_actors::WallCell;
-use crate::compile::Library;
-use crate::model::{ActorId, Body, Pose, Radius, Tags, Tail, chunks};
+use crate::compile::{Library, Mode};
+use crate::model::{ActorId, Body, BoxShape, Pose, Radius, Tags, Tail, chunks};
 
 /// Finds a host's own entities that actors can chase, see and touch.
 pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
@@ -30,7 +31,18 @@ type Tagged = (
     Option<&'static Actor>,
     Option<&'static Body>,
     Option<&'static Radius>,
+    Option<&'static BoxShape>,
 );
+
+/// An actor's shape, from the components that it has.
+#[inline]
+pub(crate) fn outline(mode: &Mode, body: Option<&Body>, shape: Option<&BoxShape>) -> Outline {
+    match (shape, body) {
+        (Some(shape), _) => Outline::Box(shape.size),
+        (None, Some(body)) => Outline::Disc(body.physique.radius),
+        (None, None) => Outline::Square(mode.size),
+    }
+}
 
 /// An actor, a segment or a guest, as the neighbour index holds it.
 #[derive(Clone, Copy)]
@@ -59,8 +71,13 @@ impl SpatialQueries<'_, '_> {
     /// An actor's mode and pose, and its body if it has one.
     #[inline(always)]
     pub fn actor(&self, entity: Entity) -> Option<(&Actor, &Pose, Option<&Body>)> {
-        let (_, pose, _, actor, body, _) = self.tagged.get(entity).ok()?;
+        let (_, pose, _, actor, body, ..) = self.tagged.get(entity).ok()?;
         Some((actor?, pose, body))
+    }
+
+    #[inline]
+    pub fn box_shape(&self, entity: Entity) -> Option<&BoxShape> {
+        self.tagged.get(entity).ok()?.6
     }
 
     /// Adds everything with the tag, in no particular order.
@@ -92,25 +109,28 @@ impl SpatialQueries<'_, '_> {
     /// Adds the cells that actors and guests tagged `"wall"` cover, in no particular order.
     pub fn wall_cells(&self, library: &Library, found: &mut Vec<WallCell>) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, tags, actors, bodies, radii) in columns {
+        for (entities, poses, tags, actors, bodies, radii, shapes) in columns {
             let is_wall = |&row: &usize| tags[row].0.meets(TagSet::WALL) && poses[row].is_finite();
             for row in (0..tags.len()).filter(is_wall) {
                 let (entity, pose) = (entities[row], &poses[row]);
-                let radius = match (actors, bodies) {
-                    (Some(actors), None) => {
-                        let mobility = library.mode(actors[row].mode).mobility();
-                        found.extend(mobility.square(cell_of(pose.at)).map(|cell| (cell, entity)));
-                        continue;
+                let outline = match actors {
+                    Some(actors) => {
+                        let (body, shape) = (bodies.map(|it| &it[row]), shapes.map(|it| &it[row]));
+                        Some(outline(library.mode(actors[row].mode), body, shape))
                     }
-                    (Some(_), Some(bodies)) => Some(bodies[row].physique.radius),
-                    (None, _) => {
+                    None => {
                         let radius = radii.map(|radii| &radii[row]);
-                        Collider::of_guest(entity, &tags[row], pose, radius).map(|it| it.radius)
+                        Collider::of_guest(entity, &tags[row], pose, radius).map(|it| it.outline())
                     }
                 };
-                if let Some(radius) = radius {
-                    found.extend(cells_under(pose.at, radius).map(|cell| (cell, entity)));
-                }
+                let at = if bodies.is_none() && actors.is_some() {
+                    cell_of(pose.at).as_vec2()
+                } else {
+                    pose.at
+                };
+                found.extend(
+                    outline.into_iter().flat_map(|it| it.cells(at)).map(|cell| (cell, entity)),
+                );
             }
         }
     }
@@ -118,7 +138,7 @@ impl SpatialQueries<'_, '_> {
     /// Adds the cells whose centres [obstacles](crate::compile::Mode::is_obstacle) stand on or cover.
     pub fn obstacle_cells(&self, library: &Library, found: &mut Vec<WallCell>) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, tags, actors, bodies, _) in columns {
+        for (entities, poses, tags, actors, bodies, ..) in columns {
             let Some(actors) = actors else { continue };
             for row in (0..tags.len()).filter(|&row| tags[row].0.meets(library.tables.obstacles)) {
                 let (mode, at) = (library.mode(actors[row].mode), poses[row].at);
@@ -136,16 +156,33 @@ impl SpatialQueries<'_, '_> {
         }
     }
 
+    /// Adds the cells of the [fixtures](Mode::is_fixture) that some box plans round.
+    pub fn fixtures(&self, library: &Library, found: &mut Vec<Fixture>) {
+        let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        for (_, poses, tags, actors, bodies, _, shapes) in columns {
+            let Some(actors) = actors else { continue };
+            for row in (0..tags.len()).filter(|&row| tags[row].0.meets(library.tables.fixtures)) {
+                let (mode, shape) = (library.mode(actors[row].mode), shapes.map(|it| &it[row]));
+                if mode.is_fixture && poses[row].is_finite() {
+                    let cells =
+                        outline(mode, bodies.map(|it| &it[row]), shape).cells(poses[row].at);
+                    let one_way = shape.is_some_and(|shape| shape.one_way);
+                    found.extend(cells.map(|cell| Fixture { cell, tags: tags[row].0, one_way }));
+                }
+            }
+        }
+    }
+
     /// How far its head is above its feet.
     pub fn tallness(&self, entity: Entity) -> f32 {
-        let body = self.tagged.get(entity).ok().and_then(|(.., body, _)| body);
+        let body = self.tagged.get(entity).ok().and_then(|(.., body, _, _)| body);
         body.map_or(1.0, |body| body.physique.tallness())
     }
 
     /// In no particular order.
     pub fn each_guest(&self, mut visit: impl FnMut(Collider)) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, tags, .., radii) in columns.filter(|table| table.3.is_none()) {
+        for (entities, poses, tags, .., radii, _) in columns.filter(|table| table.3.is_none()) {
             let guests =
                 entities.iter().zip(poses).enumerate().filter_map(|(row, (&entity, pose))| {
                     Collider::of_guest(entity, &tags[row], pose, radii.map(|radii| &radii[row]))
@@ -157,12 +194,14 @@ impl SpatialQueries<'_, '_> {
     /// Every body, segment of a body and guest.
     pub fn each_collider(&self, library: &Library, mut visit: impl FnMut(Collider)) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, _, actors, bodies, _) in columns {
+        for (entities, poses, _, actors, bodies, _, shapes) in columns {
             let Some((actors, bodies)) = actors.zip(bodies) else { continue };
             for (row, (&entity, pose)) in entities.iter().zip(poses).enumerate() {
                 let mode = library.mode(actors[row].mode);
                 let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
                 let head = Collider::of_body(entity, mode, pose, &bodies[row].physique);
+                let head =
+                    shapes.map_or(head, |shapes| head.shaped(Outline::Box(shapes[row].size)));
                 head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
             }
         }

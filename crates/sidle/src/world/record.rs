@@ -6,16 +6,17 @@ use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{
-    ActorName, Compass, Ends, Motor, Number, Start, StateId, Stream, TagSet, Value, cell_of,
+    ActorName, Compass, Ends, Motor, Number, Outline, Start, StateId, Stream, TagSet, Value,
+    cell_of,
 };
 
 use super::caches::Caches;
 use super::roster::Roster;
 use super::{Actor, Space};
-use crate::compile::{Library, VariantId, physique};
+use crate::compile::{Library, VariantId, box_shape, physique};
 use crate::model::{
-    ActorId, Blackboard, Body, Clock, Facts, Intent, Knock, ModeId, Momentum, Physique, Pose,
-    PreviousPose, Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
+    ActorId, Blackboard, Body, BoxShape, Carry, Clock, Facts, Intent, Knock, ModeId, Momentum,
+    Physique, Pose, PreviousPose, Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
 };
 
 /// All of an actor's state. The hash, the search key and saved games take it apart in full, so a
@@ -166,8 +167,10 @@ impl Record {
                 let clock = if variant.leads { Clock::WAITING } else { Clock::default() };
                 Motion::Cell(Stride::standing(cell, facing), clock)
             }
-            Motor::Disc => Motion::Body(Momentum::default()),
+            Motor::Disc | Motor::Platform => Motion::Body(Momentum::default()),
         };
+        let course = pose.facing;
+        pose.facing = behaviour.body.motor().facing(Vec2::X, course);
         let tail = behaviour.has_tail().then(|| {
             let length = behaviour
                 .tail
@@ -187,7 +190,7 @@ impl Record {
                 params: seed.params.unwrap_or_else(|| {
                     if variant.private { variant.params.to_vec() } else { Vec::new() }
                 }),
-                course: pose.facing,
+                course,
                 birth,
                 ..Blackboard::default()
             });
@@ -259,11 +262,17 @@ impl Record {
         mode.physique.or_else(|| physique(library.behaviour(mode), number))
     }
 
+    pub fn outline(&self, library: &Library, shared: &[Number]) -> Outline {
+        let body = &library.behaviour(library.mode(self.mode(library))).body;
+        body.outline(|value| self.number(value, library, shared).to_f32())
+    }
+
     /// Puts it somewhere else at once, with its tail stacked under it.
     pub fn relocate(&mut self, at: Vec2, height: f32) {
         (self.pose.at, self.pose.height) = (at, height);
-        if let Motion::Cell(stride, _) = &mut self.motion {
-            *stride = Stride::standing(cell_of(at), stride.facing);
+        match &mut self.motion {
+            Motion::Cell(stride, _) => *stride = Stride::standing(cell_of(at), stride.facing),
+            Motion::Body(momentum) => momentum.footing = Default::default(),
         }
         if let Some(tail) = &mut self.tail {
             tail.restack(self.pose.into());
@@ -330,10 +339,16 @@ impl Record {
         match (self.motion, self.physique(library, shared)) {
             (Motion::Body(momentum), Some(physique)) => {
                 let body = self.body_parts(Body { physique, momentum });
-                self.assemble::<CellParts>(world, entity, (core, body))
+                let behaviour = library.behaviour(library.mode(self.mode(library)));
+                match box_shape(behaviour, |value| self.number(value, library, shared)) {
+                    Some(shape) => self.assemble::<CellParts>(world, entity, (core, body, shape)),
+                    None => {
+                        self.assemble::<(CellParts, BoxShape, Carry)>(world, entity, (core, body))
+                    }
+                }
             }
             (Motion::Cell(stride, clock), _) => {
-                self.assemble::<BodyParts>(world, entity, (core, stride, clock))
+                self.assemble::<(BodyParts, BoxShape, Carry)>(world, entity, (core, stride, clock))
             }
             (Motion::Body(_), None) => self.assemble::<()>(world, entity, ()),
         }
@@ -343,11 +358,11 @@ impl Record {
         (body, PreviousPose(self.pose), Intent::Stand, Unhindered::default())
     }
 
-    /// Whether it is a spawned body with no tail and no knock, as those of a volley are.
+    /// Whether it is a spawned disc with no tail and no knock, as those of a volley are.
     #[inline]
-    pub fn is_simple_body(&self) -> bool {
-        let is_body = matches!(self.motion, Motion::Body(_));
-        is_body && self.blackboard.is_some() && self.tail.is_none() && self.knock.is_none()
+    pub fn is_simple_body(&self, library: &Library) -> bool {
+        let is_disc = library.mode(self.mode(library)).motor == Motor::Disc;
+        is_disc && self.blackboard.is_some() && self.tail.is_none() && self.knock.is_none()
     }
 
     /// All the components of such an actor.

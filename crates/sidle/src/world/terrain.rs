@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{TagSet, cell_of, cells_under, limits};
+use sidle_format::{Outline, TagSet, cell_of, limits};
 
 use super::caches::Caches;
 use super::record::Record;
 use super::room::eviction::{make_room, walls_on};
 use super::{Actor, Space};
 use crate::compile::Library;
-use crate::model::{Body, Physique, Pose, Run, Stride, Tail, TileEdits};
+use crate::model::{Blackboard, Body, BoxShape, Pose, Run, Stride, Tail, TileEdits};
 use crate::support::system_state::with_state;
 
 /// A cell, by its place in reading order, and the kind of tile that it is to have.
@@ -35,6 +35,7 @@ pub(crate) fn set_tile(library: &mut Library, space: &mut Space, (index, kind): 
     Arc::make_mut(&mut library.terrain).set_kind(index as usize, kind);
     space.paths.tile_changed(&library.terrain, cell, tiles);
     space.detours.tile_changed(&library.terrain, cell, tiles);
+    space.side_view.tile_changed(cell);
 }
 
 /// Takes the map from one set of changes to another.
@@ -74,6 +75,9 @@ pub(crate) fn apply(world: &mut World, edits: impl Iterator<Item = TileEdit>) {
         caches.space.expire();
     });
     let library = world.resource::<Library>().clone();
+    if library.tables.has_boxes {
+        end_trajectories(world);
+    }
     let mut walled = Vec::new();
     for (&entity, before) in bystanders.iter().zip(before) {
         walled.extend(walls(world, entity).filter(|&after| Some(after) > before).map(|(id, _)| id));
@@ -84,10 +88,22 @@ pub(crate) fn apply(world: &mut World, edits: impl Iterator<Item = TileEdit>) {
     }
 }
 
+/// Has each box that is in the air plan the rest of its way afresh.
+fn end_trajectories(world: &mut World) {
+    with_state::<Query<&mut Blackboard, With<BoxShape>>, _>(world, |world, state| {
+        for mut blackboard in state.get_mut(world).into_iter().flatten() {
+            blackboard.trajectory = None;
+        }
+    });
+}
+
 /// Those who may be on one of the cells.
 fn bystanders(world: &mut World, edits: &TileEdits) -> Vec<Entity> {
-    type Bodies =
-        Query<'static, 'static, (Entity, &'static Pose, &'static Body, Option<&'static Tail>)>;
+    type Bodies = Query<
+        'static,
+        'static,
+        (Entity, &'static Pose, &'static Body, Option<&'static BoxShape>, Option<&'static Tail>),
+    >;
     type Steppers = Query<'static, 'static, (Entity, &'static Stride, Has<Tail>)>;
     with_state::<(Res<Library>, Res<Caches>, Bodies, Steppers), _>(world, |world, state| {
         let Ok((library, caches, bodies, steppers)) = state.get(world) else { return Vec::new() };
@@ -101,9 +117,11 @@ fn bystanders(world: &mut World, edits: &TileEdits) -> Vec<Entity> {
             cell.cmpge(least - reach).all() && cell.cmple(most + reach).all()
         };
         let mut found = Vec::new();
-        for (entity, pose, &Body { physique: Physique { radius, .. }, .. }, tail) in &bodies {
-            let is_on = is_near(cell_of(pose.at), radius as i32 + 1)
-                && cells_under(pose.at, radius).any(is_edited);
+        for (entity, pose, body, shape, tail) in &bodies {
+            let outline =
+                shape.map_or(Outline::Disc(body.physique.radius), |it| Outline::Box(it.size));
+            let is_on = is_near(cell_of(pose.at), outline.reach() as i32 + 1)
+                && outline.cells(pose.at).any(is_edited);
             if is_on
                 || tail
                     .is_some_and(|tail| tail.places().any(|segment| is_edited(cell_of(segment.at))))

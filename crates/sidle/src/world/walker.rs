@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use sidle_format::{Compass, Map, Mobility, TagSet, cells_under};
+use sidle_format::{Compass, Map, Mobility, TagSet};
 
 use super::Space;
 use super::colliders::Collider;
@@ -128,7 +128,7 @@ impl Walker {
             let parting = || {
                 collider.at.distance_squared(cell.as_vec2())
                     >= collider.at.distance_squared(here.as_vec2())
-                    && cells_under(collider.at, collider.radius).any(|under| under == here)
+                    && collider.cells().any(|under| under == here)
             };
             collider.entity != me
                 && collider.reaches(height, 1.0)

@@ -25,6 +25,8 @@ pub struct Keys {
     /// The directions that are down, and since when.
     down: Vec<(Compass, Instant)>,
     has_releases: bool,
+    /// The level asks whether the button is held, so its key is a `Hold` until it comes up.
+    pub holds_button: bool,
 }
 
 impl Keys {
@@ -41,6 +43,10 @@ impl Keys {
         };
         if key.modifiers.contains(KeyModifiers::CONTROL) {
             return (code == KeyCode::Char('c')).then_some(KeyAction::Quit);
+        }
+        if self.holds_button && code == KeyCode::Char(' ') {
+            let input = if key.is_press() { Input::Hold } else { Input::LetGo };
+            return (!key.is_repeat()).then(|| KeyAction::Send(input("action".into())));
         }
         match (direction(code), key.kind) {
             (Some(_), KeyEventKind::Repeat) | (None, KeyEventKind::Release) => None,
@@ -122,6 +128,20 @@ mod tests {
         let keys = [(0, Up, Press), (20, Right, Press), (500, Left, Press)];
         assert_eq!(inputs(true, &keys), [Input::North, Input::NorthEast, Input::West]);
         assert_eq!(inputs(false, &keys), [Input::North, Input::East, Input::West]);
+    }
+
+    #[test]
+    fn the_button_is_held_only_in_a_level_that_asks() {
+        let read = |holds_button, kind| {
+            let key = KeyEvent::new_with_kind(KeyCode::Char(' '), KeyModifiers::NONE, kind);
+            Keys { holds_button, ..Keys::default() }.read(key, true, Instant::now())
+        };
+        let sent = |input: fn(Box<str>) -> Input| Some(KeyAction::Send(input("action".into())));
+        assert_eq!([read(false, Press), read(false, Release)], [sent(Input::Press), None]);
+        assert_eq!(
+            [read(true, Press), read(true, Release)],
+            [sent(Input::Hold), sent(Input::LetGo)]
+        );
     }
 
     #[test]

@@ -100,6 +100,7 @@ fn play(game: &mut Game, watcher: &Watcher, interrupt: &Interrupt) -> io::Result
     while interrupt.status().is_none() {
         terminal
             .draw(|frame| screen.draw(frame, game, warnings.get().map_or(&[], Vec::as_slice)))?;
+        keys.holds_button = game.session().sim().level().catalog().reads_held_buttons();
         while let Some(key) = terminal.key_before(last_frame + FRAME)? {
             let action = match game.session().sim().run().turn() {
                 Some(_) => keys::read_turn(key),

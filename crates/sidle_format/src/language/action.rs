@@ -25,9 +25,12 @@ words! {
         /// Goes on to the next point of its route. At the last, its `ends` says what happens.
         #[word("NextWaypoint")]
         NextWaypoint,
-        /// Leaves the ground, if it is on it.
+        /// Leaves the ground or a ladder, if it is on one.
         #[word("Jump(speed)", Only::Bodies { instead: "`Teleport`" })]
         Jump(Value),
+        /// The same from anywhere, even the air: for a double jump, a wingbeat or a bounce off a head.
+        #[word("Launch(speed)", Only::Bodies { instead: "`Teleport`" })]
+        Launch(Value),
         /// [Throws](#knockback) it `by` cells in `over` seconds, in place of its move. It keeps its
         /// facing, stops at what blocks it, and isn't `Blocked`.
         #[word("Knock(heading:, by:, over: 0.2)")]

@@ -26,7 +26,8 @@ words! {
         /// off. A Cell actor tried a direction that leads off the map.
         #[word("AtEdge")]
         AtEdge,
-        /// It stands on the ground, or on top of a Cell actor. A Cell actor always does.
+        /// It stands on the ground, or on top of a Cell actor. A box may stand on any actor, and a Cell
+        /// actor is always grounded.
         #[word("Grounded")]
         Grounded,
         /// It is in the cell of its heading's first target, or a body has that target within its
@@ -97,7 +98,7 @@ words! {
         /// A step that way would be let in, so a diagonal needs both cells beside it free too.
         #[word("Free(heading)")]
         Free(Heading),
-        /// The cell ahead is lower.
+        /// The cell ahead is lower. For a box: it is grounded, and the ground ends at its leading edge.
         #[word("Ledge")]
         Ledge,
         /// The tile under it has that tag.
@@ -116,6 +117,9 @@ words! {
         /// The player pressed it in this tick.
         #[word(r#"Pressed("button")"#)]
         Pressed(Ref<ButtonId>),
+        /// The player has it down: from a `Hold` until a `LetGo`, or for the tick of a `Press`.
+        #[word(r#"Held("button")"#)]
+        Held(Ref<ButtonId>),
         /// There have been such actors, and none is left. Rules that use it are judged once the
         /// tick's other actions have taken effect, so the last bite wins at once. If one has a
         /// `goto`, a later rule's `goto` waits for it.

@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const STEERING = 1 << 16;
         /// The buttons pressed in this tick.
         const BUTTONS = 1 << 17;
+        /// The buttons that are being held down.
+        const HELD_BUTTONS = 1 << 59;
 
         /// The level's shared params.
         const SHARED = 1 << 18;
@@ -117,7 +119,8 @@ impl Access {
         .union(Self::KNOCK)
         .union(Self::PRESENCE);
     /// All that the player does.
-    pub const INPUT: Self = Self::STICK.union(Self::STEERING).union(Self::BUTTONS);
+    pub const INPUT: Self =
+        Self::STICK.union(Self::STEERING).union(Self::BUTTONS).union(Self::HELD_BUTTONS);
 }
 
 /// What some words read and write.
@@ -310,7 +313,7 @@ fn of_body(body: &Body) -> Effects {
     match body {
         Body::Cell { .. } => NONE,
         // Bodies push one another, and a push is passed on through a crowd.
-        Body::Upright { .. } | Body::Ball { .. } => {
+        Body::Upright { .. } | Body::Ball { .. } | Body::Box { .. } => {
             updates(Access::POSITION | Access::VELOCITY) | reads(Access::TILES | Access::ACTORS)
         }
     }
@@ -383,13 +386,14 @@ fn of_condition(condition: &Condition) -> Effects {
         InState(_) | Finished => reads(Access::STATE),
         Within { .. } | InBox { .. } | FacedBy(_) => reads(Access::POSITION),
         Sees { .. } => reads(Access::POSITION | Access::FACING) | walls(),
-        Ledge => reads(Access::POSITION | Access::FACING | Access::TILES),
+        Ledge => reads(Access::POSITION | Access::FACING | Access::TILES | Access::BLOCKERS),
         InLine { .. } | CanReach(_) => reads(Access::POSITION) | walls(),
         Free(_) => reads(Access::POSITION | Access::TILES | Access::BLOCKERS),
         OnTile(tag) => Effects { tags: tag.id, ..reads(Access::POSITION | Access::TILES) },
         Chance(_) => reads(Access::DRAWS),
         Signal(_) => reads(Access::SIGNALS),
         Pressed(_) => reads(Access::BUTTONS),
+        Held(_) => reads(Access::BUTTONS | Access::HELD_BUTTONS),
         Cleared(tag) => tagged(tag.id) | reads(Access::CLEARED),
         Becomes(_) => reads(Access::EDGES),
         Custom { .. } => HOST,
@@ -405,6 +409,7 @@ fn of_action(action: &Action) -> Effects {
         Remember(_) => writes(Access::REMEMBERED),
         NextWaypoint => updates(Access::ROUTE),
         Jump(_) => writes(Access::VELOCITY) | reads(Access::POSITION | Access::TILES),
+        Launch(_) => writes(Access::VELOCITY),
         Knock { .. } => {
             updates(Access::POSITION)
                 | writes(Access::KNOCK)

@@ -156,6 +156,14 @@ impl Heading {
         queue
     }
 
+    /// Whether it is `Path` or `Flee`, at least in some branch of an `If`.
+    pub fn finds_a_way(&self) -> bool {
+        match self {
+            Self::If(_, then, otherwise) => then.finds_a_way() || otherwise.finds_a_way(),
+            _ => matches!(self, Self::Path(_) | Self::Flee(_)),
+        }
+    }
+
     /// The direction that a plain heading such as `Left` or `North` means to an actor with this facing.
     pub fn plain(&self, facing: Compass) -> Option<Compass> {
         self.eighths_from_facing().map(|eighths| facing.turned(eighths)).or(self.absolute())

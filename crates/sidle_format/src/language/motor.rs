@@ -2,6 +2,8 @@
 //!
 //! Invariant: every question here is answered for every motor, so a new one doesn't compile until it has them all.
 
+use glam::Vec2;
+
 use super::Body;
 
 /// What turns an actor's intent into its next pose.
@@ -11,6 +13,8 @@ pub enum Motor {
     Grid,
     /// Slides discs and rolls spheres along the ground.
     Disc,
+    /// Moves boxes in a view from the side, one axis at a time.
+    Platform,
 }
 
 impl Body {
@@ -19,6 +23,7 @@ impl Body {
         match self {
             Self::Cell { .. } => Motor::Grid,
             Self::Upright { .. } | Self::Ball { .. } => Motor::Disc,
+            Self::Box { .. } => Motor::Platform,
         }
     }
 }
@@ -29,7 +34,7 @@ impl Motor {
     pub const fn occupies_cells(self) -> bool {
         match self {
             Self::Grid => true,
-            Self::Disc => false,
+            Self::Disc | Self::Platform => false,
         }
     }
 
@@ -38,16 +43,46 @@ impl Motor {
     pub const fn wraps(self) -> bool {
         match self {
             Self::Grid => true,
-            Self::Disc => false,
+            Self::Disc | Self::Platform => false,
         }
     }
 
-    /// Whether its actors go and face any way at all, and not just one of eight.
+    /// Whether its actors steer round one another on `Path`.
+    #[inline]
+    pub const fn avoids(self) -> bool {
+        match self {
+            Self::Disc => true,
+            Self::Grid | Self::Platform => false,
+        }
+    }
+
+    /// Whether its actors are boxes, which see the map from the side.
+    #[inline]
+    pub const fn is_side_on(self) -> bool {
+        match self {
+            Self::Platform => true,
+            Self::Grid | Self::Disc => false,
+        }
+    }
+
+    /// How one of its actors faces once it has turned from `facing` toward `way`.
+    #[inline]
+    pub fn facing(self, facing: Vec2, way: Vec2) -> Vec2 {
+        /// A way that leans less than this from the vertical has no side.
+        const UPRIGHT: f32 = 1e-4;
+        match self {
+            Self::Grid | Self::Disc => way,
+            Self::Platform if way.x.abs() > UPRIGHT => Vec2::new(way.x.signum(), 0.0),
+            Self::Platform => facing,
+        }
+    }
+
+    /// Whether its actors' headings point any way at all, and not just one of eight.
     #[inline]
     pub const fn turns_freely(self) -> bool {
         match self {
             Self::Grid => false,
-            Self::Disc => true,
+            Self::Disc | Self::Platform => true,
         }
     }
 }

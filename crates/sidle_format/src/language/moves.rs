@@ -1,9 +1,10 @@
 //! What an actor is made of, and how it is driven.
 
+use glam::Vec2;
 use serde::Deserialize;
 
 use super::{Heading, Node, Only, Range, Ref, Target, Value, term, words};
-use crate::TagSet;
+use crate::{Outline, TagSet};
 
 words! {
     /// The `body` field.
@@ -46,9 +47,31 @@ words! {
             #[serde(default = "Value::thousandths::<9810>")]
             gravity: Value,
         },
+        /// A rectangle [seen from the side](side-view.md), which falls to the South.
+        #[word("Box(width: 0.8, height: 0.9, gravity: 40, max_fall: 25, jump: 0, ladders: true, one_way: false)")]
+        Box {
+            #[serde(default = "Value::thousandths::<800>")]
+            width: Value,
+            #[serde(default = "Value::thousandths::<900>")]
+            height: Value,
+            #[serde(default = "Value::thousandths::<40_000>")]
+            gravity: Value,
+            #[serde(default = "Value::thousandths::<25_000>")]
+            max_fall: Value,
+            #[serde(default)]
+            jump: Value,
+            #[serde(default = "yes")]
+            ladders: bool,
+            #[serde(default)]
+            one_way: bool,
+        },
     }
 }
 term!(Body);
+
+fn yes() -> bool {
+    true
+}
 
 impl Default for Body {
     fn default() -> Self {
@@ -63,16 +86,41 @@ impl Body {
             Self::Cell { size } => {
                 size.constant().map_or(1, |size| Range::Size.hold(size).truncated() as u8)
             }
-            Self::Upright { .. } | Self::Ball { .. } => 1,
+            Self::Upright { .. } | Self::Ball { .. } | Self::Box { .. } => 1,
         }
     }
 
-    /// Its radius, unless it is a `Cell`.
+    /// Its radius, if it is an `Upright` or a `Ball`.
     pub fn radius(&self) -> Option<&Value> {
         match self {
-            Self::Cell { .. } => None,
+            Self::Cell { .. } | Self::Box { .. } => None,
             Self::Upright { radius, .. } | Self::Ball { radius, .. } => Some(radius),
         }
+    }
+
+    /// Its shape, given what each of its numbers comes to.
+    #[inline]
+    pub fn outline(&self, mut number: impl FnMut(&Value) -> f32) -> Outline {
+        match self {
+            Self::Cell { .. } => Outline::Square(self.size()),
+            Self::Upright { radius, .. } | Self::Ball { radius, .. } => {
+                Outline::Disc(number(radius))
+            }
+            Self::Box { width, height, .. } => {
+                Outline::Box(Vec2::new(number(width), number(height)))
+            }
+        }
+    }
+
+    /// Whether it is a `Box` that is sure to fall, since its `gravity` is a plain number above 0.
+    pub fn always_falls(&self) -> bool {
+        let Self::Box { gravity, .. } = self else { return false };
+        gravity.constant().is_some_and(|gravity| gravity > crate::Number::ZERO)
+    }
+
+    /// Whether it is a `Box` whose `gravity` is a plain 0.
+    pub fn always_floats(&self) -> bool {
+        matches!(self, Self::Box { gravity, .. } if gravity.constant() == Some(crate::Number::ZERO))
     }
 
     /// Whether it lives on the grid.
@@ -133,7 +181,7 @@ words! {
         },
         /// Ends each tick [at the target](#attaching), as that stands once it has moved itself.
         /// What blocks it still stops it.
-        #[word("Attach(target, face:)", Only::Bodies { instead: "`Teleport`" })]
+        #[word("Attach(target, face:)", Only::Discs { instead: "`Teleport`" })]
         Attach(Target, #[serde(default)] Option<Heading>),
     }
 }

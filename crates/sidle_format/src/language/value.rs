@@ -84,6 +84,8 @@ pub enum Range {
     Degrees,
     /// A body's radius.
     Radius,
+    /// A box's width or height.
+    Side,
     /// A Cell actor's size.
     Size,
     /// Any whole number.
@@ -109,6 +111,7 @@ impl Range {
             Self::Share => (Number::ZERO, Number::ONE),
             Self::Degrees => (Number::ZERO, Number::whole(360)),
             Self::Radius => (billionths(1_000_000), Number::whole(limits::RADIUS)),
+            Self::Side => (billionths(10_000_000), Number::whole(2 * limits::RADIUS)),
             Self::Size => (Number::ONE, Number::whole(limits::CELL_SIZE.into())),
             Self::Length => (Number::ONE, Number::MAX),
         }
@@ -132,7 +135,7 @@ impl Range {
                 Self::Count => "a whole number, 0 or more".into(),
                 Self::Length => "a whole number, 1 or more".into(),
                 Self::Size => format!("a whole number from 1 to {}", limits::CELL_SIZE),
-                Self::Share | Self::Degrees | Self::Radius => {
+                Self::Share | Self::Degrees | Self::Radius | Self::Side => {
                     format!("from {} to {}", self.bounds().0, self.bounds().1)
                 }
             });

@@ -123,6 +123,13 @@ macro_rules! node {
                     Body::Cell { size } => {
                         return visit(Field("size"), Self::Value(size, Range::Size));
                     }
+                    Body::Box { width, height, gravity, max_fall, jump, ladders: _, one_way: _ } => {
+                        visit(Field("width"), Self::Value(width, Range::Side));
+                        visit(Field("height"), Self::Value(height, Range::Side));
+                        visit(Field("gravity"), Self::Value(gravity, NotNegative));
+                        visit(Field("max_fall"), Self::Value(max_fall, Range::Positive));
+                        return visit(Field("jump"), Self::Value(jump, NotNegative));
+                    }
                     Body::Upright { radius, mass, friction, bounce, gravity } => {
                         (radius, mass, friction, bounce, gravity)
                     }
@@ -286,7 +293,7 @@ macro_rules! node {
                     Free(heading) => visit(Argument(0), Self::Heading(heading)),
                     Chance(share) => visit(Argument(0), Self::Value(share, Range::Share)),
                     Signal(signal) => visit(Argument(0), Self::Signal(signal)),
-                    Pressed(button) => visit(Argument(0), Self::Button(button)),
+                    Pressed(button) | Held(button) => visit(Argument(0), Self::Button(button)),
                     Is(formula) => visit(Argument(0), Self::Value(formula, Range::Any)),
                     AtLeast(a, b) => {
                         visit(Argument(0), Self::Quantity(a));
@@ -311,7 +318,7 @@ macro_rules! node {
                     Face(heading) => visit(Argument(0), Self::Heading(heading)),
                     Remember(target) | Teleport(target) => visit(Argument(0), Self::Target(target)),
                     SetTile { tile: _, at } => visit(Field("at"), Self::Target(at)),
-                    Jump(speed) => visit(Argument(0), Self::Value(speed, NotNegative)),
+                    Jump(speed) | Launch(speed) => visit(Argument(0), Self::Value(speed, NotNegative)),
                     Knock { heading, by, over } => {
                         visit(Field("heading"), Self::Heading(heading));
                         visit(Field("by"), Self::Value(by, NotNegative));

@@ -14,12 +14,13 @@ pub struct Word {
     pub(super) doc: &'static str,
 }
 
-/// A kind of body that a word is limited to, and what the other kind can use instead.
+/// A kind of body that a word is limited to, and what the other kinds can use instead.
 #[allow(missing_docs)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Only {
     Cell { instead: &'static str },
     Bodies { instead: &'static str },
+    Discs { instead: &'static str },
 }
 
 impl Word {
@@ -49,6 +50,7 @@ impl Word {
         let limit = match self.only {
             Some(Only::Cell { .. }) => "`Cell` only. ",
             Some(Only::Bodies { .. }) => "Bodies only. ",
+            Some(Only::Discs { .. }) => "`Upright` and `Ball` only. ",
             None => "",
         };
         format!("{limit}{}", self.doc.trim_start())

@@ -74,6 +74,10 @@ pub(super) struct TileFile {
     #[serde(default)]
     pub height: Number,
     pub speed: Option<Number>,
+    #[serde(default)]
+    pub one_way: bool,
+    #[serde(default)]
+    pub ladder: bool,
 }
 
 /// An entry of `actors`, of `legend`, or of an import's `objects`.

@@ -4,11 +4,10 @@ use glam::{IVec2, Vec2};
 
 use super::{Level, Start, Template};
 use crate::link::Faults;
-use crate::{Catalog, Map, Mobility, TagSet, Value, cell_of, cells_covered};
+use crate::{Catalog, Map, Mobility, Outline, TagSet, Value, cell_of};
 
 pub(super) struct Footprint {
-    /// `None` for a Cell actor.
-    pub radius: Option<f32>,
+    outline: Outline,
     /// The side of a Cell actor's square.
     size: u8,
     pub tail: usize,
@@ -24,7 +23,7 @@ impl Footprint {
         let number = |value: &Value| template.number(value, catalog);
         let tail = usize::try_from(number(&behaviour.tail).truncated()).unwrap_or(usize::MAX);
         Self {
-            radius: behaviour.body.radius().map(|radius| number(radius).to_f32()),
+            outline: behaviour.body.outline(|value| number(value).to_f32()),
             size: behaviour.body.size(),
             tail,
             climb: number(&behaviour.climb).to_f32(),
@@ -33,15 +32,20 @@ impl Footprint {
         }
     }
 
+    pub fn is_cell(&self) -> bool {
+        matches!(self.outline, Outline::Square(_))
+    }
+
     pub fn cells(&self, at: Vec2) -> impl Iterator<Item = IVec2> + use<> {
-        cells_covered(at, self.radius, self.size)
+        self.outline.cells(at)
     }
 
     /// A cell whose tile would stop it from being at `at`, or that lies beyond the edge.
     pub fn obstacle(&self, at: Vec2, map: &Map) -> Option<IVec2> {
-        let mobility = Mobility { climb: self.climb, ..Mobility::blocked_by(self.blocked_by) };
-        let feet = Mobility { size: self.size, ..mobility }.ground(map, cell_of(at));
-        self.cells(at).find(|&cell| !mobility.can_enter(map, feet, cell))
+        let mobility = Mobility { size: self.size, ..Mobility::blocked_by(self.blocked_by) };
+        let reach = mobility.ground(map, cell_of(at)) + self.climb;
+        let stops = |tile| self.outline.is_stopped_by(tile, self.blocked_by, reach);
+        self.cells(at).find(|&cell| map.tile(cell).is_none_or(stops))
     }
 
     fn blocks_or_is_blocked_by(&self, tags: TagSet, blocked_by: TagSet) -> bool {
@@ -74,11 +78,13 @@ pub(super) fn check(level: &Level, footprints: &[Footprint], faults: &mut Faults
                 let place = level.place_of(start);
                 let error = place.error(format!("`{}` starts {trouble}", name(start)));
                 let move_it = level.editor_of(&place).map_or("move it".into(), |_| level.how_to_move(&place));
-                match footprint(start).radius.filter(|_| cell != cell_of(at)) {
-                    Some(radius) => error.hint(format!("it is at ({}, {}), and its radius of {radius} reaches that far; {move_it}, or make it smaller", at.x, at.y)),
-                    None if cell != cell_of(at) => error.hint(format!("it covers {size} × {size} cells, with ({}, {}) at the top left; {move_it}", at.x, at.y, size = footprint(start).size)),
-                    None => error.hint(level.how_to_move(&place)),
-                }
+                let Vec2 { x, y } = at;
+                error.hint(match footprint(start).outline {
+                    _ if cell == cell_of(at) => level.how_to_move(&place),
+                    Outline::Disc(radius) => format!("it is at ({x}, {y}), and its radius of {radius} reaches that far; {move_it}, or make it smaller"),
+                    Outline::Square(size) => format!("it covers {size} × {size} cells, with ({x}, {y}) at the top left; {move_it}"),
+                    Outline::Box(size) => format!("it is {} wide and {} high, with its feet at the bottom of ({x}, {y}); {move_it}, or make it smaller", size.x, size.y),
+                })
             });
         }
         indexes(start).for_each(|index| users[index] = users[index].saturating_add(1));
@@ -122,11 +128,14 @@ fn first_clash<'a>(
         (tags, blocked_by) = (tags | me.tags, blocked_by | me.blocked_by);
         let clashes = |&earlier: &usize| {
             let (there, other) = actor(earlier);
-            // Bodies may be packed as tightly as a crowd packs itself.
-            let apart = me
-                .radius
-                .zip(other.radius)
-                .is_some_and(|(a, b)| at.distance(there) >= a + b - a.min(b) / 2.0);
+            let apart = match (me.outline, other.outline) {
+                // Discs may be packed as tightly as a crowd packs itself.
+                (Outline::Disc(a), Outline::Disc(b)) => {
+                    at.distance(there) >= a + b - a.min(b) / 2.0
+                }
+                (Outline::Square(_), _) | (_, Outline::Square(_)) => false,
+                (mine, theirs) => mine.separation(at, theirs, there) > -1e-3,
+            };
             let above = (map.height(cell_of(at)) - map.height(cell_of(there))).abs() >= 1.0;
             me.blocks_or_is_blocked_by(other.tags, other.blocked_by) && !apart && !above
         };

@@ -127,7 +127,8 @@ fn alphabet(
             });
         }
         let tags = catalog.tag_set(&tile.tags, &place.field("tags"), faults);
-        kinds.push(Tile { glyph: *glyph, tags, height: tile.height.to_f32(), speed });
+        let (height, one_way, ladder) = (tile.height.to_f32(), tile.one_way, tile.ladder);
+        kinds.push(Tile { glyph: *glyph, tags, height, speed, one_way, ladder });
         tiles.insert(*glyph, kind);
     }
     let mut meanings: FxHashMap<_, _> =

@@ -117,6 +117,11 @@ impl Behaviour {
         self.moves().any(|movement| !matches!(movement, Move::Stand { .. }))
     }
 
+    /// Whether any of its moves is on `Path` or `Flee`.
+    pub fn finds_ways(&self) -> bool {
+        self.moves().filter_map(Move::heading).any(crate::Heading::finds_a_way)
+    }
+
     /// The move of each stage of each state.
     pub fn moves(&self) -> impl Iterator<Item = &Move> {
         self.states.iter().flat_map(|state| &state.stages).map(|stage| &stage.movement)

@@ -1,6 +1,7 @@
 //! Checks behaviours and turns their names into indexes.
 
 mod behaviour;
+mod boxes;
 mod catalog;
 mod faults;
 mod inheritance;

@@ -4,7 +4,7 @@ use super::values::Context;
 use super::{Catalog, Faults, ParamSpec, Uses};
 use crate::diagnostic::nearest;
 use crate::{
-    BehaviourId, Call, CallId, CallKind, Formula, Param, Place, Range, Ref, StateId, Value,
+    BehaviourId, Call, CallId, CallKind, Formula, Motor, Param, Place, Range, Ref, StateId, Value,
 };
 
 pub(crate) struct Scope<'a> {
@@ -13,8 +13,8 @@ pub(crate) struct Scope<'a> {
     pub uses: Uses,
     /// The names that the behaviour lists under `custom`.
     pub custom: Vec<String>,
-    /// Whether what is being linked layers a Cell actor; `None` if either kind will do.
-    pub(super) on_grid: Option<bool>,
+    /// The motor of the actors that will read what is being linked; `None` if any will do.
+    pub(super) motor: Option<Motor>,
     behaviour: BehaviourId,
     pub(super) depth: usize,
     pub(super) context: Context,
@@ -22,13 +22,13 @@ pub(crate) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(catalog: &'a mut Catalog, behaviour: BehaviourId, faults: &'a mut Faults) -> Self {
-        let on_grid = Some(catalog[behaviour].body.is_cell());
+        let motor = Some(catalog[behaviour].body.motor());
         Self {
             catalog,
             faults,
             uses: Uses::default(),
             custom: Vec::new(),
-            on_grid,
+            motor,
             behaviour,
             depth: 0,
             context: Context::RULE,

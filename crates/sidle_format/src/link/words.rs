@@ -6,13 +6,13 @@ use super::catalog::intern;
 use super::{Override, Scope, Watch};
 use crate::language::NodeMut;
 use crate::{
-    Access, Action, Body, ButtonId, CallKind, Condition, EdgeId, Effects, Heading, Move, Node,
-    Only, Place, Range, Route, SignalId, Slot, Target, Word, limits,
+    Access, Action, Body, ButtonId, CallKind, Condition, EdgeId, Effects, Heading, Motor, Move,
+    Node, Only, Place, Range, Route, SignalId, Slot, Target, Word, limits,
 };
 
 impl Scope<'_> {
     pub fn body(&mut self, body: &mut Body, place: &Place) {
-        self.on_grid = Some(body.is_cell());
+        self.motor = Some(body.motor());
         self.children(NodeMut::Body(body), place);
         self.sample(NodeMut::Body(body));
         if let Body::Cell { size } = body
@@ -126,14 +126,14 @@ impl Scope<'_> {
         self.check(Node::Action(action), place);
         let context = self.context;
         self.context.in_action = true;
-        let on_grid = self.on_grid;
+        let motor = self.motor;
         if let Action::Spawn { .. } = action {
             self.context.in_spawn = true;
             // Its `facing` is for the new actor, which may have another kind of body.
-            self.on_grid = None;
+            self.motor = None;
         }
         self.children(NodeMut::Action(action), place);
-        self.on_grid = on_grid;
+        self.motor = motor;
         self.context = context;
         match action {
             Action::Spawn { behaviour, params, state, route, velocity, .. } => {
@@ -222,18 +222,29 @@ impl Scope<'_> {
         }
     }
 
-    /// Refuses a word that is only for the other kind of body.
+    /// Refuses a word that is only for another kind of body.
     fn check(&mut self, node: Node, place: &Place) {
         let Some(Word { name, only: Some(only), .. }) = node.word() else { return };
-        match (only, self.on_grid) {
-            (Only::Cell { instead }, Some(false)) => self.faults.add(|| {
-                let error = place.error(format!("`{name}` is only for a `Cell` body"));
-                error.hint(format!("use {instead}, or leave out `body`"))
-            }),
-            (Only::Bodies { instead }, Some(true)) => self.faults.add(|| {
-                let needs = "needs an `Upright` or `Ball` body, and this is a `Cell`";
+        match (only, self.motor) {
+            (Only::Cell { instead }, Some(Motor::Disc | Motor::Platform)) => {
+                self.faults.add(|| {
+                    let error = place.error(format!("`{name}` is only for a `Cell` body"));
+                    error.hint(format!("use {instead}, or leave out `body`"))
+                })
+            }
+            (Only::Bodies { instead } | Only::Discs { instead }, Some(Motor::Grid)) => {
+                self.faults.add(|| {
+                    let needs = "needs an `Upright` or `Ball` body, and this is a `Cell`";
+                    let error = place.error(format!("`{name}` {needs}"));
+                    error.hint(format!("use {instead}, or add `body: Upright`"))
+                })
+            }
+            (Only::Discs { instead }, Some(Motor::Platform)) => self.faults.add(|| {
+                let needs = "needs an `Upright` or `Ball` body, and this is a `Box`";
                 let error = place.error(format!("`{name}` {needs}"));
-                error.hint(format!("use {instead}, or add `body: Upright`"))
+                error.hint(format!(
+                    "use {instead}, or `body: Upright`, which doesn't fall in a side view"
+                ))
             }),
             _ => {}
         }

@@ -144,10 +144,10 @@ impl Replay {
     fn note_buttons(&mut self, place: impl Fn(usize) -> Place) {
         let mut pressed = rustc_hash::FxHashSet::default();
         for (index, (_, input)) in self.inputs.iter().enumerate() {
-            if let Input::Press(button) = input
+            if let Some(button) = input.button()
                 && pressed.insert(button)
             {
-                self.buttons.push((button.clone(), place(index).item(0)));
+                self.buttons.push((button.into(), place(index).item(0)));
             }
         }
     }

@@ -1,5 +1,5 @@
 //! What the engine passes over in silence: the later headings of a `FirstFree` that is only faced,
-//! speed beyond one step a tick, and presses that nothing reads.
+//! speed beyond one step a tick, platforms that hold nobody, and presses that nothing reads.
 
 use rustc_hash::FxHashSet;
 use sidle::format::{
@@ -114,6 +114,27 @@ fn tile_speed(
                 let remedy = "raise the level's `tick_rate`, or slow the actor or the tile";
                 return review.warn(WarningKind::TileSpeed, &place(), reason, remedy.into());
             }
+        }
+    }
+}
+
+/// A one-way platform is one only to the boxes that it blocks.
+pub(super) fn check_platforms(inventory: &Inventory, review: &mut Review) {
+    let boxes = inventory.in_play().map(|(it, _)| it).filter(|it| it.body.motor().is_side_on());
+    let Some(blockers) = boxes.map(Behaviour::blocked_by).reduce(|all, one| all | one) else {
+        return;
+    };
+    // The floor and the wall come before those that the level lists.
+    for (index, tile) in inventory.level.map().kinds().iter().skip(2).enumerate() {
+        if tile.one_way && !tile.ladder && !tile.tags.meets(blockers) {
+            let glyph = tile.glyph.to_string();
+            let reason = format!(
+                "the tile '{}' is `one_way`, but blocks no box, so they all fall through it",
+                printable(&glyph)
+            );
+            let remedy = r#"give it a tag that is in their `blocked_by`, as in `(tags: ["wall"], one_way: true)`"#;
+            let place = inventory.level.place().field("tiles").item(index);
+            review.warn(WarningKind::Platform, &place, reason, remedy.into());
         }
     }
 }

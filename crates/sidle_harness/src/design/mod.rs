@@ -39,6 +39,7 @@ pub fn review_level(level: &Level) -> Review {
         unprovided::check(&inventory, &mut review);
         lacking::check_level(&inventory, &mut review);
         ignored::check_tile_speeds(&inventory, &mut review);
+        ignored::check_platforms(&inventory, &mut review);
         // What is walled off now may be opened.
         if !level.catalog().effects().writes(Access::TILES) {
             let terrain = terrain::Terrain::of(&inventory);

@@ -119,13 +119,16 @@ impl MotionCheck<'_> {
         locomotion: Locomotion,
     ) -> Option<MotionWarning> {
         let start = &self.inventory.level.starts()[index];
-        let (level, map) = (self.inventory.level, locomotion.ground(self.inventory, self.terrain));
+        let level = self.inventory.level;
+        let map = if locomotion.only_tiles { level.map() } else { self.terrain.map() };
         let dependency = self.dependencies[template.behaviour.id.index()];
         let searches = usize::from(dependency == Dependency::Places);
         if dependency == Dependency::Others || !self.budget.search(map, searches) {
             return None;
         }
-        let turns = dependency == Dependency::Nothing && self.turns(start, template)?;
+        let turns = dependency == Dependency::Nothing
+            && !locomotion.is_box
+            && self.turns(start, template)?;
         let sandbox = if std::ptr::eq(map, self.terrain.map()) {
             &mut self.on_terrain
         } else {

@@ -113,7 +113,7 @@ impl RuleCheck<'_> {
         let aim = Access::FACING | Access::ROUTE | Access::REMEMBERED | Access::VELOCITY;
         let redirects = self.rule.action_effects().writes(aim);
         match condition {
-            Always | After(_) | Steps(_) | InState(_) | OnTile(_) => true,
+            Always | Held(_) | After(_) | Steps(_) | InState(_) | OnTile(_) => true,
             Within { of, .. }
             | InBox { of, .. }
             | Sees { of, .. }

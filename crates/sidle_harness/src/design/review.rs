@@ -25,6 +25,7 @@ pub(super) enum WarningKind {
     Limit,
     FirstFree,
     TileSpeed,
+    Platform,
     Button,
 }
 

@@ -7,18 +7,25 @@ use sidle::format::{Access, Behaviour, BehaviourId, Mobility, Template, Value, c
 use sidle::{IVec2, Map, TagSet, Tile};
 
 use super::{actions, removes};
+use crate::graph::without_platforms;
 use crate::inventory::Inventory;
 
 /// The map, with the actors that never move, change or leave made into tiles.
-pub(super) struct Terrain<'a>(Cow<'a, Map>);
+pub(super) struct Terrain<'a> {
+    map: Cow<'a, Map>,
+    /// The tiles alone, as far as they are sure to stop a box.
+    side_on: Cow<'a, Map>,
+}
 
 impl<'a> Terrain<'a> {
     pub fn of(inventory: &Inventory<'a>) -> Self {
-        Self(with_fixtures(inventory).map_or(Cow::Borrowed(inventory.level.map()), Cow::Owned))
+        let tiles = inventory.level.map();
+        let map = with_fixtures(inventory).map_or(Cow::Borrowed(&**tiles), Cow::Owned);
+        Self { map, side_on: without_platforms(tiles) }
     }
 
     pub fn map(&self) -> &Map {
-        &self.0
+        &self.map
     }
 }
 
@@ -60,6 +67,7 @@ fn with_fixtures(inventory: &Inventory) -> Option<Map> {
 pub(super) struct Locomotion {
     pub mobility: Mobility,
     pub is_body: bool,
+    pub is_box: bool,
     /// A body may pass over or under an actor, so only real tiles are sure to stop it.
     pub only_tiles: bool,
 }
@@ -74,7 +82,8 @@ impl Locomotion {
         if writes.contains(Access::POSITION) || inventory.is_pushed(behaviour) {
             return None;
         }
-        let jumps = writes.contains(Access::VELOCITY);
+        let is_box = behaviour.body.motor().is_side_on();
+        let jumps = is_box || writes.contains(Access::VELOCITY);
         let is_body = !behaviour.body.is_cell();
         let climb = constant(&behaviour.climb, template, inventory).filter(|_| !jumps);
         let mobility = Mobility {
@@ -88,12 +97,16 @@ impl Locomotion {
             size: behaviour.body.size(),
         };
         let only_tiles = is_body && (jumps || !inventory.level.map().is_flat());
-        Some(Self { mobility, is_body, only_tiles })
+        Some(Self { mobility, is_body, is_box, only_tiles })
     }
 
     /// The ground that is sure to stop it.
     pub fn ground<'a>(&self, inventory: &'a Inventory, terrain: &'a Terrain) -> &'a Map {
-        if self.only_tiles { inventory.level.map() } else { terrain.map() }
+        match self {
+            Self { is_box: true, .. } => &terrain.side_on,
+            Self { only_tiles: true, .. } => inventory.level.map(),
+            _ => terrain.map(),
+        }
     }
 
     /// Whether the tiles let it step nowhere from a cell.

@@ -1,7 +1,7 @@
 //! One tick of one actor, in words.
 
 use sidle::format::{Number, Place};
-use sidle::{ActorView, Compass, Intent, Note, Obstacle, Pose, Sim, TagSet, Vec2};
+use sidle::{ActorView, Compass, Footing, Intent, Note, Obstacle, Pose, Sim, TagSet, Vec2};
 
 use crate::quotes::{Quote, Quotes};
 use crate::words::{self, hindrance, point, rounded, tags};
@@ -26,6 +26,7 @@ struct ActorState {
     params: Vec<Number>,
     /// No move of its state has a `face`.
     faces_its_steps: bool,
+    was_airborne: bool,
 }
 
 impl ActorState {
@@ -33,7 +34,14 @@ impl ActorState {
         let params = actor.params().map(|(_, value)| value).collect();
         let stages = &actor.state().stages;
         let faces_its_steps = stages.iter().all(|stage| stage.movement.face().is_none());
-        Self { pose: actor.pose(), tail: actor.tail().count(), params, faces_its_steps }
+        let was_airborne = actor.body().is_some_and(|body| body.momentum.footing == Footing::Air);
+        Self {
+            pose: actor.pose(),
+            tail: actor.tail().count(),
+            params,
+            faces_its_steps,
+            was_airborne,
+        }
     }
 }
 
@@ -141,6 +149,9 @@ fn motion(
         Some(other) => other.name().to_string(),
         None => "one that has since gone".into(),
     };
+    let as_box =
+        actor.and_then(|it| it.box_shape().and(it.body())).filter(|it| it.physique.gravity > 0.0);
+    let falls = as_box.is_some();
     let mut clauses = Vec::from_iter(notes.iter().filter_map(|note| match note {
         Note::Stopped(way, obstacle) => {
             Some(format!("tries {way:?}, but {}", hindrance(*obstacle, sim)))
@@ -154,7 +165,14 @@ fn motion(
         Note::NoTarget => Some("stands, since the target of its `Attach` is missing".into()),
         Note::NoDirection => Some("waits, since its heading gives no direction".into()),
         Note::MoveLacksTarget => Some("stands, since a formula's target is missing".into()),
+        Note::Drove(Intent::Velocity(velocity)) if falls && velocity.x == 0.0 => None,
+        Note::Drove(Intent::Velocity(velocity)) if falls => {
+            drive(Intent::Velocity(velocity.with_y(0.0)))
+        }
         Note::Drove(intent) => drive(*intent),
+        Note::Jumped(speed) => {
+            Some(format!("jumps on its way, at a speed of {}", rounded(*speed, 1)))
+        }
         _ => None,
     }));
     clauses.extend(taken(notes).map(|way| format!("steps {way:?}")));
@@ -164,13 +182,22 @@ fn motion(
     let pose = before_teleports(notes).unwrap_or(actor.pose());
     let facts = actor.facts();
     let is_body = actor.body().is_some();
-    let rise = pose.height - before.pose.height;
+    let footing = as_box.map(|body| body.momentum.footing);
+    let rise = match footing {
+        Some(Footing::Air | Footing::Ladder) => before.pose.at.y - pose.at.y,
+        Some(Footing::Ground | Footing::Actor) => 0.0,
+        None => pose.height - before.pose.height,
+    };
+    let is_climbing = footing == Some(Footing::Ladder);
+    let is_standing = matches!(footing, Some(Footing::Ground | Footing::Actor));
     let effects = [
         (facts.blocked(), "is Blocked"),
         (facts.at_edge(), "is AtEdge"),
-        (is_body && facts.moved() && clauses.is_empty(), "moves with no drive"),
-        (is_body && rise > 0.0, "rises"),
-        (is_body && rise < 0.0, "falls"),
+        (is_body && !falls && facts.moved() && clauses.is_empty(), "moves with no drive"),
+        (is_body && rise > 0.0, if is_climbing { "climbs up" } else { "rises" }),
+        (is_body && rise < 0.0, if is_climbing { "climbs down" } else { "falls" }),
+        (is_standing && before.was_airborne && pose.at.y != before.pose.at.y, "lands"),
+        (footing == Some(Footing::Actor) && facts.moved(), "rides on an actor"),
     ];
     clauses.extend(effects.into_iter().filter(|(so, _)| *so).map(|(_, effect)| effect.to_owned()));
     let mut detail = format!(", {} {}", if facts.moved() { "to" } else { "at" }, point(pose.at));

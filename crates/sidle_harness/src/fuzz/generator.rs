@@ -26,6 +26,10 @@ impl InputGenerator {
         }
         for button in level.catalog().buttons() {
             keys.extend(std::iter::repeat_n(Input::Press(button.into()), 6));
+            if level.catalog().reads_held_buttons() {
+                keys.extend(std::iter::repeat_n(Input::Hold(button.into()), 6));
+                keys.extend(std::iter::repeat_n(Input::LetGo(button.into()), 3));
+            }
         }
         let is_analogue = behaviours().any(|it| it.uses.stick && !it.body.is_cell());
         Self {

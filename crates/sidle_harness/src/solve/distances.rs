@@ -7,12 +7,13 @@ use sidle::format::{Mobility, cell_of};
 use sidle::{ActorView, IVec2, Map, Sim, TagSet, Vec2};
 
 use super::heuristic::value_for;
-use crate::graph::DistanceField;
+use crate::graph::{DistanceField, without_platforms};
 
 #[derive(Clone, Copy)]
 pub(super) struct PathAgent {
     pub at: Vec2,
     pub mobility: Mobility,
+    pub is_box: bool,
 }
 
 impl PathAgent {
@@ -20,7 +21,7 @@ impl PathAgent {
     pub fn of(actor: ActorView, sim: &Sim) -> Self {
         let climb = value_for(Some(actor), &actor.behaviour().climb, sim) as f32;
         let mobility = Mobility { climb, ..Mobility::blocked_by(actor.state().blocked_by) };
-        Self { at: actor.pose().at, mobility }
+        Self { at: actor.pose().at, mobility, is_box: actor.box_shape().is_some() }
     }
 }
 
@@ -43,14 +44,16 @@ impl Distances {
         if cells.is_empty() && !map.tags().meets(tiles) {
             return None;
         }
-        let PathAgent { at, mobility } = agent;
+        let PathAgent { at, mobility, is_box } = agent;
         let key =
             FxBuildHasher.hash_one((cells, tiles, mobility.blocked_by, mobility.climb.to_bits()));
         if self.0.len() * map.cells().len() > Self::MOST_CELLS && !self.0.contains_key(&key) {
             self.0.clear();
         }
-        let field =
-            self.0.entry(key).or_insert_with(|| distance_field(map, mobility, cells, tiles));
+        let field = self.0.entry(key).or_insert_with(|| match is_box {
+            true => distance_field(&without_platforms(map), mobility, cells, tiles),
+            false => distance_field(map, mobility, cells, tiles),
+        });
         let here = cell_of(at);
         // By way of a neighbour, so that a body gets nearer within one cell.
         let ways = mobility.directions().filter(|&way| mobility.step(map, here, way).is_some());

@@ -167,7 +167,7 @@ impl<'a> ActorAnalysis<'a> {
                 self.because(!behaviour.has_tail(), "has no tail").or_else(|| self.why_alone(tag))
             }
             OnTile(tag) => self.why_never_on(tag),
-            Ledge => {
+            Ledge if !behaviour.body.motor().is_side_on() => {
                 let is_flat = !self.inventory.tiles().iter().any(|tile| self.is_raised(tile));
                 is_flat.then(|| "the map is flat".into())
             }

@@ -54,7 +54,7 @@ struct KnownNames<'a> {
 impl<'a> KnownNames<'a> {
     fn of(inventory: &'a Inventory<'a>, replay: &'a Replay) -> Self {
         let pressed = replay.inputs.iter().filter_map(|(_, input)| match input {
-            Input::Press(button) => Some(&**button),
+            Input::Press(button) | Input::Hold(button) => Some(&**button),
             _ => None,
         });
         Self {

@@ -51,7 +51,9 @@ impl Painter<'_> {
 
     fn figure(&mut self, figure: &Figure) {
         let ((centre, radius), color) = (self.outline(figure), figure.appearance.color);
-        if radius < DETAIL_FROM {
+        if let Shape::Box(size) | Shape::Platform(size) = figure.shape {
+            return self.rectangle(figure, centre, size * self.projection.zoom / 2.0);
+        } else if radius < DETAIL_FROM {
             return self.canvas.disc(centre, radius, color.into());
         }
         // A big square's shadow and nose are a small one's, so that they stay out of the next cell.
@@ -69,7 +71,31 @@ impl Painter<'_> {
             self.canvas.fan(base + ahead, &nose.map(|corner| base + corner), color.into());
         }
         self.silhouette(figure, centre, radius, color.into());
-        let (Color([red, green, blue]), glyph) = (color, figure.appearance.glyph);
+        self.glyph(figure, centre, radius);
+    }
+
+    /// A box is drawn at its true size, so that it is seen to stand on the ground. An eye shows its facing.
+    fn rectangle(&mut self, figure: &Figure, centre: Vec2, half: Vec2) {
+        let (half, color) = (half.max(Vec2::ONE), figure.appearance.color);
+        let (min, max, radius) = (centre - half, centre + half, half.min_element());
+        if let Shape::Platform(_) = figure.shape {
+            let slab = (min.y + 0.3 * self.projection.zoom).min(max.y);
+            self.canvas.block(min, max, 0.0, Ink::new(color, 0.12));
+            return self.canvas.block(min, max.with_y(slab), 0.0, color.into());
+        }
+        self.canvas.block(min, max, 0.2 * radius, color.into());
+        if figure.mobile && radius >= DETAIL_FROM {
+            let eye = centre
+                + Vec2::new(figure.pose.facing.x * (half.x - 0.3 * radius), 0.35 * radius - half.y);
+            self.canvas.disc(eye, 0.24 * radius, WHITE.into());
+            self.canvas.disc(eye + figure.pose.facing * 0.07 * radius, 0.12 * radius, BLACK.into());
+        }
+        self.glyph(figure, centre + Vec2::Y * 0.15 * radius, radius);
+    }
+
+    fn glyph(&mut self, figure: &Figure, centre: Vec2, radius: f32) {
+        let (color @ Color([red, green, blue]), glyph) =
+            (figure.appearance.color, figure.appearance.glyph);
         let is_pale = 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue) > 1000;
         if radius >= 5.5 && !glyph.is_control() {
             let ink = mix(color, if is_pale { BLACK } else { WHITE }, 0.8).into();
@@ -116,5 +142,6 @@ fn radius(figure: &Figure) -> f32 {
         Shape::Square if figure.mobile => 0.4 + growth(figure),
         Shape::Square => 0.32 + growth(figure),
         Shape::Disc(radius) | Shape::Ball(radius) => radius,
+        Shape::Box(size) | Shape::Platform(size) => size.max_element() / 2.0,
     }
 }

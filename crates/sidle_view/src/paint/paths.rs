@@ -59,6 +59,9 @@ impl Painter<'_> {
         }
         route.extend(route.first().copied().filter(|_| outlook.ends == sidle::Ends::Loop));
         self.dashes(&route, thin, faint);
+        if self.scene.ground.is_side_on() {
+            self.canvas.line(&self.pixels(&outlook.way), thin, Ink::new(SENSE, 0.7));
+        }
         for cell in self.pixels(&outlook.way) {
             self.canvas.disc(cell, self.width(0.1), Ink::new(SENSE, 0.9));
         }

@@ -1,11 +1,11 @@
 //! Draws the tiles, lit from the top left so that heights read, and a crowd on them.
 
 use sidle::format::{Color, cell_of};
-use sidle::{IVec2, TagSet, Vec2};
+use sidle::{IVec2, TagSet, Tile, Vec2};
 
 use super::{Bitmap, Ink, Painter};
 use crate::Viewport;
-use crate::looks::{BLACK, WHITE, mix};
+use crate::looks::{BLACK, TIMBER, TURF, WHITE, mix};
 
 /// Below this zoom the ground is a bitmap.
 const SHAPES_FROM: f32 = 7.0;
@@ -26,9 +26,13 @@ impl Painter<'_> {
         } else {
             self.tiles();
             self.grid();
-            self.cliffs(IVec2::X);
-            self.cliffs(IVec2::Y);
-            self.labels();
+            if scene.ground.is_side_on() {
+                scene.viewport.cells().for_each(|cell| self.side_of(cell));
+            } else {
+                self.cliffs(IVec2::X);
+                self.cliffs(IVec2::Y);
+                self.labels();
+            }
         }
         let half = Vec2::splat(0.4 * projection.zoom);
         for speck in scene.specks.iter().filter(|_| projection.zoom >= SPECKS_FROM) {
@@ -111,6 +115,29 @@ impl Painter<'_> {
             } else {
                 self.canvas.block(start, end + inward * rim, 0.0, Ink::new(WHITE, 0.2));
             }
+        }
+    }
+
+    /// Draws a ladder, a one-way platform, or the turf on top of a wall.
+    fn side_of(&mut self, cell: IVec2) {
+        let (tile, above) =
+            (*self.scene.ground.tile(cell), self.scene.ground.tile(cell - IVec2::Y));
+        let is_wall = |tile: &Tile| tile.tags.meets(TagSet::WALL) && !tile.one_way;
+        let is_top = is_wall(&tile) && !is_wall(above);
+        let (min, max) = (self.projection.corner(cell), self.projection.corner(cell + 1));
+        let mut bar = |from: [f32; 2], to: [f32; 2], color: Color| {
+            let [from, to] = [from, to].map(|it| (min + (max - min) * Vec2::from(it)).round());
+            self.canvas.block(from, to.max(from + 1.0), 0.0, color.into());
+        };
+        if tile.ladder {
+            let color = mix(TIMBER, BLACK, 0.25);
+            [0.18, 0.72].into_iter().for_each(|x| bar([x, 0.0], [x + 0.1, 1.0], color));
+            [0.0, 0.33, 0.67].into_iter().for_each(|y| bar([0.18, y], [0.82, y + 0.1], color));
+        }
+        if tile.one_way {
+            bar([0.0, 0.0], [1.0, 0.24], TIMBER);
+        } else if is_top {
+            bar([0.0, 0.0], [1.0, 0.16], TURF);
         }
     }
 

@@ -6,11 +6,11 @@ mod strokes;
 
 use std::fmt;
 
-use sidle::format::{Color, Tile, cell_of, cells_covered};
-use sidle::{Compass, TagSet};
+use sidle::format::{Color, Outline, Tile, cell_of};
+use sidle::{Compass, TagSet, Vec2};
 use unicode_width::UnicodeWidthChar;
 
-use crate::looks::{WHITE, mix};
+use crate::looks::{TIMBER, WHITE, mix};
 use crate::{Figure, Scene, Shape, Viewport};
 
 /// How many columns of a terminal a cell takes.
@@ -76,7 +76,18 @@ impl TextPicture {
         }
         for figure in &scene.figures {
             let glyphs = [figure.appearance.glyph, pointer(figure)];
-            for cell in cells_covered(cell_of(figure.pose.at).as_vec2(), None, figure.size) {
+            let glyphs =
+                if let Shape::Platform(_) = figure.shape { [glyphs[0]; 2] } else { glyphs };
+            let (outline, at) = match figure.outline() {
+                // In whole cells, so that it keeps its size as it moves.
+                Outline::Box(size) => {
+                    let size = size.round().max(Vec2::ONE);
+                    let shift = Vec2::new((size.x - 1.0) / 2.0, 0.0);
+                    (Outline::Box(size), cell_of(figure.pose.at - shift).as_vec2() + shift)
+                }
+                _ => (Outline::Square(figure.size), cell_of(figure.pose.at).as_vec2()),
+            };
+            for cell in outline.cells(at) {
                 picture.put(scene.viewport.index(cell), glyphs, figure.appearance.color);
             }
         }
@@ -105,8 +116,16 @@ impl fmt::Display for TextPicture {
     }
 }
 
-/// Tiles keep the level's own characters, so that the picture reads without colour too.
+/// Tiles keep the level's own characters, so that the picture reads without colour too. Ladders and platforms are drawn.
 fn ground(tile: Tile, color: Color, width: CellWidth) -> TextCell {
+    if tile.ladder || tile.one_way {
+        let glyphs = match (tile.ladder, width) {
+            (true, CellWidth::Square) => ['├', '┤'],
+            (true, CellWidth::Narrow) => ['╫'; 2],
+            (false, _) => ['▀'; 2],
+        };
+        return TextCell::new(glyphs, TIMBER, color, width);
+    }
     let (glyphs, contrast) = match tile.glyph {
         glyph if tile.tags.meets(TagSet::WALL) => {
             ([glyph; 2], if glyph == '#' { 0.0 } else { 0.3 })

@@ -19,8 +19,8 @@ use self::sweep::TailSweep;
 use super::order::Order;
 use crate::compile::{Library, Mode};
 use crate::model::{
-    ActorId, Body, Contact, Contacts, Facts, Form, HostMotor, Intent, Momentum, Part, Physique,
-    Pose, PreviousPose, Radius, Tags, Tail, Unhindered,
+    ActorId, Body, BoxShape, Contact, Contacts, Facts, Form, HostMotor, Intent, Momentum, Part,
+    Physique, Pose, PreviousPose, Radius, Tags, Tail, Unhindered,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -64,7 +64,7 @@ pub(crate) struct Movers<'w, 's> {
     library: Res<'w, Library>,
     caches: Res<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
-    movers: Query<'w, 's, BodyData>,
+    movers: Query<'w, 's, BodyData, Without<BoxShape>>,
     guests: Query<'w, 's, GuestData, Without<Actor>>,
     scratch: Local<'s, DiscScratch>,
 }

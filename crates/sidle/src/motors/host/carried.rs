@@ -66,6 +66,7 @@ impl Carried<'_, '_> {
         let bodies = |is_late: bool| {
             self.bodies
                 .iter()
+                .filter(|body| !library.mode(body.1.mode).motor.is_side_on())
                 .filter(move |body| (body.5 || attachments.has(body.0)) == is_late)
                 .map(|body| {
                     let (entity, actor, (pose, before), (body, ..), tail, _) = body;

@@ -51,7 +51,7 @@ impl SavedState<'_> {
         let moves = match &self.motion {
             SavedMotion::Cell { .. } => true,
             SavedMotion::Body(momentum) => {
-                let SavedMomentum { velocity, rise, spin, remainder } = **momentum;
+                let SavedMomentum { velocity, rise, spin, remainder, footing: _ } = **momentum;
                 // A file can throw a body faster than `LARGEST`.
                 [velocity, Vec2::splat(rise), spin].into_iter().all(|speed| is_usable(speed / 1e3))
                     && remainder.abs().max_element() <= 1.0
@@ -71,6 +71,7 @@ impl SavedState<'_> {
             && points.all(|point| is_usable(point.at) && point.height.is_finite())
             && self.blackboard.as_deref().is_none_or(|kept| {
                 kept.remembered.is_none_or(is_location)
+                    && kept.trajectory.iter().flat_map(|it| &it.legs).all(|&(_, to)| is_usable(to))
                     && kept
                         .route
                         .iter()

@@ -23,7 +23,7 @@ impl<'a> SavedGame<'a> {
             outcome,
             ended_on,
             shared,
-            controls: controls @ Controls { waiting, turns, stick: _, presses: _, buttons: _ },
+            controls: controls @ Controls { waiting, turns, held, stick: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
             encounters,
             seen,
@@ -67,6 +67,11 @@ impl<'a> SavedGame<'a> {
             ),
             waiting: waiting.clone(),
             stick: controls.lasting_stick(),
+            held: held
+                .iter()
+                .filter_map(|button| catalog.buttons().nth(button.index()))
+                .map(Text::from)
+                .collect(),
             turns: turns.zip(level.turn_ticks()).map(|(Turns { begun, ticks_left }, length)| {
                 SavedTurns { begun, ticks_left, length }
             }),
@@ -303,6 +308,7 @@ fn blackboard<'a>(
         course,
         drift,
         journey,
+        trajectory,
         birth: _,
     } = blackboard;
     let clock = |&Elapsed { ticks, steps, seed: _ }| SavedClock { ticks, steps };
@@ -336,6 +342,12 @@ fn blackboard<'a>(
         last_moved: *last_moved,
         course: *course,
         drift: *drift,
+        trajectory: trajectory.as_deref().map(|crate::model::Trajectory { legs, catches }| {
+            SavedTrajectory {
+                legs: legs.iter().map(|leg| (leg.ticks, leg.to)).collect(),
+                catches: *catches,
+            }
+        }),
         journey: journey.as_deref().and_then(
             |&Journey { goal, priority, is_resting, retry_in, was_refused, detour_from }| {
                 Some(SavedJourney {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, Ends, Input, Outcome};
 
 use crate::compile::registry::Addition;
-use crate::model::{EdgeState, Location, Momentum, Pose, Segment};
+use crate::model::{EdgeState, Footing, Location, Momentum, Pose, Segment};
 
 /// Borrowed from a running level, or owned once it has been read from a file.
 pub(crate) type Text<'a> = Cow<'a, str>;
@@ -25,6 +25,9 @@ pub(crate) struct SavedGame<'a> {
     /// Inputs that were sent and have yet to arrive.
     pub waiting: Vec<Input>,
     pub stick: Vec2,
+    /// The buttons that are being held down.
+    #[serde(default)]
+    pub held: Vec<Text<'a>>,
     /// Only in a turn-based level.
     pub turns: Option<SavedTurns>,
     pub signals: Vec<SavedSignal<'a>>,
@@ -206,6 +209,13 @@ pub(crate) struct SavedJourney {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedTrajectory {
+    /// The ticks that each has left, and where it ends.
+    pub legs: Vec<(u32, Vec2)>,
+    pub catches: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SavedTail {
     pub segments: VecDeque<Segment>,
     pub path: VecDeque<Segment>,
@@ -228,6 +238,8 @@ pub(crate) struct SavedBlackboard<'a> {
     pub course: Vec2,
     pub drift: f32,
     pub journey: Option<SavedJourney>,
+    #[serde(default)]
+    pub trajectory: Option<SavedTrajectory>,
     pub leftover: u32,
     /// In ticks.
     pub age: u32,
@@ -246,9 +258,9 @@ pub(crate) struct SavedClock {
 
 /// Declares the stored twin of one of the engine's small types. A change to that type then fails to compile here.
 macro_rules! twin {
-    (struct $saved:ident of $own:ident { $($field:ident: $type:ty),* }) => {
+    (struct $saved:ident of $own:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* }) => {
         #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-        pub(crate) struct $saved { $(pub $field: $type),* }
+        pub(crate) struct $saved { $($(#[$meta])* pub $field: $type),* }
         twin!($saved, $own, |$saved { $($field),* }| Self { $($field),* });
         twin!($own, $saved, |$own { $($field),* }| Self { $($field),* });
     };
@@ -269,5 +281,16 @@ macro_rules! twin {
 
 twin!(struct SavedLocation of Location { at: Vec2, facing: Vec2 });
 
-twin!(struct SavedMomentum of Momentum { velocity: Vec2, rise: f32, spin: Vec2, remainder: Vec2 });
+twin!(struct SavedMomentum of Momentum {
+    velocity: Vec2,
+    rise: f32,
+    spin: Vec2,
+    remainder: Vec2,
+    #[serde(default, skip_serializing_if = "is_in_the_air")]
+    footing: Footing
+});
 twin!(enum SavedEdge of EdgeState { Low, Rising, High });
+
+fn is_in_the_air(footing: &Footing) -> bool {
+    *footing == Footing::Air
+}

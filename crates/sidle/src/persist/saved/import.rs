@@ -14,8 +14,8 @@ use super::shift::Shift;
 use crate::compile::{Library, Mode};
 use crate::model::{
     ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Facts, Goal,
-    Journey, Knock, Location, Momentum, Pose, Run, Samples, Segment, Stride, Tail, TileEdits,
-    Toucher, Turns,
+    Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples, Segment, Stride, Tail, TileEdits,
+    Toucher, Trajectory, Turns,
 };
 use crate::world::record::{Blueprint, Motion, Record};
 use crate::world::room::eviction::walls_on;
@@ -96,7 +96,13 @@ impl Importer<'_> {
         let turns = self.library.level.turn_ticks().map(|length| self.turns(length));
         // A stick that was held for a turn would be held for good in real time.
         let stick = if self.saved.turns.is_some() && turns.is_none() { Vec2::ZERO } else { stick };
-        let controls = Controls { waiting: waiting.clone(), stick, turns, ..Controls::default() };
+        let catalog = self.library.catalog();
+        let mut held: Vec<_> =
+            self.saved.held.iter().filter_map(|name| catalog.button_named(name)).collect();
+        held.sort_unstable();
+        held.dedup();
+        let controls =
+            Controls { waiting: waiting.clone(), stick, held, turns, ..Controls::default() };
         self.result.run =
             Run { tick, outcome, ended_on, controls, seen, ..std::mem::take(&mut self.result.run) };
         keep_played(shared, self.library.catalog().shared(), &mut self.result.run.shared);
@@ -278,7 +284,10 @@ impl Importer<'_> {
             tail: fresh.tail.map(|fresh| Box::new(self.tail(saved, *fresh, pose, motion))),
             blackboard,
         };
-        let is_off_map = library.map().tile(cell_of(pose.at)).is_none();
+        // A low box's position is above its head.
+        let is_box = library.mode(record.mode(library)).motor.is_side_on();
+        let feet = if is_box { pose.at + Vec2::Y * 0.495 } else { pose.at };
+        let is_off_map = library.map().tile(cell_of(feet)).is_none();
         if is_off_map || walls_on(&record, library, &self.result.run.shared) > saved.walls {
             self.result.walled.push(record.id);
         }
@@ -321,6 +330,7 @@ impl Importer<'_> {
                         } else {
                             pose.height
                         },
+                        facing: mode.motor.facing(Vec2::X, pose.facing),
                         ..pose
                     },
                     Motion::Body(momentum),
@@ -439,6 +449,11 @@ impl Importer<'_> {
             course: saved.course,
             drift: saved.drift,
             journey: saved.journey.map(|journey| Box::new(self.journey(journey))),
+            // A box that an edit has put off its course finds that out, and plans again.
+            trajectory: saved.trajectory.as_ref().map(|SavedTrajectory { legs, catches }| {
+                let legs = legs.iter().map(|&(ticks, to)| Leg { ticks, to: self.shift.apply(to) });
+                Box::new(Trajectory { legs: legs.collect(), catches: *catches })
+            }),
             birth: fresh.birth,
         }
     }

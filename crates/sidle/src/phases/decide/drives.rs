@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use sidle_format::{Compass, Heading, Motor, Move, Node, Number, Value};
 
+use super::boxes::Falling;
 use super::turning::turn_toward;
 use super::{Agent, Driver, Pending};
 use crate::compile::Mode;
@@ -12,7 +13,7 @@ use crate::model::{
     Blackboard, Body, Facts, Intent, Knock, Pose, PreviousPose, RowMask, Stride, Unhindered,
     chunks, unmarked,
 };
-use crate::motors::disc::unhindered;
+use crate::motors::{disc, platform};
 use crate::support::threads;
 use crate::world::Actor;
 use crate::world::attachments::Attached;
@@ -133,14 +134,15 @@ fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending
                         Intent::Velocity(knocks[row].velocity(library.level.tick_rate()));
                 }
                 batch.members
-            } else if let Some(speed) = straight_speed(&mode.movement) {
+            } else if let Some(speed) = straight_speed(mode) {
                 go_straight(batch, speed, &mut intents[rows.clone()])
             } else {
                 let intents = &mut intents[rows.clone()];
                 if !hosted {
                     note_anchors(batch, pending);
                 }
-                drive(batch, hosted, &mut bearings, intents);
+                let falling = Falling { bodies: &bodies[rows.clone()], jumps: &mut pending.jumps };
+                drive(batch, hosted, falling, &mut bearings, intents);
                 if mode.avoids {
                     list_agents(
                         batch,
@@ -165,7 +167,14 @@ fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending
                     body.physique = physique;
                     pending.physiques.push((entities[row], physique));
                 }
-                ways[row] = unhindered(library.map(), mode, pose, &body, intents[row], seconds);
+                let shape = mode.physique_varies.then(|| batch.box_shape(member)).flatten();
+                pending.shapes.extend(shape.map(|shape| (entities[row], shape)));
+                ways[row] = match mode.motor.is_side_on() {
+                    true => platform::unhindered(&body, intents[row], !knocks.is_empty(), seconds),
+                    false => {
+                        disc::unhindered(library.map(), mode, pose, &body, intents[row], seconds)
+                    }
+                };
             }
         });
         for (facts, standing) in facts[rows].iter_mut().zip(standing) {
@@ -176,8 +185,10 @@ fn intend(world: &WorldView, table: Drivers, hosted: bool, pending: &mut Pending
 
 /// The speed of a move that only ever goes the way that its actor faces.
 #[inline]
-fn straight_speed(movement: &Move) -> Option<&Value> {
-    match movement {
+fn straight_speed(mode: &Mode) -> Option<&Value> {
+    match &*mode.movement {
+        // A box may keep a course that isn't its facing.
+        _ if mode.motor.is_side_on() => None,
         Move::Velocity { speed, heading: Heading::Forward, turn_rate: None, face: None } => {
             Some(speed)
         }
@@ -216,9 +227,42 @@ fn note_anchors(batch: &Batch, pending: &mut Pending) {
 }
 
 /// Writes each intent, and leaves its direction, of length 1 or zero, in `courses`.
-fn drive(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intents: &mut [Intent]) {
-    let (mode, members, seconds) = (batch.mode, batch.members, batch.world.library.tick_seconds());
+fn drive(
+    batch: &mut Batch,
+    hosted: bool,
+    mut boxes: Falling,
+    courses: &mut [Bearing],
+    intents: &mut [Intent],
+) {
+    let (mode, members) = (batch.mode, batch.members);
     steer::take_presses(batch);
+    let falling = batch.falling(members.when(mode.motor.is_side_on()));
+    if !falling.is_empty() {
+        batch.members = falling;
+        boxes.drive(batch, courses, intents);
+    }
+    if falling != members {
+        batch.members = members.without(falling);
+        drive_freely(batch, hosted, courses, intents);
+    }
+    batch.members = members;
+    for row in batch.take_lacking() {
+        (intents[row], courses[row]) = (Intent::Stand, Bearing::NONE);
+    }
+    steer::spend_presses(batch, members);
+    for row in members.when(mode.steers) {
+        batch.world.note_input(|usage| usage.continuous = true);
+        if let Some(blackboard) = batch.blackboard_mut(row) {
+            blackboard.last_moved =
+                Compass::nearest(courses[row].direction).or(blackboard.last_moved);
+        }
+    }
+}
+
+/// The same for those that may go any way.
+#[inline]
+fn drive_freely(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intents: &mut [Intent]) {
+    let (mode, members, seconds) = (batch.mode, batch.members, batch.world.library.tick_seconds());
     match &*mode.movement {
         // A host's motor needs the intent now. The engine's own waits until the target has moved.
         Move::Attach(target, _) if hosted => {
@@ -266,17 +310,6 @@ fn drive(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intents: &mut
             }
         }
     }
-    for row in batch.take_lacking() {
-        (intents[row], courses[row]) = (Intent::Stand, Bearing::NONE);
-    }
-    steer::spend_presses(batch, members);
-    for row in members.when(mode.steers) {
-        batch.world.note_input(|usage| usage.continuous = true);
-        if let Some(blackboard) = batch.blackboard_mut(row) {
-            blackboard.last_moved =
-                Compass::nearest(courses[row].direction).or(blackboard.last_moved);
-        }
-    }
 }
 
 /// Lists for avoidance those that are on `Path`, and those that have no drive.
@@ -302,16 +335,19 @@ fn list_agents(
 
 /// Turns each to face its course, or else the way that `face` gives, when its course must be remembered.
 fn look(batch: &mut Batch, bearings: &mut [Bearing; RowMask::ROWS], pending: &mut Pending) {
-    if let Some(face) = batch.mode.movement.face() {
+    let (face, motor) = (batch.mode.movement.face(), batch.mode.motor);
+    if face.is_some() || (motor.is_side_on() && !batch.rows.blackboards.is_empty()) {
         let courses = *bearings;
-        batch.bearings(face, None, batch.members, bearings);
-        batch.take_lacking().for_each(|row| bearings[row] = Bearing::NONE);
+        if let Some(face) = face {
+            batch.bearings(face, None, batch.members, bearings);
+            batch.take_lacking().for_each(|row| bearings[row] = Bearing::NONE);
+        }
         for row in batch.members.such_that(|row| courses[row].direction != Vec2::ZERO) {
             batch.blackboard_mut(row).into_iter().for_each(|it| it.course = courses[row].direction);
         }
     }
     for row in batch.members {
-        let facing = bearings[row].direction;
+        let facing = motor.facing(batch.pose(row).facing, bearings[row].direction);
         if facing != Vec2::ZERO && facing != batch.pose(row).facing {
             pending.facings.push((batch.rows.entities[row], facing));
         }

@@ -3,6 +3,7 @@
 //! Invariant: a behaviour never moves anything. It states an intent, and a motor acts on that.
 
 mod avoidance;
+mod boxes;
 mod drives;
 mod give_way;
 mod parting;
@@ -13,15 +14,15 @@ mod turning;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 use glam::Vec2;
-use sidle_format::Move;
+use sidle_format::{Motor, Move};
 
 use self::avoidance::{Agent, Avoidance};
 use self::give_way::GiveWay;
 use super::Runner;
 use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{
-    Blackboard, Body, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Knock, Note, Physique,
-    Pose, PreviousPose, Stride, Unhindered,
+    Blackboard, Body, BoxShape, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Knock, Note,
+    Physique, Pose, PreviousPose, Stride, Unhindered,
 };
 use crate::world::attachments::Attached;
 use crate::world::{Actor, profiles};
@@ -64,6 +65,9 @@ struct DecideParams<'w, 's> {
 struct Pending {
     facings: Vec<(Entity, Vec2)>,
     physiques: Vec<(Entity, Physique)>,
+    shapes: Vec<(Entity, BoxShape)>,
+    /// The boxes on `Path` that leave the ground, each with its speed.
+    jumps: Vec<(Entity, f32)>,
     /// The bodies on `Path`, whose intents avoidance may change.
     agents: Vec<Agent>,
     attached: Vec<Attached>,
@@ -71,8 +75,19 @@ struct Pending {
     any_journey: bool,
 }
 
-type Appliers =
-    (Query<'static, 'static, &'static mut Pose>, Query<'static, 'static, &'static mut Body>);
+impl Pending {
+    fn changes_no_component(&self) -> bool {
+        self.facings.is_empty()
+            && self.physiques.is_empty()
+            && self.shapes.is_empty()
+            && self.jumps.is_empty()
+    }
+}
+
+type Appliers = (
+    Query<'static, 'static, &'static mut Pose>,
+    Query<'static, 'static, (&'static mut Body, Option<&'static mut BoxShape>)>,
+);
 
 #[derive(FromWorld)]
 pub(crate) struct Decide {
@@ -95,20 +110,29 @@ impl Runner for Decide {
             params = fetched;
         }
         choose(params, pending, avoidance, give_way);
-        if pending.iter().all(|pending| pending.facings.is_empty() && pending.physiques.is_empty())
-        {
+        if pending.iter().all(Pending::changes_no_component) {
             return;
         }
         let Ok((mut poses, mut bodies)) = appliers.get_mut(world) else { return };
-        for Pending { facings, physiques, .. } in pending.iter_mut() {
+        for Pending { facings, physiques, shapes, jumps, .. } in pending.iter_mut() {
             for (entity, facing) in facings.drain(..) {
                 if let Ok(mut pose) = poses.get_mut(entity) {
                     pose.facing = facing;
                 }
             }
             for (entity, physique) in physiques.drain(..) {
-                if let Ok(mut body) = bodies.get_mut(entity) {
+                if let Ok((mut body, _)) = bodies.get_mut(entity) {
                     body.physique = physique;
+                }
+            }
+            for (entity, shape) in shapes.drain(..) {
+                if let Ok((_, Some(mut old))) = bodies.get_mut(entity) {
+                    old.set_if_neq(shape);
+                }
+            }
+            for (entity, speed) in jumps.drain(..) {
+                if let Ok((mut body, _)) = bodies.get_mut(entity) {
+                    body.momentum.launch(Motor::Platform, speed);
                 }
             }
         }
@@ -124,11 +148,12 @@ fn choose(
     let mut world = access.open();
     world.uncounted = Uncounted::IN_DECIDE;
     world.run.tick = world.run.tick.wrapping_add(1);
-    world.note_input(|usage| usage.begin_tick(world.run.controls.stick));
+    world.note_input(|usage| usage.begin_tick(&world.run.controls));
     world.run.controls.begin_tick(&world.library.level);
     world.run.signals.begin_tick();
     world.space.paths.begin_tick(world.run.tick);
     world.space.detours.begin_tick(world.run.tick);
+    world.space.side_view.begin_tick(world.run.tick);
     world.expire_indexes();
     parting::update(&mut world, journal.followed().is_some());
 
@@ -188,6 +213,10 @@ fn choose(
             *facts |= Facts::FOLLOWED;
             journal
                 .note(knock.map_or(Note::Drove(*intent), |knock| Note::Knocked(knock.direction)));
+            let jumps = pending.iter().flat_map(|pending| &pending.jumps);
+            for &(_, speed) in jumps.filter(|&&(entity, speed)| entity == followed && speed > 0.0) {
+                journal.note(Note::Jumped(speed));
+            }
             let movement = &*world.library.mode(actor.mode).movement;
             if *intent == Intent::Stand
                 && matches!(movement, Move::Velocity { .. } | Move::Force { .. })

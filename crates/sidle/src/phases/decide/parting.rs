@@ -1,13 +1,12 @@
 //! Finds which spawns have yet to be apart from their parents, and excepts those pairs from this tick's collisions.
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
-use sidle_format::{TagSet, cell_of};
+use sidle_format::{Outline, TagSet, cell_of};
 
 use crate::compile::{Library, Mode};
 use crate::eval::WorldView;
 use crate::model::{Physique, Segment, Tail};
-use crate::world::queries::SpatialQueries;
+use crate::world::queries::{SpatialQueries, outline};
 
 /// A little more than the gap at which the body motor reports a touch.
 const CLEARANCE: f32 = 2e-3;
@@ -43,14 +42,13 @@ pub(super) fn update(world: &mut WorldView, is_followed: bool) {
     });
 }
 
-/// The room that an actor takes up. Each part is a square with rounded corners, as a cell and a disc both are.
+/// The room that an actor takes up.
 struct Figure<'a> {
     entity: Entity,
     mode: &'a Mode,
     head: Segment,
     tail: Option<&'a Tail>,
-    half_side: f32,
-    radius: f32,
+    outline: Outline,
     tallness: f32,
 }
 
@@ -65,8 +63,11 @@ impl<'a> Figure<'a> {
             mode,
             head: (*pose).into(),
             tail: mode.has_tail.then(|| queries.tails.get(entity).ok()).flatten().map(|it| it.2),
-            half_side: if physique.is_some() { 0.0 } else { f32::from(mode.mobility().size) / 2.0 },
-            radius: physique.map_or(0.0, |physique| physique.radius),
+            outline: outline(
+                mode,
+                body,
+                mode.motor.is_side_on().then(|| queries.box_shape(entity)).flatten(),
+            ),
             tallness: physique.map_or(1.0, Physique::tallness),
         })
     }
@@ -77,12 +78,6 @@ impl<'a> Figure<'a> {
         let tail = if other.mode.has_tail { TagSet::TAIL } else { TagSet::NONE };
         let tags = other.mode.stamp.tags | tail;
         tags.meets(self.mode.blocked_by | self.mode.feels)
-    }
-
-    /// A big Cell actor's place is its top left cell.
-    #[inline]
-    fn centre(&self, part: Segment) -> Vec2 {
-        part.at + (self.half_side - 0.5).max(0.0)
     }
 
     /// Two tails that only cross each other don't count, since that would cost their product.
@@ -99,11 +94,10 @@ impl<'a> Figure<'a> {
 
     #[inline(always)]
     fn meets(&self, mine: Segment, other: &Self, theirs: Segment) -> bool {
-        let gap =
-            (self.centre(mine) - other.centre(theirs)).abs() - (self.half_side + other.half_side);
-        let is_near = match self.radius + other.radius {
-            0.0 => gap.max_element() < 0.0,
-            radii => gap.max(Vec2::ZERO).length() <= radii + CLEARANCE,
+        let gap = self.outline.separation(mine.at, other.outline, theirs.at);
+        let is_near = match (self.outline, other.outline) {
+            (Outline::Square(_), Outline::Square(_)) => gap < 0.0,
+            _ => gap <= CLEARANCE,
         };
         is_near
             && mine.height <= theirs.height + other.tallness + CLEARANCE

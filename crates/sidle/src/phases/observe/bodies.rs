@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use crate::model::{Body, Facts, Pose, PreviousPose, Stride, Tail, Unhindered};
+use crate::model::{Body, BoxShape, Facts, Pose, PreviousPose, Stride, Tail, Unhindered};
 use crate::support::simd::widest;
 
 /// A body that makes less than this share of its way is blocked.
@@ -10,6 +10,7 @@ const HINDERED: f32 = 0.1;
 /// One that makes less than this is only settling against what blocks it, and hasn't moved.
 const SETTLED: f32 = 0.001;
 
+pub(super) type IsDisc = (Without<Stride>, Without<BoxShape>);
 pub(super) type Mover = (
     &'static Pose,
     &'static PreviousPose,
@@ -19,7 +20,7 @@ pub(super) type Mover = (
     Option<&'static mut Tail>,
 );
 
-pub(super) fn compare(mut movers: Query<Mover, Without<Stride>>) {
+pub(super) fn compare(mut movers: Query<Mover, IsDisc>) {
     let Ok(tables) = movers.contiguous_iter_mut() else { return };
     for (poses, previous, ways, bodies, mut facts, tails) in tables {
         let rows = facts.iter_mut().zip(poses).zip(previous).zip(ways);
@@ -59,7 +60,11 @@ fn has_shifted(before: &Pose, after: &Pose) -> bool {
 }
 
 #[inline(always)]
-fn is_hindered(before: &Pose, after: &Pose, &Unhindered { driven: way, .. }: &Unhindered) -> bool {
+pub(super) fn is_hindered(
+    before: &Pose,
+    after: &Pose,
+    &Unhindered { driven: way, .. }: &Unhindered,
+) -> bool {
     // A way so short that rounding could swallow it, as a ball's is when it turns round, shows nothing.
     let rounding = f32::EPSILON * (1.0 + before.at.abs().max_element());
     (way.length_squared() > rounding * rounding)

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::compile::Library;
-use crate::model::{Body, Contacts, Facts, Knock, Stride};
+use crate::model::{Body, BoxShape, Contacts, Facts, Knock, Stride};
 
 pub(super) type Knocked = (
     Entity,
@@ -12,13 +12,14 @@ pub(super) type Knocked = (
     &'static mut Facts,
     Option<&'static mut Stride>,
     Option<&'static mut Body>,
+    Has<BoxShape>,
 );
 
 /// A knock's move is never `Blocked`, and is no step. A knock that is over leaves its actor at rest.
 pub(super) fn settle_knocks(world: &mut World, knocked: &mut QueryState<Knocked>) {
     let tick_rate = world.resource::<Library>().level.tick_rate();
     let mut landed = Vec::new();
-    for (entity, knock, mut facts, stride, body) in knocked.iter_mut(world) {
+    for (entity, knock, mut facts, stride, body, is_box) in knocked.iter_mut(world) {
         let flies_on = stride.is_some() && knock.has_steps_left(tick_rate) && !facts.blocked();
         *facts = facts.without(Facts::BLOCKED | Facts::STEPPING);
         if let Some(mut stride) = stride {
@@ -26,7 +27,11 @@ pub(super) fn settle_knocks(world: &mut World, knocked: &mut QueryState<Knocked>
         }
         if knock.is_time_up(tick_rate) && !flies_on {
             if let Some(mut body) = body {
-                (body.momentum.velocity, body.momentum.spin) = (Vec2::ZERO, Vec2::ZERO);
+                // A box that was falling all the while goes on doing so.
+                let falls =
+                    is_box && body.physique.gravity > 0.0 && knock.velocity(tick_rate).y == 0.0;
+                let kept = if falls { body.momentum.velocity.with_x(0.0) } else { Vec2::ZERO };
+                (body.momentum.velocity, body.momentum.spin) = (kept, Vec2::ZERO);
             }
             landed.push(entity);
         }

@@ -23,7 +23,7 @@ type Mover = (
     &'static mut Facts,
 );
 pub(super) type EdgeFinder<'w, 's> =
-    (Res<'w, Library>, Query<'w, 's, Stepper>, Query<'w, 's, Mover, Without<Stride>>);
+    (Res<'w, Library>, Query<'w, 's, Stepper>, Query<'w, 's, Mover, super::bodies::IsDisc>);
 
 pub(super) fn find((library, mut steppers, mut movers): EdgeFinder) {
     let map = library.map();

@@ -3,6 +3,7 @@
 //! Invariant: that comparison is the only source of `Moved` and `Blocked`, so one rule serves on any motor.
 
 mod bodies;
+mod boxes;
 mod cells;
 mod displaced;
 mod edges;
@@ -16,10 +17,12 @@ use bevy_ecs::system::{SystemParam, SystemState};
 use self::touches::{TouchFinder, find_touches};
 use super::Runner;
 use crate::compile::Library;
-use crate::model::{Contacts, Knock, Stride};
+use crate::model::{Contacts, Knock};
 use crate::motors::host::carried::IsCarried;
 use crate::motors::host::poses;
 use crate::motors::host::poses::PoseWatcher;
+use crate::motors::platform::touches::BoxTouches;
+use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
 
 #[derive(SystemParam)]
@@ -28,7 +31,7 @@ struct ObserveParams<'w, 's> {
     caches: ResMut<'w, Caches>,
     contacts: Res<'w, Contacts>,
     steppers: Query<'w, 's, cells::Stepper>,
-    movers: Query<'w, 's, bodies::Mover, Without<Stride>>,
+    movers: Query<'w, 's, bodies::Mover, bodies::IsDisc>,
     knocks: Query<'w, 's, (), With<Knock>>,
 }
 
@@ -57,9 +60,12 @@ impl Runner for Observe {
         let notices_edge = library.tables.notices_edge;
         let any_knock = !knocks.is_empty();
         let any_push = !contacts.pushed.is_empty();
-        if !(contacts.is_empty() && caches.space.occupancy.shared_cells().next().is_none())
-            && let Ok(finder) = finder.get_mut(world)
-        {
+        let mut any_contact =
+            !contacts.is_empty() || caches.space.occupancy.shared_cells().next().is_some();
+        if library.tables.has_boxes {
+            any_contact |= observe_boxes(world);
+        }
+        if any_contact && let Ok(finder) = finder.get_mut(world) {
             find_touches(finder);
         }
         if notices_edge && let Ok(finder) = edge_finder.get_mut(world) {
@@ -72,4 +78,17 @@ impl Runner for Observe {
             displaced::settle_pushes(world);
         }
     }
+}
+
+/// Says whether there are any contacts.
+fn observe_boxes(world: &mut World) -> bool {
+    let are_felt = with_state::<boxes::BoxObserver, _>(world, |world, state| {
+        state.get_mut(world).is_ok_and(boxes::compare)
+    });
+    if are_felt {
+        with_state::<BoxTouches, _>(world, |world, state| {
+            state.get_mut(world).map(BoxTouches::find).ok()
+        });
+    }
+    !world.resource::<Contacts>().is_empty()
 }

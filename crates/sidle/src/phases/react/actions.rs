@@ -9,7 +9,7 @@ use sidle_format::{
 use super::ActionRunner;
 use crate::eval::Bearing;
 use crate::eval::custom::QueuedAction;
-use crate::model::{ActorId, Directions, Emission, Knock, Location, Note, Pose, RowMask};
+use crate::model::{ActorId, Directions, Emission, Footing, Knock, Location, Note, Pose, RowMask};
 
 /// A formula asked about a target that isn't there, so its action does nothing.
 pub(super) struct MissingTarget;
@@ -42,6 +42,7 @@ impl ActionRunner<'_, '_, '_, '_> {
                     blackboard.waypoint = ends.next_leg(blackboard.waypoint, points);
                 }
                 Action::Jump(speed) => self.jump(speed),
+                Action::Launch(speed) => self.launch(speed),
                 Action::Knock { heading, by, over } => self.knock(heading, by, over),
                 Action::Grow(count) => {
                     if let Some(count) = self.number(count) {
@@ -111,7 +112,8 @@ impl ActionRunner<'_, '_, '_, '_> {
     /// Changes its facing, and the course that it keeps apart from that.
     #[inline]
     fn point(&mut self, change: impl Fn(Vec2) -> Vec2) {
-        self.me.pose.facing = change(self.me.pose.facing);
+        let facing = self.me.pose.facing;
+        self.me.pose.facing = self.mode().motor.facing(facing, change(facing));
         if let Some(blackboard) = &mut self.me.blackboard {
             blackboard.course = change(blackboard.course);
         }
@@ -144,9 +146,19 @@ impl ActionRunner<'_, '_, '_, '_> {
 
     #[inline(never)]
     fn jump(&mut self, speed: &Value) {
-        if self.batch().is_on_ground(0) {
-            self.jump = self.number(speed).map(Number::to_f32).or(self.jump);
+        let me = self.batch();
+        let can_jump = if me.mode.motor.is_side_on() {
+            me.footing(0) != Footing::Air
+        } else {
+            me.is_on_ground(0)
+        };
+        if can_jump {
+            self.launch(speed);
         }
+    }
+
+    fn launch(&mut self, speed: &Value) {
+        self.jump = self.number(speed).map(Number::to_f32).or(self.jump);
     }
 
     #[inline(never)]

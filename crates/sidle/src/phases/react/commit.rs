@@ -3,9 +3,9 @@
 use bevy_ecs::prelude::*;
 use sidle_format::Number;
 
-use crate::compile::{Library, physique};
+use crate::compile::{Library, box_shape, physique};
 use crate::model::{
-    ActorId, Body, Clock, Facts, Knock, ModeId, Pose, PreviousPose, Run, Stride, Tags,
+    ActorId, Body, Clock, Facts, Knock, ModeId, Momentum, Pose, PreviousPose, Run, Stride, Tags,
 };
 use crate::phases::custom;
 use crate::world::caches::Caches;
@@ -31,8 +31,8 @@ pub(super) enum Change {
 }
 
 impl Change {
-    fn spawns_simple_body(&self) -> bool {
-        matches!(self, Self::Spawn(record) if record.is_simple_body())
+    fn spawns_simple_body(&self, library: &Library) -> bool {
+        matches!(self, Self::Spawn(record) if record.is_simple_body(library))
     }
 }
 
@@ -55,7 +55,8 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
     let mut tiles = Vec::new();
     let mut changes = changes.drain(..);
     loop {
-        let volley = changes.as_slice().iter().take_while(|it| it.spawns_simple_body()).count();
+        let volley =
+            changes.as_slice().iter().take_while(|it| it.spawns_simple_body(&library)).count();
         if volley > 0 {
             spawn_bodies(world, changes.by_ref().take(volley), &library, &shared);
         }
@@ -81,10 +82,17 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
                     };
                 }
                 if let Some((mut body, mut previous)) = body {
+                    let motor = library.mode(mode).motor;
                     if teleported {
                         (body.momentum.rise, previous.0) = (0.0, pose);
                     }
-                    body.momentum.rise = jump.unwrap_or(body.momentum.rise);
+                    if teleported && motor.is_side_on() {
+                        body.momentum =
+                            Momentum { velocity: body.momentum.velocity, ..Momentum::default() };
+                    }
+                    if let Some(speed) = jump {
+                        body.momentum.launch(motor, speed);
+                    }
                 }
                 if let Some(knock) = knock {
                     world.entity_mut(entity).insert(knock);
@@ -136,9 +144,13 @@ pub(super) fn update_physique(world: &mut World, entity: Entity) {
         return;
     };
     let number = |value: &_| library.number(value, mode, world.get(entity), &run.shared);
+    let shape = box_shape(library.behaviour(mode), number);
     if let Some(physique) = physique(library.behaviour(mode), number)
         && let Some(mut body) = world.get_mut::<Body>(entity)
     {
         body.physique = physique;
+    }
+    if let Some(shape) = shape {
+        world.entity_mut(entity).insert(shape);
     }
 }

@@ -15,10 +15,15 @@ use crate::world::room::Placement;
 pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
     let library = world.library;
     let (map, mode) = (library.map(), library.mode(record.mode(library)));
-    if !mode.mobility().admits(map, cell_of(record.pose.at)) {
+    let placement =
+        || Placement::of_record(record, Entity::PLACEHOLDER, library, &world.run.shared);
+    let is_admitted = match mode.motor.is_side_on() {
+        true => placement().fits_tiles(record.pose.at, record.pose.height, map),
+        false => mode.mobility().admits(map, cell_of(record.pose.at)),
+    };
+    if !is_admitted {
+        let placement = placement();
         world.space.colliders.refresh(world.queries, library);
-        let placement =
-            Placement::of_record(record, Entity::PLACEHOLDER, library, &world.run.shared);
         let found = placement.nearest_room(record.pose.at, map, world.space);
         if let Some(at) = found {
             record.relocate(at, mode.ground(map, at));
@@ -27,6 +32,11 @@ pub(crate) fn admit(world: &mut WorldView, record: &mut Record) {
     record.enrol(library, world.run, world.roster, world.space);
     if let Some(physique) = record.physique(library, &world.run.shared) {
         let head = Collider::of_body(Entity::PLACEHOLDER, mode, &record.pose, &physique);
+        let head = if mode.motor.is_side_on() {
+            head.shaped(record.outline(library, &world.run.shared))
+        } else {
+            head
+        };
         head.with_segments(record.tail.as_deref())
             .for_each(|collider| world.space.edit_collider(collider, ColliderEdit::Insert));
     }
@@ -46,7 +56,8 @@ impl ActionRunner<'_, '_, '_, '_> {
     }
 
     fn tally(&mut self, change: i32) {
-        let (physique, mode) = (self.batch().physique(0), self.mode());
+        let (physique, outline, mode) =
+            (self.batch().physique(0), self.batch().outline(0), self.mode());
         let (world, cell, tail) =
             (&mut *self.world, cell_of(self.me.pose.at), self.tail.as_deref());
         let tags = world.library.state(mode).tags;
@@ -57,7 +68,8 @@ impl ActionRunner<'_, '_, '_, '_> {
             None => world.space.lift(world.library, mode, cell, tail),
             Some(physique) => {
                 let edit = if change > 0 { ColliderEdit::Insert } else { ColliderEdit::Remove };
-                let head = Collider::of_body(self.me.entity, mode, &self.me.pose, &physique);
+                let head = Collider::of_body(self.me.entity, mode, &self.me.pose, &physique)
+                    .shaped(outline);
                 head.with_segments(tail)
                     .for_each(|collider| world.space.edit_collider(collider, edit));
             }
@@ -85,7 +97,7 @@ impl ActionRunner<'_, '_, '_, '_> {
     fn placement(&mut self) -> Placement {
         self.world.space.colliders.refresh(self.world.queries, self.world.library);
         let (entity, mode, physique) = (self.me.entity, self.mode(), self.batch().physique(0));
-        Placement::of(entity, mode, physique)
+        Placement::of(entity, mode, physique, self.batch().outline(0))
     }
 
     fn relocate(&mut self, at: Vec2) {

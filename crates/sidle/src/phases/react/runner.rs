@@ -126,7 +126,11 @@ fn begin(
     record.knock = knock.map(Box::new);
     match &mut record.motion {
         Motion::Cell(stride, _) => *stride = Stride::at_pose(&pose),
-        Motion::Body(momentum) => momentum.rise = jump.unwrap_or(0.0),
+        Motion::Body(momentum) => {
+            if let Some(speed) = jump {
+                momentum.launch(world.library.mode(actor.mode).motor, speed);
+            }
+        }
     }
     Some(Change::Spawn(record))
 }

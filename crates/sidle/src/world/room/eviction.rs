@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
-use sidle_format::{Number, TagSet, cell_of, cells_under};
+use sidle_format::{Number, TagSet, cell_of};
 
 use crate::compile::{Library, physique};
 use crate::model::{ActorId, Pose, Run, Segment};
@@ -17,15 +17,18 @@ pub(crate) fn walls_on(record: &Record, library: &Library, shared: &[Number]) ->
     let (map, Pose { at, height, .. }) = (library.map(), record.pose);
     let mode = library.mode(record.mode(library));
     let stops = |cell, tags, reach| map.tile(cell).is_none_or(|tile| tile.stops(tags, reach));
-    let under_head =
-        match physique(library.behaviour(mode), |value| record.number(value, library, shared)) {
-            Some(body) => cells_under(at, body.radius)
-                .filter(|&cell| stops(cell, mode.blocked_by, height + body.climb))
-                .count(),
-            None => (mode.mobility().square(cell_of(at)))
-                .filter(|&cell| stops(cell, mode.blocked_by, f32::INFINITY))
-                .count(),
-        };
+    let under_head = match physique(library.behaviour(mode), |value| {
+        record.number(value, library, shared)
+    }) {
+        Some(body) => {
+            let outline = record.outline(library, shared);
+            let stops = |tile| outline.is_stopped_by(tile, mode.blocked_by, height + body.climb);
+            outline.cells(at).filter(|&cell| map.tile(cell).is_none_or(stops)).count()
+        }
+        None => (mode.mobility().square(cell_of(at)))
+            .filter(|&cell| stops(cell, mode.blocked_by, f32::INFINITY))
+            .count(),
+    };
     let segments = record.tail.iter().flat_map(|tail| tail.segments());
     let is_walled = |segment: &Segment| {
         stops(cell_of(segment.at), mode.blocked_by & TagSet::WALL, f32::INFINITY)
@@ -81,7 +84,7 @@ pub(crate) fn make_room(
         match placement.physique {
             None => space.put(library, mode, cell_of(found), record.tail.as_deref()),
             Some(physique) => space.colliders.edit(
-                Collider::of_body(entity, mode, &record.pose, &physique),
+                Collider::of_body(entity, mode, &record.pose, &physique).shaped(placement.outline),
                 ColliderEdit::Insert,
             ),
         }

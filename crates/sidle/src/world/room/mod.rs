@@ -7,7 +7,7 @@ mod ring_search;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, Mobility, Number, Stream, TagSet, cell_of, cells_covered};
+use sidle_format::{Map, Number, Outline, Stream, TagSet, cell_of};
 
 use self::empty_cells::EmptyCellCounts;
 use self::ring_search::RingSearch;
@@ -25,8 +25,7 @@ pub(crate) struct Placement {
     pub entity: Entity,
     /// `None` for a Cell actor.
     pub physique: Option<Physique>,
-    /// The side of a Cell actor's square.
-    pub size: u8,
+    pub outline: Outline,
     pub tags: TagSet,
     pub blocked_by: TagSet,
 }
@@ -41,40 +40,49 @@ impl Placement {
         let mode = library.mode(record.mode(library));
         let physique =
             physique(library.behaviour(mode), |value| record.number(value, library, shared));
-        Self::of(entity, mode, physique)
+        Self::of(entity, mode, physique, record.outline(library, shared))
     }
 
-    pub fn of(entity: Entity, mode: &Mode, physique: Option<Physique>) -> Self {
-        Self {
-            entity,
-            physique,
-            size: mode.size,
-            tags: mode.stamp.tags,
-            blocked_by: mode.blocked_by,
-        }
+    pub fn of(entity: Entity, mode: &Mode, physique: Option<Physique>, outline: Outline) -> Self {
+        Self { entity, physique, outline, tags: mode.stamp.tags, blocked_by: mode.blocked_by }
     }
 
     /// Whether the same places would suit both.
     fn is_like(&self, other: &Self) -> bool {
-        (self.physique, self.size, self.tags, self.blocked_by)
-            == (other.physique, other.size, other.tags, other.blocked_by)
+        (self.physique, self.outline, self.tags, self.blocked_by)
+            == (other.physique, other.outline, other.tags, other.blocked_by)
     }
 
     fn cells(&self, at: Vec2) -> impl Iterator<Item = IVec2> + use<> {
-        cells_covered(at, self.physique.map(|physique| physique.radius), self.size)
+        self.outline.cells(at)
     }
 
     /// The cells from which it would cover this one.
     fn covering(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + use<> {
-        self.cells((cell - i32::from(self.size - 1)).as_vec2())
+        self.cells(cell.as_vec2() - 2.0 * self.outline.offset())
     }
 
     /// Whether the tiles alone let it be at `at`, with its feet at `height`.
     pub fn fits_tiles(&self, at: Vec2, height: f32, map: &Map) -> bool {
         // A Cell actor stands on whatever height it is put at.
         let climb = self.physique.map_or(f32::INFINITY, |physique| physique.climb);
-        let mobility = Mobility { climb, ..Mobility::blocked_by(self.blocked_by) };
-        self.cells(at).all(|cell| mobility.can_enter(map, height, cell))
+        let admits = |tile| !self.outline.is_stopped_by(tile, self.blocked_by, height + climb);
+        self.cells(at).all(|cell| map.tile(cell).is_some_and(admits))
+    }
+
+    fn overlaps(&self, at: Vec2, other: &Collider) -> bool {
+        match (self.outline, other.outline()) {
+            (Outline::Disc(mine), Outline::Disc(theirs)) => other.at.distance(at) < theirs + mine,
+            // Boxes rest right against one another.
+            (mine, theirs) => mine.separation(at, theirs, other.at) < -super::ground::SKIN,
+        }
+    }
+
+    /// Whether what the grid has in a cell blocks it. A box may be in a one-way platform.
+    fn is_taken(&self, cell: IVec2, map: &Map, space: &Space) -> bool {
+        space.occupancy.tags(cell).meets(self.blocked_by)
+            && !(matches!(self.outline, Outline::Box(_))
+                && map.tile(cell).is_some_and(|tile| tile.one_way))
     }
 
     pub fn fits(&self, at: Vec2, map: &Map, space: &Space) -> bool {
@@ -84,11 +92,11 @@ impl Placement {
             Some(me) => {
                 (other.tags.meets(self.blocked_by) || other.blocked_by.meets(self.tags))
                     && other.reaches(height, me.tallness())
-                    && other.at.distance(at) < other.radius + me.radius
+                    && self.overlaps(at, other)
             }
         };
         let is_free = |cell| {
-            !space.occupancy.tags(cell).meets(self.blocked_by)
+            !self.is_taken(cell, map, space)
                 && !space.colliders.against(cell, self.tags, self.blocked_by).any(|other| {
                     (other.entity != self.entity || other.entity == Entity::PLACEHOLDER)
                         && in_the_way(other)

@@ -111,7 +111,7 @@ impl ActorEntries {
         for (index, entry) in self.entries.iter().enumerate() {
             match &entry.location {
                 Location::At(at) => {
-                    check(*at, footprints[entry.template.index()].radius.is_none(), &|| {
+                    check(*at, footprints[entry.template.index()].is_cell(), &|| {
                         self.origins.entry(index).field("at")
                     })
                 }
@@ -127,7 +127,7 @@ impl ActorEntries {
         }
         for (id, (template, footprint)) in self.templates.iter().zip(footprints).enumerate() {
             for (index, point) in template.route.iter().enumerate() {
-                check(*point, footprint.radius.is_none(), &|| {
+                check(*point, footprint.is_cell(), &|| {
                     self.origins.template(id).field("route").item(index)
                 });
             }

@@ -83,6 +83,7 @@ impl Catalog {
             let behaviour = &mut self.behaviours[id.index()];
             *behaviour =
                 Behaviour { params: std::mem::take(&mut behaviour.params), uses, ..linked };
+            crate::link::boxes::check(behaviour, faults);
         }
         self.mark_asked_params();
         for (id, overrides, table) in std::mem::take(&mut self.unchecked) {

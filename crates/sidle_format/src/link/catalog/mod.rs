@@ -126,6 +126,11 @@ impl Catalog {
         self.behaviours.values().map(|behaviour| behaviour.uses.effects).collect()
     }
 
+    /// Whether any behaviour asks `Held`, so that it matters when a button comes up.
+    pub fn reads_held_buttons(&self) -> bool {
+        self.effects().reads(crate::Access::HELD_BUTTONS)
+    }
+
     /// Whether play can change one of a behaviour's numbers, for an actor that has started.
     pub fn is_written(&self, behaviour: &Behaviour, value: &Value) -> bool {
         let is_assigned = |node: Node| {

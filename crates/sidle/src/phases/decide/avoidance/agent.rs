@@ -57,6 +57,7 @@ impl Agent {
             is_segment: false,
             at: pose.at + (radius - 0.5),
             radius,
+            box_height: None,
             height: pose.height,
             tallness: CELL_TALLNESS,
             tags: mode.stamp.tags,
