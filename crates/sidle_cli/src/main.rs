@@ -4,6 +4,7 @@ mod check;
 mod console;
 mod exit;
 mod fuzz;
+mod lsp;
 mod new;
 mod output;
 mod play;
@@ -46,6 +47,7 @@ enum Command {
     Fuzz(fuzz::Fuzz),
     Render(render::Render),
     New(new::New),
+    Lsp(lsp::Lsp),
 }
 
 fn main() -> ExitCode {
@@ -59,5 +61,6 @@ fn main() -> ExitCode {
         Command::Solve(command) => command.execute(),
         Command::Fuzz(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        Command::Lsp(command) => command.execute(),
     })
 }

@@ -135,6 +135,11 @@ impl Loader {
         faults.check().map(|()| catalog)
     }
 
+    /// The folder in which the file at `path` finds the project's behaviours.
+    pub fn behaviours_folder(&self, path: &Path) -> Option<PathBuf> {
+        Resolver::beside(path, self).folder
+    }
+
     /// A file's text.
     pub fn source(&self, path: &Path) -> Result<Source, Diagnostic> {
         Self::decode(path, self.bytes(path))

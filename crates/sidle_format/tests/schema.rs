@@ -42,6 +42,7 @@ fn every_word_has_its_entry_and_the_fields_that_its_signature_shows() {
         for word in words {
             let variant = shape.variant(word.name).unwrap();
             assert_eq!(variant.word, Some(word));
+            assert!(variant.arguments.is_some() || word.arguments().is_empty(), "{word:?}");
             let Some(Form::Fields(_, fields)) = variant.arguments.map(Shape::form) else {
                 continue;
             };

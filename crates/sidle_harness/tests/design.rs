@@ -2,7 +2,7 @@
 
 use sidle::Loader;
 use sidle::format::{MemoryFiles, Severity};
-use sidle_harness::{Review, check_file};
+use sidle_harness::{Review, cancellable, check_file};
 
 /// Checks the files together, and expects one warning for each of `expected`, which it holds.
 #[track_caller]
@@ -37,6 +37,15 @@ fn level(map: &str, [a, b]: [&str; 2], more: &str, expected: &[&str]) {
 const CLOCKWISE: &str = r#"extends: "patrol_clockwise""#;
 const SNAKE: &str = r#"extends: "snake""#;
 const STUCK: &str = "can never move";
+
+#[test]
+fn a_cancelled_review_plays_nothing() {
+    let text = r#"(map: ["a..."], legend: { 'a': (behaviour: "patrol_clockwise") })"#;
+    let loader = Loader::new(MemoryFiles::default().with("level.ron", text));
+    let warnings = || check_file(&loader, "level.ron".as_ref()).faults().len();
+    let unless = |cancelled: bool| cancellable(&std::sync::Arc::new(cancelled.into()), warnings);
+    assert_eq!([unless(false), unless(true), warnings()], [1, 0, 1]);
+}
 
 #[test]
 fn a_patrol_is_judged_by_where_it_ends_up() {

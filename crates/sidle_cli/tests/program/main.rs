@@ -1,5 +1,6 @@
 //! The program as a user runs it, in a project that `sidle new` has made.
 
+mod editor;
 mod from_map;
 mod outputs;
 

@@ -198,7 +198,7 @@ pub struct ActorName {
 
 impl ActorName {
     /// Splits a name into its stem and its ordinal.
-    pub(crate) fn split(name: &str) -> (&str, u32) {
+    pub fn split(name: &str) -> (&str, u32) {
         let numbered = name.rsplit_once('#').and_then(|(stem, digits)| {
             let ordinal = digits.parse().ok().filter(|&n| (2..1 << 30).contains(&n))?;
             (!digits.starts_with(['0', '+'])).then_some((stem, ordinal))

@@ -18,7 +18,7 @@ pub(crate) struct Definition {
 #[derive(Clone)]
 pub(crate) struct Resolver {
     pub loader: Loader,
-    folder: Option<PathBuf>,
+    pub folder: Option<PathBuf>,
     found: BTreeMap<String, Definition>,
     /// The behaviours that came from the project's folder.
     pub on_file: BTreeMap<String, PathBuf>,
@@ -97,7 +97,7 @@ impl Resolver {
         };
         let hides_file = built_in.is_some() && others.is_some_and(|others| others.hide_files);
         let file = if hides_file { None } else { self.read(name)? };
-        let built_in = || Some(Source::new(format!("{}/{name}.ron", Source::BUILT_IN), built_in?));
+        let built_in = || Some(Source::built_in(name, built_in?));
         let Some(source) = file.or_else(built_in) else { return Ok(None) };
         let written = Definition {
             file: Arc::new(BehaviourFile::parse(&source)?),

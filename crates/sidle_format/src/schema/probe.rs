@@ -282,6 +282,10 @@ impl<'de> VariantAccess<'de> for Probe<'_> {
         fields: Names,
         visitor: V,
     ) -> Result<V::Value, Finding> {
-        self.answer(Request::Struct("", fields), visitor)
+        let request = Request::Struct("", fields);
+        let Self::Along([]) = self else { return self.answer(request, visitor) };
+        // A visitor that is left unused would be tried again, for a word without its brackets.
+        _ = Self::fill(request, visitor);
+        Err(Finding::Asked(request, typeid::of::<()>()))
     }
 }

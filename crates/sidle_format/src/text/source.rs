@@ -30,19 +30,31 @@ pub enum FileKind {
 
 impl Source {
     /// The folder that messages give for the behaviours built into the program.
-    pub(crate) const BUILT_IN: &str = "<built-in>";
+    const BUILT_IN: &str = "<built-in>";
 
     /// Text that messages will say came from `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self(Arc::new(Contents { path: path.into(), text: text.into(), tree: OnceLock::new() }))
     }
 
+    /// One of the behaviours built into the program.
+    pub fn built_in(name: &str, text: &str) -> Self {
+        Self::new(format!("{}/{name}.ron", Self::BUILT_IN), text)
+    }
+
+    /// An editor's text, which reads as it would once saved. Its offsets and its lines stay as they are.
+    pub fn from_editor(path: impl Into<PathBuf>, mut text: String) -> Self {
+        // White space of the same length.
+        if text.starts_with('\u{feff}') {
+            text.replace_range(..3, "\u{2028}");
+        }
+        Self::new(path, with_line_feeds(text))
+    }
+
     /// Reads UTF-8, or UTF-16 with a byte-order mark.
     pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        // RON ends a comment only at a line feed.
-        let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
-        let source = Self::new(path, text);
+        let source = Self::new(path, with_line_feeds(text.into_owned()));
         match source.text().find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
             Some(at) => Err(Diagnostic::at(
                 &source,
@@ -126,6 +138,11 @@ impl Source {
         let line = self.text()[line_start..].chars();
         line_start + line.take(position.column - 1).map(char::len_utf8).sum::<usize>()
     }
+}
+
+/// RON ends a comment only at a line feed.
+fn with_line_feeds(text: String) -> String {
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
 impl PartialEq for Source {
