@@ -186,6 +186,7 @@ fn whenever_it_can_reach_it_arrives_with_no_missed_jump_and_comes_to_rest() {
         let entities: Vec<_> = sim.actors().map(|actor| actor.entity()).collect();
         // For each, the points of the way that it was shown as it left the ground.
         let mut plans = vec![(None::<Vec<Vec2>>, false); entities.len()];
+        let mut quiet = 0;
         for tick in 1..=90 * tick_rate {
             sim.tick().unwrap();
             for (&entity, (plan, was_climbing)) in entities.iter().zip(&mut plans) {
@@ -214,7 +215,8 @@ fn whenever_it_can_reach_it_arrives_with_no_missed_jump_and_comes_to_rest() {
                     kept => *plan = kept,
                 }
             }
-            if tick > 2 && sim.actors().all(|actor| !actor.facts().moved()) {
+            quiet = if sim.actors().any(|actor| actor.facts().moved()) { 0 } else { quiet + 1 };
+            if quiet == 3 {
                 break;
             }
         }

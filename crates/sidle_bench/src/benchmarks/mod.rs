@@ -12,6 +12,7 @@ mod paths;
 mod patrols;
 mod pictures;
 mod plugin;
+mod side_view;
 mod small;
 mod solver;
 mod studio;
@@ -53,6 +54,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("bullets", "bullets that come and go by the thousand", bullets::run),
     Benchmark::new("runaway", "spawns that spawn, up to the limit's error", bullets::runaway),
     Benchmark::new("avoidance", "bodies on `Path` across a circle", avoidance::run),
+    Benchmark::new("walkers", "5,000 boxes that walk, on 512 × 64", side_view::walkers),
+    Benchmark::new(
+        "jumpers",
+        "boxes on `Path` to a running target, on 512 × 64",
+        side_view::chasers,
+    ),
     Benchmark::new("load", "100,000 listed actors, from text to tick 0", load::run),
     Benchmark::new("small", "a snake and five patrols", small::run),
     Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),

@@ -4,6 +4,8 @@
 
 mod broad_phase;
 mod figures;
+#[cfg(test)]
+mod reach_tests;
 mod solids;
 mod step;
 pub(crate) mod touches;

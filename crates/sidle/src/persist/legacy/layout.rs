@@ -72,7 +72,15 @@ pub(crate) struct OldRecord {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum OldMotion {
     Cell(OldStride, Raw<i64>),
-    Body(SavedMomentum),
+    Body(OldMomentum),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct OldMomentum {
+    pub velocity: Vec2,
+    pub rise: f32,
+    pub spin: Vec2,
+    pub remainder: Vec2,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

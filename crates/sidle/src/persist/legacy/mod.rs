@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use sidle_format::{Access, ActorName, Diagnostics, Level, Map, Number, OtherBuiltIns, TagSet};
 
-use self::layout::{OldBirth, OldMotion, OldRecord, OldState, OldStride};
+use self::layout::{OldBirth, OldMomentum, OldMotion, OldRecord, OldState, OldStride};
 use super::digest::spawned_ordinals;
 use super::saved::form::{SavedClock, SavedTail};
 use super::snapshot::RestoreError;
@@ -17,8 +17,8 @@ use super::state::State;
 use crate::compile::registry::{Addition, RuntimeRegistry};
 use crate::compile::{Library, VariantId};
 use crate::model::{
-    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Run, Signals, SpawnInfo,
-    Stride, Tail,
+    ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Momentum, Run, Signals,
+    SpawnInfo, Stride, Tail,
 };
 use crate::world::record::{Motion, Record};
 use crate::world::room::eviction::walls_on;
@@ -118,7 +118,9 @@ fn record(old: &OldRecord, library: &Library) -> Option<Record> {
             let cell = Map::open().clamp((*at).into());
             Motion::Cell(Stride { from: *from, ..Stride::standing(cell, *facing) }, Clock(clock.0))
         }
-        OldMotion::Body(momentum) => Motion::Body((*momentum).into()),
+        &OldMotion::Body(OldMomentum { velocity, rise, spin, remainder }) => {
+            Motion::Body(Momentum { velocity, rise, spin, remainder, ..Momentum::default() })
+        }
     };
     let is_whole = behaviour.body.is_cell() == matches!(motion, Motion::Cell(..))
         && behaviour.has_tail() == old.tail.is_some();

@@ -286,11 +286,7 @@ twin!(struct SavedMomentum of Momentum {
     rise: f32,
     spin: Vec2,
     remainder: Vec2,
-    #[serde(default, skip_serializing_if = "is_in_the_air")]
+    #[serde(default)]
     footing: Footing
 });
 twin!(enum SavedEdge of EdgeState { Low, Rising, High });
-
-fn is_in_the_air(footing: &Footing) -> bool {
-    *footing == Footing::Air
-}

@@ -78,13 +78,7 @@ pub(super) struct Components {
 
 impl Components {
     /// The place nearest to `at` that a box can get to from a node, and come back from.
-    pub fn nearest(
-        &mut self,
-        graph: &Graph,
-        build: &Build,
-        from: NodeId,
-        at: DVec2,
-    ) -> Option<Goal> {
+    pub fn nearest(&mut self, graph: &Graph, from: NodeId, at: DVec2) -> Option<Goal> {
         const MOST_KEPT: usize = 4096;
         let label = self.label(graph, from);
         if self.nearest.len() == MOST_KEPT {
@@ -92,7 +86,7 @@ impl Components {
         }
         *self.nearest.entry((label, at.to_array().map(f64::to_bits))).or_insert_with(|| {
             let place =
-                |surface: &Surface| DVec2::new(surface.safe(build, at.x), surface.row.into());
+                |surface: &Surface| DVec2::new(surface.safe.clamp(at.x), surface.row.into());
             let places = self.surfaces[label as usize - 1].iter().map(place);
             let best =
                 places.min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))?;

@@ -255,7 +255,7 @@ fn find_hops(tiles: Tiles, build: &Build, surface: &Surface, search: &mut Flight
                         .or_insert(hops.all.len());
                     if hops.all.get(index).is_none_or(|known| cost < known.cost) {
                         let from =
-                            search.take_offs(build, landing, aim).clamp(surface.safe(build, aim));
+                            search.take_offs(build, landing, aim).clamp(surface.safe.clamp(aim));
                         let hop = Hop { from, to: aim, y: landing.y, cost, launch };
                         match hops.all.get_mut(index) {
                             Some(known) => *known = hop,

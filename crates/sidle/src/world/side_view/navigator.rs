@@ -154,7 +154,7 @@ impl Navigator<'_> {
             Whereabouts::On(node) => {
                 let end = |last: NodeId| match errand {
                     Errand::Chase => goal.map(|goal| goal.x),
-                    Errand::Flee => Some(back_away(graph, build, last, me, quarry)),
+                    Errand::Flee => Some(back_away(graph, last, me, quarry)),
                 };
                 traveller.go_on(node, end, trajectory)
             }
@@ -178,7 +178,7 @@ impl Navigator<'_> {
         goal.filter(|it| {
             it.is_exact && fields.field(graph, errand, it.node).cost(graph, here).is_some()
         })
-        .or_else(|| fields.components.nearest(graph, build, here, quarry.at))
+        .or_else(|| fields.components.nearest(graph, here, quarry.at))
     }
 
     #[inline]
@@ -194,10 +194,10 @@ impl Navigator<'_> {
 }
 
 /// Where a box that has no better place to flee to goes: to the far end of what it is on.
-fn back_away(graph: &Graph, build: &Build, node: NodeId, me: Stance, quarry: Quarry) -> f64 {
+fn back_away(graph: &Graph, node: NodeId, me: Stance, quarry: Quarry) -> f64 {
     let away = if me.at.x == quarry.at.x { me.onward } else { (me.at.x - quarry.at.x).signum() };
     let surface = graph.surfaces.of_node(node);
-    let end = surface.safe(build, away * f64::MAX);
+    let end = surface.safe.clamp(away * f64::MAX);
     if (end - me.at.x) * away > 0.0 { end } else { me.at.x }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Surface {
     /// The y of a box that is on it.
     pub row: i32,
     pub span: Span,
+    /// The part of that which leaves the middle of a box over the ground, or on the ladder.
+    pub safe: Span,
     /// The column of the ladder, if it is a rung.
     pub ladder: Option<i32>,
     first: NodeId,
@@ -44,14 +46,6 @@ impl Surface {
         let span = self.span;
         let columns = self.ladder.map_or(column_of(span.low)..=column_of(span.high), |it| it..=it);
         (self.first.0..).map(NodeId).zip(columns.map(move |column| span.clamp(column.into())))
-    }
-
-    /// The nearest place to `x` that leaves the middle of the box over the ground.
-    pub fn safe(&self, build: &Build, x: f64) -> f64 {
-        match self.ladder {
-            Some(column) => self.span.clamp(column.into()),
-            None => self.span.shrunk(build.half_width()).clamp(x),
-        }
     }
 }
 
@@ -85,8 +79,8 @@ impl Surfaces {
         surfaces
     }
 
-    fn add(&mut self, row: i32, span: Span, ladder: Option<i32>) {
-        let surface = Surface { row, span, ladder, first: NodeId(self.owners.len() as u32) };
+    fn add(&mut self, row: i32, span: Span, safe: Span, ladder: Option<i32>) {
+        let surface = Surface { row, span, safe, ladder, first: NodeId(self.owners.len() as u32) };
         self.owners.extend(surface.nodes().map(|_| self.all.len() as u32));
         self.all.push(surface);
     }
@@ -96,19 +90,24 @@ impl Surfaces {
         let held = (room.first..=room.last)
             .filter(|&column| tiles.holds_up(column, row + 1, Descent::Resting, 0.0))
             .filter_map(|column| Span::of_columns(column, column).grown(reach).common(room.span));
+        let safe = |span: Span| {
+            let inner = span.shrunk(build.half_width());
+            let low = if span.low > room.span.low { inner.low } else { span.low };
+            Span { low, high: if span.high < room.span.high { inner.high } else { span.high } }
+        };
         let mut stretch = None::<Span>;
         for span in held {
             match &mut stretch {
                 Some(stretch) if span.low <= stretch.high + EXACT => stretch.high = span.high,
                 _ => {
                     if let Some(ended) = stretch.replace(span) {
-                        self.add(row, ended, None);
+                        self.add(row, ended, safe(ended), None);
                     }
                 }
             }
         }
         if let Some(ended) = stretch {
-            self.add(row, ended, None);
+            self.add(row, ended, safe(ended), None);
         }
     }
 
@@ -118,7 +117,7 @@ impl Surfaces {
             if rows.clone().any(|row| tiles.is_ladder(column, row))
                 && let Some(span) = Tiles::grip(column, build.size.x.into()).common(room.span)
             {
-                self.add(row, span, Some(column));
+                self.add(row, span, Span::point(span.clamp(column.into())), Some(column));
             }
         }
     }
