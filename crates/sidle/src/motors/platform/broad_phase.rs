@@ -18,6 +18,8 @@ const FEW: usize = 8;
 /// A search looks at no more of one group's grid, so that a heap doesn't cost its square.
 const HEAP: usize = 512;
 const END: u32 = u32::MAX;
+/// The cell of an entry whose thing has moved on.
+const NOWHERE: IVec2 = IVec2::MAX;
 
 #[derive(Default)]
 struct Group {
@@ -43,6 +45,8 @@ pub(super) struct BroadPhase {
     /// How many of those are in use. The rest are kept for their memory.
     count: usize,
     group_of: Vec<u32>,
+    /// For each thing, its latest entry in its group's grid, if it is in that.
+    entry_of: Vec<u32>,
 }
 
 #[inline(always)]
@@ -68,6 +72,8 @@ impl BroadPhase {
             self.groups[group].members.push(thing);
             self.group_of.push(group as u32);
         }
+        self.entry_of.clear();
+        self.entry_of.resize(self.group_of.len(), END);
         for index in 0..self.count {
             let one = &self.groups[index];
             let is_related = |&other: &u32| {
@@ -94,16 +100,19 @@ impl BroadPhase {
     /// Gets ready for [`Self::near`].
     pub fn index(&mut self, bounds: impl Fn(u32) -> Rect) {
         let groups = self.groups[..self.count].iter_mut().filter(|group| !group.related.is_empty());
-        groups.for_each(|group| group.index(&bounds));
+        groups.for_each(|group| group.index(&bounds, &mut self.entry_of));
     }
 
-    /// Notes that a thing has moved. Until the next [`Self::index`], it may then be found twice.
+    /// Notes that a thing has moved.
     #[inline]
-    pub fn update(&mut self, thing: u32, before: Rect, after: Rect) {
+    pub fn update(&mut self, thing: u32, bounds: Rect) {
         let group = &mut self.groups[self.group_of[thing as usize] as usize];
-        if !group.buckets.is_empty() && cell_of(before.min) != cell_of(after.min) && is_short(after)
+        let entry = &mut self.entry_of[thing as usize];
+        if let Some((_, cell, _)) = group.entries.get_mut(*entry as usize)
+            && *cell != cell_of(bounds.min)
         {
-            group.insert(thing, after);
+            *cell = NOWHERE;
+            *entry = group.insert(thing, bounds);
         }
     }
 
@@ -127,7 +136,7 @@ impl BroadPhase {
             let mut larger = self.groups[small].related.clone();
             larger.retain(|large| rank(&self.groups, *large as usize) >= rank(&self.groups, small));
             if !larger.is_empty() {
-                self.groups[small].index(&bounds);
+                self.groups[small].index(&bounds, &mut self.entry_of);
             }
             for large in larger.into_iter().map(|large| large as usize) {
                 for &one in &self.groups[large].members {
@@ -143,13 +152,8 @@ impl BroadPhase {
     }
 }
 
-#[inline]
-fn is_short(bounds: Rect) -> bool {
-    (bounds.max - bounds.min).max_element() <= LONGEST
-}
-
 impl Group {
-    fn index(&mut self, bounds: &impl Fn(u32) -> Rect) {
+    fn index(&mut self, bounds: &impl Fn(u32) -> Rect, entry_of: &mut [u32]) {
         self.entries.clear();
         self.size = DVec2::ZERO;
         if self.members.len() <= FEW {
@@ -158,8 +162,8 @@ impl Group {
         self.buckets.resize((2 * self.members.len()).next_power_of_two(), END);
         for index in 0..self.members.len() {
             let (member, bounds) = (self.members[index], bounds(self.members[index]));
-            match is_short(bounds) {
-                true => self.insert(member, bounds),
+            match (bounds.max - bounds.min).max_element() <= LONGEST {
+                true => entry_of[member as usize] = self.insert(member, bounds),
                 false => self.loose.push(member),
             }
         }
@@ -172,12 +176,13 @@ impl Group {
     }
 
     #[inline]
-    fn insert(&mut self, member: u32, bounds: Rect) {
+    fn insert(&mut self, member: u32, bounds: Rect) -> u32 {
         let cell = cell_of(bounds.min);
         let bucket = self.bucket(cell);
         let before = std::mem::replace(&mut self.buckets[bucket], self.entries.len() as u32);
         self.entries.push((member, cell, before));
         self.size = self.size.max(bounds.max - bounds.min);
+        self.buckets[bucket]
     }
 
     #[inline]
@@ -189,7 +194,8 @@ impl Group {
         let (first, last) = (cell_of(region.min - self.size), cell_of(region.max));
         if (last.as_dvec2() - first.as_dvec2() + 1.0).element_product() > self.buckets.len() as f64
         {
-            return self.entries.iter().for_each(|&(member, ..)| visit(member));
+            let entries = self.entries.iter().filter(|(_, cell, _)| *cell != NOWHERE);
+            return entries.for_each(|&(member, ..)| visit(member));
         }
         let mut left = HEAP;
         for y in first.y..=last.y {

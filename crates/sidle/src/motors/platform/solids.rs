@@ -157,8 +157,8 @@ impl<'a> Solids<'a> {
     #[inline]
     pub fn displace(&mut self, index: u32, by: DVec2) {
         let rect = &mut self.all[index as usize].rect;
-        let before = std::mem::replace(rect, rect.moved(by));
-        self.broad_phase.update(index, before, *rect);
+        *rect = rect.moved(by);
+        self.broad_phase.update(index, *rect);
     }
 
     fn move_convoy(&mut self, first: u32, axis: Axis, amount: f64, descent: Descent) -> f64 {

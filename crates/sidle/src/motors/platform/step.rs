@@ -140,13 +140,13 @@ impl Mover {
         for _ in 0..parts as u32 {
             let amount = way.x / parts;
             if let (went, Some(_)) = solids.shift(index, Axis::X, amount, Descent::Resting) {
-                let is_standing =
-                    matches!(momentum.footing, Footing::Ground | Footing::Actor) && speed == 0.0;
+                let is_on_tiles =
+                    || solids.tiles(index).supports(solids.rect(index), Descent::Resting);
+                let may_step = physique.climb > 0.0
+                    && speed == 0.0
+                    && (momentum.footing != Footing::Air || is_on_tiles());
                 let shift = |axis, amount, descent| solids.shift(index, axis, amount, descent).0;
-                if !(physique.climb > 0.0
-                    && is_standing
-                    && step_up(amount - went, physique.climb.into(), shift) != 0.0)
-                {
+                if !may_step || step_up(amount - went, physique.climb.into(), shift) == 0.0 {
                     momentum.velocity.x = 0.0;
                 }
             }
