@@ -28,14 +28,15 @@
 //! | Lift a mesh, layer a sprite or keep it upright | [`Mount`] |
 //! | Run on your own tile map | [`sidle::SidleWorld::set_map`] |
 //! | Run your physics within the tick | [`SidlePlugin::in_schedules`] |
+//! | Keep your own fixed timestep | [`SidlePlugin::keep_timestep`] |
 //! | Load levels and behaviours as assets that hot-reload | `ActiveLevel`, with the feature `assets` |
 
 #[cfg(feature = "assets")]
 mod assets;
+mod clock;
 mod frame;
 mod plugin;
 mod transforms;
-mod turns;
 
 #[cfg(feature = "assets")]
 pub use assets::{ActiveLevel, LevelAsset, LevelFault, LevelLoaded};
@@ -43,3 +44,15 @@ pub use frame::{Frame, Plane};
 pub use plugin::SidlePlugin;
 pub use sidle;
 pub use transforms::{FollowTransform, Mount};
+
+/// [`sidle::prelude`], and what this crate adds.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use sidle::prelude::*;
+
+    #[cfg(feature = "assets")]
+    #[doc(no_inline)]
+    pub use crate::{ActiveLevel, LevelFault, LevelLoaded};
+    #[doc(no_inline)]
+    pub use crate::{FollowTransform, Frame, Mount, SidlePlugin};
+}

@@ -1,31 +1,29 @@
 //! Puts the phases into an app's fixed step.
 
-use std::time::Duration;
-
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
-use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
 use sidle::{
-    Actor, Blocked, Ended, Library, NewActor, Phase, Run, SidleWorld, StateChanged, Touch,
+    Actor, Blocked, Emitted, Ended, Library, NewActor, Phase, Run, SidleWorld, StateChanged, Touch,
 };
 
 use crate::Frame;
+use crate::clock::{self, TickClock};
 use crate::transforms::{self, Glide};
-use crate::turns::{self, Idle};
 
 /// Runs a tick in each fixed step, whose length it sets to the level's.
 /// A turn-based level [waits](Run::is_waiting) between turns, until you [send](Run::send) an input.
 ///
 /// It needs Bevy's `TimePlugin`, and for levels as assets the `AssetPlugin`, before it.
 /// The [`Library`] is there from the start, and a [`Run`] once there is a level or an actor.
-/// [`Blocked`], [`StateChanged`] and [`Ended`] are ready to read. [`Touch`] is written once you
+/// [`Blocked`], [`StateChanged`], [`Emitted`] and [`Ended`] are ready to read. [`Touch`] is written once you
 /// say which you want, with [`SidleWorld::listen_for_touches`] or [`SidleWorld::listen`].
 pub struct SidlePlugin {
     frame: Frame,
     decide_in: InternedScheduleLabel,
     rest_in: InternedScheduleLabel,
+    sets_timestep: bool,
 }
 
 impl Default for SidlePlugin {
@@ -37,7 +35,12 @@ impl Default for SidlePlugin {
 impl SidlePlugin {
     /// With every phase in `FixedUpdate`. The frame becomes a resource, which you may change.
     pub fn new(frame: Frame) -> Self {
-        Self { frame, decide_in: FixedUpdate.intern(), rest_in: FixedUpdate.intern() }
+        Self {
+            frame,
+            decide_in: FixedUpdate.intern(),
+            rest_in: FixedUpdate.intern(),
+            sets_timestep: true,
+        }
     }
 
     /// Runs Decide in one schedule of the fixed step and the other phases in a later one, so that
@@ -45,23 +48,31 @@ impl SidlePlugin {
     pub fn in_schedules(self, decide: impl ScheduleLabel, rest: impl ScheduleLabel) -> Self {
         Self { decide_in: decide.intern(), rest_in: rest.intern(), ..self }
     }
+
+    /// Leaves the app's fixed timestep alone. The level keeps its own speed, by having no tick in some
+    /// steps. No step has two, so its `tick_rate` should be no higher than the rate of steps.
+    pub fn keep_timestep(self) -> Self {
+        Self { sets_timestep: false, ..self }
+    }
 }
 
 impl Plugin for SidlePlugin {
     fn build(&self, app: &mut App) {
         let [deciding, moving, observing, reacting] =
-            Phase::ALL.map(|phase| phase.systems().run_if(turns::is_ticking));
-        // In the set, so that an input that is sent before Decide counts in the same step.
-        let note_idle = turns::note_idle.in_set(Phase::Decide);
-        let decide = (transforms::place_newcomers, note_idle, deciding).chain();
+            Phase::ALL.map(|phase| phase.systems().run_if(clock::is_due));
+        let decide = (transforms::place_newcomers, clock::count_step, deciding).chain();
+        let (follow, sets_timestep) =
+            (transforms::follow.run_if(clock::is_due), self.sets_timestep);
         let rest =
-            (transforms::follow, moving, observing, reacting, transforms::start_glides).chain();
+            (follow, moving, observing, reacting, clock::note_tick, transforms::start_glides)
+                .chain();
         app.insert_resource(self.frame)
             .init_resource::<Library>()
-            .init_resource::<Idle>()
+            .init_resource::<TickClock>()
             .add_message::<Touch>()
             .add_message::<Blocked>()
             .add_message::<StateChanged>()
+            .add_message::<Emitted>()
             .add_message::<Ended>()
             .add_systems(self.decide_in, decide)
             .add_systems(self.rest_in, rest.after(Phase::Decide))
@@ -70,7 +81,9 @@ impl Plugin for SidlePlugin {
                 (
                     (
                         start_empty_level.run_if(not(resource_exists::<Run>)),
-                        keep_time.run_if(resource_exists::<Run>),
+                        clock::set_timestep
+                            .run_if(resource_exists::<Run>)
+                            .run_if(move || sets_timestep),
                     )
                         .chain()
                         .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
@@ -82,7 +95,7 @@ impl Plugin for SidlePlugin {
                 transforms::draw::<NewActor>.before(TransformSystems::Propagate),
             );
         let world = app.world_mut();
-        world.listen::<Blocked>().listen::<StateChanged>().listen::<Ended>();
+        world.listen::<Blocked>().listen::<StateChanged>().listen::<Emitted>().listen::<Ended>();
         world.add_observer(|added: On<Add<Actor>>, mut commands: Commands| {
             commands
                 .entity(added.entity)
@@ -100,8 +113,4 @@ fn start_empty_level(world: &mut World, waiting: &mut QueryState<(), With<NewAct
     if waiting.iter(world).next().is_some() {
         world.library();
     }
-}
-
-fn keep_time(library: If<Res<Library>>, mut time: ResMut<Time<Fixed>>) {
-    time.set_timestep(Duration::from_secs(1) / library.level().tick_rate());
 }

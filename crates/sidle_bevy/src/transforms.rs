@@ -2,13 +2,15 @@
 //!
 //! Invariant: drawing only reads the simulation, so the length of a frame changes no result.
 
+use std::time::Duration;
+
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
 use glam::{Quat, Vec3};
-use sidle::{Actor, ActorView, Library, NewActor, Pose, PreviousPose, Run, Stride};
+use sidle::{Actor, ActorView, Library, NewActor, Pose, PreviousPose, Stride};
 
-use crate::turns::Idle;
+use crate::clock::{TickClock, ticks_since};
 use crate::{Frame, Plane};
 
 /// Takes an entity's [`Pose`] from its `Transform`, once a tick, rather than the other way round.
@@ -42,15 +44,16 @@ pub(crate) struct Glide {
     from: Pose,
     /// `None` until its first tick.
     to: Option<Pose>,
-    started_on: u32,
+    started_at: Duration,
     /// How many ticks a straight step takes it, and how many this one does.
     pace: f32,
     ticks: f32,
 }
 
 impl Glide {
-    fn pose(&self, now: Pose, tick: u32, overstep: f32) -> Pose {
-        let share = (tick.wrapping_sub(self.started_on) as f32 + overstep) / self.ticks;
+    /// So many ticks' time after it started.
+    fn pose(&self, now: Pose, ticks: f32) -> Pose {
+        let share = ticks / self.ticks;
         match self.to {
             Some(to) if to.at == now.at && share < 1.0 => between(self.from, now, share),
             _ => now,
@@ -140,11 +143,8 @@ pub(crate) fn start_glides(
     steppers: &mut QueryState<(Entity, &Pose, &Stride, &Glide)>,
     mut started: Local<Vec<(Entity, Glide)>>,
 ) {
-    let Some((run, library)) = world.get_resource::<Run>().zip(world.get_resource::<Library>())
-    else {
-        return;
-    };
-    let now = world.resource::<Idle>().clock(run);
+    let Some(library) = world.get_resource::<Library>() else { return };
+    let (now, time) = (world.resource::<TickClock>().ticked_at, world.resource::<Time<Fixed>>());
     // However slow an actor is, its step is drawn within a turn.
     let longest = library.level().turn_ticks().map_or(f32::INFINITY, |ticks| ticks as f32);
     for (entity, &pose, stride, glide) in steppers.iter(world) {
@@ -159,8 +159,11 @@ pub(crate) fn start_glides(
         let last = glide.to.unwrap_or(Pose { at: left, ..pose });
         // A teleport, or a step round the edge of the map, isn't drawn.
         let length = Some(left.distance(pose.at)).filter(|&length| length < 1.5 && last.at == left);
-        let (from, ticks) = (glide.pose(last, now, 0.0), pace * length.unwrap_or(0.0));
-        started.push((entity, Glide { from, to: Some(pose), started_on: now, pace, ticks }));
+        let (from, ticks) = (
+            glide.pose(last, ticks_since(glide.started_at, now, time, library)),
+            pace * length.unwrap_or(0.0),
+        );
+        started.push((entity, Glide { from, to: Some(pose), started_at: now, pace, ticks }));
     }
     for (entity, new) in started.drain(..) {
         world.get_mut::<Glide>(entity).into_iter().for_each(|mut glide| *glide = new);
@@ -175,19 +178,18 @@ type ActorOrNew = AnyOf<(&'static Actor, &'static NewActor)>;
 pub(crate) fn draw<Kind: Component>(
     frame: Res<Frame>,
     time: Res<Time<Fixed>>,
-    run: Option<Res<Run>>,
-    idle: Res<Idle>,
-    library: Option<Res<Library>>,
+    clock: Res<TickClock>,
+    library: Res<Library>,
     mut actors: Query<(Drawn, ActorOrNew), (With<Kind>, Without<FollowTransform>)>,
 ) {
-    let (tick, overstep) = (run.map_or(0, |run| idle.clock(&run)), time.overstep_fraction());
+    let since = |then| ticks_since(then, time.elapsed() + time.overstep(), &time, &library);
+    let share = since(clock.ticked_at);
     for ((&pose, previous, glide, mount, mut transform), (actor, new)) in &mut actors {
-        let size = size_in(actor, library.as_deref()).or(new.map(NewActor::size));
+        let size = size_in(actor, Some(&library)).or(new.map(NewActor::size));
         let pose = match (previous, glide) {
-            (Some(_), _) if idle.is_idle => pose,
-            (Some(previous), _) => between(previous.0, pose, overstep),
-            (None, Some(glide)) => glide.pose(pose, tick, overstep),
-            (None, None) => pose,
+            (Some(previous), _) if share < 1.0 => between(previous.0, pose, share),
+            (None, Some(glide)) => glide.pose(pose, since(glide.started_at)),
+            _ => pose,
         };
         let drawn = frame.transform(Pose { at: pose.at + size.map_or(0.0, to_centre), ..pose });
         let Mount { offset, turns } = mount.copied().unwrap_or_default();

@@ -64,9 +64,12 @@ pub fn say(line: impl Display) -> io::Result<()> {
     }
 }
 
-/// Tells what loading a level found amiss.
+/// Tells what loading a level found amiss, and what stands in for its custom words.
 pub fn warn_of(level: &Level) {
     level.warnings().for_each(|warning| complain(format!("{warning}\n")));
+    if let Some(summary) = level.stand_ins().and_then(|all| all.summary(level.catalog())) {
+        complain(styled(FAINT, format!("note: {}", printable(&summary))));
+    }
 }
 
 /// Prints a line to standard error. If that fails, there is nowhere left to say so.

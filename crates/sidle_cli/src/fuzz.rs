@@ -35,11 +35,13 @@ pub struct Fuzz {
     /// Write the first broken `never` here, as a short replay that fails
     #[arg(long, short, value_name = "REPLAY")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    custom: crate::stand_ins::Custom,
 }
 
 impl Fuzz {
     pub fn execute(self) -> Result {
-        let loader = Loader::default();
+        let loader = self.custom.given_to(Loader::default());
         let replay = loader.replay(&self.file)?;
         console::warn_of(&replay.level);
         let recording =

@@ -12,6 +12,7 @@ mod progress;
 mod render;
 mod run;
 mod solve;
+mod stand_ins;
 mod test;
 
 use std::process::ExitCode;

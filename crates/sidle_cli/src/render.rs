@@ -34,6 +34,8 @@ pub struct Render {
     /// Use this seed in place of the file's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    custom: crate::stand_ins::Custom,
     /// The picture's width [default: by the size of the map]
     #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u16).range(16..=i64::from(Sheet::LONGEST)))]
     width: Option<u16>,
@@ -51,7 +53,7 @@ pub struct Render {
 impl Render {
     pub fn execute(self) -> Result {
         let format = picture_kind(&self.output)?;
-        let loader = Loader::default().with_seed(self.seed);
+        let loader = self.custom.given_to(Loader::default()).with_seed(self.seed);
         let replay = loader.replay(&self.file)?;
         console::warn_of(&replay.level);
         let output = Output::open(&self.output, format, &loader.consulted())?;

@@ -34,6 +34,8 @@ pub struct Solve {
     /// Use this seed in place of the level's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    custom: crate::stand_ins::Custom,
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
@@ -44,7 +46,7 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 
 impl Solve {
     pub fn execute(self) -> Result {
-        let loader = Loader::default().with_seed(self.seed);
+        let loader = self.custom.given_to(Loader::default()).with_seed(self.seed);
         let level = loader.level(&self.level)?;
         console::warn_of(&level);
         let recording =

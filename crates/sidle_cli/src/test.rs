@@ -41,6 +41,8 @@ struct TestResult {
     verdict: Verdict,
     warnings: Vec<Diagnostic>,
     /// To be stored.
+    /// What its custom words came to.
+    stand_ins: Option<String>,
     golden: Option<Golden>,
     /// As it stands where the run departs from its golden.
     map: Option<String>,
@@ -74,15 +76,17 @@ impl Test {
         if self.accept {
             Output::check(&Golden::path_for(path), OutputKind::Golden, &loader.consulted())?;
         }
+        let stand_ins =
+            replay.level.stand_ins().and_then(|all| all.summary(replay.level.catalog()));
         let (mut verdict, mut warnings) = (verify(&replay)?, review_replay(&replay).faults());
         warnings.retain(|warning| !verdict.unknown_classes.contains(warning));
         if self.accept {
             let golden = verdict.passed().then(|| Golden::of(&replay)).transpose()?;
-            return Ok(TestResult { verdict, warnings, golden, map: None });
+            return Ok(TestResult { verdict, warnings, stand_ins, golden, map: None });
         }
         verdict.difference = Golden::compare(loader, &replay)?;
         let map = verdict.difference.as_ref().map(|it| map(&replay, it)).transpose()?;
-        Ok(TestResult { verdict, warnings, golden: None, map })
+        Ok(TestResult { verdict, warnings, stand_ins, golden: None, map })
     }
 
     /// Stores the goldens and reports.
@@ -103,6 +107,9 @@ impl Test {
                 Ok((trial, changed)) => {
                     written += usize::from(changed);
                     self.report(&name, &trial, changed)?;
+                    if let Some(summary) = &trial.stand_ins {
+                        console::say(format!("  {}", sidle::format::printable(summary)))?;
+                    }
                     trial.warnings.iter().for_each(console::complain);
                     (!trial.verdict.passed()).then(|| Problem::Failure(trial.verdict.to_string()))
                 }

@@ -20,6 +20,7 @@ mod random;
 mod recovery;
 mod replay;
 pub mod schema;
+mod stand_ins;
 mod tags;
 mod text;
 
@@ -45,5 +46,6 @@ pub use number::Number;
 pub use outline::Outline;
 pub use random::Stream;
 pub use replay::{Claim, Expectation, Outcome, Replay, When};
+pub use stand_ins::{StandIn, StandIns};
 pub use tags::TagSet;
 pub use text::{Disk, FileKind, Files, MemoryFiles, Place, Source, Table, syntax};

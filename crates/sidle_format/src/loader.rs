@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::language::BehaviourFile;
 use crate::link::{Faults, Resolver};
 use crate::{
-    Catalog, Diagnostic, Diagnostics, Disk, FileKind, Files, Level, Place, Replay, Source, limits,
+    Catalog, Diagnostic, Diagnostics, Disk, FileKind, Files, Level, Place, Replay, Source,
+    StandIns, limits,
 };
 
 /// Reads and checks files.
@@ -25,6 +26,7 @@ use crate::{
 pub struct Loader {
     files: Arc<dyn Files>,
     seed: Option<u64>,
+    stand_ins: Option<StandIns>,
     pub(crate) other_built_ins: Option<OtherBuiltIns>,
     relied_on: Arc<BTreeMap<String, PathBuf>>,
     consulted: Arc<Mutex<BTreeSet<PathBuf>>>,
@@ -57,6 +59,7 @@ impl Loader {
         Self {
             files: Arc::new(files),
             seed: None,
+            stand_ins: None,
             other_built_ins: None,
             relied_on: Arc::default(),
             consulted: Arc::default(),
@@ -73,6 +76,16 @@ impl Loader {
     /// Overrides the seed of every level and replay, if one is given.
     pub fn with_seed(self, seed: Option<u64>) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Has levels run without the game that defines their custom words, on these values.
+    /// They override a replay's own.
+    pub fn with_stand_ins(self, stand_ins: StandIns) -> Self {
+        Self { stand_ins: Some(stand_ins), ..self }
+    }
+
+    pub(crate) fn stand_ins(&self) -> Option<&StandIns> {
+        self.stand_ins.as_ref()
     }
 
     /// A loader for the next version of `level`. A behaviour's file that has gone missing
@@ -98,7 +111,8 @@ impl Loader {
 
     /// A level from text in hand. Its path says where to look for behaviours.
     pub fn level_from(&self, source: &Source) -> Result<Level, Diagnostics> {
-        Level::read(source, self, self.seed)
+        let level = Level::read(source, self, self.seed)?;
+        Ok(level.standing_in(self.stand_ins.clone(), &Place::top(source))?)
     }
 
     /// Open floor with no actors, for a game that places its own.

@@ -106,6 +106,12 @@ impl Map {
             u16::try_from(kind).ok()
         };
         let cells = cells.map(kind_of).collect::<Option<_>>()?;
+        // So that play can put them down.
+        for usual in [Tile::FLOOR, Tile::WALL] {
+            if kinds.iter().all(|kind| kind.glyph != usual.glyph) && kinds.len() < 1 << 16 {
+                kinds.push(usual);
+            }
+        }
         Self::new(size.x as usize, kinds, cells, false)
     }
 
@@ -148,6 +154,14 @@ impl Map {
     pub fn kind_of(&self, glyph: char) -> Option<u16> {
         let kind = |glyph| self.kinds.iter().rposition(|tile| tile.glyph == glyph);
         kind(glyph).or_else(|| kind('.').filter(|_| glyph == ' ')).map(|kind| kind as u16)
+    }
+
+    /// The index of a kind of tile. [`Tile::FLOOR`] and [`Tile::WALL`] stand for the map's own `.` and `#`.
+    pub fn kind_like(&self, tile: Tile) -> Option<u16> {
+        let same = self.kinds.iter().rposition(|kind| *kind == tile).map(|kind| kind as u16);
+        same.or_else(|| {
+            self.kind_of(tile.glyph).filter(|_| [Tile::FLOOR, Tile::WALL].contains(&tile))
+        })
     }
 
     /// Gives the cell at a place in reading order another kind of tile, if there is such a cell and such a kind.

@@ -102,6 +102,9 @@ impl Recording {
         expect: impl Iterator<Item = String>,
     ) -> String {
         let mut text = format!("(\n    level: {:?},\n    seed: {},\n", self.level, level.seed());
+        if let Some(all) = level.stand_ins().filter(|all| all.summary(level.catalog()).is_some()) {
+            writeln!(text, "    custom: {all},").ok();
+        }
         // Turns say how long it lasts, unless it was cut short.
         let is_whole = |turn| ticks > 0 && (is_over || ticks.is_multiple_of(turn));
         if !level.turn_ticks().is_some_and(is_whole) {

@@ -47,6 +47,9 @@ pub struct Options {
     /// Use this seed in place of the file's
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Have a custom word come to this: true, false, a number, (x, y), or [(tick, value), …]
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub custom: Vec<sidle::format::StandIns>,
     /// The most memory to keep for rewinding
     #[arg(long, value_name = "MB", default_value_t = 256)]
     pub memory: u16,
@@ -68,7 +71,7 @@ pub struct Studio {
 impl Studio {
     /// Loads a file and watches it. One that is there but has errors opens too, to show them.
     pub fn open(options: Options) -> Result<Self, Diagnostics> {
-        let (reloads, first) = Reloads::watch(options.file.clone(), options.seed)?;
+        let (reloads, first) = Reloads::watch(&options)?;
         let timeline = start(first, &options);
         match (&timeline, &options.select) {
             (Err(errors), _) if !options.file.is_file() => return Err(errors.clone()),

@@ -49,6 +49,10 @@ impl Notices {
                     .on_hover_text(warning.to_string());
             }
         }
+        let level = timeline.sim().level();
+        if let Some(summary) = level.stand_ins().and_then(|all| all.summary(level.catalog())) {
+            pill(&mut foot, &format!("Note: {}.", printable(&summary)), FAINT);
+        }
         if let Some((text, color)) = standing(timeline) {
             pill(&mut foot, &text, color);
         }

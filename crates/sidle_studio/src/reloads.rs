@@ -1,14 +1,15 @@
 //! Brings each saved version of the files to the window, which sleeps while nothing moves.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use eframe::egui::Context;
-use sidle::format::Replay;
+use sidle::format::{Replay, StandIns};
 use sidle::{Diagnostics, Watcher};
+
+use crate::Options;
 
 type Reloaded = Result<Replay, Diagnostics>;
 
@@ -19,8 +20,12 @@ pub struct Reloads {
 
 impl Reloads {
     /// With the first version.
-    pub fn watch(file: PathBuf, seed: Option<u64>) -> Result<(Self, Reloaded), Diagnostics> {
-        let (watcher, first) = Watcher::new(move |loader| loader.with_seed(seed).replay(&file))?;
+    pub fn watch(options: &Options) -> Result<(Self, Reloaded), Diagnostics> {
+        let (file, seed) = (options.file.clone(), options.seed);
+        let stand_ins = options.custom.iter().fold(StandIns::default(), StandIns::and);
+        let (watcher, first) = Watcher::new(move |loader| {
+            loader.with_stand_ins(stand_ins.clone()).with_seed(seed).replay(&file)
+        })?;
         let ((sender, versions), window) = (mpsc::channel(), Arc::new(OnceLock::<Context>::new()));
         let sleeper = Arc::downgrade(&window);
         thread::spawn(move || {

@@ -4,6 +4,7 @@
 
 mod avoidance;
 mod boxes;
+mod calls;
 mod flight;
 mod giving_way;
 mod limits;
@@ -26,11 +27,13 @@ use sidle_format::{
     Start, State, StateId, StemId, TagSet, Template, Value,
 };
 
+use self::calls::CallPlan;
 use self::palette::{Occupant, Palette};
 use self::registry::RuntimeRegistry;
 use self::relations::TagRelations;
-use crate::model::{ActorId, Blackboard, Facts, ModeId, TileEdits, note_ordinal};
+use crate::model::{ActorId, Blackboard, Facts, ModeId, Run, TileEdits, note_ordinal};
 
+pub(crate) use self::calls::Occasion;
 pub(crate) use self::flight::FlierKind;
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
@@ -60,6 +63,7 @@ pub(crate) struct Tables {
     /// For each kind of tile that has tags.
     pub tiles: Vec<Option<Occupant>>,
     pub relations: TagRelations,
+    pub calls: CallPlan,
     /// The tags of the host's own entities that this was compiled for.
     pub guests: TagSet,
     /// Whether the level gives any actor its own meaning of `Player`.
@@ -173,6 +177,7 @@ impl Library {
             has_boxes: modes.iter().any(|mode| mode.motor.is_side_on()),
             fixtures: boxes::fixtures(catalog, &modes),
             platforms: boxes::platforms(catalog),
+            calls: CallPlan::of(catalog),
             obstacles,
             fliers,
             quotas,
@@ -297,6 +302,20 @@ impl Library {
             Some((_, template)) => template.route.get(index).map(|at| at.to_vec2()),
             None => blackboard?.route.get(index).copied(),
         }
+    }
+
+    pub(crate) fn route(&self, id: ActorId, blackboard: Option<&Blackboard>) -> Vec<Vec2> {
+        match self.start(id) {
+            Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
+            None => blackboard.map_or_else(Vec::new, |kept| kept.route.to_vec()),
+        }
+    }
+
+    /// The present value of a shared param.
+    pub(crate) fn shared(&self, run: &Run, name: &str) -> Option<Number> {
+        let params = self.catalog().shared();
+        let index = params.iter().position(|param| &*param.name == name)?;
+        Some(*run.shared.get(index).unwrap_or(&params[index].value))
     }
 
     /// How many points an actor's route has, and what it does at the last.

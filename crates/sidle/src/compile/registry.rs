@@ -23,19 +23,19 @@ pub(crate) struct RuntimeRegistry {
     pub base: Level,
     pub additions: Arc<Vec<Addition>>,
     pub vocabulary: Vocabulary,
-    /// For each call of each behaviour, its place in the vocabulary.
-    bound: Vec<Vec<usize>>,
+    /// For each call of each behaviour, its place in the vocabulary. One that has none has a stand-in.
+    bound: Vec<Vec<Option<usize>>>,
     /// The level has changed in a way that the tables don't show yet.
     pub stale: bool,
 }
 
 impl RuntimeRegistry {
     pub fn new(base: Level, vocabulary: Vocabulary) -> Result<Self, Diagnostics> {
-        let bound = vocabulary.bind(base.catalog(), 0)?;
+        let bound = vocabulary.bind(&base, 0)?;
         Ok(Self { base, additions: Arc::default(), vocabulary, bound, stale: false })
     }
 
-    pub fn word(&self, behaviour: BehaviourId, call: CallId) -> usize {
+    pub fn word(&self, behaviour: BehaviourId, call: CallId) -> Option<usize> {
         self.bound[behaviour.index()][call.index()]
     }
 
@@ -47,7 +47,7 @@ impl RuntimeRegistry {
             Addition::Behaviour(name) => {
                 let mut grown = level.clone();
                 grown.catalog_mut().require(name)?;
-                self.bound.extend(self.vocabulary.bind(grown.catalog(), known)?);
+                self.bound.extend(self.vocabulary.bind(&grown, known)?);
                 (*level, self.stale) = (grown, true);
             }
             Addition::Tag(name) => self.stale |= level.catalog_mut().require_tag(name)?.meets(LAST),
@@ -86,6 +86,11 @@ impl Library {
         Ok(self.catalog().tag_named(name).unwrap_or_default())
     }
 
+    /// The same for a tag that some file has, or that [`Self::tag`] has been asked for. It only reads.
+    pub fn tag_named(&self, name: &str) -> Option<TagSet> {
+        self.catalog().tag_named(name)
+    }
+
     /// Whether it is the same version of the same level as another, with at least the same additions.
     pub(crate) fn has_ids_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.registry, &other.registry);
@@ -112,12 +117,17 @@ impl Vocabulary {
     }
 
     /// Finds the word for each call of each behaviour but the first `known`.
-    pub fn bind(&self, catalog: &Catalog, known: usize) -> Result<Vec<Vec<usize>>, Diagnostics> {
-        let mut faults = Vec::new();
+    pub fn bind(
+        &self,
+        level: &Level,
+        known: usize,
+    ) -> Result<Vec<Vec<Option<usize>>>, Diagnostics> {
+        let (catalog, mut faults) = (level.catalog(), Vec::new());
         let mut bind = |call: &format::Call| {
             let word = self.find(call.kind, &call.name);
-            faults.extend(word.is_none().then(|| self.unknown(call)));
-            word.unwrap_or_default()
+            let is_unknown = word.is_none() && level.stand_ins().is_none();
+            faults.extend(is_unknown.then(|| self.unknown(call)));
+            word
         };
         let calls = catalog.behaviours().skip(known).map(|(_, behaviour)| &behaviour.uses.calls);
         let bound = calls.map(|calls| calls.iter().map(&mut bind).collect()).collect();
@@ -125,10 +135,10 @@ impl Vocabulary {
     }
 
     fn unknown(&self, call: &format::Call) -> format::Diagnostic {
-        let kind = format!("{:?}", call.kind).to_lowercase();
+        let kind = call.kind;
         let alike = self.0.iter().filter(|word| word.0 == call.kind);
         (call.place.error(format!("this program has no custom {kind} `{}`", call.name)))
-            .hint(format!("a game registers it with `add_{kind}`, before it loads the file"))
+            .hint(format!("a game registers it with `add_{kind}`, before it loads the file; a replay stands in for the game with `custom: {{}}`"))
             .suggest(&call.name, alike.map(|word| &*word.1))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Variant {
     pub remembers: bool,
     /// Some of its modes give way, so its actors keep journeys.
     pub gives_way: bool,
-    /// For either reason, or because someone else asks about their clocks.
+    /// For any of those reasons, or because someone else asks about their clocks.
     pub has_blackboard: bool,
     /// It starts with its step due, so that it moves on the first tick of a turn and others answer.
     pub leads: bool,
@@ -70,7 +70,7 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
                     private,
                     remembers,
                     gives_way,
-                    has_blackboard: remembers || gives_way || behaviour.observed.clocks,
+                    has_blackboard: remembers || gives_way || private || behaviour.observed.clocks,
                     leads: level.turn_ticks().is_some() && follows_input(behaviour),
                     first_modes: SmallVec::new(),
                 });

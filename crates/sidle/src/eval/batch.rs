@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{Compass, Mobility, Number, Outline, TagSet, Value, Varies, cell_of};
 
-use super::WorldView;
+use super::{WorldRef, WorldView};
 use crate::compile::{Mode, physique};
 use crate::model::{Blackboard, Facts, Physique, Pose, RowMask};
 use crate::world::Actor;
@@ -52,7 +52,7 @@ pub(crate) struct SingleActor<'m> {
 
 /// Up to 64 actors in the same stage of the same state of the same behaviour.
 pub(crate) struct Batch<'q, 'a, 'w, 's> {
-    pub world: &'q WorldView<'a, 'w, 's>,
+    pub world: WorldRef<'q, 'a, 'w, 's>,
     pub rows: Rows<'q>,
     pub members: RowMask,
     /// The first member's. The others' differ from it in nothing but their params.
@@ -85,7 +85,7 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
     ) {
         let (Some(first), actors) = (among.first(), rows.actors) else { return };
         let modes = &self.library.tables.modes[..];
-        let mut batch = self.batch(rows, first);
+        let mut batch = self.shared().batch(rows, first);
         while let Some(first) = among.first() {
             let id = actors[first].mode;
             let mode = &modes[id.index()];
@@ -106,6 +106,14 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
     /// A batch of one, whose row is 0.
     #[inline]
     pub fn single<'q>(&'q self, me: &'q mut SingleActor) -> Batch<'q, 'a, 'w, 's> {
+        self.shared().single(me)
+    }
+}
+
+impl<'q, 'a, 'w, 's> WorldRef<'q, 'a, 'w, 's> {
+    /// The same.
+    #[inline]
+    pub fn single(self, me: &'q mut SingleActor) -> Batch<'q, 'a, 'w, 's> {
         let rows = Rows {
             entities: slice::from_ref(&me.entity),
             actors: slice::from_ref(&me.actor),
@@ -117,7 +125,7 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
     }
 
     #[inline]
-    fn batch<'q>(&'q self, rows: Rows<'q>, row: usize) -> Batch<'q, 'a, 'w, 's> {
+    fn batch(self, rows: Rows<'q>, row: usize) -> Batch<'q, 'a, 'w, 's> {
         Batch {
             world: self,
             mode: self.library.mode(rows.actors[row].mode),
@@ -201,7 +209,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     /// `None` if it is a formula whose target is missing.
     #[inline]
     pub fn try_number(&self, row: usize, value: &Value) -> Option<Number> {
-        let WorldView { library, run, .. } = self.world;
+        let WorldRef { library, run, .. } = self.world;
         match value {
             Value::Number(number) => Some(*number),
             Value::Param(param, range) => {

@@ -152,8 +152,9 @@ impl Batch<'_, '_, '_, '_> {
             }),
             Align { tag, range } => self.flock(tag, range, among, out, |_, _, other| other.facing),
             Cohere { tag, range } => self.flock(tag, range, among, out, |gap, _, _| gap),
-            Custom { name, .. } => set(among, out, |row| {
-                Bearing::pushed(world.words.heading(self.rows.entities[row], name.id))
+            Custom { name, .. } => set(among, out, |row| match self.answer(row, name.id) {
+                super::custom::Answer::Way(way) => Bearing::pushed(way),
+                _ => Bearing::pushed(Vec2::ZERO),
             }),
             Closest(_) | FirstFree(_) => {
                 let mut ways = [Default::default(); RowMask::ROWS];

@@ -168,9 +168,8 @@ impl Batch<'_, '_, '_, '_> {
                 let edges = self.blackboard(row).map_or(&[][..], |blackboard| &blackboard.edges);
                 edges.get(edge.id.index()) == Some(&EdgeState::Rising)
             }),
-            Condition::Custom { name, .. } => {
-                among.such_that(|row| world.words.holds(self.rows.entities[row], name.id))
-            }
+            Condition::Custom { name, .. } => among
+                .such_that(|row| matches!(self.answer(row, name.id), super::custom::Answer::Holds)),
         }
     }
 

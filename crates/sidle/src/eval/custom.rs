@@ -1,21 +1,21 @@
-//! Headings, conditions and actions that a host adds.
+//! The words that a host adds.
 //!
-//! Invariant: headings and conditions only read, so they can all be asked before a phase starts.
+//! Invariant: all but actions only read, so they can be asked before a phase starts.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::BoxedSystem;
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 use sidle_format::{BehaviourId, CallId};
 use smallvec::SmallVec;
 
+use super::Batch;
 use crate::compile::registry::Vocabulary;
 use crate::model::{ActorId, Pose};
 
-/// What a custom heading, condition or action is given.
+/// What the system behind a custom word is given.
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// The actor whose file has the `Custom`.
+    /// The actor whose file has the word.
     pub actor: Entity,
     /// Where that actor is.
     pub pose: Pose,
@@ -34,10 +34,46 @@ impl Call {
     }
 }
 
+/// What a custom target comes to. An `Entity` and a `Vec2` both turn into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CustomTarget {
+    /// An actor, or any other entity with a [`Pose`].
+    Entity(Entity),
+    /// A mere place.
+    Place(Vec2),
+}
+
+impl From<Entity> for CustomTarget {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(entity)
+    }
+}
+
+impl From<Vec2> for CustomTarget {
+    fn from(place: Vec2) -> Self {
+        Self::Place(place)
+    }
+}
+
+type Reading<T> = Box<dyn ReadOnlySystem<In = In<Call>, Out = T>>;
+
 pub(crate) enum CustomWord {
-    Heading(Box<dyn ReadOnlySystem<In = In<Call>, Out = Vec2>>),
-    Condition(Box<dyn ReadOnlySystem<In = In<Call>, Out = bool>>),
+    Heading(Reading<Vec2>),
+    Condition(Reading<bool>),
+    Target(Reading<Option<CustomTarget>>),
+    Number(Reading<f32>),
     Action(BoxedSystem<In<Call>>),
+}
+
+/// What a word gave. All its numbers are finite.
+#[derive(Clone, Copy)]
+pub(crate) enum Answer {
+    /// It doesn't hold, has no direction, or is missing.
+    Nothing,
+    Holds,
+    Way(Vec2),
+    Target(CustomTarget),
+    Number(f32),
 }
 
 /// A custom action that a rule has called for.
@@ -54,21 +90,36 @@ pub(crate) struct QueuedAction {
 pub(crate) struct CustomWords {
     pub vocabulary: Vocabulary,
     pub systems: Vec<CustomWord>,
-    /// What headings and conditions gave, for the phase at hand. A condition that holds has an entry.
-    pub answers: FxHashMap<(Entity, CallId), Vec2>,
+    pub answers: Answers,
     pub deeds: Vec<QueuedAction>,
 }
 
-impl CustomWords {
-    pub fn is_empty(&self) -> bool {
-        self.systems.is_empty()
-    }
+/// The latest answers, in a row for each actor id.
+#[derive(Default)]
+pub(crate) struct Answers {
+    /// Each with the entity that it was for, since ids are used again.
+    slots: Vec<(Entity, Answer)>,
+    pub width: usize,
+}
 
-    pub fn holds(&self, actor: Entity, call: CallId) -> bool {
-        self.answers.contains_key(&(actor, call))
+impl Answers {
+    #[inline]
+    pub fn set(&mut self, id: ActorId, entity: Entity, call: CallId, answer: Answer) {
+        let slot = id.index() * self.width + call.index();
+        if self.slots.len() <= slot {
+            self.slots.resize(slot + 1, (Entity::PLACEHOLDER, Answer::Nothing));
+        }
+        self.slots[slot] = (entity, answer);
     }
+}
 
-    pub fn heading(&self, actor: Entity, call: CallId) -> Vec2 {
-        self.answers.get(&(actor, call)).copied().unwrap_or_default()
+impl Batch<'_, '_, '_, '_> {
+    #[inline]
+    pub(super) fn answer(&self, row: usize, call: CallId) -> Answer {
+        let Answers { slots, width } = &self.world.words.answers;
+        match slots.get(self.rows.actors[row].id.index() * width + call.index()) {
+            Some(&(entity, answer)) if entity == self.rows.entities[row] => answer,
+            _ => Answer::Nothing,
+        }
     }
 }

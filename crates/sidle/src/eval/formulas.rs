@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2};
 use sidle_format::{Formula, HeldDraw, Measure, Number, Span, Stream, Target, Value, Variable};
 
 use super::Batch;
+use super::custom::Answer;
 use super::targets::Found;
 use crate::model::{Elapsed, RowMask};
 
@@ -120,6 +121,17 @@ impl Batch<'_, '_, '_, '_> {
                     };
                     value.map_or(0.0, Number::to_f64)
                 });
+            }
+            Variable::Custom(name, _) => {
+                let mut missing = RowMask::NONE;
+                fill(rows, column, |row| match self.answer(row, name.id) {
+                    Answer::Number(number) => decimal(number),
+                    _ => {
+                        missing |= RowMask::only(row);
+                        0.0
+                    }
+                });
+                return missing;
             }
             Variable::Count(tag) => column.fill(world.roster.count(tag.id).into()),
             Variable::Touches(tag) => fill(rows, column, |row| {

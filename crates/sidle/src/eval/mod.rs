@@ -13,6 +13,7 @@ mod formulas;
 pub(crate) mod host_space;
 pub(crate) mod input_usage;
 mod journeys;
+pub(crate) mod outlook;
 mod places;
 mod readings;
 mod sight;
@@ -25,13 +26,13 @@ use std::sync::{Mutex, PoisonError};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use sidle_format::{BehaviourId, StateId, TagSet};
+use sidle_format::TagSet;
 
 use self::custom::CustomWords;
 use self::host_space::HostSpace;
 use self::input_usage::InputUsage;
 use crate::compile::Library;
-use crate::model::{Pose, Run, Touches};
+use crate::model::{Inbox, Occurrence, Pose, Reports, Run, Touches};
 use crate::world::Space;
 use crate::world::caches::Caches;
 use crate::world::profiles::Profiles;
@@ -50,18 +51,13 @@ pub(crate) struct Extensions {
     pub space: Option<Box<dyn HostSpace>>,
     /// The tags whose touches the host wants, whatever rules ask.
     pub felt: TagSet,
-    /// The `goto`s of this tick, if the host wants them.
-    pub transitions: Option<Vec<Transition>>,
+    /// The messages that the host wants.
+    pub listened: Reports,
+    /// The `goto`s and the `Emit`s that are yet to be announced.
+    pub occurrences: Vec<Occurrence>,
+    pub inbox: Inbox,
     /// What the latest tick asked of the player, if a tool wants that.
     pub usage: Option<InputUsage>,
-}
-
-/// A `goto` that an actor has followed.
-pub(crate) struct Transition {
-    pub actor: Entity,
-    pub behaviour: BehaviourId,
-    pub from: StateId,
-    pub to: StateId,
 }
 
 #[derive(SystemParam)]
@@ -84,7 +80,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, queries } = self;
         let Caches { roster, space, touches, profiles, tile_edits, .. } = &mut **caches;
-        let Extensions { words, transitions, space: scenery, usage, .. } = &mut **extensions;
+        let Extensions { words, occurrences, space: scenery, usage, .. } = &mut **extensions;
         let (scenery, usage) = (scenery.as_deref(), usage.as_mut().map(Mutex::new));
         WorldView {
             library,
@@ -98,7 +94,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
             spawn_index: 0,
             tile_edits,
             words,
-            transitions,
+            occurrences,
             scenery,
             usage,
             queries,
@@ -121,7 +117,7 @@ impl Uncounted {
     pub const IN_DECIDE: Self = Self { run: 0, clocks: 1 };
 }
 
-/// The world, as actors read it. Batches share it, and an action has it to itself.
+/// The world, as a phase has it. An action may change it.
 pub(crate) struct WorldView<'a, 'w, 's> {
     pub library: &'a Library,
     pub run: &'a mut Run,
@@ -136,13 +132,13 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub spawn_index: u32,
     pub tile_edits: &'a mut Vec<TileEdit>,
     pub words: &'a mut CustomWords,
-    pub transitions: &'a mut Option<Vec<Transition>>,
+    pub occurrences: &'a mut Vec<Occurrence>,
     pub scenery: Option<&'a dyn HostSpace>,
     usage: Option<Mutex<&'a mut InputUsage>>,
-    pub queries: &'a mut SpatialQueries<'w, 's>,
+    pub queries: &'a SpatialQueries<'w, 's>,
 }
 
-impl WorldView<'_, '_, '_> {
+impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
     /// Must come before any reading, once things have moved.
     #[inline]
     pub fn expire_indexes(&mut self) {
@@ -169,7 +165,78 @@ impl WorldView<'_, '_, '_> {
     /// Notes something that the tick asks of the player, if anyone wants to know.
     #[inline]
     pub fn note_input(&self, note: impl FnOnce(&mut InputUsage)) {
-        if let Some(usage) = &self.usage {
+        self.shared().note_input(note);
+    }
+
+    #[inline(always)]
+    pub fn shared(&self) -> WorldRef<'_, 'a, 'w, 's> {
+        WorldRef {
+            library: self.library,
+            run: self.run,
+            roster: self.roster,
+            space: self.space,
+            touches: self.touches,
+            profiles: self.profiles,
+            uncounted: self.uncounted,
+            is_attaching: self.is_attaching,
+            spawn_index: self.spawn_index,
+            words: self.words,
+            scenery: self.scenery,
+            usage: self.usage.as_ref(),
+            queries: self.queries,
+        }
+    }
+}
+
+/// The same, as actors read it. Batches share it, and a host's system can have one too.
+#[derive(Clone, Copy)]
+pub(crate) struct WorldRef<'q, 'a, 'w, 's> {
+    pub library: &'a Library,
+    pub run: &'q Run,
+    pub roster: &'q Roster,
+    pub space: &'q Space,
+    pub touches: &'q Touches,
+    pub profiles: &'q Profiles,
+    pub uncounted: Uncounted,
+    pub is_attaching: bool,
+    pub spawn_index: u32,
+    pub words: &'q CustomWords,
+    pub scenery: Option<&'a dyn HostSpace>,
+    usage: Option<&'q Mutex<&'a mut InputUsage>>,
+    pub queries: &'q SpatialQueries<'w, 's>,
+}
+
+impl<'a, 'w, 's> WorldRef<'a, 'a, 'w, 's> {
+    pub fn between_ticks(
+        library: &'a Library,
+        run: &'a Run,
+        Caches { roster, space, touches, profiles, .. }: &'a Caches,
+        extensions: &'a Extensions,
+        queries: &'a SpatialQueries<'w, 's>,
+    ) -> Self {
+        Self {
+            library,
+            run,
+            roster,
+            space,
+            touches,
+            profiles,
+            uncounted: Uncounted::default(),
+            // The host may have moved something since an index was built.
+            is_attaching: true,
+            spawn_index: 0,
+            words: &extensions.words,
+            scenery: extensions.space.as_deref(),
+            usage: None,
+            queries,
+        }
+    }
+}
+
+impl WorldRef<'_, '_, '_, '_> {
+    #[inline]
+    pub fn note_input(&self, note: impl FnOnce(&mut InputUsage)) {
+        if let Some(usage) = self.usage {
             note(&mut usage.lock().unwrap_or_else(PoisonError::into_inner));
         }
     }

@@ -4,8 +4,9 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::{Heading, Node, Number, SignalId, TagSet, Target, cell_of};
 
+use super::custom::{Answer, CustomTarget};
 use super::places::Ring;
-use super::{Batch, WorldView};
+use super::{Batch, WorldRef};
 use crate::model::{ActorCopy, ActorId, Emission, Location, Pose, RowMask};
 use crate::world::neighbours::{NeighbourGroup, SpatialIndex};
 use crate::world::queries::Neighbour;
@@ -108,7 +109,12 @@ impl<'a> Batch<'_, 'a, '_, '_> {
             !may_be_us && self.tagged(tag).is_none_or(|tagged| tagged.len() <= 1)
         };
         match target {
-            Target::Player => !self.world.library.tables.other_players && is_alone(TagSet::PLAYER),
+            Target::Player => {
+                // The rows are of one table, so all have a `Focus` or none has.
+                !self.world.library.tables.other_players
+                    && self.members.first().is_none_or(|row| self.focus(row).is_none())
+                    && is_alone(TagSet::PLAYER)
+            }
             Target::Nearest(tag) => is_alone(tag.id),
             Target::Sender(signal) => {
                 let signals = &self.world.run.signals;
@@ -120,15 +126,33 @@ impl<'a> Batch<'_, 'a, '_, '_> {
             Target::Ahead { of, by } => self.agree_on(by) && self.is_common(of),
             Target::Mirror { of, through } => self.is_common(of) && self.is_common(through),
             Target::Me | Target::Home | Target::Waypoint | Target::Remembered => false,
-            Target::Offset { .. } | Target::Spot { .. } => false,
+            Target::Offset { .. } | Target::Spot { .. } | Target::Custom { .. } => false,
         }
+    }
+
+    #[inline]
+    fn focus(&self, row: usize) -> Option<Entity> {
+        let focus = Some(&self.world.queries.focus).filter(|focus| !focus.is_empty())?;
+        focus.get(self.rows.entities[row]).ok().map(|focus| focus.0)
+    }
+
+    #[inline]
+    fn focused(&self, row: usize) -> Option<Found> {
+        self.entity(self.focus(row)?)
+    }
+
+    /// Whatever a host has named, if it has a pose.
+    fn entity(&self, entity: Entity) -> Option<Found> {
+        let queries = self.world.queries;
+        let id = queries.actor(entity).map_or(ActorId::GUEST, |(actor, ..)| actor.id);
+        queries.neighbour(entity, id).as_ref().map(Found::from)
     }
 
     /// Reads the target that the level gives an actor for `Player`, if it gives one.
     #[inline]
     fn given_player<T>(&self, row: usize, read: impl FnOnce(&Target) -> T) -> Option<T> {
         let library = self.world.library;
-        if !library.tables.other_players || self.in_player.get() {
+        if !library.tables.other_players || self.in_player.get() || self.focused(row).is_some() {
             return None;
         }
         let given = library.start(self.rows.actors[row].id)?.1.player.as_deref()?;
@@ -148,7 +172,14 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         let float = |value| self.try_number(row, value).map(Number::to_f32);
         match target {
             Target::Player => (self.given_player(row, |given| self.resolve(row, given)))
-                .unwrap_or_else(|| self.nearest(row, TagSet::PLAYER)),
+                .unwrap_or_else(|| self.focused(row).or_else(|| self.nearest(row, TagSet::PLAYER))),
+            Target::Custom { name, .. } => match self.answer(row, name.id) {
+                Answer::Target(CustomTarget::Entity(entity)) => self.entity(entity),
+                Answer::Target(CustomTarget::Place(at)) => {
+                    Some(Found::place(at.clamp(Vec2::splat(-1e9), Vec2::splat(1e9))))
+                }
+                _ => None,
+            },
             Target::Me => {
                 let &Pose { at, facing, .. } = self.pose(row);
                 Some(Found {
@@ -266,7 +297,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     }
 
     fn nearest_sender(&self, row: usize, signal: SignalId) -> Option<Neighbour> {
-        let WorldView { space, run, .. } = self.world;
+        let WorldRef { space, run, .. } = self.world;
         let here = self.pose(row).at;
         let emitters = space.neighbours.of(NeighbourGroup::Senders(signal), |found| {
             found.extend(run.signals.heard(signal, None).iter().map(|sent| self.sender(sent)));

@@ -10,14 +10,15 @@ use sidle_format::{
     Behaviour, BehaviourId, Diagnostic, Diagnostics, Ends, Level, Number, cell_of, limits,
 };
 
-use super::Host;
+use super::view::ActorView;
+use super::{Host, lineage};
 use crate::compile::Library;
 use crate::compile::registry::Addition;
 use crate::eval::{WorldAccess, WorldView};
-use crate::model::{Pose, Run};
+use crate::model::{Frozen, Pose, Run};
 use crate::motors::host::poses;
 use crate::persist::draft;
-use crate::phases::react;
+use crate::phases::{pause, react};
 use crate::support::system_state::with_state;
 use crate::world::Actor;
 use crate::world::record::{Blueprint, Record};
@@ -25,7 +26,8 @@ use crate::world::record::{Blueprint, Record};
 /// An actor to spawn, from [`Library::actor`], alone or in a bundle with components of your own.
 ///
 /// The entity has a [`Pose`] at once, and becomes an [`Actor`] before the next Decide. If a tile
-/// that blocks it is there, it takes the nearest free cell. Clone it to spawn many.
+/// that blocks it is there, it takes the nearest free cell. A place outside the map is the run's
+/// [fault](Run::fault). Clone it to spawn many.
 #[derive(Component, Clone)]
 #[component(on_add = note_missing_pose, on_insert = queue_up)]
 #[require(Pose = NO_POSE)]
@@ -44,7 +46,7 @@ const NO_POSE: Pose = Pose { height: f32::NEG_INFINITY, ..Pose::at(0.0, 0.0) };
 
 /// It goes by names, since it may be spawned into a later level than it was asked of.
 #[derive(Clone, Default)]
-struct SpawnRequest {
+pub(super) struct SpawnRequest {
     behaviour: Box<str>,
     at: Option<Vec2>,
     facing: Option<Vec2>,
@@ -54,6 +56,14 @@ struct SpawnRequest {
     params: Vec<(Box<str>, Number)>,
     route: Box<[Vec2]>,
     ends: Ends,
+    /// Only for an actor that comes from an earlier level.
+    sequel: Option<Sequel>,
+}
+
+#[derive(Clone, Copy)]
+struct Sequel {
+    waypoint: u32,
+    segments: usize,
 }
 
 impl Library {
@@ -180,6 +190,27 @@ impl NewActor {
 }
 
 impl SpawnRequest {
+    /// For an actor to go on as it is, in another level.
+    pub(super) fn sequel_to(actor: ActorView) -> Self {
+        let (behaviour, (route, ends, waypoint)) = (actor.behaviour(), actor.route());
+        let changed =
+            actor.params().zip(&behaviour.params).filter(|((_, now), spec)| *now != spec.value);
+        Self {
+            behaviour: behaviour.name.clone(),
+            name: Some(actor.name().to_string().into()),
+            state: Some(actor.state().name.clone()),
+            params: changed.map(|((name, value), _)| (name.into(), value)).collect(),
+            route: route.into(),
+            ends,
+            sequel: Some(Sequel { waypoint, segments: actor.tail().count() }),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn additions(&self) -> [Addition; 2] {
+        [Addition::Behaviour(self.behaviour.clone()), Addition::Name(self.stem().into())]
+    }
+
     fn stem(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.behaviour)
     }
@@ -201,6 +232,11 @@ impl SpawnRequest {
         });
         let (first, last) = map.corners();
         let at = pose.at.clamp(first.as_vec2() - 0.5, last.as_vec2() + 0.5);
+        if at != pose.at && self.sequel.is_none() {
+            let message = format!("`{}` was spawned at {}, outside the map", self.stem(), pose.at);
+            let error = library.level.place().error(message);
+            return Err(error.hint(format!("its cells go from {first} to {last}")));
+        }
         let pose = Pose {
             at,
             height: if map.is_open() {
@@ -226,6 +262,10 @@ impl SpawnRequest {
             tick: world.run.tick,
         };
         let mut record = Record::new(library, seed);
+        if let Some(Sequel { waypoint, segments }) = self.sequel {
+            record.blackboard.iter_mut().for_each(|kept| kept.waypoint = waypoint);
+            record.tail.iter_mut().for_each(|tail| tail.resize(segments, record.pose.into()));
+        }
         let segments = record.tail.as_ref().map_or(0, |tail| tail.segments.len());
         if world.roster.population + segments >= limits::POPULATION {
             return Err(behaviour.place.error(format!("a spawn made {}", limits::too_many())));
@@ -266,6 +306,10 @@ fn queue_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
 pub(crate) fn adopt(world: &mut World) {
     let arrivals = std::mem::take(&mut world.resource_mut::<Host>().arrivals);
     let waiting: Vec<_> = arrivals.into_iter().filter_map(|entity| take(world, entity)).collect();
+    admit_all(world, waiting);
+}
+
+pub(super) fn admit_all(world: &mut World, waiting: Vec<(Entity, Pose, SpawnRequest)>) {
     draft::recompile(world);
     if waiting.is_empty() {
         return;
@@ -275,22 +319,24 @@ pub(crate) fn adopt(world: &mut World) {
         let mut world = access.open();
         world.expire_indexes();
         let admit = |(entity, pose, new): (Entity, Pose, SpawnRequest)| {
+            let is_new = new.sequel.is_none();
             let record = new
                 .admit(pose, &mut world)
                 .map_err(|fault| world.run.note_fault(Some(fault)))
                 .ok()?;
             // At once, so that its name is taken for those that follow.
             world.roster.seat(record.id, entity, record.spawned_as());
-            Some((entity, record))
+            Some((entity, record, is_new))
         };
         waiting.into_iter().filter_map(admit).collect()
     });
     let (library, shared) =
         (world.resource::<Library>().clone(), world.resource::<Run>().shared.clone());
     let mut entering = Vec::new();
-    for (entity, record) in records {
+    for (entity, record, is_new) in records {
         let mode = library.mode(record.mode(&library));
-        if !(library.state(mode).enter.is_empty() && library.stage(mode).enter.is_empty()) {
+        let acts = !(library.state(mode).enter.is_empty() && library.stage(mode).enter.is_empty());
+        if is_new && (acts || library.behaviour(mode).starts_by_formula()) {
             entering.push(record.id);
         }
         record.write(world, Some(entity), &library, &shared);
@@ -299,18 +345,21 @@ pub(crate) fn adopt(world: &mut World) {
         poses::sync_teleports(world);
         react::enter_first_states(world, entering.into_iter());
     }
+    lineage::update(world);
 }
 
 /// Takes the request off the entity, and sees that the library has what it needs.
 fn take(world: &mut World, entity: Entity) -> Option<(Entity, Pose, SpawnRequest)> {
+    if world.get::<Frozen>(entity).is_some() {
+        pause::resume(world, entity);
+    }
     let mut waiting = world.get_entity_mut(entity).ok()?;
     // Its copy of the level goes here, so that a new name needn't copy the catalog.
     let (new, pose) = (waiting.take::<NewActor>()?.request, *waiting.get::<Pose>()?);
     // An actor that is given another behaviour starts again.
     waiting.remove::<Actor>();
     let mut library = world.resource_mut::<Library>();
-    let added = (library.add(Addition::Behaviour(new.behaviour.clone())))
-        .and_then(|()| library.add(Addition::Name(new.stem().into())));
+    let added = new.additions().into_iter().try_for_each(|addition| library.add(addition));
     let note =
         |faults: Diagnostics| world.resource_mut::<Run>().note_fault(faults.into_iter().next());
     added.map_err(note).ok().map(|()| (entity, pose, new))

@@ -3,7 +3,6 @@
 use bevy_ecs::prelude::*;
 use sidle_format::CallKind;
 
-use super::Host;
 use crate::compile::Library;
 use crate::eval::Extensions;
 use crate::eval::custom::CustomWord;
@@ -13,9 +12,10 @@ pub(super) fn register(world: &mut World, name: &str, mut word: CustomWord) {
     let (kind, _) = match &mut word {
         CustomWord::Heading(system) => (CallKind::Heading, system.initialize(world)),
         CustomWord::Condition(system) => (CallKind::Condition, system.initialize(world)),
+        CustomWord::Target(system) => (CallKind::Target, system.initialize(world)),
+        CustomWord::Number(system) => (CallKind::Number, system.initialize(world)),
         CustomWord::Action(system) => (CallKind::Action, system.initialize(world)),
     };
-    world.get_resource_or_init::<Host>().has_words = true;
     let words = &mut world.get_resource_or_init::<Extensions>().into_inner().words;
     match words.vocabulary.find(kind, name).and_then(|index| words.systems.get_mut(index)) {
         Some(earlier) => *earlier = word,

@@ -5,15 +5,19 @@ use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::ScheduleSystem;
 
 use super::guests::{Guests, count_guests};
-use super::{Host, arrivals, messages};
-use crate::compile::Library;
-use crate::eval::Uncounted;
+use super::{Host, arrivals, lineage, messages};
+use crate::compile::{Library, Occasion};
+use crate::eval::Extensions;
 use crate::model::Run;
+use crate::motors::host::attach::HostedAttacher;
 use crate::motors::host::poses::PoseWatcher;
+use crate::phases::custom::Requests;
 use crate::phases::decide::Decide;
 use crate::phases::observe::Observe;
+use crate::phases::pause::{self, Pauses};
 use crate::phases::react::React;
-use crate::phases::{Runner, custom, movement};
+use crate::phases::{Runner, movement};
+use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
 use crate::world::roster;
 
@@ -30,14 +34,29 @@ pub enum Phase {
     React,
 }
 
-/// One tick, to add to a schedule of your own. It does nothing until a level is running.
+/// One tick, to add to a schedule of your own. It does nothing until a level is running,
+/// or while a turn-based one [waits](Run::is_waiting) for an input.
 pub fn systems() -> ScheduleConfigs<ScheduleSystem> {
     let [decide, motors, observe, react] = Phase::ALL.map(Phase::configs);
-    (decide, motors, observe, react).chain().run_if(is_running)
+    (decide, motors, observe, react).chain().run_if(is_due)
 }
 
-fn is_running(library: Option<Res<Library>>, run: Option<Res<Run>>) -> bool {
-    library.is_some() && run.is_some()
+fn is_due(library: Option<Res<Library>>, run: Option<Res<Run>>) -> bool {
+    library.is_some() && run.is_some_and(|run| !run.is_waiting())
+}
+
+/// Decide may end a turn, so the phases after it can't ask the run whether it waits.
+fn note_waiting(world: &mut World) {
+    let is_waiting = world.get_resource::<Run>().is_none_or(Run::is_waiting);
+    world.get_resource_mut::<Host>().into_iter().for_each(|mut host| host.is_waiting = is_waiting);
+}
+
+fn has_begun(
+    library: Option<Res<Library>>,
+    run: Option<Res<Run>>,
+    host: Option<Res<Host>>,
+) -> bool {
+    library.is_some() && run.is_some() && host.is_some_and(|host| !host.is_waiting)
 }
 
 impl Phase {
@@ -47,7 +66,10 @@ impl Phase {
     /// This phase alone, for a game that runs schedules of its own in between. Run each once a
     /// tick, in order. `Move` may be left out if every actor has a [`HostMotor`](crate::HostMotor).
     pub fn systems(self) -> ScheduleConfigs<ScheduleSystem> {
-        self.configs().run_if(is_running)
+        match self {
+            Self::Decide => (note_waiting.in_set(self), self.configs().run_if(has_begun)).chain(),
+            Self::Move | Self::Observe | Self::React => self.configs().run_if(has_begun),
+        }
     }
 
     fn configs(self) -> ScheduleConfigs<ScheduleSystem> {
@@ -56,6 +78,12 @@ impl Phase {
             Self::Move => movement::systems(),
             Self::Observe => run::<HostedObserve>.into_configs(),
             Self::React => run::<HostedReact>.into_configs(),
+        };
+        #[cfg(feature = "reflect")]
+        let systems = match self {
+            Self::Decide => (super::inspection::take_edits, systems).chain(),
+            Self::React => (systems, super::inspection::show).chain(),
+            Self::Move | Self::Observe => systems,
         };
         systems.in_set(self)
     }
@@ -70,6 +98,9 @@ fn run<R: Runner>(world: &mut World, mut runner: Local<R>) {
 pub(super) struct HostedDecide {
     pose_watcher: PoseWatcher,
     guests: Guests,
+    commands: React,
+    pauses: Pauses,
+    requests: Requests,
     decide: Decide,
 }
 
@@ -85,13 +116,34 @@ impl Runner for HostedDecide {
         self.pose_watcher.obey(world, synced, false);
         let has_guests = (had_guests || self.guests.iter(world).next().is_some())
             && count_guests(world, &mut self.guests);
-        let host = world.resource::<Host>();
-        if has_guests || host.takes_part() || !host.arrivals.is_empty() {
+        let Host { sweepers, arrivals, .. } = world.resource();
+        if has_guests
+            || !(sweepers.is_empty() && arrivals.is_empty())
+            || world.resource::<Library>().registry.stale
+        {
             messages::sweep(world);
             arrivals::adopt(world);
-            custom::answer(world, Uncounted::BEFORE_DECIDE);
         }
+        if !world.resource::<Extensions>().inbox.is_empty() {
+            self.commands.obey(world);
+        }
+        messages::feel_for_observers(world);
+        let any_paused = self.pauses.update(world);
+        if any_paused {
+            // For those who steer round them.
+            self.pauses.find_near(world);
+        }
+        self.requests.answer(world, Occasion::Decide);
         self.decide.run(world);
+        if world.resource::<Library>().tables.attaches {
+            with_state::<HostedAttacher, _>(world, |world, attacher| {
+                attacher.get_mut(world).map(HostedAttacher::run).ok()
+            });
+        }
+        if any_paused {
+            self.pauses.find_near(world);
+            pause::note(world);
+        }
     }
 }
 
@@ -108,15 +160,16 @@ impl Runner for HostedObserve {
 
 /// React, between the host's own conditions and its messages.
 #[derive(FromWorld)]
-pub(super) struct HostedReact(React);
+pub(super) struct HostedReact {
+    requests: Requests,
+    react: React,
+}
 
 impl Runner for HostedReact {
     fn run(&mut self, world: &mut World) {
-        if !world.resource::<Host>().takes_part() {
-            return self.0.run(world);
-        }
-        custom::answer(world, Uncounted::IN_DECIDE);
-        self.0.run(world);
+        self.requests.answer(world, Occasion::React);
+        self.react.run(world);
+        lineage::update(world);
         messages::after_react(world);
     }
 }

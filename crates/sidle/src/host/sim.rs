@@ -5,13 +5,14 @@ use std::path::Path;
 use bevy_ecs::prelude::*;
 use sidle_format::{Diagnostics, Input, Level, Loader, Number, Outcome};
 
-use super::messages::Report;
+use super::Host;
 use super::schedule::{HostedDecide, HostedObserve, HostedReact};
 use super::view::ActorView;
 use super::world::SidleWorld;
+use super::world::sealed::HasWorld;
 use crate::compile::Library;
 use crate::host::{arrivals, messages};
-use crate::model::{Journal, Pose, Run};
+use crate::model::{Journal, Pose, Report, Run};
 use crate::motors::host::poses;
 use crate::persist::digest::StateHash;
 use crate::persist::snapshot::{RestoreError, Snapshot};
@@ -19,7 +20,7 @@ use crate::persist::{digest, snapshot, state};
 use crate::phases::Runner;
 use crate::phases::movement::Move;
 
-/// Owns a [`World`], and runs one level in it.
+/// Owns a [`World`], and runs one level in it. It has every call of [`SidleWorld`] too, under the same name.
 pub struct Sim {
     world: World,
     phases: Box<Phases>,
@@ -32,6 +33,22 @@ struct Phases {
     motors: Move,
     observe: HostedObserve,
     react: HostedReact,
+}
+
+impl HasWorld for Sim {
+    type Saved = Snapshot;
+
+    fn save_all(&mut self) -> Snapshot {
+        Sim::save(self)
+    }
+
+    fn as_world(&self) -> &World {
+        &self.world
+    }
+
+    fn as_world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
 }
 
 impl Sim {
@@ -48,6 +65,7 @@ impl Sim {
     /// Starts a level, once `prepare` has registered what it needs through [`SidleWorld`].
     pub fn with(level: Level, prepare: impl FnOnce(&mut World)) -> Result<Self, Diagnostics> {
         let mut world = World::new();
+        world.insert_resource(Host { is_sim: true, ..Host::default() });
         prepare(&mut world);
         world.start_level(level)?;
         let sim = Self { phases: Box::new(Phases::from_world(&mut world)), world };
@@ -58,7 +76,8 @@ impl Sim {
     ///
     /// # Errors
     /// When the run has a [fault](Run::fault), as when `Spawn` has gone over the limit on actors or a
-    /// custom word's system couldn't run. It then stays stopped, until a restore or a reload.
+    /// custom word's system couldn't run. It then stays stopped, until a restore, a reload or
+    /// [`Run::take_fault`].
     pub fn tick(&mut self) -> Result<Outcome, Diagnostics> {
         self.tick_with(|_| {})
     }
@@ -126,7 +145,7 @@ impl Sim {
     /// to chase, see and touch.
     ///
     /// # Errors
-    /// When an actor's place isn't finite, or it is over the limit on actors. The run goes on without it.
+    /// When an actor's place is outside the map, or it is over the limit on actors. The run goes on without it.
     pub fn spawn(&mut self, bundle: impl Bundle) -> Result<Entity, Diagnostics> {
         let earlier = self.world.resource_mut::<Run>().fault.take();
         let entity = self.world.spawn(bundle).id();
@@ -150,8 +169,7 @@ impl Sim {
 
     /// The latest tick's messages of a kind that [`SidleWorld::listen`] has asked for.
     pub fn messages<M: Report>(&self) -> impl Iterator<Item = &M> {
-        let queue = self.world.get_resource::<Messages<M>>();
-        queue.into_iter().flat_map(Messages::iter_current_update_messages)
+        self.world.messages()
     }
 
     /// The actor that an entity is, if it is one.
@@ -190,8 +208,14 @@ impl Sim {
     }
 
     /// One number for the whole state.
-    pub fn hash(&self) -> StateHash {
+    pub fn state_hash(&self) -> StateHash {
         digest::hash(&self.world)
+    }
+
+    /// The name that [`Self::state_hash`] had in 0.1.
+    #[doc(hidden)]
+    pub fn hash(&self) -> StateHash {
+        self.state_hash()
     }
 
     /// The whole state, to come back to.
@@ -205,7 +229,8 @@ impl Sim {
         self.world.restore(snapshot)
     }
 
-    /// Carries on under a new version of the level. An error changes nothing.
+    /// The name that [`SidleWorld::reload_level`] had here in 0.1.
+    #[doc(hidden)]
     pub fn reload(&mut self, level: Level) -> Result<(), Diagnostics> {
         self.world.reload_level(level)
     }
@@ -224,6 +249,19 @@ impl Sim {
     /// Has the journal follow this actor from now on, or nobody.
     pub fn follow(&mut self, actor: Option<Entity>) {
         self.world.resource_mut::<Journal>().follow(actor);
+    }
+
+    /// Bevy's `Commands`, which take effect before the next tick.
+    pub fn commands(&mut self) -> Commands<'_, '_> {
+        self.world.commands()
+    }
+
+    /// As [`World::entity_mut`]: to insert a [`Focus`](crate::Focus), or to observe.
+    ///
+    /// # Panics
+    /// As that does, if the entity has gone.
+    pub fn entity_mut(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.world.entity_mut(entity)
     }
 
     /// The world, to query.

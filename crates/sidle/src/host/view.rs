@@ -4,40 +4,56 @@ use std::fmt::Display;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{ActorName, Behaviour, MapObject, Number, State, TagSet, Template, cell_of};
-
-use crate::compile::{Library, step_rate};
-use crate::model::{
-    Blackboard, Body, BoxShape, Clock, Facts, Pose, PreviousPose, Rate, Run, Segment, Stride, Tail,
+use sidle_format::{
+    ActorName, Behaviour, Condition, Ends, MapObject, Number, State, TagSet, Template, cell_of,
 };
-use crate::world::Actor;
-use crate::world::caches::Caches;
 
-/// A read-only look at one actor.
+use super::source::{Row, Source};
+use crate::compile::{Library, step_rate};
+use crate::eval::outlook::Outlook;
+use crate::eval::{Batch, SingleActor};
+use crate::model::{Body, BoxShape, Clock, Facts, Pose, Rate, Segment, Tail};
+use crate::world::Actor;
+
+/// A read-only look at one actor, from [`Actors`](crate::Actors) in a system or from a whole world.
 #[derive(Clone, Copy)]
 pub struct ActorView<'w> {
-    world: &'w World,
+    source: &'w (dyn Source + Sync),
     library: &'w Library,
-    entity: EntityRef<'w>,
+    entity: Entity,
+    row: Row<'w>,
     actor: Actor,
 }
 
 impl<'w> ActorView<'w> {
     /// The entity as an actor, if it is one.
     pub fn of(world: &'w World, entity: Entity) -> Option<Self> {
-        Self::in_library(world, world.get_resource()?, entity)
+        Self::from_source(world, entity)
     }
 
-    fn in_library(world: &'w World, library: &'w Library, entity: Entity) -> Option<Self> {
-        let entity = world.get_entity(entity).ok()?;
-        Some(Self { world, library, entity, actor: *entity.get()? })
+    pub(super) fn from_source(source: &'w (dyn Source + Sync), entity: Entity) -> Option<Self> {
+        Self::in_library(source, source.library()?, entity)
+    }
+
+    #[inline]
+    fn in_library(
+        source: &'w (dyn Source + Sync),
+        library: &'w Library,
+        entity: Entity,
+    ) -> Option<Self> {
+        let row = source.row(entity)?;
+        Some(Self { source, library, entity, row, actor: *row.actor()? })
     }
 
     /// Every actor of a world, in actor order.
     pub fn all(world: &'w World) -> impl Iterator<Item = Self> {
-        let running = world.get_resource::<Library>().zip(world.get_resource::<Caches>());
-        running.into_iter().flat_map(move |(library, Caches { roster, .. })| {
-            roster.entities().filter_map(move |entity| Self::in_library(world, library, entity))
+        Self::all_in(world)
+    }
+
+    pub(super) fn all_in(source: &'w (dyn Source + Sync)) -> impl Iterator<Item = Self> {
+        source.library().zip(source.caches()).into_iter().flat_map(move |(library, caches)| {
+            let entities = caches.roster.entities();
+            entities.filter_map(move |entity| Self::in_library(source, library, entity))
         })
     }
 
@@ -48,18 +64,22 @@ impl<'w> ActorView<'w> {
 
     /// The actor with this [key](Self::key), if it is in the level now.
     pub fn keyed(world: &'w World, key: ActorName) -> Option<Self> {
-        let (library, Caches { roster, .. }) = (world.get_resource()?, world.get_resource()?);
-        Self::in_library(world, library, roster.entity(roster.named(key, library)?)?)
+        Self::keyed_in(world, key)
+    }
+
+    pub(super) fn keyed_in(source: &'w (dyn Source + Sync), key: ActorName) -> Option<Self> {
+        let (library, roster) = (source.library()?, &source.caches()?.roster);
+        Self::in_library(source, library, roster.entity(roster.named(key, library)?)?)
     }
 
     /// Its entity.
     pub fn entity(&self) -> Entity {
-        self.entity.id()
+        self.entity
     }
 
     /// Its name, as ids: cheap to compare and to keep, for as long as the level isn't reloaded.
     pub fn key(&self) -> ActorName {
-        let spawned = || Some(self.entity.get::<Blackboard>()?.birth?.name);
+        let spawned = || Some(self.row.blackboard()?.birth?.name);
         self.library
             .start(self.actor.id)
             .map(|(start, _)| start.name)
@@ -99,25 +119,24 @@ impl<'w> ActorView<'w> {
 
     /// Who spawned it, or whom its entry's `parent` names, if that one is still in the level.
     pub fn parent(&self) -> Option<Self> {
-        let roster = &self.world.get_resource::<Caches>()?.roster;
-        let id = roster.parent(self.actor.id, self.entity.get(), self.library)?;
-        Self::in_library(self.world, self.library, roster.entity(id)?)
+        let roster = &self.source.caches()?.roster;
+        let id = roster.parent(self.actor.id, self.row.blackboard(), self.library)?;
+        Self::in_library(self.source, self.library, roster.entity(id)?)
     }
 
     /// Where it is.
     pub fn pose(&self) -> Pose {
-        self.entity.get().copied().unwrap_or_default()
+        self.row.pose().copied().unwrap_or_default()
     }
 
     /// Where to draw it, `between_ticks` of the way (0 to 1) from this tick to the next.
     /// A body glides from its last pose to this one, and a Cell actor from its last cell until its next step.
     pub fn smooth_pose(&self, between_ticks: f32) -> Pose {
         let (pose, map) = (self.pose(), self.library.map());
-        let (from, share) = match (
-            self.entity.get::<Stride>(),
-            self.entity.get::<Clock>(),
-            self.entity.get::<PreviousPose>(),
-        ) {
+        if self.is_paused() {
+            return pose;
+        }
+        let (from, share) = match (self.row.stride(), self.row.clock(), self.row.previous()) {
             (Some(stride), Some(clock), _)
                 if stride.previous_cell().distance_squared(stride.cell()) <= 2
                     // A glide comes after its step, so it would stop short when the turn ends.
@@ -150,8 +169,8 @@ impl<'w> ActorView<'w> {
     fn rate(&self) -> Option<Rate> {
         let mode = self.library.mode(self.actor.mode);
         let varied = || {
-            let shared = &self.world.get_resource::<Run>()?.shared;
-            let pace = |value: &_| self.library.pace(value, mode, self.entity.get(), shared);
+            let shared = &self.source.run()?.shared;
+            let pace = |value: &_| self.library.pace(value, mode, self.row.blackboard(), shared);
             let ground = self.library.map().tile(cell_of(self.pose().at))?.speed;
             let (movement, tick_rate) =
                 (&self.library.stage(mode).movement, self.library.level.tick_rate());
@@ -162,18 +181,18 @@ impl<'w> ActorView<'w> {
     }
 
     fn own_params(&self) -> &'w [Number] {
-        let own = self.entity.get::<Blackboard>().map_or(&[][..], |blackboard| &blackboard.params);
+        let own = self.row.blackboard().map_or(&[][..], |blackboard| &blackboard.params);
         self.library.params(self.library.mode(self.actor.mode), own)
     }
 
     /// Its body, unless it is a Cell actor.
     pub fn body(&self) -> Option<&'w Body> {
-        self.entity.get()
+        self.row.body()
     }
 
     /// The rest of its body, if that is a `Box`.
     pub fn box_shape(&self) -> Option<&'w BoxShape> {
-        self.entity.get()
+        self.row.box_shape()
     }
 
     /// Whether it can go diagonally in this state, and so whether two keys that are held together
@@ -204,24 +223,84 @@ impl<'w> ActorView<'w> {
 
     /// Whether it moved, or was blocked, in the latest tick.
     pub fn facts(&self) -> Facts {
-        self.entity.get().copied().unwrap_or_default()
+        self.row.facts().copied().unwrap_or_default()
     }
 
     /// The tags of what it touched in the latest tick, of those that anything asks it about.
     pub fn touched(&self) -> TagSet {
-        self.world
-            .get_resource::<Caches>()
-            .map_or(TagSet::NONE, |caches| caches.touches.felt_by(self.entity()))
+        self.source.caches().map_or(TagSet::NONE, |caches| caches.touches.felt_by(self.entity()))
     }
 
     /// Its segments, from the head back.
     pub fn tail(&self) -> impl Iterator<Item = Segment> + use<'w> {
-        self.entity.get::<Tail>().into_iter().flat_map(Tail::segments)
+        self.row.tail().into_iter().flat_map(Tail::segments)
     }
 
     /// The name and the present value of each of its own params.
     pub fn params(&self) -> impl Iterator<Item = (&'w str, Number)> + use<'w> {
         let values = self.own_params();
         self.behaviour().params.iter().map(|param| &*param.name).zip(values.iter().copied())
+    }
+
+    /// The present value of one of its own params, or else of a shared one.
+    pub fn param(&self, name: &str) -> Option<f64> {
+        let own = self.behaviour().param_named(name).map(|index| self.own_params()[index]);
+        own.or_else(|| self.library.shared(self.source.run()?, name)).map(Number::to_f64)
+    }
+
+    /// Whether it has a tag of this name in its present state.
+    pub fn has_tag(&self, name: &str) -> bool {
+        self.library.tag_named(name).is_some_and(|tag| self.state().tags.meets(tag))
+    }
+
+    /// Whether [`Paused`](crate::Paused) has taken it out of play.
+    pub fn is_paused(&self) -> bool {
+        self.row.facts().is_none()
+    }
+
+    /// Where the first target of its move is, unless that is missing.
+    pub fn target(&self) -> Option<Vec2> {
+        self.read(|me| me.target_place())
+    }
+
+    /// That target, if it is an actor or one of your own entities.
+    pub fn target_entity(&self) -> Option<Entity> {
+        self.read(|me| me.target_entity())
+    }
+
+    /// The cells of the quickest way to that target, from its own on. Empty unless it goes by `Path`.
+    pub fn path(&self) -> Vec<Vec2> {
+        self.read(|me| me.path())
+    }
+
+    /// The outline of each `Sees` and `InLine` that it now checks, as walls cut it short.
+    pub fn view(&self) -> Vec<Vec<Vec2>> {
+        self.read(|me| {
+            me.zones_of(|it| matches!(it, Condition::Sees { .. } | Condition::InLine { .. }))
+        })
+    }
+
+    /// All that it is after and keeps an eye on.
+    pub fn outlook(&self) -> Outlook {
+        self.read(|me| me.outlook())
+    }
+
+    /// Reads through its own words, on a copy of its blackboard, so that asking changes nothing.
+    fn read<T: Default>(&self, read: impl Fn(&mut Batch) -> T) -> T {
+        let mut blackboard = self.row.blackboard().cloned().unwrap_or_default();
+        let Self { entity, actor, .. } = *self;
+        let (pose, facts, blackboard) = (self.pose(), self.facts(), Some(&mut blackboard));
+        let mut me = SingleActor { entity, actor, pose, facts, finished: false, blackboard };
+        let mut result = T::default();
+        self.source.read(&mut |world| result = read(&mut world.single(&mut me)));
+        result
+    }
+
+    /// Its points, what it does at the last, and the leg that it is on.
+    pub(super) fn route(&self) -> (Vec<Vec2>, Ends, u32) {
+        let (id, blackboard) = (self.actor.id, self.row.blackboard());
+        let (points, (_, ends)) =
+            (self.library.route(id, blackboard), self.library.route_shape(id, blackboard));
+        (points, ends, blackboard.map_or(0, |kept| kept.waypoint))
     }
 }

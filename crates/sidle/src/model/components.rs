@@ -10,6 +10,7 @@ use crate::support::simd::widest;
 /// Where something is, in cells. A host may write it, and the engine obeys.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[component(summary_tick)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Pose {
     /// Column and row, from the top left.
     pub at: Vec2,
@@ -69,6 +70,7 @@ impl Tags {
 
 /// How wide a host's own tagged entity is, to be bumped into and touched. Without one it is 0.4.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component, Debug))]
 pub struct Radius(pub f32);
 
 impl Default for Radius {

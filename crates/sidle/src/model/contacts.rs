@@ -87,10 +87,11 @@ pub(crate) struct Bump {
     pub cell: IVec2,
 }
 
-/// An actor met something. Observe writes it, on each tick that they touch.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
+/// An actor met something. Observe tells of it, on each tick that they touch.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 pub struct Touch {
     /// The actor.
+    #[event_target]
     pub actor: Entity,
     /// What it met, unless that was a tile or a segment.
     pub other: Option<Entity>,

@@ -11,6 +11,8 @@ use super::{Intent, Pose};
 pub struct Journal {
     followed: Option<Entity>,
     notes: Vec<Note>,
+    /// A host's commands have begun the coming tick's notes.
+    has_begun: bool,
 }
 
 /// One thing that happened to the followed actor.
@@ -44,6 +46,12 @@ pub enum Note {
     Drove(Intent),
     /// A box jumped at this speed, since its `Path` or its `Flee` goes that way.
     Jumped(f32),
+    /// The host gave it this command, as Rust spells it.
+    Commanded(String),
+    /// The host's `goto` did nothing, since the state with this name was at its `limit`.
+    CommandRefused(Box<str>),
+    /// It is `Paused`.
+    Paused,
     /// The rule written here fired.
     Fired(Place),
     /// A rule held, but didn't fire, since the state that it leads to was at its `limit`.
@@ -98,7 +106,15 @@ impl Journal {
     }
 
     pub(crate) fn begin_tick(&mut self) {
+        if !std::mem::take(&mut self.has_begun) {
+            self.notes.clear();
+        }
+    }
+
+    /// For notes that come before Decide's.
+    pub(crate) fn begin_early(&mut self) {
         self.notes.clear();
+        self.has_begun = true;
     }
 
     pub(crate) fn note(&mut self, note: Note) {

@@ -70,10 +70,15 @@ impl Run {
         self.ended_by.as_ref().map(|(entity, place)| (*entity, place))
     }
 
-    /// The first time that play went over a limit, or that a spawn or a custom system of the
+    /// The first time that play went over a limit, or that a spawn, a command or a custom system of the
     /// host's failed. What was at fault was left out.
     pub fn fault(&self) -> Option<&Diagnostic> {
         self.fault.as_ref()
+    }
+
+    /// The same, and forgets it, so that the next one shows and a [`Sim`](crate::Sim) goes on.
+    pub fn take_fault(&mut self) -> Option<Diagnostic> {
+        self.fault.take()
     }
 
     /// Gives the player's input, which arrives at the next Decide.

@@ -12,12 +12,14 @@ use sidle_format::{
     Access, ActorName, Behaviour, Number, ParamSpec, StemId, Stream, TagSet, Value,
 };
 
+use super::commanded::{Commanded, Subject};
+use super::saved::form::SavedKind;
 use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
-    ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts, Goal, Journey,
-    Knock, Leg, Location, Momentum, Pose, Run, Samples, Segment, Signals, SpawnInfo, Tail, Toucher,
-    Trajectory, Turns,
+    ActorCommand, ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts,
+    Frozen, Goal, Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples, Segment, Signals,
+    SpawnInfo, Tail, Toucher, Trajectory, Turns,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -48,6 +50,7 @@ pub(crate) fn search_key(world: &World, words: &mut Vec<u64>) {
 fn digest<const KEY: bool>(world: &World, sink: impl FnMut(u64)) {
     let mut digest = Digest::<_, KEY> {
         sink,
+        world,
         library: world.resource(),
         run: world.resource(),
         roster: &world.resource::<Caches>().roster,
@@ -55,12 +58,16 @@ fn digest<const KEY: bool>(world: &World, sink: impl FnMut(u64)) {
     };
     digest.run();
     records(world).for_each(|record| digest.actor(record));
+    if !KEY {
+        digest.commanded(Commanded::read(world));
+    }
 }
 
 /// A `KEY` leaves out what no behaviour can tell. A hash goes by names where indexes depend on the
 /// order in which behaviours were loaded.
 struct Digest<'a, S, const KEY: bool> {
     sink: S,
+    world: &'a World,
     library: &'a Library,
     run: &'a Run,
     roster: &'a Roster,
@@ -140,6 +147,11 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         } = self.run;
         let catalog = self.library.catalog();
         self.word(*outcome as u64);
+        // Until then, what a custom word comes to depends on the tick.
+        let last_change = self.library.level.stand_ins().map_or(0, |all| all.last_change());
+        if KEY && last_change > 0 {
+            self.word(last_change.min(self.run.tick).into());
+        }
         self.tags(*seen);
         self.shared(shared);
         // Otherwise it is never read, or can be pointed anywhere just before it is.
@@ -161,9 +173,40 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             digest.location(from);
         });
         self.ordinals(ordinals);
-        let kinds = self.library.map().kinds();
-        self.list(tiles.iter(), |digest, (&cell, &kind)| {
-            digest.pair(cell, kinds[usize::from(kind)].glyph.into())
+        self.list(tiles.iter(), |digest, (&cell, &kind)| digest.pair(cell, digest.tile(kind)));
+    }
+
+    fn tile(&self, kind: u16) -> u32 {
+        let SavedKind { glyph, hidden_by } = SavedKind::of(self.library.map(), kind);
+        u32::from(glyph) ^ u32::from(hidden_by).rotate_right(11)
+    }
+
+    /// A host that commands nothing adds nothing to a hash.
+    fn commanded(&mut self, commanded: Commanded) {
+        if commanded == Commanded::default() {
+            return;
+        }
+        let Commanded { paused, focused, waiting, tiles } = commanded;
+        self.list(paused.into_iter(), |digest, id| digest.word(digest.rank(id)));
+        self.list(focused.into_iter(), |digest, (id, on)| {
+            digest.word(digest.rank(id));
+            digest.word(if let Subject::Actor(on) = on { digest.rank(on) } else { u64::MAX });
+        });
+        self.list(waiting.into_iter(), |digest, (id, command)| {
+            digest.word(digest.rank(id));
+            match command {
+                ActorCommand::Goto(state) => digest.word(named(&state, 1)),
+                ActorCommand::Tell(signal) => digest.word(named(&signal, 2)),
+                ActorCommand::SetParam(name, value) => digest.word(named(&name, value.to_bits())),
+                ActorCommand::Knock(way, seconds) => {
+                    digest.vector(way);
+                    digest.word(seconds.to_bits());
+                }
+            }
+        });
+        self.list(tiles.into_iter(), |digest, (cell, kind)| {
+            digest.pair(cell.x as u32, cell.y as u32);
+            digest.word(digest.tile(kind).into());
         });
     }
 
@@ -278,6 +321,8 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         let remembers = self.library.variant(mode).remembers;
         if let Some(blackboard) = blackboard.filter(|it| remembers || it.birth.is_some()) {
             self.blackboard(id, blackboard, mode, touched);
+        } else if let Some(blackboard) = blackboard.filter(|_| mode.private) {
+            self.params(&behaviour.params, &blackboard.params);
         }
     }
 
@@ -357,7 +402,8 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             self.word((*leftover).into());
         }
         if behaviour.uses.effects.reads(Access::AGE) {
-            self.word(self.run.tick.wrapping_sub(*born).into());
+            let frozen = self.roster.entity(id).and_then(|it| self.world.get::<Frozen>(it));
+            self.word(frozen.map_or(self.run.tick, |it| it.since).wrapping_sub(*born).into());
         }
         if let Some(Samples { numbers, touches: _ }) = samples.as_deref() {
             for (place, number) in

@@ -1,5 +1,6 @@
 //! Whole states: starting, saving, restoring, hashing and reloading them.
 
+mod commanded;
 pub(crate) mod digest;
 pub(crate) mod draft;
 pub(crate) mod legacy;

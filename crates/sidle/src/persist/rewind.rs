@@ -10,6 +10,7 @@ use crate::compile::{Library, physique};
 use crate::model::{
     Blackboard, Body, Clock, Facts, Intent, Knock, Pose, PreviousPose, Run, Stride, Tags, Tail,
 };
+use crate::phases::pause;
 use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
 use crate::world::record::{Motion, Record};
@@ -35,6 +36,7 @@ struct Rewinder<'w, 's> {
 
 /// Poses are left marked as changed, so a host's move that was saved before it was obeyed still is.
 pub(crate) fn rewind(world: &mut World, state: &State) {
+    pause::resume_all(world);
     let mut remade = Vec::new();
     let leavers = with_state::<Rewinder, _>(world, |world, rewinder| {
         rewinder
@@ -89,6 +91,7 @@ impl Rewinder<'_, '_> {
         *run = state.run.clone();
         run.cover_shared(library.catalog());
         touches.clear();
+        space.expire();
         for record in &state.actors {
             record.enrol(&library, &mut run, roster, space);
             let name = record.spawned_as();

@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sidle_format::Diagnostics;
 
+use super::commanded::Commanded;
 use super::rewind::rewind;
 use super::saved::form::SavedGame;
 use super::state::State;
@@ -27,7 +28,7 @@ pub struct Snapshot(Held);
 #[expect(clippy::large_enum_variant, reason = "rollback takes a live one on every tick")]
 enum Held {
     /// Taken in this program: indexes, and the library that they are about.
-    Live(Library, State),
+    Live(Library, State, Commanded),
     Stored(Arc<Stored>),
 }
 
@@ -35,7 +36,7 @@ impl Snapshot {
     /// The tick on which it was taken.
     pub fn tick(&self) -> u32 {
         match &self.0 {
-            Held::Live(_, state) => state.run.tick,
+            Held::Live(_, state, _) => state.run.tick,
             Held::Stored(stored) => stored.tick,
         }
     }
@@ -45,7 +46,7 @@ impl Snapshot {
         // The run's few small lists, with what the allocator adds to each.
         const LISTS: usize = 192;
         let actors = match &self.0 {
-            Held::Live(_, State { actors, .. }) => {
+            Held::Live(_, State { actors, .. }, _) => {
                 actors.iter().map(Record::bytes).sum::<usize>()
                     + (actors.capacity() - actors.len()) * size_of::<Record>()
             }
@@ -60,7 +61,7 @@ impl Snapshot {
 
     /// Its actors, unless it was read from storage.
     pub(crate) fn records(&self) -> &[Record] {
-        if let Held::Live(_, state) = &self.0 { &state.actors } else { &[] }
+        if let Held::Live(_, state, _) = &self.0 { &state.actors } else { &[] }
     }
 }
 
@@ -73,10 +74,10 @@ impl fmt::Debug for Snapshot {
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
-            Held::Live(library, state) => stored::write(
+            Held::Live(library, state, commanded) => stored::write(
                 serializer,
                 &LevelId::of(&library.level),
-                &SavedGame::of(state, &library.with_tiles(&state.run.tiles)),
+                &SavedGame::of(state, commanded, &library.with_tiles(&state.run.tiles)),
             ),
             Held::Stored(stored) => match &stored.content {
                 Some(Content::Current(level, game)) => stored::write(serializer, level, game),
@@ -121,7 +122,8 @@ impl fmt::Display for RestoreError {
 impl std::error::Error for RestoreError {}
 
 pub(crate) fn save(world: &World) -> Snapshot {
-    Snapshot(Held::Live(world.resource::<Library>().untouched(), state::save(world)))
+    let library = world.resource::<Library>().untouched();
+    Snapshot(Held::Live(library, state::save(world), Commanded::read(world)))
 }
 
 pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), RestoreError> {
@@ -130,15 +132,16 @@ pub(crate) fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), Rest
         .filter(|_| world.contains_resource::<Run>())
         .ok_or(RestoreError::NoLevel)?;
     match &snapshot.0 {
-        Held::Live(library, state) if running.has_ids_of(library) => {
+        Held::Live(library, state, commanded) if running.has_ids_of(library) => {
             draft::recompile(world);
             rewind(world, state);
+            commanded.write(world);
             Ok(())
         }
-        Held::Live(library, state) => by_name(
+        Held::Live(library, state, commanded) => by_name(
             world,
             Some(&LevelId::of(&library.level)),
-            &SavedGame::of(state, &library.with_tiles(&state.run.tiles)),
+            &SavedGame::of(state, commanded, &library.with_tiles(&state.run.tiles)),
         ),
         Held::Stored(stored) => {
             restore_content(world, stored.content.as_ref().ok_or(RestoreError::Damaged)?)
@@ -151,7 +154,7 @@ pub(crate) fn restore_content(world: &mut World, content: &Content) -> Result<()
         Content::Current(level, game) => by_name(world, Some(level), game),
         Content::Old(old) => {
             let (library, state) = old.migrate(world.resource())?;
-            by_name(world, None, &SavedGame::of(&state, &library))
+            by_name(world, None, &SavedGame::of(&state, &Commanded::default(), &library))
         }
     }
 }

@@ -4,9 +4,9 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 
 use crate::compile::Library;
-use crate::model::{ActorId, Contacts, Journal, Run};
+use crate::model::{ActorId, Contacts, Frozen, Journal, Run};
 use crate::motors::host::poses;
-use crate::phases::react;
+use crate::phases::{pause, react};
 use crate::world::caches::Caches;
 use crate::world::record::{Record, RecordRef, records};
 use crate::world::roster::Roster;
@@ -39,10 +39,17 @@ pub(crate) fn start(world: &mut World, library: &Library) {
 }
 
 pub(crate) fn save(world: &World) -> State {
-    let roster = &world.resource::<Caches>().roster;
+    let (Caches { roster, space, .. }, run) = (world.resource(), world.resource::<Run>());
     let mut actors = Vec::with_capacity(roster.entities().count());
     actors.extend(records(world).map(RecordRef::into_owned));
-    State { run: world.resource::<Run>().clone(), ids: roster.ids(), actors }
+    // As if each pause began now.
+    for record in actors.iter_mut().filter(|_| !space.sleepers.is_empty()) {
+        let frozen = roster.entity(record.id).and_then(|entity| world.get::<Frozen>(entity));
+        if let Some((frozen, blackboard)) = frozen.zip(record.blackboard.as_mut()) {
+            blackboard.born = blackboard.born.wrapping_add(run.tick.wrapping_sub(frozen.since));
+        }
+    }
+    State { run: run.clone(), ids: roster.ids(), actors }
 }
 
 /// Makes these the world's actors: each in the entity given, or a new one. Other actors are despawned.
@@ -77,6 +84,7 @@ pub(super) fn replace_namesakes(
 
 /// Gives the world empty caches, and despawns every actor but those `kept`.
 fn clear(world: &mut World, library: &Library, kept: &EntityHashSet) {
+    pause::resume_all(world);
     let fresh = Caches::new(library);
     let Some(mut caches) = world.get_resource_mut::<Caches>() else {
         return world.insert_resource(fresh);

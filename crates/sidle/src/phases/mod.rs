@@ -4,7 +4,9 @@ pub(crate) mod custom;
 pub(crate) mod decide;
 pub(crate) mod movement;
 pub(crate) mod observe;
+pub(crate) mod pause;
 pub(crate) mod react;
+pub(crate) mod reports;
 
 use bevy_ecs::prelude::*;
 

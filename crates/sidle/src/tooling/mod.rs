@@ -2,11 +2,10 @@
 //!
 //! None of it changes the run, and it may change from one release to the next.
 
-mod outlook;
 mod questions;
 mod sim;
 
-pub use self::outlook::Outlook;
 pub use self::questions::QuestionId;
 pub use self::sim::SimTools;
 pub use crate::eval::input_usage::{Choices, InputUsage};
+pub use crate::eval::outlook::Outlook;

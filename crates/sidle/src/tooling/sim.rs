@@ -3,7 +3,6 @@
 use bevy_ecs::prelude::*;
 use sidle_format::Probe;
 
-use super::outlook::outlook;
 use super::{Outlook, QuestionId};
 use crate::compile::Library;
 use crate::eval::Extensions;
@@ -84,7 +83,8 @@ impl SimTools for Sim {
 
     fn outlook(&mut self, actor: Entity) -> Option<Outlook> {
         profiles::refresh(self.world_mut());
-        self.world_mut().run_system_cached_with(outlook, actor).ok().flatten()
+        crate::host::refresh_indexes(self.world_mut());
+        self.view(actor).map(|actor| actor.outlook())
     }
 
     fn touches(&self) -> &[Touch] {

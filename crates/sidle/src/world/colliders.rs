@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
-use sidle_format::{Outline, TagSet, limits};
+use sidle_format::{Outline, TagSet, cell_of, limits};
 use smallvec::SmallVec;
 
 use super::lazy::Lazy;
@@ -82,6 +82,30 @@ impl Collider {
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
         self.outline().cells(self.at)
+    }
+
+    /// One for each cell of a Cell actor, and then for each of its segments.
+    pub fn of_cells(
+        entity: Entity,
+        mode: &Mode,
+        pose: &Pose,
+        tail: Option<&Tail>,
+    ) -> impl Iterator<Item = Self> {
+        let head = Self {
+            entity,
+            is_segment: false,
+            at: pose.at,
+            radius: 0.5,
+            height: pose.height,
+            tallness: 1.0,
+            box_height: None,
+            tags: mode.stamp.tags,
+            blocked_by: mode.blocked_by,
+        };
+        let square = mode.mobility().square(cell_of(pose.at));
+        square
+            .map(move |cell| Self { at: cell.as_vec2(), ..head })
+            .chain(head.with_segments(tail).skip(1))
     }
 
     /// This one, then those of its tail.

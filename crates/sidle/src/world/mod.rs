@@ -22,6 +22,7 @@ pub(crate) mod profiles;
 pub(crate) mod queries;
 pub(crate) mod room;
 pub(crate) mod side_view;
+pub(crate) mod sleepers;
 pub(crate) mod terrain;
 pub(crate) mod walker;
 pub(crate) mod wall_actors;
@@ -37,6 +38,7 @@ use self::occupancy::Occupancy;
 use self::paths::Paths;
 use self::room::SearchCache;
 use self::side_view::SideView;
+use self::sleepers::Sleepers;
 use crate::compile::{Library, Mode};
 use crate::model::{Segment, Tail};
 
@@ -53,6 +55,7 @@ pub(crate) struct Space {
     pub side_view: SideView,
     pub searches: SearchCache,
     pub attachments: Attachments,
+    pub sleepers: Sleepers,
     /// Those whose step in this tick is into a cell that another is leaving. Decide lists them for Move.
     pub followers: Vec<Entity>,
 }
@@ -60,16 +63,19 @@ pub(crate) struct Space {
 impl Space {
     pub fn new(library: &Library) -> Self {
         let occupancy = Occupancy::new(library.map(), library.tables.palette.clone());
+        let mut neighbours = Neighbours::default();
+        neighbours.expect(None);
         Self {
             occupancy,
             colliders: Colliders::default(),
             exceptions: Exceptions::default(),
-            neighbours: Neighbours::default(),
+            neighbours,
             paths: Paths::default(),
             detours: Paths::default(),
             side_view: SideView::default(),
             searches: SearchCache::default(),
             attachments: Attachments::default(),
+            sleepers: Sleepers::default(),
             followers: Vec::new(),
         }
     }

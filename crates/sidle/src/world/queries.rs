@@ -11,7 +11,7 @@ use super::colliders::Collider;
 use super::side_view::Fixture;
 use super::wall_actors::WallCell;
 use crate::compile::{Library, Mode};
-use crate::model::{ActorId, Body, BoxShape, Pose, Radius, Tags, Tail, chunks};
+use crate::model::{ActorId, Body, BoxShape, Focus, Pose, Radius, Tags, Tail, chunks};
 
 /// Finds a host's own entities that actors can chase, see and touch.
 pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
@@ -19,9 +19,12 @@ pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
 #[derive(SystemParam)]
 pub(crate) struct SpatialQueries<'w, 's> {
     pub poses: Query<'w, 's, &'static Pose>,
-    pub tails: Query<'w, 's, (Entity, &'static Actor, &'static mut Tail)>,
+    pub tails: Query<'w, 's, Tailed>,
+    pub focus: Query<'w, 's, &'static Focus>,
     tagged: Query<'w, 's, Tagged>,
 }
+
+type Tailed = (Entity, &'static Actor, &'static Tail);
 
 /// An actor or a guest.
 type Tagged = (
@@ -63,6 +66,28 @@ impl Neighbour {
 }
 
 impl SpatialQueries<'_, '_> {
+    /// Lends them outside a system. It takes some microseconds.
+    pub fn of(world: &World, read: impl FnOnce(&SpatialQueries)) {
+        if let (Some(poses), Some(tails), Some(focus), Some(tagged)) = (
+            world.try_query::<&Pose>(),
+            world.try_query::<Tailed>(),
+            world.try_query::<&Focus>(),
+            world.try_query::<Tagged>(),
+        ) {
+            read(&SpatialQueries {
+                poses: poses.query_manual(world),
+                tails: tails.query_manual(world),
+                focus: focus.query_manual(world),
+                tagged: tagged.query_manual(world),
+            });
+        }
+    }
+
+    /// Paused ones too, in no particular order.
+    pub fn actors(&self) -> impl Iterator<Item = &Actor> {
+        self.tagged.iter().filter_map(|(_, _, _, actor, ..)| actor)
+    }
+
     pub fn neighbour(&self, entity: Entity, id: ActorId) -> Option<Neighbour> {
         let pose = self.poses.get(entity).ok().filter(|pose| pose.is_finite())?;
         Some(Neighbour::new(pose.at, pose.facing, entity, id))

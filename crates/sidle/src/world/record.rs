@@ -15,8 +15,9 @@ use super::roster::Roster;
 use super::{Actor, Space};
 use crate::compile::{Library, VariantId, box_shape, physique};
 use crate::model::{
-    ActorId, Blackboard, Body, BoxShape, Carry, Clock, Facts, Intent, Knock, ModeId, Momentum,
-    Physique, Pose, PreviousPose, Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches, Unhindered,
+    ActorId, Blackboard, Body, BoxShape, Carry, Clock, Facts, Frozen, Intent, Knock, ModeId,
+    Momentum, Physique, Pose, PreviousPose, Run, Segment, SpawnInfo, Stride, Tags, Tail, Touches,
+    Unhindered,
 };
 
 /// All of an actor's state. The hash, the search key and saved games take it apart in full, so a
@@ -71,7 +72,8 @@ impl<T, B> Record<T, B> {
 impl<'a> RecordRef<'a> {
     pub fn read(entity: EntityRef<'a>, library: &Library, touches: &Touches) -> Option<Self> {
         let (actor, pose) = (entity.get::<Actor>()?, *entity.get::<Pose>()?);
-        let (mode, facts) = (library.mode(actor.mode), *entity.get::<Facts>()?);
+        let facts = entity.get().copied().or_else(|| Some(entity.get::<Frozen>()?.facts))?;
+        let mode = library.mode(actor.mode);
         let motion = match entity.get::<Stride>() {
             Some(stride) => Motion::Cell(*stride, entity.get::<Clock>()?.woken(mode.rate, facts)),
             None => Motion::Body(entity.get::<Body>()?.momentum),
@@ -213,6 +215,22 @@ impl Record {
             tail,
             blackboard,
         }
+    }
+
+    /// Gives it a copy of its params, for a host to change.
+    pub fn give_own_params(&mut self, library: &Library) {
+        let variant = &library.tables.variants[self.variant.index()];
+        if variant.private {
+            return;
+        }
+        let name = library.start(self.id).map(|(start, _)| start.name).unwrap_or_default();
+        let blackboard = self.blackboard.get_or_insert_with(|| {
+            let stem = library.catalog().stem(name.stem);
+            let stream = Stream::new(library.level.seed(), stem, name.ordinal).into();
+            Box::new(Blackboard { stream, course: self.pose.facing, ..Blackboard::default() })
+        });
+        blackboard.params = variant.params.to_vec();
+        self.variant = library.variant_of_spawn(variant.behaviour, true);
     }
 
     /// Sets a body going, without spin.

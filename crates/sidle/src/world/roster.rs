@@ -30,6 +30,8 @@ pub(crate) struct Roster {
     pub guests: Option<[u32; 64]>,
     /// Actors and segments.
     pub population: usize,
+    /// The ids before this one have had their `SpawnedBy` set.
+    pub linked: usize,
 }
 
 impl Roster {
@@ -43,6 +45,7 @@ impl Roster {
             counts: [0; 64],
             guests: None,
             population: 0,
+            linked: 0,
         }
     }
 
@@ -169,6 +172,7 @@ pub(crate) fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookC
     let cell = world.get::<Stride>(entity).map(Stride::cell);
     let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
     roster.unseat(actor.id);
+    space.sleepers.remove(entity);
     roster.tally(library.state(mode).tags, tail.as_ref(), -1);
     if let Some(cell) = cell {
         space.lift(&library, mode, cell, tail.as_ref());
@@ -185,6 +189,7 @@ pub(crate) fn close_gaps(world: &mut World) {
     world.resource_scope(|world, caches: Mut<Caches>| {
         let roster = &mut caches.into_inner().roster;
         let old = roster.entities.split_off(placed);
+        roster.linked = roster.linked.min(placed);
         // One that the run still refers to, such as a sender that has just gone,
         // keeps its place among the others for one more tick.
         let mut keep: Vec<_> = old.iter().map(Option::is_some).collect();

@@ -168,3 +168,86 @@ fn a_custom_words_args_may_be_formulas() {
     assert!(game.at("hound").distance(Vec2::new(0.6, 0.0)) < 1e-5, "{}", game.at("hound"));
     assert_eq!(game.world.resource::<Noted>().0, [0.04]);
 }
+
+#[test]
+fn a_word_is_asked_only_where_and_when_it_may_be_read() {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    static ASKED: [AtomicU32; 3] = [const { AtomicU32::new(0) }; 3];
+    let hound = r#"(custom: ["scent", "hurt"], states: {
+        "hunt": (move: Step(speed: 5, heading: Custom(name: "scent"))),
+        "rest": (rules: [(when: Custom(name: "hurt"), goto: "hunt")]),
+    })"#;
+    let mut sim = Sim::with(level_with(FIELD, &[("hound", hound)]), |world| {
+        world
+            .add_heading("scent", |_: In<Call>| (ASKED[0].fetch_add(1, Relaxed), Vec2::X).1)
+            .add_condition("hurt", |_: In<Call>| ASKED[1].fetch_add(1, Relaxed) == u32::MAX)
+            .add_number("unused", |_: In<Call>| ASKED[2].fetch_add(1, Relaxed) as f32);
+    })
+    .unwrap();
+    let asked = || ASKED.each_ref().map(|count| count.swap(0, Relaxed));
+    asked();
+    crate::run(&mut sim, 30);
+    // On its first tick, and for each of its three steps.
+    assert_eq!((asked(), sim.actor("hound").unwrap().pose().at.x), ([4, 0, 0], 3.0));
+    let hound = sim.actor("hound").unwrap().entity();
+    sim.goto(hound, "rest").tick().unwrap();
+    asked();
+    crate::run(&mut sim, 30);
+    assert_eq!(asked(), [0, 30, 0]);
+}
+
+const MEDIC: &str = r#"(
+    body: Upright, custom: ["patient", "health"], params: { "seen": 0 },
+    move: Velocity(speed: "custom('health', 2 * 5, 1)", heading: Toward(Custom(name: "patient"))),
+    rules: [(when: Is("distance(Custom(name: 'patient')) < 0.01"), do: [Set("seen", "custom('health', 1, 0)")])],
+)"#;
+
+#[test]
+fn files_call_the_hosts_targets_and_numbers() {
+    let mut game = Game::without_level();
+    game.world
+        .add_target("patient", |_: In<Call>, hurt: Query<(Entity, &Health)>| {
+            hurt.iter().min_by_key(|(_, health)| health.0).map(|(entity, _)| entity.into())
+        })
+        .add_number("health", |In(call): In<Call>, health: Query<&Health>| {
+            health
+                .get(call.actor)
+                .map_or(f32::NAN, |it| it.0 as f32 * call.args()[0] - call.args()[1])
+        });
+    game.world.start_level(level_with(FIELD, &[("hound", MEDIC)])).unwrap();
+    game.world.spawn((Health(1), Pose::at(0.0, 2.0)));
+    game.run(5);
+    assert_eq!(game.at("hound"), Vec2::ZERO);
+    game.world.entity_mut(game.entity("hound")).insert(Health(3));
+    game.run(1);
+    assert!(game.at("hound").distance(Vec2::new(0.0, 29.0 / 50.0)) < 1e-5);
+    game.run(5);
+    assert_eq!(game.world.actor("hound").unwrap().param("seen"), Some(3.0));
+}
+
+#[test]
+fn stand_ins_take_the_place_of_a_host() {
+    use sidle::format::{Loader, MemoryFiles};
+    let load = |custom: &str| {
+        let files =
+            MemoryFiles::default().with("behaviours/hound.ron", HOUND).with("level.ron", FIELD);
+        let replay = format!(r#"(level: "level.ron", {custom})"#);
+        Loader::new(files.with("a.replay.ron", replay))
+            .replay("a.replay.ron")
+            .and_then(|it| Sim::new(it.level))
+    };
+    let mut sim = load(r#"custom: { "scent": (1, 0), "hurt": [(0, false), (2, true)] }"#).unwrap();
+    crate::run(&mut sim, 5);
+    let hound = sim.actor("hound").unwrap();
+    assert_eq!((hound.pose().at.x, &*hound.state().name), (2.0, "rest"));
+    assert!(load("custom: {}").is_ok());
+    for (custom, words) in [
+        ("", "`custom: {}`"),
+        (r#"custom: { "hurts": true }"#, "`hurt`"),
+        (r#"custom: { "scent": 3 }"#, "`(x, y)`"),
+        (r#"custom: { "scent": "east" }"#, "a list of `(tick, value)`"),
+    ] {
+        let message = load(custom).err().unwrap().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}

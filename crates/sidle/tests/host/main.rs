@@ -1,11 +1,14 @@
 //! What the engine promises to a game that embeds it.
 
+mod commands;
 mod custom;
 mod edited_saves;
 mod guests;
 mod maps;
 mod messages;
 mod motors;
+mod observers;
+mod pauses;
 mod promises;
 mod saves;
 mod space;

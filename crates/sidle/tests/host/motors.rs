@@ -189,15 +189,39 @@ fn a_hosted_actor_is_at_the_edge_whether_or_not_the_host_holds_it() {
 }
 
 #[test]
-fn an_attached_body_follows_a_hosted_one_with_no_lag_and_a_hosted_one_gets_an_intent() {
+fn an_attached_body_has_no_lag_whichever_of_the_two_is_hosted() {
     let text = r#"(map: ["r.........", "s........."], legend: { 'r': (behaviour: "r"), 's': (behaviour: "s") },
         behaviours: {
             "r": (body: Upright, move: Velocity(speed: 50)),
             "s": (body: Upright, move: Attach(Offset(of: Named("r"), y: 1))),
         })"#;
-    for (name, column) in [("r", 3.0), ("s", 2.0)] {
+    for name in ["r", "s"] {
         let mut game = hosted(text, name, walk_to_fence);
         game.run(3);
-        assert!(game.at("s").abs_diff_eq(Vec2::new(column, 1.0), 1e-4), "{name}");
+        assert!(game.at("s").abs_diff_eq(Vec2::new(3.0, 1.0), 1e-4), "{name}");
+    }
+}
+
+#[test]
+fn a_chain_of_attached_bodies_on_the_hosts_motor_has_no_lag() {
+    let mut sim = crate::sim(
+        r#"(map: ["cba.........."], legend: { 'a': (behaviour: "a"), 'b': (behaviour: "link", parent: "a"), 'c': (behaviour: "link", parent: "link#2") },
+        behaviours: {
+            "a": (body: Upright, blocked_by: [], move: Velocity(speed: 5, heading: East)),
+            "link": (body: Upright, blocked_by: [], move: Attach(Offset(of: Parent, x: -1))),
+        })"#,
+    );
+    let links = ["link", "link#2"].map(|name| sim.actor(name).unwrap().entity());
+    links.iter().for_each(|&link| _ = sim.entity_mut(link).insert(sidle::HostMotor));
+    for _ in 0..10 {
+        sim.tick_with(|world| {
+            for link in links {
+                let Some(&sidle::Intent::Velocity(velocity)) = world.get(link) else { panic!() };
+                world.get_mut::<sidle::Pose>(link).unwrap().at += velocity / 50.0;
+            }
+        })
+        .unwrap();
+        let [c, b, a] = ["link", "link#2", "a"].map(|name| sim.actor(name).unwrap().pose().at.x);
+        assert!((a - b - 1.0).abs() < 1e-4 && (b - c - 1.0).abs() < 1e-4, "{c} {b} {a}");
     }
 }

@@ -82,12 +82,11 @@ fn mistakes_are_refused_with_the_nearest_word() {
 }
 
 #[test]
-fn a_spawn_in_a_wall_or_off_the_map_takes_the_nearest_free_cell() {
+fn a_spawn_in_a_wall_takes_the_nearest_free_cell() {
     let mut game = Game::new(level(HALL));
     game.spawn("food", 3.0, 1.0);
-    game.spawn("zombie", 1e30, 1.0);
     game.run(1);
-    assert_eq!([game.at("food"), game.at("zombie")], [Vec2::new(3.0, 0.0), Vec2::new(7.0, 1.0)]);
+    assert_eq!(game.at("food"), Vec2::new(3.0, 0.0));
 }
 
 #[test]
@@ -236,4 +235,54 @@ fn a_hosts_own_map_stays_through_a_reload() {
     assert_eq!(game.at("food"), Vec2::splat(40.0));
     game.world.reload_level(level(HALL).with_map(square(10))).unwrap();
     assert_eq!(game.at("food"), Vec2::splat(9.0));
+}
+
+#[test]
+fn a_spawn_outside_the_map_is_a_fault() {
+    let mut game = Game::new(level(HALL));
+    game.spawn("zombie", -3.0, 1.0);
+    game.run(1);
+    let fault = game.world.resource::<sidle::Run>().fault().unwrap().to_string();
+    assert!(fault.contains("outside the map") && game.names().is_empty(), "{fault}");
+}
+
+#[test]
+fn a_persistent_actor_comes_along_into_the_next_level() {
+    let pet = r#"(params: { "hp": 5 }, tail: 1, states: {
+        "sit": (), "heel": (enter: [Add("hp", -1), Grow(1)], move: Step(speed: 50, heading: South)),
+    })"#;
+    let text = r#"(map: ["p.....p"], legend: { 'p': (behaviour: "pet") })"#;
+    let mut game = Game::new(level_with(text, &[("pet", pet)]));
+    let kept = game.entity("pet#2");
+    game.world.goto(kept, "heel").entity_mut(kept).insert((sidle::Persistent, Health(2)));
+    game.run(1);
+    assert!(game.world.start_level(level(HALL)).is_err() && game.names().len() == 2);
+
+    let next = r#"(map: ["f..", "..."], legend: { 'f': (behaviour: "food") })"#;
+    game.world.start_level(level_with(next, &[("pet", pet)])).unwrap();
+    game.run(1);
+    assert_eq!(game.names(), ["food", "pet#2"]);
+    let view = game.world.view(kept).unwrap();
+    assert_eq!(
+        (view.param("hp"), view.tail().count(), view.pose().at),
+        (Some(4.0), 2, Vec2::new(2.0, 1.0))
+    );
+    assert_eq!(game.world.get(kept), Some(&Health(2)));
+}
+
+#[test]
+fn a_turn_based_level_waits_for_an_input() {
+    let text = r#"(turn: 0.1, map: ["@..."], legend: { '@': (behaviour: "hero") })"#;
+    let mut apart = Game { schedule: Schedule::default(), ..Game::new(level(text)) };
+    let [decide, motors, observe, react] = sidle::Phase::ALL.map(sidle::Phase::systems);
+    apart.schedule.add_systems((decide, motors, observe, react).chain());
+    let mut alone = sim(text);
+    alone.take_turn(Compass::East).unwrap();
+    for mut game in [Game::new(level(text)), apart] {
+        game.run(9);
+        game.world.send(Compass::East);
+        game.run(9);
+        assert_eq!(game.world.resource::<sidle::Run>().tick(), 5);
+        assert_eq!(game.world.state_hash(), Some(alone.state_hash()));
+    }
 }

@@ -46,19 +46,23 @@ pub struct Play {
     /// Use this seed in place of the level's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    custom: crate::stand_ins::Custom,
 }
 
 impl Play {
     pub fn execute(self) -> Result {
         let recording = self.recording()?;
-        let (path, seed) = (self.level, self.seed);
-        let (watcher, level) = Watcher::new(move |loader| loader.with_seed(seed).level(&path))?;
+        let (path, seed, custom) = (self.level, self.seed, self.custom);
+        let (watcher, level) =
+            Watcher::new(move |loader| custom.given_to(loader).with_seed(seed).level(&path))?;
         let mut game = Game::new(level?, recording)?;
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
             return Err(Error::Usage(
                 "`sidle play` needs a terminal; `sidle run` works without one",
             ));
         }
+        console::warn_of(game.session().sim().level());
         let interrupt = Interrupt::catch_all()?;
         // The recording is saved even if the terminal has gone.
         let played = play(&mut game, &watcher, &interrupt);
@@ -71,7 +75,7 @@ impl Play {
 
     fn recording(&self) -> Result<Option<Recording>> {
         let Some(path) = &self.record else { return Ok(None) };
-        let loader = Loader::default().with_seed(self.seed);
+        let loader = self.custom.given_to(Loader::default()).with_seed(self.seed);
         let level = loader.level(&self.level)?;
         output::recording(path, &level, &loader).map(Some)
     }

@@ -36,6 +36,8 @@ pub struct Run {
     /// Use this seed in place of the file's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    custom: crate::stand_ins::Custom,
     /// Print a line of JSON for each tick
     #[arg(long, conflicts_with = "quiet")]
     json: bool,
@@ -58,7 +60,8 @@ impl Run {
         if self.watch {
             return self.on_each_save();
         }
-        let replay = Loader::default().with_seed(self.seed).replay(&self.file)?;
+        let replay =
+            self.custom.given_to(Loader::default()).with_seed(self.seed).replay(&self.file)?;
         let interrupt = Interrupt::catch()?;
         self.once(&replay, &|| interrupt.status().is_some())?;
         Ok(interrupt.status().unwrap_or(Status::Done))
@@ -69,7 +72,9 @@ impl Run {
         const NAP: Duration = Duration::from_millis(50);
         const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
         let (file, seed, interrupt) = (self.file.clone(), self.seed, Interrupt::catch()?);
-        let (watcher, first) = Watcher::new(move |loader| loader.with_seed(seed).replay(&file))?;
+        let custom = self.custom.clone();
+        let (watcher, first) =
+            Watcher::new(move |loader| custom.given_to(loader).with_seed(seed).replay(&file))?;
         let stop = || interrupt.status().is_some() || watcher.has_news();
         let mut saved = Some(first);
         loop {

@@ -3,6 +3,7 @@
 mod editor;
 mod from_map;
 mod outputs;
+mod stand_ins;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read};

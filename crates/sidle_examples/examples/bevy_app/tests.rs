@@ -381,3 +381,46 @@ fn a_big_cell_actors_transform_is_at_the_middle_of_its_square() {
     assert_eq!(drawn(&app, spawned), Vec3::new(3.5, -0.5, 0.0));
     assert_eq!(app.world().get::<Pose>(spawned).unwrap().at, Vec2::new(3.0, 0.0));
 }
+
+/// Where a zombie is drawn in each frame of 3 ms, as it walks East.
+fn columns(app: &mut App, zombie: Entity, frames: usize) -> Vec<f32> {
+    (0..frames).map(|_| (frame(app, 0.003), drawn(app, zombie).x).1).collect()
+}
+
+fn chase(plugin: SidlePlugin) -> (App, Entity) {
+    let mut app = plain_app(plugin);
+    app.world_mut().spawn((Pose::at(90.0, 0.0), Tags::PLAYER));
+    let zombie = spawn(&mut app, "zombie", 0.0, 0.0);
+    frame(&mut app, 0.1);
+    (app, zombie)
+}
+
+#[test]
+fn on_the_apps_own_timestep_a_level_keeps_its_speed_and_moves_evenly() {
+    let (mut app, zombie) = chase(SidlePlugin::default().keep_timestep());
+    let columns = columns(&mut app, zombie, 300);
+    let timestep = app.world().resource::<bevy_time::Time<bevy_time::Fixed>>().timestep();
+    assert_eq!((timestep, app.world().resource::<Run>().tick()), (Duration::from_secs(1) / 64, 50));
+    // It waits for a tick that has fallen due until the next step.
+    for (frame, column) in columns.into_iter().enumerate() {
+        let steady = 2.5 * (0.08 + 0.003 * (frame + 1) as f32);
+        assert!((-1e-3..2.5 / 64.0).contains(&(steady - column)), "{frame}: {column}");
+    }
+}
+
+#[test]
+fn phases_that_a_condition_holds_back_leave_transforms_still() {
+    #[derive(Resource)]
+    struct Menu;
+    let (mut app, zombie) = chase(SidlePlugin::default());
+    for phase in Phase::ALL {
+        app.configure_sets(FixedUpdate, phase.run_if(not(resource_exists::<Menu>)));
+    }
+    let mut all = columns(&mut app, zombie, 20);
+    all.extend(columns(app.insert_resource(Menu), zombie, 40));
+    assert_eq!(all[30..], [app.world().get::<Pose>(zombie).unwrap().at.x; 30]);
+    app.world_mut().remove_resource::<Menu>();
+    all.extend(columns(&mut app, zombie, 20));
+    assert!(all.windows(2).all(|pair| (0.0..0.008).contains(&(pair[1] - pair[0]))), "{all:?}");
+    assert!(all[79] > all[59]);
+}

@@ -306,6 +306,7 @@ fn of_variable(variable: &Variable) -> Effects {
         ParamOf(..) => reads(Access::POSITION | Access::PARAMS),
         Count(tag) => tagged(tag.id),
         Touches(tag) => tagged(tag.id) | reads(Access::TOUCHES | Access::TILES),
+        Custom(..) => HOST,
     }
 }
 
@@ -369,6 +370,7 @@ fn of_target(target: &Target) -> Effects {
         Home => reads(Access::HOME),
         Waypoint => reads(Access::ROUTE),
         Remembered => reads(Access::REMEMBERED),
+        Custom { .. } => HOST,
     }
 }
 

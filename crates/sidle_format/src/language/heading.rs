@@ -273,6 +273,13 @@ words! {
             condition: Box<Condition>,
             least: Option<Value>,
         },
+        /// A host program's own target. Its name must be listed under `custom`.
+        #[word("Custom(name:, args: [])")]
+        Custom {
+            name: Ref<CallId>,
+            #[serde(default)]
+            args: Vec<Value>,
+        },
     }
 }
 term!(Target);
@@ -298,15 +305,26 @@ pub struct Call {
     pub place: crate::Place,
 }
 
-/// The three things that a host can add to the language.
+/// The things that a host can add to the language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallKind {
     /// Gives a direction.
     Heading,
     /// Holds or doesn't.
     Condition,
+    /// Gives an actor or a place.
+    Target,
+    /// Gives a number to a formula.
+    Number,
     /// Does something.
     Action,
+}
+
+/// In lower case, as in a sentence.
+impl std::fmt::Display for CallKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl Target {

@@ -49,6 +49,11 @@ impl fmt::Display for Variable {
             Self::ParamOf(target, name) => write!(f, "param({}, '{name}')", quoted(target)),
             Self::Count(tag) => write!(f, "count('{tag}')"),
             Self::Touches(tag) => write!(f, "touches('{tag}')"),
+            Self::Custom(name, args) => {
+                let spelt = |arg| Node::Value(arg, super::Range::Any).to_string().replace('"', "");
+                let args = String::from_iter(args.iter().map(|arg| format!(", {}", spelt(arg))));
+                write!(f, "custom('{name}'{args})")
+            }
         }
     }
 }

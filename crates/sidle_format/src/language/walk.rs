@@ -115,6 +115,11 @@ macro_rules! node {
                     Param(_) | Time(_) | Age | Index | Draw(_) => {}
                     Measure(_, target) | ParamOf(target, _) => visit(Slot::Whole, Self::Target(target)),
                     Count(tag) | Touches(tag) => visit(Slot::Whole, Self::Tag(tag)),
+                    Custom(_, args) => {
+                        for arg in args {
+                            visit(Slot::Whole, Self::Value(arg, Range::Any));
+                        }
+                    }
                 }
             }
 
@@ -256,6 +261,7 @@ macro_rules! node {
                         visit(Field("of"), Self::Target(of));
                         visit(Field("through"), Self::Target(through));
                     }
+                    Custom { name: _, args } => Self::of_call(args, visit),
                 }
             }
 
@@ -407,6 +413,19 @@ impl Node<'_> {
             self
         {
             return Some(param.id);
+        }
+        None
+    }
+
+    /// Which of its behaviour's calls it is, if it is a custom word.
+    pub fn call(self) -> Option<crate::CallId> {
+        if let Self::Heading(Heading::Custom { name, .. })
+        | Self::Target(Target::Custom { name, .. })
+        | Self::Condition(Condition::Custom { name, .. })
+        | Self::Action(Action::Custom { name, .. })
+        | Self::Variable(Variable::Custom(name, _)) = self
+        {
+            return Some(name.id);
         }
         None
     }

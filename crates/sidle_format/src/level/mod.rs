@@ -28,8 +28,8 @@ use crate::link::{Faults, Resolver};
 use crate::text::parse;
 use crate::{
     ActorName, BehaviourId, Catalog, Compass, Diagnostics, Ends, Loader, Map, Number,
-    OtherBuiltIns, Param, ParamSpec, Place, Ref, Source, StateId, Table, Target, TemplateId, Value,
-    limits,
+    OtherBuiltIns, Param, ParamSpec, Place, Ref, Source, StandIns, StateId, Table, Target,
+    TemplateId, Value, limits,
 };
 
 /// A level that has been checked and is ready to run. Cheap to clone.
@@ -47,6 +47,7 @@ pub struct Level {
     starts: Arc<Vec<Start>>,
     origins: Arc<Origins>,
     imported: Arc<Imported>,
+    stand_ins: Option<Arc<StandIns>>,
 }
 
 /// All that a level says about an actor but its name and place. Actors that are alike share one.
@@ -165,6 +166,7 @@ impl Level {
             starts,
             origins,
             imported,
+            stand_ins: None,
         };
         entries::check_parents(&level, &mut faults);
         footprint::check(&level, &footprints, &mut faults);
@@ -186,6 +188,7 @@ impl Level {
             name: "".into(),
             templates: Arc::default(),
             starts: Arc::default(),
+            stand_ins: None,
             has_other_map: false,
             origins: Arc::new(Origins::new(&place, place.clone(), None)),
             imported: Arc::default(),
@@ -217,7 +220,22 @@ impl Level {
             "" => Self::empty(resolver, self.tick_rate()),
             _ => Self::read(self.place.source(), &resolver.loader, Some(self.seed))?,
         };
-        Ok(Self { map: Arc::clone(&self.map), ..level })
+        Ok(Self { map: Arc::clone(&self.map), stand_ins: self.stand_ins.clone(), ..level })
+    }
+
+    /// What its custom words come to where no host has defined them. With `None`, that is an error.
+    pub fn stand_ins(&self) -> Option<&StandIns> {
+        self.stand_ins.as_deref()
+    }
+
+    /// `place` is what an error in them should point at.
+    pub(crate) fn standing_in(
+        self,
+        stand_ins: Option<StandIns>,
+        place: &Place,
+    ) -> Result<Self, crate::Diagnostic> {
+        stand_ins.iter().try_for_each(|all| all.check(&self.catalog, place))?;
+        Ok(Self { stand_ins: stand_ins.map(Arc::new), ..self })
     }
 
     /// Whether one of [`Self::starts`] is placed by the seed, as one of a `count`.

@@ -4,7 +4,8 @@ use super::values::Context;
 use super::{Catalog, Faults, ParamSpec, Uses};
 use crate::diagnostic::nearest;
 use crate::{
-    BehaviourId, Call, CallId, CallKind, Formula, Motor, Param, Place, Range, Ref, StateId, Value,
+    Access, BehaviourId, Call, CallId, CallKind, Formula, Motor, Param, Place, Range, Ref, StateId,
+    Value,
 };
 
 pub(crate) struct Scope<'a> {
@@ -110,16 +111,22 @@ impl<'a> Scope<'a> {
         args: &[Value],
         place: &Place,
     ) {
+        let place = if kind == CallKind::Number { place.clone() } else { place.field("name") };
+        // All that have an answer are asked together, before any answer is known.
+        if kind != CallKind::Action && args.iter().any(|arg| arg.effects().reads(Access::HOST)) {
+            self.faults.add(|| {
+                let error = place.error(format!("the `args` of `{name}` can't use a custom word"));
+                error.hint("`Set` a param to it, and pass that; or let the game look it up")
+            });
+        }
         if !self.custom.iter().any(|listed| **listed == *name.text) {
             self.faults.add(|| {
-                let error =
-                    place.field("name").error(format!("`{name}` is not listed under `custom`"));
+                let error = place.error(format!("`{name}` is not listed under `custom`"));
                 let error = error.hint(format!("add `custom: [\"{name}\"]` to the behaviour"));
                 error.suggest(&name.text, self.custom.iter().map(String::as_str))
             });
         }
         name.id = CallId::new(self.uses.calls.len());
-        let place = place.field("name");
         self.uses.calls.push(Call { kind, name: name.text.clone(), args: args.to_vec(), place });
     }
 }

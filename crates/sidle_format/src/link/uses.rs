@@ -1,6 +1,8 @@
 //! What a behaviour needs from the engine, derived from its words' effects.
 
-use crate::{Access, Call, Condition, Effects, Formula, Node, TagSet, Target, Value, Variable};
+use crate::{
+    Access, Call, Condition, Effects, Formula, Node, SignalId, TagSet, Target, Value, Variable,
+};
 
 /// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,8 @@ pub struct Uses {
     pub touchers: TagSet,
     /// The tags that its `TailTouches` ask about.
     pub tail_feels: TagSet,
+    /// The signals that it hears.
+    pub signals: Vec<SignalId>,
     /// It has `Parent`.
     pub parent: bool,
     /// Its `Becomes` conditions, inner ones first, in the order of [`EdgeId`](crate::EdgeId).
@@ -78,6 +82,9 @@ impl Uses {
             }
             Node::Condition(Condition::TailTouches(tag)) => self.tail_feels |= tag.id,
             Node::Target(Target::Toucher(tag)) => self.touchers |= tag.id,
+            Node::Condition(Condition::Signal(signal)) | Node::Target(Target::Sender(signal)) => {
+                self.signals.push(signal.id);
+            }
             Node::Target(Target::Parent) => self.parent = true,
             _ => self.other_timers |= own.reads(Access::CLOCK),
         }

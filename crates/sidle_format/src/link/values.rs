@@ -95,6 +95,7 @@ impl Scope<'_> {
                 *held = Some(HeldDraw { span, ordinal: self.uses.held_draws });
                 self.uses.held_draws += 1;
             }
+            Variable::Custom(name, args) => self.call(crate::CallKind::Number, name, args, place),
             Variable::ParamOf(_, name) => {
                 name.id = intern(&mut self.catalog.asked_params, &name.text);
             }

@@ -76,6 +76,9 @@ impl Scope<'_> {
         }
         self.children(NodeMut::Target(target), place);
         self.context = context;
+        if let Target::Custom { name, args } = target {
+            self.call(CallKind::Target, name, args, place);
+        }
         self.uses.add(Node::Target(target));
     }
 

@@ -10,7 +10,7 @@ use self::expect::ExpectFile;
 pub use self::expect::{Claim, Expectation, When};
 use crate::language::LevelPath;
 use crate::text::{Version, parse, whole};
-use crate::{Diagnostic, Diagnostics, Input, Level, Loader, Place, Ref, Source};
+use crate::{Diagnostic, Diagnostics, Input, Level, Loader, Place, Ref, Source, StandIns};
 
 /// How a run stands.
 #[derive(
@@ -57,6 +57,7 @@ pub(crate) struct ReplayFile {
     seed: Option<Whole<u64>>,
     inputs: Option<Vec<(Whole<u32>, Input)>>,
     turns: Option<Vec<Input>>,
+    custom: Option<StandIns>,
     #[serde(default)]
     expect: Vec<ExpectFile>,
 }
@@ -103,7 +104,12 @@ impl Replay {
             error.hint("the path is relative to the replay's own folder")
         })?;
         let seed = seed.or(file.seed.map(|seed| seed.0));
-        let mut replay = Self::of(Level::read(&Source::decode(&path, &bytes)?, loader, seed)?);
+        let level = Level::read(&Source::decode(&path, &bytes)?, loader, seed)?;
+        let stand_ins = match loader.stand_ins() {
+            Some(given) => Some(file.custom.unwrap_or_default().and(given)),
+            None => file.custom,
+        };
+        let mut replay = Self::of(level.standing_in(stand_ins, &top.field("custom"))?);
         match (file.inputs, file.turns) {
             (Some(_), Some(_)) => {
                 let error = top.field("turns").error("`turns` takes the place of `inputs`");

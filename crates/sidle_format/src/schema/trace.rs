@@ -14,7 +14,7 @@ use crate::level::LevelFile;
 use crate::replay::ReplayFile;
 use crate::{
     ActorName, BehaviourId, ButtonId, CallId, Formula, Number, Param, Quantity, Ref, RouteId,
-    SignalId, StateId, TagSet, Target, Value, Word,
+    SignalId, StandIn, StateId, TagSet, Target, Value, Word,
 };
 
 pub(super) struct Schema {
@@ -99,6 +99,10 @@ impl Tracer {
         self.either::<Parents, Ref<ParentName>, Vec<Ref<ParentName>>>();
         self.either::<Route<Point>, Ref<RouteId>, Vec<Point>>();
         self.either::<Route<(Value, Value)>, Ref<RouteId>, Vec<(Value, Value)>>();
+        let plain = Form::Either(self.add(Form::Bool), self.shape_of::<Number>());
+        let one = Form::Either(self.add(plain), self.shape_of::<(Number, Number)>());
+        self.describe::<StandIn>(one);
+        self.either::<crate::stand_ins::Values, StandIn, Vec<(u32, StandIn)>>();
     }
 
     fn either<T: 'static, First: DeserializeOwned, Second: DeserializeOwned>(&mut self) {

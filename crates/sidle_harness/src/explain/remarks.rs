@@ -87,6 +87,11 @@ impl RemarkCollector {
             Note::ActionLacksTarget => {
                 Some(remark("skips an action, since a formula's target is missing", ""))
             }
+            Note::Commanded(command) => Some(remark(format!("is given the game's {command}"), "")),
+            Note::CommandRefused(state) => {
+                Some(remark(format!("finds \"{state}\" at its limit, and stays as it is"), ""))
+            }
+            Note::Paused => Some(remark("is paused", "")),
             Note::Started(stage) => Some(self.cite("starts the stage", stage)),
             Note::Entered(state) => Some(remark(format!("enters state \"{state}\""), "")),
             Note::SetTile(cell, glyph) => {

@@ -98,6 +98,7 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
         let start = before.map_or(pose.at, |before| before.0.at);
         Some((Collider::of_guest(entity, tags, pose, radius)?, start))
     }));
+    visitors.extend(space.sleepers.near.iter().map(|&paused| (paused, paused.at)));
     // Guests have no place in actor order, and query order must not count.
     visitors.sort_unstable_by_key(|(guest, start)| {
         let shape = [guest.at.x, guest.at.y, guest.height, guest.radius, start.x, start.y];

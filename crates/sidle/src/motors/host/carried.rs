@@ -8,7 +8,8 @@ use glam::Vec2;
 
 use crate::compile::Library;
 use crate::model::{
-    Body, Contacts, HostMotor, Intent, Momentum, Pose, PreviousPose, Radius, Tags, Tail, Unhindered,
+    Body, Contacts, Facts, HostMotor, Intent, Momentum, Pose, PreviousPose, Radius, Tags, Tail,
+    Unhindered,
 };
 use crate::motors::disc;
 use crate::motors::disc::solver::{Disc, DiscContact, DiscDrive, DiscSolver};
@@ -35,7 +36,7 @@ pub(crate) struct Carried<'w, 's> {
     library: Res<'w, Library>,
     caches: Res<'w, Caches>,
     contacts: ResMut<'w, Contacts>,
-    bodies: Query<'w, 's, Mover>,
+    bodies: Query<'w, 's, Mover, With<Facts>>,
     guests: Query<'w, 's, Guest, Without<Actor>>,
 
     scratch: Local<'s, Scratch>,
@@ -100,7 +101,9 @@ impl Carried<'_, '_> {
             .iter()
             .map(span)
             .fold((Vec2::MAX, Vec2::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
-        for other in bodies(false).chain(still_guests) {
+        let paused = self.caches.space.sleepers.near.iter();
+        let paused = paused.map(|body| (body.entity, guest_disc(library, body), None));
+        for other in bodies(false).chain(still_guests).chain(paused) {
             let (low, high) = span(&other.1);
             if other.2.is_some() || (low.cmple(most) & high.cmpge(least)).all() {
                 add(discs, other);

@@ -25,7 +25,7 @@ type Stepper = (
     &'static Actor,
     &'static mut Pose,
     &'static mut Stride,
-    &'static mut Facts,
+    Option<&'static mut Facts>,
     &'static mut Clock,
     Option<&'static mut Tail>,
 );
@@ -41,7 +41,7 @@ pub(crate) struct PoseSync<'w, 's> {
     bodies: Query<'w, 's, Body, (Without<Stride>, Allow<Disabled>)>,
 }
 
-type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>), With<Actor>>;
+type Poses = QueryState<(Entity, Ref<'static, Pose>, Has<Stride>, Has<Facts>), With<Actor>>;
 
 /// Looks out for poses that a host has written.
 #[derive(FromWorld)]
@@ -97,16 +97,16 @@ impl PoseWatcher {
         let mut any_written = false;
         world.last_change_tick_scope(since, |world| {
             let Ok(tables) = poses.contiguous_iter(world) else { return };
-            for (entities, poses, on_grid) in tables {
+            for (entities, poses, on_grid, is_in_play) in tables {
                 let (poses, ticks) = ContiguousRef::split(poses);
                 if ticks.summary_tick_is_changed() != Some(false) {
                     any_written = true;
-                    if !on_grid && Pose::are_finite(poses) {
+                    if !on_grid && is_in_play && Pose::are_finite(poses) {
                         continue;
                     }
                     // A body's pose is all the truth there is about where it is, so only nonsense needs undoing.
                     let needs_a_look = |&(row, changed): &(usize, bool)| {
-                        changed && (on_grid || !poses[row].is_finite())
+                        changed && (on_grid || !is_in_play || !poses[row].is_finite())
                     };
                     let rows = ticks.is_changed_iter().enumerate().filter(needs_a_look);
                     written.extend(rows.map(|(row, _)| entities[row]));
@@ -126,6 +126,9 @@ impl PoseWatcher {
 
 impl PoseSync<'_, '_> {
     fn obey(&mut self, entity: Entity, within_tick: bool) {
+        let is_paused = self.caches.space.sleepers.note_move(entity);
+        // A paused actor makes no move, so it can only be teleported.
+        let within_tick = within_tick && !is_paused;
         if let Ok((mut pose, mut before)) = self.bodies.get_mut(entity) {
             match pose.is_finite() {
                 true if within_tick => {}
@@ -133,11 +136,13 @@ impl PoseSync<'_, '_> {
                 false => *pose = before.0,
             }
         }
-        let Ok((actor, mut pose, mut stride, mut facts, mut clock, mut tail)) =
+        let Ok((actor, mut pose, mut stride, facts, mut clock, mut tail)) =
             self.steppers.get_mut(entity)
         else {
             return;
         };
+        let mut none = Facts::NONE;
+        let facts = facts.map_or(&mut none, Mut::into_inner);
         // A custom action may move an actor that is already on its way out.
         if self.caches.roster.entity(actor.id) != Some(entity) {
             return;

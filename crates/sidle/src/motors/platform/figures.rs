@@ -33,7 +33,7 @@ pub(super) struct Figure {
 type Data = (
     Entity,
     (&'static Pose, Option<&'static PreviousPose>, &'static Tags, Option<&'static Radius>),
-    Option<(&'static Actor, &'static Facts)>,
+    Option<(&'static Actor, Option<&'static Facts>)>,
     (
         Option<&'static Stride>,
         Option<&'static Body>,
@@ -92,7 +92,9 @@ impl Figures<'_, '_> {
             hosted,
         ) in tables
         {
-            if shapes.is_some() != boxes {
+            // A paused box is one more thing that stays where it is.
+            let is_paused = matches!(actors, Some((_, None)));
+            if (shapes.is_some() && !is_paused) != boxes {
                 continue;
             }
             for (row, (&entity, pose)) in
@@ -123,24 +125,21 @@ impl Figures<'_, '_> {
                     found.extend(collider.map(|it| Figure { partners, ..guest(it.outline()) }));
                     continue;
                 };
-                let mode = library.mode(actors[row].mode);
+                let (mode, facts) =
+                    (library.mode(actors[row].mode), facts.map_or(Facts::NONE, |it| it[row]));
                 let outline = outline(mode, bodies.map(|it| &it[row]), shapes.map(|it| &it[row]));
                 let mut head = Figure {
                     id: actors[row].id,
                     tags: mode.stamp.tags,
                     blocked_by: mode.blocked_by,
-                    partners: if facts[row].has(Facts::FOLLOWED) {
-                        TagSet::ALL
-                    } else {
-                        mode.partners
-                    },
+                    partners: if facts.has(Facts::FOLLOWED) { TagSet::ALL } else { mode.partners },
                     one_way: shapes.is_some_and(|it| it[row].one_way),
-                    is_driven: hosted || bodies.is_none(),
+                    is_driven: hosted || is_paused || bodies.is_none(),
                     ..guest(outline)
                 };
                 if wanted(head.tags, head.blocked_by, head.partners) {
                     if let Some(strides) =
-                        strides.filter(|_| facts[row].has(Facts::STEPPING | Facts::DISPLACED))
+                        strides.filter(|_| facts.has(Facts::STEPPING | Facts::DISPLACED))
                     {
                         let (from, to) = (strides[row].previous_cell(), strides[row].cell());
                         // A step across the edge of a map that wraps takes nothing along.

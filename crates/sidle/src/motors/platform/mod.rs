@@ -23,7 +23,7 @@ pub(crate) use self::step::unhindered;
 use super::order::Order;
 use crate::compile::Library;
 use crate::model::{
-    Body, BoxShape, Carry, Footing, HostMotor, Intent, Knock, Part, Pose, PreviousPose,
+    Body, BoxShape, Carry, Facts, Footing, HostMotor, Intent, Knock, Part, Pose, PreviousPose,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
@@ -53,7 +53,8 @@ type Discs<'w, 's> = Query<'w, 's, (&'static mut Pose, &'static mut Body)>;
 pub(crate) struct Boxes<'w, 's> {
     library: Res<'w, Library>,
     caches: Res<'w, Caches>,
-    queries: ParamSet<'w, 's, (Query<'w, 's, BoxData>, Figures<'w, 's>, Discs<'w, 's>)>,
+    queries:
+        ParamSet<'w, 's, (Query<'w, 's, BoxData, With<Facts>>, Figures<'w, 's>, Discs<'w, 's>)>,
     scratch: Local<'s, Scratch>,
 }
 
@@ -126,7 +127,11 @@ fn stop_disc(discs: &mut Discs, part: Part, short: DVec2) {
 
 impl Scratch {
     /// Lists the boxes, and gives all their tags and all that blocks any of them.
-    fn read(&mut self, boxes: &mut Query<BoxData>, library: &Library) -> (TagSet, TagSet) {
+    fn read(
+        &mut self,
+        boxes: &mut Query<BoxData, With<Facts>>,
+        library: &Library,
+    ) -> (TagSet, TagSet) {
         let tables = smallvec::SmallVec::<[_; 8]>::from_iter(
             boxes.contiguous_iter_mut().into_iter().flatten(),
         );
@@ -180,7 +185,7 @@ impl Scratch {
         (tags, blockers)
     }
 
-    fn write(&mut self, boxes: &mut Query<BoxData>) {
+    fn write(&mut self, boxes: &mut Query<BoxData, With<Facts>>) {
         let mut tables = smallvec::SmallVec::<[_; 8]>::from_iter(
             boxes.contiguous_iter_mut().into_iter().flatten(),
         );

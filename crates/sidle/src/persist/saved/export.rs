@@ -9,13 +9,14 @@ use crate::model::{
     ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Encounters, Journey, Knock,
     Run, Samples, Signals, Tail, Toucher, Turns,
 };
+use crate::persist::commanded::Commanded;
 use crate::persist::digest::spawned_ordinals;
 use crate::persist::state::State;
 use crate::world::record::{Motion, Record};
 use crate::world::room::eviction::walls_on;
 
 impl<'a> SavedGame<'a> {
-    pub fn of(state: &State, library: &'a Library) -> Self {
+    pub fn of(state: &State, commanded: &Commanded, library: &'a Library) -> Self {
         let (level, catalog) = (&library.level, library.catalog());
         // What is left out is about the tick that is over.
         let Run {
@@ -93,6 +94,7 @@ impl<'a> SavedGame<'a> {
                 .collect(),
             entries: level.templates().iter().map(SavedEntry::of).collect(),
             actors: actors.collect(),
+            commands: SavedCommands::of(commanded, index, level.map()),
         }
     }
 }
@@ -160,8 +162,9 @@ impl<'a> SavedEntry<'a> {
 }
 
 fn tile(map: &Map, index: usize, kind: u16) -> SavedTile {
-    let glyph = |kind: u16| map.kinds()[usize::from(kind)].glyph;
-    SavedTile { cell: map.cell(index), start: glyph(map.cells()[index]), tile: glyph(kind) }
+    let start = SavedKind::of(map, map.cells()[index]).glyph;
+    let SavedKind { glyph, hidden_by } = SavedKind::of(map, kind);
+    SavedTile { cell: map.cell(index), start, tile: glyph, hidden_by }
 }
 
 fn name(ActorName { stem, ordinal }: ActorName, catalog: &Catalog) -> SavedName<'_> {
@@ -246,7 +249,7 @@ fn actor_state<'a>(
     }
     let mode = library.mode(record.mode(library));
     let Record {
-        id: _,
+        id,
         variant: _,
         state: _,
         stage,
@@ -265,6 +268,7 @@ fn actor_state<'a>(
         blocked: facts.blocked(),
         moved: facts.moved(),
         at_edge: facts.at_edge(),
+        was_given_params: mode.private && !library.behaviour(mode).uses.writes_params,
         touched: library.catalog().tag_names(*touched).map(Text::from).collect(),
         walls: walls_on(record, library, shared),
         motion: match *motion {
@@ -280,12 +284,15 @@ fn actor_state<'a>(
         tail: tail.as_deref().map(|Tail { segments, path, vacated: _ }| {
             Box::new(SavedTail { segments: segments.clone(), path: path.clone() })
         }),
-        blackboard: kept.as_deref().map(|kept| Box::new(blackboard(kept, mode, library, tick))),
+        blackboard: kept
+            .as_deref()
+            .map(|kept| Box::new(blackboard(kept, *id, mode, library, tick))),
     }
 }
 
 fn blackboard<'a>(
     blackboard: &Blackboard,
+    id: ActorId,
     mode: &Mode,
     library: &'a Library,
     tick: u32,
@@ -315,6 +322,9 @@ fn blackboard<'a>(
     let Samples { numbers, touches } = samples.as_deref().cloned().unwrap_or_default();
     let named =
         |(tag, count)| library.catalog().tag_names(tag).map(move |name| (name.into(), count));
+    // One that a host has given params of its own started with those of its entry.
+    let first =
+        library.start(id).map_or(mode.variant, |(start, _)| library.variant_of_start(start));
     SavedBlackboard {
         in_state: clock(state),
         in_stage: clock(stage),
@@ -331,7 +341,7 @@ fn blackboard<'a>(
         stream: stream.get().bits(),
         params: params(
             &library.behaviour(mode).params,
-            library.variant(mode).params.iter().copied(),
+            library.tables.variants[first.index()].params.iter().copied(),
             values,
         ),
         remembered: remembered.map(Into::into),

@@ -44,6 +44,42 @@ pub(crate) struct SavedGame<'a> {
     pub entries: Vec<SavedEntry<'a>>,
     /// In actor order, with all that the level placed.
     pub actors: Vec<SavedActor<'a>>,
+    #[serde(default)]
+    pub commands: SavedCommands,
+}
+
+/// What the host had commanded. Actors go by their places among the `actors`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct SavedCommands {
+    pub paused: Vec<usize>,
+    pub focused: Vec<(usize, SavedSubject)>,
+    /// These two are for the next tick.
+    pub waiting: Vec<(usize, SavedCommand)>,
+    pub tiles: Vec<(IVec2, SavedKind)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum SavedSubject {
+    Actor(usize),
+    /// The bits of one of the host's own entities.
+    Guest(u64),
+}
+
+/// Each number is the bits of an `f64`, which not every format gives back exactly.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum SavedCommand {
+    Goto(Box<str>),
+    SetParam(Box<str>, u64),
+    Tell(Box<str>),
+    Knock(Vec2, u64),
+}
+
+/// A kind of tile.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedKind {
+    pub glyph: char,
+    /// How many later kinds have that glyph too, as those of a host's map may.
+    pub hidden_by: u16,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -61,6 +97,9 @@ pub(crate) struct SavedTile {
     /// What the level had there. If it now has another, that wins.
     pub start: char,
     pub tile: char,
+    /// As [`SavedKind`]'s.
+    #[serde(default)]
+    pub hidden_by: u16,
 }
 
 /// A checksum of each column and of each row.
@@ -172,6 +211,9 @@ pub(crate) struct SavedState<'a> {
     pub moved: bool,
     #[serde(default)]
     pub at_edge: bool,
+    /// A host has set one of its params, though its behaviour sets none.
+    #[serde(default)]
+    pub was_given_params: bool,
     pub touched: Box<[Text<'a>]>,
     /// How many of the cells under it blocked it already. Only more than that move it.
     pub walls: u32,

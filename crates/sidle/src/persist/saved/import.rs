@@ -17,6 +17,7 @@ use crate::model::{
     Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples, Segment, Stride, Tail, TileEdits,
     Toucher, Trajectory, Turns,
 };
+use crate::persist::commanded::Commanded;
 use crate::world::record::{Blueprint, Motion, Record};
 use crate::world::room::eviction::walls_on;
 
@@ -30,6 +31,7 @@ pub(super) struct Imported {
     pub fresh: Vec<ActorId>,
     /// Those that a new wall covers.
     pub walled: Vec<ActorId>,
+    pub commanded: Commanded,
 }
 
 struct Importer<'a> {
@@ -54,6 +56,7 @@ pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
         actors,
         fresh: Vec::new(),
         walled: Vec::new(),
+        commanded: Commanded::default(),
     };
     let mut importer = Importer { library, saved, shift, shared, result };
     importer.run();
@@ -62,15 +65,17 @@ pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
     importer.spawned(&mut new_ids);
     importer.signals(&new_ids);
     importer.encounters(&new_ids);
-    importer.result
+    let commanded = saved.commands.import(&new_ids, library.map(), &importer.shift);
+    Imported { commanded, ..importer.result }
 }
 
 fn tiles(saved: &SavedGame, map: &Map, shift: &Shift) -> TileEdits {
-    let keep = |&SavedTile { cell, start, tile }: &SavedTile| {
+    let keep = |&SavedTile { cell, start, tile, hidden_by }: &SavedTile| {
         let cell = cell_of(shift.apply(cell.as_vec2()));
         let index =
             map.index(cell).filter(|_| map.tile(cell).is_some_and(|now| now.glyph == start))?;
-        Some((index as u32, map.kind_of(tile).filter(|&kind| kind != map.cells()[index])?))
+        let kind = SavedKind { glyph: tile, hidden_by }.find(map);
+        Some((index as u32, kind.filter(|&kind| kind != map.cells()[index])?))
     };
     saved.tiles.iter().filter_map(keep).collect()
 }
@@ -246,8 +251,11 @@ impl Importer<'_> {
     }
 
     /// `fresh` is the same actor as this version of the level would start it.
-    fn carry(&mut self, saved: &SavedState, fresh: Record, index: usize) {
+    fn carry(&mut self, saved: &SavedState, mut fresh: Record, index: usize) {
         let library = self.library;
+        if saved.was_given_params {
+            fresh.give_own_params(library);
+        }
         let behaviour = library.behaviour(library.mode(fresh.mode(library)));
         let state = behaviour.state_named(&saved.state);
         let stage = state.and_then(|state| {

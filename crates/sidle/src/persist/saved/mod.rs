@@ -1,6 +1,7 @@
 //! Carries a game from one version of a level to another, by name. Hot reload and saved games both go this way.
 
 mod check;
+mod commands;
 mod export;
 pub(super) mod form;
 mod identity;
@@ -14,6 +15,7 @@ use sidle_format::Diagnostics;
 
 use self::form::{Origin, SavedGame};
 use self::import::Imported;
+use super::commanded::Commanded;
 use super::draft::Draft;
 use super::state;
 use super::state::State;
@@ -30,7 +32,8 @@ pub(crate) fn reload(world: &mut World, draft: Draft) -> Result<(), Diagnostics>
     poses::sync_teleports(world);
     let old = world.resource::<Library>().clone();
     let before = state::save(world);
-    let saved = SavedGame::of(&before, &old);
+    // Actors keep their entities, and so all that a host has given them.
+    let saved = SavedGame::of(&before, &Commanded::default(), &old);
     // Found now, since they go by the old ids.
     let roster = &world.resource::<Caches>().roster;
     let mut living = before.actors.into_iter().map(|record| roster.entity(record.id));
@@ -38,7 +41,8 @@ pub(crate) fn reload(world: &mut World, draft: Draft) -> Result<(), Diagnostics>
         saved.actors.iter().map(|actor| actor.now.as_ref().and_then(|_| living.next()?)).collect();
     drop(living);
     let library = compile(world, draft, &saved)?;
-    let Imported { mut run, ids, actors, fresh, walled } = import::import(&saved, &library);
+    let Imported { mut run, ids, actors, fresh, walled, commanded: _ } =
+        import::import(&saved, &library);
     run.ended_by = before.run.ended_by;
     let actors = actors
         .into_iter()
@@ -54,9 +58,10 @@ pub(super) fn restore(world: &mut World, saved: &SavedGame) -> Result<(), Diagno
     let mut draft = Draft::of(world.resource());
     draft.add_all(&saved.added)?;
     let library = compile(world, draft, saved)?;
-    let Imported { run, ids, actors, fresh, walled } = import::import(saved, &library);
+    let Imported { run, ids, actors, fresh, walled, commanded } = import::import(saved, &library);
     let actors = actors.into_iter().map(|(record, _)| record).collect();
     state::replace_namesakes(world, &library, State { run, ids, actors });
+    commanded.write(world);
     settle(world, &walled, fresh);
     Ok(())
 }

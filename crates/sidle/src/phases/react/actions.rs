@@ -9,7 +9,9 @@ use sidle_format::{
 use super::ActionRunner;
 use crate::eval::Bearing;
 use crate::eval::custom::QueuedAction;
-use crate::model::{ActorId, Directions, Emission, Footing, Knock, Location, Note, Pose, RowMask};
+use crate::model::{
+    ActorId, Deed, Directions, Emission, Footing, Knock, Location, Note, Pose, RowMask,
+};
 
 /// A formula asked about a target that isn't there, so its action does nothing.
 pub(super) struct MissingTarget;
@@ -51,7 +53,10 @@ impl ActionRunner<'_, '_, '_, '_> {
                 }
                 Action::Set(param, value) => self.set(param, value, |_, value| value),
                 Action::Add(param, value) => self.set(param, value, Number::saturating_add),
-                Action::Emit(signal) => self.send(signal.id, None),
+                Action::Emit(signal) => {
+                    self.send(signal.id, None);
+                    self.report(Deed::Emit(signal.id));
+                }
                 Action::Tell(target, signal) => {
                     let hearer = self.batch().resolve(0, target).and_then(|found| found.actor);
                     if let Some((_, id)) = hearer.filter(|&(_, id)| id != ActorId::GUEST) {

@@ -7,7 +7,7 @@ use crate::compile::{Library, box_shape, physique};
 use crate::model::{
     ActorId, Body, Clock, Facts, Knock, ModeId, Momentum, Pose, PreviousPose, Run, Stride, Tags,
 };
-use crate::phases::custom;
+use crate::phases::{custom, reports};
 use crate::world::caches::Caches;
 use crate::world::record::Record;
 use crate::world::terrain::TileEdit;
@@ -26,7 +26,7 @@ pub(super) enum Change {
     Spawn(Record),
     Despawn(Entity, ActorId),
     SetTile(TileEdit),
-    /// Some custom actions wait to be run.
+    /// Some custom actions wait to be run, or a host may want to hear of something.
     Custom,
 }
 
@@ -102,12 +102,15 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
             Change::SetTile(edit) => tiles.push(edit),
             Change::Custom => {}
             Change::Despawn(entity, id) => {
-                world.resource_mut::<Caches>().roster.unseat(id);
+                let Caches { roster, space, .. } = world.resource_mut::<Caches>().into_inner();
+                roster.unseat(id);
+                space.sleepers.remove(entity);
                 leavers.push(entity);
             }
         }
     }
-    // A despawned actor finishes its actions, and a host's need its entity.
+    // A despawned actor finishes its actions, and a host needs its entity for those and for its observers.
+    reports::announce_deeds(world);
     custom::act(world);
     for entity in leavers {
         world.try_despawn(entity).ok();

@@ -3,6 +3,7 @@
 //! Invariant: no pose changes until every action has found its target.
 
 mod actions;
+mod commands;
 mod commit;
 mod placing;
 pub(crate) mod questions;
@@ -21,7 +22,7 @@ use self::questions::Questions;
 use self::rules::{Activation, Agenda, Trigger};
 use super::{Runner, custom};
 use crate::compile::Library;
-use crate::eval::{Uncounted, WorldAccess};
+use crate::eval::WorldAccess;
 use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
 use crate::motors::host::poses;
 use crate::world::caches::Caches;
@@ -69,8 +70,12 @@ impl Runner for React {
             );
         }
         if let Some(agenda) = agendas.first_mut() {
-            runner::perform(&mut params, &mut agenda.due, changes);
-            rules::skip_uncleared(&mut params, agenda);
+            runner::perform(world, state, &mut agenda.due, changes);
+            if !agenda.postponed.is_empty()
+                && let Ok(mut params) = state.get_mut(world)
+            {
+                rules::skip_uncleared(&mut params, agenda);
+            }
         }
         if any_turn && let Ok((library, turners)) = reflexes.get_mut(world) {
             reflex::turn(&library, turners);
@@ -86,21 +91,25 @@ impl Runner for React {
             && let Ok(mut params) = state.get_mut(world)
         {
             rules::read_late(&mut params, agenda);
-            runner::perform(&mut params, &mut agenda.due, changes);
+            runner::perform(world, state, &mut agenda.due, changes);
             commit::apply(world, parts, changes);
             profiles::refresh(world);
         }
         if is_asked && let Ok(params) = state.get_mut(world) {
             questions::read_at_end(In(0), params);
         }
-        world.resource_mut::<Caches>().space.exceptions.clear();
+        let space = &mut world.resource_mut::<Caches>().into_inner().space;
+        space.exceptions.clear();
+        // A host may ask what its actors are after.
+        space.expire();
         poses::mark_synced(world);
     }
 }
 
 /// Runs the `enter` actions of actors that have just appeared.
 pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = ActorId>) {
-    custom::answer(world, Uncounted::default());
+    let ids = Vec::from_iter(ids);
+    custom::answer_for(world, &ids);
     profiles::refresh(world);
     let mut sampled = Vec::new();
     let (mut state, mut due, mut changes) =
@@ -108,7 +117,7 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
     if let Ok(mut params) = state.get_mut(world) {
         let mut access = params.access.open();
         access.expire_indexes();
-        for entity in ids.filter_map(|id| access.roster.entity(id)) {
+        for entity in ids.into_iter().filter_map(|id| access.roster.entity(id)) {
             let Ok((_, &actor, ..)) = params.actors.get(entity) else { continue };
             let mode = access.library.mode(actor.mode);
             let starts_by_formula = access.library.behaviour(mode).starts_by_formula();
@@ -122,8 +131,8 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
                 due.push(Activation { entity, actor, trigger: Trigger::Begin, finished: false });
             }
         }
-        runner::perform(&mut params, &mut due, &mut changes);
     }
+    runner::perform(world, &mut state, &mut due, &mut changes);
     let mut parts = QueryState::new(world);
     commit::apply(world, &mut parts, &mut changes);
     sampled.into_iter().for_each(|entity| commit::update_physique(world, entity));

@@ -27,6 +27,8 @@ pub(super) enum Trigger {
     Rule(u32),
     /// The stage of its script has ended.
     NextStage,
+    /// One of a host's commands, by its place among this tick's.
+    Command(u32),
 }
 
 /// Something for an actor to do. `actor` has the mode in which its rules were read.
@@ -131,7 +133,7 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
 fn read_contenders(params: &mut ReactParams, agenda: &mut Agenda) {
     let world = params.access.open();
     let library = world.library;
-    agenda.quotas = Quotas::count(library, params.actors.iter().map(|(_, actor, ..)| actor));
+    agenda.quotas = Quotas::count(library, world.queries.actors());
     agenda.due.sort_unstable_by_key(|due| (due.actor.id, due.trigger));
     let mut contenders = std::mem::take(&mut agenda.contenders);
     contenders.sort_unstable_by_key(|(actor, _)| actor.id);
@@ -341,9 +343,9 @@ impl Agenda {
 pub(super) fn skip_uncleared(params: &mut ReactParams, agenda: &mut Agenda) {
     let world = params.access.open();
     // A host's own action has yet to run, and may despawn anything.
-    if world.words.is_empty() {
+    if world.words.deeds.is_empty() {
         let any_cleared =
-            |tags: TagSet| tags.indexes().any(|tag| world.is_cleared(TagSet::bit(tag)));
+            |tags: TagSet| tags.indexes().any(|tag| world.shared().is_cleared(TagSet::bit(tag)));
         agenda.postponed.retain(|late| {
             late.held.is_some()
                 || world.library.mode(late.actor.mode).awaited.is_none_or(any_cleared)
@@ -358,7 +360,7 @@ pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
     let library = world.library;
     let is_contested = agenda.postponed.iter().any(|late| library.mode(late.actor.mode).contends);
     if is_contested {
-        agenda.quotas = Quotas::count(library, params.actors.iter().map(|(_, actor, ..)| actor));
+        agenda.quotas = Quotas::count(library, world.queries.actors());
         agenda.postponed.iter().for_each(|late| agenda.quotas.add(late.reserved, 1));
         agenda.postponed.sort_unstable_by_key(|late| std::cmp::Reverse(late.actor.id));
     }

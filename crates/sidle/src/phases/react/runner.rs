@@ -1,16 +1,18 @@
 //! Takes actors through their deeds, in actor order: rules that fired, and changes of state and stage.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemState;
 use sidle_format::{Number, StateId, Uses, Value};
 
 use super::ReactParams;
 use super::commit::Change;
 use super::rules::{Activation, Trigger};
-use crate::compile::Mode;
-use crate::eval::{Batch, SingleActor, Transition, WorldView};
-use crate::model::{Elapsed, Journal, Knock, Note, Stride, Tail};
+use crate::compile::{Library, Mode};
+use crate::eval::{Batch, SingleActor, WorldView};
+use crate::model::{Deed, Elapsed, Journal, Knock, Note, Occurrence, Stride, Tail};
 use crate::world::Actor;
 use crate::world::record::{Motion, Record};
 
@@ -29,59 +31,42 @@ pub(crate) struct ActionRunner<'d, 'a, 'w, 's> {
 }
 
 pub(super) fn perform(
-    params: &mut ReactParams,
+    world: &mut World,
+    state: &mut SystemState<ReactParams<'static, 'static>>,
     due: &mut Vec<Activation>,
     changes: &mut Vec<Change>,
+) {
+    perform_with(world, state, due, changes, |runner, due| runner.carry_out(due));
+}
+
+pub(super) fn perform_with(
+    world: &mut World,
+    state: &mut SystemState<ReactParams<'static, 'static>>,
+    due: &mut Vec<Activation>,
+    changes: &mut Vec<Change>,
+    mut carry_out: impl FnMut(&mut ActionRunner, &Activation),
 ) {
     if due.is_empty() {
         return;
     }
-    let (mut world, journal) = (params.access.open(), &mut *params.journal);
     let mut newborn = VecDeque::new();
     due.sort_unstable_by_key(|due| (due.actor.id, due.trigger));
-    for deeds in due.chunk_by(|a, b| a.entity == b.entity) {
-        let Ok((entity, &actor, &pose, mut facts, mut blackboard)) =
-            params.actors.get_mut(deeds[0].entity)
-        else {
-            continue;
-        };
-        if let Some(blackboard) = &mut blackboard
-            && world.library.mode(actor.mode).timers.is_some()
-        {
-            blackboard.wake(facts.bypass_change_detection());
+    // Actors read one another's tails, so one that may change is taken out of the world for the while.
+    let tables = Arc::clone(&world.resource::<Library>().tables);
+    let has_tail = |due: &Activation| tables.modes[due.actor.mode.index()].has_tail;
+    for turns in due.chunk_by(|a, b| a.entity == b.entity || !(has_tail(a) || has_tail(b))) {
+        let owner = Some(turns[0].entity).filter(|_| has_tail(&turns[0]));
+        let slot = owner.and_then(|owner| world.get_mut::<Tail>(owner));
+        let mut tail = slot.map(|mut tail| std::mem::take(&mut *tail));
+        if let Ok(mut params) = state.get_mut(world) {
+            take_turns(&mut params, turns, tail.as_mut(), &mut newborn, changes, &mut carry_out);
         }
-        // Out of the query for the while, since the actor's batch borrows that.
-        let has_tail = world.library.mode(actor.mode).has_tail;
-        let mut tail = has_tail
-            .then(|| world.queries.tails.get_mut(entity).ok())
-            .flatten()
-            .map(|(.., mut tail)| std::mem::take(&mut *tail));
-        let finished = deeds[0].finished;
-        let me = SingleActor {
-            entity,
-            actor,
-            pose,
-            facts: *facts,
-            finished,
-            blackboard: blackboard.map(Mut::into_inner),
-        };
-        let mut runner = ActionRunner::new(&mut world, me, tail.as_mut(), &mut newborn, journal);
-        deeds.iter().for_each(|due| runner.carry_out(due));
-        if runner.despawned
-            || runner.teleported
-            || runner.jump.is_some()
-            || runner.knock.is_some()
-            || runner.me.actor.mode != actor.mode
-            || runner.me.pose != pose
-        {
-            changes.push(runner.finish());
-        }
-        if let Some(tail) = tail
-            && let Ok((.., mut slot)) = world.queries.tails.get_mut(entity)
-        {
+        if let Some((mut slot, tail)) = owner.and_then(|owner| world.get_mut(owner)).zip(tail) {
             *slot = tail;
         }
     }
+    let Ok(mut params) = state.get_mut(world) else { return };
+    let (mut world, journal) = (params.access.open(), &mut *params.journal);
     // A spawn reads its parent's params as that has left them.
     for Activation { entity, actor, .. } in due.drain(..) {
         if world.library.tables.has_profiles
@@ -95,8 +80,52 @@ pub(super) fn perform(
     }
     changes.extend(world.tile_edits.drain(..).map(Change::SetTile));
     world.roster.unseated.clear();
-    if !world.words.deeds.is_empty() {
+    if !(world.words.deeds.is_empty() && world.occurrences.is_empty()) {
         changes.push(Change::Custom);
+    }
+}
+
+/// With a `tail`, all the turns are its owner's.
+fn take_turns(
+    params: &mut ReactParams,
+    turns: &[Activation],
+    mut tail: Option<&mut Tail>,
+    newborn: &mut VecDeque<Record>,
+    changes: &mut Vec<Change>,
+    carry_out: &mut impl FnMut(&mut ActionRunner, &Activation),
+) {
+    let (mut world, journal) = (params.access.open(), &mut *params.journal);
+    for deeds in turns.chunk_by(|a, b| a.entity == b.entity) {
+        let Ok((entity, &actor, &pose, mut facts, mut blackboard)) =
+            params.actors.get_mut(deeds[0].entity)
+        else {
+            continue;
+        };
+        if let Some(blackboard) = &mut blackboard
+            && world.library.mode(actor.mode).timers.is_some()
+        {
+            blackboard.wake(facts.bypass_change_detection());
+        }
+        let (facts, finished) = (*facts, deeds[0].finished);
+        let me = SingleActor {
+            entity,
+            actor,
+            pose,
+            facts,
+            finished,
+            blackboard: blackboard.map(Mut::into_inner),
+        };
+        let mut runner = ActionRunner::new(&mut world, me, tail.as_deref_mut(), newborn, journal);
+        deeds.iter().for_each(|due| carry_out(&mut runner, due));
+        if runner.despawned
+            || runner.teleported
+            || runner.jump.is_some()
+            || runner.knock.is_some()
+            || runner.me.actor.mode != actor.mode
+            || runner.me.pose != pose
+        {
+            changes.push(runner.finish());
+        }
     }
 }
 
@@ -226,27 +255,27 @@ impl<'d, 'a, 'w, 's> ActionRunner<'d, 'a, 'w, 's> {
                 self.note(|| Note::Fired(rule.place.clone()));
                 self.act(&rule.actions, &rule.place);
                 if let Some(goto) = rule.goto {
-                    let state = goto.state(self.previous());
-                    // Entering a state again, as on a second hit, leaves the way back as it is.
-                    if let Some(blackboard) =
-                        self.me.blackboard.as_mut().filter(|_| state != mode.state)
-                    {
-                        blackboard.previous = mode.state;
-                    }
-                    if let Some(transitions) = self.world.transitions {
-                        let Mode { behaviour, state: from, .. } = *mode;
-                        transitions.push(Transition {
-                            actor: due.entity,
-                            behaviour,
-                            from,
-                            to: state,
-                        });
-                    }
-                    self.switch(state, 0);
-                    self.begin_state();
+                    self.goto(goto.state(self.previous()));
                 }
             }
+            Trigger::Command(_) => {}
         }
+    }
+
+    pub(super) fn goto(&mut self, state: StateId) {
+        let Mode { behaviour, state: from, .. } = *self.mode();
+        // Entering a state again, as on a second hit, leaves the way back as it is.
+        if let Some(blackboard) = self.me.blackboard.as_mut().filter(|_| state != from) {
+            blackboard.previous = from;
+        }
+        self.report(Deed::Goto { behaviour, from, to: state });
+        self.switch(state, 0);
+        self.begin_state();
+    }
+
+    pub(super) fn report(&mut self, what: Deed) {
+        let SingleActor { entity, actor, .. } = self.me;
+        self.world.occurrences.push(Occurrence { actor: actor.id, entity, what });
     }
 
     fn previous(&self) -> StateId {

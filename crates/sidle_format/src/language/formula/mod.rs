@@ -9,7 +9,7 @@ mod words;
 use std::hash::{Hash, Hasher};
 
 use self::arithmetic::{Function, Operator};
-use super::{Effects, Param, Range, Ref, Target};
+use super::{CallId, Effects, Param, Range, Ref, Target, Value};
 use crate::{Number, TagSet};
 
 pub use self::arithmetic::sin_cos_degrees;
@@ -52,6 +52,8 @@ pub enum Variable {
     Count(Ref<TagSet>),
     /// `touches('tag')`.
     Touches(Ref<TagSet>),
+    /// `custom('name', …)`: a host program's own number, with its arguments.
+    Custom(Ref<CallId>, Vec<Value>),
 }
 
 impl Variable {

@@ -6,7 +6,9 @@ use super::arithmetic::{Function, Operator};
 use super::tokens::{Kind, Token};
 use super::{Expression, Formula, Measure, Span, Variable};
 use crate::diagnostic::suggestion;
-use crate::{Diagnostic, Effects, Number, Place, Range, Ref, Source, Target, Word, limits, text};
+use crate::{
+    Diagnostic, Effects, Number, Place, Range, Ref, Source, Target, Value, Word, limits, text,
+};
 
 /// From the loosest to the tightest.
 const PRECEDENCE: [&[(&str, Operator)]; 3] = {
@@ -232,6 +234,9 @@ impl<'a> Parser<'a> {
             (Some(measure), _) => (self.token, Variable::Measure(measure, self.target()?)),
             (_, "count") => (self.token, Variable::Count(self.quoted(signature)?)),
             (_, "touches") => (self.token, Variable::Touches(self.quoted(signature)?)),
+            (_, "custom") => {
+                (self.token, Variable::Custom(self.quoted(signature)?, self.values()?))
+            }
             (_, "param") => {
                 let first = self.token;
                 let target = self.target()?;
@@ -271,6 +276,19 @@ impl<'a> Parser<'a> {
             arguments.push(self.operation(0)?);
         }
         self.expect(")").map(|()| arguments)
+    }
+
+    /// Each that follows a comma, as text for the linker to make a formula of its own from.
+    fn values(&mut self) -> Parsed<Vec<Value>> {
+        let (mut values, variables) = (Vec::new(), self.variables.len());
+        while self.accept(",") {
+            let start = self.token.offset;
+            self.operation(0)?;
+            values
+                .push(Value::Param(self.text[start..self.token.offset].trim().into(), Range::Any));
+        }
+        self.variables.truncate(variables);
+        Ok(values)
     }
 
     /// `None` if the function takes another number of arguments.

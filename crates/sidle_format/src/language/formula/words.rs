@@ -56,6 +56,11 @@ impl Formula {
                 "touches('tag')",
                 "How many such actors it touched this tick. Tiles and segments together are one touch.",
             ),
+            word(
+                "custom('name')",
+                "A host program's own number, with any arguments after the name, which must be listed \
+                 under `custom`.",
+            ),
         ]
     };
 

@@ -174,6 +174,11 @@ impl Catalog {
         self.behaviours.values_mut().for_each(|behaviour| behaviour.observed.touches |= tags);
     }
 
+    /// The same for one behaviour.
+    pub fn feel_for(&mut self, behaviour: BehaviourId, tags: TagSet) {
+        self.behaviours[behaviour.index()].observed.touches |= tags;
+    }
+
     /// Checks a condition to ask about actors of one behaviour, which from now on keep up
     /// the touches and the clocks that it asks about. `place` is where the condition is written.
     pub fn probe(

@@ -96,6 +96,8 @@ impl Avoidance {
                 }
             }
         }
+        let paused = world.space.sleepers.near.iter().filter(|it| it.tags.meets(blockers));
+        self.agents.extend(paused.map(|&paused| Agent::of_collider(ActorId::GUEST, paused)));
         world.queries.each_guest(|guest| {
             if guest.tags.meets(blockers) {
                 self.agents.push(Agent::of_collider(ActorId::GUEST, guest));

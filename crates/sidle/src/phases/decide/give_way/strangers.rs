@@ -63,6 +63,13 @@ impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
             let is_target = head_at(cell).is_some() && head_at(cell) == head_at(goal);
             return if is_target { Occupant::Target } else { Occupant::Still };
         }
+        let paused =
+            |cell| world.space.sleepers.in_cell(cell).filter(|it| it.tags.meets(blocked_by));
+        if paused(cell).next().is_some() {
+            let heads = |cell| paused(cell).filter(|it| !it.is_segment).map(|it| it.entity);
+            let is_target = heads(cell).any(|here| heads(goal).any(|there| there == here));
+            return if is_target { Occupant::Target } else { Occupant::Still };
+        }
         if let Ok((_, _, tail)) = world.queries.tails.get(walker.entity)
             && tail.segments().any(|segment| segment.cell() == cell)
         {

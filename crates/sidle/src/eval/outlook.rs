@@ -2,15 +2,15 @@
 //!
 //! Invariant: it is read through the actor's own words, on a copy of its blackboard.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::entity::Entity;
 use glam::Vec2;
 use sidle_format::{Condition, Ends, Heading, TagSet, Target, cell_of};
 
-use crate::eval::{Batch, SingleActor, WorldAccess, rotated};
-use crate::model::{Blackboard, Facts, RowMask};
-use crate::world::Actor;
+use super::targets::Found;
+use super::{Batch, rotated};
+use crate::model::RowMask;
 
-/// An actor's aims and senses as they stand, from [`SimTools::outlook`](super::SimTools::outlook).
+/// An actor's aims and senses as they stand, from [`ActorView::outlook`](crate::ActorView::outlook).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outlook {
     /// Where the first target of its heading is.
@@ -26,58 +26,6 @@ pub struct Outlook {
     pub zones: Vec<Vec<Vec2>>,
 }
 
-pub(crate) fn outlook(
-    In(entity): In<Entity>,
-    mut access: WorldAccess,
-    actors: Query<(&Actor, &Facts, Option<&Blackboard>)>,
-) -> Option<Outlook> {
-    let (&actor, &facts, blackboard) = actors.get(entity).ok()?;
-    let (mut world, mut blackboard) = (access.open(), blackboard.cloned().unwrap_or_default());
-    world.expire_indexes();
-    let (library, pose) = (world.library, world.pose(entity));
-    let route = match library.start(actor.id) {
-        Some((_, template)) => template.route.iter().map(|point| point.to_vec2()).collect(),
-        None => blackboard.route.to_vec(),
-    };
-    let (_, ends) = library.route_shape(actor.id, Some(&blackboard));
-    let mut me = SingleActor {
-        entity,
-        actor,
-        pose,
-        facts,
-        finished: false,
-        blackboard: Some(&mut blackboard),
-    };
-    let mut batch = world.single(&mut me);
-    let (stage, mut outlook) =
-        (library.stage(batch.mode), Outlook { route, ends, ..Outlook::default() });
-    if let Some(target) = stage.movement.attachment() {
-        outlook.target = batch.locate(0, target).map(|spot| spot.at);
-    }
-    if let Some(heading) = stage.movement.heading() {
-        let mut target = None;
-        batch.first_targets(heading, RowMask::FIRST, &mut |_, first, _| target = Some(first));
-        outlook.target = target.and_then(|target| batch.locate(0, target)).map(|spot| spot.at);
-        for part in parts(heading) {
-            match (part, target.zip(outlook.target)) {
-                (Heading::If(condition, ..), _) => batch.zones(condition, &mut outlook.zones),
-                (Heading::Path(to), Some((target, at))) if std::ptr::eq::<Target>(to, target) => {
-                    outlook.way = match batch.falling(RowMask::FIRST).is_empty() {
-                        true => batch.way(at, stage.movement.is_diagonal()),
-                        false => batch.box_way(to),
-                    };
-                }
-                _ => {}
-            }
-        }
-    }
-    let rules = library.rules(batch.mode);
-    for condition in rules.map(|rule| &rule.when).chain(&stage.until) {
-        batch.zones(condition, &mut outlook.zones);
-    }
-    Some(outlook)
-}
-
 /// A heading, and every heading inside it.
 fn parts(heading: &Heading) -> Vec<&Heading> {
     let inner = match heading {
@@ -90,7 +38,60 @@ fn parts(heading: &Heading) -> Vec<&Heading> {
     inner.into_iter().flat_map(parts).chain([heading]).collect()
 }
 
-impl Batch<'_, '_, '_, '_> {
+/// Each is for a batch of one.
+impl<'a> Batch<'_, 'a, '_, '_> {
+    pub fn outlook(&mut self) -> Outlook {
+        let (library, id) = (self.world.library, self.rows.actors[0].id);
+        let route = library.route(id, self.blackboard(0));
+        let (_, ends) = library.route_shape(id, self.blackboard(0));
+        let (target, way) = (self.target_place(), self.path());
+        Outlook { target, way, route, ends, zones: self.zones_of(|_| true) }
+    }
+
+    fn target(&mut self) -> Option<(&'a Target, Found)> {
+        let mut target = None;
+        self.targets_of_move(RowMask::FIRST, &mut |_, first, _| target = Some(first));
+        Some((target?, self.resolve(0, target?)?))
+    }
+
+    pub fn target_place(&mut self) -> Option<Vec2> {
+        Some(self.target()?.1.location.at)
+    }
+
+    pub fn target_entity(&mut self) -> Option<Entity> {
+        Some(self.target()?.1.actor?.0).filter(|&entity| entity != Entity::PLACEHOLDER)
+    }
+
+    pub fn path(&mut self) -> Vec<Vec2> {
+        let movement = &*self.mode.movement;
+        let Some(((target, found), heading)) = self.target().zip(movement.heading()) else {
+            return Vec::new();
+        };
+        let is_path =
+            |part| matches!(part, &Heading::Path(ref to) if std::ptr::eq::<Target>(to, target));
+        match parts(heading).into_iter().any(is_path) {
+            true if !self.falling(RowMask::FIRST).is_empty() => self.box_way(target),
+            true => self.way(found.location.at, movement.is_diagonal()),
+            false => Vec::new(),
+        }
+    }
+
+    /// The outlines of those conditions that it now checks and that are `wanted`.
+    pub fn zones_of(&self, wanted: fn(&Condition) -> bool) -> Vec<Vec<Vec2>> {
+        let (library, mut zones) = (self.world.library, Vec::new());
+        let stage = library.stage(self.mode);
+        let headings = stage.movement.heading().into_iter().flat_map(parts);
+        let branches = headings.filter_map(|part| match part {
+            Heading::If(condition, ..) => Some(&**condition),
+            _ => None,
+        });
+        let rules = library.rules(self.mode).map(|rule| &rule.when);
+        for condition in branches.chain(rules).chain(&stage.until) {
+            self.zones(condition, wanted, &mut zones);
+        }
+        zones
+    }
+
     fn way(&self, goal: Vec2, diagonal: bool) -> Vec<Vec2> {
         const LONGEST: usize = 4096;
         let (map, mobility, goal) =
@@ -103,14 +104,20 @@ impl Batch<'_, '_, '_, '_> {
         cells.take(LONGEST).map(|cell| cell.as_vec2()).collect()
     }
 
-    fn zones(&self, condition: &Condition, zones: &mut Vec<Vec<Vec2>>) {
+    fn zones(
+        &self,
+        condition: &Condition,
+        wanted: fn(&Condition) -> bool,
+        zones: &mut Vec<Vec<Vec2>>,
+    ) {
         let (at, sides) = (self.pose(0).at, [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y]);
         let zone = match condition {
             Condition::All(parts) | Condition::Any(parts) => {
-                return parts.iter().for_each(|part| self.zones(part, zones));
+                return parts.iter().for_each(|part| self.zones(part, wanted, zones));
             }
-            Condition::Not(inner) => return self.zones(inner, zones),
-            Condition::Becomes(edge) => return self.zones(&edge.condition, zones),
+            Condition::Not(inner) => return self.zones(inner, wanted, zones),
+            Condition::Becomes(edge) => return self.zones(&edge.condition, wanted, zones),
+            _ if !wanted(condition) => return,
             Condition::Within { range, .. } => {
                 rays(Vec2::X, 360.0).map(|ray| at + ray * self.float(0, range)).collect()
             }

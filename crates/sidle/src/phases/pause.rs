@@ -1,0 +1,142 @@
+//! Takes `Paused` actors out of play, and puts them back, between ticks.
+//!
+//! Invariant: a pause changes none of an actor's state, so it goes on as if no time had passed.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use crate::compile::Library;
+use crate::model::{
+    Blackboard, Body, Directions, Facts, Frozen, Intent, Journal, Note, Paused, Pose, PreviousPose,
+    Radius, Run, Stride, Tags, Tail,
+};
+use crate::world::Actor;
+use crate::world::caches::Caches;
+use crate::world::colliders::Collider;
+
+/// How far beyond its own way a body takes notice of paused ones: to steer round them, or as it is pushed.
+const MARGIN: f32 = 4.0;
+
+type Mover = (&'static Pose, Option<(&'static Body, &'static Intent)>, Option<&'static Radius>);
+/// Bodies in play, and guests.
+type IsMover = Or<((With<Body>, With<Facts>), (With<Tags>, Without<Actor>))>;
+
+#[derive(FromWorld)]
+pub(crate) struct Pauses {
+    pausing: QueryState<Entity, (With<Paused>, With<Facts>, With<Actor>)>,
+    resuming: QueryState<Entity, (With<Frozen>, Without<Paused>)>,
+    movers: QueryState<Mover, IsMover>,
+}
+
+impl Pauses {
+    /// Says whether any actor is paused.
+    pub fn update(&mut self, world: &mut World) -> bool {
+        let sleepers = &world.resource::<Caches>().space.sleepers;
+        if sleepers.is_empty() && self.pausing.iter(world).next().is_none() {
+            return false;
+        }
+        let moved = std::mem::take(&mut world.resource_mut::<Caches>().space.sleepers.moved);
+        moved.into_iter().for_each(|entity| lend_facts(world, entity));
+        for entity in Vec::from_iter(self.resuming.iter(world)) {
+            resume(world, entity);
+        }
+        let library = world.resource::<Library>().clone();
+        for entity in Vec::from_iter(self.pausing.iter(world)) {
+            freeze(world, entity, &library);
+        }
+        true
+    }
+
+    /// Lists the paused bodies that those in play may meet, by their latest intents.
+    pub fn find_near(&mut self, world: &mut World) {
+        let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
+        if !sleepers.has_bodies() {
+            return sleepers.near.clear();
+        }
+        let mut sleepers = std::mem::take(sleepers);
+        let seconds = world.resource::<Library>().tick_seconds();
+        sleepers.gather(self.movers.iter(world).map(|(pose, body, radius)| {
+            let Some((body, intent)) = body else {
+                return (pose.at, radius.copied().unwrap_or_default().0 + MARGIN);
+            };
+            let drive = match *intent {
+                Intent::Stand => Vec2::ZERO,
+                Intent::Velocity(velocity) => velocity,
+                Intent::Force { force, .. } => force / body.physique.mass * seconds,
+            };
+            let speed = body.momentum.velocity.length() + drive.length();
+            (pose.at, body.physique.radius + speed * seconds + MARGIN)
+        }));
+        world.resource_mut::<Caches>().space.sleepers = sleepers;
+    }
+}
+
+/// Tells the journal if the actor that it follows is paused.
+pub(crate) fn note(world: &mut World) {
+    let followed = world.resource::<Journal>().followed();
+    if followed.is_some_and(|entity| world.get::<Frozen>(entity).is_some()) {
+        world.resource_mut::<Journal>().note(Note::Paused);
+    }
+}
+
+/// Lets actions reach a paused actor. The next [`Pauses::update`] hides it again.
+pub(crate) fn lend_facts(world: &mut World, entity: Entity) {
+    if let Ok(mut entity) = world.get_entity_mut(entity)
+        && let Some(&Frozen { facts, .. }) = entity.get()
+    {
+        entity.insert_if_new(facts);
+    }
+}
+
+/// Puts an actor back in play, no older than it was.
+pub(crate) fn resume(world: &mut World, entity: Entity) {
+    lend_facts(world, entity);
+    let now = world.resource::<Run>().tick;
+    world.resource_mut::<Caches>().space.sleepers.remove(entity);
+    if let Ok(mut entity) = world.get_entity_mut(entity)
+        && let Some(Frozen { since, .. }) = entity.take()
+        && let Some(mut blackboard) = entity.get_mut::<Blackboard>()
+    {
+        blackboard.born = blackboard.born.wrapping_add(now.wrapping_sub(since));
+    }
+}
+
+/// For a state that is about to be overwritten. Those that are still `Paused` then start a new pause.
+pub(crate) fn resume_all(world: &mut World) {
+    let Some(caches) = world.get_resource::<Caches>() else { return };
+    for entity in Vec::from_iter(caches.space.sleepers.entities()) {
+        resume(world, entity);
+    }
+}
+
+fn freeze(world: &mut World, entity: Entity, library: &Library) {
+    let now = world.resource::<Run>().tick;
+    let Ok(mut actor) = world.get_entity_mut(entity) else { return };
+    let since = actor.get::<Frozen>().map_or(now, |frozen| frozen.since);
+    let Some(facts) = actor.take::<Facts>() else { return };
+    actor.insert(Frozen { facts, since });
+    let (Some(&Actor { mode, .. }), Some(&pose)) = (actor.get(), actor.get::<Pose>()) else {
+        return;
+    };
+    // So that a host neither draws it between two places nor moves it.
+    if let Some(mut previous) = actor.get_mut::<PreviousPose>() {
+        previous.0 = pose;
+    }
+    if let Some(mut intent) = actor.get_mut::<Intent>() {
+        *intent = Intent::Stand;
+    }
+    if let Some(mut stride) = actor.get_mut::<Stride>() {
+        stride.tries = Directions::NONE;
+    }
+    let mode = library.mode(mode);
+    let (body, tail) = (actor.get::<Body>().copied(), actor.get::<Tail>().cloned());
+    let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
+    sleepers.remove(entity);
+    match body {
+        // The platform motor finds it by itself.
+        Some(_) if mode.motor.is_side_on() => sleepers.add_unfiled(entity),
+        Some(body) => sleepers.add_body(Collider::of_body(entity, mode, &pose, &body.physique)),
+        None => Collider::of_cells(entity, mode, &pose, tail.as_ref())
+            .for_each(|part| sleepers.add_cell(part)),
+    }
+}
