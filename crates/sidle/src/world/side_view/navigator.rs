@@ -133,14 +133,15 @@ impl Navigator<'_> {
         quarry: Option<Quarry>,
         trajectory: &mut Trajectory,
     ) -> Command {
-        let (build, graph, whereabouts) = (self.build, self.graph, self.whereabouts(me));
-        if let Whereabouts::InTheAir = whereabouts
+        let (build, graph) = (self.build, self.graph);
+        if me.footing == Footing::Air
             && let Some(command) = follow(build, me.at, trajectory)
         {
             return command;
         }
         trajectory.end();
         let Some(quarry) = quarry else { return Command::default() };
+        let whereabouts = self.whereabouts(me);
         let here = match whereabouts {
             Whereabouts::On(node) => Some(node),
             Whereabouts::BetweenRungs => {
