@@ -16,7 +16,7 @@ const CORNERS: usize = 4096;
 /// A body's path has no corners closer than this, in cells.
 const MIN_SPACING: f32 = 0.2;
 
-/// The paths so far of the actors that have been seen in a viewport.
+/// The paths so far of the actors that have been seen in a viewport. One that goes takes its path with it.
 pub struct Trails {
     viewport: Viewport,
     trails: Vec<Trail>,
@@ -26,8 +26,7 @@ pub struct Trails {
 }
 
 struct Trail {
-    /// `None` once it has gone.
-    entity: Option<Entity>,
+    entity: Entity,
     at: Vec2,
     paths: Vec<Path>,
     corners: usize,
@@ -53,7 +52,7 @@ impl Trails {
                     actor.behaviour().can_move() && self.followed.insert(actor.entity())
                 })
                 .map(|actor| Trail {
-                    entity: Some(actor.entity()),
+                    entity: actor.entity(),
                     at: actor.pose().at,
                     paths: Vec::new(),
                     corners: 0,
@@ -61,13 +60,15 @@ impl Trails {
             self.trails.extend(newcomers.take(ACTORS - self.trails.len()));
         }
         self.wait = self.wait.saturating_sub(1);
-        for trail in &mut self.trails {
-            match trail.entity.and_then(|entity| ActorView::of(world, entity)) {
+        self.trails.retain_mut(|trail| {
+            let actor = ActorView::of(world, trail.entity);
+            match actor {
                 Some(actor) if actor.is_hidden() => {}
                 Some(actor) => trail.extend(actor, library),
-                None => trail.entity = None,
+                None => _ = self.followed.remove(&trail.entity),
             }
-        }
+            actor.is_some()
+        });
     }
 
     /// Each unbroken stretch, players' last. A teleport, or a step across the edge, starts another.
@@ -76,7 +77,7 @@ impl Trails {
         let mut paths = Vec::new();
         for trail in self.trails.iter().rev().filter(|trail| !trail.paths.is_empty()) {
             paths.extend_from_slice(&trail.paths);
-            let figure = figures.iter().find(|figure| Some(figure.entity) == trail.entity);
+            let figure = figures.iter().find(|figure| figure.entity == trail.entity);
             let end = paths.last_mut().and_then(|path| path.points.last_mut());
             if let Some((end, figure)) = end.zip(figure) {
                 *end = figure.pose.at;

@@ -39,6 +39,14 @@ fn a_step_across_the_edge_draws_no_line_across_the_map() {
 }
 
 #[test]
+fn an_actor_that_goes_takes_its_path_with_it() {
+    let level = r#"(map: ["p...."], legend: { 'p': (behaviour: "p") },
+        behaviours: { "p": (move: Step(speed: 50), rules: [(when: Steps(3), do: [Despawn])]) })"#;
+    assert!(text(&after(level, 2), CellWidth::Narrow)[0].starts_with("╶─"));
+    assert_eq!(text(&after(level, 3), CellWidth::Narrow), ["     "]);
+}
+
+#[test]
 fn a_hidden_actor_shows_only_in_a_state_that_says_so() {
     let level = r#"(map: ["t.."], legend: { 't': (behaviour: "t") }, behaviours: { "t": (
         look: (glyph: 't', hidden: true),
