@@ -114,14 +114,23 @@ impl<'a, 'w, 's> Batch<'_, 'a, 'w, 's> {
                 .square(cell)
                 .all(|part| is_own(part) || placement.fits(part.as_vec2(), map, world.space))
         };
+        // Under `wrap` the ring reaches halfway round the map, so it holds no cell twice.
+        let middle = cell_of(centre.as_vec2());
+        let corners = match self.wraps() && map.index(middle).is_some() {
+            true => (middle - map.size() / 2, middle + (map.size() - 1) / 2),
+            false => map.corners(),
+        };
         self.stand_in(row, |me| {
             let mut best: Option<(f64, IVec2)> = None;
             let mut inner = beyond;
             // The nearest is most often near, so that search widens by stages.
             while best.is_none() && inner < range {
                 let outer = if least.is_some() { range } else { range.min(2.0 * inner + 4.0) };
-                for (cell, squared) in cells_between(centre, inner, outer, map.corners()) {
-                    let is_beaten = |score| best.is_some_and(|(best, _)| best <= score);
+                for (cell, squared) in cells_between(centre, inner, outer, corners) {
+                    let cell = map.wrapped(cell);
+                    let is_beaten = |score| {
+                        best.is_some_and(|(best, at)| (best, at.y, at.x) <= (score, cell.y, cell.x))
+                    };
                     if (least.is_none() && is_beaten(squared)) || !is_free(cell) {
                         continue;
                     }

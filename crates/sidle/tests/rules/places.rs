@@ -122,3 +122,11 @@ fn a_wide_sight_needs_room_beside_the_line() {
     assert!(!sees("a.# ... ..p", 1.5));
     assert!(!sees("a.# ... ..p", 9e9));
 }
+
+#[test]
+fn a_spots_ring_crosses_the_edge_of_a_map_that_wraps() {
+    let hopper = "(rules: [(when: Always, do: [Teleport(Spot(beyond: 2, range: 2))])])";
+    for (more, cell) in [("wrap: true", (5, 0)), ("", (0, 0))] {
+        assert_eq!(Scene::with("a.#....", &[('a', hopper)], more).run(1).cell("a"), cell);
+    }
+}
