@@ -1,5 +1,9 @@
 //! The quickest paths over tiles of any speed. It searches from the goal, and can be resumed. With a
 //! traveller to focus on it is A*, and without one it is Dijkstra's search.
+//!
+//! A chaser needs a new search whenever its target moves. These hand on a landmark (Goldberg and
+//! Harrelson, 2005): one search outward from where the chaser was. Its distances estimate so well
+//! that each new search keeps to a narrow band along the way.
 
 use std::collections::VecDeque;
 
@@ -19,6 +23,20 @@ const PAGE_CELLS: usize = (PAGE * PAGE) as usize;
 struct Page {
     distances: [u32; PAGE_CELLS],
     ways: [FirstSteps; PAGE_CELLS],
+    /// A bit for each cell whose distance is final.
+    finals: [u64; PAGE_CELLS / 64],
+}
+
+impl Page {
+    #[inline(always)]
+    fn is_final(&self, slot: usize) -> bool {
+        self.finals[slot / 64] >> (slot % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn finalise(&mut self, slot: usize) {
+        self.finals[slot / 64] |= 1 << (slot % 64);
+    }
 }
 
 /// A cell to spread from. Its rank is its distance, and the estimate from there on to the focus.
@@ -41,17 +59,55 @@ struct Heuristic {
 
 impl Heuristic {
     #[inline(always)]
-    fn rank(self, cell: IVec2, distance: u32) -> u64 {
+    fn estimate(self, cell: IVec2) -> u64 {
         let gap = (cell - self.focus).abs().as_uvec2();
         let gap = gap.min(self.period - gap);
-        let rest = gap.min_element() * self.corner + gap.x.abs_diff(gap.y) * self.straight;
-        u64::from(distance) + u64::from(rest)
+        (gap.min_element() * self.corner + gap.x.abs_diff(gap.y) * self.straight).into()
+    }
+}
+
+/// Only for a map on which a way takes as long in either direction.
+#[derive(Default)]
+pub(super) struct Landmark {
+    search: BestFirst,
+    /// The work that it took to reach the first target.
+    first_work: usize,
+    at_focus: u64,
+}
+
+impl Landmark {
+    /// Has it reach a target's cell. A new one begins where the chaser is.
+    pub fn extend(&mut self, map: &Map, links: &mut Connectivity, chaser: IVec2, target: IVec2) {
+        let is_new = self.first_work == 0;
+        if is_new {
+            self.search.open(map, links, &[chaser], Some(target), None);
+        }
+        self.search.spread_to(map, links, target);
+        if is_new {
+            self.first_work = self.search.work;
+        }
+        self.at_focus = self.least_distance(chaser);
+    }
+
+    /// From the landmark to a cell. It differs between two cells by no more than the way between them.
+    #[inline]
+    fn least_distance(&self, cell: IVec2) -> u64 {
+        match self.search.find(cell).filter(|(page, slot)| page.is_final(*slot)) {
+            Some((page, slot)) => page.distances[slot].into(),
+            None => {
+                let settled = self.search.settled.min(UNKNOWN.into());
+                settled.saturating_sub(self.search.heuristic.estimate(cell))
+            }
+        }
     }
 }
 
 #[derive(Default)]
 pub(super) struct BestFirst {
     heuristic: Heuristic,
+    landmark: Option<Box<Landmark>>,
+    /// How many cells it has spread from.
+    pub work: usize,
     pages: Vec<Page>,
     by_place: FxHashMap<IVec2, u32>,
     /// A cell whose rank is below this is final.
@@ -71,7 +127,29 @@ fn split(cell: IVec2) -> (IVec2, usize) {
 impl BestFirst {
     pub fn bytes(&self) -> usize {
         let entries = self.in_band.capacity() + self.beyond.capacity();
-        (size_of::<Page>() + 16) * self.pages.capacity() + size_of::<Entry>() * entries
+        let landmark = self.landmark.as_ref().map_or(0, |landmark| landmark.search.bytes());
+        (size_of::<Page>() + 16) * self.pages.capacity() + size_of::<Entry>() * entries + landmark
+    }
+
+    /// The landmark for the search that follows this one, over a way of about so many cells, if one would pay.
+    /// This one can't search on after that.
+    pub fn hand_on(&mut self, length: usize) -> Option<Box<Landmark>> {
+        /// A search of no more cells than this, for each of the way, has little to gain.
+        const NARROW: usize = 40;
+        let Some(landmark) = self.landmark.take() else {
+            return (self.work > NARROW * length).then(Box::default);
+        };
+        // The two have moved too far from where it began.
+        let is_stale =
+            self.work > landmark.first_work / 3 || landmark.search.work > 3 * landmark.first_work;
+        Some(if is_stale { Box::default() } else { landmark })
+    }
+
+    #[inline(always)]
+    fn rank(&self, cell: IVec2, distance: u32) -> u64 {
+        let by_landmark = |it: &Landmark| it.least_distance(cell).saturating_sub(it.at_focus);
+        let by_landmark = self.landmark.as_deref().map_or(0, by_landmark);
+        u64::from(distance) + self.heuristic.estimate(cell).max(by_landmark)
     }
 
     /// Starts afresh.
@@ -81,7 +159,9 @@ impl BestFirst {
         connectivity: &Connectivity,
         ends: &[IVec2],
         focus: Option<IVec2>,
+        landmark: Option<Box<Landmark>>,
     ) {
+        (self.landmark, self.work) = (landmark, 0);
         let mobility = connectivity.mobility;
         let [straight, diagonal] = connectivity.times.iter().copied().min().unwrap_or_default();
         let corner = if mobility.diagonal { diagonal } else { 2 * straight };
@@ -99,7 +179,7 @@ impl BestFirst {
             let (place, slot) = split(cell);
             let page = self.page(place);
             self.pages[page].distances[slot] = 0;
-            self.beyond.push(Entry { rank: self.heuristic.rank(cell, 0), cell });
+            self.beyond.push(Entry { rank: self.rank(cell, 0), cell });
         }
     }
 
@@ -107,7 +187,7 @@ impl BestFirst {
     fn page(&mut self, place: IVec2) -> usize {
         *self.by_place.entry(place).or_insert_with(|| {
             let ways = [FirstSteps::default(); PAGE_CELLS];
-            self.pages.push(Page { distances: [UNKNOWN; PAGE_CELLS], ways });
+            self.pages.push(Page { distances: [UNKNOWN; PAGE_CELLS], ways, finals: [0; _] });
             self.pages.len() as u32 - 1
         }) as usize
     }
@@ -128,9 +208,7 @@ impl BestFirst {
     #[inline]
     pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
         let (page, slot) = self.find(cell)?;
-        let distance = page.distances[slot];
-        (distance != UNKNOWN && self.heuristic.rank(cell, distance) < self.settled)
-            .then_some(page.ways[slot])
+        page.is_final(slot).then_some(page.ways[slot])
     }
 
     /// Whether the search has nowhere left to go.
@@ -158,7 +236,7 @@ impl BestFirst {
         while self.settled < enough {
             self.take_band(map, connectivity);
         }
-        let mut kept = Self { heuristic: self.heuristic, settled: self.settled, ..Self::default() };
+        let mut kept = Self::default();
         let mut beside = vec![from];
         for _ in 0..=MARGIN {
             let mut onward = std::mem::take(&mut beside);
@@ -169,6 +247,7 @@ impl BestFirst {
                 let page = kept.page(place);
                 kept.pages[page].distances[slot] = self.distance(cell);
                 kept.pages[page].ways[slot] = ways;
+                kept.pages[page].finalise(slot);
                 onward.extend(ways.map(|way| mobility.neighbour(map, cell, way)));
                 beside.extend(WAYS.map(|way| mobility.neighbour(map, cell, way)));
             }
@@ -192,9 +271,11 @@ impl BestFirst {
         let (place, slot) = split(cell);
         let page = self.page(place);
         let distance = self.pages[page].distances[slot];
-        if self.heuristic.rank(cell, distance) != rank {
+        if self.rank(cell, distance) != rank {
             return;
         }
+        self.pages[page].finalise(slot);
+        self.work += 1;
         let entrances = connectivity.entrances(map, cell.y)[cell.x as usize];
         for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
             if entrances >> way.opposite() as u8 & 1 == 0 {
@@ -206,11 +287,11 @@ impl BestFirst {
             let offer = distance.saturating_add(time);
             let (its_place, slot) = split(before);
             let its_page = if its_place == place { page } else { self.page(its_place) };
-            let Page { distances, ways } = &mut self.pages[its_page];
+            let Page { distances, ways, .. } = &mut self.pages[its_page];
             ways[slot].0 |= u8::from(offer == distances[slot]) << bit;
             if offer < distances[slot] {
                 (distances[slot], ways[slot]) = (offer, FirstSteps(1 << bit));
-                let entry = Entry { rank: self.heuristic.rank(before, offer), cell: before };
+                let entry = Entry { rank: self.rank(before, offer), cell: before };
                 if entry.rank < self.settled {
                     self.in_band.push_back(entry);
                 } else {

@@ -6,6 +6,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{Map, Mobility, Tile};
 
+use super::best_first::Landmark;
 use super::connectivity::Connectivity;
 use super::escape::EscapeField;
 use super::flow_field::{FlowField, Lookup};
@@ -101,7 +102,12 @@ impl FlowFieldCache {
     pub fn grow(&mut self, map: &Map, goal: Goal, from: IVec2) -> (usize, Lookup) {
         const CROWDS: usize = 8;
         let connectivity = self.connectivity(map, goal.mobility);
-        let index = self.by_goal.get(&goal).copied().unwrap_or_else(|| self.open(map, goal));
+        let index = self.by_goal.get(&goal).copied().unwrap_or_else(|| {
+            let landmark = self.inherit(map, goal, from);
+            let index = self.open(map, goal);
+            self.all[index].landmark = landmark;
+            index
+        });
         let (field, connectivity) = (&mut self.all[index], &mut self.connectivities[connectivity]);
         let before = field.bytes();
         if field.draws_a_crowd(from, self.now) {
@@ -120,6 +126,24 @@ impl FlowFieldCache {
             connectivity.regions.find(map, goal.mobility, from);
         }
         (index, known)
+    }
+
+    /// The landmark of the field that led a far chaser to where its target has just been.
+    fn inherit(&mut self, map: &Map, goal: Goal, chaser: IVec2) -> Option<Box<Landmark>> {
+        const FAR: u32 = 48;
+        const MOVED: i32 = 2;
+        let is_symmetric = map.is_flat() && map.is_even();
+        let is_far = goal.cell.chebyshev_distance(chaser) > FAR;
+        (is_symmetric && is_far && goal.mobility.diagonal).then_some(())?;
+        let around = (-MOVED..=MOVED).flat_map(|y| (-MOVED..=MOVED).map(move |x| IVec2::new(x, y)));
+        let index = around
+            .filter_map(|step| self.by_goal.get(&Goal { cell: goal.cell + step, ..goal }).copied())
+            .find(|&index| self.all[index].has_led(chaser, self.now))?;
+        let field = &mut self.all[index];
+        let before = field.bytes();
+        let landmark = field.hand_on(chaser);
+        self.bytes -= before - field.bytes();
+        landmark
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Shortest paths with diagonals, by Dijkstra's search. With only two costs of step, two queues stand in for a heap.
 
 use std::hint::select_unpredictable;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec2;
 use sidle_format::{Compass, Map};
@@ -21,6 +23,8 @@ pub(super) struct EightWay {
     distances: Vec<u32>,
     /// As [`Connectivity`] has them, less those from outside the window.
     entrances: Vec<u8>,
+    /// The first steps from each cell that has been asked about, or else 0. Bodies ask again on every tick.
+    ways: Vec<AtomicU8>,
     /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by distance.
     frontier: [Queue; 2],
 }
@@ -61,7 +65,10 @@ impl Queue {
 impl EightWay {
     pub fn bytes(&self) -> usize {
         let frontier = self.frontier[0].slots.capacity() + self.frontier[1].slots.capacity();
-        4 * self.distances.capacity() + self.entrances.capacity() + 8 * frontier
+        4 * self.distances.capacity()
+            + self.entrances.capacity()
+            + self.ways.capacity()
+            + 8 * frontier
     }
 
     pub fn clear(&mut self) {
@@ -94,14 +101,15 @@ impl EightWay {
     #[inline]
     pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
         let index = self.index(cell).filter(|&index| self.distances[index] < self.settled)?;
-        Some(if self.window.wraps {
-            self.ways_at::<true>(index)
-        } else {
-            self.ways_at::<false>(index)
+        let known = FirstSteps(self.ways[index].load(Relaxed));
+        Some(match self.window.wraps {
+            _ if !known.is_empty() => known,
+            true => self.ways_at::<true>(index),
+            false => self.ways_at::<false>(index),
         })
     }
 
-    #[inline]
+    #[inline(never)]
     fn ways_at<const WRAPS: bool>(&self, index: usize) -> FirstSteps {
         let (distances, entrances) = (&self.distances[..], &self.entrances[..self.distances.len()]);
         let mut ways = 0;
@@ -110,6 +118,7 @@ impl EightWay {
             let is_nearer = distances[next] == distances[index].wrapping_sub(cost(way));
             ways |= (u8::from(is_nearer) & entrances[next] >> way.opposite() as u8) << bit;
         }
+        self.ways[index].store(ways, Relaxed);
         FirstSteps(ways)
     }
 
@@ -157,6 +166,9 @@ impl EightWay {
             }
         }
         self.entrances.resize(cells, 0);
+        self.ways.clear();
+        self.ways.reserve_exact(cells);
+        self.ways.resize_with(cells, AtomicU8::default);
         self.distances.clear();
         self.distances.reserve_exact(cells);
         self.distances.resize(cells, UNKNOWN);

@@ -3,12 +3,13 @@
 
 use std::mem::replace;
 use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec2;
 use sidle_format::Map;
 
 use super::FirstSteps;
-use super::best_first::BestFirst;
+use super::best_first::{BestFirst, Landmark};
 use super::connectivity::Connectivity;
 use super::cost::STRAIGHT;
 use super::eight_way::EightWay;
@@ -28,6 +29,8 @@ pub(super) struct FlowField {
     /// The tick on which it was last asked about.
     pub last_used: AtomicU32,
     pub is_shared: bool,
+    /// From the field that led its chaser before, until the search starts.
+    pub landmark: Option<Box<Landmark>>,
     ends: Ends,
     search: FieldSearch,
     stage: Stage,
@@ -50,7 +53,7 @@ enum Stage {
     Growing,
     /// The map has changed. What the search knows still holds, with the patches, but it can't go on.
     Patched,
-    /// To save memory, it knows only the cells along one traveller's way.
+    /// It can't go on: it has handed on its landmark, or to save memory it knows only one traveller's way.
     Trimmed,
 }
 
@@ -69,6 +72,7 @@ impl FlowField {
             goal,
             last_used: AtomicU32::new(0),
             is_shared: false,
+            landmark: None,
             ends,
             search: FieldSearch::Four(FourWay::default()),
             stage: Stage::Unstarted,
@@ -84,6 +88,11 @@ impl FlowField {
 
     pub fn ends(&self) -> &[IVec2] {
         &self.ends
+    }
+
+    #[cfg(test)]
+    pub fn work(&self) -> usize {
+        if let FieldSearch::BestFirst(search) = &self.search { search.work } else { 0 }
     }
 
     pub fn bytes(&self) -> usize {
@@ -179,6 +188,24 @@ impl FlowField {
         }
     }
 
+    /// Whether it led a lone chaser from about there until this tick, and can go on.
+    pub fn has_led(&self, chaser: IVec2, now: u32) -> bool {
+        let (_, cell, count) = self.last_growth;
+        self.stage == Stage::Growing
+            && !self.is_shared
+            && count == 1
+            && cell.chebyshev_distance(chaser) <= NEAR
+            && self.last_used.load(Relaxed) != now
+    }
+
+    /// The landmark for the field that takes over from this one, as its target moves on.
+    pub fn hand_on(&mut self, chaser: IVec2) -> Option<Box<Landmark>> {
+        let FieldSearch::BestFirst(search) = &mut self.search else { return None };
+        let landmark = search.hand_on(self.goal.cell.chebyshev_distance(chaser) as usize)?;
+        self.stage = Stage::Trimmed;
+        Some(landmark)
+    }
+
     /// Gives up most of a lone traveller's search, if that is of the kind that takes much memory.
     pub fn trim(&mut self, map: &Map, connectivity: &mut Connectivity, traveller: IVec2) {
         if let FieldSearch::BestFirst(search) = &mut self.search
@@ -191,16 +218,20 @@ impl FlowField {
     }
 
     /// Chooses the search, which keeps its memory if that is of the right kind.
-    fn start(&mut self, map: &Map, connectivity: &Connectivity, asker: IVec2) {
+    fn start(&mut self, map: &Map, connectivity: &mut Connectivity, asker: IVec2) {
         let Goal { cell, mobility, .. } = self.goal;
         let is_lone = !self.is_shared && cell.chebyshev_distance(asker) > NEAR;
         let wraps = mobility.wraps && map.wraps();
         (self.stage, self.window) = (Stage::Growing, SearchWindow::default());
         self.patches = Patches::default();
+        let mut landmark = self.landmark.take().filter(|_| is_lone);
         let old = replace(&mut self.search, FieldSearch::Four(FourWay::default()));
         self.search = if !map.is_even() || (is_lone && mobility.diagonal) {
             let mut search = if let FieldSearch::BestFirst(it) = old { it } else { <_>::default() };
-            search.open(map, connectivity, &self.ends, is_lone.then_some(asker));
+            if let Some((landmark, &end)) = landmark.as_mut().zip(self.ends.first()) {
+                landmark.extend(map, connectivity, asker, end);
+            }
+            search.open(map, connectivity, &self.ends, is_lone.then_some(asker), landmark);
             FieldSearch::BestFirst(search)
         } else if let (&[end], true) = (&self.ends[..], is_lone && !wraps) {
             let mut search = if let FieldSearch::Focused(it) = old { it } else { <_>::default() };

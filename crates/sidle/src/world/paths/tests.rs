@@ -238,6 +238,54 @@ fn a_lone_traveller_searches_little_of_a_large_map() {
 }
 
 #[test]
+fn a_big_actor_needs_one_field() {
+    let map = Map::new(64, vec![Tile::FLOOR], vec![0; 64 * 64], false).unwrap();
+    let (mobility, paths) = (Mobility { size: 4, ..WALKER }, Paths::default());
+    let steps = paths.pathfinder(&map).first_steps(mobility, IVec2::ZERO, IVec2::new(50, 2));
+    assert!(steps.eq([Compass::East]));
+    assert_eq!(paths.fields.into_inner().unwrap().all.len(), 1);
+}
+
+#[test]
+fn a_chaser_searches_a_narrow_band_for_the_same_steps() {
+    for seed in 0..2 {
+        let mut random = Stream::new(seed, "chase", 1);
+        let cells = (0..400 * 200).map(|_| u16::from(random.below(5) == 0)).collect();
+        let map = Map::new(400, vec![Tile::FLOOR, Tile::WALL], cells, false).unwrap();
+        let mobility = Mobility { diagonal: true, ..WALKER };
+        let with_room = |mut cell: IVec2| loop {
+            if mobility.directions().all(|way| mobility.step(&map, cell, way).is_some()) {
+                break cell;
+            }
+            cell.x += 1;
+        };
+        let [mut chaser, mut target] = [(5, 5), (340, 180)].map(|cell| with_room(cell.into()));
+        let (mut paths, mut kept, mut afresh) = (Paths::default(), 0, 0);
+        for tick in 0..40 {
+            paths.begin_tick(tick);
+            let mut fresh = Paths::default();
+            let [steps, expected] = [&paths, &fresh]
+                .map(|paths| paths.pathfinder(&map).first_steps(mobility, chaser, target));
+            assert_eq!(steps, expected, "seed {seed}, tick {tick}");
+            let work = |paths: &mut Paths| {
+                let fields = super::unlocked(&mut paths.fields);
+                assert_eq!(fields.bytes, fields.all.iter().map(FlowField::bytes).sum());
+                fields.all.iter().find(|field| field.goal.cell == target).unwrap().work()
+            };
+            (kept, afresh) = (kept + work(&mut paths), afresh + work(&mut fresh));
+            // A body strays from the cells of its path.
+            let mut any_way = || Compass::ALL[random.below(8)];
+            let way = if tick % 4 == 0 { any_way() } else { { steps }.next().unwrap() };
+            chaser = mobility.step(&map, chaser, way).unwrap_or(chaser);
+            let ways = std::iter::repeat_with(|| Compass::ALL[1 + random.below(4)]).take(20);
+            target =
+                ways.filter_map(|way| mobility.step(&map, target, way)).next().unwrap_or(target);
+        }
+        assert!(3 * kept < afresh, "{kept} cells, against {afresh}");
+    }
+}
+
+#[test]
 fn many_crowds_stay_within_the_budget() {
     let map = Map::new(1024, vec![Tile::FLOOR], vec![0; 1 << 20], false).unwrap();
     let (mobility, paths) = (Mobility { diagonal: true, ..WALKER }, Paths::default());
@@ -251,5 +299,5 @@ fn many_crowds_stay_within_the_budget() {
     let fields = paths.fields.into_inner().unwrap();
     let held: usize = fields.all.iter().map(FlowField::bytes).sum();
     assert_eq!(held, fields.bytes);
-    assert!(fields.all.len() < 70 && held < BUDGET_BYTES + (6 << 20), "{held}");
+    assert!(fields.all.len() < 70 && held < BUDGET_BYTES + (7 << 20), "{held}");
 }
