@@ -18,6 +18,8 @@ pub(crate) struct Bearing {
     pub distance: f32,
     /// Where `Path` is taking it, if that is its heading.
     pub goal: Option<Vec2>,
+    /// The direction that `Path` gave, which a `turn_rate` may keep it from.
+    pub way: Vec2,
     /// The full speed of its `Velocity`, once that is worked out.
     pub pace: f32,
     /// How far off the target is that it mostly makes for. A `Blend` keeps this, though not `distance`.
@@ -34,6 +36,7 @@ impl Bearing {
             distance: f32::INFINITY,
             range: f32::INFINITY,
             goal: None,
+            way: Vec2::ZERO,
             pace: 0.0,
         }
     }
@@ -225,7 +228,8 @@ impl Batch<'_, '_, '_, '_> {
             let from = self.pose(row).at;
             let goal = goal(row).map(|(goal, _)| goal);
             let aim = goal.and_then(|goal| pathfinder.aim(mobility(row), from, radius(row), goal));
-            Bearing { goal, ..aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim)) }
+            let bearing = aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim));
+            Bearing { goal, way: bearing.direction, ..bearing }
         };
         let (detours, mut direct) = (&self.world.space.detours, among);
         if self.mode.detours && !detours.wall_actors().is_empty() {

@@ -28,10 +28,12 @@ pub enum Note {
     ActionLacksTarget,
     /// A direction wasn't free.
     Stopped(Compass, Obstacle),
-    /// Its step was to make room for this actor, or to back out of a corridor for it.
+    /// Its move was to make room for this actor, or to back out of a corridor for it.
     GaveWay(Entity),
-    /// Its step waits until this actor has gone first.
+    /// Its step waits, or a body slows, until this actor has gone first.
     WaitedFor(Entity),
+    /// A body left its path to pass others, of whom this is the nearest.
+    SteeredRound(Entity),
     /// Its step was on a way round actors that stay put.
     WentRound,
     /// Its step pushed another actor, which has these tags.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use sidle::bevy_ecs::prelude::*;
 use sidle::format::Stream;
-use sidle::{HostMotor, Intent, Pose, Sim, Vec2};
+use sidle::{HostMotor, Intent, Note, Pose, Sim, Vec2};
 
 use crate::scene::{PLAYER, Scene, assert_near, drawn, level};
 
@@ -42,6 +42,8 @@ struct Outcome {
     worst_overlap: f32,
     /// How often a walker, on average, turned by more than a right angle from one move to its next.
     reversals: f32,
+    /// How far a walker went, on average, beyond the straight lines between its places at each whole second.
+    trembling: f32,
 }
 
 impl Crowd {
@@ -90,7 +92,10 @@ impl Crowd {
     #[track_caller]
     fn settle_with(&mut self, seconds: u32, tick: impl Fn(&mut Sim)) -> Outcome {
         let (mut outcome, mut before) = (Outcome::default(), self.places());
-        let mut moves = vec![Vec2::ZERO; before.len()];
+        let (mut moves, mut marks) = (vec![Vec2::ZERO; before.len()], before.clone());
+        let mean_distance = |a: &[Vec2], b: &[Vec2]| {
+            a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>() / a.len() as f32
+        };
         for ticks in 1..=50 * (seconds + 1) {
             tick(&mut self.sim);
             let (now, places) = (ticks as f32 / 50.0, self.places());
@@ -101,6 +106,11 @@ impl Crowd {
                     outcome.reversals += f32::from(step.dot(*last) < 0.0) / places.len() as f32;
                     *last = step;
                 }
+            }
+            outcome.trembling += mean_distance(&places, &before);
+            if ticks % 50 == 0 {
+                outcome.trembling -= mean_distance(&places, &marks);
+                marks.clone_from(&places);
             }
             if ticks % 5 == 0 {
                 outcome.worst_overlap = outcome.worst_overlap.max(overlap(&places));
@@ -208,7 +218,9 @@ fn a_crowd_queues_through_a_door_and_rests_round_its_target() {
         let starts = scatter(count, 0..=18, 0..=20, seed);
         let trips = Vec::from_iter(starts.into_iter().map(|at| (at, point(48, 10))));
         let mut crowd = Crowd::of(WALK, &map, &trips, r#"(behaviour: "post", at: (48, 10))"#);
-        crowd.settle(30 + count as u32).assert_smooth(count as f32 / 4.0);
+        let outcome = crowd.settle(30 + count as u32);
+        outcome.assert_smooth(count as f32 / 16.0);
+        assert!(outcome.trembling < 0.5 + count as f32 / 100.0, "{outcome:?}");
         assert!(crowd.places().iter().all(|at| at.x > 21.0), "seed {seed}");
     }
 }
@@ -229,6 +241,20 @@ fn two_streams_pass_in_a_corridor_3_wide() {
         let mut crowd = two_streams(each, 3, seed);
         crowd.settle(40 + each as u32).assert_smooth(each as f32 / 2.0);
         crowd.assert_all_arrived();
+    }
+}
+
+#[test]
+fn two_queues_pass_in_a_corridor_3_wide() {
+    let (seeds, is_full) = seeds();
+    let each = if is_full { 100 } else { 25 };
+    let map = map(70, 15, |x, y| (25..45).contains(&x) && (y - 7).abs() > 1);
+    for seed in seeds {
+        let west = scatter(each, 10..=21, 0..=14, seed).into_iter().map(|at| (at, point(64, 7)));
+        let east = scatter(each, 48..=59, 0..=14, !seed).into_iter().map(|at| (at, point(5, 7)));
+        let mut crowd = Crowd::new(&map, &Vec::from_iter(west.chain(east)));
+        crowd.settle(60 + each as u32).assert_smooth(each as f32 / 2.0);
+        assert!(crowd.places().iter().zip(&crowd.goals).all(|(at, to)| at.distance(*to) < 12.0));
     }
 }
 
@@ -357,6 +383,58 @@ fn bodies_of_other_moves_and_sizes_pass_too() {
         });
         assert!(has_passed, "{walker}: {:?}", crowd.places());
     }
+}
+
+#[test]
+fn one_with_a_turn_rate_goes_only_where_it_faces_and_turns_no_faster() {
+    let tank = WALK.replace("Waypoint)", "Waypoint), turn_rate: 120");
+    let crossing = [(point(6, 0), point(6, 8)), (point(6, 8), point(6, 0))];
+    let trips = [head_on().map(|(at, to)| (at + Vec2::Y * 2.0, to + Vec2::Y * 2.0)), crossing];
+    let mut crowd = Crowd::of(&tank, &map(13, 9, |_, _| false), trips.as_flattened(), "");
+    let poses = |sim: &Sim| Vec::from_iter(sim.actors().map(|actor| actor.pose()));
+    let outcome = crowd.settle_with(20, |sim| {
+        let before = poses(sim);
+        sim.tick().unwrap();
+        for (before, after) in before.iter().zip(poses(sim)) {
+            assert!(before.facing.distance(after.facing) < 2.41_f32.to_radians());
+            assert!((after.at - before.at).perp_dot(after.facing).abs() < 1e-3);
+        }
+    });
+    outcome.assert_smooth(3.0);
+    crowd.assert_all_arrived();
+}
+
+#[test]
+fn nobody_sidesteps_off_a_ledge() {
+    let rows = "xxxxxxxxxxxxx ...xxxxxxx... a...........b ...xxxxxxx... xxxxxxxxxxxxx";
+    let [a, b] = [12, 0].map(|x| format!("({WALK}); route: [({x}, 2)]"));
+    let mut scene = Scene::with(rows, &[('a', &a), ('b', &b)], "tiles: {'x': (height: -2)}");
+    assert_near(scene.run(1500).at("a"), (12.0, 2.0), 0.05);
+    assert_near(scene.at("b"), (0.0, 2.0), 0.05);
+}
+
+#[test]
+fn one_backs_out_of_a_corridor_at_any_tick_rate() {
+    let rows = "...#######... a...........b ...#######...";
+    let [a, b] = [12, 0].map(|x| format!("({WALK}); route: [({x}, 1)]"));
+    for rate in [20, 240] {
+        let mut scene = Scene::with(rows, &[('a', &a), ('b', &b)], &format!("tick_rate: {rate}"));
+        assert_near(scene.run(30 * rate).at("a"), (12.0, 1.0), 0.05);
+        assert_near(scene.at("b"), (0.0, 1.0), 0.05);
+    }
+}
+
+#[test]
+fn the_journal_says_whom_it_steers_round() {
+    let mut crowd = Crowd::new(&map(13, 5, |_, _| false), &head_on());
+    let [me, other] = crowd.entities()[..] else { panic!("two walkers") };
+    crowd.sim.follow(Some(me));
+    let noted = Vec::from_iter((1..=300).filter(|_| {
+        crowd.sim.tick().unwrap();
+        let notes = crowd.sim.journal().notes();
+        notes.iter().any(|note| matches!(note, Note::SteeredRound(it) if *it == other))
+    }));
+    assert!(noted.len() > 20 && noted.iter().all(|tick| (70..150).contains(tick)), "{noted:?}");
 }
 
 #[test]

@@ -322,11 +322,14 @@ fn list_agents(
     agents: &mut Vec<Agent>,
 ) {
     for row in batch.members {
-        let Bearing { direction, goal, pace, .. } = courses[row];
+        let Bearing { way, goal, pace, .. } = courses[row];
         let (entity, id) = (batch.rows.entities[row], batch.rows.actors[row].id);
         let agent = Agent::of_body(entity, id, batch.mode, batch.pose(row), &bodies[row]);
         match goal {
-            Some(goal) => agents.push(agent.bound_for(goal, direction, pace, intents[row])),
+            Some(goal) => {
+                let agent = Agent { turning: batch.turning(row), ..agent };
+                agents.push(agent.bound_for(goal, way, pace, intents[row]));
+            }
             None if intents[row].is_idle() => agents.push(agent),
             None => {}
         }

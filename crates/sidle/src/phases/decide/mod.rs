@@ -166,7 +166,7 @@ fn choose(
         gave_way = give_way.run(&mut world, &mut steppers, &drivers, journal.followed());
     }
     drives::decide(&world, &mut drivers, pending);
-    avoidance.run(&world, &mut drivers, &steppers, pending);
+    let avoided = avoidance.run(&world, &mut drivers, &steppers, pending, journal.followed());
     if let [all, others @ ..] = &mut pending[..]
         && world.library.tables.attaches
     {
@@ -211,6 +211,9 @@ fn choose(
             drivers.get_mut(followed)
         {
             *facts |= Facts::FOLLOWED;
+            if let Some(note) = avoided {
+                journal.note(note);
+            }
             journal
                 .note(knock.map_or(Note::Drove(*intent), |knock| Note::Knocked(knock.direction)));
             let jumps = pending.iter().flat_map(|pending| &pending.jumps);

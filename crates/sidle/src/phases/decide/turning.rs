@@ -1,7 +1,7 @@
 //! What a `turn_rate` does to a body's course and speed.
 
 use glam::Vec2;
-use sidle_format::{Heading, Node};
+use sidle_format::{Heading, Move, Node};
 
 use crate::eval::{Batch, Bearing, rotated};
 
@@ -18,7 +18,24 @@ pub(super) fn turn_toward(from: Vec2, to: Vec2, most: f32) -> Vec2 {
     }
 }
 
+/// How a body with a `turn_rate` may turn in this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Turning {
+    pub from: Vec2,
+    /// In radians.
+    pub most: f32,
+}
+
 impl Batch<'_, '_, '_, '_> {
+    #[inline]
+    pub(super) fn turning(&self, row: usize) -> Option<Turning> {
+        let Move::Velocity { turn_rate: Some(rate), .. } = &*self.mode.movement else {
+            return None;
+        };
+        let most = self.float(row, rate).to_radians() * self.world.library.tick_seconds();
+        Some(Turning { from: self.course(row), most })
+    }
+
     /// A body can never reach what lies inside its turning circle, so it slows until a still target
     /// is on that circle. It has turned to `course`, by `most` radians, and wanted `bearing`.
     #[inline]

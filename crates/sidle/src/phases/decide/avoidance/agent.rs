@@ -6,6 +6,7 @@ use sidle_format::TagSet;
 
 use crate::compile::Mode;
 use crate::model::{ActorId, Body, Intent, Pose};
+use crate::phases::decide::turning::Turning;
 use crate::world::colliders::Collider;
 use crate::world::ground::CELL_TALLNESS;
 
@@ -37,6 +38,7 @@ pub(in crate::phases::decide) struct Agent {
     pub goal: Vec2,
     /// To its goal, in a straight line.
     pub distance: f32,
+    pub turning: Option<Turning>,
 }
 
 impl Agent {
@@ -84,13 +86,15 @@ impl Agent {
             speed: 0.0,
             goal: at,
             distance: 0.0,
+            turning: None,
         }
     }
 
     /// `pace` is the speed of its `Velocity`, which the intent falls short of once it is there.
     pub fn bound_for(self, goal: Vec2, course: Vec2, pace: f32, intent: Intent) -> Self {
         let (speed, preferred) = match intent {
-            Intent::Velocity(velocity) => (pace, velocity),
+            Intent::Velocity(velocity) if self.turning.is_none() => (pace, velocity),
+            Intent::Velocity(velocity) => (pace, course * velocity.length()),
             Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => return self,
             Intent::Force { max_speed, .. } => {
                 let coasting = self.velocity.length().max(1.0);
@@ -104,6 +108,13 @@ impl Agent {
     #[inline]
     pub fn is_obstacle(&self) -> bool {
         self.speed <= 0.0
+    }
+
+    /// Whether another blocks it, and isn't what it makes for.
+    pub fn heeds(&self, other: &Self) -> bool {
+        let room = (self.radius + other.radius) * SAME_GOAL;
+        let is_target = other.is_obstacle() && self.goal.distance(other.at) < room;
+        other.tags.meets(self.blocked_by) && !is_target
     }
 
     /// Whether there is no corner between it and its goal.

@@ -33,6 +33,12 @@ pub(super) fn nearest_allowed(wanted: Vec2, planes: &[HalfPlane]) -> Vec2 {
     best
 }
 
+/// As much of a velocity as is allowed, in its own direction.
+pub(super) fn shortened(wanted: Vec2, planes: &[HalfPlane]) -> Vec2 {
+    let beyond = planes.iter().filter(|plane| wanted.dot(plane.normal) > plane.limit);
+    wanted * beyond.map(|plane| plane.limit / wanted.dot(plane.normal)).fold(1.0, smaller)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

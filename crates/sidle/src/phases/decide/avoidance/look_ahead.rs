@@ -33,6 +33,8 @@ pub(super) struct Sighting {
     /// How far to go to the right, for each cell forward.
     pub swerve: f32,
     pub has_rival: bool,
+    /// Someone in sight is bound the other way.
+    pub has_opponent: bool,
     /// How far to its right the rivals that stand in front of it are on the whole, from -1 to 1.
     pub lopsidedness: f32,
 }
@@ -61,11 +63,12 @@ pub(super) fn look_ahead(
             first += LANES;
         }
     }
-    let has_rival = sums.rivals.into_iter().fold(0, |any, one| any | one) != 0;
+    let kinds = sums.kinds.into_iter().fold(0, |any, one| any | one);
+    let (has_rival, has_opponent) = (kinds & 1 != 0, kinds & 2 != 0);
     // One or two rivals are no crowd, and count for less.
     let lopsidedness =
         if has_rival { total(sums.moments) / (total(sums.weights) + 2.0) } else { 0.0 };
-    Sighting { swerve: total(sums.swerves), has_rival, lopsidedness }
+    Sighting { swerve: total(sums.swerves), has_rival, has_opponent, lopsidedness }
 }
 
 #[inline(always)]
@@ -82,7 +85,8 @@ fn total(sums: [i32; LANES]) -> f32 {
 #[derive(Default)]
 struct Sums {
     swerves: [i32; LANES],
-    rivals: [u32; LANES],
+    /// A bit for a rival, and the next for an opponent.
+    kinds: [u32; LANES],
     /// Of the rivals in front.
     weights: [i32; LANES],
     moments: [i32; LANES],
@@ -94,6 +98,7 @@ fn read(me: &Agent, others: &Lanes, count: u32, ranges: Ranges, sums: &mut Sums)
     let unit = |share| smaller(larger(share, 0.0), 1.0);
     let [per_speed, per_sight, per_radius] = [me.speed, ranges.sight, me.radius].map(f32::recip);
     let lane_gain = LANE * unit(me.distance * per_sight);
+    let to_goal = me.goal - me.at;
     let mut close = 0;
     for lane in 0..LANES {
         let (x, y) = (others.at[0][lane] - me.at.x, others.at[1][lane] - me.at.y);
@@ -148,7 +153,9 @@ fn read(me: &Agent, others: &Lanes, count: u32, ranges: Ranges, sums: &mut Sums)
         let is_in_crowd = is_rival & (others.distance[lane] > others.radius[lane]);
         add(&mut sums.weights[lane], if is_in_crowd { weight } else { 0.0 });
         add(&mut sums.moments[lane], if is_in_crowd { moment } else { 0.0 });
-        sums.rivals[lane] |= u32::from(is_rival);
+        let accord = (goal_x + to_goal.x - x) * to_goal.x + (goal_y + to_goal.y - y) * to_goal.y;
+        let is_opponent = counts & !shares_goal & (accord < 0.0);
+        sums.kinds[lane] |= u32::from(is_rival) | u32::from(is_opponent) << 1;
 
         close |= u32::from(counts & (gap < ranges.close)) << lane;
     }

@@ -11,6 +11,7 @@ mod agent;
 mod grid;
 mod half_planes;
 mod look_ahead;
+mod queue;
 mod steering;
 mod surround;
 
@@ -20,10 +21,10 @@ use sidle_format::TagSet;
 
 pub(super) use self::agent::Agent;
 use self::grid::Grid;
-use self::steering::{Scratch, Steering};
+use self::steering::{Change, Scratch, Steering};
 use super::{Driver, Pending, Stepper};
 use crate::eval::WorldView;
-use crate::model::{ActorId, Intent, Stride};
+use crate::model::{ActorId, Intent, Note, Stride};
 use crate::motors::disc::unhindered;
 use crate::support::simd::widest;
 use crate::support::threads;
@@ -43,12 +44,12 @@ pub(super) struct Avoidance {
 #[derive(Default)]
 struct Share {
     scratch: Scratch,
-    /// Each body's new velocity, and the fastest that it may go.
-    changes: Vec<(Entity, Vec2, f32)>,
+    /// With the fastest that each body may go.
+    changes: Vec<(Entity, Change, f32)>,
 }
 
 impl Avoidance {
-    /// Takes the agents that [`drives`](super::drives) has listed.
+    /// Takes the agents that [`drives`](super::drives) has listed. Gives what there is to tell of the `followed` actor.
     #[inline]
     pub fn run(
         &mut self,
@@ -56,19 +57,48 @@ impl Avoidance {
         drivers: &mut Query<Driver, Without<Stride>>,
         steppers: &Query<Stepper>,
         pending: &mut [Pending],
-    ) {
+        followed: Option<Entity>,
+    ) -> Option<Note> {
         if pending.iter().all(|pending| pending.agents.is_empty()) {
-            return;
+            return None;
         }
         self.agents.clear();
         pending.iter_mut().for_each(|pending| self.agents.append(&mut pending.agents));
         let blockers: TagSet = self.agents.iter().map(|agent| agent.blocked_by).collect();
         self.add_obstacles(blockers, world, drivers, steppers);
         let tags: TagSet = self.agents.iter().map(|agent| agent.tags).collect();
-        if self.agents.len() > 1 && tags.meets(blockers) {
-            self.steer(world);
-            self.apply(world, drivers);
+        if self.agents.len() <= 1 || !tags.meets(blockers) {
+            return None;
         }
+        self.steer(world);
+        let note = followed.and_then(|followed| self.note(followed));
+        // These facings come after the drives' own, and so replace them.
+        self.apply(world, drivers, &mut pending.last_mut()?.facings);
+        note
+    }
+
+    /// Names the nearest of those in front, or of all if it is making room.
+    fn note(&self, followed: Entity) -> Option<Note> {
+        /// A change of under this share of its speed isn't worth a word.
+        const SLIGHT: f32 = 0.02;
+        let mut changes = self.shares.iter().flat_map(|share| &share.changes);
+        let (_, Change { velocity, .. }, _) = changes.find(|change| change.0 == followed)?;
+        let me = self.agents.iter().find(|agent| agent.entity == followed)?;
+        let slight = SLIGHT * me.speed;
+        (velocity.distance(me.preferred) > slight).then_some(())?;
+        let makes_room = *velocity != Vec2::ZERO && velocity.dot(me.course) <= 0.0;
+        let rank = |other: &&Agent| {
+            let is_behind = !makes_room && (other.at - me.at).dot(me.course) <= 0.0;
+            let gap = (other.at.distance(me.at) - other.radius).max(0.0);
+            (is_behind && gap > 2.0 * me.radius, gap.to_bits())
+        };
+        let others = self.agents.iter().filter(|it| it.entity != followed && me.heeds(it));
+        let other = others.min_by_key(rank)?.entity;
+        Some(match makes_room {
+            true => Note::GaveWay(other),
+            false if velocity.perp_dot(me.course).abs() > slight => Note::SteeredRound(other),
+            false => Note::WaitedFor(other),
+        })
     }
 
     /// Adds whatever stays put and has one of those tags: bodies with no drive, Cell actors that stand, and guests.
@@ -123,9 +153,9 @@ impl Avoidance {
                 || {
                     for me in agents {
                         if !me.is_obstacle()
-                            && let Some(velocity) = steering.velocity(me, &mut share.scratch)
+                            && let Some(change) = steering.change(me, &mut share.scratch)
                         {
-                            share.changes.push((me.entity, velocity, me.speed));
+                            share.changes.push((me.entity, change, me.speed));
                         }
                     }
                 },
@@ -133,13 +163,19 @@ impl Avoidance {
         });
     }
 
-    fn apply(&mut self, world: &WorldView, drivers: &mut Query<Driver, Without<Stride>>) {
+    fn apply(
+        &mut self,
+        world: &WorldView,
+        drivers: &mut Query<Driver, Without<Stride>>,
+        facings: &mut Vec<(Entity, Vec2)>,
+    ) {
         /// How much more a force leans against the velocity that the body has, to undo its momentum.
         const LEAN: f32 = 2.0;
         let library = world.library;
         let changes = self.shares.iter_mut().flat_map(|share| share.changes.drain(..));
-        for (entity, velocity, speed) in changes {
-            let Ok((_, actor, mut intent, mut way, .., pose, body, _)) = drivers.get_mut(entity)
+        for (entity, Change { velocity, course }, speed) in changes {
+            let Ok((_, actor, mut intent, mut way, _, _, blackboard, _, pose, body, _)) =
+                drivers.get_mut(entity)
             else {
                 continue;
             };
@@ -152,6 +188,11 @@ impl Avoidance {
                 }
             };
             let mode = library.mode(actor.mode);
+            match (course, blackboard) {
+                (Some(course), _) if mode.turns => facings.push((entity, course)),
+                (Some(course), Some(mut blackboard)) => blackboard.course = course,
+                _ => {}
+            }
             *way = unhindered(library.map(), mode, pose, body, *intent, library.tick_seconds());
         }
     }

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, cell_of};
+use sidle_format::{Map, Tile, cell_of};
+use smallvec::SmallVec;
 
 use super::grid::Grid;
-use super::half_planes::{HalfPlane, nearest_allowed};
+use super::half_planes::{HalfPlane, nearest_allowed, shortened};
 use super::look_ahead::{Ranges, Sighting, look_ahead};
-use super::{Agent, surround};
+use super::{Agent, queue, surround};
+use crate::phases::decide::turning::{Turning, turn_toward};
 use crate::support::scalar::{larger, smaller};
 use crate::world::ground::{cells_between, from_cell};
 
@@ -18,7 +20,7 @@ const BRAKING: f32 = 0.6;
 /// It turns at most 52° from its course to pass someone.
 const WIDEST_SWERVE: f32 = 1.3;
 /// The share of a neighbour's last velocity that it counts on, in following it or backing away.
-const TRUST: f32 = 0.8;
+pub(super) const TRUST: f32 = 0.8;
 /// Shares of the other's preferred velocity at which it backs away from one that it touches and yields to:
 /// of the part that is toward it, or else of the whole.
 const MAKE_WAY: f32 = 0.5;
@@ -40,6 +42,25 @@ pub(super) struct Scratch {
     planes: Vec<HalfPlane>,
 }
 
+/// One that an agent is close to.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbour<'a> {
+    pub other: &'a Agent,
+    /// Toward it.
+    pub normal: Vec2,
+    pub gap: f32,
+    /// How fast the agent may close on it. Below 0, how fast it must back away.
+    pub limit: f32,
+}
+
+/// What a body is to do in place of its intent.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub velocity: Vec2,
+    /// Where that has turned one with a `turn_rate`.
+    pub course: Option<Vec2>,
+}
+
 pub(super) struct Steering<'a> {
     pub grid: &'a Grid,
     pub map: &'a Map,
@@ -49,7 +70,16 @@ pub(super) struct Steering<'a> {
 impl Steering<'_> {
     /// `None` if nobody bears on it.
     #[inline(always)]
-    pub fn velocity(&self, me: &Agent, scratch: &mut Scratch) -> Option<Vec2> {
+    pub fn change(&self, me: &Agent, scratch: &mut Scratch) -> Option<Change> {
+        let velocity = self.velocity(me, scratch)?;
+        Some(match me.turning.filter(|_| velocity != Vec2::ZERO) {
+            Some(turning) => turned(me, turning, velocity, &scratch.planes),
+            None => Change { velocity, course: None },
+        })
+    }
+
+    #[inline(always)]
+    fn velocity(&self, me: &Agent, scratch: &mut Scratch) -> Option<Vec2> {
         let Scratch { spans, close, planes } = scratch;
         // A gap must outlast a few ticks, or two would bounce off each other.
         let by_ticks = smaller(2.5 * me.speed * self.seconds, 16.0 * me.radius);
@@ -58,16 +88,31 @@ impl Steering<'_> {
             Ranges { sight: larger(SIGHT * me.radius, 3.0 * braking), close: 2.0 * braking };
         self.grid.near(me.at, ranges.sight + me.radius + self.grid.largest_radius, spans);
         close.clear();
-        let Sighting { mut swerve, has_rival, lopsidedness } =
+        let Sighting { mut swerve, has_rival, has_opponent, lopsidedness } =
             look_ahead(me, self.grid, spans, ranges, close);
 
         planes.clear();
         let mut retreat = Vec2::ZERO;
-        for other in close.iter().map(|&place| &self.grid.agents[place]) {
+        let close = close.iter().map(|&place| {
+            let other = &self.grid.agents[place];
             let distance = other.at.distance(me.at);
-            let normal = (other.at - me.at) / distance;
-            let gap = distance - me.radius - other.radius;
-            let limit = me.speed * gap / braking + allowance(me, other, normal);
+            let (normal, gap) =
+                ((other.at - me.at) / distance, distance - me.radius - other.radius);
+            Neighbour {
+                other,
+                normal,
+                gap,
+                limit: me.speed * gap / braking + allowance(me, other, normal),
+            }
+        });
+        let close: SmallVec<[Neighbour; 8]> = close.collect();
+        if has_rival && !has_opponent && queue::is_waiting(me, &close) {
+            queue::keep_distance(me, &close, braking, planes);
+            self.mind_walls(me, 0.0, planes);
+            let velocity = queue::move_up(me, nearest_allowed(me.preferred, planes));
+            return self.smoothed(me, velocity, planes);
+        }
+        for &Neighbour { other, normal, gap, limit } in &close {
             if limit < me.speed {
                 planes.push(HalfPlane { normal, limit: larger(limit, 0.0) });
                 retreat += (normal + me.course * DROP_BACK) * smaller(limit, 0.0);
@@ -96,12 +141,18 @@ impl Steering<'_> {
             // Its last step lands on the goal exactly.
             return None;
         }
+        self.smoothed(me, velocity, planes)
+    }
+
+    #[inline(always)]
+    fn smoothed(&self, me: &Agent, velocity: Vec2, planes: &[HalfPlane]) -> Option<Vec2> {
+        // Before smoothing, or at a high tick rate it could never get going.
+        if velocity.length() < CREEP * me.speed {
+            return Some(Vec2::ZERO);
+        }
         let kept = SMOOTHING / (SMOOTHING + self.seconds);
         let smooth = velocity + (me.velocity - velocity) * kept;
         let velocity = nearest_allowed(smooth.clamp_length_max(velocity.length()), planes);
-        let least = CREEP * me.speed;
-        let velocity =
-            if velocity.length_squared() < least * least { Vec2::ZERO } else { velocity };
         velocity.is_finite().then_some(velocity)
     }
 
@@ -109,16 +160,19 @@ impl Steering<'_> {
     fn to_free_place(&self, me: &Agent, spans: &mut Vec<Range<usize>>) -> Option<f32> {
         self.grid.near(me.goal, me.distance, spans);
         let nearby = spans.iter().flat_map(|span| &self.grid.agents[span.clone()]);
-        surround::to_free_place(me, nearby, WIDEST_SWERVE, |point| self.is_wall(me, cell_of(point)))
+        surround::to_free_place(me, nearby, WIDEST_SWERVE, |point| {
+            self.is_shunned(me, cell_of(point))
+        })
     }
 
-    /// Adds a plane for each wall beside it, and gives as much of the swerve as there is room for.
+    /// Adds a plane for each wall or ledge beside it, and gives as much of the swerve as there is room for.
     #[inline(always)]
     fn mind_walls(&self, me: &Agent, mut swerve: f32, planes: &mut Vec<HalfPlane>) -> f32 {
         let margin = smaller(1.5 * me.radius, 1.0);
         let reach = me.radius + margin;
         for cell in cells_between(me.at - reach, me.at + reach) {
-            if !self.is_wall(me, cell) {
+            let is_drop = self.is_drop(me, cell);
+            if !is_drop && !self.is_wall(me, cell) {
                 continue;
             }
             let offset = -from_cell(me.at, cell);
@@ -132,7 +186,9 @@ impl Steering<'_> {
             if into > room {
                 swerve *= room / into;
             }
-            let limit = gap / (2.0 * self.seconds);
+            // It goes over a ledge only as fast as its path does.
+            let least = if is_drop { me.preferred.dot(normal) } else { 0.0 };
+            let limit = larger(gap / (2.0 * self.seconds), least);
             if limit < me.speed {
                 planes.push(HalfPlane { normal, limit });
             }
@@ -144,13 +200,36 @@ impl Steering<'_> {
     fn is_seam(&self, me: &Agent, cell: IVec2, offset: Vec2) -> bool {
         let back = -offset.signum().as_ivec2();
         offset.cmpne(Vec2::ZERO).all()
-            && [back.with_y(0), back.with_x(0)].iter().any(|&way| self.is_wall(me, cell + way))
+            && [back.with_y(0), back.with_x(0)].iter().any(|&way| self.is_shunned(me, cell + way))
     }
 
     #[inline(always)]
     fn is_wall(&self, me: &Agent, cell: IVec2) -> bool {
         self.map.tile(cell).is_none_or(|tile| tile.stops(me.blocked_by, me.feet + me.climb))
     }
+
+    /// Whether it couldn't climb back from a cell.
+    #[inline(always)]
+    fn is_drop(&self, me: &Agent, cell: IVec2) -> bool {
+        !self.map.is_flat()
+            && !self.is_wall(me, cell)
+            && self.map.height(cell) + me.climb + Tile::SLACK < self.map.height(cell_of(me.at))
+    }
+
+    fn is_shunned(&self, me: &Agent, cell: IVec2) -> bool {
+        self.is_wall(me, cell) || self.is_drop(me, cell)
+    }
+}
+
+/// One with a `turn_rate` can't step sideways. It turns toward a velocity, and takes the part of it
+/// that is along its course. To back off it reverses.
+#[inline(never)]
+fn turned(me: &Agent, turning: Turning, velocity: Vec2, planes: &[HalfPlane]) -> Change {
+    let reverses = velocity.dot(turning.from) < 0.0 && velocity.dot(me.course) <= 0.0;
+    let sign = if reverses { -1.0 } else { 1.0 };
+    let course = turn_toward(turning.from, velocity.normalize_or_zero() * sign, turning.most);
+    let speed = larger(velocity.dot(course) * sign, 0.0) * sign;
+    Change { velocity: shortened(course * speed, planes), course: Some(course) }
 }
 
 /// How fast it may close on another that it touches. Below 0, how fast it must back away.

@@ -1,0 +1,51 @@
+//! Those who share a goal wait their turn at a door or a corner, where they would otherwise jostle.
+//!
+//! Invariant: nobody waits who is at the front, or who has to make room, so a queue can't lock.
+
+use glam::Vec2;
+
+use super::half_planes::HalfPlane;
+use super::steering::{Neighbour, TRUST};
+use super::{Agent, surround};
+use crate::support::scalar::{larger, smaller};
+
+/// In radii, the gap that it keeps. It leaves those in front room to sort themselves out.
+const GAP: f32 = 0.45;
+/// The share of its speed that there must be room for, before it sets off.
+const WORTH_MOVING: f32 = 0.4;
+
+/// Whether it is held up behind a rival, with a corner still to come.
+#[inline]
+pub(super) fn is_waiting(me: &Agent, close: &[Neighbour]) -> bool {
+    let holds_it_up = |&Neighbour { other, normal, .. }: &Neighbour| {
+        normal.dot(me.course) > 0.5
+            && other.course.dot(me.course) > 0.0
+            && other.velocity.dot(other.course) < 0.5 * other.speed
+            && me.is_rival_of(other)
+            && !(me.goes_straight() && other.goes_straight())
+            && me.yields_to(other, normal)
+    };
+    me.distance > surround::RANGE * me.radius
+        && close.iter().all(|neighbour| neighbour.limit >= 0.0)
+        && close.iter().any(holds_it_up)
+}
+
+/// Adds a plane for each neighbour. `braking` is the distance in which it slows to a stop.
+pub(super) fn keep_distance(
+    me: &Agent,
+    close: &[Neighbour],
+    braking: f32,
+    planes: &mut Vec<HalfPlane>,
+) {
+    planes.extend(close.iter().map(|&Neighbour { other, normal, gap, limit }| {
+        let receding = TRUST * larger(other.velocity.dot(normal), 0.0);
+        let room = me.speed * (gap - GAP * me.radius) / braking + receding;
+        HalfPlane { normal, limit: smaller(limit, larger(room, 0.0)) }
+    }));
+}
+
+/// An allowed velocity, if that gets it anywhere. It takes more to set off than to go on.
+pub(super) fn move_up(me: &Agent, allowed: Vec2) -> Vec2 {
+    let progress = (allowed + me.velocity).dot(me.course);
+    if progress < WORTH_MOVING * me.speed { Vec2::ZERO } else { allowed }
+}
