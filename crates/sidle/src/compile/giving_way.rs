@@ -1,16 +1,12 @@
 //! Which moves give way.
 
-use sidle_format::{Behaviour, Catalog, Heading, Move, TagSet};
+use sidle_format::{Behaviour, Catalog, Move, TagSet};
+
+use super::avoidance::may_be_path;
 
 /// Whether it steps by `Path`, at least in some branch of an `If`.
 pub(super) fn is_on_path(movement: &Move) -> bool {
-    fn leads_to_path(heading: &Heading) -> bool {
-        match heading {
-            Heading::If(_, then, otherwise) => leads_to_path(then) || leads_to_path(otherwise),
-            _ => matches!(heading, Heading::Path(_)),
-        }
-    }
-    matches!(movement, Move::Step { heading, .. } if leads_to_path(heading))
+    matches!(movement, Move::Step { heading, .. } if may_be_path(heading))
 }
 
 /// Whether any actor could be in the way of one that steps by `Path`. Otherwise none keeps a journey.

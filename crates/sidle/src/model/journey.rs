@@ -16,6 +16,10 @@ pub(crate) struct Journey {
     pub was_refused: bool,
     /// Where it was stopped by something that stays put. It is on a detour until it is nearer to its goal than that.
     pub detour_from: Option<IVec2>,
+    /// Its turn, from 1, among those for whom others clear the way. 0 if it has none.
+    pub right_of_way: u16,
+    /// Goes up while it is jammed with a big actor, and down while it gets on.
+    pub stalls: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -328,14 +328,26 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
 
     /// One that has met nobody adds nothing to a hash.
     fn journey(&mut self, journey: Journey) {
-        let Journey { goal, priority, is_resting, retry_in, was_refused, detour_from } = journey;
+        let Journey {
+            goal,
+            priority,
+            is_resting,
+            retry_in,
+            was_refused,
+            detour_from,
+            right_of_way,
+            stalls,
+        } = journey;
         if KEY && let Some(Goal { cell, is_actor }) = goal {
             let flags = [is_actor.into(), is_resting.into(), was_refused.into(), retry_in];
             self.pair(u32::MAX - 1, u32::from_le_bytes(flags));
             self.pair(cell.x as u32, cell.y as u32);
         }
-        if priority != 0 || detour_from.is_some() {
-            self.pair(u32::MAX - 2, priority.into());
+        if priority != 0 || detour_from.is_some() || right_of_way != 0 || stalls != 0 {
+            self.pair(
+                u32::MAX - 2,
+                u32::from(right_of_way) << 16 | u32::from(stalls) << 8 | u32::from(priority),
+            );
             self.list(detour_from.iter(), |digest, cell| digest.pair(cell.x as u32, cell.y as u32));
         }
     }

@@ -92,6 +92,20 @@ impl Walker {
         )
     }
 
+    /// Whether [it finds](Self::look_in) one cell free. Usually the grid's byte alone says.
+    #[inline(always)]
+    pub fn is_free(&self, cell: IVec2, map: &Map, space: &Space) -> bool {
+        let is_plain = self.feet.is_none() && !self.meets_bodies;
+        let is_clear = |tags: TagSet| !tags.meets(self.mobility.blocked_by);
+        (is_plain && space.occupancy.look(cell).is_some_and(is_clear))
+            || self.looks_free(cell, map, space)
+    }
+
+    #[inline(never)]
+    fn looks_free(&self, cell: IVec2, map: &Map, space: &Space) -> bool {
+        self.look_in(cell, map, space).free
+    }
+
     /// What it finds in one cell.
     #[inline(always)]
     pub fn look_in(&self, cell: IVec2, map: &Map, space: &Space) -> StepProbe {

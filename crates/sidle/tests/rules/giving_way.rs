@@ -190,6 +190,89 @@ fn big_actors_and_tails_get_past_each_other() {
 }
 
 #[test]
+fn big_actors_back_out_of_a_corridor_that_they_fill() {
+    let big = "body: Cell(size: 2)";
+    for (first, second, speed) in
+        [(big, big, 10.0), (big, "", 10.0), ("", big, 3.0), (big, big, 4.0)]
+    {
+        let (a, b) = (walker_with(10.0, (13, 2), first), walker_with(speed, (0, 2), second));
+        let rows = "##..########## ##..########## ......a...b... ..............";
+        let settled = settle(&mut Scene::new(rows, &[('a', &a), ('b', &b)]), 120);
+        assert!(settled[0].0 >= 12 && settled[1].0 == 0, "{first} and {second}: {settled:?}");
+    }
+}
+
+#[test]
+fn big_actors_with_no_room_to_pass_come_to_rest() {
+    let [a, b] = [11, 0].map(|x| walker_with(10.0, (x, 0), "body: Cell(size: 2)"));
+    settle(&mut Scene::new("..a.....b... ............", &[('a', &a), ('b', &b)]), 60);
+}
+
+/// Corridors two wide with no loop, between 6 by 6 junctions. Each walker's goal is a junction of its own.
+fn maze(seed: u64, sizes: &[i32]) -> (Sim, Vec<IVec2>) {
+    let mut random = Stream::new(seed, "maze", 0);
+    let mut junctions = Vec::from_iter(square(IVec2::ZERO, 6).map(|cell| cell * 3));
+    let (mut floor, mut joined) = (HashSet::new(), vec![IVec2::ZERO]);
+    while joined.len() < junctions.len() {
+        let from = joined[random.below(joined.len())];
+        let way = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y][random.below(4)];
+        if junctions.contains(&(from + way * 3)) && !joined.contains(&(from + way * 3)) {
+            floor.extend((0..=3).flat_map(|step| square(from + way * step, 2)));
+            joined.push(from + way * 3);
+        }
+    }
+    random.shuffle(&mut junctions);
+    random.shuffle(&mut joined);
+    let entry = |(index, size): (usize, &i32)| {
+        let (at, goal) = (<(i32, i32)>::from(junctions[index]), <(i32, i32)>::from(joined[index]));
+        let speed = [10, 5, 10, 4][index % 4];
+        format!(
+            r#"(behaviour: "w{size}", at: {at:?}, player: Cell{goal:?}, params: {{"speed": {speed}}}),"#
+        )
+    };
+    let entries = String::from_iter(sizes.iter().enumerate().map(entry));
+    let glyph = |x, y| if floor.contains(&IVec2::new(x, y)) { '.' } else { '#' };
+    let rows = Vec::from_iter((0..17).map(|y| String::from_iter((0..17).map(|x| glyph(x, y)))));
+    let text = format!(
+        r#"(map: {rows:?}, tick_rate: 10, actors: [{entries}], behaviours: {{
+            "w1": (params: {{"speed": 1}}, move: Step(speed: "speed", heading: Path(Player))),
+            "w2": (extends: "w1", body: Cell(size: 2)),
+        }})"#
+    );
+    (Sim::new(level(&text)).unwrap(), joined)
+}
+
+#[test]
+fn big_actors_get_through_a_maze_that_is_no_wider_than_they_are() {
+    let seeds = std::env::var("SIDLE_LEVELS").map_or(20, |count| count.parse().unwrap());
+    let (mut all, mut arrived) = (0, 0);
+    for seed in 0..seeds {
+        let sizes = [&[2; 6][..], &[2, 2, 2, 1, 1, 1, 1, 1, 1, 1]][seed as usize % 2];
+        let (mut sim, goals) = maze(seed, sizes);
+        let count = |sim: &Sim| {
+            let walkers = cells(sim).into_iter().zip(sizes).zip(&goals);
+            walkers.filter(|&((at, &size), goal)| square(at, size).any(|it| it == *goal)).count()
+        };
+        while sim.run().tick() < 1500 && count(&sim) < sizes.len() {
+            sim.tick().unwrap();
+        }
+        (all, arrived) = (all + sizes.len(), arrived + count(&sim));
+    }
+    println!("{arrived} of {all} arrive");
+    assert!(arrived * 100 >= all * 99, "only {arrived} of {all} arrive");
+}
+
+#[test]
+fn a_snapshot_carries_the_right_of_way() {
+    let [mut first, mut second] = [(); 2].map(|()| maze(0, &[2; 6]).0);
+    for _ in 0..60 {
+        second.restore(&first.save()).unwrap();
+        _ = [&mut first, &mut second].map(|sim| sim.tick().unwrap());
+        assert_eq!(first.hash(), second.hash());
+    }
+}
+
+#[test]
 fn a_snapshot_carries_a_detour() {
     let actors = [('a', &*walker(10.0, (6, 0))), ('b', "()")];
     let [mut first, mut second] = [(); 2].map(|()| Scene::new("a...b.. .#####. .......", &actors));

@@ -359,8 +359,19 @@ fn blackboard<'a>(
             }
         }),
         journey: journey.as_deref().and_then(
-            |&Journey { goal, priority, is_resting, retry_in, was_refused, detour_from }| {
+            |&Journey {
+                 goal,
+                 priority,
+                 is_resting,
+                 retry_in,
+                 was_refused,
+                 detour_from,
+                 right_of_way,
+                 stalls,
+             }| {
                 Some(SavedJourney {
+                    right_of_way,
+                    stalls,
                     goal: goal?.cell,
                     goal_is_actor: goal?.is_actor,
                     priority,

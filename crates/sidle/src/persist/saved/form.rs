@@ -248,6 +248,10 @@ pub(crate) struct SavedJourney {
     pub retry_in: u8,
     pub was_refused: bool,
     pub detour_from: Option<IVec2>,
+    #[serde(default)]
+    pub right_of_way: u16,
+    #[serde(default)]
+    pub stalls: u8,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -393,6 +393,8 @@ impl Importer<'_> {
             retry_in,
             was_refused,
             detour_from,
+            right_of_way,
+            stalls,
         } = saved;
         let shifted = |cell: IVec2| cell_of(self.shift.apply(cell.as_vec2()));
         Journey {
@@ -402,6 +404,8 @@ impl Importer<'_> {
             retry_in,
             was_refused,
             detour_from: detour_from.map(shifted),
+            right_of_way,
+            stalls,
         }
     }
 

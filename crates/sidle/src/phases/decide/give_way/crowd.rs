@@ -59,6 +59,8 @@ pub(super) struct Plan {
     /// It asked for room that couldn't be made.
     pub was_refused: bool,
     pub gives_way_to: Option<u32>,
+    /// It has the right of way, or is keeping out of the lane of one that has. The higher goes first.
+    pub precedence: u16,
 }
 
 impl Agent {
@@ -138,6 +140,8 @@ pub(super) struct Reservations {
     pub movers: Vec<u32>,
     /// The step from each cell of each agent's detour.
     pub detours: FxHashMap<(usize, IVec2), Compass>,
+    /// The precedence that it takes to enter each cell of a lane, or of a route out of one.
+    pub lanes: FxHashMap<IVec2, u16>,
 }
 
 pub(super) struct Crowd<'a, S> {
@@ -146,6 +150,8 @@ pub(super) struct Crowd<'a, S> {
     /// In actor order.
     pub agents: &'a mut [Agent],
     pub reservations: &'a mut Reservations,
+    /// Some agent covers more than one cell.
+    pub has_big: bool,
 }
 
 impl<'a, S: Surroundings> Crowd<'a, S> {
@@ -159,13 +165,15 @@ impl<'a, S: Surroundings> Crowd<'a, S> {
         reservations.claims.clear();
         reservations.movers.clear();
         reservations.detours.clear();
+        reservations.lanes.clear();
         for (index, agent) in agents.iter_mut().enumerate().rev() {
             agent.plan = Plan { next: agent.cell, ..Plan::default() };
             for cell in agent.cells() {
                 reservations.holders.insert(cell, index as u32);
             }
         }
-        Self { map, surroundings, agents, reservations }
+        let has_big = agents.iter().any(|agent| agent.mobility.size > 1);
+        Self { map, surroundings, agents, reservations, has_big }
     }
 
     /// The other agent that keeps this one out of a cell.

@@ -176,7 +176,7 @@ impl<S: Surroundings> Crowd<'_, S> {
 
     /// Whether any occupant of the cells that a step enters is of some kind.
     #[inline]
-    fn meets(
+    pub fn meets(
         &mut self,
         me: usize,
         from: IVec2,

@@ -5,7 +5,9 @@
 
 mod crowd;
 mod detour;
+mod lanes;
 mod pibt;
+mod refuges;
 mod strangers;
 mod swap;
 
@@ -16,6 +18,7 @@ use sidle_format::{Map, Mobility};
 
 use self::crowd::{Agent, Crowd, Occupant, Plan, Reservations};
 use self::detour::Detours;
+use self::refuges::Clearance;
 use self::strangers::{Fixture, Strangers};
 use super::rates::Rates;
 use super::{Driver, Stepper};
@@ -34,6 +37,7 @@ pub(super) struct GiveWay {
     places: Vec<Place>,
     reservations: Reservations,
     detours: Detours,
+    clearance: Clearance,
     fixtures: FxHashMap<IVec2, Fixture>,
     order: Vec<u64>,
 }
@@ -57,7 +61,7 @@ impl GiveWay {
         followed: Option<Entity>,
     ) -> Option<Note> {
         self.gather(world, steppers);
-        let Self { agents, walkers, reservations, detours, fixtures, order, .. } = self;
+        let Self { agents, walkers, reservations, detours, clearance, fixtures, order, .. } = self;
         let map = world.library.map();
         let pathfinder = world.space.paths.pathfinder(map);
         let strangers = Strangers {
@@ -71,6 +75,7 @@ impl GiveWay {
         };
         let mut crowd = Crowd::new(map, strangers, agents, reservations);
         crowd.route(detours);
+        crowd.clear_lanes(clearance, order);
         crowd.plan(order);
         for (me, place) in self.places.iter_mut().enumerate() {
             place.tries = crowd.directions(me, place.tries);

@@ -33,10 +33,12 @@ impl<S: Surroundings> Crowd<'_, S> {
     pub fn plan(&mut self, order: &mut Vec<u64>) {
         // One that has met nobody claims nothing until its step is due.
         let has_claim = |agent: &Agent| {
-            !agent.wanted.is_empty() && (agent.is_due || agent.journey.priority > 0)
+            let has_met = agent.journey.priority > 0 || agent.plan.precedence > 0;
+            !agent.wanted.is_empty() && (agent.is_due || has_met)
         };
         let key = |(index, agent): (usize, &Agent)| {
-            u64::from(!agent.journey.priority.min(TOP_PRIORITY)) << 32 | index as u64
+            let priority = agent.journey.priority.min(TOP_PRIORITY);
+            u64::from(!agent.plan.precedence) << 40 | u64::from(!priority) << 32 | index as u64
         };
         order.clear();
         order.extend(self.agents.iter().enumerate().filter(|(_, it)| has_claim(it)).map(key));
@@ -217,7 +219,8 @@ impl<S: Surroundings> Crowd<'_, S> {
         }
         let mut holders = SmallVec::<[usize; 4]>::new();
         for cell in agent.entered(agent.cell, to) {
-            if self.is_claimed(me, cell) {
+            let is_reserved = self.reservations.lanes.get(&cell) > Some(&agent.plan.precedence);
+            if is_reserved || self.is_claimed(me, cell) {
                 return false;
             }
             let index = match self.occupant(me, cell) {
@@ -338,7 +341,14 @@ impl<S: Surroundings> Crowd<'_, S> {
     }
 
     fn count_priorities(&mut self) {
-        for agent in self.agents.iter_mut().filter(|agent| agent.is_due && !agent.plan.is_delayed) {
+        for me in 0..self.agents.len() {
+            if !self.agents[me].is_due || self.agents[me].plan.is_delayed {
+                continue;
+            }
+            if self.has_big {
+                self.count_stalls(me);
+            }
+            let agent = &mut self.agents[me];
             let is_on_its_way = agent.plan.step.is_some_and(|way| agent.wants(way));
             let is_there = agent.covers(agent.plan.next, agent.goal.cell);
             agent.journey.is_resting &= agent.plan.step.is_none();

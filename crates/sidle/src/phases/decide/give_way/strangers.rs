@@ -41,8 +41,7 @@ impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
 
     #[inline]
     fn is_taken(&self, agent: usize, cell: IVec2) -> bool {
-        let (walker, map) = (&self.walkers[agent], self.world.library.map());
-        !walker.look_in(cell, map, self.world.space).free
+        !self.walkers[agent].is_free(cell, self.world.library.map(), self.world.space)
     }
 
     fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant {

@@ -65,15 +65,17 @@ impl<S: Surroundings> Crowd<'_, S> {
     fn is_roomy(&self, me: usize, cell: IVec2, came: Compass) -> bool {
         let mobility = self.agents[me].mobility;
         let is_free = |eighths| {
-            let to = mobility.step(self.map, cell, came.turned(eighths));
-            to.is_some_and(|to| !self.surroundings.is_taken(me, to))
+            let way = came.turned(eighths);
+            // A tile that blocks it counts as taken, so only a rise calls for a look at the map.
+            !self.surroundings.is_taken(me, mobility.neighbour(self.map, cell, way))
+                && (self.map.is_flat() || mobility.step(self.map, cell, way).is_some())
         };
         [0, 2, 6].into_iter().filter(|&eighths| is_free(eighths)).nth(1).is_some()
     }
 
     pub fn can_swap(&self, me: usize) -> bool {
         let agent = &self.agents[me];
-        agent.mobility.size == 1 && !agent.has_tail
+        agent.mobility.size == 1 && !agent.has_tail && agent.plan.precedence == 0
     }
 
     /// Whether `pusher`, from a cell, would drive `other` along a corridor and still have it in the way at the end.
