@@ -96,13 +96,22 @@ pub(super) fn keeps_pace(map: &Map, from: Vec2, to: Vec2, least: Number) -> bool
 /// Whether steps that keep close to a line lead along it. No path on even ground is then shorter.
 pub(super) fn can_step_along(map: &Map, mobility: Mobility, from: Vec2, to: Vec2) -> bool {
     let (start, span) = (cell_of(from), cell_of(to) - cell_of(from));
-    let steps = i64::from(span.abs().max_element());
     let mut cell = start;
-    (1..=steps).all(|step| {
-        let next = start
-            + ((span.abs().as_i64vec2() * 2 * step + steps) / (2 * steps)).as_ivec2()
-                * span.signum();
-        let way = Compass::of_offset(next - std::mem::replace(&mut cell, next));
-        way.is_some_and(|way| mobility.step(map, next - way.offset(), way).is_some())
+    steps_along(span).all(|offset| {
+        let from = cell;
+        cell += offset;
+        Compass::of_offset(offset).is_some_and(|way| mobility.step(map, from, way).is_some())
+    })
+}
+
+/// Bresenham's line. Of two cells that are as near to it, it takes the further on.
+pub(super) fn steps_along(span: IVec2) -> impl Iterator<Item = IVec2> {
+    let steps = span.abs().max_element();
+    let mut error = IVec2::splat(steps / 2);
+    (0..steps).map(move |_| {
+        error += span.abs();
+        let carry = IVec2::from(error.cmpge(IVec2::splat(steps)));
+        error -= carry * steps;
+        carry * span.signum()
     })
 }

@@ -217,6 +217,18 @@ fn a_scan_of_a_line_never_contradicts_a_trace() {
 }
 
 #[test]
+fn the_steps_along_a_line_keep_to_its_nearest_cells() {
+    for span in (-20..=20).flat_map(|y| (-20..=20).map(move |x| IVec2::new(x, y))) {
+        let (steps, mut cell) = (span.abs().max_element(), IVec2::ZERO);
+        for (step, offset) in (1..).zip(straight::steps_along(span)) {
+            cell += offset;
+            assert_eq!(cell, (span.abs() * 2 * step + steps) / (2 * steps) * span.signum());
+        }
+        assert_eq!(cell, span);
+    }
+}
+
+#[test]
 fn a_walled_off_target_costs_no_field_once_one_search_has_failed() {
     let map =
         Map::new(9, vec![Tile::FLOOR, Tile::WALL], vec![0, 1, 0, 0, 0, 0, 0, 0, 0], false).unwrap();
