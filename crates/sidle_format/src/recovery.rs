@@ -29,7 +29,12 @@ impl Loader {
         if errors.is_empty() {
             return errors;
         }
-        let mut recovery = Recovery { loader: self, kind, files: vec![mend(source, kind)], errors };
+        let mut recovery = Recovery {
+            loader: self,
+            kind,
+            files: vec![mend(source, kind)],
+            errors: errors.clone(),
+        };
         recovery.mend_syntax();
         let mut found = recovery.blamed();
         // A level places its actors only when all else is sound, and checks them in stages.
@@ -44,7 +49,8 @@ impl Loader {
         let rank = |path: &Path| files.iter().take_while(|file| file.copy.path() != path).count();
         found.sort_by_key(|error| (rank(&error.path), error.position()));
         found.dedup_by(|a, b| (&a.path, a.span(), &a.message) == (&b.path, b.span(), &b.message));
-        found
+        // A file that doesn't load never passes for sound.
+        if found.is_empty() { errors } else { found }
     }
 
     /// The errors that loading stops at.

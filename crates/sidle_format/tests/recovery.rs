@@ -67,6 +67,11 @@ fn a_slip_of_punctuation_is_one_error_and_hides_none() {
         "    tail: 1\n    ¦climb: 1,",
         "    tail: 1 ¦2 3,",
         "    tail ¦1,",
+        "    look: ¦glyph: 'z', color: \"#c44\"),",
+        "    params: ¦\"hp\": 1 }, tail: \"hp\",",
+        "    tags: [\"a, \"¦b\", \"c\"],",
+        "    script: [(until: Touches(\"a\", ¦do: [Despawn])],",
+        "    script: [(do: [Emit(\"a\"), Tell(¦Me)])],",
     ] {
         behaviour(&format!("(\n{slip}\n{rules}\n)"));
     }
@@ -86,6 +91,9 @@ fn what_an_error_leaves_unread_is_not_missed_elsewhere() {
     behaviour(r#"(¦qqq: { "hp": 1 }, tail: "hp")"#);
     behaviour(r#"(params: { "hp": ¦[] }, tail: "hp")"#);
     behaviour(r#"(states: { "a": ¦3, "b": () }, start: "a")"#);
+    behaviour(r#"(extends ¦"zombie", move: Velocity(speed: "speed"))"#);
+    behaviour(r#"(rules: [(when ¦Moved)])"#);
+    behaviour(r#"(params: { "hp": 1 }, script: [(do: [Set(¦"hp")])], tail: ¦-1, climb: "hp +¦")"#);
     behaviour(r#"(version: ¦2, novelty: 1, tail: Much)"#);
 }
 

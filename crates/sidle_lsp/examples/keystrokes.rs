@@ -1,7 +1,8 @@
 //! Times the server from a keystroke to its completions and its errors, in a project of 1,000 files.
 //!
-//! `cargo run --release -p sidle_lsp --example keystrokes -- target/release/sidle` times that program.
-//! With no argument it times a server in this process, which has no design warnings behind.
+//! `cargo run --release -p sidle_lsp --example keystrokes` gives the processor time of a server in this
+//! process, and of the editor that reads its answers. With `-- target/release/sidle` it gives the wall
+//! time of that program, which has design warnings running behind.
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/editor/client.rs"]
@@ -10,6 +11,7 @@ mod client;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
 use serde_json::json;
 
 use self::client::Editor;
@@ -75,11 +77,13 @@ fn main() {
         Some(it) => Editor::connect(&files, it.stdin.take().unwrap(), it.stdout.take().unwrap()),
         None => Editor::with_reviewer(&files, |_, _, _| Vec::new()),
     };
-    let start = Instant::now();
+    let (wall, is_apart) = (Instant::now(), server.is_some());
+    let clock = || if is_apart { wall.elapsed() } else { ProcessTime::now().as_duration() };
+    let start = clock();
     let mut editor = editor.initialize(json!({}));
     editor.write("behaviours/enemy_4.ron", files[4].1);
     editor.diagnostics("behaviours/enemy_4.ron");
-    println!("The first file's diagnostics come after {:.0?}.\n", start.elapsed());
+    println!("The first file's diagnostics come after {:.0?}.\n", clock() - start);
     println!(
         "| Typing | Keystrokes | Completion: median | 99% | Errors too: median | 99% | Worst |"
     );
@@ -91,7 +95,7 @@ fn main() {
         ("A level's actors", "levels/level_0.ron", &level, "(behaviour: \"enemy_10\""),
         ("A replay", "tests/0.replay.ron", REPLAY, "level"),
     ] {
-        let times = type_out(&mut editor, name, text, text.find(from).unwrap());
+        let times = type_out(&mut editor, clock, name, text, text.find(from).unwrap());
         let [completion, errors] = times.each_ref().map(|times| {
             [0.5, 0.99, 1.0]
                 .map(|share| times[((times.len() - 1) as f64 * share) as usize].as_secs_f64() * 1e3)
@@ -105,7 +109,13 @@ fn main() {
 
 /// Types each line afresh in its place, a character at a time, and asks for completion after each.
 /// Gives the times to the completions and to the diagnostics that follow them, sorted.
-fn type_out(editor: &mut Editor, name: &str, text: &str, from: usize) -> [Vec<Duration>; 2] {
+fn type_out(
+    editor: &mut Editor,
+    clock: impl Fn() -> Duration,
+    name: &str,
+    text: &str,
+    from: usize,
+) -> [Vec<Duration>; 2] {
     let mut times = [Vec::new(), Vec::new()];
     editor.write(name, text);
     editor.diagnostics(name);
@@ -114,12 +124,12 @@ fn type_out(editor: &mut Editor, name: &str, text: &str, from: usize) -> [Vec<Du
         let typed =
             format!("{}|{}", &text[..cursor], &rest[rest.find('\n').unwrap_or(rest.len())..]);
         std::thread::sleep(PAUSE);
-        let start = Instant::now();
+        let start = clock();
         let at = editor.write(name, &typed);
         editor.request("textDocument/completion", at).unwrap();
-        times[0].push(start.elapsed());
+        times[0].push(clock() - start);
         editor.diagnostics(name);
-        times[1].push(start.elapsed());
+        times[1].push(clock() - start);
     }
     editor.write(name, text);
     times.iter_mut().for_each(|times| times.sort());

@@ -47,8 +47,8 @@ pub(super) enum Request {
 /// Why a probe has stopped.
 #[derive(Debug)]
 pub(super) enum Finding {
-    /// It has arrived, at a value of this type.
-    Asked(Request, TypeId),
+    /// It has arrived, at a value of the first of these types. Each of the others wraps the one before.
+    Asked(Request, Vec<TypeId>),
     Missing(&'static str),
     Duplicate(&'static str),
     Refused,
@@ -92,7 +92,7 @@ impl<'a> Probe<'a> {
     ) -> Result<V::Value, Finding> {
         let Self::Along(steps) = self else { return Self::fill(request, visitor) };
         let Some((step, rest)) = steps.split_first() else {
-            return Err(Finding::Asked(request, typeid::of::<V::Value>()));
+            return Err(Finding::Asked(request, vec![typeid::of::<V::Value>()]));
         };
         let (filled, next) = (Self::Filling, Self::Along(rest));
         match step {
@@ -124,21 +124,14 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Has a type read itself from here. One that wraps another is known by the outermost.
-    fn read<T>(self, read: impl FnOnce(Self) -> Result<T, Finding>) -> Result<T, Finding> {
-        read(self).map_err(|finding| match (self, finding) {
-            (Self::Along([]), Finding::Asked(request, inner)) => {
-                let is_raw = matches!(request, Request::Text) && is_raw_value(inner);
-                Finding::Asked(request, if is_raw { typeid::of::<T>() } else { inner })
-            }
-            (_, finding) => finding,
-        })
+    /// Has a type read itself from here, and notes it if this is where the probe stops.
+    pub fn read<T>(self, read: impl FnOnce(Self) -> Result<T, Finding>) -> Result<T, Finding> {
+        let mut result = read(self);
+        if let (Self::Along([]), Err(Finding::Asked(_, types))) = (self, &mut result) {
+            types.push(typeid::of::<T>());
+        }
+        result
     }
-}
-
-/// Whether it is what a type asks `ron` for in order to look at the text itself.
-fn is_raw_value(id: TypeId) -> bool {
-    id == typeid::of::<Box<ron::value::RawValue>>() || id == typeid::of::<&ron::value::RawValue>()
 }
 
 macro_rules! requests {
@@ -252,7 +245,7 @@ impl<'de> VariantAccess<'de> for Probe<'_> {
 
     fn unit_variant(self) -> Result<(), Finding> {
         match self {
-            Self::Along(_) => Err(Finding::Asked(Request::Unit, typeid::of::<()>())),
+            Self::Along(_) => Err(Finding::Asked(Request::Unit, Vec::new())),
             Self::Filling => Ok(()),
         }
     }
@@ -260,7 +253,7 @@ impl<'de> VariantAccess<'de> for Probe<'_> {
     /// As a tuple of one.
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Finding> {
         match self {
-            Self::Along([]) => Err(Finding::Asked(Request::Tuple(1), typeid::of::<()>())),
+            Self::Along([]) => Err(Finding::Asked(Request::Tuple(1), Vec::new())),
             Self::Along([Step::Item(0), rest @ ..]) => {
                 Self::Along(rest).read(|probe| seed.deserialize(probe))
             }
@@ -286,6 +279,6 @@ impl<'de> VariantAccess<'de> for Probe<'_> {
         let Self::Along([]) = self else { return self.answer(request, visitor) };
         // A visitor that is left unused would be tried again, for a word without its brackets.
         _ = Self::fill(request, visitor);
-        Err(Finding::Asked(request, typeid::of::<()>()))
+        Err(Finding::Asked(request, Vec::new()))
     }
 }

@@ -122,17 +122,17 @@ impl Tracer {
     }
 
     fn shape_of<T: DeserializeOwned>(&mut self) -> Shape {
-        self.shape(&Path { read: |probe| T::deserialize(probe).err(), steps: Vec::new() })
+        self.shape(&Path { read: |probe| probe.read(T::deserialize).err(), steps: Vec::new() })
     }
 
     fn shape(&mut self, path: &Path) -> Shape {
-        let Some(Finding::Asked(request, id)) = path.probe() else { return Shape::UNKNOWN };
-        if let Some(&shape) = self.known.get(&id) {
+        let Some(Finding::Asked(request, types)) = path.probe() else { return Shape::UNKNOWN };
+        if let Some(&shape) = types.iter().rev().find_map(|id| self.known.get(id)) {
             return shape;
         }
         // It is known before its parts are traced, since they may lead back to it.
         let shape = self.add(Form::Unknown);
-        self.known.insert(id, shape);
+        self.known.extend(types.first().map(|&id| (id, shape)));
         self.forms[shape.0] = self.form(request, path);
         shape
     }
@@ -208,17 +208,21 @@ impl Tracer {
         let formula = self.add(Form::Unknown);
         let (target, tag) = (self.shape_of::<Target>(), self.shape_of::<Ref<TagSet>>());
         let asked = self.add(Form::Name(Role::Asks));
-        let argument = |written| {
+        let custom = self.shape_of::<Ref<CallId>>();
+        let argument = |(position, written)| {
             let shape = match written {
                 "Player" => target,
                 "'tag'" => tag,
-                "'name'" => asked,
+                // After a target, it is one of that actor's params.
+                "'name'" if position > 0 => asked,
+                "'name'" => custom,
                 _ => formula,
             };
             Field { name: "", shape, is_required: true, alias_of: None }
         };
         let variant = |word: &'static Word| {
-            let mut arguments = Vec::from_iter(word.arguments().into_iter().map(argument));
+            let mut arguments =
+                Vec::from_iter(word.arguments().into_iter().enumerate().map(argument));
             // Numbers may be followed by more, as those of `min` are.
             if arguments.iter().all(|argument| argument.shape == formula) {
                 let arguments = arguments.pop().map(|_| formula);

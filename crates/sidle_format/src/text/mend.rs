@@ -5,10 +5,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::losses::Losses;
 use super::parse::newer_version;
-use super::syntax::{Node, between_quotes};
+use super::syntax::Node;
 use crate::schema::{Form, Shape};
-use crate::{ActorName, Diagnostic, FileKind, Fix, Source, limits};
+use crate::{Diagnostic, FileKind, Fix, Source, limits};
 
 /// Mending reads about so many bytes at most, so a very large file gets fewer rounds.
 const MOST_BYTES: usize = 64 << 20;
@@ -19,8 +20,7 @@ pub(crate) struct Mended {
     pub copy: Source,
     /// Each change to the copy, earliest first.
     changes: Vec<Fix>,
-    /// The words and the names that had to be left out of it.
-    lost: Vec<String>,
+    losses: Losses,
     /// False if mending had to give up.
     parses: bool,
     pub errors: Vec<Diagnostic>,
@@ -30,8 +30,14 @@ impl Mended {
     /// `read` gives the first syntax error of a file of this kind.
     pub fn new(source: &Source, kind: FileKind, read: fn(&Source) -> Option<Diagnostic>) -> Self {
         let (original, copy) = (source.clone(), source.clone());
-        let mut mended =
-            Self { original, copy, changes: vec![], lost: vec![], parses: false, errors: vec![] };
+        let mut mended = Self {
+            original,
+            copy,
+            changes: vec![],
+            losses: Losses::default(),
+            parses: false,
+            errors: vec![],
+        };
         let rounds = (MOST_BYTES / source.text().len().max(1)).clamp(1, 3 * limits::ERRORS);
         // Where the last error was, if its mend was a guess.
         let mut guessed_at = None;
@@ -39,12 +45,14 @@ impl Mended {
             let Some(error) = read(&mended.copy) else { return Self { parses: true, ..mended } };
             let Some(span) = error.span() else { break };
             let own = mended.traced(error.clone()).filter(|own| {
-                own.span().map(|span| span.start) != guessed_at && !mended.follows_change(&span)
+                own.span().map(|span| span.start) != guessed_at
+                    && !mended.follows_change(&span)
+                    && !mended.losses.explain_syntax(own)
             });
             let (punctuation, proposed) = (mended.punctuation(&span), error.fix(&mended.copy));
             if let Some(own) = own.clone() {
                 guessed_at = own.span().map(|span| span.start).filter(|_| punctuation.is_none());
-                mended.errors.push(own);
+                mended.report(own, punctuation.is_some() || proposed.is_some());
             }
             if mended.errors.len() == limits::ERRORS || newer_version(source).is_some() {
                 break;
@@ -54,6 +62,18 @@ impl Mended {
             mended.change(fix);
         }
         mended
+    }
+
+    /// After a quote or a bracket that is missing from an unknown place, the rest of its line is anyone's guess.
+    fn report(&mut self, error: Diagnostic, has_fix: bool) {
+        let (text, at) = (self.original.text(), error.span().map_or(0, |span| span.start));
+        let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+        let lacks_quote = text[start..end].matches('"').count() % 2 == 1;
+        if lacks_quote || !(has_fix || self.copy.syntax().is_balanced()) {
+            self.losses.add_line(start..end, text);
+        }
+        self.errors.push(error);
     }
 
     /// An error in the copy as one in the original, unless it is in what a mend wrote.
@@ -69,9 +89,7 @@ impl Mended {
 
     /// The same for an error in what the copy means, which may also come of what it has lost.
     pub fn blame(&self, error: Diagnostic) -> Option<Diagnostic> {
-        let is_lost = |word| self.lost.iter().any(|lost| lost == ActorName::split(word).0);
-        let is_for_lack = error.message.split([' ', ',']).chain(error.quoted()).any(is_lost);
-        self.traced(error).filter(|_| !is_for_lack && self.parses)
+        self.traced(error).filter(|error| self.parses && !self.losses.explain_meaning(error))
     }
 
     /// Rids the copy of errors in what it means, each by its fix or with the entry of a list that has it.
@@ -94,7 +112,9 @@ impl Mended {
         plans.sort_by_key(|(fix, _)| Reverse(fix.span.start));
         plans.dedup_by(|(earlier, _), (later, _)| earlier.span.end > later.span.start);
         for (fix, entry) in plans {
-            self.lost.extend(entry.into_iter().flat_map(|it| names(it, &fix.span, copy.text())));
+            if let Some(entry) = entry {
+                self.losses.add_names(entry, &fix.span, copy.text());
+            }
             self.change(fix);
         }
         true
@@ -158,14 +178,24 @@ impl Mended {
         let shape = shapes[first.index()];
         let sample =
             shape.sample().filter(|it| offset >= value.start && *it != text[value.clone()]);
-        // A word that is lost, such as a `body`, may be missed under the name of its field.
-        let is_missed = sample.is_none() || matches!(shape.form(), Form::Words(..));
+        // An unnamed argument can't be left out.
+        let is_needed = parent.bracket() == Some('(')
+            && first.key().is_none()
+            && *shape.form() != Form::Unknown;
+        if sample.is_none() && is_needed {
+            return self.stand_in(kind, parent.span().start);
+        }
+        // Other words may depend on a word, as they do on a `body`.
+        if sample.is_none()
+            || (first.key().is_some() && matches!(shape.form(), Form::Words(..) | Form::Either(..)))
+        {
+            self.losses.add_field(first);
+        }
         let fix = match sample {
             Some(text) => Fix { span: value, text },
             None => removal(first, value.end, text),
         };
-        self.lost.extend(names(first, &fix.span, text));
-        self.lost.extend(first.key().filter(|_| is_missed).map(str::to_owned));
+        self.losses.add_names(first, &fix.span, text);
         Some(fix)
     }
 
@@ -191,10 +221,4 @@ impl Mended {
 fn removal(node: Node, end: usize, text: &str) -> Fix {
     let comma = node.tokens_from(end).next().filter(|token| &text[token.clone()] == ",");
     Fix { span: node.start()..comma.map_or(end, |comma| comma.end), text: String::new() }
-}
-
-/// The names in quotes at `span` of a node's file.
-fn names(node: Node, span: &Range<usize>, text: &str) -> Vec<String> {
-    let tokens = node.tokens_from(span.start).take_while(|token| token.end <= span.end);
-    tokens.filter_map(|token| Some(text[between_quotes(text, token)?].to_owned())).collect()
 }

@@ -3,6 +3,7 @@
 mod adapters;
 mod files;
 mod labels;
+mod losses;
 mod mend;
 mod parse;
 mod place;

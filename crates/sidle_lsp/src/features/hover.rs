@@ -24,8 +24,10 @@ fn of_slot(file: &File, slot: &Slot) -> Option<String> {
         Part::Value(shape) => {
             let variant = shape.alternatives().into_iter().find_map(|it| it.variant(token))?;
             let arguments = variant.arguments.map(wording::describe).unwrap_or_default();
-            let plain = || code(&format!("{token}{arguments}"));
-            Some(variant.word.map_or_else(plain, entry))
+            // A lesser word, such as the `Left` of a `Turn`, is told of in the entry of the one that takes it.
+            let plain =
+                || [code(&format!("{token}{arguments}"))].into_iter().chain(slot.word.map(entry));
+            Some(variant.word.map_or_else(|| Vec::from_iter(plain()).join("\n\n"), entry))
         }
         Part::Field(shape) => {
             let form = shape

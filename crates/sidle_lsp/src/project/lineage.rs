@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::ptr;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sidle_format::schema::{NameKind, Role};
 use sidle_format::{ActorName, FileKind, limits};
 
@@ -158,19 +158,24 @@ impl Project {
 
     /// The files that use a behaviour's file, however indirectly. Those that name it come first.
     pub fn users<'a>(&'a self, file: &'a File, most: usize) -> Vec<&'a File> {
-        let mut found = vec![file];
-        let mut next = 0;
-        while let Some(used) = found.get(next).filter(|_| found.len() <= most) {
-            next += 1;
-            let Some(name) = used.behaviour_name() else { continue };
-            let is_user = |other: &&File| {
-                other.mentions.iter().any(|mention| mention.is(NameKind::Behaviour, &name))
-                    && !found.iter().any(|known| ptr::eq(*known, *other))
-            };
-            let mut users = Vec::from_iter(self.around(file).filter(is_user));
-            users.sort_by_key(|user| user.path().as_os_str());
-            found.extend(users);
+        let mut by_name = FxHashMap::<&str, Vec<&File>>::default();
+        for Occurrence { file: user, mention } in self.around(file).flat_map(File::occurrences) {
+            if mention.role.kind() == NameKind::Behaviour {
+                by_name.entry(&mention.name).or_default().push(user);
+            }
         }
-        found.into_iter().skip(1).take(most).collect()
+        let (mut found, mut next) = (vec![file], 0);
+        while let Some(used) = found.get(next) {
+            next += 1;
+            let users = used.behaviour_name().and_then(|name| by_name.remove(&*name));
+            let mut users = users.unwrap_or_default();
+            users.sort_by_key(|user| user.path().as_os_str());
+            for user in users {
+                if found.len() <= most && !found.iter().any(|known| ptr::eq(*known, user)) {
+                    found.push(user);
+                }
+            }
+        }
+        found.split_off(1)
     }
 }

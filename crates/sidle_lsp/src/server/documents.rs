@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use gen_lsp_types as lsp;
-use lsp_server::Notification;
 use serde_json::{Value, from_value};
 use sidle_format::{Position, Severity};
 
 use super::reviews::Reviewed;
+use super::transport::Outgoing;
 use super::{Server, client, uri};
 use crate::features::problems::{self, Problem};
 use crate::project::{Lines, Stamp, stamp};
@@ -212,8 +212,7 @@ impl Server {
     }
 
     fn send(&mut self, params: lsp::PublishDiagnosticsParams) {
-        self.outbox
-            .push(Notification::new("textDocument/publishDiagnostics".into(), params).into());
+        self.outbox.push(Outgoing::notification("textDocument/publishDiagnostics", params));
     }
 
     pub(super) fn diagnostic(&self, lines: &Lines, problem: &Problem) -> lsp::Diagnostic {

@@ -20,7 +20,7 @@ use self::client::Client;
 use self::documents::Document;
 pub use self::reviews::Reviewer;
 use self::reviews::{Reviewed, Reviews};
-use self::transport::Malformed;
+use self::transport::{Malformed, Outgoing};
 use crate::project::Project;
 
 /// How a session ended.
@@ -56,7 +56,7 @@ pub fn serve(
             event => event.ok(),
         };
         match event {
-            Some(Event::Read(Err(malformed))) => malformed.answer(&mut output)?,
+            Some(Event::Read(Err(malformed))) => server.outbox.push(malformed.answer()),
             Some(Event::Read(Ok(Message::Request(request)))) => server.request(request),
             Some(Event::Read(Ok(Message::Notification(it)))) => server.notification(it),
             Some(Event::Reviewed(reviewed)) => server.reviewed(reviewed),
@@ -81,6 +81,9 @@ enum Phase {
     ShutDown,
 }
 
+/// A result, as JSON.
+type Answer = Result<String, Refusal>;
+
 /// Why a request has no result.
 struct Refusal(ErrorCode, String);
 
@@ -99,7 +102,7 @@ struct Server {
     reviews: Reviews,
     /// When to look at the disk again. Not every editor tells of changes there.
     next_refresh: Instant,
-    outbox: Vec<Message>,
+    outbox: Vec<Outgoing>,
 }
 
 impl Server {
@@ -127,20 +130,22 @@ impl Server {
     fn request(&mut self, Request { id, method, params }: Request) {
         let answer = guarded(|| self.answer(&method, params));
         let failed = || Err(Refusal(ErrorCode::InternalError, format!("`{method}` failed")));
-        self.outbox.push(Message::Response(match answer.unwrap_or_else(failed) {
-            Ok(result) => Response { id, response_result: Ok(result) },
-            Err(Refusal(code, cause)) => Response::new_err(id, code as i32, cause),
-        }));
+        self.outbox.push(match answer.unwrap_or_else(failed) {
+            Ok(result) => Outgoing::result(&id, &result),
+            Err(Refusal(code, cause)) => {
+                Outgoing::Message(Response::new_err(id, code as i32, cause).into())
+            }
+        });
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+    fn answer(&mut self, method: &str, params: Value) -> Answer {
         let refuse = |code, cause: &str| Err(Refusal(code, cause.into()));
         match (self.phase, method) {
             (Phase::Starting, "initialize") if params.is_object() => {
                 (self.client, self.project.folders) =
                     (Client::new(&params), client::folders(&params));
                 self.phase = Phase::Running;
-                Ok(self.client.greeting())
+                Ok(self.client.greeting().to_string())
             }
             (Phase::Starting, "initialize") => {
                 refuse(ErrorCode::InvalidParams, "expected an object")
@@ -157,7 +162,7 @@ impl Server {
                 self.reviews.cancel();
                 self.documents.clear();
                 self.phase = Phase::ShutDown;
-                Ok(Value::Null)
+                Ok(Value::Null.to_string())
             }
             (Phase::Running, _) => self.query(method, params),
         }
@@ -169,7 +174,7 @@ impl Server {
         {
             // A notification has no answer, so its fault goes in the editor's log.
             let entry = serde_json::json!({ "type": 1, "message": format!("`{method}`: {error}") });
-            self.outbox.push(Notification::new("window/logMessage".into(), entry).into());
+            self.outbox.push(Outgoing::notification("window/logMessage", entry));
         }
     }
 }

@@ -6,18 +6,16 @@ use std::ptr;
 
 use gen_lsp_types as lsp;
 use lsp_server::ErrorCode;
-use serde_json::{Value, from_value, json, to_value};
+use serde_json::{Value, from_value, json, to_string};
 use sidle_format::schema::NameKind;
 
-use super::{Refusal, Server, uri};
+use super::{Answer, Refusal, Server, uri};
 use crate::features::completion::{self, Completion, Insertion, Kind};
 use crate::features::hover;
 use crate::features::navigation::{self, Site};
 use crate::features::problems::Problem;
 use crate::features::rename::Subject;
 use crate::project::{File, Lines};
-
-type Answer = Result<Value, Refusal>;
 
 impl Server {
     pub(super) fn query(&mut self, method: &str, params: Value) -> Answer {
@@ -60,7 +58,7 @@ impl Server {
                 ..lsp::CompletionItem::default()
             }
         };
-        Ok(to_value(Vec::from_iter(choices.into_iter().enumerate().map(item)))?)
+        Ok(to_string(&Vec::from_iter(choices.into_iter().enumerate().map(item)))?)
     }
 
     fn hover(&self, at: lsp::TextDocumentPositionParams) -> Answer {
@@ -69,26 +67,26 @@ impl Server {
             contents: markdown(text).into(),
             range: Some(lines.range(&span)),
         });
-        Ok(to_value(hover)?)
+        Ok(to_string(&hover)?)
     }
 
     fn definition(&self, at: lsp::TextDocumentPositionParams) -> Answer {
         let (file, _, offset) = self.cursor(&at)?;
         let site = navigation::definition(&self.project, file, offset);
-        Ok(to_value(self.locations(site.as_slice()).first())?)
+        Ok(to_string(&self.locations(site.as_slice()).first())?)
     }
 
     fn references(&self, params: lsp::ReferenceParams) -> Answer {
         let (file, _, offset) = self.cursor(&params.text_document_position_params)?;
         let sites =
             navigation::references(&self.project, file, offset, params.context.include_declaration);
-        Ok(to_value(self.locations(&sites))?)
+        Ok(to_string(&self.locations(&sites))?)
     }
 
     fn prepare_rename(&self, at: lsp::TextDocumentPositionParams) -> Answer {
         let (file, lines, offset) = self.cursor(&at)?;
         let subject = Subject::at(&self.project, file, offset).map_err(failed)?;
-        Ok(json!({ "range": lines.range(&subject.span), "placeholder": subject.name }))
+        Ok(json!({ "range": lines.range(&subject.span), "placeholder": subject.name }).to_string())
     }
 
     fn rename(&self, params: lsp::RenameParams) -> Answer {
@@ -101,7 +99,7 @@ impl Server {
             ));
         }
         let moved = renaming.moved.as_ref().map(|(old, new)| (*old, new.as_path()));
-        Ok(to_value(self.edit(&renaming.sites, &params.new_name, moved))?)
+        Ok(to_string(&self.edit(&renaming.sites, &params.new_name, moved))?)
     }
 
     fn code_actions(&self, params: lsp::CodeActionParams) -> Answer {
@@ -109,7 +107,7 @@ impl Server {
         let lines = self.lines(file);
         let is_wanted = |kind: &lsp::CodeActionKind| *kind == lsp::CodeActionKind::QuickFix;
         if params.context.only.is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
-            return Ok(json!([]));
+            return Ok("[]".into());
         }
         // The cursor may be anywhere on the fault's line.
         let is_asked = |problem: &&Problem| {
@@ -136,7 +134,7 @@ impl Server {
         let mut problems = Vec::from_iter(documents.flat_map(|it| it.problems()).filter(is_asked));
         let asked = lines.span(params.range);
         problems.sort_by_key(|it| it.span.end < asked.start || asked.end < it.span.start);
-        Ok(to_value(Vec::from_iter(problems.into_iter().filter_map(action)))?)
+        Ok(to_string(&Vec::from_iter(problems.into_iter().filter_map(action)))?)
     }
 
     /// Writes `text` at each site, and then moves a file.

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use lsp_server::{ErrorCode, Message};
+use lsp_server::{ErrorCode, Message, Notification, RequestId};
+use serde::Serialize;
 use serde_json::{Value, json};
 use sidle_format::limits;
 
@@ -23,11 +24,35 @@ impl Malformed {
     }
 
     /// The library's responses can't have a null id.
-    pub fn answer(self, output: &mut impl Write) -> io::Result<()> {
+    pub fn answer(self) -> Outgoing {
         let error = json!({ "code": self.code as i32, "message": self.cause });
-        let body = json!({ "jsonrpc": "2.0", "id": self.id, "error": error }).to_string();
-        write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
-        output.flush()
+        Outgoing::Text(json!({ "jsonrpc": "2.0", "id": self.id, "error": error }).to_string())
+    }
+}
+
+pub enum Outgoing {
+    Message(Message),
+    Text(String),
+}
+
+impl Outgoing {
+    /// `result` is JSON already. A thousand completions take far longer by way of a [`Value`].
+    pub fn result(id: &RequestId, result: &str) -> Self {
+        Self::Text(format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, json!(id)))
+    }
+
+    pub fn notification(method: &str, params: impl Serialize) -> Self {
+        Self::Message(Notification::new(method.into(), params).into())
+    }
+
+    pub fn write(self, output: &mut impl Write) -> io::Result<()> {
+        match self {
+            Self::Message(message) => message.write(output),
+            Self::Text(body) => {
+                write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+                output.flush()
+            }
+        }
     }
 }
 

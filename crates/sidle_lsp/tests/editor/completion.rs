@@ -48,7 +48,12 @@ fn fields_that_are_yet_to_be_given() {
     );
     assert_offers(
         LEVEL,
-        &[("(actors: [(|", "behaviour at -behavior"), ("(import: (|", "file walls")],
+        &[
+            ("(actors: [(|", "behaviour at -behavior"),
+            ("(import: (|", "file walls objects"),
+            ("(tiles: { 'H': (|", "ladder"),
+            (r#"(import: (objects: { "Mob": (behaviour: "orc", params: { "|"#, "= hp pace"),
+        ],
     );
     assert_offers(REPLAY, &[("(expect: [(|", "actor never outcome")]);
 }
@@ -58,7 +63,7 @@ fn words_of_the_kind_that_belongs_there() {
     assert_offers(
         BEHAVIOUR,
         &[
-            ("(body: |", "Cell Upright -Step"),
+            ("(body: |", "Cell Upright Box -Step"),
             ("(\n    move: |\n    rules: [],\n)", "Step Velocity -Cell"),
             ("(move: Step(heading: If(|", "Blocked -North"),
             ("(move: Step(heading: If(Moved, |", "North -Blocked"),
@@ -128,6 +133,7 @@ fn inside_formulas() {
         (r#""x(Ahead(of: Me, |))")"#, "= by"),
         (r#""param(Player, '|')")"#, "hp pace"),
         (r#""count(|"#, "brute"),
+        (r#""custom('|')"), custom: ["fear"]"#, "= fear"),
         (r#""1.5|")"#, "="),
     ];
     let texts =

@@ -64,6 +64,7 @@ fn hover_gives_the_manual_and_values() {
     for (text, expected) in [
         (r#"(tail: "2 * a|ge")"#, "since the actor appeared"),
         (r#"(params: { "age": 40 }, tail: "2 * a|ge")"#, "age = 40"),
+        ("(script: [(do: [Turn(Le|ft)])])", "Turns on the spot"),
         (r#"(tail: "x(Ho|me)")"#, "Where it started"),
     ] {
         let at = editor.write(ORC, text);

@@ -25,6 +25,8 @@ pub struct Tree {
     /// Each before those inside it. The first stands for the whole text.
     entries: Vec<Entry>,
     flaw: Option<Flaw>,
+    /// Whether it has as many closers as openers, of each kind.
+    is_balanced: bool,
     dialect: Dialect,
 }
 
@@ -233,6 +235,11 @@ impl<'a> Node<'a> {
     /// Whether its bracket has a closer.
     pub(crate) fn is_closed(self) -> bool {
         self.entry().is_closed
+    }
+
+    /// Whether the tree's text has as many closers as openers.
+    pub(crate) fn is_balanced(self) -> bool {
+        self.tree.is_balanced
     }
 
     /// The tree's first flaw.

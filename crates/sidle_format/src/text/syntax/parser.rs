@@ -62,7 +62,7 @@ impl<'a> Parser<'a> {
             text,
             dialect,
             tokens: Tokens::new(text, start, dialect).peekable(),
-            tree: Tree { entries: vec![root], flaw: None, dialect },
+            tree: Tree { entries: vec![root], flaw: None, is_balanced: lacking == [0; 3], dialect },
             root: Frame { entry: 0, kind: 0, indent: 0, commas: 0, unseparated: None, end: start },
             frames: Vec::new(),
             open: [0; 3],
