@@ -7,8 +7,9 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
-use glam::{Quat, Vec3};
-use sidle::{Actor, ActorView, Library, NewActor, Pose, PreviousPose, Stride};
+use glam::{Quat, Vec2, Vec3};
+use sidle::format::Outline;
+use sidle::{Actor, ActorView, BoxShape, Library, NewActor, Pose, PreviousPose, Stride};
 
 use crate::clock::{TickClock, ticks_since};
 use crate::{Frame, Plane};
@@ -69,27 +70,24 @@ fn between(from: Pose, to: Pose, share: f32) -> Pose {
     }
 }
 
-/// From the pose of a Cell actor of this size to the middle of its square, which is where its transform is.
-fn to_centre(size: u8) -> f32 {
-    f32::from(size - 1) / 2.0
+/// From an actor's pose to the middle of its square or its box, which is where its transform is.
+fn to_middle(actor: &Actor, shape: Option<&BoxShape>, library: &Library) -> Vec2 {
+    shape.map_or_else(|| Outline::Square(actor.size(library)), |it| Outline::Box(it.size)).offset()
 }
 
-fn size_in(actor: Option<&Actor>, library: Option<&Library>) -> Option<u8> {
-    Some(actor?.size(library?))
-}
-
+type ActorAndShape<'a> = (Option<&'a Actor>, Option<&'a BoxShape>);
 type Follower<'a> = (&'a Transform, Option<&'a Mount>, &'a mut Pose);
 
 fn read_transform(
     frame: &Frame,
     (transform, mount, mut pose): (&Transform, Option<&Mount>, Mut<Pose>),
-    actor_size: Option<u8>,
+    to_middle: Option<Vec2>,
 ) {
     let Mount { offset, turns } = mount.copied().unwrap_or_default();
     let read = frame.pose(&transform.with_translation(transform.translation - offset));
     // An actor's behaviour decides which way it faces.
-    let facing = if turns && actor_size.is_none() { read.facing } else { pose.facing };
-    pose.set_if_neq(Pose { at: read.at - actor_size.map_or(0.0, to_centre), facing, ..read });
+    let facing = if turns && to_middle.is_none() { read.facing } else { pose.facing };
+    pose.set_if_neq(Pose { at: read.at - to_middle.unwrap_or_default(), facing, ..read });
 }
 
 /// Has the `Transform` that an actor is spawned with place it, where nothing else does.
@@ -107,7 +105,7 @@ pub(crate) fn place_on_insert<C: Component>(
     }
     let Mount { offset, turns } = mount.copied().unwrap_or_default();
     let mut read = frame.pose(&transform.with_translation(transform.translation - offset));
-    read.at -= to_centre(actor.size());
+    read.at -= actor.outline().offset();
     if !turns || transform.rotation == Quat::IDENTITY {
         read.facing = pose.facing;
     }
@@ -131,10 +129,12 @@ pub(crate) fn place_newcomers(
 pub(crate) fn follow(
     frame: Res<Frame>,
     library: Option<Res<Library>>,
-    mut followers: Query<(Follower, Option<&Actor>), With<FollowTransform>>,
+    mut followers: Query<(Follower, ActorAndShape), With<FollowTransform>>,
 ) {
-    for (follower, actor) in &mut followers {
-        read_transform(&frame, follower, size_in(actor, library.as_deref()));
+    for (follower, (actor, shape)) in &mut followers {
+        let middle =
+            actor.zip(library.as_deref()).map(|(it, library)| to_middle(it, shape, library));
+        read_transform(&frame, follower, middle);
     }
 }
 
@@ -173,7 +173,7 @@ pub(crate) fn start_glides(
 type Drawn<'a> =
     (&'a Pose, Option<&'a PreviousPose>, Option<&'a Glide>, Option<&'a Mount>, &'a mut Transform);
 
-type ActorOrNew = AnyOf<(&'static Actor, &'static NewActor)>;
+type ActorOrNew = (AnyOf<(&'static Actor, &'static NewActor)>, Option<&'static BoxShape>);
 
 pub(crate) fn draw<Kind: Component>(
     frame: Res<Frame>,
@@ -184,14 +184,19 @@ pub(crate) fn draw<Kind: Component>(
 ) {
     let since = |then| ticks_since(then, time.elapsed() + time.overstep(), &time, &library);
     let share = since(clock.ticked_at);
-    for ((&pose, previous, glide, mount, mut transform), (actor, new)) in &mut actors {
-        let size = size_in(actor, Some(&library)).or(new.map(NewActor::size));
+    for ((&pose, previous, glide, mount, mut transform), ((actor, new), shape)) in &mut actors {
+        let joined = actor.map(|actor| to_middle(actor, shape, &library));
+        let middle = joined.or_else(|| Some(new?.outline().offset())).unwrap_or_default();
         let pose = match (previous, glide) {
             (Some(previous), _) if share < 1.0 => between(previous.0, pose, share),
             (None, Some(glide)) => glide.pose(pose, since(glide.started_at)),
             _ => pose,
         };
-        let drawn = frame.transform(Pose { at: pose.at + size.map_or(0.0, to_centre), ..pose });
+        let mut drawn = frame.transform(Pose { at: pose.at + middle, ..pose });
+        // A box that faces West is mirrored, where a half turn would stand it on its head.
+        if shape.is_some() && frame.plane == Plane::XY && pose.facing.x < 0.0 {
+            drawn.rotation = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+        }
         let Mount { offset, turns } = mount.copied().unwrap_or_default();
         let rotation = if turns { drawn.rotation } else { transform.rotation };
         transform.set_if_neq(Transform {

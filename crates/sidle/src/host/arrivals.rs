@@ -174,9 +174,15 @@ impl NewActor {
         (self.lacked_pose && self.request.at.is_none()).then_some(Pose { facing, ..pose })
     }
 
-    /// What [`Actor::size`](crate::Actor::size) will be.
-    pub fn size(&self) -> u8 {
-        self.behaviour().body.size()
+    /// The shape that it will start with.
+    pub fn outline(&self) -> sidle_format::Outline {
+        let value = |spec: &sidle_format::ParamSpec| {
+            let given = self.request.params.iter().rfind(|(name, _)| *name == spec.name);
+            given.map_or(spec.value, |&(_, value)| value)
+        };
+        let own: Vec<_> = self.behaviour().params.iter().map(value).collect();
+        let shared: Vec<_> = self.level.catalog().shared().iter().map(|spec| spec.value).collect();
+        self.behaviour().body.outline(|value| value.get(&own, &shared).to_f32())
     }
 
     fn behaviour(&self) -> &Behaviour {

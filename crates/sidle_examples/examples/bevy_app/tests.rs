@@ -382,6 +382,23 @@ fn a_big_cell_actors_transform_is_at_the_middle_of_its_square() {
     assert_eq!(app.world().get::<Pose>(spawned).unwrap().at, Vec2::new(3.0, 0.0));
 }
 
+#[test]
+fn a_boxs_transform_is_at_its_middle_and_stays_upright_when_it_turns() {
+    let text = r#"(map: ["....", ".t.."], legend: { 't': (behaviour: "troll", facing: West) },
+        behaviours: { "troll": (params: { "tall": 2 }, body: Box(height: "tall")) })"#;
+    let files = sidle::format::MemoryFiles::default().with("den.ron", text);
+    let mut app = plain_app(SidlePlugin::default());
+    app.world_mut().start_level(sidle::Loader::new(files).level("den.ron").unwrap()).unwrap();
+    let troll = app.world_mut().library().actor("troll").unwrap();
+    let spawned = app.world_mut().spawn((troll, Transform::from_xyz(3.0, -0.5, 0.0))).id();
+    frame(&mut app, 0.05);
+    let placed =
+        *app.world().get::<Transform>(app.world().actor("troll").unwrap().entity()).unwrap();
+    assert_eq!(placed.translation, Vec3::new(1.0, -0.5, 0.0));
+    assert_eq!([placed.right().as_vec3(), placed.up().as_vec3()], [Vec3::NEG_X, Vec3::Y]);
+    assert_eq!(app.world().get::<Pose>(spawned).unwrap().at, Vec2::new(3.0, 1.0));
+}
+
 /// Where a zombie is drawn in each frame of 3 ms, as it walks East.
 fn columns(app: &mut App, zombie: Entity, frames: usize) -> Vec<f32> {
     (0..frames).map(|_| (frame(app, 0.003), drawn(app, zombie).x).1).collect()
