@@ -42,7 +42,7 @@ pub(crate) struct Blackboard {
     pub drift: f32,
     /// Only for a Cell actor that has been on `Path`, where others can be in its way.
     pub journey: Option<Box<Journey>>,
-    /// Only for a box that has been on `Path` or `Flee`.
+    /// Only for a box that `Path` or `Flee` has in the air.
     pub trajectory: Option<Box<Trajectory>>,
     /// Only for an actor that the level didn't place.
     pub birth: Option<SpawnInfo>,

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use sidle_format::TagSet;
 use smallvec::SmallVec;
 
-use crate::world::side_view::geometry::{Rect, floor};
+use crate::world::side_view::geometry::{Rect, nearest};
 
 /// The side of a grid cell.
 const PITCH: f64 = 2.0;
@@ -45,13 +45,14 @@ pub(super) struct BroadPhase {
     /// How many of those are in use. The rest are kept for their memory.
     count: usize,
     group_of: Vec<u32>,
+    bounds: Vec<Rect>,
     /// For each thing, its latest entry in its group's grid, if it is in that.
     entry_of: Vec<u32>,
 }
 
 #[inline(always)]
 fn cell_of(point: DVec2) -> IVec2 {
-    IVec2::new(floor(point.x / PITCH), floor(point.y / PITCH))
+    IVec2::new(nearest(point.x / PITCH), nearest(point.y / PITCH))
 }
 
 impl BroadPhase {
@@ -98,15 +99,21 @@ impl BroadPhase {
     }
 
     /// Gets ready for [`Self::near`].
-    pub fn index(&mut self, bounds: impl Fn(u32) -> Rect) {
+    pub fn index(&mut self, bounds: impl Iterator<Item = Rect>) {
+        self.bounds.clear();
+        self.bounds.extend(bounds);
         let groups = self.groups[..self.count].iter_mut().filter(|group| !group.related.is_empty());
-        groups.for_each(|group| group.index(&bounds, &mut self.entry_of));
+        groups.for_each(|group| group.index(&self.bounds, &mut self.entry_of));
     }
 
     /// Notes that a thing has moved.
     #[inline]
     pub fn update(&mut self, thing: u32, bounds: Rect) {
         let group = &mut self.groups[self.group_of[thing as usize] as usize];
+        if group.related.is_empty() {
+            return;
+        }
+        self.bounds[thing as usize] = bounds;
         let entry = &mut self.entry_of[thing as usize];
         if let Some((_, cell, _)) = group.entries.get_mut(*entry as usize)
             && *cell != cell_of(bounds.min)
@@ -116,33 +123,46 @@ impl BroadPhase {
         }
     }
 
-    #[inline]
-    pub fn is_alone(&self, thing: u32) -> bool {
-        self.groups[self.group_of[thing as usize] as usize].related.is_empty()
+    /// Whether no related thing is in a region.
+    #[inline(always)]
+    pub fn is_clear(&self, thing: u32, region: impl FnOnce() -> Rect) -> bool {
+        let mut is_clear = true;
+        if !self.groups[self.group_of[thing as usize] as usize].related.is_empty() {
+            self.near(thing, region(), |_| is_clear = false);
+        }
+        is_clear
     }
 
-    /// Visits at least every thing in a region that is related to this one, which may be itself.
+    /// Visits every other thing in a region that is related to this one.
     #[inline]
     pub fn near(&self, thing: u32, region: Rect, mut visit: impl FnMut(u32)) {
-        for &other in &self.groups[self.group_of[thing as usize] as usize].related {
-            self.groups[other as usize].near(region, &mut visit);
+        for &group in &self.groups[self.group_of[thing as usize] as usize].related {
+            self.groups[group as usize].near(region, &mut |other| {
+                if (other != thing) & region.meets(self.bounds[other as usize]) {
+                    visit(other);
+                }
+            });
         }
     }
 
     /// Visits, once each, the related pairs whose bounds meet. It needs no [`Self::index`].
-    pub fn pairs(&mut self, bounds: impl Fn(u32) -> Rect, mut visit: impl FnMut(u32, u32)) {
+    pub fn pairs(&mut self, bounds: impl Iterator<Item = Rect>, mut visit: impl FnMut(u32, u32)) {
+        self.bounds.clear();
+        self.bounds.extend(bounds);
         for small in 0..self.count {
             let rank = |groups: &[Group], index: usize| (groups[index].members.len(), index);
             let mut larger = self.groups[small].related.clone();
             larger.retain(|large| rank(&self.groups, *large as usize) >= rank(&self.groups, small));
             if !larger.is_empty() {
-                self.groups[small].index(&bounds, &mut self.entry_of);
+                self.groups[small].index(&self.bounds, &mut self.entry_of);
             }
             for large in larger.into_iter().map(|large| large as usize) {
                 for &one in &self.groups[large].members {
-                    let region = bounds(one);
+                    let region = self.bounds[one as usize];
                     self.groups[small].near(region, &mut |other| {
-                        if (large != small || other < one) && region.meets(bounds(other)) {
+                        if (large != small || other < one)
+                            && region.meets(self.bounds[other as usize])
+                        {
                             visit(other, one);
                         }
                     });
@@ -153,7 +173,7 @@ impl BroadPhase {
 }
 
 impl Group {
-    fn index(&mut self, bounds: &impl Fn(u32) -> Rect, entry_of: &mut [u32]) {
+    fn index(&mut self, bounds: &[Rect], entry_of: &mut [u32]) {
         self.entries.clear();
         self.size = DVec2::ZERO;
         if self.members.len() <= FEW {
@@ -161,7 +181,7 @@ impl Group {
         }
         self.buckets.resize((2 * self.members.len()).next_power_of_two(), END);
         for index in 0..self.members.len() {
-            let (member, bounds) = (self.members[index], bounds(self.members[index]));
+            let (member, bounds) = (self.members[index], bounds[self.members[index] as usize]);
             match (bounds.max - bounds.min).max_element() <= LONGEST {
                 true => entry_of[member as usize] = self.insert(member, bounds),
                 false => self.loose.push(member),

@@ -69,8 +69,9 @@ pub(crate) fn move_boxes(Boxes { library, caches, mut queries, mut scratch }: Bo
     scratch.solids.extend(scratch.figures.iter().map(|&figure| Solid::new(figure, figure.from)));
 
     let Scratch { solids: all, movers, broad_phase, convoy, .. } = scratch;
-    broad_phase.sort(all.iter().map(|solid| (solid.figure.tags, solid.figure.blocked_by)));
-    broad_phase.index(|index| all[index as usize].rect);
+    if broad_phase.sort(all.iter().map(|solid| (solid.figure.tags, solid.figure.blocked_by))) {
+        broad_phase.index(all.iter().map(|solid| solid.rect));
+    }
     let mut solids = Solids {
         map: library.map(),
         exceptions: &caches.space.exceptions,

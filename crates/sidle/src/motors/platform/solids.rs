@@ -122,8 +122,11 @@ impl<'a> Solids<'a> {
         let wall = self.tiles(index).sweep(self.rect(index), axis, amount, descent);
         let (free, stop) = (wall.unwrap_or(amount), wall.map(|_| Stop::Tile));
         // Backing out of a graze is too slight to concern anyone.
-        if free * amount <= 0.0 || self.broad_phase.is_alone(index) {
-            self.displace(index, axis.vector(free));
+        let region = || self.rect(index).swept(axis.vector(free)).grown(SKIN);
+        if free * amount <= 0.0 || self.broad_phase.is_clear(index, region) {
+            if free != 0.0 {
+                self.displace(index, axis.vector(free));
+            }
             return (free, stop);
         }
         let went = self.shift_among_actors(index, axis, free, descent);
@@ -222,10 +225,7 @@ impl<'a> Solids<'a> {
         let region = all[index as usize].rect.swept(axis.vector(sign * distance)).grown(SKIN);
         broad_phase.near(index, region, |found| {
             let (me, other) = (&all[index as usize], &all[found as usize]);
-            if found == index
-                || !region.meets(other.rect)
-                || exceptions.has(me.figure.part.entity, other.figure.part.entity)
-            {
+            if exceptions.has(me.figure.part.entity, other.figure.part.entity) {
                 return;
             }
             let yields = other.falls && other.is_blocked_by(me);

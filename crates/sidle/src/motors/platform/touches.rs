@@ -22,13 +22,12 @@ pub(crate) struct BoxTouches<'w, 's> {
 #[derive(Default)]
 pub(crate) struct Scratch {
     figures: Vec<Figure>,
-    bounds: Vec<Rect>,
     broad_phase: BroadPhase,
 }
 
 impl BoxTouches<'_, '_> {
     pub fn find(mut self) {
-        let Scratch { figures, bounds, broad_phase } = &mut *self.scratch;
+        let Scratch { figures, broad_phase } = &mut *self.scratch;
         figures.clear();
         self.figures.boxes(&self.library, figures);
         if !figures.is_sorted_by_key(|figure| figure.id) {
@@ -48,14 +47,10 @@ impl BoxTouches<'_, '_> {
         if !broad_phase.sort(figures.iter().zip(0..).map(concerns)) {
             return;
         }
-        bounds.clear();
-        bounds.extend(
+        broad_phase.pairs(
             figures
                 .iter()
                 .map(|it| Rect::around(it.outline, it.from).swept(it.to - it.from).grown(SKIN)),
-        );
-        broad_phase.pairs(
-            |index| bounds[index as usize],
             |one, other| {
                 let [a, b] = [one, other].map(|index| &figures[index as usize]);
                 if one.min(other) < boxes && have_met(a, b) {

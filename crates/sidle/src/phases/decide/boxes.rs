@@ -118,8 +118,14 @@ impl Falling<'_> {
                 batch.rows.entities[row],
             );
             let Some(blackboard) = batch.blackboard_mut(row) else { continue };
-            let trajectory: &mut Trajectory = blackboard.trajectory.get_or_insert_default();
+            let mut fresh = Trajectory::default();
+            let trajectory = blackboard.trajectory.as_deref_mut().unwrap_or(&mut fresh);
             let command = planners.navigator(build).command(me, errand, quarries[row], trajectory);
+            if trajectory.legs.is_empty() {
+                blackboard.trajectory = None;
+            } else if blackboard.trajectory.is_none() {
+                blackboard.trajectory = Some(Box::new(fresh));
+            }
             self.jumps.extend(command.jump.map(|speed| (entity, speed)));
             intents[row] = Intent::Velocity(command.velocity);
             // It doesn't turn round for the last hair of a step.

@@ -19,7 +19,13 @@ struct Entry {
 /// Dijkstra's search, which can be resumed.
 pub(super) struct Field {
     entries: Vec<Entry>,
-    open: BinaryHeap<Reverse<(u32, NodeId)>>,
+    /// Each has a cost above its node, so that one comparison orders them.
+    open: BinaryHeap<Reverse<u64>>,
+}
+
+#[inline]
+fn rank(cost: u32, node: NodeId) -> Reverse<u64> {
+    Reverse(u64::from(cost) << 32 | u64::from(node.0))
 }
 
 impl Field {
@@ -27,7 +33,7 @@ impl Field {
         let mut entries = vec![Entry { cost: UNKNOWN, link: UNKNOWN }; graph.surfaces.node_count()];
         let open = seeds.into_iter().map(|(node, cost)| {
             entries[node.index()].cost = cost;
-            Reverse((cost, node))
+            rank(cost, node)
         });
         let open = open.collect();
         Self { entries, open }
@@ -45,7 +51,7 @@ impl Field {
         const TOO_NEAR: u32 = 3 * CELL;
         let mut danger = Self::from_seeds(graph, [(threat, 0)]);
         while danger.frontier() < HORIZON {
-            danger.expand(graph, &graph.outgoing, |link| Some(link.to));
+            danger.expand(&graph.outgoing, |_, _| true);
         }
         let distance = |node: NodeId| danger.entries[node.index()].cost;
         let nodes =
@@ -55,9 +61,8 @@ impl Field {
             nodes.map(|it| (it, HORIZON.saturating_sub(distance(it)) * 3 / 2)),
         );
         while field.frontier() != UNKNOWN {
-            field.expand(graph, &graph.incoming, |link| {
-                let (before, after) = (distance(link.from), distance(link.to));
-                (before < HORIZON && after >= before.min(TOO_NEAR)).then_some(link.from)
+            field.expand(&graph.incoming, |to, from| {
+                distance(from) < HORIZON && distance(to) >= distance(from).min(TOO_NEAR)
             });
         }
         field
@@ -66,28 +71,23 @@ impl Field {
     /// Every node that costs less than this is settled.
     #[inline]
     fn frontier(&self) -> u32 {
-        self.open.peek().map_or(UNKNOWN, |&Reverse((cost, _))| cost)
+        self.open.peek().map_or(UNKNOWN, |&Reverse(rank)| (rank >> 32) as u32)
     }
 
-    /// Settles the nearest node. `far_end` gives where each of its links leads, if that is allowed.
+    /// Settles the nearest node, and reaches out from it along those links that are allowed, by their two ends.
     #[inline]
-    fn expand(
-        &mut self,
-        graph: &Graph,
-        adjacency: &Adjacency,
-        far_end: impl Fn(&Link) -> Option<NodeId>,
-    ) {
-        let Some(Reverse((cost, node))) = self.open.pop() else { return };
+    fn expand(&mut self, adjacency: &Adjacency, is_allowed: impl Fn(NodeId, NodeId) -> bool) {
+        let Some(Reverse(first)) = self.open.pop() else { return };
+        let (cost, node) = ((first >> 32) as u32, NodeId(first as u32));
         if cost != self.entries[node.index()].cost {
             return;
         }
-        for &index in adjacency.at(node) {
-            let link = &graph.links[index as usize];
-            let cost = cost.saturating_add(link.cost);
-            if let Some(next) = far_end(link).filter(|next| cost < self.entries[next.index()].cost)
-            {
-                self.entries[next.index()] = Entry { cost, link: index };
-                self.open.push(Reverse((cost, next)));
+        for edge in adjacency.at(node) {
+            let (cost, entry) =
+                (cost.saturating_add(edge.cost), &mut self.entries[edge.far_end.index()]);
+            if cost < entry.cost && is_allowed(node, edge.far_end) {
+                *entry = Entry { cost, link: edge.link };
+                self.open.push(rank(cost, edge.far_end));
             }
         }
     }
@@ -96,7 +96,7 @@ impl Field {
     #[inline]
     pub fn cost(&mut self, graph: &Graph, node: NodeId) -> Option<u32> {
         while self.frontier() < self.entries[node.index()].cost {
-            self.expand(graph, &graph.incoming, |link| Some(link.from));
+            self.expand(&graph.incoming, |_, _| true);
         }
         Some(self.entries[node.index()].cost).filter(|&cost| cost != UNKNOWN)
     }

@@ -45,7 +45,7 @@ pub(super) struct Landing {
 
 impl Landing {
     /// The places that are worth aiming for: one for each tile.
-    pub fn aims(&self) -> impl Iterator<Item = f64> + use<> {
+    pub fn aims(&self) -> impl DoubleEndedIterator<Item = f64> + use<> {
         let (span, (first, last)) = (self.span, self.columns);
         let column = move |x: f64| floor(x + 0.5).clamp(first, last);
         (column(span.low)..=column(span.high)).map(move |column| span.clamp(column.into()))
@@ -61,6 +61,8 @@ pub(super) struct TakeOff {
     pub descent: Descent,
     /// How much farther than its steps it may be taken to get. The motor's skin absorbs that.
     pub slack: f64,
+    /// How far below this it is followed.
+    pub depth: f64,
 }
 
 impl TakeOff {
@@ -69,7 +71,7 @@ impl TakeOff {
             Launch::Jump(speed) => (-speed, Descent::Resting),
             Launch::Drop => (0.0, Descent::Dropping),
         };
-        Self { span, y, speed, descent, slack: 0.0 }
+        Self { span, y, speed, descent, slack: 0.0, depth: f64::INFINITY }
     }
 }
 
@@ -104,7 +106,11 @@ impl FlightSearch {
         self.arcs.push(Arc { bands: 0..1, speed: start.speed, descent: start.descent });
         let mut slack = start.slack;
         while let Some(arc) = self.arcs.pop() {
-            if let ControlFlow::Break(result) = self.advance(tiles, build, arc, slack, &mut found) {
+            if self.bands[arc.bands.start].y > start.y + start.depth {
+                continue;
+            } else if let ControlFlow::Break(result) =
+                self.advance(tiles, build, arc, slack, &mut found)
+            {
                 return Some(result);
             }
             slack = 0.0;
@@ -294,7 +300,7 @@ impl FlightSearch {
 /// Gives the number of ticks with that one, the height and the speed before it, and its fall.
 fn coast(build: &Build, mut y: f64, mut speed: f32, limit: u32) -> Option<(u32, f64, f32, Fall)> {
     let (rows, height) = (build.rect(0.0, y).lines(Axis::Y), f64::from(build.size.y));
-    let (first, last) = (f64::from(*rows.start()), f64::from(*rows.end()));
+    let (first, last) = (f64::from(rows.start), f64::from(rows.end - 1));
     let highest = (first - 1.0 + height).max(last - 1.0 + SKIN) + 2.0 * EXACT;
     let lowest = last.min(first + height - SKIN) - 2.0 * EXACT;
     let seconds = build.seconds();

@@ -1,6 +1,6 @@
 //! Rectangles, spans and the cells that they cover, as the platform motor and its planner both measure them.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use glam::{DVec2, Vec2};
 use sidle_format::Outline;
@@ -108,8 +108,8 @@ impl Rect {
 
     /// The columns or the rows that it overlaps.
     #[inline(always)]
-    pub fn lines(self, axis: Axis) -> RangeInclusive<i32> {
-        -last_line(-axis.of(self.min))..=last_line(axis.of(self.max))
+    pub fn lines(self, axis: Axis) -> Range<i32> {
+        -last_line(-axis.of(self.min))..last_line(axis.of(self.max)) + 1
     }
 }
 
@@ -120,10 +120,17 @@ pub(crate) fn floor(value: f64) -> i32 {
     whole.saturating_sub(i32::from(f64::from(whole) > value))
 }
 
+/// The nearest whole number, up to a billion. Adding this leaves that in the low bits, where a cast would check its range.
+#[inline(always)]
+pub(crate) fn nearest(value: f64) -> i32 {
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    (value.clamp(-1e9, 1e9) + ROUNDER).to_bits() as i32
+}
+
 /// The last column or row that something overlaps if it ends at `face`.
 #[inline(always)]
 fn last_line(face: f64) -> i32 {
-    floor(face + (0.5 - SKIN)).clamp(-(1 << 30), 1 << 30)
+    nearest(face - SKIN)
 }
 
 /// The columns or rows that a face comes up against as it moves by `amount`, nearest first. Each has
@@ -132,10 +139,15 @@ fn last_line(face: f64) -> i32 {
 pub(crate) fn lines_met(face: f64, amount: f64) -> impl Iterator<Item = (i32, f64)> {
     let sign = if amount < 0.0 { -1 } else { 1 };
     let (face, distance) = (face * f64::from(sign), amount.abs() + EXACT);
-    (last_line(face) + 1..)
-        .map(move |line| (line, f64::from(line) - 0.5 - face))
-        .take_while(move |&(_, gap)| gap <= distance && amount != 0.0)
-        .map(move |(line, gap)| (line * sign, gap * f64::from(sign)))
+    let mut line = last_line(face);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            line += 1;
+            let gap = f64::from(line) - 0.5 - face;
+            (gap <= distance && amount != 0.0).then(|| (line * sign, gap * f64::from(sign)))
+        },
+    )
 }
 
 /// The places from one x to another.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::build::Build;
 use super::geometry::{Rect, Span, floor};
-use super::graph::{Adjacency, Graph, Link};
+use super::graph::{Adjacency, Graph};
 use super::surfaces::{NodeId, Surface};
 use super::tiles::{Solidity, Tiles};
 
@@ -101,10 +101,8 @@ impl Components {
     fn label(&mut self, graph: &Graph, from: NodeId) -> u32 {
         self.labels.resize(graph.surfaces.node_count(), 0);
         if self.labels[from.index()] == 0 {
-            let onward = flood(graph, from, &graph.outgoing, |link| Some(link.to));
-            let back = flood(graph, from, &graph.incoming, |link| {
-                onward[link.from.index()].then_some(link.from)
-            });
+            let onward = flood(graph, from, &graph.outgoing, |_| true);
+            let back = flood(graph, from, &graph.incoming, |node| onward[node.index()]);
             let mut surfaces = Vec::new();
             for node in (0..back.len() as u32).map(NodeId).filter(|node| back[node.index()]) {
                 self.labels[node.index()] = self.surfaces.len() as u32 + 1;
@@ -121,13 +119,12 @@ fn flood(
     graph: &Graph,
     from: NodeId,
     adjacency: &Adjacency,
-    far_end: impl Fn(&Link) -> Option<NodeId>,
+    is_allowed: impl Fn(NodeId) -> bool,
 ) -> Vec<bool> {
     let (mut reached, mut open) = (vec![false; graph.surfaces.node_count()], vec![from]);
     reached[from.index()] = true;
     while let Some(node) = open.pop() {
-        let next =
-            adjacency.at(node).iter().filter_map(|&link| far_end(&graph.links[link as usize]));
+        let next = adjacency.at(node).iter().map(|edge| edge.far_end).filter(|&it| is_allowed(it));
         open.extend(next.filter(|next| !std::mem::replace(&mut reached[next.index()], true)));
     }
     reached

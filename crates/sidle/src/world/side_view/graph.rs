@@ -69,30 +69,40 @@ pub(super) struct Graph {
     hops: FxHashMap<SurfaceKey, Hops>,
 }
 
-/// The links at each node, as indexes.
+/// The links at each node.
 #[derive(Default)]
 pub(super) struct Adjacency {
     starts: Vec<u32>,
-    links: Vec<u32>,
+    edges: Vec<Edge>,
+}
+
+/// What a search needs of a link.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub far_end: NodeId,
+    pub cost: u32,
+    pub link: u32,
 }
 
 impl Adjacency {
-    fn of(links: &[Link], nodes: usize, end: impl Fn(&Link) -> NodeId) -> Self {
+    /// `ends` gives a link's near end and its far one.
+    fn of(links: &[Link], nodes: usize, ends: impl Fn(&Link) -> [NodeId; 2]) -> Self {
         let mut starts = vec![0; nodes + 2];
-        links.iter().for_each(|link| starts[end(link).index() + 2] += 1);
+        links.iter().for_each(|link| starts[ends(link)[0].index() + 2] += 1);
         (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut sorted = vec![0; links.len()];
+        let mut edges = vec![Edge { far_end: NodeId(0), cost: 0, link: 0 }; links.len()];
         for (link, index) in links.iter().zip(0..) {
-            let next = &mut starts[end(link).index() + 1];
-            sorted[*next as usize] = index;
+            let [near_end, far_end] = ends(link);
+            let next = &mut starts[near_end.index() + 1];
+            edges[*next as usize] = Edge { far_end, cost: link.cost, link: index };
             *next += 1;
         }
-        Self { starts, links: sorted }
+        Self { starts, edges }
     }
 
     #[inline]
-    pub fn at(&self, node: NodeId) -> &[u32] {
-        &self.links[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    pub fn at(&self, node: NodeId) -> &[Edge] {
+        &self.edges[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }
 }
 
@@ -132,8 +142,8 @@ impl Graph {
             self.hops.insert(key, hops);
         }
         let nodes = self.surfaces.node_count();
-        self.outgoing = Adjacency::of(&self.links, nodes, |link| link.from);
-        self.incoming = Adjacency::of(&self.links, nodes, |link| link.to);
+        self.outgoing = Adjacency::of(&self.links, nodes, |link| [link.from, link.to]);
+        self.incoming = Adjacency::of(&self.links, nodes, |link| [link.to, link.from]);
     }
 
     fn link_walks(&mut self, tiles: Tiles, build: &Build, surface: &Surface) {
@@ -236,35 +246,54 @@ fn find_hops(tiles: Tiles, build: &Build, surface: &Surface, search: &mut Flight
     let mut hops = Hops { all: Vec::new(), extents: Vec::new() };
     let mut best = FxHashMap::<_, usize>::default();
     let y = f64::from(surface.row);
-    for launch in build.launches() {
+    // A lower jump from a ladder is much like a full one from a lower rung.
+    let is_worth_trying = |launch: &Launch| match (surface.ladder, *launch) {
+        (Some(_), Launch::Jump(speed)) => speed == build.jump || build.rise(speed) < 1.0,
+        (Some(_), Launch::Drop) => false,
+        (None, _) => true,
+    };
+    for launch in build.launches().filter(is_worth_trying) {
+        // Far down, a low jump gets nowhere that a full one or a plain fall doesn't.
+        let is_low = matches!(launch, Launch::Jump(speed) if speed > 0.0 && speed < build.jump);
+        let depth = if is_low { 3.0 } else { f64::INFINITY };
         for span in launch_spans(tiles, build, surface, launch) {
-            search.run(tiles, build, TakeOff::new(span, y, launch), |search, landing| {
-                let is_level = (landing.y - y).abs() <= SKIN;
-                let is_back = match surface.ladder {
-                    Some(column) => {
-                        landing.catches
-                            && landing.columns.0 == column
-                            && (landing.y - y).abs() < 1.0
-                    }
-                    None => is_level && landing.span.common(surface.span).is_some(),
-                };
-                let cost = flight_cost(build, launch, landing.ticks);
-                for aim in landing.aims().filter(|_| !is_back) {
-                    let index = *best
-                        .entry((floor(landing.y + SKIN), column_of(aim), landing.catches))
-                        .or_insert(hops.all.len());
-                    if hops.all.get(index).is_none_or(|known| cost < known.cost) {
-                        let from =
-                            search.take_offs(build, landing, aim).clamp(surface.safe.clamp(aim));
-                        let hop = Hop { from, to: aim, y: landing.y, cost, launch };
-                        match hops.all.get_mut(index) {
-                            Some(known) => *known = hop,
-                            None => hops.all.push(hop),
+            search.run(
+                tiles,
+                build,
+                TakeOff { depth, ..TakeOff::new(span, y, launch) },
+                |search, landing| {
+                    let is_level = (landing.y - y).abs() <= SKIN;
+                    let is_back = match surface.ladder {
+                        Some(column) => {
+                            landing.catches
+                                && landing.columns.0 == column
+                                && (landing.y - y).abs() < 1.0
+                        }
+                        None => is_level && landing.span.common(surface.span).is_some(),
+                    };
+                    let cost = flight_cost(build, launch, landing.ticks);
+                    // Between the two ends it would as soon walk, unless that is straight above or below.
+                    let ends = [landing.aims().next(), landing.aims().next_back()];
+                    let is_useful =
+                        |&aim: &f64| ends.contains(&Some(aim)) || surface.span.contains(aim);
+                    for aim in landing.aims().filter(|aim| !is_back && is_useful(aim)) {
+                        let index = *best
+                            .entry((floor(landing.y + SKIN), column_of(aim), landing.catches))
+                            .or_insert(hops.all.len());
+                        if hops.all.get(index).is_none_or(|known| cost < known.cost) {
+                            let from = search
+                                .take_offs(build, landing, aim)
+                                .clamp(surface.safe.clamp(aim));
+                            let hop = Hop { from, to: aim, y: landing.y, cost, launch };
+                            match hops.all.get_mut(index) {
+                                Some(known) => *known = hop,
+                                None => hops.all.push(hop),
+                            }
                         }
                     }
-                }
-                ControlFlow::<()>::Continue(())
-            });
+                    ControlFlow::<()>::Continue(())
+                },
+            );
             hops.extents.push(search.extent(build));
         }
     }
@@ -274,10 +303,8 @@ fn find_hops(tiles: Tiles, build: &Build, surface: &Surface, search: &mut Flight
 /// The parts of a surface from which a launch is possible.
 fn launch_spans(tiles: Tiles, build: &Build, surface: &Surface, launch: Launch) -> Vec<Span> {
     let Span { mut low, high } = surface.span;
-    match launch {
-        Launch::Jump(_) => return vec![surface.span],
-        Launch::Drop if surface.ladder.is_some() => return Vec::new(),
-        Launch::Drop => {}
+    if launch != Launch::Drop {
+        return vec![surface.span];
     }
     // Heading down within reach of a ladder takes hold of that instead.
     let rows = build.rect(0.0, surface.row.into()).swept(glam::DVec2::Y).lines(Axis::Y);

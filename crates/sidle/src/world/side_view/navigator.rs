@@ -116,7 +116,7 @@ impl Navigator<'_> {
         match (whereabouts, landing) {
             (Whereabouts::On(node), _) => field.cost(graph, node).is_some(),
             (Whereabouts::BetweenRungs, _) => from(me.at),
-            (Whereabouts::InTheAir, Some(landing)) if from(landing) => true,
+            (Whereabouts::InTheAir, Some(landing)) => from(landing),
             _ => {
                 let mut traveller = self.traveller(me, Some((Errand::Chase, goal.node)));
                 traveller.best_flight(matches!(whereabouts, Whereabouts::Riding)).is_some()
@@ -305,7 +305,12 @@ impl<'a> Traveller<'a> {
         let span = Span::point(at.x);
         match launch {
             Some(launch) => TakeOff { slack, ..TakeOff::new(span, at.y, launch) },
-            None => TakeOff { span, y: at.y, speed, descent: Descent::at_speed(speed), slack },
+            None => TakeOff {
+                speed,
+                descent: Descent::at_speed(speed),
+                slack,
+                ..TakeOff::new(span, at.y, Launch::Drop)
+            },
         }
     }
 

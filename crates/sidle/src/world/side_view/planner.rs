@@ -1,7 +1,8 @@
 //! What is kept for one build: its graph, and the fields over that which are in use.
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::build::Build;
 use super::field::Field;
@@ -53,7 +54,9 @@ impl Planner {
 #[derive(Default)]
 pub(super) struct Fields {
     /// Each with the tick on which it was last used.
-    all: FxHashMap<(Errand, NodeId), (Field, u32)>,
+    all: IndexMap<(Errand, NodeId), (Field, u32), FxBuildHasher>,
+    /// The index of the one that was last used.
+    current: usize,
     pub components: Components,
     /// Chasers of one target ask one after another.
     latest: Option<(Quarry, Option<Goal>)>,
@@ -78,19 +81,19 @@ impl Fields {
 
     #[inline]
     pub fn field(&mut self, graph: &Graph, errand: Errand, node: NodeId) -> &mut Field {
-        if !self.all.contains_key(&(errand, node)) {
-            self.make_room(graph);
+        if self.all.get_index(self.current).is_none_or(|(key, _)| *key != (errand, node)) {
+            self.current = self
+                .all
+                .get_index_of(&(errand, node))
+                .unwrap_or_else(|| self.add(graph, errand, node));
         }
-        let (field, used) = self.all.entry((errand, node)).or_insert_with(|| match errand {
-            Errand::Chase => (Field::toward(graph, node), 0),
-            Errand::Flee => (Field::away_from(graph, node), 0),
-        });
+        let (field, used) = &mut self.all[self.current];
         *used = self.now;
         field
     }
 
     #[cold]
-    fn make_room(&mut self, graph: &Graph) {
+    fn add(&mut self, graph: &Graph, errand: Errand, node: NodeId) -> usize {
         /// Even unused fields are kept up to this many, for a target that goes to and fro.
         const SPARE: usize = 32;
         /// In nodes, of 8 bytes each.
@@ -101,5 +104,10 @@ impl Fields {
         if self.all.len() * graph.surfaces.node_count() > BUDGET {
             self.all.clear();
         }
+        let field = match errand {
+            Errand::Chase => Field::toward(graph, node),
+            Errand::Flee => Field::away_from(graph, node),
+        };
+        self.all.insert_full((errand, node), (field, self.now)).0
     }
 }

@@ -121,10 +121,14 @@ impl<'a> Tiles<'a> {
     /// How far a box gets along an axis, if a tile stops it within `amount`.
     #[inline(always)]
     pub fn sweep(&self, rect: Rect, axis: Axis, amount: f64, descent: Descent) -> Option<f64> {
-        let is_stopped = |&met: &(i32, f64)| {
-            rect.lines(axis.other()).any(|place| self.stops(axis, amount, met, place, descent))
-        };
-        lines_met(rect.face(axis, amount), amount).find(is_stopped).map(|(_, gap)| gap)
+        for met in lines_met(rect.face(axis, amount), amount) {
+            for place in rect.lines(axis.other()) {
+                if self.stops(axis, amount, met, place, descent) {
+                    return Some(met.1);
+                }
+            }
+        }
+        None
     }
 
     /// Whether it stands on a tile.
@@ -134,9 +138,16 @@ impl<'a> Tiles<'a> {
     }
 
     /// Whether it overlaps no wall.
-    #[inline]
+    #[inline(always)]
     pub fn fits(&self, rect: Rect) -> bool {
-        rect.lines(Axis::Y).all(|y| !rect.lines(Axis::X).any(|x| self.is_solid(x, y)))
+        for y in rect.lines(Axis::Y) {
+            for x in rect.lines(Axis::X) {
+                if self.is_solid(x, y) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// The shortest straight way out for a box that is in a wall, if there is one that is short.
