@@ -39,7 +39,7 @@ pub mod words;
 pub use cargo_test::{replay_trials, test_replays};
 pub use check::check_file;
 pub use design::{Review, cancellable, distinct, review_behaviours, review_level, review_replay};
-pub use explain::{Event, Explainer};
+pub use explain::{Event, Explainer, Fate, RuleLine, RuleVerdict};
 pub use files::{Output, OutputKind, way_to, write_new_file};
 pub use find::{Wanted, find_files, stray_goldens};
 pub use fuzz::{FuzzReport, FuzzSettings, Violation, fuzz};

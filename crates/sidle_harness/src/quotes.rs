@@ -3,6 +3,7 @@
 use sidle::format::{Place, Position};
 
 /// The start of what is written at a place.
+#[derive(Clone)]
 pub(crate) struct Quote {
     /// `file:line`.
     pub line: String,

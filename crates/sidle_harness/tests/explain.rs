@@ -32,9 +32,14 @@ fn explain_fields(fields: &str, ticks: u32) -> String {
 }
 
 fn explain_in(level: &str, actor: &str, ticks: u32) -> Result<Vec<String>, String> {
+    explain_between(level, actor, 0, ticks)
+}
+
+fn explain_between(level: &str, actor: &str, from: u32, ticks: u32) -> Result<Vec<String>, String> {
     let level = Loader::new(MemoryFiles::default().with("range.ron", level)).level("range.ron");
     let mut sim = Sim::new(level.unwrap()).unwrap();
-    let mut explainer = Explainer::new(&sim, actor).map_err(|error| error.to_string())?;
+    let explainer = Explainer::new(&sim, actor).map_err(|error| error.to_string())?;
+    let mut explainer = explainer.from_tick(from);
     let mut events = explainer.observe(&mut sim);
     for _ in 0..ticks {
         sim.tick().unwrap();
@@ -49,13 +54,10 @@ fn a_spawned_actor_is_followed_from_birth_to_death_with_its_repeats_folded() {
     let ages = r#"range.ron:10:21  (when: Always, do: [Add("age", 1)])"#;
     let expected = [
         r#"tick 10: shot appears at (0, 0), facing East, in state "main" of range.ron:7:17"#,
-        &format!("tick 11: fires the rule at {ages}"),
-        r#"tick 11: changes "age" to 1"#,
         "ticks 12-16: steps East (3 times), to (3, 0)",
-        &format!("ticks 12-17: fires the rule at {ages}"),
-        r#"ticks 12-17: changes "age" to 7"#,
+        r#"ticks 11-17: changes "age" to 7"#,
+        &format!("ticks 11-18: fires the rule at {ages}"),
         r#"tick 18: tries East, but "wall" stops it"#,
-        &format!("tick 18: fires the rule at {ages}"),
         "tick 18: fires the rule at range.ron:10:58  (when: Blocked, do: [Despawn])",
         "tick 18: is gone",
     ];
@@ -151,4 +153,26 @@ fn giving_way_is_told_with_to_whom() {
         })"####;
     let told = explain_in(level, "b", 4).unwrap().join("\n");
     assert!(told.contains("tick 2: gives way to a; steps North, to (2, 0)"), "{told}");
+}
+
+#[test]
+fn a_param_that_changes_on_every_tick_gets_one_line_whatever_else_happens() {
+    let fields = r#"params: {"fuel": 100}, move: Step(speed: 5),
+        rules: [(when: Always, do: [Add("fuel", -1)]), (when: Blocked, do: [Turn(Back)])]"#;
+    let told = explain_fields(fields, 60);
+    assert_eq!(told.matches("now faces").count(), 6, "{told}");
+    assert_eq!((told.matches("changes").count(), told.matches("Always").count()), (1, 1), "{told}");
+    assert!(told.contains(r#"ticks 1-60: changes "fuel" to 40"#), "{told}");
+}
+
+#[test]
+fn a_range_of_ticks_starts_with_how_the_actor_stood() {
+    let told = explain_between(RANGE, "shot", 14, 15).unwrap();
+    assert!(told[0].starts_with("tick 13: shot is at (1, 0)"), "{told:?}");
+    assert!(told.contains(&"tick 14: steps East, to (2, 0)".into()), "{told:?}");
+    assert!(told.contains(&r#"ticks 14-15: changes "age" to 5"#.into()), "{told:?}");
+    assert!(
+        explain_between(RANGE, "shot", 25, 30).unwrap_err().contains("was gone before tick 25")
+    );
+    assert!(explain_between(RANGE, "gun", 25, 9).unwrap_err().contains("ended on tick 9"));
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sidle::format::{Loader, MemoryFiles, Replay, Stream};
 use sidle::{Compass, Diagnostics, Input, Outcome, Vec2};
-use sidle_harness::{MarkKind, Pace, Session, Timeline};
+use sidle_harness::{Fate, MarkKind, Pace, Session, Timeline};
 
 const MEMORY: usize = 1 << 26;
 const TICK: Duration = Duration::from_millis(20);
@@ -186,6 +186,29 @@ fn marks_and_reasons_tell_what_happened_by_the_present_tick() {
         (fired(&timeline), timeline.blockage()),
         (vec![(12, "level.ron:3:23".into())], None)
     );
+}
+
+#[test]
+fn each_rule_has_a_verdict_for_the_present_tick_whichever_way_it_was_wound() {
+    let level = r#"(map: ["g..#"], legend: { 'g': (behaviour: "g") }, behaviours: { "g": (move: Step(speed: 10), states: {
+        "walk": (rules: [(when: Blocked, goto: "rest")]), "rest": (move: Stand, rules: [(when: After(9), goto: "walk")]) }) })"#;
+    let mut timeline = Timeline::new(load(level).unwrap(), MEMORY).unwrap();
+    timeline.interest.selected = Some("g".into());
+    for (tick, expected) in [
+        (15, &[Fate::Fired, Fate::Dormant][..]),
+        (40, &[Fate::Dormant, Fate::Unmet]),
+        (14, &[Fate::Unmet, Fate::Dormant]),
+        (0, &[]),
+        (40, &[Fate::Dormant, Fate::Unmet]),
+    ] {
+        seek(&mut timeline, tick);
+        assert_eq!(
+            Vec::from_iter(timeline.verdicts().iter().map(|it| it.fate)),
+            expected,
+            "{tick}"
+        );
+    }
+    assert_eq!(timeline.verdicts()[1].readings, r#"it has been in "rest" for 0.5 s"#);
 }
 
 #[test]

@@ -6,12 +6,12 @@ use eframe::egui::{
 use sidle::format::printable;
 use sidle::tooling::SimTools;
 use sidle::{ActorView, Sim, TagSet};
-use sidle_harness::{Timeline, words};
+use sidle_harness::{Fate, RuleVerdict, Timeline, words};
 use sidle_view::Appearance;
 
 use crate::theme::{self, faint, section};
 
-/// So many actors are listed by name.
+/// So many actors are listed by name, and so many of one's rules.
 const LISTED: usize = 200;
 const RULES: usize = 6;
 
@@ -115,18 +115,50 @@ fn selected(ui: &mut Ui, name: &str, timeline: &mut Timeline) {
         ui.label(faint("None lately."));
     }
     for firing in firings.iter().take(RULES) {
-        theme::panel().fill(theme::WELL).corner_radius(5).inner_margin(6).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.horizontal(|ui| {
-                when(ui, firing.tick);
-                let file = firing.place.rsplit(std::path::is_separator).next().unwrap_or_default();
-                ui.add(Label::new(faint(file).monospace()).truncate()).on_hover_text(&firing.place);
-            });
+        card(ui, |ui| {
+            ui.horizontal(|ui| (when(ui, firing.tick), place(ui, &firing.place)));
             ui.add(Label::new(RichText::new(&firing.text).monospace()).wrap());
         });
     }
+    verdicts(ui, timeline.verdicts());
     timeline.interest.selected.take_if(|_| closed);
     goto.into_iter().for_each(|tick| timeline.seek(tick));
+}
+
+/// Why each rule did or didn't fire. Those of other states are folded away.
+fn verdicts(ui: &mut Ui, verdicts: &[RuleVerdict]) {
+    let show = |ui: &mut Ui, verdict: &RuleVerdict| {
+        card(ui, |ui| {
+            place(ui, &verdict.place);
+            ui.add(Label::new(RichText::new(&verdict.text).monospace()).wrap());
+            let color = if verdict.fate == Fate::Fired { theme::GOOD } else { theme::ACCENT };
+            ui.add(Label::new(RichText::new(&verdict.reason).color(color)).wrap());
+            if !verdict.readings.is_empty() {
+                ui.add(Label::new(faint(&verdict.readings)).wrap());
+            }
+        })
+    };
+    if !verdicts.is_empty() {
+        section(ui, "Rules on this tick");
+    }
+    let (dormant, in_force): (Vec<_>, Vec<_>) =
+        verdicts.iter().take(LISTED).partition(|verdict| verdict.fate == Fate::Dormant);
+    in_force.into_iter().for_each(|verdict| show(ui, verdict));
+    if !dormant.is_empty() {
+        ui.collapsing("Of other states", |ui| dormant.into_iter().for_each(|it| show(ui, it)));
+    }
+}
+
+fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    theme::panel().fill(theme::WELL).corner_radius(5).inner_margin(6).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        contents(ui);
+    });
+}
+
+fn place(ui: &mut Ui, place: &str) {
+    let file = place.rsplit(std::path::is_separator).next().unwrap_or_default();
+    ui.add(Label::new(faint(file).monospace()).truncate()).on_hover_text(place);
 }
 
 fn facts(actor: ActorView, sim: &Sim) -> impl Iterator<Item = (&'static str, String)> + use<> {

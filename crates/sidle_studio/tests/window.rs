@@ -253,3 +253,11 @@ fn in_a_turn_based_level_each_key_is_a_turn() {
     let saved = fs::read_to_string(desk.path("level-1.replay.ron")).unwrap();
     assert!(saved.contains("turns: [\n        East, Wait, East,\n"), "{saved}");
 }
+
+#[test]
+fn the_selected_actors_rules_say_why_they_did_not_fire() {
+    let level = r#"(map: ["g...W"], legend: { 'g': (behaviour: "g"), 'W': (behaviour: "worm") },
+        behaviours: { "g": (rules: [(when: Within(range: 2), do: [Despawn])]) })"#;
+    let desk = Desk::open(level, &["--select", "g", "--tick", "1"]);
+    assert!(desk.shows("`Within(range: 2, of: Player)` doesn't hold") && desk.shows("4 away"));
+}

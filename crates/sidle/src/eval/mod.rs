@@ -13,6 +13,7 @@ mod formulas;
 pub(crate) mod host_space;
 pub(crate) mod input_usage;
 mod journeys;
+pub(crate) mod misses;
 pub(crate) mod outlook;
 mod places;
 mod readings;
@@ -31,6 +32,7 @@ use sidle_format::TagSet;
 use self::custom::CustomWords;
 use self::host_space::HostSpace;
 use self::input_usage::InputUsage;
+use self::misses::Miss;
 use crate::compile::Library;
 use crate::model::{Inbox, Occurrence, Pose, Reports, Run, Touches};
 use crate::world::Space;
@@ -58,6 +60,8 @@ pub(crate) struct Extensions {
     pub inbox: Inbox,
     /// What the latest tick asked of the player, if a tool wants that.
     pub usage: Option<InputUsage>,
+    /// The followed actor's rules that haven't fired, if a tool wants those.
+    pub misses: Option<Mutex<Vec<Miss>>>,
 }
 
 #[derive(SystemParam)]
@@ -80,7 +84,8 @@ impl<'w, 's> WorldAccess<'w, 's> {
     pub fn open(&mut self) -> WorldView<'_, 'w, 's> {
         let Self { library, run, caches, extensions, queries } = self;
         let Caches { roster, space, touches, profiles, tile_edits, .. } = &mut **caches;
-        let Extensions { words, occurrences, space: scenery, usage, .. } = &mut **extensions;
+        let Extensions { words, occurrences, space: scenery, usage, misses, .. } =
+            &mut **extensions;
         let (scenery, usage) = (scenery.as_deref(), usage.as_mut().map(Mutex::new));
         WorldView {
             library,
@@ -97,6 +102,7 @@ impl<'w, 's> WorldAccess<'w, 's> {
             occurrences,
             scenery,
             usage,
+            misses: misses.as_ref(),
             queries,
         }
     }
@@ -135,6 +141,7 @@ pub(crate) struct WorldView<'a, 'w, 's> {
     pub occurrences: &'a mut Vec<Occurrence>,
     pub scenery: Option<&'a dyn HostSpace>,
     usage: Option<Mutex<&'a mut InputUsage>>,
+    misses: Option<&'a Mutex<Vec<Miss>>>,
     pub queries: &'a SpatialQueries<'w, 's>,
 }
 
@@ -183,6 +190,7 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
             words: self.words,
             scenery: self.scenery,
             usage: self.usage.as_ref(),
+            misses: self.misses,
             queries: self.queries,
         }
     }
@@ -203,6 +211,7 @@ pub(crate) struct WorldRef<'q, 'a, 'w, 's> {
     pub words: &'q CustomWords,
     pub scenery: Option<&'a dyn HostSpace>,
     usage: Option<&'q Mutex<&'a mut InputUsage>>,
+    misses: Option<&'a Mutex<Vec<Miss>>>,
     pub queries: &'q SpatialQueries<'w, 's>,
 }
 
@@ -228,6 +237,7 @@ impl<'a, 'w, 's> WorldRef<'a, 'a, 'w, 's> {
             words: &extensions.words,
             scenery: extensions.space.as_deref(),
             usage: None,
+            misses: None,
             queries,
         }
     }

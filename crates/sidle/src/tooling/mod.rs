@@ -8,4 +8,5 @@ mod sim;
 pub use self::questions::QuestionId;
 pub use self::sim::SimTools;
 pub use crate::eval::input_usage::{Choices, InputUsage};
+pub use crate::eval::misses::{Miss, MissCause, UnmetPart};
 pub use crate::eval::outlook::Outlook;

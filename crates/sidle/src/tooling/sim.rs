@@ -1,9 +1,11 @@
 //! The calls on a [`Sim`] that only tools need.
 
+use std::sync::Mutex;
+
 use bevy_ecs::prelude::*;
 use sidle_format::Probe;
 
-use super::{Outlook, QuestionId};
+use super::{Miss, Outlook, QuestionId};
 use crate::compile::Library;
 use crate::eval::Extensions;
 use crate::eval::input_usage::InputUsage;
@@ -31,6 +33,12 @@ pub trait SimTools {
 
     /// What the latest tick asked of the player, after [`Self::track_input_usage`].
     fn input_usage(&self) -> Option<&InputUsage>;
+
+    /// Whether to note why the rules of the [followed](Sim::follow) actor don't fire.
+    fn track_misses(&mut self, is_wanted: bool);
+
+    /// Those notes, since they were last taken.
+    fn take_misses(&mut self) -> Vec<Miss>;
 
     /// What an actor is after and what it keeps an eye on. Asking changes nothing.
     fn outlook(&mut self, actor: Entity) -> Option<Outlook>;
@@ -79,6 +87,15 @@ impl SimTools for Sim {
 
     fn input_usage(&self) -> Option<&InputUsage> {
         self.world().resource::<Extensions>().usage.as_ref()
+    }
+
+    fn track_misses(&mut self, is_wanted: bool) {
+        self.world_mut().resource_mut::<Extensions>().misses = is_wanted.then(Mutex::default);
+    }
+
+    fn take_misses(&mut self) -> Vec<Miss> {
+        let misses = self.world_mut().resource_mut::<Extensions>().into_inner().misses.as_mut();
+        misses.and_then(|misses| misses.get_mut().ok()).map(std::mem::take).unwrap_or_default()
     }
 
     fn outlook(&mut self, actor: Entity) -> Option<Outlook> {

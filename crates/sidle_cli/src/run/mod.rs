@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use sidle::format::Replay;
 use sidle::{Loader, Sim, Watcher};
-use sidle_harness::{Event, Explainer, Session, write_json_line};
+use sidle_harness::{Event, Explainer, RuleLine, Session, write_json_line};
 
 use self::picture::Picture;
 use crate::console::{self, FAINT, styled};
@@ -25,13 +25,15 @@ Examples:
   sidle run levels/tour.ron                      The map with paths, and a summary
   sidle run levels/tour.ron --watch              The same again on each save
   sidle run levels/tour.ron --explain zombie     Why one actor did what it did
+  sidle run levels/tour.ron --explain snake --why-not 9 --from 20 --to 40
+                                                 Why its rule on line 9 didn't fire then
   sidle run levels/tour.ron --json --every 50    Every actor, once a second")]
 pub struct Run {
     /// A level, or a replay with its inputs
     #[arg(value_name = "LEVEL_OR_REPLAY")]
     file: PathBuf,
     /// Stop after N ticks, if not won or lost before [default: a replay's own, or 10 seconds]
-    #[arg(long, value_name = "N")]
+    #[arg(long, visible_alias = "to", value_name = "N")]
     ticks: Option<u32>,
     /// Use this seed in place of the file's
     #[arg(long, value_name = "N")]
@@ -50,6 +52,12 @@ pub struct Run {
     /// Tell what this actor tried, what stopped it and which rules fired
     #[arg(long, value_name = "ACTOR", conflicts_with = "json")]
     explain: Option<String>,
+    /// With --explain, tell why the rule on this line of its behaviour didn't fire: LINE or FILE:LINE
+    #[arg(long, value_name = "LINE", requires = "explain")]
+    why_not: Option<RuleLine>,
+    /// With --explain, start at this tick
+    #[arg(long, value_name = "N", requires = "explain")]
+    from: Option<u32>,
     /// Run again on each save of a file that it uses, until Ctrl-C
     #[arg(long, short)]
     watch: bool,
@@ -104,7 +112,13 @@ impl Run {
             return print_json(runner, self.every.map_or(1, NonZeroU32::get));
         }
         if let Some(actor) = &self.explain {
-            return print_explanation(runner, actor);
+            let sim = runner.session.sim();
+            let explainer = Explainer::new(sim, actor)?.from_tick(self.from.unwrap_or(0));
+            let explainer = match &self.why_not {
+                Some(line) => explainer.why_not(sim, line)?,
+                None => explainer,
+            };
+            return print_explanation(runner, explainer);
         }
         let mut out = anstream::stdout().lock();
         let mut picture = (!self.quiet).then(|| Picture::around(runner.session.sim(), None));
@@ -158,14 +172,15 @@ fn print_json(runner: Runner, every: u32) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn print_explanation(mut runner: Runner, actor: &str) -> Result<()> {
-    let mut explainer = Explainer::new(runner.session.sim(), actor)?;
+fn print_explanation(mut runner: Runner, mut explainer: Explainer) -> Result<()> {
     let width = if runner.session.sim().run().turn().is_some() { 19 } else { 15 };
     let print = |events: Vec<Event>| print_events(&events, width);
     print(explainer.observe(runner.session.sim_mut()))?;
     let session =
         runner.finish(!io::stdout().is_terminal(), |sim| print(explainer.observe(sim)))?;
+    let tally = explainer.tally();
     print(explainer.finish(session.sim())?)?;
+    tally.iter().try_for_each(|line| writeln!(io::stdout(), "\n{line}"))?;
     Ok(writeln!(anstream::stdout(), "\n{}", summary::last_line(session.sim()))?)
 }
 

@@ -105,6 +105,19 @@ fn every_form_of_run_ends_on_the_same_state() {
 }
 
 #[test]
+fn why_not_tells_of_one_rule_over_a_range_of_ticks() {
+    let ran = Project::new()
+        .run("run levels/hall.ron --explain watchman --why-not 5 --from 21 --to 35", 0);
+    for line in [
+        "ticks 21-29     `Blocked` doesn't hold\n",
+        "tick 30         fires\n",
+        "fired on 1 of 15 ticks",
+    ] {
+        assert!(ran.out.contains(line), "{line}\n{}", ran.out);
+    }
+}
+
+#[test]
 fn json_has_its_fields_in_order_and_keeps_names_as_text() {
     let project = Project::new();
     project.write(
@@ -187,6 +200,9 @@ fn bad_usage_is_status_2_with_a_reason() {
         ("run levels/yard.ron --every 2", "--json"),
         ("run levels/yard.ron --json --every 0", "--every"),
         ("run levels/yard.ron --explain snak", "did you mean `snake`?"),
+        ("run levels/yard.ron --why-not 5", "--explain"),
+        ("run levels/yard.ron --explain watchman --why-not five", "`guard.ron:12`"),
+        ("run levels/yard.ron --explain watchman --why-not 4", "at behaviours/watchman.ron:5"),
         ("play levels/yard.ron", "needs a terminal"),
     ];
     for (arguments, reason) in cases {

@@ -1,6 +1,6 @@
 //! One tick of one actor, in words.
 
-use sidle::format::{Number, Place};
+use sidle::format::{Access, Number, Place, Rule};
 use sidle::{ActorView, Compass, Footing, Intent, Note, Obstacle, Pose, Sim, TagSet, Vec2};
 
 use crate::quotes::{Quote, Quotes};
@@ -12,11 +12,16 @@ pub(super) struct Remark {
     pub what: String,
     /// What may differ from one time to the next, such as where it led.
     pub detail: String,
+    /// The values that a condition read.
+    pub readings: Option<String>,
     pub is_motion: bool,
+    /// It may go on through every tick, as a timer does, whatever else happens.
+    pub can_last: bool,
 }
 
-fn remark(what: impl Into<String>, detail: impl Into<String>) -> Remark {
-    Remark { what: what.into(), detail: detail.into(), is_motion: false }
+pub(super) fn remark(what: impl Into<String>, detail: impl Into<String>) -> Remark {
+    let (what, detail) = (what.into(), detail.into());
+    Remark { what, detail, readings: None, is_motion: false, can_last: false }
 }
 
 /// What rules can change about an actor.
@@ -49,12 +54,14 @@ pub(super) struct RemarkCollector {
     /// `None` once the actor has gone.
     before: Option<ActorState>,
     quotes: Quotes,
+    /// Its rules that change params and stay in their state.
+    counters: Vec<Place>,
 }
 
 impl RemarkCollector {
-    pub fn start(actor: ActorView, sim: &Sim) -> (Self, Remark) {
+    /// `verb` says how it comes to be there.
+    pub fn start(actor: ActorView, verb: &str) -> (Self, Remark) {
         let (pose, behaviour) = (actor.pose(), actor.behaviour());
-        let verb = if sim.run().tick() == 0 { "starts" } else { "appears" };
         let what = format!(
             "{} {verb} at {}, facing {}",
             actor.name(),
@@ -62,10 +69,12 @@ impl RemarkCollector {
             words::facing(pose.facing)
         );
         let detail = format!(", in state \"{}\" of {}", actor.state().name, behaviour.place);
-        (
-            Self { before: Some(ActorState::of(actor)), quotes: Quotes::default() },
-            remark(what, detail),
-        )
+        let counts = |rule: &&Rule| {
+            rule.goto.is_none() && rule.action_effects().writes(Access::PARAMS | Access::SHARED)
+        };
+        let counters = behaviour.all_rules().filter(counts).map(|it| it.place.clone()).collect();
+        let before = Some(ActorState::of(actor));
+        (Self { before, quotes: Quotes::default(), counters }, remark(what, detail))
     }
 
     pub fn remarks(&mut self, actor: Option<ActorView>, sim: &Sim) -> Vec<Remark> {
@@ -80,7 +89,10 @@ impl RemarkCollector {
             .extend(touched.map(|touched| remark(format!("touches {}", tags(touched, sim)), "")));
         let moves = remarks.len();
         remarks.extend(notes.iter().filter_map(|note| match note {
-            Note::Fired(rule) => Some(self.cite("fires the rule", rule)),
+            Note::Fired(rule) => {
+                let can_last = self.counters.iter().any(|counter| counter.is(rule));
+                Some(Remark { can_last, ..self.cite("fires the rule", rule) })
+            }
             Note::Refused { rule, state } => Some(
                 self.cite(&format!("finds \"{state}\" at its limit, and skips the rule"), rule),
             ),
@@ -250,8 +262,9 @@ fn changes(actor: ActorView, before: &ActorState, notes: &[Note]) -> Vec<Remark>
         remarks.push(remark("changes its tail", format!(" to {tail}")));
     }
     let changed = actor.params().zip(&before.params).filter(|((_, now), was)| now != *was);
-    remarks.extend(
-        changed.map(|((name, now), _)| remark(format!("changes \"{name}\""), format!(" to {now}"))),
-    );
+    remarks.extend(changed.map(|((name, now), _)| Remark {
+        can_last: true,
+        ..remark(format!("changes \"{name}\""), format!(" to {now}"))
+    }));
     remarks
 }

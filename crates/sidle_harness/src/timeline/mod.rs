@@ -11,6 +11,7 @@ mod playthrough;
 mod reports;
 mod rule_recorder;
 mod tracks;
+mod verdict_recorder;
 
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,7 @@ use self::playthrough::{Playthrough, is_over};
 pub use self::reports::ActorPath;
 use self::rule_recorder::RuleRecorder;
 pub use self::rule_recorder::{Blockage, Firing};
+use self::verdict_recorder::VerdictRecorder;
 use crate::Pace;
 use crate::game::first_pace;
 
@@ -48,6 +50,7 @@ pub struct Timeline {
     length: u32,
     path_recorder: PathRecorder,
     rule_recorder: RuleRecorder,
+    verdict_recorder: VerdictRecorder,
     /// Goes on to `length`, to find the marks.
     explorer: Option<Sim>,
     /// The run as it was before the latest save.
@@ -77,6 +80,7 @@ impl Timeline {
             moment: 0,
             path_recorder: PathRecorder::default(),
             rule_recorder: RuleRecorder::default(),
+            verdict_recorder: VerdictRecorder::default(),
             explorer: None,
             former: None,
             saved: None,
@@ -153,15 +157,23 @@ impl Timeline {
 
     fn record_details(&mut self, deadline: Instant) -> bool {
         let (seconds, now) = (self.playthrough.seconds(self.now()), self.now());
-        let Self { playthrough, interest, path_recorder, rule_recorder, former, .. } = self;
+        let Self {
+            playthrough,
+            interest,
+            path_recorder,
+            rule_recorder,
+            verdict_recorder,
+            former,
+            ..
+        } = self;
         path_recorder.work(playthrough, seconds, interest, deadline)
             && former.as_mut().is_none_or(|(playthrough, path_recorder)| {
                 path_recorder.work(playthrough, seconds, interest, deadline)
             })
-            && interest
-                .selected
-                .as_ref()
-                .is_none_or(|name| rule_recorder.work(playthrough, name, now, deadline))
+            && interest.selected.as_ref().is_none_or(|name| {
+                verdict_recorder.work(playthrough, name, now, deadline)
+                    && rule_recorder.work(playthrough, name, now, deadline)
+            })
             && self.explore(deadline)
     }
 
@@ -247,6 +259,7 @@ impl Timeline {
         self.playthrough.branch(now);
         self.path_recorder.branch(now);
         self.rule_recorder.branch(now);
+        self.verdict_recorder.branch(now);
         (self.moment, self.length, self.explorer, self.former) = (now, now, None, None);
     }
 
@@ -285,7 +298,7 @@ impl Timeline {
         );
         let is_one_save = self.saved.replace(Instant::now()).is_some_and(|at| at.elapsed() < BURST);
         self.former = self.former.take().filter(|_| is_one_save).or(Some(replaced));
-        (self.rule_recorder, self.explorer) = (RuleRecorder::default(), None);
+        (self.rule_recorder, self.verdict_recorder, self.explorer) = Default::default();
         Ok(())
     }
 

@@ -95,7 +95,8 @@ impl Playthrough {
         self.explored = now;
     }
 
-    fn tick(&mut self, sim: &mut Sim) {
+    /// Runs an engine one tick on.
+    pub fn tick(&mut self, sim: &mut Sim) {
         let next = sim.run().tick() + 1;
         let due = |tick: u32| tick.max(1);
         let later = &self.inputs[self.inputs.partition_point(|(tick, _)| due(*tick) < next)..];

@@ -9,7 +9,7 @@ use super::playthrough::Playthrough;
 use super::tracks::Track;
 use super::{Blockage, Firing, Mark, Timeline};
 use crate::recording::free_path;
-use crate::{Pace, Recording};
+use crate::{Pace, Recording, RuleVerdict};
 
 /// One actor's path around the present moment. Each line is an unbroken stretch of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,6 +105,12 @@ impl Timeline {
         let mut ending = playthrough.marks.ending()?.clone();
         ending.tick = self.playthrough.ticks(playthrough.seconds(ending.tick));
         Some(ending)
+    }
+
+    /// What became of each of the selected actor's rules on the present tick, in the order that they are read.
+    pub fn verdicts(&self) -> &[RuleVerdict] {
+        let name = self.interest.selected.as_ref();
+        name.map_or(&[], |name| self.verdict_recorder.verdicts(name, self.now()))
     }
 
     /// The rules of the selected actor that have fired lately, latest first.

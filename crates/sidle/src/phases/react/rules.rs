@@ -276,17 +276,20 @@ impl Agenda {
     /// Notes for whom each of the first `reached` rules holds, up to the first with a `goto`. Gives those who meet none.
     fn fire(&mut self, batch: &mut Batch, reached: usize, late: bool) -> RowMask {
         let (library, mode, mut staying) = (batch.world.library, batch.mode, batch.members);
-        let top_level = library.behaviour(mode).rules.len();
+        let (top_level, inquired) = (library.behaviour(mode).rules.len(), batch.inquired(staying));
         for (index, rule) in library.rules(mode).enumerate().take(reached) {
             if rule.late != late {
                 continue;
             }
             let read = match rule.goto.filter(|_| index < top_level) {
                 None => staying,
-                Some(Goto::State(state)) if state == mode.state => continue,
+                Some(Goto::State(state)) if state == mode.state => RowMask::NONE,
                 Some(Goto::State(_)) => staying,
                 Some(Goto::Previous) => staying.such_that(|row| previous(batch, row) != mode.state),
             };
+            if !inquired.is_empty() {
+                batch.note_miss(rule, inquired & staying, read);
+            }
             let mut held = batch.holds(&rule.when, read);
             if let Some(goto) = rule.goto.filter(|_| mode.contends) {
                 held = self.admit(batch, held, goto, index as u32);
@@ -341,13 +344,14 @@ impl Agenda {
 
 /// Skips actors whose `Cleared` rules can't fire this tick.
 pub(super) fn skip_uncleared(params: &mut ReactParams, agenda: &mut Agenda) {
-    let world = params.access.open();
+    let (followed, world) = (params.journal.followed(), params.access.open());
     // A host's own action has yet to run, and may despawn anything.
     if world.words.deeds.is_empty() {
         let any_cleared =
             |tags: TagSet| tags.indexes().any(|tag| world.shared().is_cleared(TagSet::bit(tag)));
         agenda.postponed.retain(|late| {
             late.held.is_some()
+                || followed == Some(late.entity)
                 || world.library.mode(late.actor.mode).awaited.is_none_or(any_cleared)
         });
     }
