@@ -48,10 +48,10 @@ impl Draft<'_> {
         let MapContents { levels, layers, classes } = self.contents;
         let mut import = vec![format!("file: {file:?},")];
         if levels.len() > 1 {
-            let level =
-                |(index, name)| format!("{}level: {name:?},", if index == 0 { "" } else { "// " });
-            import.extend(levels.iter().enumerate().map(level));
+            import.push("// The project's levels. It is the first, unless you pick one.".into());
+            import.extend(levels.iter().map(|name| format!("// level: {name:?},")));
         }
+        let ladders = Vec::from_iter(self.ladders().map(|name| format!("{name:?}: 'H'")));
         if !layers.is_empty() {
             import.push(
                 "// The map's layers and their parts. The walls are a guess from their names."
@@ -60,11 +60,19 @@ impl Draft<'_> {
             list(&mut import, "walls: [", layers.iter().flat_map(|it| self.walls(it)), "],");
             import
                 .push("// Any of them may be another tile instead, such as `\"Mud\": '~'`.".into());
-            import.push("layers: {},".into());
+            import.push(match ladders.is_empty() {
+                true => "layers: {},".into(),
+                false => format!("layers: {{ {} }},", ladders.join(", ")),
+            });
         }
         if !classes.is_empty() {
             import.push("// The map's classes. Give each enemy a built-in behaviour, or one from `behaviours/`.".into());
-            list(&mut import, "objects: {", classes.iter().map(|it| self.object(it)), "},");
+            list(
+                &mut import,
+                "objects: {",
+                classes.iter().map(|it| self.object(it, !ladders.is_empty())),
+                "},",
+            );
             import.push(
                 "// The rest are left out. Name them here instead, to be warned of new ones."
                     .into(),
@@ -72,10 +80,23 @@ impl Draft<'_> {
             import.push("ignore: [\"*\"],".into());
         }
         let import: String = import.iter().map(|line| format!("        {line}\n")).collect();
+        let ladder = if ladders.is_empty() { "" } else { ", 'H': (ladder: true)" };
         format!(
             "// The map is read where it is, and never changed. Take the `//` off the lines that you want.\n\
-             (\n    import: (\n{import}    ),\n    tiles: {{ '~': (speed: 0.5) }},\n)\n"
+             (\n    import: (\n{import}    ),\n    tiles: {{ '~': (speed: 0.5){ladder} }},\n)\n"
         )
+    }
+
+    /// The layers and parts that sound like ladders, which mean a view from the side.
+    fn ladders(&self) -> impl Iterator<Item = String> {
+        self.contents.layers.iter().flat_map(|layer| {
+            let is_ladder = |name: &str| says(name, &["ladder"]);
+            let parts = layer.parts.iter().filter(|(part, _)| is_ladder(part));
+            match is_ladder(&layer.path) {
+                true => vec![layer.path.clone()],
+                false => parts.map(|(part, _)| format!("{}:{part}", layer.path)).collect(),
+            }
+        })
     }
 
     fn walls(&self, layer: &LayerContents) -> Vec<Choice> {
@@ -106,12 +127,15 @@ impl Draft<'_> {
         [whole].into_iter().chain(parts).collect()
     }
 
-    fn object(&self, class: &ClassContents) -> Choice {
-        let example = match () {
-            () if says(&class.name, &["player", "hero"]) => "hero",
-            () if class.routes > 0 => "stealth_guard",
-            () => "zombie",
+    fn object(&self, class: &ClassContents, is_side_view: bool) -> Choice {
+        let examples = if says(&class.name, &["player", "hero"]) {
+            ["hero", "platformer/runner"]
+        } else if class.routes > 0 {
+            ["stealth_guard", "platformer/patroller"]
+        } else {
+            ["hunter", "platformer/chaser"]
         };
+        let example = examples[usize::from(is_side_view)];
         let mut note = words::count(class.count, "object");
         if class.routes > 0 {
             note += &format!(", {} with a route", class.routes);

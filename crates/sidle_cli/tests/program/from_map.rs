@@ -36,7 +36,7 @@ fn a_new_level_loads_the_map_and_lists_what_there_is_to_choose() {
     }
     project.write(path, &level.replace(r#"// "Mob""#, r#""Mob""#));
     let ran = project.run(&format!("run {path} --json --ticks 0"), 0).out;
-    assert!(ran.contains(r#""name":"watchman""#) && ran.contains(r#""name":"zombie""#), "{ran}");
+    assert!(ran.contains(r#""name":"watchman""#) && ran.contains(r#""name":"hunter""#), "{ran}");
     assert!(project.run("new game --from art/old.cave.tmx", 2).err.contains("exists already"));
 }
 
@@ -106,4 +106,30 @@ fn every_sample_map_starts_a_project_with_no_warnings() {
         assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
         project.run("check game --deny-warnings", 0);
     }
+}
+
+#[test]
+fn ldtks_platformer_gets_mobs_that_patrol_and_a_chaser_that_climbs_to_the_player() {
+    let map = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../../shared/reference/platformer/Typical_2D_platformer_example.ldtk");
+    if !map.exists() {
+        return eprintln!("skipped: there is no {}", map.display());
+    }
+    let project = Project::new();
+    assert!(project.command("new . --from").arg(map).output().unwrap().status.success());
+    let level = read(&project, "levels/Typical_2D_platformer_example.ron");
+    let level = level.replace(r#"// "Mob""#, r#""Mob""#).replace(r#"// "Player""#, r#""Player""#);
+    let chaser =
+        r#"actors: [(behaviour: "platformer/chaser", name: "chaser", at: (22, 17))], tiles:"#;
+    project.write("levels/a.ron", &level.replace("tiles:", chaser));
+    project.write(
+        "a.replay.ron",
+        r#"(level: "levels/a.ron", ticks: 1000, expect: [
+            (actor: "platformer/patroller", eventually: Within(range: 0.5, of: Cell(30, 9))),
+            (actor: "platformer/patroller#2", eventually: Within(range: 0.5, of: Cell(25, 17))),
+            (actor: "chaser", eventually: InBox(x: 0.5, y: 0.5, of: Cell(25, 13))),
+            (actor: "chaser", eventually: Touches("player")),
+        ])"#,
+    );
+    project.run("test a.replay.ron", 0);
 }

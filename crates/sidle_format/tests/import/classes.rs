@@ -206,6 +206,10 @@ fn a_tiled_projects_class_defaults_lie_under_the_level_and_the_object() {
         assert_eq!(property(&level, "health"), Some(&Property::Number(9.0)));
         assert_eq!(rows(&level)[0], "...#");
     }
+    let litter = [("a.tmx", &*map), ("._a.tiled-project", "?"), ("a.tiled-project/b", "?")];
+    assert_eq!(actors(&load(&litter, "").unwrap())[1], "ping_pong#2 (0, 1)");
+    let wordy = PROJECT.replace(r#""float", "value": 1"#, r#""string", "value": "fast""#);
+    refuses(load(&[("a.tmx", &map), ("a.tiled-project", &wordy)], ""), &["must be a number"]);
     let apart = [("a.tmx", &*map), ("../tools/game.tiled-project", PROJECT)];
     assert_eq!(actors(&load(&apart, "").unwrap())[1], "ping_pong#2 (0, 1)");
     let named = r#"project: "../tools/game.tiled-project""#;

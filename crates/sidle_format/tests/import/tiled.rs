@@ -275,3 +275,19 @@ fn json_from_before_tiled_1_2_loads() {
         }
     }
 }
+
+#[test]
+fn a_box_stands_on_the_bottom_of_its_object() {
+    for (object, expected) in [
+        (r#"x="10" y="14" width="10" height="6""#, "(1, 1)"),
+        (r#"x="10" y="-5" width="10" height="25""#, "(1, 1)"),
+        (r#"gid="1" x="10" y="21" width="10" height="10""#, "(1, 1)"),
+        (r#"gid="1" x="10" y="15" width="10" height="10""#, "(1, 0.5)"),
+        (r#"x="15" y="20""#, "(1, 1)"),
+        (r#"x="15" y="17""#, "(1, 1)"),
+    ] {
+        let level =
+            with_objects(&format!(r#"<object name="w" type="platformer/walker" {object}/>"#), "");
+        assert_eq!(actors(&level.unwrap()), [format!("w {expected}")], "{object}");
+    }
+}

@@ -4,6 +4,7 @@ use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cast::ActorObject;
+use super::editor_map::Object;
 use super::names::{are_alike, nearly_spells, normalized};
 use super::paint::PixelGrid;
 use super::routes::ROUTE;
@@ -11,8 +12,8 @@ use super::warnings::Warnings;
 use crate::level::file::ActorFile;
 use crate::link::Faults;
 use crate::{
-    Behaviour, BehaviourId, Catalog, Compass, Diagnostic, Editor, Ends, Number, Place, Point,
-    Property, Route,
+    Behaviour, BehaviourId, Catalog, Compass, Diagnostic, Editor, Ends, Motor, Number, Place,
+    Point, Property, Route,
 };
 
 pub(super) struct EntryMaker<'a> {
@@ -53,17 +54,20 @@ impl EntryMaker<'_> {
         let behaviour = &self.catalog[class.behaviour];
         let mut defaults = ActorFile::default();
         for (key, value) in &object.defaults {
-            // A default is there whether or not anyone meant it for Sidle, so it is never at fault.
-            self.apply(key, value, class.behaviour, &mut defaults).ok();
+            // A class's `state` or `facing` is there whether or not anyone meant it for Sidle.
+            let applied = self.apply(key, value, class.behaviour, &mut defaults);
+            if let Err(fault @ PropertyError::NotANumber(_)) = applied {
+                return Err(fault);
+            }
         }
         let mut entry = defaults.under(class.entry);
         for (key, value) in &object.properties {
             self.apply(key, value, class.behaviour, &mut entry)?;
         }
-        let at =
-            self.point(if behaviour.body.is_cell() { object.cell } else { object.at }, behaviour)?;
+        let motor = behaviour.body.motor();
+        let at = point(self.place_of(object, motor))?;
         if !route.points.is_empty() {
-            let points = route.points.iter().map(|&pixel| self.point(pixel, behaviour));
+            let points = route.points.iter().map(|&pixel| point(self.position(pixel, motor)));
             let mut points: Vec<_> = points.collect::<Result<_, _>>()?;
             if route.comes_back && points.last() != Some(&at) {
                 points.push(at);
@@ -73,11 +77,28 @@ impl EntryMaker<'_> {
         Ok(ActorFile { behaviour: (*behaviour.name).into(), at: Some(at), tile: None, ..entry })
     }
 
-    fn point(&self, pixel: DVec2, behaviour: &Behaviour) -> Result<Point, PropertyError<'static>> {
+    fn place_of(&self, object: &Object, motor: Motor) -> DVec2 {
+        /// Sprites are often drawn so many cells into the ground.
+        const SUNK: f64 = 0.25;
+        match (motor, object.feet) {
+            (Motor::Grid, _) => self.position(object.cell, motor),
+            (Motor::Platform, Some(feet)) => {
+                let at = self.grid.position(feet) - DVec2::Y / 2.0;
+                if at.y - at.y.floor() <= SUNK { at.with_y(at.y.floor()) } else { at }
+            }
+            (Motor::Disc | Motor::Platform, _) => self.position(object.at, motor),
+        }
+    }
+
+    /// Where an actor is when it is at a pixel.
+    fn position(&self, pixel: DVec2, motor: Motor) -> DVec2 {
         let at = self.grid.position(pixel);
-        let at = if behaviour.body.is_cell() { (at + 0.5).floor() } else { at };
-        let point = Number::from_f64(at.x).zip(Number::from_f64(at.y));
-        point.map(Point::from).ok_or(PropertyError::FarOff)
+        match motor {
+            Motor::Grid => (at + 0.5).floor(),
+            Motor::Disc => at,
+            // Its feet go no lower than that cell's floor, and a pixel on a floor is above it.
+            Motor::Platform => at.with_y(at.y.min((at.y - 0.5).ceil())),
+        }
     }
 
     /// Gives an entry the param or the field that a property names. Any other is the game's own.
@@ -140,6 +161,11 @@ impl EntryMaker<'_> {
         let meant = params.into_iter().find(|param| nearly_spells(key, param) && !is_set(param))?;
         Some((cause, format!("did you mean `{meant}`? Rename it in {}", self.editor)))
     }
+}
+
+fn point(at: DVec2) -> Result<Point, PropertyError<'static>> {
+    let point = Number::from_f64(at.x).zip(Number::from_f64(at.y));
+    point.map(Point::from).ok_or(PropertyError::FarOff)
 }
 
 impl ActorFile {

@@ -112,6 +112,8 @@ pub(super) struct Object {
     pub at: DVec2,
     /// A point of the cell that a Cell actor takes.
     pub cell: DVec2,
+    /// The middle of its bottom edge, which a box stands on. A point or a line has none.
+    pub feet: Option<DVec2>,
     /// The area that it covers.
     pub shapes: Vec<Shape>,
     /// The collision shapes of its tile, if it is a tile.

@@ -75,6 +75,7 @@ impl EntityLayer<'_> {
             name,
             at: self.offset + at + to_feet,
             cell: self.offset + cell + to_feet,
+            feet: Some(top_left + size * DVec2::new(0.5, 1.0)),
             shapes: vec![Shape::rectangle(top_left, top_left + size)],
             collision: None,
             line: Vec::new(),

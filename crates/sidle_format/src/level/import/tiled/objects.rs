@@ -64,10 +64,11 @@ impl<'a> ObjectReader<'a> {
         let line = Vec::from_iter(fields.line().iter().copied().map(on_map));
         let (size, cell_height) = (fields.size(), self.cache.grid.y);
         let mut at = line.first().copied().unwrap_or(on_map(size / 2.0));
+        let (_, bottom_right) = Shape::rectangle(DVec2::ZERO, size).mapped(on_map).bounds();
         if fields.sprite.is_some() && size.max_element() > cell_height {
-            let (_, bottom_right) = Shape::rectangle(DVec2::ZERO, size).mapped(on_map).bounds();
             at.y = at.y.max(bottom_right.y - cell_height / 2.0);
         }
+        let feet = (line.is_empty() && size.y > 0.0).then_some(at.with_y(bottom_right.y));
 
         let name = fields.name.clone().unwrap_or_default();
         let id = element.get("id").map(|id| format!(" (id {id})")).unwrap_or_default();
@@ -79,6 +80,7 @@ impl<'a> ObjectReader<'a> {
             name,
             at,
             cell: at,
+            feet,
             shapes: placed(fields.shapes()),
             collision: fields.collision().map(placed),
             line,

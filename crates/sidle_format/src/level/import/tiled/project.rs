@@ -42,8 +42,11 @@ impl Project {
     pub fn of(map: &Source, given: Option<Source>, loader: &Loader) -> Result<Self, Diagnostic> {
         let nearest = || {
             loader.files().folders_above(map.path()).into_iter().find_map(|folder| {
-                let stem = loader.stems_in(&folder, EXTENSION, 0).first()?.clone();
-                Some(loader.source(&folder.join(format!("{stem}.{EXTENSION}"))))
+                let stems = loader.stems_in(&folder, EXTENSION, 0);
+                // macOS leaves a hidden `._` file beside each one on a foreign disk.
+                let shown = stems.iter().filter(|stem| !stem.starts_with('.'));
+                let mut paths = shown.map(|stem| folder.join(format!("{stem}.{EXTENSION}")));
+                Some(loader.source(&paths.find(|path| !loader.files().is_folder(path))?))
             })
         };
         let Some(source) = given.map(Ok).or_else(nearest).transpose()? else {
