@@ -10,7 +10,7 @@ pub const LAYER_CELLS: usize = 16 * MAP_SIDE * MAP_SIDE;
 pub const WAYPOINTS: usize = 16_000_000;
 /// Actors and tail segments together.
 pub const POPULATION: usize = 2_000_000;
-/// Bodies in one place that push one another at once. Any more are not refused, but wait for room.
+/// Bodies in heaps that push one another at once. In a level with more, fewer still do, and the rest wait for room.
 pub const HEAP: usize = 1 << 17;
 /// Distinct tags in one level, the four built-in ones included.
 pub const TAGS: usize = 64;

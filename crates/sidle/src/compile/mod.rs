@@ -95,6 +95,8 @@ pub(crate) struct Tables {
     pub notices_edge: bool,
     /// Whether any move is an `Attach`.
     pub attaches: bool,
+    /// Whether any behaviour is off the grid.
+    pub has_bodies: bool,
     /// Whether any Cell actor covers more than one cell.
     pub has_big: bool,
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
@@ -169,6 +171,7 @@ impl Library {
             notices_edge: modes.iter().any(|mode| mode.notices_edge),
             attaches: modes.iter().any(|mode| mode.movement.attachment().is_some()),
             gives_way: modes.iter().any(|mode| mode.gives_way),
+            has_bodies: modes.iter().any(|mode| !mode.motor.occupies_cells()),
             has_big: modes.iter().any(|mode| mode.size > 1),
             standing: (modes.iter().filter(|mode| mode.stands_in_cells()))
                 .map(|mode| mode.stamp.tags)

@@ -281,10 +281,15 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     }
 
     /// Where a place seems to be: beyond the map's edge, if that is the short way to it.
-    #[inline]
+    #[inline(always)]
     pub fn short_way(&self, row: usize, place: Vec2) -> Vec2 {
+        if self.wraps() { self.way_round(row, place) } else { place }
+    }
+
+    #[inline(never)]
+    fn way_round(&self, row: usize, place: Vec2) -> Vec2 {
         let map = self.world.library.map();
-        if !self.wraps() || map.index(cell_of(place)).is_none() {
+        if map.index(cell_of(place)).is_none() {
             return place;
         }
         let gap = cell_of(place) - self.cell(row);
@@ -317,7 +322,11 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     }
 
     /// `None` for a Cell actor.
+    #[inline]
     pub fn physique(&self, row: usize) -> Option<Physique> {
+        if self.mode.motor.occupies_cells() {
+            return None;
+        }
         let behaviour = self.world.library.behaviour(self.mode);
         self.mode_of(row).physique.or_else(|| physique(behaviour, |value| self.number(row, value)))
     }

@@ -69,7 +69,11 @@ pub(crate) fn rotated(direction: Vec2, angle: f32) -> Vec2 {
 /// The same by an angle in degrees, and exact for quarter turns.
 #[inline]
 pub(super) fn turned(direction: Vec2, degrees: Number) -> Vec2 {
-    let (sin, cos) = sin_cos_degrees(degrees.to_f64());
+    turned_by(direction, sin_cos_degrees(degrees.to_f64()))
+}
+
+#[inline]
+fn turned_by(direction: Vec2, (sin, cos): (f64, f64)) -> Vec2 {
     let direction = direction.as_dvec2();
     // Adding 0 makes -0 into 0.
     (direction * cos + direction.perp() * sin).normalize_or_zero().as_vec2() + 0.0
@@ -192,9 +196,9 @@ impl Batch<'_, '_, '_, '_> {
         out: &mut [Bearing],
     ) {
         self.bearings(heading, speed, among, out);
-        let degrees = self.numbers(degrees, among, |degrees| degrees);
+        let angle = self.numbers(degrees, among, |degrees| sin_cos_degrees(degrees.to_f64()));
         for row in among {
-            let direction = turned(out[row].direction, degrees(row));
+            let direction = turned_by(out[row].direction, angle(row));
             // Turned aside, it has no target to step past.
             let is_aside = direction.dot(out[row].direction) < 1.0 - 1e-6;
             let distance = if is_aside { f32::INFINITY } else { out[row].distance };

@@ -59,18 +59,21 @@ impl Batch<'_, '_, '_, '_> {
             }),
             Condition::After(seconds) => {
                 let duration = self.numbers(seconds, among, duration);
-                among.such_that(|row| self.waited(row) >= duration(row))
+                let waited = self.waits();
+                among.such_that(|row| waited(row) >= duration(row))
             }
             Condition::Every(seconds) => {
                 let period = self.numbers(seconds, among, duration);
+                let spent = self.clocks(self.span());
                 among.such_that(|row| {
-                    let ticks = self.spent(row).ticks;
+                    let ticks = spent(row).ticks;
                     ticks > 0 && u64::from(ticks) * TICK % period(row) < TICK
                 })
             }
             Condition::Steps(count) => {
                 let count = self.numbers(count, among, Number::truncated);
-                among.such_that(|row| i64::from(self.spent(row).steps) >= count(row))
+                let spent = self.clocks(self.span());
+                among.such_that(|row| i64::from(spent(row).steps) >= count(row))
             }
             Condition::InState(states) => {
                 among.when(states.iter().any(|state| state.id == self.mode.state))
@@ -190,15 +193,23 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn spent(&self, row: usize) -> Elapsed {
-        self.elapsed(row, if self.in_until { Span::Stage } else { Span::State })
+    fn span(&self) -> Span {
+        if self.in_until { Span::Stage } else { Span::State }
     }
 
-    /// The time that `After` goes by, in billionths of a tick.
     #[inline(always)]
-    fn waited(&self, row: usize) -> u64 {
-        let leftover = self.blackboard(row).filter(|_| self.in_until).map_or(0, |it| it.leftover);
-        u64::from(self.spent(row).ticks) * TICK + u64::from(leftover)
+    pub(super) fn spent(&self, row: usize) -> Elapsed {
+        self.clocks(self.span())(row)
+    }
+
+    /// The time that `After` goes by for each row, in billionths of a tick.
+    #[inline(always)]
+    fn waits(&self) -> impl Fn(usize) -> u64 {
+        let spent = self.clocks(self.span());
+        let staged = if self.in_until { &*self.rows.blackboards } else { &[] };
+        move |row| {
+            u64::from(spent(row).ticks) * TICK + staged.get(row).map_or(0, |it| it.leftover.into())
+        }
     }
 
     /// Cuts each row's sleep short, so that it is awake on the next tick when a timer holds.
@@ -208,7 +219,7 @@ impl Batch<'_, '_, '_, '_> {
         for row in among {
             let waited = match timer.repeats {
                 true => u64::from(self.spent(row).ticks) * TICK % duration(row),
-                false => self.waited(row),
+                false => self.waits()(row),
             };
             let ticks = duration(row).saturating_sub(waited + 1) / TICK;
             sleeps[row] = ticks.min(sleeps[row].into()) as u8;
@@ -222,7 +233,7 @@ impl Batch<'_, '_, '_, '_> {
             Condition::After(seconds) => {
                 let duration =
                     self.try_number(row, seconds)?.in_ticks(self.world.library.level.tick_rate());
-                let over = self.waited(row).checked_sub(duration)?;
+                let over = self.waits()(row).checked_sub(duration)?;
                 (over < TICK || self.spent(row).ticks == 1).then(|| over.min(4 * TICK) as u32)
             }
             Condition::All(parts) | Condition::Any(parts) => {
@@ -250,10 +261,12 @@ impl Batch<'_, '_, '_, '_> {
         among: RowMask,
         mut test: impl FnMut(usize, Location, DVec2) -> bool,
     ) -> RowMask {
-        let spot = self.spots(target);
+        let (spot, wraps) = (self.spots(target), self.wraps());
         among.such_that(|row| {
-            spot(row)
-                .is_some_and(|spot| test(row, spot, self.gap(row, self.short_way(row, spot.at))))
+            spot(row).is_some_and(|spot| {
+                let at = if wraps { self.short_way(row, spot.at) } else { spot.at };
+                test(row, spot, self.gap(row, at))
+            })
         })
     }
 

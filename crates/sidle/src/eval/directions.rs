@@ -172,11 +172,13 @@ impl Batch<'_, '_, '_, '_> {
         among: RowMask,
         lists: &mut [Directions],
     ) {
-        let spot = self.spots(target);
+        let is_same = self.is_common(target) && !self.wraps();
+        let goal = self
+            .each(is_same, |row| Some(cell_of(self.short_way(row, self.locate(row, target)?.at))));
+        let mobility = self.mode.mobility();
         add(among, lists, |row| {
-            spot(row).map_or(Directions::NONE, |spot| {
-                let cell = cell_of(self.short_way(row, spot.at));
-                straight(self.gap_to_cell(row, cell) * sign, diagonal)
+            goal(row).map_or(Directions::NONE, |goal| {
+                straight((goal - mobility.nearest_covered(self.cell(row), goal)) * sign, diagonal)
             })
         });
     }

@@ -83,10 +83,12 @@ impl Batch<'_, '_, '_, '_> {
                     .by_params(|row| param.id.among(self.params(row), &world.run.shared).to_f64());
                 fill(rows, column, value);
             }
-            Variable::Time(span) => fill(rows, column, |row| {
-                let ticks = self.elapsed(row, *span).ticks.saturating_add(world.uncounted.clocks);
-                f64::from(ticks) / tick_rate
-            }),
+            Variable::Time(span) => {
+                let (spent, uncounted) = (self.clocks(*span), world.uncounted.clocks);
+                fill(rows, column, |row| {
+                    f64::from(spent(row).ticks.saturating_add(uncounted)) / tick_rate
+                });
+            }
             Variable::Age => fill(rows, column, |row| {
                 let born = self.blackboard(row).map_or(0, |blackboard| blackboard.born);
                 let now = world.run.tick.wrapping_add(world.uncounted.run);
@@ -94,7 +96,7 @@ impl Batch<'_, '_, '_, '_> {
             }),
             Variable::Index => column.fill(world.spawn_index.into()),
             Variable::Draw(Some(HeldDraw { span, ordinal })) => fill(rows, column, |row| {
-                let seed = u64::from(self.elapsed(row, *span).seed);
+                let seed = u64::from(self.clocks(*span)(row).seed);
                 share(&mut Stream::from_bits(seed << 32 | u64::from(*ordinal)))
             }),
             Variable::Draw(None) => fill(rows, column, |row| {
@@ -193,14 +195,18 @@ impl Batch<'_, '_, '_, '_> {
         missing
     }
 
+    /// Each row's clock of its state or its stage.
     #[inline(always)]
-    pub(super) fn elapsed(&self, row: usize, span: Span) -> Elapsed {
-        let kept = match (self.blackboard(row), span) {
-            (Some(blackboard), Span::State) => blackboard.state,
-            (Some(blackboard), Span::Stage) => blackboard.stage,
-            (None, _) => Elapsed::default(),
-        };
-        if self.mode.timers.is_some() { kept.woken(self.rows.facts[row]) } else { kept }
+    pub(super) fn clocks(&self, span: Span) -> impl Fn(usize) -> Elapsed {
+        let blackboards = &*self.rows.blackboards;
+        let sleeps = if self.mode.timers.is_some() { self.rows.facts } else { &[] };
+        move |row| {
+            let kept = blackboards.get(row).map_or_else(Elapsed::default, |kept| match span {
+                Span::State => kept.state,
+                Span::Stage => kept.stage,
+            });
+            sleeps.get(row).map_or(kept, |&facts| kept.woken(facts))
+        }
     }
 
     /// Works out the formulas that motors need, and keeps their values. With a missing target, a

@@ -102,7 +102,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     }
 
     /// Whether a target is sure to be the same for all.
-    fn is_common(&self, target: &Target) -> bool {
+    pub(super) fn is_common(&self, target: &Target) -> bool {
         let is_alone = |tag: TagSet| {
             // The only one with a tag is no target to itself, and nor is its own tail.
             let may_be_us = (self.mode.stamp.tags | TagSet::TAIL).meets(tag);

@@ -143,12 +143,16 @@ impl Facts {
         table.chunks(Self::COUNTABLE).map(part).map(usize::from).sum()
     }
 
+    /// All that any row has.
+    #[inline]
+    pub(crate) fn union(table: &[Self]) -> Self {
+        table.iter().fold(Self::NONE, |all, &one| all | one)
+    }
+
     /// Whether any row has one of them.
     #[inline]
     pub(crate) fn any(table: &[Self], wanted: Self) -> bool {
-        table
-            .chunks(256)
-            .any(|part| part.iter().fold(Self::NONE, |all, &one| all | one).has(wanted))
+        table.chunks(256).any(|part| Self::union(part).has(wanted))
     }
 
     /// It has no branch, so a table's go by in vector instructions.

@@ -20,6 +20,7 @@ pub struct Stride {
 }
 
 impl Stride {
+    #[inline]
     pub(crate) fn standing(cell: IVec2, facing: Compass) -> Self {
         Self {
             at: cell.into(),
@@ -30,6 +31,7 @@ impl Stride {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn at_pose(pose: &Pose) -> Self {
         Self::standing(cell_of(pose.at), Compass::nearest(pose.facing).unwrap_or_default())
     }

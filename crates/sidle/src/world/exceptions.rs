@@ -17,6 +17,11 @@ use crate::model::{ActorId, Tail};
 pub(crate) struct Exceptions {
     /// Each spawn, and its parent.
     pub pairs: Vec<[ActorId; 2]>,
+    /// The same as entities.
+    entities: Vec<[Entity; 2]>,
+    /// By a spawn's entity's index, its place among those. What is left from earlier ticks leads to another spawn, or to none.
+    places: Vec<u32>,
+    /// Only those in a pair that has a Cell actor.
     members: EntityHashMap<Member>,
 }
 
@@ -31,14 +36,26 @@ struct Member {
 impl Exceptions {
     #[inline]
     pub fn clear(&mut self) {
-        self.pairs.clear();
-        self.members.clear();
+        if !self.pairs.is_empty() {
+            self.pairs.clear();
+            self.entities.clear();
+            self.members.clear();
+        }
     }
 
-    pub fn add(&mut self, ids: [ActorId; 2], [spawn, parent]: [Entity; 2]) {
+    /// `is_on_grid` says that either is a Cell actor.
+    pub fn add(&mut self, ids: [ActorId; 2], [spawn, parent]: [Entity; 2], is_on_grid: bool) {
+        let index = spawn.index_u32() as usize;
+        if self.places.len() <= index {
+            self.places.resize(index + 1, 0);
+        }
+        self.places[index] = self.pairs.len() as u32;
         self.pairs.push(ids);
-        self.members.entry(spawn).or_default().parent = Some(parent);
-        self.members.entry(parent).or_default().spawns.push(spawn);
+        self.entities.push([spawn, parent]);
+        if is_on_grid {
+            self.members.entry(spawn).or_default().parent = Some(parent);
+            self.members.entry(parent).or_default().spawns.push(spawn);
+        }
     }
 
     /// Notes where a Cell actor is now, if it is in a pair.
@@ -50,18 +67,20 @@ impl Exceptions {
         cells.extend(tail.into_iter().flat_map(Tail::segments).map(|it| (it.cell(), TagSet::TAIL)));
     }
 
-    /// Those who are in a pair, in no particular order.
+    /// Those who are in a pair that has a Cell actor, in no particular order.
     pub fn members(&self) -> impl Iterator<Item = Entity> {
         self.members.keys().copied()
     }
 
+    /// Whether it is one of the [`Self::members`].
     #[inline]
     pub fn involves(&self, entity: Entity) -> bool {
         !self.pairs.is_empty() && self.members.contains_key(&entity)
     }
 
     pub fn parent_of(&self, spawn: Entity) -> Option<Entity> {
-        self.members.get(&spawn)?.parent
+        let place = *self.places.get(spawn.index_u32() as usize)?;
+        self.entities.get(place as usize).filter(|pair| pair[0] == spawn).map(|pair| pair[1])
     }
 
     #[inline]
@@ -70,7 +89,7 @@ impl Exceptions {
             && (self.parent_of(one) == Some(other) || self.parent_of(other) == Some(one))
     }
 
-    /// Its parent and its spawns, as far as it is paired with them.
+    /// Its parent and its spawns, as far as it is paired with them and the pair has a Cell actor.
     pub fn partners_of(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let member = self.members.get(&entity);
         member.into_iter().flat_map(|member| member.parent.iter().chain(&member.spawns)).copied()

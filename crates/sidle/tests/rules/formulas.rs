@@ -297,3 +297,17 @@ fn a_batch_gives_each_actor_its_own_value() {
         assert_eq!(scene.count(&format!("a#{}", x + 1)) == 1.0, x % 3 != 0 && x % 2 == 0, "{x}");
     }
 }
+
+#[test]
+fn a_speed_holds_for_its_whole_tick_and_one_below_zero_stands() {
+    let distance = |speed: &str, tick_rate: u32| {
+        let body = format!(r#"(body: Upright, move: Velocity(speed: "{speed}"))"#);
+        let mut scene =
+            Scene::with("..b.......", &[('b', &body)], &format!("tick_rate: {tick_rate}"));
+        scene.run(tick_rate).at("b").x - 2.0
+    };
+    // The sum of 10 k dt² for k up to 1 / dt is 5 + 5 dt.
+    assert!((distance("10 * time", 50) - 5.1).abs() < 1e-4);
+    assert!((distance("10 * time", 10) - 5.5).abs() < 1e-4);
+    assert_eq!(distance("-time", 50), 0.0);
+}

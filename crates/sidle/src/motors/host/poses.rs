@@ -1,8 +1,10 @@
 //! Notices what a host has done to components since the engine last looked, and obeys it.
 
 use bevy_ecs::change_detection::{ContiguousRef, Tick};
+use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::storage::TableId;
 use bevy_ecs::system::{SystemParam, SystemState};
 use glam::IVec2;
 use sidle_format::{Compass, TagSet, cell_of};
@@ -16,9 +18,12 @@ use crate::support::system_state::with_state;
 use crate::world::Actor;
 use crate::world::caches::Caches;
 
-pub(crate) fn mark_synced(world: &mut World) {
+/// Gives the caches, which are slow to fetch again.
+pub(crate) fn mark_synced(world: &mut World) -> &mut Caches {
     let now = world.increment_change_tick();
-    world.resource_mut::<Caches>().synced = now;
+    let caches = world.resource_mut::<Caches>().into_inner();
+    caches.synced = now;
+    caches
 }
 
 type Stepper = (
@@ -49,6 +54,7 @@ pub(crate) struct PoseWatcher {
     poses: Poses,
     pose_sync: SystemState<PoseSync<'static, 'static>>,
     written: Vec<Entity>,
+    pose_id: Option<ComponentId>,
 }
 
 /// A host's move within a tick is a move like any other, so attached bodies follow only now.
@@ -57,8 +63,9 @@ pub(crate) fn before_observe(
     pose_watcher: &mut PoseWatcher,
     carried: &mut QueryState<(), IsCarried>,
 ) {
-    pose_watcher.obey(world, world.resource::<Caches>().synced, true);
-    let any_attached = !world.resource::<Caches>().space.attachments.is_empty();
+    let Caches { synced, space, .. } = world.resource();
+    let any_attached = !space.attachments.is_empty();
+    pose_watcher.obey(world, *synced, true);
     if any_attached {
         with_state::<Attacher, _>(world, |world, attacher| {
             attacher.get_mut(world).map(Attacher::run).ok()
@@ -91,9 +98,27 @@ pub(crate) fn teleport(world: &mut World, entity: Entity, to: Pose) -> bool {
     })
 }
 
+/// Whether a column of any of these tables has been written since a tick.
+#[inline]
+pub(super) fn is_any_written(
+    world: &World,
+    tables: impl Iterator<Item = TableId>,
+    column: ComponentId,
+    since: Tick,
+) -> bool {
+    let (all, now) = (&world.storages().tables, world.read_change_tick());
+    let mut latest = tables.filter_map(|table| all.get(table)?.get_summary_tick(column));
+    latest.any(|tick| tick.get().is_newer_than(since, now))
+}
+
 impl PoseWatcher {
     pub fn obey(&mut self, world: &mut World, since: Tick, within_tick: bool) {
-        let Self { poses, pose_sync, written } = self;
+        let Self { poses, pose_sync, written, pose_id } = self;
+        poses.update_archetypes(world);
+        let pose_id = *pose_id.get_or_insert_with(|| world.register_component::<Pose>());
+        if !is_any_written(world, poses.matched_tables(), pose_id, since) {
+            return;
+        }
         let mut any_written = false;
         world.last_change_tick_scope(since, |world| {
             let Ok(tables) = poses.contiguous_iter(world) else { return };

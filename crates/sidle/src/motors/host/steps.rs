@@ -50,11 +50,7 @@ pub(crate) fn is_any_pose_written(world: &World, steppers: &QueryState<&Facts, O
     else {
         return false;
     };
-    let (synced, now) = (caches.synced, world.read_change_tick());
-    let mut latest = steppers
-        .matched_tables()
-        .filter_map(|table| world.storages().tables.get(table)?.get_summary_tick(pose));
-    latest.any(|tick| tick.get().is_newer_than(synced, now))
+    super::poses::is_any_written(world, steppers.matched_tables(), pose, caches.synced)
 }
 
 /// The Cell actors that the grid motor moves.

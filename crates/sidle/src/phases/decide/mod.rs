@@ -103,13 +103,15 @@ impl Runner for Decide {
     fn run(&mut self, world: &mut World) {
         let Self { deciders, appliers, pending, avoidance, give_way } = self;
 
-        let Ok(mut params) = deciders.get_mut(world) else { return };
+        // By reference, since so many parameters are slow to move.
+        let Ok(params) = &mut deciders.get_mut(world) else { return };
         if params.access.has_profiles() {
             profiles::refresh(world);
-            let Ok(fetched) = deciders.get_mut(world) else { return };
-            params = fetched;
+            let Ok(params) = &mut deciders.get_mut(world) else { return };
+            choose(params, pending, avoidance, give_way);
+        } else {
+            choose(params, pending, avoidance, give_way);
         }
-        choose(params, pending, avoidance, give_way);
         if pending.iter().all(Pending::changes_no_component) {
             return;
         }
@@ -140,7 +142,7 @@ impl Runner for Decide {
 }
 
 fn choose(
-    DecideParams { mut access, mut steppers, mut drivers, mut journal }: DecideParams,
+    DecideParams { access, steppers, drivers, journal }: &mut DecideParams,
     pending: &mut Vec<Pending>,
     avoidance: &mut Avoidance,
     give_way: &mut GiveWay,
@@ -157,16 +159,19 @@ fn choose(
     world.expire_indexes();
     parting::update(&mut world, journal.followed().is_some());
 
-    if steps::decide(&world, &mut steppers, pending) {
+    if steps::decide(&world, steppers, pending) {
         world.space.colliders.refresh(world.queries, world.library);
     }
     world.space.followers.clear();
     let mut gave_way = None;
     if pending.iter_mut().fold(false, |any, it| any | std::mem::take(&mut it.any_journey)) {
-        gave_way = give_way.run(&mut world, &mut steppers, &drivers, journal.followed());
+        gave_way = give_way.run(&mut world, steppers, drivers, journal.followed());
     }
-    drives::decide(&world, &mut drivers, pending);
-    let avoided = avoidance.run(&world, &mut drivers, &steppers, pending, journal.followed());
+    let mut avoided = None;
+    if world.library.tables.has_bodies {
+        drives::decide(&world, drivers, pending);
+        avoided = avoidance.run(&world, drivers, steppers, pending, journal.followed());
+    }
     if let [all, others @ ..] = &mut pending[..]
         && world.library.tables.attaches
     {

@@ -33,8 +33,9 @@ pub(super) fn update(world: &mut WorldView, is_followed: bool) {
             return false;
         }
         if is_followed || spawn.heeds(parent) || parent.heeds(spawn) {
-            space.exceptions.add(ids, [spawn.entity, parent.entity]);
-            for it in [spawn, parent].iter().filter(|it| it.mode.motor.occupies_cells()) {
+            let on_grid = [spawn, parent].into_iter().filter(|it| it.mode.motor.occupies_cells());
+            space.exceptions.add(ids, [spawn.entity, parent.entity], on_grid.clone().count() > 0);
+            for it in on_grid {
                 space.exceptions.place(it.entity, it.mode, cell_of(it.head.at), it.tail);
             }
         }

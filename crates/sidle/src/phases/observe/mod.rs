@@ -55,7 +55,9 @@ impl Runner for Observe {
             return;
         };
         cells::compare(steppers);
-        bodies::compare(movers);
+        if library.tables.has_bodies {
+            bodies::compare(movers);
+        }
         caches.touches.clear();
         let notices_edge = library.tables.notices_edge;
         let any_knock = !knocks.is_empty();

@@ -25,7 +25,6 @@ use crate::compile::Library;
 use crate::eval::WorldAccess;
 use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
 use crate::motors::host::poses;
-use crate::world::caches::Caches;
 use crate::world::{Actor, profiles};
 
 pub(crate) use self::placing::admit;
@@ -98,11 +97,10 @@ impl Runner for React {
         if is_asked && let Ok(params) = state.get_mut(world) {
             questions::read_at_end(In(0), params);
         }
-        let space = &mut world.resource_mut::<Caches>().into_inner().space;
+        let space = &mut poses::mark_synced(world).space;
         space.exceptions.clear();
         // A host may ask what its actors are after.
         space.expire();
-        poses::mark_synced(world);
     }
 }
 

@@ -11,6 +11,7 @@ use super::{ReactParams, sleep};
 use crate::compile::{Library, Reaction};
 use crate::eval::{Batch, Rows, SingleActor, WorldView};
 use crate::model::{Blackboard, EdgeState, Elapsed, Facts, Pose, RowMask, chunks, unmarked};
+use crate::support::simd::widest;
 use crate::support::threads;
 use crate::world::Actor;
 
@@ -102,17 +103,24 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
     let Ok(columns) = params.actors.contiguous_iter_mut() else { return false };
     for (entities, actors, poses, facts, blackboards) in columns {
         let (facts, blackboards) = (unmarked(facts), blackboards.map(unmarked).unwrap_or_default());
-        if actors.first().is_some_and(|it| !world.library.mode(it.mode).motor.occupies_cells()) {
+        let tables = &world.library.tables;
+        let found = widest(
+            facts.len(),
+            #[inline(always)]
+            || Facts::union(facts),
+        );
+        any_turn |= found.has(tables.turn_on);
+        if !found.has(tables.consult_on) {
+            continue;
+        }
+        if found.has(Facts::ASLEEP) && !world.library.mode(actors[0].mode).motor.occupies_cells() {
             sleep::pass_tick(facts, blackboards);
         }
-        any_turn = any_turn || Facts::any(facts, world.library.tables.turn_on);
-        let busy = Facts::count(facts, world.library.tables.consult_on);
-        if busy > 0 {
-            let table = (Reactors { entities, actors, poses, facts, blackboards }, entities.len());
-            threads::share_rows(table, threads::shares(busy, SHARE), agendas, |rows, agenda| {
-                agenda.read(&world, rows)
-            });
-        }
+        let busy = if facts.len() > SHARE { Facts::count(facts, tables.consult_on) } else { 0 };
+        let table = (Reactors { entities, actors, poses, facts, blackboards }, entities.len());
+        threads::share_rows(table, threads::shares(busy, SHARE), agendas, |rows, agenda| {
+            agenda.read(&world, rows)
+        });
     }
     if let [all, others @ ..] = &mut agendas[..] {
         for other in others {

@@ -124,8 +124,10 @@ impl BroadPhase {
     /// Lists the pairs. `false` if it finds a heap, or runs out of budget.
     pub fn find_pairs(&mut self, budget: PairBudget, level: Level) -> bool {
         let (layers, pairs) = (&mut self.layers[..self.used], &mut self.pairs);
-        if budget.is_sampled() {
-            layers.iter_mut().for_each(|layer| layer.grid.cap_heaps(&mut layer.bounds));
+        if let Some(most) = budget.in_heaps {
+            for layer in layers.iter_mut().filter(|layer| layer.filter.concerns(layer.filter)) {
+                layer.grid.cap_heaps(&mut layer.bounds, most);
+            }
         }
         let cost =
             |a: &GridLayer, b: &GridLayer| a.bounds.len() as f32 * b.grid.cost(a.grid.widest);

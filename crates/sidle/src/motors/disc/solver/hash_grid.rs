@@ -8,10 +8,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::{IVec2, Vec2};
-use sidle_format::limits::HEAP;
 
 use super::math::{FARTHEST, larger, rounded};
-use super::pair_budget::{MOST_OVERLAPS, PairBudget};
+use super::pair_budget::{MOST_OVERLAPS, PACKED, PairBudget};
 use super::pairs::{Hits, LANES, Pairs};
 use crate::support::counting_sort::KeyRanges;
 
@@ -77,14 +76,18 @@ impl HashGrid {
         self.given_keys = given_keys;
     }
 
-    /// Drops all but the first [`HEAP`] in each bucket from the `bounds` that it was filled with.
+    /// Drops from the `bounds` that it was filled with all but the first in each heap, to leave about `most` in heaps.
     #[cold]
-    pub fn cap_heaps(&mut self, bounds: &mut Vec<BoundingCircle>) {
-        let mut counts = vec![0; self.count];
-        bounds.retain(|bound| {
-            let count = &mut counts[self.key(self.cell(bound.at))];
-            *count += 1;
-            *count <= HEAP
+    pub fn cap_heaps(&mut self, bounds: &mut Vec<BoundingCircle>, most: usize) {
+        let sizes = (0..self.count).map(|key| self.buckets.of(key..key + 1).len());
+        let heaps = sizes.filter(|&size| size > PACKED).count();
+        let (each, mut counts) = ((most / heaps.max(1)).max(PACKED), vec![0; self.count]);
+        let mut keys = self.given_keys.iter();
+        bounds.retain(|_| {
+            keys.next().is_some_and(|&key| {
+                counts[key as usize] += 1;
+                counts[key as usize] <= each
+            })
         });
         if bounds.len() < self.len() {
             self.fill(bounds);

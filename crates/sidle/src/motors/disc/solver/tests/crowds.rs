@@ -131,12 +131,24 @@ fn a_vast_heap_makes_fewer_pairs_still() {
 fn the_pairs_of_a_heap_stop_growing_with_it() {
     let giant = upright(0.0, 0.0).sized(3.0);
     let mut scene = Scene::open(std::iter::repeat_n(upright(0.0, 0.0), 1 << 19).chain([giant]));
-    // The first `limits::HEAP` of them each meet one of their own size, and the giant.
+    // With four times `limits::HEAP`, a quarter of that many each meet one of their own size, and the giant.
     let pairs = scene.run(1).solver.pair_filter.colliding.len();
-    assert!((250_000..275_000).contains(&pairs), "{pairs}");
-    assert!(scene.discs.iter().filter(|disc| disc.at != Vec2::ZERO).count() > 100_000);
-    let waiting = &scene.discs[sidle_format::limits::HEAP..1 << 19];
+    assert!((62_000..69_000).contains(&pairs), "{pairs}");
+    assert!(scene.discs.iter().filter(|disc| disc.at != Vec2::ZERO).count() > 25_000);
+    let waiting = &scene.discs[sidle_format::limits::HEAP / 4..1 << 19];
     assert!(waiting.iter().all(|disc| disc.at == Vec2::ZERO));
+}
+
+#[test]
+fn heaps_share_those_that_push() {
+    let heap = |x: u8| std::iter::repeat_n(upright(f32::from(x) * 5.0, 0.0), 1 << 16);
+    let mut scene = Scene::open((0..4).flat_map(heap));
+    let starts = scene.positions();
+    let ends = scene.run(1).positions();
+    for (starts, ends) in starts.chunks(1 << 16).zip(ends.chunks(1 << 16)) {
+        let moved = starts.iter().zip(ends).filter(|(start, end)| start != end).count();
+        assert!((12_000..=1 << 14).contains(&moved), "{moved}");
+    }
 }
 
 #[test]
