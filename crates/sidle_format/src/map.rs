@@ -47,6 +47,7 @@ impl Tile {
 /// A rectangle of tiles, or open floor with no tiles at all.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Map {
+    origin: IVec2,
     size: IVec2,
     kinds: Vec<Tile>,
     cells: Vec<u16>,
@@ -63,6 +64,7 @@ impl Map {
     /// Plain floor in every direction, for a game that has no tile map.
     pub fn open() -> Self {
         Self {
+            origin: IVec2::ZERO,
             size: IVec2::ZERO,
             kinds: Vec::new(),
             cells: Vec::new(),
@@ -85,7 +87,7 @@ impl Map {
         let even = kinds.iter().all(|kind| kind.speed == Number::ONE);
         let size = IVec2::new(width as i32, height as i32);
         let tags = kinds.iter().map(|kind| kind.tags).collect();
-        sound.then_some(Self { size, kinds, cells, wrap, flat, even, tags })
+        sound.then_some(Self { origin: IVec2::ZERO, size, kinds, cells, wrap, flat, even, tags })
     }
 
     /// A map of `size` columns and rows, with the tile that `tile` gives each cell. `None` if a
@@ -113,6 +115,26 @@ impl Map {
             }
         }
         Self::new(size.x as usize, kinds, cells, false)
+    }
+
+    /// The same tiles, with the first of them in this cell. `None` for open floor, or if any would lie
+    /// beyond [`Self::OPEN_REACH`].
+    pub fn with_origin(self, origin: IVec2) -> Option<Self> {
+        let fits = origin.min_element() >= -Self::OPEN_REACH
+            && origin.saturating_add(self.size).max_element() <= Self::OPEN_REACH;
+        (fits && !self.is_open()).then_some(Self { origin, ..self })
+    }
+
+    /// Its top left cell, which for a level's own map is `(0, 0)`.
+    #[inline]
+    pub fn origin(&self) -> IVec2 {
+        self.origin
+    }
+
+    /// Whether it has tiles, from cell `(0, 0)` on.
+    #[inline]
+    pub fn starts_at_zero(&self) -> bool {
+        !self.is_open() && self.origin == IVec2::ZERO
     }
 
     /// Columns and rows; zero for open floor.
@@ -181,6 +203,7 @@ impl Map {
     /// The cell's place in reading order, if it has a tile.
     #[inline]
     pub fn index(&self, cell: IVec2) -> Option<usize> {
+        let cell = cell.wrapping_sub(self.origin);
         let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
         inside.then(|| (cell.y * self.size.x + cell.x) as usize)
     }
@@ -189,7 +212,7 @@ impl Map {
     #[inline]
     pub fn cell(&self, index: usize) -> IVec2 {
         let width = self.size.x.max(1);
-        IVec2::new(index as i32 % width, index as i32 / width)
+        self.origin + IVec2::new(index as i32 % width, index as i32 / width)
     }
 
     /// Every tag that some kind of tile has.
@@ -218,7 +241,7 @@ impl Map {
     pub fn corners(&self) -> (IVec2, IVec2) {
         match self.is_open() {
             true => (IVec2::splat(-Self::OPEN_REACH), IVec2::splat(Self::OPEN_REACH)),
-            false => (IVec2::ZERO, self.size - 1),
+            false => (self.origin, self.origin + self.size - 1),
         }
     }
 
@@ -239,7 +262,10 @@ impl Map {
     /// Where a step into `cell` lands: across the map if it wraps, or else there.
     #[inline]
     pub fn wrapped(&self, cell: IVec2) -> IVec2 {
-        if self.wrap && self.index(cell).is_none() { cell.rem_euclid(self.size) } else { cell }
+        match self.wrap && self.index(cell).is_none() {
+            true => self.origin + cell.wrapping_sub(self.origin).rem_euclid(self.size),
+            false => cell,
+        }
     }
 }
 

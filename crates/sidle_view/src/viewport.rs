@@ -15,7 +15,7 @@ pub struct Viewport {
 impl Viewport {
     /// All of a map.
     pub fn whole(map: &Map) -> Self {
-        Self { first: IVec2::ZERO, size: map.size() }
+        Self { first: map.origin(), size: map.size() }
     }
 
     /// At most `size` cells of a map, with `centre` as near to the middle as its edges allow.

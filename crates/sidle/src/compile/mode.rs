@@ -195,7 +195,7 @@ pub(super) fn compile(
             let steers = movement.heading().is_some_and(|heading| heading.steering().is_some());
             let attentive = steers || samples || movement.face().is_some();
             let slides = matches!(**movement, Move::Step { face: None, .. })
-                && !map.is_open()
+                && map.starts_at_zero()
                 && !behaviour.has_tail()
                 && behaviour.body.size() == 1
                 && !pushable;

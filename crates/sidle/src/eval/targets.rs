@@ -262,7 +262,8 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         }
         // It also looks from beyond the far edges, where the near ones lead.
         let size = self.world.library.map().size().as_vec2();
-        let across = Vec2::select((2.0 * at).cmplt(size), size, -size);
+        let within = at - self.world.library.map().origin().as_vec2();
+        let across = Vec2::select((2.0 * within).cmplt(size), size, -size);
         let nearest_from = |axes: Vec2| {
             let from = at + across * axes;
             let found = index.nearest(from, &wanted)?;
@@ -275,10 +276,9 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     #[inline]
     pub(super) fn tagged(&self, tag: TagSet) -> Option<&SpatialIndex> {
         let world = self.world;
-        world
-            .space
-            .neighbours
-            .of(NeighbourGroup::Tagged(tag), |found| world.queries.with_tag(tag, found))
+        world.space.neighbours.of(NeighbourGroup::Tagged(tag), |found| {
+            world.queries.with_tag(tag, world.space.sleepers.tags, found)
+        })
     }
 
     fn toucher(&self, row: usize, tag: TagSet) -> Option<&ActorCopy> {

@@ -132,6 +132,7 @@ fn freeze(world: &mut World, entity: Entity, library: &Library) {
     let (body, tail) = (actor.get::<Body>().copied(), actor.get::<Tail>().cloned());
     let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
     sleepers.remove(entity);
+    sleepers.tags |= library.state(mode).tags;
     match body {
         // The platform motor finds it by itself.
         Some(_) if mode.motor.is_side_on() => sleepers.add_unfiled(entity),

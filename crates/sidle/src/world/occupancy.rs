@@ -71,6 +71,7 @@ impl OccupancyBytes<'_> {
 pub(crate) type Occupants = SmallVec<[(Occupant, u32); 3]>;
 
 pub(crate) struct Occupancy {
+    origin: IVec2,
     size: IVec2,
     codes: Vec<u8>,
     /// From a cell's byte to its neighbour's. A diagonal one, which no actor can coast to, leads off the grid.
@@ -93,7 +94,14 @@ impl Occupancy {
             true => 1 << 31,
             false => (way.offset().y * pitch as i32 + way.offset().x) as u32,
         });
-        let mut this = Self { size, codes, neighbours, tags, shared_cells: FxHashMap::default() };
+        let mut this = Self {
+            origin: map.origin(),
+            size,
+            codes,
+            neighbours,
+            tags,
+            shared_cells: FxHashMap::default(),
+        };
         let codes: Vec<_> =
             stamps.iter().map(|stamp| stamp.map_or(EMPTY, |stamp| stamp.code)).collect();
         for (y, kinds) in map.cells().chunks((pitch - 1).max(1)).enumerate() {
@@ -124,6 +132,7 @@ impl Occupancy {
     /// The place of a cell's byte, which is past them all if it has none. Each row has one more than its cells.
     #[inline]
     pub fn index(&self, cell: IVec2) -> usize {
+        let cell = cell.wrapping_sub(self.origin);
         let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
         if inside { (cell.y * (self.size.x + 1) + cell.x) as usize } else { usize::MAX }
     }

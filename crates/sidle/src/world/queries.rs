@@ -11,7 +11,7 @@ use super::colliders::Collider;
 use super::side_view::Fixture;
 use super::wall_actors::WallCell;
 use crate::compile::{Library, Mode};
-use crate::model::{ActorId, Body, BoxShape, Focus, Pose, Radius, Tags, Tail, chunks};
+use crate::model::{ActorId, Body, BoxShape, Facts, Focus, Pose, Radius, Tags, Tail, chunks};
 
 /// Finds a host's own entities that actors can chase, see and touch.
 pub(crate) type IsGuest = (With<Pose>, With<Tags>, Without<Actor>);
@@ -22,8 +22,10 @@ pub(crate) struct SpatialQueries<'w, 's> {
     pub tails: Query<'w, 's, Tailed>,
     pub focus: Query<'w, 's, &'static Focus>,
     tagged: Query<'w, 's, Tagged>,
+    paused: Query<'w, 's, (), IsPaused>,
 }
 
+type IsPaused = (With<Actor>, Without<Facts>);
 type Tailed = (Entity, &'static Actor, &'static Tail);
 
 /// An actor or a guest.
@@ -68,17 +70,19 @@ impl Neighbour {
 impl SpatialQueries<'_, '_> {
     /// Lends them outside a system. It takes some microseconds.
     pub fn of(world: &World, read: impl FnOnce(&SpatialQueries)) {
-        if let (Some(poses), Some(tails), Some(focus), Some(tagged)) = (
+        if let (Some(poses), Some(tails), Some(focus), Some(tagged), Some(paused)) = (
             world.try_query::<&Pose>(),
             world.try_query::<Tailed>(),
             world.try_query::<&Focus>(),
             world.try_query::<Tagged>(),
+            world.try_query_filtered::<(), IsPaused>(),
         ) {
             read(&SpatialQueries {
                 poses: poses.query_manual(world),
                 tails: tails.query_manual(world),
                 focus: focus.query_manual(world),
                 tagged: tagged.query_manual(world),
+                paused: paused.query_manual(world),
             });
         }
     }
@@ -105,10 +109,14 @@ impl SpatialQueries<'_, '_> {
         self.tagged.get(entity).ok()?.6
     }
 
-    /// Adds everything with the tag, in no particular order.
-    pub fn with_tag(&self, tag: TagSet, found: &mut Vec<Neighbour>) {
+    /// Adds everything with the tag, in no particular order. `of_paused` has every tag of a paused actor.
+    pub fn with_tag(&self, tag: TagSet, of_paused: TagSet, found: &mut Vec<Neighbour>) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
+        let skips_paused = of_paused != TagSet::NONE && !of_paused.meets(tag);
         for (entities, poses, tags, actors, ..) in columns {
+            if skips_paused && entities.first().is_some_and(|&first| self.paused.contains(first)) {
+                continue;
+            }
             for rows in chunks(0..tags.len()) {
                 // Without an early exit, this compiles to vector instructions.
                 if !tags[rows.clone()].iter().map(|tags| tags.0).collect::<TagSet>().meets(tag) {

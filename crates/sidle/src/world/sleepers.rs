@@ -4,7 +4,7 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidle_format::cell_of;
+use sidle_format::{TagSet, cell_of};
 use smallvec::SmallVec;
 
 use super::colliders::Collider;
@@ -24,6 +24,8 @@ pub(crate) struct Sleepers {
     pub near: Vec<Collider>,
     /// Those that a host has moved since they were filed.
     pub moved: Vec<Entity>,
+    /// At least every tag that any of them has.
+    pub tags: TagSet,
     visited: FxHashSet<IVec2>,
 }
 

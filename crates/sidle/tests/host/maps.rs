@@ -80,3 +80,67 @@ fn a_game_reads_its_own_properties_of_an_imported_actor() {
     assert_eq!(object.property("health").and_then(|it| it.as_number()), Some(30.0));
     assert!(game.world.actor("food").unwrap().map_object().is_none());
 }
+
+/// The same game on the same tiles, with the first cell at `origin`.
+fn shifted_ways(origin: IVec2, behaviour: &str) -> Vec<sidle::Vec2> {
+    use sidle::prelude::*;
+    let text = r#"(wrap: true, tiles: { '~': (speed: 0.5) }, map: [
+        "....#.............#.",
+        "..#.#..~~~..####..#.",
+        "..#....~~~.....#....",
+        "..######..#....#.##.",
+        "..........#.........",
+        ".###################",
+    ])"#;
+    let level = crate::level_with(text, &[("it", behaviour), ("door", r#"(tags: ["wall"])"#)]);
+    let map = Map::clone(level.map()).with_origin(origin).unwrap();
+    let mut sim = Sim::new(level.with_map(map)).unwrap();
+    let pose = |x, y| Pose { at: (origin + IVec2::new(x, y)).as_vec2(), ..Pose::default() };
+    sim.spawn((pose(13, 2), Tags::PLAYER)).unwrap();
+    let [it, door] = ["it", "door"].map(|name| sim.library().actor(name).unwrap());
+    let all = [(0, 0), (3, 4), (8, 4)].map(|(x, y)| sim.spawn((it.clone(), pose(x, y))).unwrap());
+    let mut ways = Vec::new();
+    for tick in 0..200 {
+        match tick {
+            30 => _ = sim.set_tile(origin + IVec2::new(10, 4), Tile::FLOOR),
+            60 => _ = sim.spawn((door.clone(), pose(11, 2))).unwrap(),
+            90 => sim
+                .reload_level(crate::level_with(
+                    text,
+                    &[("it", behaviour), ("door", r#"(tags: ["wall"])"#)],
+                ))
+                .unwrap(),
+            _ => {}
+        }
+        sim.tick().unwrap();
+        ways.extend(all.map(|actor| sim.view(actor).unwrap().pose().at - origin.as_vec2()));
+    }
+    ways
+}
+
+#[test]
+fn a_map_plays_the_same_from_any_origin() {
+    let mut faults = Vec::new();
+    let turn = "rules: [(when: Blocked, do: [Turn(Back)])]";
+    for (behaviour, tolerance) in [
+        (format!("(move: Step(speed: 20), {turn})"), 0.0),
+        ("(move: Step(speed: 10, heading: Path(Player)))".into(), 0.0),
+        ("(move: Step(speed: 10, heading: Path(Player), diagonal: true), tail: 1)".into(), 0.0),
+        ("(move: Step(speed: 10, heading: Flee(Player)))".into(), 0.0),
+        ("(move: Step(speed: 10, heading: If(Sees(range: 9), Toward(Player), Wander)))".into(), 0.0),
+        ("(rules: [(when: Every(0.1), do: [Respawn])])".into(), 0.0),
+        (format!("(body: Upright, blocked_by: [\"wall\"], move: Velocity(speed: 3), {turn})"), 0.1),
+        (r#"(body: Upright, blocked_by: ["wall"], move: Velocity(speed: 4, heading: Path(Player)))"#.into(), 0.1),
+        (r#"(body: Upright, blocked_by: ["wall"], move: Velocity(speed: 4, heading: Flee(Player)))"#.into(), 0.1),
+        (r#"(body: Box(jump: 16), blocked_by: ["wall"], move: Velocity(speed: 4, heading: Path(Player)))"#.into(), 0.1),
+    ] {
+        let usual = shifted_ways(IVec2::ZERO, &behaviour);
+        assert_ne!(usual[..3], usual[usual.len() - 3..], "{behaviour}");
+        for origin in [IVec2::new(-9, -3), IVec2::new(-70, -40), IVec2::new(5, 33)] {
+            let ways = shifted_ways(origin, &behaviour);
+            let apart = ways.iter().zip(&usual).position(|(a, b)| a.distance(*b) > tolerance);
+            faults.extend(apart.map(|at| format!("{behaviour} from {origin}, at {at}: {} for {}", ways[at], usual[at])));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}

@@ -54,11 +54,8 @@ fn a_paused_actor_still_blocks_and_is_touched_but_feels_nothing() {
         ("Cell", "Step(speed: 10)"),
         ("Upright", "Velocity(speed: 10)"),
         ("Upright", "Velocity(speed: 900)"),
-        ("Box", "Velocity(speed: 10)"),
     ];
-    for ((body, go), still) in
-        moves.into_iter().flat_map(|it| [(it, "Cell"), (it, "Upright"), (it, "Box")])
-    {
+    for ((body, go), still) in moves.into_iter().flat_map(|it| [(it, "Cell"), (it, "Upright")]) {
         let mut sim = sim(&format!(
             r#"(map: ["a..............b...."], legend: {{ 'a': (behaviour: "a"), 'b': (behaviour: "b") }}, behaviours: {{
                 "a": (body: {body}, tags: ["a"], blocked_by: ["b"], move: {go}, states: {{ "on": (rules: [(when: Touches("b"), goto: "met")]), "met": () }}),

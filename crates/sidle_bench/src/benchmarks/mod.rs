@@ -5,6 +5,7 @@ mod bodies;
 mod bullets;
 mod formulas;
 mod giving_way;
+mod host;
 mod load;
 mod memory;
 mod operations;
@@ -72,6 +73,9 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("formulas", "one formula for 10,000 actors, for each", formulas::run),
     Benchmark::new("threads", "a tick on one thread and on all", threads::run),
     Benchmark::new("operations", "all but ticking, for each actor", operations::run),
+    Benchmark::new("commands", "10,000 commands in a tick, for each", host::commands),
+    Benchmark::new("paused", "1,000 actors in play among 100,000 paused", host::paused),
+    Benchmark::new("custom", "a host's own condition, for 1,000 actors", host::custom_words),
     Benchmark::new("plugin", "a Bevy frame with one tick in it, for each actor", plugin::run),
     Benchmark::new("solver", "a snake, five foods and four patrols", solver::run),
     Benchmark::new("pictures", "SVG, PNG and GIF of large levels", pictures::run),

@@ -274,7 +274,8 @@ impl Level {
                 names.map(|name| self.catalog_mut().require_tag(name)).collect::<Result<_, _>>()?;
         }
         let map = &earlier.map;
-        let map = Map::new(map.size().x as usize, kinds, map.cells().to_vec(), map.wraps());
+        let map = Map::new(map.size().x as usize, kinds, map.cells().to_vec(), map.wraps())
+            .and_then(|copy| copy.with_origin(map.origin()));
         Ok(self.with_map(map.unwrap_or_else(Map::open)))
     }
 

@@ -52,7 +52,7 @@ pub(super) struct FreeFlight {
 impl FreeFlight {
     /// Whether it is worth a look at so many bodies.
     pub fn may_help(bodies: usize, library: &Library) -> bool {
-        bodies >= MULTITUDE && !library.tables.fliers.is_empty() && !library.map().is_open()
+        bodies >= MULTITUDE && !library.tables.fliers.is_empty() && library.map().starts_at_zero()
     }
 
     /// Moves those that it can through the tick, and says how many that was.

@@ -92,9 +92,8 @@ impl Figures<'_, '_> {
             hosted,
         ) in tables
         {
-            // A paused box is one more thing that stays where it is.
             let is_paused = matches!(actors, Some((_, None)));
-            if (shapes.is_some() && !is_paused) != boxes {
+            if shapes.is_some() != boxes {
                 continue;
             }
             for (row, (&entity, pose)) in

@@ -45,7 +45,7 @@ pub(crate) struct Scratch {
 type BoxData = (
     (Entity, &'static Actor, &'static BoxShape, &'static Intent, &'static PreviousPose),
     (&'static mut Pose, &'static mut Body, &'static mut Carry),
-    (Has<Knock>, Has<HostMotor>),
+    (Has<Knock>, Has<HostMotor>, Has<Facts>),
 );
 type Discs<'w, 's> = Query<'w, 's, (&'static mut Pose, &'static mut Body)>;
 
@@ -53,8 +53,7 @@ type Discs<'w, 's> = Query<'w, 's, (&'static mut Pose, &'static mut Body)>;
 pub(crate) struct Boxes<'w, 's> {
     library: Res<'w, Library>,
     caches: Res<'w, Caches>,
-    queries:
-        ParamSet<'w, 's, (Query<'w, 's, BoxData, With<Facts>>, Figures<'w, 's>, Discs<'w, 's>)>,
+    queries: ParamSet<'w, 's, (Query<'w, 's, BoxData>, Figures<'w, 's>, Discs<'w, 's>)>,
     scratch: Local<'s, Scratch>,
 }
 
@@ -128,11 +127,7 @@ fn stop_disc(discs: &mut Discs, part: Part, short: DVec2) {
 
 impl Scratch {
     /// Lists the boxes, and gives all their tags and all that blocks any of them.
-    fn read(
-        &mut self,
-        boxes: &mut Query<BoxData, With<Facts>>,
-        library: &Library,
-    ) -> (TagSet, TagSet) {
+    fn read(&mut self, boxes: &mut Query<BoxData>, library: &Library) -> (TagSet, TagSet) {
         let tables = smallvec::SmallVec::<[_; 8]>::from_iter(
             boxes.contiguous_iter_mut().into_iter().flatten(),
         );
@@ -145,8 +140,10 @@ impl Scratch {
             let (
                 (entities, actors, shapes, intents, previous),
                 (poses, bodies, _),
-                (is_knocked, is_hosted),
+                (is_knocked, is_hosted, is_in_play),
             ) = &tables[run.table];
+            // A paused box is like one that a host leaves where it is.
+            let is_hosted = &(*is_hosted || !is_in_play);
             for row in run.rows.clone() {
                 let (mode, shape, body) =
                     (library.mode(actors[row].mode), shapes[row], bodies[row]);
@@ -186,7 +183,7 @@ impl Scratch {
         (tags, blockers)
     }
 
-    fn write(&mut self, boxes: &mut Query<BoxData, With<Facts>>) {
+    fn write(&mut self, boxes: &mut Query<BoxData>) {
         let mut tables = smallvec::SmallVec::<[_; 8]>::from_iter(
             boxes.contiguous_iter_mut().into_iter().flatten(),
         );
@@ -212,7 +209,8 @@ impl Scratch {
                 carries[row] = Carry(solid.carried.as_vec2());
             }
         }
-        for (_, (poses, bodies, _), _) in tables.iter_mut().filter(|table| !table.2.1) {
+        for (_, (poses, bodies, _), _) in tables.iter_mut().filter(|table| !table.2.1 && table.2.2)
+        {
             poses.mark_all_as_changed();
             bodies.mark_all_as_changed();
         }

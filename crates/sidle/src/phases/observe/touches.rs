@@ -172,7 +172,14 @@ impl TouchFinder<'_, '_> {
                 && cells.contains(&cell)
         };
         let Ok(columns) = self.steppers.contiguous_iter() else { return };
+        let sleepers = &self.caches.space.sleepers;
+        let skips_paused = !sleepers.is_empty()
+            && cells.iter().all(|&cell| sleepers.in_cell(cell).next().is_none());
         for (entities, actors, strides, tags, tails) in columns {
+            // Only those in play have facts.
+            if skips_paused && entities.first().is_some_and(|&first| !self.actors.contains(first)) {
+                continue;
+            }
             // For one of the cells that an actor covers, which is so far from its own.
             let mut visit = |row: usize, offset: IVec2| {
                 let stride = &strides[row];

@@ -132,7 +132,8 @@ impl EscapeField {
 impl Pathfinder<'_> {
     /// Every best step away from a threat, with those that lead most straight away first.
     pub fn steps_away(&mut self, mobility: Mobility, from: IVec2, threat: IVec2) -> Directions {
-        let (map, threat) = (self.map, Goal::covering(mobility, threat));
+        let from = from - self.origin;
+        let (map, threat) = (self.map, Goal::covering(mobility, threat - self.origin));
         let ways = self.escape(threat).map(|field| field.ways(map, from)).unwrap_or_default();
         let away =
             gap(map, threat, from).as_vec2() + Vec2::splat(f32::from(mobility.size - 1) / 2.0);

@@ -21,7 +21,7 @@ mod straight;
 mod tests;
 mod window;
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use glam::IVec2;
 use sidle_format::{Compass, Map, Mobility, TagSet, Tile};
@@ -38,6 +38,8 @@ pub(crate) struct Paths {
     wall_actors: WallActors,
     /// Made when the first wall actor appears.
     walled: Option<Box<Walled>>,
+    /// Fields count cells from a map's first. This is a copy of one that has an origin, without it.
+    from_zero: OnceLock<Box<Map>>,
 }
 
 /// A copy of the map in which the tile under each wall actor is a wall, and the fields over that.
@@ -62,8 +64,16 @@ impl Walled {
         let kinds = [self.map.cells()[index], tiles.cells()[index] + shift];
         self.map.set_kind(index, kinds[1]);
         let change = kinds.map(|kind| self.map.kinds()[usize::from(kind)]);
-        unlocked(&mut self.fields).tile_changed(&self.map, cell, change);
+        unlocked(&mut self.fields).tile_changed(&self.map, cell - tiles.origin(), change);
     }
+}
+
+#[inline]
+fn from_zero<'a>(copy: &'a OnceLock<Box<Map>>, map: &'a Map) -> &'a Map {
+    if map.origin() == IVec2::ZERO {
+        return map;
+    }
+    copy.get_or_init(|| Box::new(map.clone().with_origin(IVec2::ZERO).unwrap_or_else(Map::open)))
 }
 
 fn unlocked(fields: &mut RwLock<FlowFieldCache>) -> &mut FlowFieldCache {
@@ -80,7 +90,11 @@ impl Paths {
 
     /// Repairs the paths of those to whom the two `tiles` differ. `map` already has the second.
     pub fn tile_changed(&mut self, map: &Map, cell: IVec2, tiles: [Tile; 2]) {
-        unlocked(&mut self.fields).tile_changed(map, cell, tiles);
+        if let Some((copy, index)) = self.from_zero.get_mut().zip(map.index(cell)) {
+            copy.set_kind(index, map.cells()[index]);
+        }
+        let counted = from_zero(&self.from_zero, map);
+        unlocked(&mut self.fields).tile_changed(counted, cell - map.origin(), tiles);
         if let Some(walled) = &mut self.walled {
             walled.update(map, &self.wall_actors, cell);
         }
@@ -105,8 +119,9 @@ impl Paths {
     #[inline]
     pub fn pathfinder<'a>(&'a self, map: &'a Map) -> Pathfinder<'a> {
         let walled = self.walled.as_deref().map(|walled| (&walled.map, &walled.fields));
-        let (seen, fields) = walled.unwrap_or((map, &self.fields));
-        Pathfinder::new(seen, map, &self.wall_actors, fields)
+        let tiles = from_zero(&self.from_zero, map);
+        let (seen, fields) = walled.unwrap_or((tiles, &self.fields));
+        Pathfinder::new(seen, tiles, map.origin(), &self.wall_actors, fields)
     }
 
     /// For an actor with these tags. One that is a wall itself goes by the tiles alone, or it would
@@ -114,7 +129,10 @@ impl Paths {
     #[inline]
     pub fn pathfinder_for<'a>(&'a self, map: &'a Map, tags: TagSet) -> Pathfinder<'a> {
         match tags.meets(TagSet::WALL) {
-            true => Pathfinder::new(map, map, &self.wall_actors, &self.fields),
+            true => {
+                let tiles = from_zero(&self.from_zero, map);
+                Pathfinder::new(tiles, tiles, map.origin(), &self.wall_actors, &self.fields)
+            }
             false => self.pathfinder(map),
         }
     }

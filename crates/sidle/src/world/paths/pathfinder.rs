@@ -19,6 +19,8 @@ pub(crate) struct Pathfinder<'a> {
     /// With the wall actors as walls, if they are in this asker's way.
     pub(super) map: &'a Map,
     tiles: &'a Map,
+    /// Questions and wall actors are in the world's cells, and all else counts from this one.
+    pub(super) origin: IVec2,
     wall_actors: &'a WallActors,
     fields: &'a RwLock<FlowFieldCache>,
     lock: CacheLock<'a>,
@@ -37,17 +39,19 @@ impl<'a> Pathfinder<'a> {
     pub(super) fn new(
         map: &'a Map,
         tiles: &'a Map,
+        origin: IVec2,
         wall_actors: &'a WallActors,
         fields: &'a RwLock<FlowFieldCache>,
     ) -> Self {
         let lock = CacheLock::Shared(fields.read().unwrap_or_else(PoisonError::into_inner));
-        Self { map, tiles, wall_actors, fields, lock, latest: usize::MAX }
+        Self { map, tiles, origin, wall_actors, fields, lock, latest: usize::MAX }
     }
 
     /// Every first step of a quickest path, in the order that ties are broken. With no path, they
     /// lead to the nearest cell that the actor can reach and come back from.
     #[inline]
     pub fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions {
+        let (from, goal) = (from - self.origin, goal - self.origin);
         let gap = gap_from_square(mobility, from, goal);
         let ways = if gap == IVec2::ZERO {
             FirstSteps::default()
@@ -62,6 +66,7 @@ impl<'a> Pathfinder<'a> {
 
     #[inline]
     pub fn can_reach(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> bool {
+        let (from, goal) = (from - self.origin, goal - self.origin);
         let has_way = |this: &mut Self| {
             this.map.is_open()
                 || this.ways(Goal::covering(mobility, goal), from).is_some()
@@ -74,7 +79,7 @@ impl<'a> Pathfinder<'a> {
     /// A target is never in its own way, so it is enough to get beside one that is a wall.
     #[inline(never)]
     fn can_reach_wall_actor(&mut self, mobility: Mobility, from: IVec2, cell: IVec2) -> Option<()> {
-        self.wall_actors.covers(cell).then_some(())?;
+        self.wall_actors.covers(cell + self.origin).then_some(())?;
         let goal = self.nearest_goal(mobility, from, cell)?;
         self.ways(goal, from)?;
         let is_beside = |&end: &IVec2| !self.steps_into_wall_actor(mobility, end, cell).is_empty();
@@ -97,7 +102,9 @@ impl<'a> Pathfinder<'a> {
     ) -> FirstSteps {
         FirstSteps::such_that(Mobility { diagonal: false, ..mobility }, |way| {
             mobility.step(self.tiles, from, way).is_some_and(|next| {
-                mobility.square(next).any(|cell| self.wall_actors.joins(cell, goal))
+                mobility
+                    .square(next)
+                    .any(|cell| self.wall_actors.joins(cell + self.origin, goal + self.origin))
             })
         })
     }

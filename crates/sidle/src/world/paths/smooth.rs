@@ -99,12 +99,15 @@ impl Pathfinder<'_> {
         if self.map.is_open() {
             return Some(goal);
         }
-        let disc = Traveller::new(self.map, mobility, from, radius);
+        let origin = self.origin.as_vec2();
+        let (disc, end) =
+            (Traveller::new(self.map, mobility, from - origin, radius), goal - origin);
         let exact = match disc.mobility.size {
-            1 => self.aim_exactly(disc, goal),
-            _ => self.aim_wide(disc, goal),
+            1 => self.aim_exactly(disc, end),
+            _ => self.aim_wide(disc, end),
         };
-        exact.or_else(|| self.aim_near(disc, goal))
+        let aim = exact.or_else(|| self.aim_near(disc, end))?;
+        Some(if aim == end { goal } else { aim + origin })
     }
 
     /// Whether a disc has a path that it fits through.
@@ -115,8 +118,8 @@ impl Pathfinder<'_> {
         radius: f32,
         goal: IVec2,
     ) -> bool {
-        let disc = Traveller::new(self.map, mobility, from, radius);
-        self.can_reach(disc.mobility, cell_of(disc.at), goal)
+        let disc = Traveller::new(self.map, mobility, from - self.origin.as_vec2(), radius);
+        self.can_reach(disc.mobility, cell_of(disc.at) + self.origin, goal)
     }
 
     /// The direction in which a disc flees, if any is better than staying.
@@ -128,6 +131,7 @@ impl Pathfinder<'_> {
         threat: Vec2,
     ) -> Option<Vec2> {
         let (map, away) = (self.map, (from - threat).normalize_or_zero());
+        let [from, threat] = [from, threat].map(|at| at - self.origin.as_vec2());
         let disc = Traveller::new(map, mobility, from, radius);
         let field = self.escape(Goal::covering(disc.mobility, cell_of(threat)))?;
         let ahead = disc.at + away * FLEEING_LOOKAHEAD as f32;

@@ -49,7 +49,8 @@ impl Goal {
         let near = Span::point(at.x).grown(build.half_width() + f64::from(u8::from(is_fixture)));
         // A low box's position may be in the ceiling.
         let is_open = |row| (row == first && (is_fixture || falls)) || !tiles.is_solid(column, row);
-        let rows = (first.max(0)..tiles.map.size().y).take_while(|&row| is_open(row));
+        let top = tiles.map.origin().y;
+        let rows = (first.max(top)..top + tiles.map.size().y).take_while(|&row| is_open(row));
         let off = |surface: &&Surface| (surface.span.clamp(at.x) - at.x).abs();
         let nearest = |row, rungs, span| {
             graph.surfaces.within(row, rungs, span).min_by(|a, b| off(a).total_cmp(&off(b)))

@@ -55,6 +55,8 @@ pub(super) struct Surfaces {
     pub all: Vec<Surface>,
     /// Where each of those lists starts.
     starts: Vec<u32>,
+    /// The first row.
+    top: i32,
     /// For each node, the index of its surface.
     owners: Vec<u32>,
     /// How far past the end of a stretch of ground a box still stands.
@@ -65,7 +67,8 @@ impl Surfaces {
     pub fn of(tiles: Tiles, build: &Build) -> Self {
         let mut surfaces = Self { overhang: build.toehold() - SKIN, ..Self::default() };
         let mut rooms = Vec::new();
-        for row in 0..tiles.map.size().y {
+        surfaces.top = tiles.map.origin().y;
+        for row in surfaces.top..surfaces.top + tiles.map.size().y {
             rooms.clear();
             rooms.extend(rooms_in(tiles, build, row));
             surfaces.starts.push(surfaces.all.len() as u32);
@@ -133,7 +136,9 @@ impl Surfaces {
 
     #[inline]
     fn list(&self, row: i32, rungs: bool) -> &[Surface] {
-        let index = usize::try_from(row).ok().map(|row| 2 * row + usize::from(rungs));
+        let index = usize::try_from(row.saturating_sub(self.top))
+            .ok()
+            .map(|row| 2 * row + usize::from(rungs));
         match index.and_then(|index| self.starts.get(index..index + 2)) {
             Some(&[start, end]) => &self.all[start as usize..end as usize],
             _ => &[],
@@ -188,10 +193,10 @@ struct Room {
 fn rooms_in<'a>(tiles: Tiles<'a>, build: &Build, row: i32) -> impl Iterator<Item = Room> + use<'a> {
     let (rows, half) = (build.rect(0.0, row.into()).lines(Axis::Y), build.half_width());
     let is_wall = move |column: i32| rows.clone().any(|row| tiles.is_solid(column, row));
-    let (width, mut next) = (tiles.map.size().x, 0);
+    let (end, mut next) = (tiles.map.origin().x + tiles.map.size().x, tiles.map.origin().x);
     let runs = std::iter::from_fn(move || {
-        let first = (next..width).find(|&column| !is_wall(column))?;
-        next = (first..width).find(|&column| is_wall(column)).unwrap_or(width);
+        let first = (next..end).find(|&column| !is_wall(column))?;
+        next = (first..end).find(|&column| is_wall(column)).unwrap_or(end);
         Some((first, next - 1))
     });
     runs.filter_map(move |(first, last)| {

@@ -158,6 +158,7 @@ impl<S: Surroundings> Crowd<'_, S> {
     /// Breaks ties in no fixed order, since any fixed one can send a few agents round a cycle.
     fn scatter(&self, me: usize, way: Compass) -> u8 {
         let Agent { cell, journey, .. } = &self.agents[me];
+        let cell = cell - self.map.origin();
         let parts = [cell.x as u32, cell.y as u32, journey.priority.into(), way as u32];
         let mix = |mixed: u32, part: u32| (mixed.rotate_left(13) ^ part).wrapping_mul(0x9e37_79b1);
         // The direction's own bits keep any two from being equal.
