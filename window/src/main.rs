@@ -1,109 +1,135 @@
-//! Take every coin with the arrow keys, and let nothing catch you. R starts again.
-//! Save any file under `assets/` while it runs.
+//! The `combat` example in a window, with each actor's path and view drawn as gizmos.
+//! Save any of its files while it runs.
 
+#[path = "../../crates/sidle_examples/examples/combat/game.rs"]
+mod game;
+
+use bevy::color::palettes::tailwind::*;
 use bevy::prelude::*;
-use sidle::{Actor, Body, Ended, Form, Input, Library, Outcome, Run, TagSet, Tags};
-use sidle_bevy::{ActiveLevel, Frame, LevelLoaded, Mount, SidlePlugin};
+use sidle_bevy::prelude::*;
 
-const CELL: f32 = 40.0;
-const TITLE: &str = "Take the coins";
+use self::game::{Health, Hero, Wave};
+
+const ASSETS: &str = "../crates/sidle_examples/examples/combat/assets";
+const KEYS: &str = "arrows, Space strikes, S stuns, F slows, T taunts, D door, F5 saves, F9 loads";
+const CELL: f32 = 34.0;
+
+fn main() -> AppExit {
+    let window = Window { resolution: (952, 408).into(), ..default() };
+    let windows = WindowPlugin { primary_window: Some(window), ..default() };
+    let mut app = App::new();
+    app.add_plugins(DefaultPlugins.set(windows).set(AssetPlugin { file_path: ASSETS.into(), ..default() }))
+        .add_plugins(SidlePlugin::new(Frame::xy(CELL)))
+        .insert_resource(ClearColor(SLATE_900.into()))
+        .add_systems(Startup, |mut commands: Commands, assets: Res<AssetServer>| {
+            commands.spawn(Camera2d);
+            commands.insert_resource(ActiveLevel::new(assets.load("levels/keep.ron")));
+        })
+        .add_systems(FixedUpdate, game::systems())
+        .add_systems(
+            Update,
+            (steer, cast, build_walls, draw_senses, draw_fighters, entitle).run_if(resource_exists::<Run>),
+        );
+    game::prepare(app.world_mut());
+    app.run()
+}
+
+fn steer(keys: Res<ButtonInput<KeyCode>>, mut hero: Single<&mut Hero>) {
+    use KeyCode::*;
+    let axis = |less, more| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
+    hero.0 = Vec2::new(axis(ArrowLeft, ArrowRight), axis(ArrowUp, ArrowDown)).normalize_or_zero();
+}
+
+fn cast(keys: Res<ButtonInput<KeyCode>>, mut commands: Commands) {
+    for key in keys.get_just_pressed() {
+        match key {
+            KeyCode::Space => commands.run_system_cached(game::strike),
+            KeyCode::KeyS => commands.run_system_cached(game::stun),
+            KeyCode::KeyF => commands.run_system_cached(game::slow),
+            KeyCode::KeyT => commands.run_system_cached(game::taunt),
+            KeyCode::KeyD => commands.run_system_cached(game::toggle_door),
+            KeyCode::F5 => commands.queue(game::save),
+            KeyCode::F9 => commands.queue(game::load),
+            _ => {}
+        }
+    }
+}
 
 #[derive(Component)]
 struct Wall;
 
-fn main() -> AppExit {
-    let window = Window { title: TITLE.into(), resolution: (960, 480).into(), ..default() };
-    App::new()
-        .add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
-        .add_plugins(SidlePlugin::new(Frame::xy(CELL)))
-        .add_systems(Startup, |mut commands: Commands, assets: Res<AssetServer>| {
-            commands.spawn(Camera2d);
-            commands.insert_resource(ActiveLevel::new(assets.load("levels/vault.ron")));
-        })
-        .add_systems(
-            Update,
-            (build_walls.run_if(on_message::<LevelLoaded>), dress, steer, end, restart),
-        )
-        .run()
-}
-
 fn build_walls(
-    mut commands: Commands,
     (library, frame): (Res<Library>, Res<Frame>),
     old: Query<Entity, With<Wall>>,
     mut camera: Single<&mut Transform, With<Camera2d>>,
+    mut commands: Commands,
 ) {
+    if !library.is_changed() {
+        return;
+    }
     old.iter().for_each(|wall| commands.entity(wall).despawn());
     let map = library.map();
     for cell in (0..map.cells().len()).map(|index| map.cell(index)) {
         if map.tile(cell).is_some_and(|tile| tile.tags.meets(TagSet::WALL)) {
-            let sprite = Sprite::from_color(Color::srgb(0.35, 0.38, 0.45), Vec2::splat(CELL));
-            commands.spawn((
-                Wall,
-                sprite,
-                Transform::from_translation(frame.point(cell.as_vec2(), 0.0)),
-            ));
+            let color = if cell == game::DOOR { AMBER_700 } else { SLATE_600 };
+            let place = Transform::from_translation(frame.point(cell.as_vec2(), 0.0));
+            commands.spawn((Wall, Sprite::from_color(color, Vec2::splat(CELL)), place));
         }
     }
     camera.translation = frame.point((map.size() - 1).as_vec2() / 2.0, 0.0);
 }
 
-fn dress(
-    mut commands: Commands,
-    new: Query<(Entity, &Tags, Option<&Body>), Added<Actor>>,
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ColorMaterial>>),
-) {
-    for (entity, tags, body) in &new {
-        let (color, is_coin) = match tags.0 {
-            TagSet::PLAYER => (Color::srgb(0.3, 0.8, 0.4), false),
-            TagSet::ENEMY => (Color::srgb(0.85, 0.3, 0.3), false),
-            _ => (Color::srgb(0.95, 0.8, 0.2), true),
-        };
-        let shape = match body {
-            Some(body) => meshes.add(Circle::new(body.physique.radius * CELL)),
-            None if is_coin => meshes.add(Circle::new(0.2 * CELL)),
-            None => meshes.add(Rectangle::from_length(0.8 * CELL)),
-        };
-        let layer = Mount { offset: Vec3::Z * if is_coin { 1.0 } else { 2.0 }, turns: true };
-        let mut actor = commands.entity(entity);
-        actor.insert((Mesh2d(shape), MeshMaterial2d(materials.add(color)), layer));
-        if !is_coin && body.is_none_or(|body| body.physique.form != Form::Ball) {
-            let nose = Sprite::from_color(Color::WHITE, Vec2::splat(0.15 * CELL));
-            actor.with_child((nose, Transform::from_xyz(0.22 * CELL, 0.0, 0.5)));
+fn color_of(actor: ActorView) -> Srgba {
+    match &*actor.state().name {
+        _ if actor.is_paused() => SLATE_500,
+        "stunned" => YELLOW_300,
+        _ if actor.has_tag("ally") => SKY_400,
+        _ if actor.param("speed") == Some(1.0) => VIOLET_400,
+        _ => RED_400,
+    }
+}
+
+fn draw_senses(actors: Actors, frame: Res<Frame>, mut gizmos: Gizmos) {
+    let point = |at: &Vec2| frame.point(*at, 0.0).truncate();
+    for actor in actors.iter().filter(|actor| !actor.is_paused()) {
+        gizmos.linestrip_2d(actor.path().iter().map(point), color_of(actor).with_alpha(0.5));
+        for outline in actor.view() {
+            gizmos.linestrip_2d(outline.iter().chain(outline.first()).map(point), AMBER_300);
         }
     }
 }
 
-fn steer(keys: Res<ButtonInput<KeyCode>>, mut run: If<ResMut<Run>>) {
-    let axis = |less, more| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
-    let (x, y) =
-        (axis(KeyCode::ArrowLeft, KeyCode::ArrowRight), axis(KeyCode::ArrowUp, KeyCode::ArrowDown));
-    if keys.get_just_pressed().chain(keys.get_just_released()).next().is_some() {
-        run.send(Input::stick(Vec2::new(x, y)));
+fn draw_fighters(
+    fighters: Query<(Entity, &Pose, Option<&Transform>, &Health)>,
+    (actors, frame): (Actors, Res<Frame>),
+    mut gizmos: Gizmos,
+) {
+    for (entity, &pose, transform, health) in &fighters {
+        // The plugin gives each actor a transform that moves smoothly between ticks.
+        let place = transform.copied().unwrap_or_else(|| frame.transform(pose));
+        let (at, color) = (place.translation.truncate(), actors.get(entity).map(color_of));
+        gizmos.circle_2d(at, 0.35 * CELL, color.unwrap_or(GREEN_400));
+        match color {
+            Some(color) => gizmos.line_2d(at, at + place.right().truncate() * 0.35 * CELL, color),
+            None => _ = gizmos.circle_2d(at, game::REACH * CELL, GREEN_400.with_alpha(0.15)),
+        }
+        let half = Vec2::X * health.0.max(0) as f32;
+        let above = at + Vec2::Y * 0.5 * CELL;
+        gizmos.line_2d(above - half, above + half, Color::WHITE);
     }
 }
 
-fn end(
-    mut endings: MessageReader<Ended>,
-    mut time: ResMut<Time<Virtual>>,
+fn entitle(
+    (hero, wave): (Single<&Health, With<Hero>>, Res<Wave>),
     mut window: Single<&mut Window>,
-) {
-    for Ended { outcome } in endings.read() {
-        let word = if *outcome == Outcome::Won { "Won" } else { "Caught" };
-        window.title = format!("{word}! R starts again");
-        time.pause();
-    }
-}
-
-fn restart(
-    keys: Res<ButtonInput<KeyCode>>,
-    mut level: ResMut<ActiveLevel>,
     mut time: ResMut<Time<Virtual>>,
-    mut window: Single<&mut Window>,
 ) {
-    if keys.just_pressed(KeyCode::KeyR) {
-        level.set_changed();
-        window.title = TITLE.into();
-        time.unpause();
+    let title = match hero.0 {
+        1.. => format!("Wave {}: {KEYS}", wave.0),
+        _ => "Beaten! F9 loads".into(),
+    };
+    if window.title != title {
+        window.title = title;
+        if hero.0 > 0 { time.unpause() } else { time.pause() }
     }
 }
