@@ -67,8 +67,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         let Some(((target, found), heading)) = self.target().zip(movement.heading()) else {
             return Vec::new();
         };
-        let is_path =
-            |part| matches!(part, &Heading::Path(ref to) if std::ptr::eq::<Target>(to, target));
+        let is_path = |part: &Heading| matches!(part, Heading::Path(to) if std::ptr::eq::<Target>(to, target));
         match parts(heading).into_iter().any(is_path) {
             true if !self.falling(RowMask::FIRST).is_empty() => self.box_way(target),
             true => self.way(found.location.at, movement.is_diagonal()),

@@ -22,6 +22,7 @@ pub(super) struct Stored {
     pub content: Option<Content>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every snapshot is the larger kind")]
 pub(crate) enum Content {
     Current(LevelId, SavedGame<'static>),
     Old(OldSnapshot),

@@ -20,10 +20,12 @@ const MARGIN: f32 = 4.0;
 type Mover = (&'static Pose, Option<(&'static Body, &'static Intent)>, Option<&'static Radius>);
 /// Bodies in play, and guests.
 type IsMover = Or<((With<Body>, With<Facts>), (With<Tags>, Without<Actor>))>;
+/// Marked as paused, and still in play.
+type IsPausing = (With<Paused>, With<Facts>, With<Actor>);
 
 #[derive(FromWorld)]
 pub(crate) struct Pauses {
-    pausing: QueryState<Entity, (With<Paused>, With<Facts>, With<Actor>)>,
+    pausing: QueryState<Entity, IsPausing>,
     resuming: QueryState<Entity, (With<Frozen>, Without<Paused>)>,
     movers: QueryState<Mover, IsMover>,
 }

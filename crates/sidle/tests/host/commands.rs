@@ -3,6 +3,9 @@ use sidle::{Note, StateHash, check_rollback};
 
 use crate::{Game, level, level_with, run};
 
+/// Gives an actor a command.
+type Give = fn(&mut Sim, Entity);
+
 const ORC: &str = r#"(
     params: { "speed": 10, "stuns": 0 },
     states: {
@@ -55,7 +58,7 @@ fn a_goto_runs_enter_and_leaves_the_way_back() {
 /// The file does on tick 5 what the host asks for after it.
 #[test]
 fn each_command_gives_the_bits_of_its_action() {
-    let cases: [(&str, fn(&mut Sim, Entity)); 5] = [
+    let cases: [(&str, Give); 5] = [
         (r#"goto: "fast""#, |sim, it| _ = sim.goto(it, "fast")),
         (r#"do: [Set("speed", 7.5)]"#, |sim, it| _ = sim.set_param(it, "speed", 7.5)),
         (r#"do: [Tell(Me, "back")]"#, |sim, it| _ = sim.tell(it, "back")),
@@ -174,7 +177,7 @@ fn a_waiting_command_is_in_snapshots_and_hashes() {
 
 #[test]
 fn a_name_that_the_actor_lacks_is_the_runs_fault() {
-    let cases: [(fn(&mut Sim, Entity), &str); 8] = [
+    let cases: [(Give, &str); 8] = [
         (|sim, orc| _ = sim.goto(orc, "stuned"), "`stunned`"),
         (|sim, orc| _ = sim.set_param(orc, "sped", 1), "`speed`"),
         (|sim, orc| _ = sim.set_param(orc, "speed", f32::NAN), "no param can be that"),

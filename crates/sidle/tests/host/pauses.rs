@@ -54,8 +54,11 @@ fn a_paused_actor_still_blocks_and_is_touched_but_feels_nothing() {
         ("Cell", "Step(speed: 10)"),
         ("Upright", "Velocity(speed: 10)"),
         ("Upright", "Velocity(speed: 900)"),
+        ("Box", "Velocity(speed: 10)"),
     ];
-    for ((body, go), still) in moves.into_iter().flat_map(|it| [(it, "Cell"), (it, "Upright")]) {
+    for ((body, go), still) in
+        moves.into_iter().flat_map(|it| [(it, "Cell"), (it, "Upright"), (it, "Box")])
+    {
         let mut sim = sim(&format!(
             r#"(map: ["a..............b...."], legend: {{ 'a': (behaviour: "a"), 'b': (behaviour: "b") }}, behaviours: {{
                 "a": (body: {body}, tags: ["a"], blocked_by: ["b"], move: {go}, states: {{ "on": (rules: [(when: Touches("b"), goto: "met")]), "met": () }}),
@@ -66,7 +69,11 @@ fn a_paused_actor_still_blocks_and_is_touched_but_feels_nothing() {
         sim.entity_mut(sleeper).insert(Paused);
         run(&mut sim, 100);
         assert!((13.9..14.3).contains(&at(&sim, "a").x), "{go} {still}: {}", at(&sim, "a"));
-        assert_eq!((&*sim.actor("a").unwrap().state().name, at(&sim, "b").x), ("met", 15.0));
+        assert_eq!(
+            (&*sim.actor("a").unwrap().state().name, at(&sim, "b").x),
+            ("met", 15.0),
+            "{body} {go} {still}"
+        );
 
         sim.set_pose(sleeper, Pose::at(18.0, 0.0));
         run(&mut sim, 30);

@@ -65,7 +65,7 @@ impl BroadPhase {
             let suits = |it: &Group| it.tags == tags && it.concerns == concerns;
             let groups = &self.groups[..self.count];
             if !groups.get(group).is_some_and(suits) {
-                group = groups.iter().position(suits).unwrap_or_else(|| self.count);
+                group = groups.iter().position(suits).unwrap_or(self.count);
                 if group == self.count {
                     self.open(tags, concerns);
                 }

@@ -87,7 +87,8 @@ fn observe_boxes(world: &mut World) -> bool {
     let are_felt = with_state::<boxes::BoxObserver, _>(world, |world, state| {
         state.get_mut(world).is_ok_and(boxes::compare)
     });
-    if are_felt {
+    // A paused box isn't observed, but others still feel it.
+    if are_felt || !world.resource::<Caches>().space.sleepers.is_empty() {
         with_state::<BoxTouches, _>(world, |world, state| {
             state.get_mut(world).map(BoxTouches::find).ok()
         });

@@ -19,6 +19,7 @@ use crate::world::record::Record;
 use crate::world::{Actor, profiles, terrain};
 
 /// A command whose names have been looked up.
+#[expect(clippy::large_enum_variant, reason = "most orders are actions, and last one tick")]
 enum Order {
     Goto(StateId),
     Act(Action),

@@ -281,7 +281,7 @@ fn a_chaser_searches_a_narrow_band_for_the_same_steps() {
             assert_eq!(steps, expected, "seed {seed}, tick {tick}");
             let work = |paths: &mut Paths| {
                 let fields = super::unlocked(&mut paths.fields);
-                assert_eq!(fields.bytes, fields.all.iter().map(FlowField::bytes).sum());
+                assert_eq!(fields.bytes, fields.all.iter().map(FlowField::bytes).sum::<usize>());
                 fields.all.iter().find(|field| field.goal.cell == target).unwrap().work()
             };
             (kept, afresh) = (kept + work(&mut paths), afresh + work(&mut fresh));
