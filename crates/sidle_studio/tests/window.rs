@@ -178,10 +178,10 @@ fn a_save_shows_whether_the_snake_now_escapes_and_a_broken_one_shows_its_error()
 #[test]
 fn a_save_that_reads_but_cannot_start_is_not_said_to_be_reloaded() {
     let mut desk = Desk::open(CHASE, &["--tick", "0"]);
-    let hosted = r#"(map: ["a."], legend: { 'a': (behaviour: "a") }, behaviours: {
-        "a": (custom: ["wind"], move: Step(speed: 1, heading: Custom(name: "wind"))) })"#;
-    desk.save(hosted, "last good version");
-    assert!(desk.shows("`wind`") && !desk.shows("Reloaded"));
+    let too_long = r#"(map: ["a."], legend: { 'a': (behaviour: "a") }, behaviours: {
+        "a": (states: { "born": (enter: [Grow(3000000)]) }) })"#;
+    desk.save(too_long, "last good version");
+    assert!(desk.shows("`Grow`") && !desk.shows("Reloaded"));
     desk.save(CHASE, "Reloaded");
 }
 
