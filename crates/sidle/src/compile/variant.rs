@@ -109,17 +109,7 @@ pub(crate) fn physique(
         Body::Box { width, gravity, .. } => {
             let [width, gravity, climb] =
                 [width, gravity, &behaviour.climb].map(|value| number(value).to_f32());
-            let (form, radius) = (Form::Upright, width / 2.0);
-            return Some(Physique {
-                form,
-                radius,
-                mass: 1.0,
-                friction: 0.0,
-                bounce: 0.0,
-                drag: 0.0,
-                gravity,
-                climb,
-            });
+            return Some(Physique::of_box(width, gravity, climb));
         }
         Body::Upright { radius, mass, friction, bounce, gravity } => {
             (Form::Upright, 0.0, [radius, mass, friction, bounce, gravity])

@@ -45,6 +45,12 @@ pub struct Physique {
 }
 
 impl Physique {
+    /// That of a box, which neither slides nor bounces.
+    pub(crate) fn of_box(width: f32, gravity: f32, climb: f32) -> Self {
+        let (form, radius) = (Form::Upright, width / 2.0);
+        Self { form, radius, mass: 1.0, friction: 0.0, bounce: 0.0, drag: 0.0, gravity, climb }
+    }
+
     /// From its feet to its top.
     pub fn tallness(&self) -> f32 {
         match self.form {

@@ -7,6 +7,7 @@ mod actor;
 pub(crate) mod attachments;
 pub(crate) mod caches;
 mod lazy;
+mod listing;
 pub(crate) mod record;
 pub(crate) mod roster;
 mod spawn_names;

@@ -5,15 +5,15 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::listing::Listing;
+
 /// A cell, and a wall actor that covers it.
 pub(crate) type WallCell = (IVec2, Entity);
 
 #[derive(Default)]
 pub(crate) struct WallActors {
     by_cell: FxHashMap<IVec2, SmallVec<[Entity; 2]>>,
-    /// What was last gathered, and room to gather again.
-    listed: Vec<WallCell>,
-    spare: Vec<WallCell>,
+    listed: Listing<WallCell>,
 }
 
 impl WallActors {
@@ -45,14 +45,9 @@ impl WallActors {
 
     /// Takes the cells that `gather` lists. Gives those that it has gained or lost, in no particular order.
     pub fn replace(&mut self, gather: impl FnOnce(&mut Vec<WallCell>)) -> Vec<IVec2> {
-        self.spare.clear();
-        gather(&mut self.spare);
-        if self.spare == self.listed {
-            return Vec::new();
-        }
-        std::mem::swap(&mut self.spare, &mut self.listed);
+        let Some(listed) = self.listed.replace(gather) else { return Vec::new() };
         let old = std::mem::take(&mut self.by_cell);
-        for &(cell, actor) in &self.listed {
+        for &(cell, actor) in listed {
             self.by_cell.entry(cell).or_default().push(actor);
         }
         let gained = self.by_cell.keys().filter(|cell| !old.contains_key(cell));

@@ -11,7 +11,7 @@ use super::broad_phase::BroadPhase;
 use super::figures::Figure;
 use super::solids::{Convoy, Solid, Solids};
 use super::step::Mover;
-use crate::model::{ActorId, Body, BoxShape, Footing, Form, Intent, Momentum, Part, Physique};
+use crate::model::{ActorId, Body, BoxShape, Footing, Intent, Momentum, Part, Physique};
 use crate::world::exceptions::Exceptions;
 use crate::world::side_view::geometry::Rect;
 use crate::world::side_view::tiles::{Descent, Tiles};
@@ -49,16 +49,7 @@ fn terrain(stream: &mut Stream) -> Map {
 fn search_every_input(map: &Map, build: &Build, start: IVec2) -> FxHashSet<IVec2> {
     let Build { size, gravity, max_fall, jump, climb, speed, ladders, blocked_by, .. } = *build;
     let shape = BoxShape { size, max_fall, jump, ladders, one_way: false };
-    let physique = Physique {
-        form: Form::Upright,
-        radius: size.x / 2.0,
-        mass: 1.0,
-        friction: 0.0,
-        bounce: 0.0,
-        drag: 0.0,
-        gravity,
-        climb,
-    };
+    let physique = Physique::of_box(size.x, gravity, climb);
     let (exceptions, mut broad_phase, mut convoy) =
         (Exceptions::default(), BroadPhase::default(), Convoy::default());
     broad_phase.sort([(TagSet::ENEMY, blocked_by)].into_iter());

@@ -2,8 +2,9 @@
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
-use sidle_format::{Heading, Move, Number, Target, Value};
+use sidle_format::{Heading, Move, Target, Value};
 
+use super::force::apply_force;
 use crate::eval::{Batch, Bearing};
 use crate::model::{Body, Intent, RowMask, Trajectory};
 use crate::world::side_view::Errand;
@@ -35,16 +36,7 @@ impl Falling<'_> {
                 self.walk(batch, heading, speed, members, courses, intents)
             }
             Move::Force { force, heading, max_speed, .. } => {
-                batch.bearings(heading, None, members, courses);
-                let forces = batch.powers(force);
-                let max_speeds =
-                    max_speed.as_ref().map(|most| batch.numbers(most, members, Number::to_f32));
-                for row in members {
-                    let most = max_speeds.as_ref().map(|most| most(row) * batch.ground_speed(row));
-                    let force = signs(courses[row].direction) * (forces(row) * courses[row].share);
-                    intents[row] =
-                        Intent::Force { force, max_speed: most.unwrap_or(f32::INFINITY) };
-                }
+                apply_force(batch, heading, force, max_speed.as_ref(), signs, courses, intents)
             }
             Move::Stand { .. } | Move::Step { .. } | Move::Attach(..) => {
                 members

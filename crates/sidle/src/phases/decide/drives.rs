@@ -5,6 +5,7 @@ use glam::Vec2;
 use sidle_format::{Compass, Heading, Motor, Move, Node, Number, Value};
 
 use super::boxes::Falling;
+use super::force::apply_force;
 use super::turning::turn_toward;
 use super::{Agent, Driver, Pending};
 use crate::compile::Mode;
@@ -296,18 +297,7 @@ fn drive_freely(batch: &mut Batch, hosted: bool, courses: &mut [Bearing], intent
             }
         }
         Move::Force { force, heading, max_speed, .. } => {
-            batch.bearings(heading, None, members, courses);
-            let forces = batch.powers(force);
-            let max_speeds =
-                max_speed.as_ref().map(|most| batch.numbers(most, members, Number::to_f32));
-            for row in members {
-                let Bearing { direction, share, .. } = courses[row];
-                let most = max_speeds.as_ref().map(|most| most(row) * batch.ground_speed(row));
-                intents[row] = Intent::Force {
-                    force: direction * (forces(row) * share),
-                    max_speed: most.unwrap_or(f32::INFINITY),
-                };
-            }
+            apply_force(batch, heading, force, max_speed.as_ref(), |way| way, courses, intents)
         }
     }
 }

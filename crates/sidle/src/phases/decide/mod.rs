@@ -5,6 +5,7 @@
 mod avoidance;
 mod boxes;
 mod drives;
+mod force;
 mod give_way;
 mod parting;
 mod rates;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use sidle_format::TagSet;
 
 use super::tiles::Solidity;
+use crate::world::listing::Listing;
 
 /// One cell that such an actor overlaps.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,9 +19,7 @@ pub(crate) struct Fixture {
 pub(crate) struct Fixtures {
     /// The tags of the solid ones in each cell, and of the one-way ones.
     by_cell: FxHashMap<IVec2, [TagSet; 2]>,
-    /// What was last gathered, and room to gather again.
-    listed: Vec<Fixture>,
-    spare: Vec<Fixture>,
+    listed: Listing<Fixture>,
 }
 
 impl Fixtures {
@@ -39,14 +38,9 @@ impl Fixtures {
 
     /// Takes those that `gather` lists, and gives the cells that have changed, in no particular order.
     pub fn replace(&mut self, gather: impl FnOnce(&mut Vec<Fixture>)) -> Vec<IVec2> {
-        self.spare.clear();
-        gather(&mut self.spare);
-        if self.spare == self.listed {
-            return Vec::new();
-        }
-        std::mem::swap(&mut self.spare, &mut self.listed);
+        let Some(listed) = self.listed.replace(gather) else { return Vec::new() };
         let old = std::mem::take(&mut self.by_cell);
-        for &Fixture { cell, tags, one_way } in &self.listed {
+        for &Fixture { cell, tags, one_way } in listed {
             self.by_cell.entry(cell).or_default()[usize::from(one_way)] |= tags;
         }
         let cells = self.by_cell.keys().chain(old.keys());
