@@ -33,7 +33,7 @@ use self::registry::RuntimeRegistry;
 use self::relations::TagRelations;
 use crate::model::{ActorId, Blackboard, Facts, ModeId, Run, TileEdits, note_ordinal};
 
-pub(crate) use self::calls::Occasion;
+pub(crate) use self::calls::{Args, Need, Occasion};
 pub(crate) use self::flight::FlierKind;
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
@@ -180,7 +180,7 @@ impl Library {
             has_boxes: modes.iter().any(|mode| mode.motor.is_side_on()),
             fixtures: boxes::fixtures(catalog, &modes),
             platforms: boxes::platforms(catalog),
-            calls: CallPlan::of(catalog),
+            calls: CallPlan::of(catalog, &modes, &registry),
             obstacles,
             fliers,
             quotas,

@@ -4,24 +4,23 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::RunSystemError;
 use glam::Vec2;
 use sidle_format as format;
-use sidle_format::{CallId, CallKind, Number, StandIn, Value, Varies};
+use sidle_format::{CallKind, Number, StandIn};
 use smallvec::SmallVec;
 
 use super::reports::call_host;
-use crate::compile::{Library, Occasion};
+use crate::compile::{Args, Library, Need, Occasion};
 use crate::eval::custom::{Answer, Call, CustomTarget, CustomWord, QueuedAction};
 use crate::eval::{Extensions, SingleActor, Uncounted, WorldAccess};
-use crate::model::{ActorId, Blackboard, Facts, Pose, Run};
+use crate::model::{ActorId, Blackboard, Facts, Pose, Run, chunks};
 use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
 use crate::world::{Actor, profiles};
 
-/// One word to ask about one actor.
+/// An actor that has words to be asked about.
 struct Request {
     entity: Entity,
     actor: Actor,
     pose: Pose,
-    call: CallId,
 }
 
 type Askers<'w, 's> = Query<'w, 's, (Entity, &'static Actor, &'static Pose, &'static Facts)>;
@@ -40,120 +39,136 @@ impl Requests {
             with_state::<Askers, _>(world, |world, askers| {
                 askers.get(world).map(|askers| self.list(&askers, world.resource(), occasion)).ok()
             });
-            let uncounted = match occasion {
-                Occasion::Decide => Uncounted::BEFORE_DECIDE,
-                Occasion::React => Uncounted::IN_DECIDE,
-            };
-            ask(world, &self.0, uncounted);
+            ask(world, &self.0, occasion);
         }
     }
 
     fn list(&mut self, askers: &Askers, library: &Library, occasion: Occasion) {
         self.0.clear();
-        for (entity, &actor, &pose, facts) in askers {
-            let mode = library.mode(actor.mode);
-            // Decide passes over a Cell actor whose step can't be due.
-            let sleeps = mode.motor.occupies_cells() && facts.sleep() > 0;
-            if matches!(occasion, Occasion::React) || !sleeps {
-                let calls = library.tables.calls.of_mode(mode, occasion);
-                self.0.extend(calls.iter().map(|&call| Request { entity, actor, pose, call }));
+        let needs = |actor: &Actor| !library.tables.calls.of_mode(actor.mode, occasion).is_empty();
+        // Decide passes over a Cell actor whose step can't be due.
+        let sleeps = |actor: &Actor, facts: Facts| {
+            matches!(occasion, Occasion::Decide)
+                && facts.sleep() > 0
+                && library.mode(actor.mode).motor.occupies_cells()
+        };
+        for (entities, actors, poses, facts) in askers.contiguous_iter().into_iter().flatten() {
+            for rows in chunks(0..actors.len()) {
+                if Actor::are_in_one_mode(&actors[rows.clone()]) && !needs(&actors[rows.start]) {
+                    continue;
+                }
+                for row in rows.filter(|&row| needs(&actors[row])) {
+                    let (entity, actor, pose) = (entities[row], actors[row], poses[row]);
+                    if !sleeps(&actor, facts[row]) {
+                        self.0.push(Request { entity, actor, pose });
+                    }
+                }
             }
         }
-        self.0.sort_by_key(|request| request.actor.id);
+        self.0.sort_unstable_by_key(|request| request.actor.id);
     }
 }
 
 /// Asks every word of some actors, which are about to enter a state between ticks.
 pub(crate) fn answer_for(world: &mut World, ids: &[ActorId]) {
     let (library, Caches { roster, .. }) = (world.resource::<Library>(), world.resource());
-    if library.tables.calls.width == 0 {
-        return;
-    }
-    let mut requests = Vec::new();
-    for entity in ids.iter().filter_map(|&id| roster.entity(id)) {
-        let (Some(&actor), Some(&pose)) = (world.get::<Actor>(entity), world.get(entity)) else {
-            continue;
+    if library.tables.calls.is_needed(Occasion::Entry) {
+        let request = |&id: &ActorId| {
+            let entity = roster.entity(id)?;
+            Some(Request { entity, actor: *world.get(entity)?, pose: *world.get(entity)? })
         };
-        let calls = library.behaviour(library.mode(actor.mode)).uses.calls.iter().enumerate();
-        let asked = calls.filter(|(_, call)| call.kind != CallKind::Action);
-        requests.extend(asked.map(|(at, _)| Request {
-            entity,
-            actor,
-            pose,
-            call: CallId::new(at),
-        }));
+        let requests = Vec::from_iter(ids.iter().filter_map(request));
+        ask(world, &requests, Occasion::Entry);
     }
-    ask(world, &requests, Uncounted::default());
 }
 
-fn written<'a>(library: &'a Library, request: &Request) -> &'a format::Call {
-    &library.behaviour(library.mode(request.actor.mode)).uses.calls[request.call.index()]
+fn written<'a>(library: &'a Library, request: &Request, need: &Need) -> &'a format::Call {
+    &library.behaviour(library.mode(request.actor.mode)).uses.calls[need.call.index()]
 }
 
-/// Whether its `args` need more than params.
-fn reads_the_world(call: &format::Call) -> bool {
-    call.args.iter().any(|arg| arg.varies() >= Varies::EachTick)
-}
-
-/// The `args` of those requests that [read the world](reads_the_world). `None` where a target is missing.
+/// Those `args` that need more than params, in the order of asking. `None` where a target is missing.
 fn work_out_args(
     world: &mut World,
     requests: &[Request],
-    uncounted: Uncounted,
+    occasion: Occasion,
 ) -> Vec<Option<SmallVec<[f32; 4]>>> {
-    let library = world.resource::<Library>();
-    if !requests.iter().any(|request| reads_the_world(written(library, request))) {
-        return Vec::new();
+    let mut all = Vec::new();
+    if !world.resource::<Library>().tables.calls.reads_the_world {
+        return all;
     }
     profiles::refresh(world);
     with_state::<ArgReaders, _>(world, |world, readers| {
-        let Ok((mut access, mut actors)) = readers.get_mut(world) else { return Vec::new() };
+        let Ok((mut access, mut actors)) = readers.get_mut(world) else { return };
         let mut world = access.open();
-        world.uncounted = uncounted;
+        world.uncounted = uncounted(occasion);
         world.expire_indexes();
-        let needy = requests.iter().filter(|it| reads_the_world(written(world.library, it)));
-        let work_out = |request @ &Request { entity, actor, pose, .. }: &Request| {
-            let (&facts, blackboard) = actors.get_mut(entity).ok()?;
-            let blackboard = blackboard.map(Mut::into_inner);
-            let mut me = SingleActor { entity, actor, pose, facts, finished: false, blackboard };
-            let (me, args) = (world.single(&mut me), &written(world.library, request).args);
-            args.iter().map(|arg| me.try_number(0, arg).map(Number::to_f32)).collect()
-        };
-        needy.map(work_out).collect()
-    })
+        for request @ &Request { entity, actor, pose } in requests {
+            let needs = world.library.tables.calls.of_mode(actor.mode, occasion);
+            all.extend(needs.iter().filter(|need| matches!(need.args, Args::World)).map(|need| {
+                let (&facts, blackboard) = actors.get_mut(entity).ok()?;
+                let blackboard = blackboard.map(Mut::into_inner);
+                let mut me =
+                    SingleActor { entity, actor, pose, facts, finished: false, blackboard };
+                let (me, call) = (world.single(&mut me), written(world.library, request, need));
+                call.args.iter().map(|arg| me.try_number(0, arg).map(Number::to_f32)).collect()
+            }));
+        }
+    });
+    all
 }
 
-fn ask(world: &mut World, requests: &[Request], uncounted: Uncounted) {
+fn uncounted(occasion: Occasion) -> Uncounted {
+    match occasion {
+        Occasion::Decide => Uncounted::BEFORE_DECIDE,
+        Occasion::React => Uncounted::IN_DECIDE,
+        Occasion::Entry => Uncounted::default(),
+    }
+}
+
+fn args_by_params(world: &World, request: &Request, need: &Need) -> SmallVec<[f32; 4]> {
+    let (library, run) = (world.resource::<Library>(), world.resource::<Run>());
+    let mode = library.mode(request.actor.mode);
+    let own = mode.private.then(|| world.get::<Blackboard>(request.entity)).flatten();
+    let params = library.params(mode, own.map_or(&[], |it| &it.params));
+    let args = written(library, request, need).args.iter();
+    args.map(|arg| arg.get(params, &run.shared).to_f32()).collect()
+}
+
+fn ask(world: &mut World, requests: &[Request], occasion: Occasion) {
     if requests.is_empty() {
         return;
     }
-    let mut worked_out = work_out_args(world, requests, uncounted).into_iter();
+    let mut worked_out = work_out_args(world, requests, occasion).into_iter();
     let words = &mut world.resource_mut::<Extensions>().into_inner().words;
     let (mut systems, mut answers) =
         (std::mem::take(&mut words.systems), std::mem::take(&mut words.answers));
-    let (library, run, mut fault) = (world.resource::<Library>(), world.resource::<Run>(), None);
+    let (library, mut fault) = (world.resource::<Library>(), None);
+    let tick = world.resource::<Run>().tick.wrapping_add(uncounted(occasion).run);
     answers.width = library.tables.calls.width;
-    for request @ &Request { entity, actor, pose, call: id } in requests {
-        let (mode, call) = (library.mode(actor.mode), written(library, request));
-        let by_params = |arg: &Value| {
-            let own = mode.private.then(|| world.get::<Blackboard>(entity)).flatten();
-            arg.get(library.params(mode, own.map_or(&[], |it| &it.params)), &run.shared).to_f32()
-        };
-        let args = match reads_the_world(call) {
-            true => worked_out.next().flatten(),
-            false => Some(call.args.iter().map(by_params).collect()),
-        };
-        let word = library.registry.word(mode.behaviour, id).and_then(|it| systems.get_mut(it));
-        let answer = match (args, word) {
-            (None, _) => Ok(Answer::Nothing),
-            (Some(args), Some(word)) => word.ask(Call { actor: entity, pose, args }, world),
-            (Some(_), None) => Ok(stand_in(library, call, run.tick.wrapping_add(uncounted.run))),
-        };
-        let answer = answer.unwrap_or_else(|error| {
-            fault = fault.take().or_else(|| failure(call, error));
-            Answer::Nothing
-        });
-        answers.set(actor.id, entity, id, answer);
+    for request @ &Request { entity, actor, pose } in requests {
+        for need in library.tables.calls.of_mode(actor.mode, occasion) {
+            let args = match &need.args {
+                Args::Constant(args) if args.is_empty() => SmallVec::new(),
+                Args::Constant(args) => SmallVec::from_slice(args),
+                Args::Params => args_by_params(world, request, need),
+                Args::World => {
+                    let Some(args) = worked_out.next().flatten() else {
+                        answers.set(actor.id, entity, need.call, Answer::Nothing);
+                        continue;
+                    };
+                    args
+                }
+            };
+            let answer = match need.system.and_then(|index| systems.get_mut(index)) {
+                Some(word) => word.ask(Call { actor: entity, pose, args }, world),
+                None => Ok(stand_in(library, written(library, request, need), tick)),
+            };
+            let answer = answer.unwrap_or_else(|error| {
+                fault = fault.take().or_else(|| failure(written(library, request, need), error));
+                Answer::Nothing
+            });
+            answers.set(actor.id, entity, need.call, answer);
+        }
     }
     let words = &mut world.resource_mut::<Extensions>().into_inner().words;
     (words.systems, words.answers) = (systems, answers);
