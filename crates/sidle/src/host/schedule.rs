@@ -130,8 +130,7 @@ impl Runner for HostedDecide {
         messages::feel_for_observers(world);
         let any_paused = self.pauses.update(world);
         if any_paused {
-            // For those who steer round them.
-            self.pauses.find_near(world);
+            self.pauses.find_in_view(world);
         }
         self.requests.answer(world, Occasion::Decide);
         self.decide.run(world);

@@ -7,19 +7,21 @@ use glam::Vec2;
 
 use crate::compile::Library;
 use crate::model::{
-    Blackboard, Body, Directions, Facts, Frozen, Intent, Journal, Note, Paused, Pose, PreviousPose,
-    Radius, Run, Stride, Tags, Tail,
+    Blackboard, Body, Directions, Facts, Frozen, HostMotor, Intent, Journal, Note, Paused, Pose,
+    PreviousPose, Radius, Run, Stride, Tail,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::colliders::Collider;
+use crate::world::queries::IsGuest;
+use crate::world::sleepers::Sleepers;
 
-/// How far beyond its own way a body takes notice of paused ones: to steer round them, or as it is pushed.
+/// How far beyond its own way a body may go that no intent tells of, as when a host moves it.
 const MARGIN: f32 = 4.0;
+/// How far a body may go as it is parted from others that it overlaps.
+const PARTING: f32 = 1.0;
 
-type Mover = (&'static Pose, Option<(&'static Body, &'static Intent)>, Option<&'static Radius>);
-/// Bodies in play, and guests.
-type IsMover = Or<((With<Body>, With<Facts>), (With<Tags>, Without<Actor>))>;
+type Mover = (&'static Actor, &'static Pose, &'static Body, &'static Intent, Has<HostMotor>);
 /// Marked as paused, and still in play.
 type IsPausing = (With<Paused>, With<Facts>, With<Actor>);
 
@@ -27,7 +29,10 @@ type IsPausing = (With<Paused>, With<Facts>, With<Actor>);
 pub(crate) struct Pauses {
     pausing: QueryState<Entity, IsPausing>,
     resuming: QueryState<Entity, (With<Frozen>, Without<Paused>)>,
-    movers: QueryState<Mover, IsMover>,
+    bodies: QueryState<Mover, With<Facts>>,
+    guests: QueryState<(&'static Pose, Option<&'static Radius>), IsGuest>,
+    /// Where each body in play is, and how far it reaches. Kept only for its memory.
+    reaches: Vec<(Vec2, f32)>,
 }
 
 impl Pauses {
@@ -49,28 +54,60 @@ impl Pauses {
         true
     }
 
+    /// Lists the paused bodies that those on `Path` may have to steer round.
+    pub fn find_in_view(&mut self, world: &mut World) {
+        gather(world, |world, sleepers| {
+            let library = world.resource::<Library>();
+            let steerers = self.bodies.iter(world).filter(|it| library.mode(it.0.mode).avoids);
+            let view = |body: &Body| MARGIN + 8.0 * body.physique.radius;
+            sleepers.gather(steerers.map(|(_, pose, body, ..)| (pose.at, view(body))));
+        });
+    }
+
     /// Lists the paused bodies that those in play may meet, by their latest intents.
     pub fn find_near(&mut self, world: &mut World) {
-        let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
-        if !sleepers.has_bodies() {
-            return sleepers.near.clear();
-        }
-        let mut sleepers = std::mem::take(sleepers);
-        let seconds = world.resource::<Library>().tick_seconds();
-        sleepers.gather(self.movers.iter(world).map(|(pose, body, radius)| {
-            let Some((body, intent)) = body else {
-                return (pose.at, radius.copied().unwrap_or_default().0 + MARGIN);
-            };
-            let drive = match *intent {
-                Intent::Stand => Vec2::ZERO,
-                Intent::Velocity(velocity) => velocity,
-                Intent::Force { force, .. } => force / body.physique.mass * seconds,
-            };
-            let speed = body.momentum.velocity.length() + drive.length();
-            (pose.at, body.physique.radius + speed * seconds + MARGIN)
-        }));
-        world.resource_mut::<Caches>().space.sleepers = sleepers;
+        let Self { bodies, guests, reaches, .. } = self;
+        gather(world, |world, sleepers| {
+            let library = world.resource::<Library>();
+            let (seconds, mut furthest) = (library.tick_seconds(), 0.0_f32);
+            reaches.clear();
+            bodies.iter(world).for_each(|(actor, pose, body, intent, is_hosted)| {
+                let way = way_of(body, intent, seconds);
+                furthest = furthest.max(way);
+                let is_carried = is_hosted
+                    || library.tables.attaches
+                        && library.mode(actor.mode).movement.attachment().is_some();
+                let margin = if is_carried { MARGIN } else { 0.0 };
+                reaches.push((pose.at, body.physique.radius + way + margin));
+            });
+            // A push throws a body at up to twice the speed of the fastest.
+            let push = MARGIN.min(PARTING + 2.0 * furthest);
+            let guests = guests
+                .iter(world)
+                .map(|(pose, radius)| (pose.at, radius.copied().unwrap_or_default().0 + MARGIN));
+            sleepers.gather(reaches.iter().map(|&(at, reach)| (at, reach + push)).chain(guests));
+        });
     }
+}
+
+fn gather(world: &mut World, gather: impl FnOnce(&World, &mut Sleepers)) {
+    let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
+    if !sleepers.has_bodies() {
+        return sleepers.near.clear();
+    }
+    let mut sleepers = std::mem::take(sleepers);
+    gather(world, &mut sleepers);
+    world.resource_mut::<Caches>().space.sleepers = sleepers;
+}
+
+/// At least how far a body goes by itself in this tick.
+fn way_of(body: &Body, intent: &Intent, seconds: f32) -> f32 {
+    let drive = match *intent {
+        Intent::Stand => Vec2::ZERO,
+        Intent::Velocity(velocity) => velocity,
+        Intent::Force { force, .. } => force / body.physique.mass * seconds,
+    };
+    (body.momentum.velocity.abs() + drive.abs()).element_sum() * seconds
 }
 
 /// Tells the journal if the actor that it follows is paused.

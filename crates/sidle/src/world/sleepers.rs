@@ -3,7 +3,7 @@
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sidle_format::{TagSet, cell_of};
 use smallvec::SmallVec;
 
@@ -26,7 +26,8 @@ pub(crate) struct Sleepers {
     pub moved: Vec<Entity>,
     /// At least every tag that any of them has.
     pub tags: TagSet,
-    visited: FxHashSet<IVec2>,
+    /// For each bucket of bodies that someone reaches into, the corners of a box round all who do.
+    reached: FxHashMap<IVec2, (Vec2, Vec2)>,
 }
 
 fn corners(centre: Vec2, reach: f32) -> (IVec2, IVec2) {
@@ -101,27 +102,29 @@ impl Sleepers {
 
     /// Lists as [near](Self::near) the bodies within reach of some places.
     pub fn gather(&mut self, areas: impl Iterator<Item = (Vec2, f32)>) {
-        let Self { bodies, near, visited, .. } = self;
-        near.clear();
-        visited.clear();
-        let mut previous = None;
+        let Self { bodies, near, reached, .. } = self;
+        reached.clear();
         for (centre, reach) in areas {
+            let (least, most) = (centre - reach, centre + reach);
             let (first, last) = corners(centre, reach);
-            if previous.replace((first, last)) == Some((first, last)) {
-                continue;
-            }
             let mut visit = |bucket: IVec2| {
-                if let Some(parts) = bodies.get(&bucket).filter(|_| visited.insert(bucket)) {
-                    near.extend(parts);
-                }
+                let bounds = reached.entry(bucket).or_insert((least, most));
+                *bounds = (bounds.0.min(least), bounds.1.max(most));
             };
             // A body may be thrown across more buckets than there are.
             if (last - first + 1).as_i64vec2().element_product() > bodies.len() as i64 {
                 let is_inside = |bucket: &IVec2| bucket.clamp(first, last) == *bucket;
                 bodies.keys().copied().filter(is_inside).for_each(&mut visit);
             } else {
-                between((first, last)).for_each(&mut visit);
+                between((first, last)).filter(|it| bodies.contains_key(it)).for_each(&mut visit);
             }
+        }
+        near.clear();
+        for (bucket, &(least, most)) in reached.iter() {
+            let is_reached = |body: &&Collider| {
+                (body.at.max(least).min(most) - body.at).abs().max_element() <= body.radius
+            };
+            near.extend(bodies[bucket].iter().filter(is_reached));
         }
         near.sort_unstable_by_key(|body| body.entity);
         near.dedup_by_key(|body| body.entity);

@@ -85,6 +85,23 @@ fn a_paused_actor_still_blocks_and_is_touched_but_feels_nothing() {
 }
 
 #[test]
+fn a_body_that_is_shoved_stops_at_a_paused_one() {
+    for speed in [5, 60, 150] {
+        let mut sim = sim(&format!(
+            r#"(map: ["a.......b.c........."], legend: {{ 'a': (behaviour: "a"), 'b': (behaviour: "b"), 'c': (behaviour: "b") }},
+            behaviours: {{ "a": (body: Upright(mass: 50), move: Velocity(speed: {speed})), "b": (body: Upright) }})"#
+        ));
+        let sleeper = entity(&sim, "b#2");
+        sim.entity_mut(sleeper).insert(Paused);
+        for _ in 0..120 {
+            run(&mut sim, 1);
+            assert!(at(&sim, "b").x < 9.5, "{speed}: {}", at(&sim, "b"));
+        }
+        assert!(at(&sim, "b").x > 9.0, "{speed}: {}", at(&sim, "b"));
+    }
+}
+
+#[test]
 fn those_on_a_path_go_round_a_paused_actor() {
     for (body, go) in [("Cell", "Step"), ("Upright", "Velocity")] {
         let mut sim = sim(&format!(
