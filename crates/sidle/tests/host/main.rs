@@ -4,6 +4,8 @@ mod commands;
 mod custom;
 mod edited_saves;
 mod guests;
+#[cfg(feature = "reflect")]
+mod inspection;
 mod maps;
 mod messages;
 mod motors;

@@ -153,6 +153,25 @@ fn a_system_reads_actors_beside_its_own_queries() {
 }
 
 #[test]
+fn a_system_that_reads_actors_can_move_things_too() {
+    fn by_command(actors: Actors, hero: Single<Entity, With<Health>>, mut commands: Commands) {
+        commands.entity(*hero).insert(actors.named("food").unwrap().pose());
+    }
+    fn in_turn(mut both: ParamSet<(Actors, Query<&mut Pose, With<Health>>)>) {
+        let food = both.p0().named("food").unwrap().pose();
+        both.p1().iter_mut().for_each(|mut pose| *pose = food);
+    }
+    for system in [by_command.into_configs(), in_turn.into_configs()] {
+        let text = r#"(map: ["..o"], legend: { 'o': (behaviour: "food") })"#;
+        let mut game = Game::new(level_with(text, &[]));
+        let hero = game.world.spawn((Pose::at(0.0, 0.0), Health(1))).id();
+        game.schedule.add_systems(system.after(Phase::React));
+        game.run(1);
+        assert_eq!(game.world.get::<Pose>(hero).unwrap().at, game.at("food"));
+    }
+}
+
+#[test]
 fn reading_actors_changes_no_result() {
     let mut watched = sim(BUSY);
     let hashes = (0..60).map(|_| {
