@@ -10,6 +10,7 @@ use bevy_ecs::system::ScheduleSystem;
 // Other systems count a thread's time too coarsely for rounds this short.
 #[cfg(unix)]
 use cpu_time::ThreadTime as Clock;
+use sidle::tooling::SimTools;
 use sidle::{Outcome, Sim};
 
 /// Something to time, a tick at a time.
@@ -29,7 +30,7 @@ impl<F: FnMut()> Workload for F {
 
 impl Workload for Sim {
     fn tick(&mut self) {
-        let outcome = Sim::tick(self).expect("a benchmark stays within the limits");
+        let outcome = self.force_tick().expect("a benchmark stays within the limits");
         assert_eq!(outcome, Outcome::Running, "a finished run would tick for free");
     }
 }

@@ -271,6 +271,13 @@ fn expectations_that_would_check_nothing() {
 }
 
 #[test]
+fn a_param_that_another_behaviour_shares_is_not_to_be_declared_afresh() {
+    let text = r#"(map: ["ab"], legend: { 'a': (behaviour: "a"), 'b': (behaviour: "b") }, behaviours: {
+        "a": (shared: { "gold": 20 }), "b": (rules: [(when: Is("¦gold > 9"), do: [Win])]) })"#;
+    refuses(&[("l.ron", text)], &["unknown param `gold`", r#"add `shared: { "gold": 20 }`"#]);
+}
+
+#[test]
 fn a_users_text_cannot_drive_the_terminal() {
     let text = "(map: [\".\"], actors: [(behaviour: \"\u{1b}[2J\u{9b}\", at: (0, 0))])";
     let errors =

@@ -42,7 +42,7 @@ pub use design::{Review, cancellable, distinct, review_behaviours, review_level,
 pub use explain::{Event, Explainer, Fate, RuleLine, RuleVerdict};
 pub use files::{Output, OutputKind, way_to, write_new_file};
 pub use find::{Wanted, find_files, stray_goldens};
-pub use fuzz::{FuzzReport, FuzzSettings, Violation, fuzz};
+pub use fuzz::{FuzzReport, FuzzSettings, Violation, cause_of_loss, fuzz};
 pub use game::{Game, Pace};
 pub use golden::{Difference, Golden};
 pub use junit::{Case, Problem, junit};

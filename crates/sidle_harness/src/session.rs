@@ -4,6 +4,7 @@
 //! is now. Only [`Session::reload`] breaks that.
 
 use sidle::format::Replay;
+use sidle::tooling::SimTools;
 use sidle::{Diagnostics, Input, Level, Outcome, Sim};
 
 /// A [`Sim`] with the inputs that it has had, and those still to come.
@@ -76,7 +77,7 @@ impl Session {
                 self.arrived += 1;
             }
         }
-        self.sim.tick()
+        self.sim.force_tick()
     }
 
     /// Runs until this tick, or until the run is over.

@@ -350,6 +350,22 @@ fn an_actor_that_turns_on_the_spot_is_not_stuck() {
 }
 
 #[test]
+fn names_under_custom_are_the_games_to_use() {
+    let orc = r#"params: { "loot": 3 }, shared: { "gold": 0 }, states: {
+        "idle": (rules: [(when: Any([Signal("taunted"), Touches("spell"), Within(range: 1, of: Named("pet"))]), do: [Despawn])]),
+        "stunned": (rules: [(when: After(1), goto: "dizzy")]),
+        "dizzy": (),
+    }"#;
+    let all = ["`stunned`", "`dizzy`", "`loot`", "`gold`", "`taunted`", "`spell`", "`pet`"];
+    level("a", [orc, ""], "", &all);
+    let listing = |names: &str| format!("custom: [{names}], {orc}");
+    level("a", [&listing(r#""stunned""#), ""], "", &all[2..]);
+    let whole = listing(r#""loot", "gold", "taunted", "spell", "pet", "stunned""#);
+    level("a", [&whole, ""], "", &[]);
+    level("a", [r#"extends: "b""#, &whole], "", &[]);
+}
+
+#[test]
 fn previous_needs_a_state_to_go_back_to() {
     let back = "(rules: [(when: After(1), goto: Previous)])";
     let hurt =

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use sidle::Input::{East, South, Wait, West};
 use sidle::format::{MemoryFiles, Replay, Stream};
+use sidle::tooling::SimTools;
 use sidle::{Compass, Input, Level, Loader, Outcome, Sim};
 use sidle_harness::{
     Answer, Budget, Explainer, FuzzSettings, Game, Recording, Session, Timeline, fuzz, solve,
@@ -171,7 +172,7 @@ fn an_explanation_names_the_turn_and_tells_of_a_refusal() {
     let mut explainer = Explainer::new(&sim, "a#2").unwrap();
     explainer.observe(&mut sim);
     for _ in 0..20 {
-        sim.tick().unwrap();
+        sim.force_tick().unwrap();
         explainer.observe(&mut sim);
     }
     let events = explainer.finish(&sim).unwrap();
@@ -244,7 +245,7 @@ fn wherever_random_play_has_got_to_is_never_called_impossible() {
         let planted = arena(seed, &goal);
         // Rules read the state that the tick before left, so the win may come a tick later.
         let mut proof = play(planted.clone());
-        if proof.tick().unwrap() == Outcome::Won {
+        if proof.force_tick().unwrap() == Outcome::Won {
             refused += marks.truncated();
             let answer = answer(&planted);
             assert!(matches!(answer, Answer::Won(_)), "seed {seed}: {answer}, for {goal}");

@@ -6,6 +6,7 @@
 use std::process::ExitCode;
 
 use sidle::format::{FileKind, MemoryFiles};
+use sidle::tooling::SimTools;
 use sidle::{Compass, Diagnostics, Loader, Sim};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
@@ -19,7 +20,7 @@ fn play(loader: &Loader, path: &str) -> Result<u64, Diagnostics> {
         if tick % 23 == 22 {
             sim.send(Compass::North.turned((tick % 8) as u8));
         }
-        let outcome = sim.tick()?;
+        let outcome = sim.force_tick()?;
         all = all.rotate_left(1) ^ sim.hash().0;
         if outcome != sidle::Outcome::Running {
             sim.restore(&start).expect("it is this level's own");

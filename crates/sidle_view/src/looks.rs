@@ -62,7 +62,7 @@ impl Appearance {
         } else if state.tags.meets(TagSet::ENEMY) {
             (initial.to_ascii_uppercase(), ENEMIES[index % ENEMIES.len()])
         } else {
-            (if behaviour.can_move() { initial } else { '*' }, OTHERS[index % OTHERS.len()])
+            (if behaviour.has_a_front() { initial } else { '*' }, OTHERS[index % OTHERS.len()])
         };
         Self { glyph: state.look.glyph.unwrap_or(glyph), color: state.look.color.unwrap_or(color) }
     }

@@ -54,7 +54,7 @@ pub struct Figure {
     pub appearance: Appearance,
     /// How many cells a [`Shape::Square`] has along each side. Its `pose` is in the top left one.
     pub size: u8,
-    /// Whether it goes anywhere, so that its facing is worth showing.
+    /// Whether it goes anywhere or turns, so that its facing is worth showing.
     pub mobile: bool,
     /// How far it is off the ground.
     pub aloft: f32,
@@ -191,7 +191,7 @@ impl Figure {
             shape: shape(actor),
             size: actor.behaviour().body.size(),
             appearance: Appearance::of(actor, library.catalog()),
-            mobile: actor.behaviour().can_move(),
+            mobile: actor.behaviour().has_a_front(),
             aloft: actor.body().map_or(0.0, |body| {
                 let under = cells_under(pose.at, body.physique.radius);
                 let ground = under.map(|cell| library.map().height(cell));

@@ -39,7 +39,8 @@ impl Rollback for Sim {
     }
 
     fn advance(&mut self) {
-        self.tick().ok();
+        // A turn-based level that waited would pass with nothing checked.
+        self.tick_unless(false, |_| {}).ok();
     }
 
     fn save_own(&mut self) {}

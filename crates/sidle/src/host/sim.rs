@@ -72,7 +72,7 @@ impl Sim {
         sim.standing().map(|_| sim)
     }
 
-    /// Runs one tick, unless the run is over, and says how it stands.
+    /// Runs one tick, unless the run is over or [waits](Run::is_waiting) for an input, and says how it stands.
     ///
     /// # Errors
     /// When the run has a [fault](Run::fault), as when `Spawn` has gone over the limit on actors or a
@@ -86,8 +86,16 @@ impl Sim {
     /// and a [`Pose`] that you write is a move, not a teleport. Your own entities, and bodies with a
     /// [`HostMotor`](crate::HostMotor), touch all that is on their way; a Cell actor, what is where it arrives.
     pub fn tick_with(&mut self, motor: impl FnOnce(&mut World)) -> Result<Outcome, Diagnostics> {
+        self.tick_unless(self.run().is_waiting(), motor)
+    }
+
+    pub(crate) fn tick_unless(
+        &mut self,
+        waits: bool,
+        motor: impl FnOnce(&mut World),
+    ) -> Result<Outcome, Diagnostics> {
         let outcome = self.standing()?;
-        if outcome != Outcome::Running {
+        if waits || outcome != Outcome::Running {
             // Or the last tick's messages would seem to come again.
             messages::sweep(&mut self.world);
             return Ok(outcome);
@@ -103,9 +111,7 @@ impl Sim {
         motor(world);
         phases.motors.run(world);
         phases.observe.run(world);
-
         phases.react.run(world);
-
         self.standing()
     }
 

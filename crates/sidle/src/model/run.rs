@@ -53,8 +53,8 @@ impl Run {
         self.controls.turns.map(|turns| turns.begun)
     }
 
-    /// Whether a turn-based level is between turns, with no input to begin the next. Run no tick
-    /// while it is: one that you do run begins a turn in which the player does nothing.
+    /// Whether a turn-based level is between turns, with no input to begin the next.
+    /// No tick runs while it is.
     pub fn is_waiting(&self) -> bool {
         self.controls.is_between_turns() && self.controls.waiting.is_empty()
     }

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
-use sidle_format::Probe;
+use sidle_format::{Diagnostics, Outcome, Probe};
 
 use super::{Miss, Outlook, QuestionId};
 use crate::compile::Library;
@@ -19,6 +19,10 @@ use crate::world::profiles;
 
 /// What a solver, a test runner or a viewer asks of a [`Sim`].
 pub trait SimTools {
+    /// [`Sim::tick`] for a tool that counts ticks. Where a turn-based level would wait, this begins
+    /// a turn in which the player does nothing.
+    fn force_tick(&mut self) -> Result<Outcome, Diagnostics>;
+
     /// Whether an actor of this name is in the level or ever was.
     fn has_had(&self, name: &str) -> bool;
 
@@ -63,6 +67,10 @@ pub trait SimTools {
 }
 
 impl SimTools for Sim {
+    fn force_tick(&mut self) -> Result<Outcome, Diagnostics> {
+        self.tick_unless(false, |_| {})
+    }
+
     fn has_had(&self, name: &str) -> bool {
         let (library, ordinals) = (self.world().resource::<Library>(), &self.run().ordinals);
         library.catalog().actor_named(name).is_some_and(|name| {

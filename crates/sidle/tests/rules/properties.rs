@@ -39,7 +39,7 @@ fn for_each_level(variety: Variety, meddle: impl Fn(&mut Sim), check: impl Fn(&S
             let input = maker.input();
             for sim in &mut sims {
                 input.iter().for_each(|input| sim.send(input.clone()));
-                sim.tick().unwrap();
+                sim.force_tick().unwrap();
             }
             let same = demand(sims[0].hash() == sims[1].hash(), || "the two runs differ".into());
             if let Err(trouble) = same.and_then(|()| check(&sims[0])) {
@@ -171,7 +171,7 @@ fn going_on_and_restoring_changes_nothing() {
     changes_nothing(|sim| {
         let saved = sim.save();
         sim.send(sidle::Input::SouthWest);
-        (0..3).for_each(|_| drop(sim.tick()));
+        (0..3).for_each(|_| drop(sim.force_tick()));
         sim.restore(&saved).unwrap();
     });
 }
@@ -229,7 +229,7 @@ fn fast_paths_give_the_same_bits_as_general_ones() {
                 if let Some(input) = &input {
                     sim.send(input.clone());
                 }
-                sim.tick().unwrap();
+                sim.force_tick().unwrap();
             }
             let [fast, general] = sims.each_ref().map(visible_state);
             for (fast, general) in fast.iter().zip(&general) {
@@ -282,7 +282,7 @@ fn storing_and_restoring_changes_nothing() {
     changes_nothing(|sim| {
         if sim.run().tick() % 3 == 0 {
             let text = serde_json::to_string(&sim.save()).unwrap();
-            (0..2).for_each(|_| drop(sim.tick()));
+            (0..2).for_each(|_| drop(sim.force_tick()));
             sim.restore(&serde_json::from_str(&text).unwrap()).unwrap();
         }
     });
@@ -326,7 +326,7 @@ fn whenever_a_rule_fires_its_condition_is_seen_to_hold() {
             let input = maker.input();
             for sim in [&mut plain, &mut asked] {
                 input.iter().for_each(|input| sim.send(input.clone()));
-                sim.tick().unwrap();
+                sim.force_tick().unwrap();
             }
             assert_eq!(plain.hash(), asked.hash(), "seed {seed}, tick {tick}");
             for note in plain.journal().notes().iter().filter(|_| plain.run().tick() == tick) {

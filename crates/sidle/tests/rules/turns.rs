@@ -1,6 +1,7 @@
 //! Turn-based levels.
 
 use sidle::Input::{self, East, South, SouthEast, Wait};
+use sidle::tooling::SimTools;
 use sidle::{Sim, Snapshot};
 
 use crate::scene::{Scene, assert_near, drawn, level};
@@ -53,6 +54,16 @@ fn the_player_moves_on_a_turns_first_tick_and_others_on_its_last() {
 }
 
 #[test]
+fn a_game_that_ticks_on_every_frame_waits_for_an_input() {
+    let mut scene = hall();
+    assert_eq!(scene.run(30).columns(), [0, 0, 0, 0]);
+    assert_eq!(scene.send(&[East]).run(30).columns(), [1, 0, 1, 2]);
+    assert_eq!(scene.sim.run().tick(), 10);
+    scene.sim.force_tick().unwrap();
+    assert_eq!(scene.run(30).columns(), [1, 1, 2, 4]);
+}
+
+#[test]
 fn inputs_that_come_quickly_each_get_a_turn() {
     let mut scene = hall();
     scene.send(&[East, Input::Press("action".into())]).run(3).send(&[East]);
@@ -90,13 +101,13 @@ fn a_game_saved_in_mid_turn_goes_on_with_its_stick_and_its_queue() {
 fn a_reload_in_mid_turn_leaves_the_same_share_of_it() {
     let edited = |fields| {
         let mut scene = hall();
-        scene.send(&[East]).run(4).sim.reload(level(&drawn(HALL, &CAST, fields))).unwrap();
+        scene.send(&[East, Wait]).run(4).sim.reload(level(&drawn(HALL, &CAST, fields))).unwrap();
         scene
     };
     let waits = |scene: &Scene| scene.sim.run().is_waiting();
-    assert_eq!(edited("turn: 0.2").ticks_when(16, waits), [10, 20]);
-    assert_eq!(edited("turn: 0.4").ticks_when(32, waits), [16, 36]);
-    assert_eq!(edited("turn: 0.2, tick_rate: 100").ticks_when(12, waits), [16]);
+    assert_eq!(edited("turn: 0.2").ticks_when(16, waits), [20]);
+    assert_eq!(edited("turn: 0.4").ticks_when(32, waits), [36]);
+    assert_eq!(edited("turn: 0.2, tick_rate: 100").ticks_when(32, waits), [36]);
     let mut real_time = edited("");
     assert_eq!((real_time.ticks_when(30, waits), real_time.cell("h")), (vec![], (1, 0)));
 }

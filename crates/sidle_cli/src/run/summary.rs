@@ -41,7 +41,7 @@ pub fn last_line(sim: &Sim) -> String {
     format!("{turn}tick {tick}, {}, hash {}", styled(style, words::outcome(outcome)), sim.hash())
 }
 
-/// A row for each actor, which is also the key to the picture, then the shared params.
+/// A row for each actor, which is also the key to the picture, then the shared params and what lost the run.
 pub fn actors(sim: &Sim) -> String {
     let catalog = sim.level().catalog();
     let mut rows: Vec<_> =
@@ -65,6 +65,9 @@ pub fn actors(sim: &Sim) -> String {
     let shared: Vec<_> = sim.shared().map(|(name, value)| format!("{name} {value}")).collect();
     if !shared.is_empty() {
         writeln!(table, "   shared: {}", printable(&shared.join(", "))).ok();
+    }
+    if let Some(cause) = sidle_harness::cause_of_loss(sim) {
+        writeln!(table, "   lost: {}", printable(&cause)).ok();
     }
     table
 }
@@ -120,7 +123,7 @@ fn row(actor: ActorView, catalog: &Catalog) -> Row {
     let notes = [
         (catalog.stem(actor.key().stem) != &*behaviour.name).then(|| behaviour.name.to_string()),
         (behaviour.states.len() > 1).then(|| format!("in \"{}\"", actor.state().name)),
-        behaviour.can_move().then(|| format!("facing {}", words::facing(pose.facing))),
+        behaviour.has_a_front().then(|| format!("facing {}", words::facing(pose.facing))),
         (speed != "0").then(|| format!("speed {speed}")),
         (pose.height != 0.0).then(|| format!("height {}", words::rounded(pose.height, 2))),
         (tail > 0).then(|| format!("tail {tail}")),

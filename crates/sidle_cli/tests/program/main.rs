@@ -105,6 +105,17 @@ fn every_form_of_run_ends_on_the_same_state() {
 }
 
 #[test]
+fn the_summary_shows_where_a_tower_aims_and_what_lost_the_run() {
+    let project = Project::new();
+    let level = r##"(map: ["S..#", "t..."], legend: { 'S': (behaviour: "snake"), 't': (behaviour: "tower") },
+        behaviours: { "tower": (tags: ["tower"], move: Stand(face: North)) })"##;
+    project.write("levels/wall.ron", level);
+    let out = project.run("run levels/wall.ron", 0).out;
+    assert!(out.contains("t  tower  at (0, 1)  facing North"), "{out}");
+    assert!(out.contains("lost: `snake` was blocked (<built-in>/snake.ron:"), "{out}");
+}
+
+#[test]
 fn why_not_tells_of_one_rule_over_a_range_of_ticks() {
     let ran = Project::new()
         .run("run levels/hall.ron --explain watchman --why-not 5 --from 21 --to 35", 0);

@@ -112,6 +112,11 @@ impl Behaviour {
         !self.body.is_cell() || self.has_a_move() || self.uses.effects.writes(Access::KNOCK)
     }
 
+    /// Whether it can move or turn, so that its facing is worth showing.
+    pub fn has_a_front(&self) -> bool {
+        self.can_move() || self.uses.effects.writes(Access::FACING)
+    }
+
     /// Whether it has a move other than `Stand`.
     pub fn has_a_move(&self) -> bool {
         self.moves().any(|movement| !matches!(movement, Move::Stand { .. }))

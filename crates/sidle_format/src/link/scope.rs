@@ -12,8 +12,6 @@ pub(crate) struct Scope<'a> {
     pub catalog: &'a mut Catalog,
     pub faults: &'a mut Faults,
     pub uses: Uses,
-    /// The names that the behaviour lists under `custom`.
-    pub custom: Vec<String>,
     /// The motor of the actors that will read what is being linked; `None` if any will do.
     pub(super) motor: Option<Motor>,
     behaviour: BehaviourId,
@@ -28,7 +26,6 @@ impl<'a> Scope<'a> {
             catalog,
             faults,
             uses: Uses::default(),
-            custom: Vec::new(),
             motor,
             behaviour,
             depth: 0,
@@ -73,7 +70,16 @@ impl<'a> Scope<'a> {
                 let known =
                     behaviour.params.iter().chain(visible.map(|index| &catalog.shared[index]));
                 let error = place.error(format!("unknown param `{param}`"));
-                let error = error.hint(format!("declare it: `params: {{ \"{param}\": 1 }}`"));
+                // Under `params` it would load, and be another number of the same name.
+                if let Some(index) = catalog.shared_names.get_index_of(&*param.text) {
+                    let value = catalog.shared[index].value;
+                    return error.hint(format!(
+                        "another behaviour shares it: add `shared: {{ \"{param}\": {value} }}` here too"
+                    ));
+                }
+                let error = error.hint(format!(
+                    "declare it: `params: {{ \"{param}\": 1 }}`, or under `shared` if the whole level has one"
+                ));
                 if let Some(function) = Formula::functions().find(|it| *it.name == *param.text)
                     && place.is_embedded()
                 {
@@ -119,11 +125,11 @@ impl<'a> Scope<'a> {
                 error.hint("`Set` a param to it, and pass that; or let the game look it up")
             });
         }
-        if !self.custom.iter().any(|listed| **listed == *name.text) {
+        if !self.uses.is_custom(&name.text) {
             self.faults.add(|| {
                 let error = place.error(format!("`{name}` is not listed under `custom`"));
                 let error = error.hint(format!("add `custom: [\"{name}\"]` to the behaviour"));
-                error.suggest(&name.text, self.custom.iter().map(String::as_str))
+                error.suggest(&name.text, self.uses.custom.iter().map(String::as_str))
             });
         }
         name.id = CallId::new(self.uses.calls.len());

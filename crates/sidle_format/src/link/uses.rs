@@ -9,6 +9,8 @@ use crate::{
 pub struct Uses {
     /// All that its words read and write.
     pub effects: Effects,
+    /// The names that it lists under `custom`: a host's words, and what else only a host provides or uses.
+    pub custom: Vec<String>,
     /// It keeps something from tick to tick: a clock, a draw, a place, a press.
     pub memory: bool,
     /// It counts the time or the steps that it spends in a state.
@@ -56,6 +58,11 @@ pub struct Uses {
 }
 
 impl Uses {
+    /// Whether it lists this name under `custom`.
+    pub fn is_custom(&self, name: &str) -> bool {
+        self.custom.iter().any(|listed| listed == name)
+    }
+
     /// Adds one linked node, without its children.
     pub(super) fn add(&mut self, node: Node) {
         let own = node.own_effects();

@@ -1,6 +1,7 @@
 //! A game that is lost before the player's first step, whatever the player does.
 
 use sidle::format::{Access, ActorName, Condition, Heading, Node, Start};
+use sidle::tooling::SimTools;
 use sidle::{ActorView, Compass, Entity, Input, Outcome, Sim};
 
 use super::budget::WorkBudget;
@@ -84,7 +85,7 @@ fn lose(
         (sim.run().tick() < TIMEOUT * inventory.level.tick_rate() && budget.tick(crowd))
             .then_some(())?;
         inputs.iter().for_each(|input| sim.send(input.clone()));
-        sim.tick().ok()?;
+        sim.force_tick().ok()?;
         let has_stepped = |&(entity, from)| {
             sim.view(entity).is_some_and(|it| {
                 it.pose().at.distance(from) >= STEP || (it.body().is_none() && it.facts().blocked())

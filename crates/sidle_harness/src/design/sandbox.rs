@@ -6,6 +6,7 @@ use sidle::format::{
     Access, Behaviour, Condition, Effects, Move, Node, Param, Target, Template, Value, Variable,
     cell_of,
 };
+use sidle::tooling::SimTools;
 use sidle::{IVec2, Level, Map, NewActor, Outcome, Sim, Snapshot, TagSet, Vec2};
 
 use super::budget::WorkBudget;
@@ -144,7 +145,7 @@ impl Sandbox {
                     TrajectoryShape::Still
                 });
             }
-            (self.sim.tick().ok()? == Outcome::Running).then_some(())?;
+            (self.sim.force_tick().ok()? == Outcome::Running).then_some(())?;
         }
         None
     }

@@ -51,7 +51,8 @@ impl ProviderCheck<'_> {
     fn tag(&mut self, tag: &str, owner: &Behaviour, place: &Place) {
         let mention = Mention { kind: WarningKind::Tag, word: tag, owner };
         let catalog = self.inventory.level.catalog();
-        if catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags)) {
+        let is_there = catalog.tag_named(tag).is_some_and(|tag| tag.meets(self.tags));
+        if is_there || owner.uses.is_custom(tag) {
             self.review.mark_used(mention);
         } else if !usual::is_tag(tag, owner) {
             let known = self.tags | TagSet::WALL | TagSet::PLAYER | TagSet::ENEMY | TagSet::TAIL;
@@ -66,7 +67,7 @@ impl ProviderCheck<'_> {
 
     fn signal(&mut self, signal: &str, owner: &Behaviour, place: &Place) {
         let mention = Mention { kind: WarningKind::Signal, word: signal, owner };
-        if self.inventory.signals.contains(signal) {
+        if self.inventory.signals.contains(signal) || owner.uses.is_custom(signal) {
             return self.review.mark_used(mention);
         }
         let guess = suggestion(signal, self.inventory.signals.iter().copied());
@@ -95,7 +96,7 @@ impl ProviderCheck<'_> {
     fn name(&mut self, name: ActorName, text: &str, owner: &Behaviour, place: &Place) {
         let mention = Mention { kind: WarningKind::Name, word: text, owner };
         let level = self.inventory.level;
-        if self.inventory.has_actor(name) {
+        if self.inventory.has_actor(name) || owner.uses.is_custom(text) {
             // A level's own `player:` says nothing about the behaviour.
             if !place.is_inside(level.place()) || place.is_inside(&owner.place) {
                 self.review.mark_used(mention);
@@ -122,6 +123,6 @@ impl ProviderCheck<'_> {
 fn remedy(guess: Option<String>, provide: String) -> String {
     match guess.filter(|guess| guess.ends_with('?')) {
         Some(guess) => format!("{guess} If not, {provide}"),
-        None => format!("{provide}, or remove what asks about it"),
+        None => format!("{provide}; if the game provides it, list it under `custom`"),
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Revie
     for param in catalog.shared().iter().filter(|_| level.is_some() && !hosted) {
         for (_, owner) in catalog.behaviours() {
             let mention = Mention { kind: WarningKind::Param, word: &param.name, owner };
-            if !param.ranges.is_empty() {
+            if !param.ranges.is_empty() || owner.uses.is_custom(&param.name) {
                 review.mark_used(mention);
             } else if param.place.is_inside(&owner.place) {
                 let reason = format!("nothing uses the shared param `{}`", param.name);
@@ -38,7 +38,8 @@ pub(super) fn check(catalog: &Catalog, level: Option<&Level>, review: &mut Revie
     }
 }
 
-fn states(behaviour: &Behaviour, starts: Vec<StateId>, review: &mut Review) {
+fn states(behaviour: &Behaviour, mut starts: Vec<StateId>, review: &mut Review) {
+    starts.extend(behaviour.uses.custom.iter().filter_map(|name| behaviour.state_named(name)));
     let reached = reachable_states(behaviour, starts, |_| true);
     for (state, reached) in behaviour.states.iter().zip(reached) {
         let name = &state.name;
@@ -49,7 +50,7 @@ fn states(behaviour: &Behaviour, starts: Vec<StateId>, review: &mut Review) {
         } else if state.place.is_inside(&behaviour.place) {
             let reason = format!("nothing leads to the state `{name}` of `{}`", behaviour.name);
             let remedy = format!(
-                "add `goto: {name:?}` to a rule that can fire, start an actor with `state: {name:?}`, or remove it"
+                "add `goto: {name:?}` to a rule that can fire, or start an actor with `state: {name:?}`; if the game sends it there, list it under `custom`"
             );
             review.warn_unless_used(mention, &state.place, reason, remedy);
         }
@@ -60,7 +61,8 @@ fn params(behaviour: &Behaviour, review: &mut Review) {
     for param in &behaviour.params {
         let mention = Mention { kind: WarningKind::Param, word: &param.name, owner: behaviour };
         // A host's own words may read any of them.
-        if !param.ranges.is_empty() || !behaviour.uses.calls.is_empty() {
+        let is_hosts = !behaviour.uses.calls.is_empty() || behaviour.uses.is_custom(&param.name);
+        if !param.ranges.is_empty() || is_hosts {
             review.mark_used(mention);
         } else if param.place.is_inside(&behaviour.place)
             && !usual::is_param(&param.name, behaviour)
@@ -72,5 +74,7 @@ fn params(behaviour: &Behaviour, review: &mut Review) {
 }
 
 fn use_it(name: &str) -> String {
-    format!("write {name:?} in place of the number that it stands for, or remove it")
+    format!(
+        "write {name:?} in place of the number that it stands for; if the game reads it, list it under `custom`"
+    )
 }

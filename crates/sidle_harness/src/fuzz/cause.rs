@@ -1,9 +1,15 @@
 //! What lost a run, in words.
 
 use sidle::format::{Condition, Place};
-use sidle::{ActorView, Sim, TagSet};
+use sidle::{ActorView, Outcome, Sim, TagSet};
 
 use crate::quotes::Quotes;
+
+/// What lost the run on its latest tick, if it is lost, with the file and line of the `Lose`.
+pub fn cause_of_loss(sim: &Sim) -> Option<String> {
+    let is_lost = sim.run().outcome() == Outcome::Lost && sim.run().ended_by().is_some();
+    is_lost.then(|| of_loss(sim, &mut Quotes::default()))
+}
 
 pub(super) fn of_loss(sim: &Sim, quotes: &mut Quotes) -> String {
     let Some((entity, place)) = sim.run().ended_by() else { return String::new() };

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use sidle::format::{Expectation, Replay, When};
 use sidle::{Diagnostics, Input, Outcome};
 
+pub use self::cause::cause_of_loss;
 use self::generator::InputGenerator;
 use self::runner::{FuzzRunner, RunResult};
 use crate::pool::Pool;

@@ -54,7 +54,7 @@ impl<'a> FuzzRunner<'a> {
             while let Some((_, input)) = inputs.next_if(|(at, _)| *at <= tick + 1) {
                 sim.send(input);
             }
-            sim.tick()?;
+            sim.force_tick()?;
         }
     }
 }

@@ -116,6 +116,7 @@ pub(super) fn remove(sim: &mut Sim) -> bool {
 #[cfg(test)]
 mod tests {
     use sidle::format::{Loader, MemoryFiles, Stream};
+    use sidle::tooling::SimTools;
     use sidle::{Compass, Outcome};
 
     use super::*;
@@ -183,7 +184,7 @@ mod tests {
                     let input = (stream.below(16) == 0).then(|| Compass::ALL[stream.below(8)]);
                     let [outcome, without] = [&mut whole, &mut part].map(|sim| {
                         input.into_iter().for_each(|input| sim.send(input));
-                        sim.tick().unwrap()
+                        sim.force_tick().unwrap()
                     });
                     if outcome == Outcome::Lost {
                         break;

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sidle::tooling::SimTools;
 use sidle::{Input, Outcome, Sim, Snapshot};
 
 /// Nodes are numbered in the order that they were met.
@@ -41,7 +42,7 @@ impl SearchEdge {
 pub(super) fn run_to(sim: &mut Sim, tick: u32) -> Outcome {
     let mut outcome = sim.run().outcome();
     while outcome == Outcome::Running && sim.run().tick() < tick {
-        outcome = sim.tick().unwrap_or(Outcome::Lost);
+        outcome = sim.force_tick().unwrap_or(Outcome::Lost);
     }
     outcome
 }

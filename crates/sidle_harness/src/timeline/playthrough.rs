@@ -4,6 +4,7 @@
 
 use std::time::Instant;
 
+use sidle::tooling::SimTools;
 use sidle::{Diagnostics, Input, Level, Outcome, SidleWorld, Sim, StateChanged};
 
 use super::checkpoints::Checkpoints;
@@ -104,7 +105,7 @@ impl Playthrough {
             sim.send(input.clone());
         }
         // The run keeps its own error.
-        sim.tick().ok();
+        sim.force_tick().ok();
         if next > self.explored {
             self.explored = next;
             self.marks.note(sim);

@@ -77,7 +77,7 @@ impl Catalog {
         while let Some((id, inheritance)) = self.unlinked.pop() {
             let outline = self[id].clone();
             let mut scope = Scope::new(self, id, faults);
-            scope.custom = inheritance.custom();
+            scope.uses.custom = inheritance.custom();
             let linked = inheritance.link(outline, &mut scope);
             let uses = scope.uses;
             let behaviour = &mut self.behaviours[id.index()];
