@@ -140,5 +140,19 @@ studio() (
     convert studio.png +dither -colors 256 -strip "PNG8:$pictures/studio.png"
 )
 
+# The hero has run East, and so woken the sentries.
+window() (
+    cd window
+    [[ -v WINDOW ]] || cargo build --ignore-rust-version
+    # shellcheck disable=SC2016
+    CARGO_MANIFEST_DIR=$PWD xvfb-run --auto-servernum --server-args "-screen 0 952x408x24" bash -ec '
+        "$0" &
+        trap "kill $!" EXIT
+        xdotool search --sync --name Wave windowfocus
+        xdotool keydown Down keydown Right sleep 1.6 keyup Down keydown Up sleep 1.3 keyup Up keyup Right
+        import -window root "$1"' "${WINDOW:-target/debug/sidle_window}" "$scratch/window.png"
+    convert "$scratch/window.png" +dither -colors 64 -strip "PNG8:$pictures/window.png"
+)
+
 [ $# -gt 0 ] || set -- tour games gallery studio window
 for picture; do "$picture"; done

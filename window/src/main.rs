@@ -8,7 +8,7 @@ use bevy::color::palettes::tailwind::*;
 use bevy::prelude::*;
 use sidle_bevy::prelude::*;
 
-use self::game::{Health, Hero, Wave};
+use self::game::{Health, Hero, Quicksave, Wave};
 
 const ASSETS: &str = "../crates/sidle_examples/examples/combat/assets";
 const KEYS: &str = "arrows, Space strikes, S stuns, F slows, T taunts, D door, F5 saves, F9 loads";
@@ -18,18 +18,22 @@ fn main() -> AppExit {
     let window = Window { resolution: (952, 408).into(), ..default() };
     let windows = WindowPlugin { primary_window: Some(window), ..default() };
     let mut app = App::new();
-    app.add_plugins(DefaultPlugins.set(windows).set(AssetPlugin { file_path: ASSETS.into(), ..default() }))
-        .add_plugins(SidlePlugin::new(Frame::xy(CELL)))
-        .insert_resource(ClearColor(SLATE_900.into()))
-        .add_systems(Startup, |mut commands: Commands, assets: Res<AssetServer>| {
-            commands.spawn(Camera2d);
-            commands.insert_resource(ActiveLevel::new(assets.load("levels/keep.ron")));
-        })
-        .add_systems(FixedUpdate, game::systems())
-        .add_systems(
-            Update,
-            (steer, cast, build_walls, draw_senses, draw_fighters, entitle).run_if(resource_exists::<Run>),
-        );
+    app.add_plugins(
+        DefaultPlugins.set(windows).set(AssetPlugin { file_path: ASSETS.into(), ..default() }),
+    )
+    .add_plugins(SidlePlugin::new(Frame::xy(CELL)))
+    .insert_resource(ClearColor(SLATE_900.into()))
+    .add_systems(Startup, |mut commands: Commands, assets: Res<AssetServer>| {
+        commands.spawn(Camera2d);
+        commands.insert_resource(ActiveLevel::new(assets.load("levels/keep.ron")));
+    })
+    .add_systems(FixedUpdate, game::systems())
+    .add_systems(Update, entitle)
+    .add_systems(
+        Update,
+        (steer, cast, save_at_first, build_walls, draw_senses, draw_fighters)
+            .run_if(resource_exists::<Run>),
+    );
     game::prepare(app.world_mut());
     app.run()
 }
@@ -40,18 +44,30 @@ fn steer(keys: Res<ButtonInput<KeyCode>>, mut hero: Single<&mut Hero>) {
     hero.0 = Vec2::new(axis(ArrowLeft, ArrowRight), axis(ArrowUp, ArrowDown)).normalize_or_zero();
 }
 
-fn cast(keys: Res<ButtonInput<KeyCode>>, mut commands: Commands) {
+fn cast(
+    keys: Res<ButtonInput<KeyCode>>,
+    hero: Single<&Health, With<Hero>>,
+    mut commands: Commands,
+) {
     for key in keys.get_just_pressed() {
         match key {
+            KeyCode::F9 => commands.queue(game::load),
+            _ if hero.0 <= 0 => {}
             KeyCode::Space => commands.run_system_cached(game::strike),
             KeyCode::KeyS => commands.run_system_cached(game::stun),
             KeyCode::KeyF => commands.run_system_cached(game::slow),
             KeyCode::KeyT => commands.run_system_cached(game::taunt),
             KeyCode::KeyD => commands.run_system_cached(game::toggle_door),
             KeyCode::F5 => commands.queue(game::save),
-            KeyCode::F9 => commands.queue(game::load),
             _ => {}
         }
+    }
+}
+
+/// So that a beaten hero always has something to load.
+fn save_at_first(saved: Option<Res<Quicksave>>, mut commands: Commands) {
+    if saved.is_none() {
+        commands.queue(game::save);
     }
 }
 
@@ -92,7 +108,9 @@ fn color_of(actor: ActorView) -> Srgba {
 fn draw_senses(actors: Actors, frame: Res<Frame>, mut gizmos: Gizmos) {
     let point = |at: &Vec2| frame.point(*at, 0.0).truncate();
     for actor in actors.iter().filter(|actor| !actor.is_paused()) {
-        gizmos.linestrip_2d(actor.path().iter().map(point), color_of(actor).with_alpha(0.5));
+        // The path starts at the centre of the actor's own cell, which may be behind it.
+        let path = [actor.pose().at].into_iter().chain(actor.path().into_iter().skip(1));
+        gizmos.linestrip_2d(path.map(|at| point(&at)), color_of(actor).with_alpha(0.5));
         for outline in actor.view() {
             gizmos.linestrip_2d(outline.iter().chain(outline.first()).map(point), AMBER_300);
         }
@@ -120,16 +138,17 @@ fn draw_fighters(
 }
 
 fn entitle(
-    (hero, wave): (Single<&Health, With<Hero>>, Res<Wave>),
+    (hero, wave, fault): (Single<&Health, With<Hero>>, Res<Wave>, Option<Res<LevelFault>>),
     mut window: Single<&mut Window>,
     mut time: ResMut<Time<Virtual>>,
 ) {
     let title = match hero.0 {
+        _ if fault.is_some() => "A file is broken: the terminal says where".into(),
         1.. => format!("Wave {}: {KEYS}", wave.0),
         _ => "Beaten! F9 loads".into(),
     };
     if window.title != title {
         window.title = title;
-        if hero.0 > 0 { time.unpause() } else { time.pause() }
     }
+    if hero.0 > 0 { time.unpause() } else { time.pause() }
 }

@@ -100,14 +100,9 @@ impl Field<'_, '_> {
 }
 
 fn sleep(field: Field, mut commands: Commands) {
-    for (enemy, way) in field.enemies() {
-        let mut enemy = commands.entity(enemy);
-        if way.length() > EARSHOT {
-            enemy.insert(Paused)
-        } else {
-            enemy.remove::<Paused>()
-        };
-    }
+    let far = field.enemies().filter(|(_, way)| way.length() > EARSHOT);
+    far.for_each(|(enemy, _)| _ = commands.entity(enemy).insert(Paused));
+    field.within(EARSHOT).for_each(|(enemy, _)| _ = commands.entity(enemy).remove::<Paused>());
 }
 
 pub fn strike(field: Field, mut all: Query<&mut Health>, mut commands: Commands) {
