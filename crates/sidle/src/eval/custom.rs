@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::Batch;
 use crate::compile::registry::Vocabulary;
 use crate::model::{ActorId, Pose};
+use crate::world::Actor;
 
 /// What the system behind a custom word is given.
 #[derive(Clone, Debug)]
@@ -55,13 +56,26 @@ impl From<Vec2> for CustomTarget {
     }
 }
 
-type Reading<T> = Box<dyn ReadOnlySystem<In = In<Call>, Out = T>>;
+/// An actor that has words to be asked about.
+pub(crate) struct Request {
+    pub entity: Entity,
+    pub actor: Actor,
+    pub pose: Pose,
+}
+
+/// One word with its `args`, to be asked about some actors in turn.
+pub(crate) struct Round<'a> {
+    pub call: CallId,
+    pub args: &'a [f32],
+    pub requests: &'a [Request],
+}
+
+/// Runs a word's system for a round, and gives the first error.
+pub(crate) type Reading =
+    Box<dyn FnMut(&World, Round, &mut Answers) -> Option<BevyError> + Send + Sync>;
 
 pub(crate) enum CustomWord {
-    Heading(Reading<Vec2>),
-    Condition(Reading<bool>),
-    Target(Reading<Option<CustomTarget>>),
-    Number(Reading<f32>),
+    Reading(Reading),
     Action(BoxedSystem<In<Call>>),
 }
 
@@ -74,6 +88,29 @@ pub(crate) enum Answer {
     Way(Vec2),
     Target(CustomTarget),
     Number(f32),
+}
+
+impl Answer {
+    #[inline]
+    pub fn way(way: Vec2) -> Self {
+        if way.is_finite() { Self::Way(way.clamp_length_max(1.0)) } else { Self::Nothing }
+    }
+
+    #[inline]
+    pub fn holds(holds: bool) -> Self {
+        if holds { Self::Holds } else { Self::Nothing }
+    }
+
+    #[inline]
+    pub fn target(target: Option<CustomTarget>) -> Self {
+        let is_finite = |target: &_| !matches!(target, CustomTarget::Place(at) if !at.is_finite());
+        target.filter(is_finite).map_or(Self::Nothing, Self::Target)
+    }
+
+    #[inline]
+    pub fn number(number: f32) -> Self {
+        if number.is_finite() { Self::Number(number) } else { Self::Nothing }
+    }
 }
 
 /// A custom action that a rule has called for.

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Diagnostics, Input, Level, Loader, Map, Number, TagSet, Tile};
+use sidle_format::{CallKind, Diagnostics, Input, Level, Loader, Map, Number, TagSet, Tile};
 
 use super::commands::{ActorCommands, Addressee};
 use super::view::ActorView;
 use super::{Host, arrivals, custom, lineage, messages, persistent};
 use crate::compile::Library;
 use crate::eval::Extensions;
-use crate::eval::custom::{Call, CustomTarget, CustomWord};
+use crate::eval::custom::{Answer, Call, CustomTarget};
 use crate::eval::host_space::HostSpace;
 use crate::model::{Journal, Pose, Report, Run, Touch};
 use crate::motors::host::poses;
@@ -273,8 +273,8 @@ pub trait SidleWorld: sealed::HasWorld {
         name: &str,
         system: impl IntoSystem<In<Call>, Vec2, M, System: ReadOnlySystem>,
     ) -> &mut Self {
-        let word = CustomWord::Heading(Box::new(IntoSystem::into_system(system)));
-        custom::register(self.as_world_mut(), name, word);
+        let system = IntoSystem::into_system(system);
+        custom::add_reading(self.as_world_mut(), (CallKind::Heading, name), system, Answer::way);
         self
     }
 
@@ -284,8 +284,13 @@ pub trait SidleWorld: sealed::HasWorld {
         name: &str,
         system: impl IntoSystem<In<Call>, bool, M, System: ReadOnlySystem>,
     ) -> &mut Self {
-        let word = CustomWord::Condition(Box::new(IntoSystem::into_system(system)));
-        custom::register(self.as_world_mut(), name, word);
+        let system = IntoSystem::into_system(system);
+        custom::add_reading(
+            self.as_world_mut(),
+            (CallKind::Condition, name),
+            system,
+            Answer::holds,
+        );
         self
     }
 
@@ -296,8 +301,8 @@ pub trait SidleWorld: sealed::HasWorld {
         name: &str,
         system: impl IntoSystem<In<Call>, Option<CustomTarget>, M, System: ReadOnlySystem>,
     ) -> &mut Self {
-        let word = CustomWord::Target(Box::new(IntoSystem::into_system(system)));
-        custom::register(self.as_world_mut(), name, word);
+        let system = IntoSystem::into_system(system);
+        custom::add_reading(self.as_world_mut(), (CallKind::Target, name), system, Answer::target);
         self
     }
 
@@ -308,16 +313,15 @@ pub trait SidleWorld: sealed::HasWorld {
         name: &str,
         system: impl IntoSystem<In<Call>, f32, M, System: ReadOnlySystem>,
     ) -> &mut Self {
-        let word = CustomWord::Number(Box::new(IntoSystem::into_system(system)));
-        custom::register(self.as_world_mut(), name, word);
+        let system = IntoSystem::into_system(system);
+        custom::add_reading(self.as_world_mut(), (CallKind::Number, name), system, Answer::number);
         self
     }
 
     /// Lets files use `Custom(name: …)` as an action. Those of a tick run in actor order, after
     /// the built-in actions and before despawned actors go. They may write anything.
     fn add_action<M>(&mut self, name: &str, system: impl IntoSystem<In<Call>, (), M>) -> &mut Self {
-        let word = CustomWord::Action(Box::new(IntoSystem::into_system(system)));
-        custom::register(self.as_world_mut(), name, word);
+        custom::add_action(self.as_world_mut(), name, Box::new(IntoSystem::into_system(system)));
         self
     }
 

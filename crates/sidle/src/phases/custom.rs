@@ -9,19 +9,12 @@ use smallvec::SmallVec;
 
 use super::reports::call_host;
 use crate::compile::{Args, Library, Need, Occasion};
-use crate::eval::custom::{Answer, Call, CustomTarget, CustomWord, QueuedAction};
+use crate::eval::custom::{Answer, Call, CustomWord, QueuedAction, Request, Round};
 use crate::eval::{Extensions, SingleActor, Uncounted, WorldAccess};
 use crate::model::{ActorId, Blackboard, Facts, Pose, Run, chunks};
 use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
 use crate::world::{Actor, profiles};
-
-/// An actor that has words to be asked about.
-struct Request {
-    entity: Entity,
-    actor: Actor,
-    pose: Pose,
-}
 
 type Askers<'w, 's> = Query<'w, 's, (Entity, &'static Actor, &'static Pose, &'static Facts)>;
 type ArgReaders<'w, 's> =
@@ -86,6 +79,18 @@ fn written<'a>(library: &'a Library, request: &Request, need: &Need) -> &'a form
     &library.behaviour(library.mode(request.actor.mode)).uses.calls[need.call.index()]
 }
 
+/// Each word of each run of actors in one mode, in the order of asking.
+fn rounds<'a>(
+    library: &'a Library,
+    requests: &'a [Request],
+    occasion: Occasion,
+) -> impl Iterator<Item = (&'a Need, &'a [Request])> {
+    requests.chunk_by(|a, b| a.actor.mode == b.actor.mode).flat_map(move |run| {
+        let needs = library.tables.calls.of_mode(run[0].actor.mode, occasion);
+        needs.iter().map(move |need| (need, run))
+    })
+}
+
 /// Those `args` that need more than params, in the order of asking. `None` where a target is missing.
 fn work_out_args(
     world: &mut World,
@@ -102,9 +107,9 @@ fn work_out_args(
         let mut world = access.open();
         world.uncounted = uncounted(occasion);
         world.expire_indexes();
-        for request @ &Request { entity, actor, pose } in requests {
-            let needs = world.library.tables.calls.of_mode(actor.mode, occasion);
-            all.extend(needs.iter().filter(|need| matches!(need.args, Args::World)).map(|need| {
+        let rounds = rounds(world.library, requests, occasion);
+        for (need, run) in rounds.filter(|(need, _)| matches!(need.args, Args::World)) {
+            all.extend(run.iter().map(|request @ &Request { entity, actor, pose }| {
                 let (&facts, blackboard) = actors.get_mut(entity).ok()?;
                 let blackboard = blackboard.map(Mut::into_inner);
                 let mut me =
@@ -145,66 +150,34 @@ fn ask(world: &mut World, requests: &[Request], occasion: Occasion) {
     let (library, mut fault) = (world.resource::<Library>(), None);
     let tick = world.resource::<Run>().tick.wrapping_add(uncounted(occasion).run);
     answers.width = library.tables.calls.width;
-    for request @ &Request { entity, actor, pose } in requests {
-        for need in library.tables.calls.of_mode(actor.mode, occasion) {
-            let args = match &need.args {
-                Args::Constant(args) if args.is_empty() => SmallVec::new(),
-                Args::Constant(args) => SmallVec::from_slice(args),
-                Args::Params => args_by_params(world, request, need),
-                Args::World => {
-                    let Some(args) = worked_out.next().flatten() else {
-                        answers.set(actor.id, entity, need.call, Answer::Nothing);
-                        continue;
-                    };
-                    args
+    for (need, run) in rounds(library, requests, occasion) {
+        let mut play = |args: Option<&[f32]>, requests: &[Request]| {
+            let call = || written(library, &requests[0], need);
+            let answer = match (args, need.system.and_then(|index| systems.get_mut(index))) {
+                (Some(args), Some(CustomWord::Reading(read))) => {
+                    let round = Round { call: need.call, args, requests };
+                    if let Some(error) = read(world, round, &mut answers) {
+                        fault.get_or_insert_with(|| failure(call(), &error));
+                    }
+                    return;
                 }
+                (Some(_), None) => stand_in(library, call(), tick),
+                (None, _) | (_, Some(CustomWord::Action(_))) => Answer::Nothing,
             };
-            let answer = match need.system.and_then(|index| systems.get_mut(index)) {
-                Some(word) => word.ask(Call { actor: entity, pose, args }, world),
-                None => Ok(stand_in(library, written(library, request, need), tick)),
-            };
-            let answer = answer.unwrap_or_else(|error| {
-                fault = fault.take().or_else(|| failure(written(library, request, need), error));
-                Answer::Nothing
-            });
-            answers.set(actor.id, entity, need.call, answer);
+            requests.iter().for_each(|it| answers.set(it.actor.id, it.entity, need.call, answer));
+        };
+        match &need.args {
+            Args::Constant(args) => play(Some(args), run),
+            Args::Params => (run.chunks(1))
+                .for_each(|one| play(Some(&args_by_params(world, &one[0], need)), one)),
+            Args::World => {
+                run.chunks(1).for_each(|one| play(worked_out.next().flatten().as_deref(), one))
+            }
         }
     }
     let words = &mut world.resource_mut::<Extensions>().into_inner().words;
     (words.systems, words.answers) = (systems, answers);
     world.resource_mut::<Run>().note_fault(fault);
-}
-
-impl CustomWord {
-    #[inline]
-    fn ask(&mut self, call: Call, world: &World) -> Result<Answer, RunSystemError> {
-        Ok(match self {
-            Self::Heading(system) => Answer::way(system.run_readonly(call, world)?),
-            Self::Condition(system) => Answer::holds(system.run_readonly(call, world)?),
-            Self::Target(system) => Answer::target(system.run_readonly(call, world)?),
-            Self::Number(system) => Answer::number(system.run_readonly(call, world)?),
-            Self::Action(_) => Answer::Nothing,
-        })
-    }
-}
-
-impl Answer {
-    fn way(way: Vec2) -> Self {
-        if way.is_finite() { Self::Way(way.clamp_length_max(1.0)) } else { Self::Nothing }
-    }
-
-    fn holds(holds: bool) -> Self {
-        if holds { Self::Holds } else { Self::Nothing }
-    }
-
-    fn target(target: Option<CustomTarget>) -> Self {
-        let is_finite = |target: &_| !matches!(target, CustomTarget::Place(at) if !at.is_finite());
-        target.filter(is_finite).map_or(Self::Nothing, Self::Target)
-    }
-
-    fn number(number: f32) -> Self {
-        if number.is_finite() { Self::Number(number) } else { Self::Nothing }
-    }
 }
 
 /// What a tool has a word come to, with no host there.
@@ -234,10 +207,11 @@ pub(crate) fn act(world: &mut World) {
             let word = library.registry.word(behaviour, call).and_then(|it| systems.get_mut(it));
             if let Some(&pose) = world.get::<Pose>(actor)
                 && let Some(CustomWord::Action(system)) = word
-                && let Err(error) = system.run(Call { actor, pose, args }, world)
+                && let Some(error) =
+                    system.run(Call { actor, pose, args }, world).err().and_then(cause)
             {
                 let call = &library.catalog()[behaviour].uses.calls[call.index()];
-                world.resource_mut::<Run>().note_fault(failure(call, error));
+                world.resource_mut::<Run>().note_fault(Some(failure(call, &error)));
             }
         }
         // An action may itself have registered a word.
@@ -246,9 +220,12 @@ pub(crate) fn act(world: &mut World) {
 }
 
 /// A system that Bevy skips, such as one whose `Single` matches nothing, just gives no answer.
-fn failure(call: &format::Call, error: RunSystemError) -> Option<format::Diagnostic> {
-    let RunSystemError::Failed(error) = error else { return None };
+pub(crate) fn cause(error: RunSystemError) -> Option<BevyError> {
+    if let RunSystemError::Failed(error) = error { Some(error) } else { None }
+}
+
+fn failure(call: &format::Call, error: &BevyError) -> format::Diagnostic {
     let error = error.to_string();
     let cause = error.lines().next().unwrap_or_default();
-    Some(call.place.error(format!("the custom `{}` could not run: {cause}", call.name)))
+    call.place.error(format!("the custom `{}` could not run: {cause}", call.name))
 }

@@ -203,6 +203,25 @@ const MEDIC: &str = r#"(
 )"#;
 
 #[test]
+fn each_actor_gets_its_own_answers_however_modes_and_words_are_mixed() {
+    let adds = |args: &str| {
+        format!(
+            r#"(custom: ["sum"], params: {{ "p": 0, "got": 0 }}, rules: [(when: Always, do: [Set("got", "{args}")])])"#
+        )
+    };
+    let both = adds("custom('sum', x(Me)) + 100 * custom('sum', 2 * x(Me), 1)");
+    let (fixed, by_param) = (adds("custom('sum', 3, 4)"), adds("custom('sum', p)"));
+    let text = r#"(map: ["aabcdaa"], legend: { 'a': (behaviour: "a"), 'b': (behaviour: "b"),
+        'c': (behaviour: "c", params: { "p": 5 }), 'd': (behaviour: "c", params: { "p": 6 }) })"#;
+    let level = level_with(text, &[("a", &both), ("b", &fixed), ("c", &by_param)]);
+    let sum = |In(call): In<Call>| call.args().iter().sum::<f32>();
+    let mut sim = sidle::Sim::with(level, |world| _ = world.add_number("sum", sum)).unwrap();
+    sim.tick().unwrap();
+    let got = Vec::from_iter(sim.actors().map(|actor| actor.param("got").unwrap()));
+    assert_eq!(got, [100.0, 301.0, 7.0, 5.0, 6.0, 1105.0, 1306.0]);
+}
+
+#[test]
 fn files_call_the_hosts_targets_and_numbers() {
     let mut game = Game::without_level();
     game.world
