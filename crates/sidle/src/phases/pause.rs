@@ -7,14 +7,14 @@ use glam::Vec2;
 
 use crate::compile::Library;
 use crate::model::{
-    Blackboard, Body, Directions, Facts, Frozen, HostMotor, Intent, Journal, Note, Paused, Pose,
-    PreviousPose, Radius, Run, Stride, Tail,
+    Blackboard, Body, BoxShape, Directions, Facts, Frozen, HostMotor, Intent, Journal, Note,
+    Paused, Pose, PreviousPose, Radius, Run, Stride, Tail,
 };
 use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::colliders::Collider;
-use crate::world::queries::IsGuest;
-use crate::world::sleepers::Sleepers;
+use crate::world::queries::{IsGuest, outline};
+use crate::world::sleepers::Area;
 
 /// How far beyond its own way a body may go that no intent tells of, as when a host moves it.
 const MARGIN: f32 = 4.0;
@@ -22,6 +22,13 @@ const MARGIN: f32 = 4.0;
 const PARTING: f32 = 1.0;
 
 type Mover = (&'static Actor, &'static Pose, &'static Body, &'static Intent, Has<HostMotor>);
+type Figure = (
+    &'static Actor,
+    &'static Pose,
+    Option<(&'static Body, &'static Intent)>,
+    Option<&'static BoxShape>,
+    Option<&'static Tail>,
+);
 /// Marked as paused, and still in play.
 type IsPausing = (With<Paused>, With<Facts>, With<Actor>);
 
@@ -31,8 +38,9 @@ pub(crate) struct Pauses {
     resuming: QueryState<Entity, (With<Frozen>, Without<Paused>)>,
     bodies: QueryState<Mover, With<Facts>>,
     guests: QueryState<(&'static Pose, Option<&'static Radius>), IsGuest>,
-    /// Where each body in play is, and how far it reaches. Kept only for its memory.
-    reaches: Vec<(Vec2, f32)>,
+    figures: QueryState<Figure, With<Facts>>,
+    /// Kept only for its memory.
+    areas: Vec<Area>,
 }
 
 impl Pauses {
@@ -54,50 +62,68 @@ impl Pauses {
         true
     }
 
-    /// Lists the paused bodies that those on `Path` may have to steer round.
+    /// Lists the paused discs that those on `Path` may have to steer round.
     pub fn find_in_view(&mut self, world: &mut World) {
-        gather(world, |world, sleepers| {
+        self.areas.clear();
+        if world.resource::<Caches>().space.sleepers.has_discs() {
             let library = world.resource::<Library>();
             let steerers = self.bodies.iter(world).filter(|it| library.mode(it.0.mode).avoids);
             let view = |body: &Body| MARGIN + 8.0 * body.physique.radius;
-            sleepers.gather(steerers.map(|(_, pose, body, ..)| (pose.at, view(body))));
-        });
+            self.areas.extend(steerers.map(|(_, pose, body, ..)| (pose.at, view(body))));
+        }
+        world.resource_mut::<Caches>().space.sleepers.gather(&self.areas);
     }
 
-    /// Lists the paused bodies that those in play may meet, by their latest intents.
+    /// Lists the paused actors that those in play may meet, by their latest intents.
     pub fn find_near(&mut self, world: &mut World) {
-        let Self { bodies, guests, reaches, .. } = self;
-        gather(world, |world, sleepers| {
-            let library = world.resource::<Library>();
-            let (seconds, mut furthest) = (library.tick_seconds(), 0.0_f32);
-            reaches.clear();
-            bodies.iter(world).for_each(|(actor, pose, body, intent, is_hosted)| {
-                let way = way_of(body, intent, seconds);
-                furthest = furthest.max(way);
-                let is_carried = is_hosted
-                    || library.tables.attaches
-                        && library.mode(actor.mode).movement.attachment().is_some();
-                let margin = if is_carried { MARGIN } else { 0.0 };
-                reaches.push((pose.at, body.physique.radius + way + margin));
-            });
-            // A push throws a body at up to twice the speed of the fastest.
-            let push = MARGIN.min(PARTING + 2.0 * furthest);
-            let guests = guests
-                .iter(world)
-                .map(|(pose, radius)| (pose.at, radius.copied().unwrap_or_default().0 + MARGIN));
-            sleepers.gather(reaches.iter().map(|&(at, reach)| (at, reach + push)).chain(guests));
-        });
+        self.areas.clear();
+        if world.resource::<Caches>().space.sleepers.has_discs() {
+            self.add_ways_of_bodies(world);
+            self.add_guests(world);
+        }
+        world.resource_mut::<Caches>().space.sleepers.gather(&self.areas);
+        if world.resource::<Library>().tables.has_boxes {
+            self.areas.clear();
+            self.add_figures(world);
+            self.add_guests(world);
+            world.resource_mut::<Caches>().space.sleepers.gather_side_on(&self.areas);
+        }
     }
-}
 
-fn gather(world: &mut World, gather: impl FnOnce(&World, &mut Sleepers)) {
-    let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
-    if !sleepers.has_bodies() {
-        return sleepers.near.clear();
+    fn add_ways_of_bodies(&mut self, world: &World) {
+        let library = world.resource::<Library>();
+        let (seconds, mut furthest) = (library.tick_seconds(), 0.0_f32);
+        self.bodies.iter(world).for_each(|(actor, pose, body, intent, is_hosted)| {
+            let way = way_of(body, intent, seconds);
+            furthest = furthest.max(way);
+            let is_carried = is_hosted
+                || library.tables.attaches
+                    && library.mode(actor.mode).movement.attachment().is_some();
+            let margin = if is_carried { MARGIN } else { 0.0 };
+            self.areas.push((pose.at, body.physique.radius + way + margin));
+        });
+        // A push throws a body at up to twice the speed of the fastest.
+        let push = MARGIN.min(PARTING + 2.0 * furthest);
+        self.areas.iter_mut().for_each(|(_, reach)| *reach += push);
     }
-    let mut sleepers = std::mem::take(sleepers);
-    gather(world, &mut sleepers);
-    world.resource_mut::<Caches>().space.sleepers = sleepers;
+
+    /// Every actor in play and each of its segments, since any of them may meet a box.
+    fn add_figures(&mut self, world: &World) {
+        let library = world.resource::<Library>();
+        for (actor, pose, body, shape, tail) in self.figures.iter(world) {
+            let size = shape.map_or(library.mode(actor.mode).size.into(), |it| it.size.y);
+            let way = body.map_or(0.0, |(body, intent)| {
+                body.physique.radius + way_of(body, intent, library.tick_seconds())
+            });
+            let segments = tail.into_iter().flat_map(Tail::places).map(|segment| segment.at);
+            self.areas.extend(segments.chain([pose.at]).map(|at| (at, size + way + MARGIN)));
+        }
+    }
+
+    fn add_guests(&mut self, world: &World) {
+        let reach = |radius: Option<&Radius>| radius.copied().unwrap_or_default().0 + MARGIN;
+        self.areas.extend(self.guests.iter(world).map(|(pose, radius)| (pose.at, reach(radius))));
+    }
 }
 
 /// At least how far a body goes by itself in this tick.
@@ -169,13 +195,14 @@ fn freeze(world: &mut World, entity: Entity, library: &Library) {
     }
     let mode = library.mode(mode);
     let (body, tail) = (actor.get::<Body>().copied(), actor.get::<Tail>().cloned());
+    let outline = outline(mode, body.as_ref(), actor.get());
     let sleepers = &mut world.resource_mut::<Caches>().into_inner().space.sleepers;
     sleepers.remove(entity);
     sleepers.tags |= library.state(mode).tags;
     match body {
-        // The platform motor finds it by itself.
-        Some(_) if mode.motor.is_side_on() => sleepers.add_unfiled(entity),
-        Some(body) => sleepers.add_body(Collider::of_body(entity, mode, &pose, &body.physique)),
+        Some(body) => (Collider::of_body(entity, mode, &pose, &body.physique).shaped(outline))
+            .with_segments(tail.as_ref())
+            .for_each(|part| sleepers.add_body(part)),
         None => Collider::of_cells(entity, mode, &pose, tail.as_ref())
             .for_each(|part| sleepers.add_cell(part)),
     }

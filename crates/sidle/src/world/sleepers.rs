@@ -12,22 +12,29 @@ use super::colliders::Collider;
 /// A bucket is `1 << SHIFT` cells on a side.
 const SHIFT: u32 = 3;
 
+type Buckets = FxHashMap<IVec2, Vec<Collider>>;
+/// A place, and how far something there reaches along each axis.
+pub(crate) type Area = (Vec2, f32);
+
 #[derive(Default)]
 pub(crate) struct Sleepers {
     /// Every paused actor, with the buckets that it is filed in.
     filed: EntityHashMap<SmallVec<[IVec2; 2]>>,
-    /// The heads of bodies, in each bucket that they overlap.
-    bodies: FxHashMap<IVec2, Vec<Collider>>,
+    /// The heads of discs, in each bucket that they overlap.
+    discs: Buckets,
     /// Each cell that a Cell actor or one of its segments covers.
-    cells: FxHashMap<IVec2, Vec<Collider>>,
-    /// The bodies that someone in play may meet in this tick, by entity.
+    cells: Buckets,
+    /// Boxes and the segments of discs, which only the platform motor meets. A `radius` bounds each.
+    others: Buckets,
+    /// The discs that someone in play may meet in this tick, by entity.
     pub near: Vec<Collider>,
+    /// In a level with boxes, all whom someone in play may meet. Some may have gone since.
+    pub side_on: Vec<Entity>,
     /// Those that a host has moved since they were filed.
     pub moved: Vec<Entity>,
     /// At least every tag that any of them has.
     pub tags: TagSet,
-    /// For each bucket of bodies that someone reaches into, the corners of a box round all who do.
-    reached: FxHashMap<IVec2, (Vec2, Vec2)>,
+    reached: Reached,
 }
 
 fn corners(centre: Vec2, reach: f32) -> (IVec2, IVec2) {
@@ -43,8 +50,8 @@ impl Sleepers {
         self.filed.is_empty()
     }
 
-    pub fn has_bodies(&self) -> bool {
-        !self.bodies.is_empty()
+    pub fn has_discs(&self) -> bool {
+        !self.discs.is_empty()
     }
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
@@ -58,14 +65,19 @@ impl Sleepers {
         is_paused
     }
 
-    pub fn add_unfiled(&mut self, entity: Entity) {
-        self.filed.entry(entity).or_default();
-    }
-
-    pub fn add_body(&mut self, body: Collider) {
-        for bucket in between(corners(body.at, body.radius)) {
-            self.bodies.entry(bucket).or_default().push(body);
-            self.filed.entry(body.entity).or_default().push(bucket);
+    /// A body, or one of its segments.
+    pub fn add_body(&mut self, part: Collider) {
+        let (buckets, part) = match part.box_height {
+            None if !part.is_segment => (&mut self.discs, part),
+            height => {
+                let radius = height.map_or(part.radius, |height| part.radius.max(height + 0.5));
+                (&mut self.others, Collider { radius, ..part })
+            }
+        };
+        let filed = self.filed.entry(part.entity).or_default();
+        for bucket in between(corners(part.at, part.radius)) {
+            buckets.entry(bucket).or_default().push(part);
+            filed.extend((filed.last() != Some(&bucket)).then_some(bucket));
         }
     }
 
@@ -84,7 +96,7 @@ impl Sleepers {
             self.near.remove(place);
         }
         for bucket in filed {
-            for buckets in [&mut self.bodies, &mut self.cells] {
+            for buckets in [&mut self.discs, &mut self.cells, &mut self.others] {
                 let Some(parts) = buckets.get_mut(&bucket) else { continue };
                 parts.retain(|part| part.entity != entity);
                 if parts.is_empty() {
@@ -100,33 +112,59 @@ impl Sleepers {
         parts.filter(move |part| cell_of(part.at) == cell)
     }
 
-    /// Lists as [near](Self::near) the bodies within reach of some places.
-    pub fn gather(&mut self, areas: impl Iterator<Item = (Vec2, f32)>) {
-        let Self { bodies, near, reached, .. } = self;
-        reached.clear();
-        for (centre, reach) in areas {
+    /// Lists as [near](Self::near) the discs within reach of some places.
+    pub fn gather(&mut self, areas: &[Area]) {
+        let Self { discs, near, reached, .. } = self;
+        near.clear();
+        near.extend(reached.parts(discs, areas));
+        near.sort_unstable_by_key(|body| body.entity);
+        near.dedup_by_key(|body| body.entity);
+    }
+
+    /// Lists as [side on](Self::side_on) the actors of any kind within reach of some places.
+    pub fn gather_side_on(&mut self, areas: &[Area]) {
+        let Self { discs, cells, others, side_on, reached, .. } = self;
+        side_on.clear();
+        for buckets in [discs, cells, others] {
+            side_on.extend(reached.parts(buckets, areas).map(|part| part.entity));
+        }
+        side_on.sort_unstable();
+        side_on.dedup();
+    }
+}
+
+/// For each bucket that someone reaches into, the corners of a box round all who do.
+/// So a heap of sleepers is looked through once, however many are near it.
+#[derive(Default)]
+struct Reached(FxHashMap<IVec2, (Vec2, Vec2)>);
+
+impl Reached {
+    /// In no particular order, and some more than once.
+    fn parts<'a>(
+        &'a mut self,
+        buckets: &'a Buckets,
+        areas: &[Area],
+    ) -> impl Iterator<Item = &'a Collider> + use<'a> {
+        self.0.clear();
+        for &(centre, reach) in if buckets.is_empty() { &[] } else { areas } {
             let (least, most) = (centre - reach, centre + reach);
             let (first, last) = corners(centre, reach);
             let mut visit = |bucket: IVec2| {
-                let bounds = reached.entry(bucket).or_insert((least, most));
+                let bounds = self.0.entry(bucket).or_insert((least, most));
                 *bounds = (bounds.0.min(least), bounds.1.max(most));
             };
             // A body may be thrown across more buckets than there are.
-            if (last - first + 1).as_i64vec2().element_product() > bodies.len() as i64 {
+            if (last - first + 1).as_i64vec2().element_product() > buckets.len() as i64 {
                 let is_inside = |bucket: &IVec2| bucket.clamp(first, last) == *bucket;
-                bodies.keys().copied().filter(is_inside).for_each(&mut visit);
+                buckets.keys().copied().filter(is_inside).for_each(&mut visit);
             } else {
-                between((first, last)).filter(|it| bodies.contains_key(it)).for_each(&mut visit);
+                between((first, last)).filter(|it| buckets.contains_key(it)).for_each(&mut visit);
             }
         }
-        near.clear();
-        for (bucket, &(least, most)) in reached.iter() {
-            let is_reached = |body: &&Collider| {
-                (body.at.max(least).min(most) - body.at).abs().max_element() <= body.radius
-            };
-            near.extend(bodies[bucket].iter().filter(is_reached));
-        }
-        near.sort_unstable_by_key(|body| body.entity);
-        near.dedup_by_key(|body| body.entity);
+        self.0.iter().flat_map(|(bucket, &(least, most))| {
+            buckets[bucket].iter().filter(move |part| {
+                (part.at.max(least).min(most) - part.at).abs().max_element() <= part.radius
+            })
+        })
     }
 }

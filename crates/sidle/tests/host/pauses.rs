@@ -55,6 +55,7 @@ fn a_paused_actor_still_blocks_and_is_touched_but_feels_nothing() {
         ("Upright", "Velocity(speed: 10)"),
         ("Upright", "Velocity(speed: 900)"),
         ("Box", "Velocity(speed: 10)"),
+        ("Box", "Velocity(speed: 900)"),
     ];
     for ((body, go), still) in
         moves.into_iter().flat_map(|it| [(it, "Cell"), (it, "Upright"), (it, "Box")])
@@ -98,6 +99,25 @@ fn a_body_that_is_shoved_stops_at_a_paused_one() {
             assert!(at(&sim, "b").x < 9.5, "{speed}: {}", at(&sim, "b"));
         }
         assert!(at(&sim, "b").x > 9.0, "{speed}: {}", at(&sim, "b"));
+    }
+}
+
+#[test]
+fn a_box_lands_on_a_paused_one_from_far_above_and_falls_when_that_goes() {
+    let rows = [vec!["a"], vec!["."; 38], vec!["b", ".", ".", "."]].concat();
+    for height in [0.9, 20.0] {
+        let mut sim = sim(&format!(
+            r#"(map: {rows:?}, legend: {{ 'a': (behaviour: "a"), 'b': (behaviour: "b") }},
+            behaviours: {{ "a": (body: Box(gravity: 400, max_fall: 400)), "b": (body: Box(height: {height})) }})"#
+        ));
+        let sleeper = entity(&sim, "b");
+        sim.entity_mut(sleeper).insert(Paused);
+        run(&mut sim, 50);
+        assert!((at(&sim, "a").y + height - 39.0).abs() < 0.01, "{}", at(&sim, "a"));
+        assert_eq!(at(&sim, "b").y, 39.0);
+        sim.despawn(sleeper);
+        run(&mut sim, 50);
+        assert!((at(&sim, "a").y - 42.0).abs() < 0.01, "{}", at(&sim, "a"));
     }
 }
 

@@ -80,7 +80,7 @@ pub fn paused() -> MarkdownTable {
     let mut table =
         MarkdownTable::new(&["body", "1,000 alone", "and 100,000 paused", "and 100,000 in play"]);
     let arena = Arena::new(ALL, 0.05, 10);
-    for kind in KINDS {
+    for kind in KINDS.into_iter().chain([("Box(gravity: 0)", "Velocity")]) {
         let [mut alone, mut paused, mut all] = [(); 3].map(|()| patrols(&arena, ALL, kind));
         // Those in play are the nearest to the player, as in a game.
         let far = |sim: &Sim| {

@@ -1,5 +1,6 @@
 //! Everything that a box can meet, whatever moves it, with the way that it has come in this tick.
 
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::DVec2;
@@ -10,6 +11,7 @@ use crate::model::{
     ActorId, Body, BoxShape, Facts, HostMotor, Part, Pose, PreviousPose, Radius, Stride, Tags, Tail,
 };
 use crate::world::Actor;
+use crate::world::caches::Caches;
 use crate::world::colliders::Collider;
 use crate::world::queries::outline;
 
@@ -46,12 +48,37 @@ type Data = (
 #[derive(SystemParam)]
 pub(crate) struct Figures<'w, 's> {
     all: Query<'w, 's, Data>,
+    caches: Res<'w, Caches>,
+    locations: &'w Entities,
+}
+
+/// Of paused actors, each has only those that are near someone in play.
+#[derive(Clone, Copy)]
+enum Group {
+    Boxes,
+    PausedBoxes,
+    Others,
 }
 
 impl Figures<'_, '_> {
     /// Adds the boxes, in no particular order.
     pub(super) fn boxes(&self, library: &Library, found: &mut Vec<Figure>) {
-        self.gather(library, true, |_, _, _| true, found);
+        self.gather(library, Group::Boxes, |_, _, _| true, found);
+    }
+
+    /// Adds just the paused ones, in actor order.
+    pub(super) fn paused_boxes(&self, library: &Library, found: &mut Vec<Figure>) {
+        let first = found.len();
+        self.gather(library, Group::PausedBoxes, |_, _, _| true, found);
+        found[first..].sort_unstable_by_key(|it| it.id);
+    }
+
+    /// The rows, in a table of paused actors, of those that are near someone in play.
+    fn near_rows(&self, table: &[Entity]) -> impl Iterator<Item = usize> {
+        self.caches.space.sleepers.side_on.iter().filter_map(|&entity| {
+            let row = self.locations.get_spawned(entity).ok()?.table_row.index();
+            (table.get(row) == Some(&entity)).then_some(row)
+        })
     }
 
     /// Adds those of the rest that are `wanted`, by their tags, their `blocked_by` and their partners.
@@ -63,7 +90,7 @@ impl Figures<'_, '_> {
         found: &mut Vec<Figure>,
     ) {
         let first = found.len();
-        self.gather(library, false, wanted, found);
+        self.gather(library, Group::Others, wanted, found);
         found[first..].sort_by_key(|it| {
             let guest = [it.to.x, it.to.y, it.from.x, it.from.y, it.outline.radius().into()]
                 .map(f64::to_bits);
@@ -75,7 +102,7 @@ impl Figures<'_, '_> {
     fn gather(
         &self,
         library: &Library,
-        boxes: bool,
+        group: Group,
         wanted: impl Fn(TagSet, TagSet, TagSet) -> bool,
         found: &mut Vec<Figure>,
     ) {
@@ -93,12 +120,18 @@ impl Figures<'_, '_> {
         ) in tables
         {
             let is_paused = matches!(actors, Some((_, None)));
-            if shapes.is_some() != boxes {
+            let belongs = match group {
+                Group::Boxes => shapes.is_some(),
+                Group::PausedBoxes => shapes.is_some() && is_paused,
+                Group::Others => shapes.is_none(),
+            };
+            if !belongs {
                 continue;
             }
-            for (row, (&entity, pose)) in
-                entities.iter().zip(poses).enumerate().filter(|(_, (_, it))| it.is_finite())
-            {
+            let in_play = 0..if is_paused { 0 } else { entities.len() };
+            let near = self.near_rows(entities).take(if is_paused { usize::MAX } else { 0 });
+            for row in in_play.chain(near).filter(|&row| poses[row].is_finite()) {
+                let (entity, pose) = (entities[row], &poses[row]);
                 let to = pose.at.as_dvec2();
                 let from = previous
                     .map(|it| it[row].0)

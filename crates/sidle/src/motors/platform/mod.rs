@@ -33,7 +33,7 @@ use crate::world::side_view::tiles::Descent;
 #[derive(Default)]
 pub(crate) struct Scratch {
     order: Order,
-    /// The boxes in actor order, and then the other things that concern them.
+    /// The boxes in play in actor order, and then the other things that concern them.
     solids: Vec<Solid>,
     /// For each box, unless a host moves it.
     movers: Vec<Option<Mover>>,
@@ -45,22 +45,27 @@ pub(crate) struct Scratch {
 type BoxData = (
     (Entity, &'static Actor, &'static BoxShape, &'static Intent, &'static PreviousPose),
     (&'static mut Pose, &'static mut Body, &'static mut Carry),
-    (Has<Knock>, Has<HostMotor>, Has<Facts>),
+    (Has<Knock>, Has<HostMotor>),
 );
+type InPlay<'w, 's> = Query<'w, 's, BoxData, With<Facts>>;
 type Discs<'w, 's> = Query<'w, 's, (&'static mut Pose, &'static mut Body)>;
 
 #[derive(SystemParam)]
 pub(crate) struct Boxes<'w, 's> {
     library: Res<'w, Library>,
     caches: Res<'w, Caches>,
-    queries: ParamSet<'w, 's, (Query<'w, 's, BoxData>, Figures<'w, 's>, Discs<'w, 's>)>,
+    queries: ParamSet<'w, 's, (InPlay<'w, 's>, Figures<'w, 's>, Discs<'w, 's>)>,
     scratch: Local<'s, Scratch>,
 }
 
 pub(crate) fn move_boxes(Boxes { library, caches, mut queries, mut scratch }: Boxes) {
     let scratch = &mut *scratch;
-    let (tags, blocked_by) = scratch.read(&mut queries.p0(), &library);
+    let (mut tags, mut blocked_by) = scratch.read(&mut queries.p0(), &library);
     scratch.figures.clear();
+    queries.p1().paused_boxes(&library, &mut scratch.figures);
+    for paused in &scratch.figures {
+        (tags, blocked_by) = (tags | paused.tags, blocked_by | paused.blocked_by);
+    }
     let wanted = |theirs: TagSet, their_blockers: TagSet, _| {
         theirs.meets(blocked_by) || their_blockers.meets(tags)
     };
@@ -127,7 +132,7 @@ fn stop_disc(discs: &mut Discs, part: Part, short: DVec2) {
 
 impl Scratch {
     /// Lists the boxes, and gives all their tags and all that blocks any of them.
-    fn read(&mut self, boxes: &mut Query<BoxData>, library: &Library) -> (TagSet, TagSet) {
+    fn read(&mut self, boxes: &mut InPlay, library: &Library) -> (TagSet, TagSet) {
         let tables = smallvec::SmallVec::<[_; 8]>::from_iter(
             boxes.contiguous_iter_mut().into_iter().flatten(),
         );
@@ -140,10 +145,8 @@ impl Scratch {
             let (
                 (entities, actors, shapes, intents, previous),
                 (poses, bodies, _),
-                (is_knocked, is_hosted, is_in_play),
+                (is_knocked, is_hosted),
             ) = &tables[run.table];
-            // A paused box is like one that a host leaves where it is.
-            let is_hosted = &(*is_hosted || !is_in_play);
             for row in run.rows.clone() {
                 let (mode, shape, body) =
                     (library.mode(actors[row].mode), shapes[row], bodies[row]);
@@ -183,7 +186,7 @@ impl Scratch {
         (tags, blockers)
     }
 
-    fn write(&mut self, boxes: &mut Query<BoxData>) {
+    fn write(&mut self, boxes: &mut InPlay) {
         let mut tables = smallvec::SmallVec::<[_; 8]>::from_iter(
             boxes.contiguous_iter_mut().into_iter().flatten(),
         );
@@ -209,8 +212,7 @@ impl Scratch {
                 carries[row] = Carry(solid.carried.as_vec2());
             }
         }
-        for (_, (poses, bodies, _), _) in tables.iter_mut().filter(|table| !table.2.1 && table.2.2)
-        {
+        for (_, (poses, bodies, _), _) in tables.iter_mut().filter(|table| !table.2.1) {
             poses.mark_all_as_changed();
             bodies.mark_all_as_changed();
         }
