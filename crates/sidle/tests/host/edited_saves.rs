@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use sidle::format::MemoryFiles;
-use sidle::{Loader, RestoreError, SidleWorld, Sim, Snapshot};
+use sidle::{Focus, IVec2, Loader, Paused, RestoreError, SidleWorld, Sim, Snapshot, Tile};
 
 use crate::saves::stored;
 use crate::{BUSY, level_with, run, sim};
@@ -127,6 +127,31 @@ fn each_stored_form_opens_with_or_without_field_names() {
         (cast(&first), first.hash())
     });
     assert_eq!(casts[0], casts[1]);
+}
+
+/// Players keep such files, so this one is never written again.
+#[test]
+fn a_stored_save_of_version_1_opens() {
+    let mut sim = project("commanded.ron", include_str!("../saves/commanded.ron"), &[]);
+    sim.restore(&serde_json::from_str(include_str!("../saves/version_1.json")).unwrap()).unwrap();
+    let [orc, sleeper, post] = ["orc", "sleeper", "post"].map(|it| sim.actor(it).unwrap().entity());
+    let x = |sim: &Sim, name| (sim.actor(name).unwrap().pose().at.x * 100.0).round() / 100.0;
+    assert_eq!(sim.run().tick(), 30);
+    assert_eq!(["orc", "box", "sleeper", "post"].map(|it| x(&sim, it)), [2.0, 2.6, 6.8, 7.0]);
+    assert_eq!(sim.view(orc).unwrap().param("speed"), Some(10.0));
+    assert!(
+        sim.world().get(orc) == Some(&Focus(post)) && sim.world().get::<Paused>(sleeper).is_some()
+    );
+    assert_eq!(sim.library().map().tile(IVec2::new(4, 1)), Some(&Tile::FLOOR));
+
+    // The stun has 30 ticks to go, and a knock was waiting.
+    run(&mut sim, 29);
+    assert_eq!((sim.shared_param("score"), x(&sim, "post")), (Some(0.0), 6.0));
+    run(&mut sim, 16);
+    assert_eq!(
+        (sim.shared_param("score"), x(&sim, "orc"), x(&sim, "sleeper")),
+        (Some(10.0), 5.0, 6.8)
+    );
 }
 
 #[test]
