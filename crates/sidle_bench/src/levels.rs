@@ -9,6 +9,8 @@ pub struct Arena {
     pub side: i32,
     /// In reading order.
     pub walls: Vec<bool>,
+    /// The tile of each cell that has no wall.
+    ground: Vec<char>,
 }
 
 impl Arena {
@@ -19,7 +21,7 @@ impl Arena {
     }
 
     pub fn with_side(side: i32, wall_percent: usize) -> Self {
-        let mut arena = Self { side, walls: Vec::new() };
+        let mut arena = Self { side, walls: Vec::new(), ground: vec!['.'; (side * side) as usize] };
         let mut random = Stream::new(0, "arena", 0);
         let is_wall = |cell: IVec2| {
             let on_border = cell.min_element() == 0 || cell.max_element() == arena.side - 1;
@@ -41,6 +43,26 @@ impl Arena {
         self.walls[(cell.y * self.side + cell.x) as usize] = is_wall;
     }
 
+    pub fn set_ground(&mut self, cell: IVec2, glyph: char) {
+        self.ground[(cell.y * self.side + cell.x) as usize] = glyph;
+    }
+
+    pub fn glyph(&self, cell: IVec2) -> char {
+        if self.is_wall(cell) { '#' } else { self.ground[(cell.y * self.side + cell.x) as usize] }
+    }
+
+    /// Lays rectangles of 2 to 8 cells a side over about so much of it.
+    pub fn scatter_patches(&mut self, glyph: char, percent: usize, random: &mut Stream) {
+        for _ in 0..self.walls.len() * percent / 100 / 25 {
+            let mut pair =
+                |most: i32| IVec2::from([(); 2].map(|()| random.below(most as usize) as i32));
+            let (first, size) = (pair(self.side - 8), pair(7) + 2);
+            for index in 0..size.x * size.y {
+                self.set_ground(first + IVec2::new(index % size.x, index / size.x), glyph);
+            }
+        }
+    }
+
     /// The floor beside a cell.
     pub fn neighbours(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + use<'_> {
         let beside = [IVec2::NEG_Y, IVec2::NEG_X, IVec2::Y, IVec2::X].map(|way| cell + way);
@@ -55,8 +77,8 @@ impl Arena {
 
     /// A level with this map and these other fields.
     pub fn text(&self, fields: &str) -> String {
-        let glyph = |&wall: &bool| if wall { '#' } else { '.' };
-        let rows = self.walls.chunks(self.side as usize).map(|row| row.iter().map(glyph).collect());
+        let row = |y| (0..self.side).map(|x| self.glyph(IVec2::new(x, y))).collect();
+        let rows = (0..self.side).map(row);
         format!("(map: {:?}, {fields})", rows.collect::<Vec<String>>())
     }
 

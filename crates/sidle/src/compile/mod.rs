@@ -7,6 +7,7 @@ mod boxes;
 mod calls;
 mod flight;
 mod giving_way;
+mod ground;
 mod limits;
 mod mode;
 pub(crate) mod palette;
@@ -20,7 +21,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use sidle_format::{
     Access, ActorName, Behaviour, BehaviourId, Catalog, Ends, Level, Map, Number, Rule, Stage,
@@ -28,13 +29,18 @@ use sidle_format::{
 };
 
 use self::calls::CallPlan;
+use self::ground::GroundSpeeds;
 use self::palette::{Occupant, Palette};
 use self::registry::RuntimeRegistry;
 use self::relations::TagRelations;
-use crate::model::{ActorId, Blackboard, Facts, ModeId, Run, TileEdits, note_ordinal};
+use crate::model::{
+    ActorId, Blackboard, Clock, Facts, GroundSpeed, ModeId, Rate, Run, Stride, TileEdits,
+    note_ordinal,
+};
 
 pub(crate) use self::calls::{Args, Need, Occasion};
 pub(crate) use self::flight::FlierKind;
+pub(crate) use self::ground::Surface;
 pub(crate) use self::mode::{Mode, step_rate};
 pub(crate) use self::reflex::Reaction;
 pub(crate) use self::timers::Timer;
@@ -52,6 +58,9 @@ pub struct Library {
 
 pub(crate) struct Tables {
     pub modes: Vec<Mode>,
+    /// For each mode, and for each of the ground's speeds.
+    rates: Vec<Rate>,
+    ground: GroundSpeeds,
     pub variants: Vec<Variant>,
     of_template: Vec<VariantId>,
     /// For each behaviour, the variant with its default params and the one whose actors have their own.
@@ -68,8 +77,8 @@ pub(crate) struct Tables {
     pub guests: TagSet,
     /// Whether the level gives any actor its own meaning of `Player`.
     pub other_players: bool,
-    /// Whether any Cell actor can be stopped by a body.
-    pub meets_bodies: bool,
+    /// The tags of the bodies that can stop some Cell actor.
+    pub step_blockers: TagSet,
     /// Whether any formula asks for another actor's speed or params.
     pub has_profiles: bool,
     /// For each behaviour, those of its params that are asked for: the place of each among
@@ -102,6 +111,8 @@ pub(crate) struct Tables {
     /// The facts that make some mode read its rules, and those that make one turn by reflex.
     pub consult_on: Facts,
     pub turn_on: Facts,
+    /// The longest of the modes' [ranges](Mode::alert_range).
+    pub alert_range: Option<f32>,
     pub fliers: Vec<FlierKind>,
     /// How many names of states have a `limit`.
     pub quotas: usize,
@@ -142,6 +153,7 @@ impl Library {
                 tags.meets(mode.blocked_by) && !tags.meets(mode.partners | mode.pushes)
             });
         }
+        let alert_range = reflex::limit_ranges(&mut modes);
         let quotas = limits::assign(level.catalog(), &mut modes);
         let obstacles = avoidance::assign_detours(&mut modes);
         let fliers = flight::assign(&mut modes, &relations);
@@ -159,13 +171,17 @@ impl Library {
             let asked = catalog.asked_params().enumerate();
             asked.filter_map(|(asked, name)| Some((asked, behaviour.param_named(name)?))).collect()
         };
+        let ground = GroundSpeeds::of(level.map());
         let tables = Tables {
             has_profiles: catalog.asks_speeds() || catalog.asked_params().len() > 0,
             asked_params: catalog.behaviours().map(asked_of).collect(),
             samples: modes.iter().any(|mode| mode.samples),
             counted: catalog.behaviours().map(|(_, it)| it.counted_touches()).collect(),
             stems: catalog.behaviours().map(stem).collect(),
-            consult_on: wakers(|reaction| reaction == Reaction::CONSULT),
+            consult_on: wakers(|reaction| reaction == Reaction::CONSULT)
+                | Facts::ALWAYS_REACTS.when(modes.iter().any(|mode| mode.keeps_clocks))
+                | Facts::NEAR.when(alert_range.is_some()),
+            alert_range,
             turn_on: wakers(|reaction| reaction.eighths() != 0),
             other_players: level.templates().iter().any(|template| template.player.is_some()),
             notices_edge: modes.iter().any(|mode| mode.notices_edge),
@@ -176,7 +192,11 @@ impl Library {
             standing: (modes.iter().filter(|mode| mode.stands_in_cells()))
                 .map(|mode| mode.stamp.tags)
                 .collect(),
-            meets_bodies: modes.iter().any(|mode| mode.meets_bodies),
+            step_blockers: (modes.iter().filter(|mode| mode.meets_bodies))
+                .map(|mode| mode.blocked_by & relations.bodies)
+                .collect(),
+            rates: mode::rates(&modes, &variants, &ground.speeds, level.tick_rate()),
+            ground,
             has_boxes: modes.iter().any(|mode| mode.motor.is_side_on()),
             fixtures: boxes::fixtures(catalog, &modes),
             platforms: boxes::platforms(catalog),
@@ -256,6 +276,43 @@ impl Library {
     #[inline]
     pub(crate) fn mode(&self, mode: ModeId) -> &Mode {
         &self.tables.modes[mode.index()]
+    }
+
+    /// The speed of the tile in a cell.
+    #[inline]
+    pub(crate) fn ground_speed(&self, cell: IVec2) -> GroundSpeed {
+        let kind = self.map().index(cell).map(|index| self.map().cells()[index]);
+        kind.map_or(GroundSpeed(0), |kind| self.tables.ground.of_kinds[usize::from(kind)])
+    }
+
+    /// How fast a mode steps on some ground, if that is tabled. Zero if it has no `Step`, or if its rate varies.
+    #[inline]
+    pub(crate) fn rate(&self, mode: ModeId, ground: GroundSpeed) -> Option<Rate> {
+        let (Tables { rates, ground: GroundSpeeds { speeds, .. }, .. }, ground) =
+            (&*self.tables, usize::from(ground.0));
+        (ground < speeds.len()).then(|| rates[mode.index() * speeds.len() + ground])
+    }
+
+    /// Ends a Cell actor's sleep, so that Decide looks afresh at its mode and at its ground.
+    #[inline]
+    pub(crate) fn wake(
+        &self,
+        mode: ModeId,
+        stride: &mut Stride,
+        clock: &mut Clock,
+        facts: &mut Facts,
+    ) {
+        let rate = self.rate(mode, std::mem::take(&mut stride.ground));
+        *clock = clock.woken(rate.unwrap_or(Rate::ZERO), *facts);
+        *facts = facts.without(Facts::ASLEEP | Facts::ALWAYS_STEPS);
+    }
+
+    /// Those of a behaviour with its default params.
+    #[inline]
+    pub(crate) fn modes_of(&self, behaviour: BehaviourId) -> &[Mode] {
+        let variant = &self.tables.variants[self.variant_of_spawn(behaviour, false).index()];
+        let count: usize = self.catalog()[behaviour].states.iter().map(|it| it.stages.len()).sum();
+        &self.tables.modes[variant.first_modes[0].index()..][..count]
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use sidle_format::{
 };
 
 use super::palette::{Occupant, Palette};
-use super::reflex::Reaction;
+use super::reflex::{Reaction, Reflexes};
 use super::relations::TagRelations;
 use super::{Timer, Variant, VariantId, avoidance, giving_way, physique, reflex, timers};
 use crate::model::{CodeSet, Directions, Facts, ModeId, Physique, Rate, Stride, fixed_directions};
@@ -19,8 +19,6 @@ use crate::model::{CodeSet, Directions, Facts, ModeId, Physique, Rate, Stride, f
 pub(crate) struct Mode {
     /// The first mode that has the same words as this one, whatever its params.
     pub model: ModeId,
-    /// Zero where it has no `Step`, or where `rate_varies`.
-    pub rate: Rate,
     /// The directions to try for each facing; none where the heading needs more than the facing.
     pub tries: [Directions; 8],
     pub stamp: Occupant,
@@ -37,6 +35,11 @@ pub(crate) struct Mode {
     /// Those, and the tags of whoever asks about it.
     pub partners: TagSet,
     pub reactions: [Reaction; Facts::CASES],
+    /// Those hold only while no player is within the longest of these, along both axes.
+    pub sensed: Arc<[Value]>,
+    pub alert_range: Option<f32>,
+    /// It counts its ticks and steps, even while its rules aren't read.
+    pub keeps_clocks: bool,
     /// Its rules must be read whatever the facts.
     pub always_consults: bool,
     /// If it is a body whose rules wait for nothing but these, a touch or a block.
@@ -51,6 +54,7 @@ pub(crate) struct Mode {
     pub standing: Facts,
     /// Decide has more to do for it on every tick than to wind its clock.
     pub attentive: bool,
+    /// Its step's speed depends on something that play can change, besides the ground.
     pub rate_varies: bool,
     /// Each of its actors has params of its own.
     pub private: bool,
@@ -64,8 +68,10 @@ pub(crate) struct Mode {
     pub slides: bool,
     /// What it can then come up against without the grid motor having to think.
     pub routine: CodeSet,
-    /// It slides, only ever tries the way that it faces, and has no heights or bodies to mind.
+    /// It slides, and only ever tries the way that it faces.
     pub coasts: bool,
+    /// It coasts, and no step of its own is diagonal, which would take longer.
+    pub is_steady: bool,
     pub motor: Motor,
     /// A bit for its place among the [kinds](super::FlierKind) that collide with no body, or else 0.
     pub flier: u64,
@@ -86,7 +92,7 @@ pub(crate) struct Mode {
     pub gives_way: bool,
     /// Its stage's, without the way there through the tables.
     pub movement: Arc<Move>,
-    /// A body's `speed` or `force`, where that is always the same.
+    /// A body's `speed` or `force` on plain floor, where that is always the same.
     pub power: Option<f32>,
     pub has_tail: bool,
     /// It faces the way that it steps.
@@ -162,14 +168,12 @@ pub(super) fn compile(
     modes: &mut Vec<Mode>,
 ) {
     let (behaviour, map): (&Behaviour, _) = (&level.catalog()[variant.behaviour], level.map());
-    let uneven = !map.is_even();
     let mut physique_varies = variant.varies(&behaviour.climb);
     Node::Body(&behaviour.body).for_each_child(|_, child| {
         physique_varies |= matches!(child, Node::Value(value, _) if variant.varies(value));
     });
     for (state_index, state) in behaviour.states.iter().enumerate() {
         variant.first_modes.push(ModeId::new(modes.len()));
-        let reactions = reflex::compile(behaviour, state, variant.remembers);
         let awaited = reflex::awaited(behaviour, state);
         let on_grid = behaviour.body.motor().occupies_cells();
         let pushable = on_grid && state.tags.meets(relations.pushed);
@@ -179,7 +183,7 @@ pub(super) fn compile(
             let meets_bodies = on_grid && blocked_by.meets(relations.bodies);
             let rate_varies = match &**movement {
                 Move::Step { speed, every, .. } => {
-                    uneven || speed.iter().chain(every).any(|value| variant.varies(value))
+                    speed.iter().chain(every).any(|value| variant.varies(value))
                 }
                 _ => false,
             };
@@ -199,15 +203,17 @@ pub(super) fn compile(
                 && !behaviour.has_tail()
                 && behaviour.body.size() == 1
                 && !pushable;
-            let coasts = slides
-                && matches!(movement.heading(), Some(Heading::Forward))
-                && map.is_flat()
-                && !meets_bodies;
+            let coasts = slides && matches!(movement.heading(), Some(Heading::Forward));
+            let timers = timers::of(behaviour, StateId::new(state_index), stage);
+            let Reflexes { reactions, ranges } = match timers {
+                Some(_) => Reflexes::NONE,
+                None => reflex::compile(behaviour, state, variant),
+            };
+            let keeps_clocks = behaviour.keeps_clocks();
             let mode = Mode {
                 model: ModeId::new(modes.len()),
-                rate: Rate::ZERO,
                 power: None,
-                standing: Facts::NONE,
+                standing: Facts::ALWAYS_REACTS.when(keeps_clocks || reactions[0] != Reaction::NONE),
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
                 stamp: palette.stamp(relations.findable(state.tags)),
                 size: behaviour.body.size(),
@@ -218,7 +224,10 @@ pub(super) fn compile(
                 feels,
                 partners: feels | relations.felt_by(state.tags),
                 reactions,
-                timers: timers::of(behaviour, StateId::new(state_index), stage),
+                sensed: ranges.into_iter().cloned().collect(),
+                alert_range: None,
+                keeps_clocks,
+                timers,
                 awaited,
                 quota: None,
                 contends: false,
@@ -231,6 +240,7 @@ pub(super) fn compile(
                 samples,
                 slides,
                 coasts,
+                is_steady: coasts && !movement.is_diagonal(),
                 motor: behaviour.body.motor(),
                 avoids: behaviour.body.motor().avoids()
                     && movement.heading().is_some_and(avoidance::may_be_path),
@@ -279,30 +289,38 @@ pub(super) fn copy(
 /// Fills in all that depends on the values of the variant's params.
 fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
     let number = |value: &Value| value.get(&variant.params, &[]);
-    let rate =
-        step_rate(&mode.movement, Number::ONE, level.tick_rate(), |value| Some(number(value)));
     let power = match &*mode.movement {
         Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
-            if level.map().is_even() && !variant.varies(value) =>
+            if !variant.varies(value) =>
         {
             Some(number(value).to_f32())
         }
         _ => None,
     };
-    // A diagonal step takes longer than a tick.
-    let always_steps =
-        mode.coasts && !mode.rate_varies && rate.is_every_tick() && !mode.movement.is_diagonal();
     Mode {
-        rate: if mode.rate_varies { Rate::ZERO } else { rate },
         power,
+        alert_range: mode.sensed.iter().map(|range| number(range).to_f32().abs()).reduce(f32::max),
         physique: (!mode.physique_varies)
             .then(|| physique(&level.catalog()[mode.behaviour], number))
             .flatten(),
-        standing: Facts::ALWAYS_REACTS.when(mode.reactions[0] != Reaction::NONE)
-            | Facts::ALWAYS_STEPS.when(always_steps),
         variant: id,
         ..mode
     }
+}
+
+/// How fast each mode steps on each of some speeds of ground, unless its rate varies.
+pub(super) fn rates(
+    modes: &[Mode],
+    variants: &[Variant],
+    speeds: &[Number],
+    tick_rate: u32,
+) -> Vec<Rate> {
+    let rate = |mode: &Mode, ground| {
+        let params = &variants[mode.variant.index()].params;
+        let number = |value: &Value| (!mode.rate_varies).then(|| value.get(params, &[]));
+        step_rate(&mode.movement, ground, tick_rate, number)
+    };
+    modes.iter().flat_map(|mode| speeds.iter().map(|&ground| rate(mode, ground))).collect()
 }
 
 /// How fast a move steps on a tile of speed `ground`.

@@ -8,8 +8,8 @@ pub(crate) const EMPTY: u8 = 0;
 /// A column of these ends each row, which spares a step any test of its coordinates.
 pub(crate) const EDGE: u8 = 1;
 pub(crate) const FIRST_STAMP: u8 = 2;
-/// The cell's contents are in `crowds`.
-pub(crate) const CROWDED: u8 = 63;
+/// The cell's contents are listed apart. The bits above these are the cell's [`Surface`](super::Surface).
+pub(crate) const CROWDED: u8 = 31;
 
 /// What one thing leaves in its cell: its tags, and the byte that stands for them.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,9 +1,12 @@
 //! Works out at load what a state's rules come to for each set of facts.
 //!
 //! Rules that ask only about those facts and only turn become one byte, so a patrol reads no rules in play.
+//! Nor does a guard, until a player is [near](Facts::NEAR).
 
-use sidle_format::{Action, Behaviour, Condition, State, TagSet};
+use rustc_hash::FxHashSet;
+use sidle_format::{Action, Behaviour, Condition, State, TagSet, Target, Value};
 
+use super::{Mode, Variant};
 use crate::model::Facts;
 
 /// Eighths of a turn to make, or [`Self::CONSULT`].
@@ -21,29 +24,55 @@ impl Reaction {
     }
 }
 
-pub(super) fn compile(
-    behaviour: &Behaviour,
-    state: &State,
-    remembers: bool,
-) -> [Reaction; Facts::CASES] {
-    let is_counting = behaviour.keeps_clocks()
-        || !behaviour.uses.watches.is_empty()
-        || state.stages.iter().any(|stage| stage.until.is_some());
-    std::array::from_fn(|case| {
-        let facts = Facts::of_case(case);
-        // A turn changes what a body, or an actor with a blackboard, keeps besides its facing.
-        let turn = turn(behaviour, state, facts).filter(|&eighths| {
-            eighths == 0 || (!behaviour.body.motor().turns_freely() && !remembers)
-        });
-        turn.filter(|_| !is_counting && !facts.has(Facts::FOLLOWED))
-            .map_or(Reaction::CONSULT, Reaction)
-    })
+/// What a state's rules come to while no player is within any of `ranges`.
+pub(super) struct Reflexes<'b> {
+    pub reactions: [Reaction; Facts::CASES],
+    pub ranges: Vec<&'b Value>,
 }
 
-fn turn(behaviour: &Behaviour, state: &State, facts: Facts) -> Option<u8> {
+impl Reflexes<'_> {
+    pub const NONE: Self =
+        Self { reactions: [Reaction::CONSULT; Facts::CASES], ranges: Vec::new() };
+}
+
+pub(super) fn compile<'b>(
+    behaviour: &'b Behaviour,
+    state: &'b State,
+    variant: &Variant,
+) -> Reflexes<'b> {
+    if !behaviour.uses.watches.is_empty() || state.stages.iter().any(|stage| stage.until.is_some())
+    {
+        return Reflexes::NONE;
+    }
+    let mut ranges = Vec::new();
+    let reactions = std::array::from_fn(|case| {
+        let facts = Facts::of_case(case);
+        let mut known = |word| {
+            let reach = sensed(word).filter(|reach| !reach.iter().any(|it| variant.varies(it)));
+            for range in reach.into_iter().flatten() {
+                ranges.extend((!ranges.contains(&range)).then_some(range));
+            }
+            reach.map(|_| false).or_else(|| by_facts(word, facts))
+        };
+        let turn = turn(behaviour, state, &mut known)
+            .filter(|&eighths| eighths == 0 || behaviour.body.motor().occupies_cells());
+        turn.filter(|_| !facts.has(Facts::FOLLOWED)).map_or(Reaction::CONSULT, Reaction)
+    });
+    if reactions == Reflexes::NONE.reactions {
+        Reflexes::NONE
+    } else {
+        Reflexes { reactions, ranges }
+    }
+}
+
+fn turn<'b>(
+    behaviour: &'b Behaviour,
+    state: &'b State,
+    known: &mut impl FnMut(&'b Condition) -> Option<bool>,
+) -> Option<u8> {
     let mut eighths = 0;
     for rule in behaviour.rules.iter().chain(&state.rules) {
-        if settled(&rule.when, &mut |word| by_facts(word, facts))? {
+        if settled(&rule.when, known)? {
             rule.goto.is_none().then_some(())?;
             for action in &rule.actions {
                 let Action::Turn(turn) = action else { return None };
@@ -52,6 +81,30 @@ fn turn(behaviour: &Behaviour, state: &State, facts: Facts) -> Option<u8> {
         }
     }
     Some(eighths)
+}
+
+/// How far off a player can be on each axis, for a word that holds only near one.
+fn sensed(word: &Condition) -> Option<[&Value; 2]> {
+    match word {
+        Condition::Within { range, of: Target::Player }
+        | Condition::Sees { range, of: Target::Player, .. }
+        | Condition::InLine { range, of: Target::Player } => Some([range; 2]),
+        Condition::InBox { x, y, of: Target::Player } => Some([x, y]),
+        _ => None,
+    }
+}
+
+/// Has those that sense players from afar read their rules on every tick, so that the search for
+/// the others stays narrow. Gives the longest range that is left.
+pub(super) fn limit_ranges(modes: &mut [Mode]) -> Option<f32> {
+    const LONGEST: f32 = 32.0;
+    let is_long = |mode: &&Mode| mode.alert_range.is_some_and(|range| range > LONGEST);
+    let models = FxHashSet::from_iter(modes.iter().filter(is_long).map(|mode| mode.model.index()));
+    for mode in modes.iter_mut().filter(|mode| models.contains(&mode.model.index())) {
+        (mode.reactions, mode.alert_range) = (Reflexes::NONE.reactions, None);
+        (mode.always_consults, mode.standing) = (true, Facts::ALWAYS_REACTS);
+    }
+    modes.iter().filter_map(|mode| mode.alert_range).reduce(f32::max)
 }
 
 /// Whether a word holds, if the facts alone say.
@@ -78,11 +131,11 @@ pub(super) fn awaited(behaviour: &Behaviour, state: &State) -> Option<TagSet> {
 }
 
 /// Whether a condition holds, if `known` can say for each word that it would read.
-fn settled(
-    condition: &Condition,
-    known: &mut impl FnMut(&Condition) -> Option<bool>,
+fn settled<'c>(
+    condition: &'c Condition,
+    known: &mut impl FnMut(&'c Condition) -> Option<bool>,
 ) -> Option<bool> {
-    let mut first_that_is = |parts: &[Condition], decisive: bool| {
+    let mut first_that_is = |parts: &'c [Condition], decisive: bool| {
         let mut answers = parts.iter().map(|part| settled(part, known));
         answers.find(|&answer| answer != Some(!decisive)).unwrap_or(Some(!decisive))
     };

@@ -179,10 +179,9 @@ impl Batch<'_, '_, '_, '_> {
             self.mode.power.is_none().then(|| self.numbers(value, self.members, Number::to_f32));
         let fixed = self.by_params(|row| self.mode_of(row).power.unwrap_or_default());
         let is_even = self.world.library.map().is_even();
-        move |row| match &varying {
-            Some(power) if is_even => power(row),
-            Some(power) => power(row) * self.ground_speed(row),
-            None => fixed(row),
+        move |row| {
+            let power = varying.as_ref().map_or_else(|| fixed(row), |power| power(row));
+            if is_even { power } else { power * self.ground_speed(row) }
         }
     }
 

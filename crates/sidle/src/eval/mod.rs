@@ -151,19 +151,19 @@ impl<'a, 'w, 's> WorldView<'a, 'w, 's> {
     pub fn expire_indexes(&mut self) {
         self.space.expire();
         self.space.neighbours.expect(self.run.signals.heard.last().map(|last| last.signal));
-        let paths = &mut self.space.paths;
+        let (paths, all) = (&mut self.space.paths, (self.library, &*self.roster));
         if self.roster.count(TagSet::WALL) > 0 || !paths.wall_actors().is_empty() {
-            let gather = |found: &mut _| self.queries.wall_cells(self.library, found);
+            let gather = |found: &mut _| self.queries.wall_cells(all, found);
             paths.place_wall_actors(self.library.map(), gather);
         }
         if self.library.tables.fixtures != TagSet::NONE {
-            self.space.side_view.place_fixtures(|found| self.queries.fixtures(self.library, found));
+            self.space.side_view.place_fixtures(|found| self.queries.fixtures(all, found));
         }
         if self.library.tables.obstacles != TagSet::NONE {
             self.space.detours.place_wall_actors(self.library.map(), |found| {
-                self.queries.obstacle_cells(self.library, found);
+                self.queries.obstacle_cells(all, found);
                 if !found.is_empty() {
-                    self.queries.wall_cells(self.library, found);
+                    self.queries.wall_cells(all, found);
                 }
             });
         }

@@ -51,6 +51,17 @@ impl From<&Neighbour> for Found {
     }
 }
 
+impl<'q> WorldRef<'q, '_, '_, '_> {
+    /// Everything with a tag.
+    #[inline]
+    pub fn tagged(&self, tag: TagSet) -> Option<&'q SpatialIndex> {
+        let Self { library, roster, space, queries, .. } = *self;
+        space.neighbours.of(NeighbourGroup::Tagged(tag), |found| {
+            queries.with_tag((library, roster), tag, space.sleepers.tags, found)
+        })
+    }
+}
+
 impl<'a> Batch<'_, 'a, '_, '_> {
     /// What a target comes to for each row.
     #[inline(always)]
@@ -275,10 +286,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
 
     #[inline]
     pub(super) fn tagged(&self, tag: TagSet) -> Option<&SpatialIndex> {
-        let world = self.world;
-        world.space.neighbours.of(NeighbourGroup::Tagged(tag), |found| {
-            world.queries.with_tag(tag, world.space.sleepers.tags, found)
-        })
+        self.world.tagged(tag)
     }
 
     fn toucher(&self, row: usize, tag: TagSet) -> Option<&ActorCopy> {

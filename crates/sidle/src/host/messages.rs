@@ -8,7 +8,7 @@ use sidle_format::{Outcome, TagSet};
 use super::Host;
 use crate::compile::Library;
 use crate::eval::Extensions;
-use crate::model::{ActorId, Blocked, Ended, Facts, Report, Run, Touch};
+use crate::model::{ActorId, Blocked, Ended, Facts, Report, RowMask, Run, Touch, chunks};
 use crate::persist::draft;
 use crate::phases::reports::{Audience, call_host};
 use crate::support::system_state::with_state;
@@ -104,14 +104,20 @@ fn blocks(world: &mut World) -> Vec<Blocked> {
     if Audience::of::<Blocked>(world).is_empty() {
         return Vec::new();
     }
-    let mut blocked = with_state::<Query<(Entity, &Actor, &Facts)>, _>(world, |world, actors| {
-        let audience = Audience::of::<Blocked>(world);
-        let blocked = actors.get(world).into_iter().flatten().filter(|&(entity, _, facts)| {
-            facts.blocked() && (audience.listens || audience.observes(entity))
-        });
-        Vec::from_iter(blocked.map(|(entity, actor, _)| (actor.id, entity)))
+    let mut blocked = Vec::new();
+    with_state::<Query<(Entity, &Actor, &Facts)>, _>(world, |world, actors| {
+        let Ok(actors) = actors.get(world) else { return };
+        for (entities, actors, facts) in actors.contiguous_iter().into_iter().flatten() {
+            for rows in chunks(0..facts.len()) {
+                let found = RowMask::of(&facts[rows.clone()], Facts::BLOCKED);
+                blocked.extend(
+                    found.map(|row| (actors[rows.start + row].id, entities[rows.start + row])),
+                );
+            }
+        }
     });
-    blocked.sort_unstable();
+    // Tables are mostly in order already, which a merge sort makes use of.
+    blocked.sort_by_key(|&(id, _)| id);
     let audience = Audience::of::<Blocked>(world);
     let blocks = blocked.into_iter().map(|(_, actor)| Blocked { actor });
     let observed = blocks.clone().filter(|block| audience.observes(block.actor)).collect();

@@ -142,13 +142,11 @@ impl<'w> ActorView<'w> {
                     // A glide comes after its step, so it would stop short when the turn ends.
                     && self.library.level.turn_ticks().is_none() =>
             {
-                let (cell, mode_rate) =
-                    (stride.previous_cell(), self.library.mode(self.actor.mode).rate);
+                let (cell, mut clock) = (stride.previous_cell(), *clock);
+                self.library.wake(self.actor.mode, &mut { *stride }, &mut clock, &mut self.facts());
                 (
                     Pose { at: cell.as_vec2(), height: map.height(cell), ..pose },
-                    self.rate().map_or(1.0, |rate| {
-                        clock.woken(mode_rate, self.facts()).progress(rate, between_ticks)
-                    }),
+                    self.rate().map_or(1.0, |rate| clock.progress(rate, between_ticks)),
                 )
             }
             (.., Some(previous)) => (previous.0, between_ticks),
@@ -176,8 +174,9 @@ impl<'w> ActorView<'w> {
                 (&self.library.stage(mode).movement, self.library.level.tick_rate());
             Some(step_rate(movement, ground, tick_rate, pace))
         };
-        (if mode.rate_varies { varied() } else { Some(mode.rate) })
-            .filter(|&rate| rate != Rate::ZERO)
+        let ground = self.library.ground_speed(cell_of(self.pose().at));
+        let tabled = self.library.rate(self.actor.mode, ground).filter(|_| !mode.rate_varies);
+        tabled.or_else(varied).filter(|&rate| rate != Rate::ZERO)
     }
 
     fn own_params(&self) -> &'w [Number] {

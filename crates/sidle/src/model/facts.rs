@@ -28,6 +28,8 @@ impl Facts {
     pub(crate) const ALWAYS_STEPS: Self = Self(128);
     /// Decide must look at it on this tick.
     pub(crate) const AWAKE: Self = Self(256);
+    /// A player is near, so its rules must be read. React has this bit once Decide is done with it.
+    pub(crate) const NEAR: Self = Self::AWAKE;
     /// The map's edge held it. It is `TOUCHED` too, which is what has its rules read.
     pub(crate) const AT_EDGE: Self = Self(512);
     /// The bits above count the ticks that it sleeps: through Decide for a Cell actor, and through React for a body.

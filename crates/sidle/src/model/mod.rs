@@ -50,6 +50,6 @@ pub(crate) use self::run::{TileEdits, note_ordinal};
 pub(crate) use self::signals::{Emission, Signals};
 pub(crate) use self::stream_cell::StreamCell;
 pub use self::stride::Stride;
-pub(crate) use self::stride::{CodeSet, PackedCell};
+pub(crate) use self::stride::{CodeSet, GroundSpeed, PackedCell};
 pub use self::tail::{Segment, Tail};
 pub(crate) use self::trajectory::{Leg, Trajectory};

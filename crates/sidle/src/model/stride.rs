@@ -5,7 +5,8 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, cell_of};
 
-use super::{Directions, Pose};
+use super::{Directions, Pose, chunks};
+use crate::support::simd::widest;
 
 /// A Cell actor's latest step, or the one that it is about to take.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,9 @@ pub struct Stride {
     /// Its mode's, copied here whenever Decide looks at it, so that coasting reads no table.
     #[serde(skip)]
     pub(crate) routine: CodeSet,
+    /// What its clock is wound for.
+    #[serde(skip)]
+    pub(crate) ground: GroundSpeed,
 }
 
 impl Stride {
@@ -28,6 +32,7 @@ impl Stride {
             tries: Directions::NONE,
             facing,
             routine: CodeSet::NONE,
+            ground: GroundSpeed::UNKNOWN,
         }
     }
 
@@ -53,6 +58,39 @@ impl Stride {
         let gap = self.cell() - self.previous_cell();
         // A step that seems long has wrapped round the map, and went the other way.
         Compass::of_offset(gap.map(|part| if part.abs() > 1 { -part } else { part }))
+    }
+
+    /// Visits the rows of a column that are in a box of cells, or were before their latest step.
+    #[inline]
+    pub(crate) fn each_within(
+        strides: &[Self],
+        [least, most]: [IVec2; 2],
+        mut visit: impl FnMut(usize),
+    ) {
+        let [least, most] =
+            [least, most].map(|it| it.clamp(IVec2::splat(-0x8000), IVec2::splat(0x7fff)));
+        let (first, size) = (least.as_u16vec2(), (most - least).as_u16vec2());
+        // One comparison for each axis, and no branch, so that a chunk goes by in vector instructions.
+        let holds = |PackedCell(cell): PackedCell| {
+            ((cell as u16).wrapping_sub(first.x) <= size.x)
+                & (((cell >> 16) as u16).wrapping_sub(first.y) <= size.y)
+        };
+        let is_within = |stride: &Self| holds(stride.at) | holds(stride.from);
+        widest(
+            strides.len(),
+            #[inline(always)]
+            || {
+                for rows in chunks(0..strides.len()) {
+                    let mut any = false;
+                    for stride in &strides[rows.clone()] {
+                        any |= is_within(stride);
+                    }
+                    if any {
+                        rows.filter(|&row| is_within(&strides[row])).for_each(&mut visit);
+                    }
+                }
+            },
+        );
     }
 
     /// For an actor with a [`HostMotor`](crate::HostMotor), the directions that it wants to try, best first.
@@ -98,6 +136,21 @@ impl From<PackedCell> for IVec2 {
     #[inline]
     fn from(cell: PackedCell) -> Self {
         Self::new((cell.0 as i16).into(), cell.0 as i32 >> 16)
+    }
+}
+
+/// One of the speeds that a map's tiles have, by its place among those for which rates are tabled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GroundSpeed(pub u8);
+
+impl GroundSpeed {
+    /// It has yet to be looked up, or has no tabled rate. The actor isn't asleep.
+    pub const UNKNOWN: Self = Self(u8::MAX);
+}
+
+impl Default for GroundSpeed {
+    fn default() -> Self {
+        Self::UNKNOWN
     }
 }
 

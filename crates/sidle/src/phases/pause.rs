@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use crate::compile::Library;
 use crate::model::{
-    Blackboard, Body, BoxShape, Directions, Facts, Frozen, HostMotor, Intent, Journal, Note,
+    Blackboard, Body, BoxShape, Clock, Directions, Facts, Frozen, HostMotor, Intent, Journal, Note,
     Paused, Pose, PreviousPose, Radius, Run, Stride, Tail,
 };
 use crate::world::Actor;
@@ -178,7 +178,13 @@ fn freeze(world: &mut World, entity: Entity, library: &Library) {
     let now = world.resource::<Run>().tick;
     let Ok(mut actor) = world.get_entity_mut(entity) else { return };
     let since = actor.get::<Frozen>().map_or(now, |frozen| frozen.since);
-    let Some(facts) = actor.take::<Facts>() else { return };
+    let Some(mut facts) = actor.take::<Facts>() else { return };
+    // Its ground may change meanwhile.
+    if let Ok((actor, mut stride, mut clock)) =
+        actor.get_components_mut::<(&Actor, &mut Stride, &mut Clock)>()
+    {
+        library.wake(actor.mode, &mut stride, &mut clock, &mut facts);
+    }
     actor.insert(Frozen { facts, since });
     let (Some(&Actor { mode, .. }), Some(&pose)) = (actor.get(), actor.get::<Pose>()) else {
         return;

@@ -145,6 +145,8 @@ struct CellColliders {
 #[derive(Default)]
 pub(crate) struct Colliders {
     grid: Lazy<ColliderGrid>,
+    /// Only those that can stop a step, while nothing has asked for all.
+    step_blockers: Lazy<ColliderGrid>,
     /// What actions have changed, which components don't show yet, until there is a `grid` to change.
     edits: Vec<(Collider, ColliderEdit)>,
 }
@@ -159,6 +161,7 @@ impl Colliders {
     #[inline]
     pub fn expire(&mut self) {
         self.grid.expire();
+        self.step_blockers.expire();
         self.edits.clear();
     }
 
@@ -174,9 +177,32 @@ impl Colliders {
     pub fn refresh(&self, queries: &SpatialQueries, library: &Library) {
         self.grid.get_or_build(|grid| {
             grid.clear();
-            queries.each_collider(library, |collider| grid.add(collider));
+            queries.each_collider(library, None, |collider| grid.add(collider));
             self.edits.iter().for_each(|&(collider, edit)| grid.edit(collider, edit));
         });
+    }
+
+    /// The same for Decide and the grid motor, which come before any edit.
+    #[inline]
+    pub fn refresh_for_steps(&self, queries: &SpatialQueries, library: &Library) {
+        if self.grid.get().is_none() {
+            self.step_blockers.get_or_build(|grid| {
+                grid.clear();
+                let among = Some(library.tables.step_blockers);
+                queries.each_collider(library, among, |collider| grid.add(collider));
+            });
+        }
+    }
+
+    #[inline]
+    fn fresh(&self) -> Option<&ColliderGrid> {
+        self.grid.get().or_else(|| self.step_blockers.get())
+    }
+
+    /// The cells that those with one of some tags overlap, in no particular order.
+    pub fn cells_under(&self, tags: TagSet) -> impl Iterator<Item = IVec2> {
+        let cells = self.fresh().into_iter().flat_map(|grid| &grid.cells);
+        cells.filter(move |(_, list)| list.tags.meets(tags)).map(|(&cell, _)| cell)
     }
 
     /// The colliders that overlap a cell, in no particular order.
@@ -201,7 +227,7 @@ impl Colliders {
         cell: IVec2,
         matters: impl Fn(&CellColliders) -> bool,
     ) -> impl Iterator<Item = &Collider> {
-        let grid = self.grid.get();
+        let grid = self.fresh();
         let list = grid.and_then(|grid| grid.cells.get(&cell)).filter(|list| matters(list));
         let entry = move |index: Option<u32>| Some(grid?.entries[index? as usize]);
         std::iter::successors(list.and_then(|list| entry(list.last)), move |last| entry(last.1))

@@ -6,6 +6,7 @@
 mod actor;
 pub(crate) mod attachments;
 pub(crate) mod caches;
+mod census;
 mod lazy;
 mod listing;
 pub(crate) mod record;

@@ -1,6 +1,7 @@
 //! What stands in each cell: tagged tiles, Cell actors and their segments.
 //!
 //! Invariant: a cache. It holds tags and no identities, so that a step reads one byte.
+//! That has a code for what is in the cell, and the tile's [`Surface`].
 
 use std::hint::select_unpredictable;
 
@@ -10,8 +11,8 @@ use rustc_hash::FxHashMap;
 use sidle_format::{Compass, Map, TagSet};
 use smallvec::SmallVec;
 
-use crate::compile::Mode;
 use crate::compile::palette::{CROWDED, EDGE, EMPTY, FIRST_STAMP, Occupant, Palette};
+use crate::compile::{Mode, Surface};
 use crate::model::{CodeSet, PackedCell};
 
 /// The grid's bytes alone, for the grid motor's fast path.
@@ -48,23 +49,31 @@ impl OccupancyBytes<'_> {
     }
 
     /// Moves the one thing in a cell to the next if that is empty, and says whether it did; or
-    /// does nothing and gives `None`, if the cell has more in it or the next isn't `routine`.
+    /// does nothing and gives `None`, if the cell has more in it or the next is on another surface,
+    /// is flagged or isn't `routine`.
     ///
     /// No processor can predict whether the way is free, so neither a branch nor an address depends on it.
     #[inline(always)]
     pub fn slide(&mut self, offsets: StepOffsets, routine: CodeSet) -> Option<bool> {
         let (from, to) = (offsets.from as usize, offsets.to as usize);
         let (here, there) = (*self.codes.get(from)?, *self.codes.get(to)?);
-        if here == CROWDED || u64::from(routine.0).wrapping_shr(there.into()) & 1 == 0 {
+        let free = there == Surface::of_byte(here).bits() | EMPTY;
+        let is_routine = u32::from(routine.0).wrapping_shr(there.into()) & 1 == 1;
+        let is_plain = (there < Surface::OTHER.bits()) & (code(here) != CROWDED);
+        if !(is_routine & is_plain & (free | (code(there) != EMPTY))) {
             return None;
         }
-        let free = there == EMPTY;
         // Words, since a processor has no conditional move of a byte.
         let [here, there] = [here, there].map(u32::from);
         self.codes[from] = select_unpredictable(free, there, here) as u8;
         self.codes[to] = select_unpredictable(free, here, there) as u8;
         Some(free)
     }
+}
+
+#[inline(always)]
+fn code(byte: u8) -> u8 {
+    byte & CROWDED
 }
 
 /// The things that share a cell, and how many there are of each.
@@ -76,7 +85,12 @@ pub(crate) struct Occupancy {
     codes: Vec<u8>,
     /// From a cell's byte to its neighbour's. A diagonal one, which no actor can coast to, leads off the grid.
     neighbours: [u32; 8],
-    tags: [TagSet; 256],
+    /// By code.
+    tags: [TagSet; CROWDED as usize + 1],
+    /// For each kind of tile.
+    surfaces: Vec<Surface>,
+    /// The bytes that are flagged, and the surface that each had.
+    flagged: Vec<(usize, Surface)>,
     shared_cells: FxHashMap<IVec2, Occupants>,
 }
 
@@ -86,7 +100,7 @@ impl Occupancy {
         let stamps: Vec<_> = (map.kinds().iter())
             .map(|tile| (tile.tags != TagSet::NONE).then(|| palette.stamp(tile.tags)))
             .collect();
-        let mut tags = [TagSet::NONE; 256];
+        let mut tags = [TagSet::NONE; CROWDED as usize + 1];
         tags[usize::from(FIRST_STAMP)..][..palette.0.len()].copy_from_slice(&palette.0);
         let (size, pitch) = (map.size(), map.size().x as usize + 1);
         let codes = vec![EDGE; size.y as usize * pitch];
@@ -100,16 +114,19 @@ impl Occupancy {
             codes,
             neighbours,
             tags,
+            surfaces: Surface::of_kinds(map),
+            flagged: Vec::new(),
             shared_cells: FxHashMap::default(),
         };
-        let codes: Vec<_> =
-            stamps.iter().map(|stamp| stamp.map_or(EMPTY, |stamp| stamp.code)).collect();
+        let codes: Vec<_> = (stamps.iter().zip(&this.surfaces))
+            .map(|(stamp, surface)| stamp.map_or(EMPTY, |stamp| stamp.code) | surface.bits())
+            .collect();
         for (y, kinds) in map.cells().chunks((pitch - 1).max(1)).enumerate() {
             for (code, &kind) in this.codes[y * pitch..].iter_mut().zip(kinds) {
                 *code = codes[usize::from(kind)];
             }
         }
-        if codes.contains(&CROWDED) {
+        if codes.iter().any(|&byte| code(byte) == CROWDED) {
             for (index, &kind) in map.cells().iter().enumerate() {
                 if let Some(stamp) = stamps[usize::from(kind)].filter(|stamp| stamp.code == CROWDED)
                 {
@@ -135,6 +152,33 @@ impl Occupancy {
         let cell = cell.wrapping_sub(self.origin);
         let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
         if inside { (cell.y * (self.size.x + 1) + cell.x) as usize } else { usize::MAX }
+    }
+
+    /// Gives a cell the surface of another kind of tile.
+    pub fn resurface(&mut self, cell: IVec2, kind: u16) {
+        let index = self.index(cell);
+        if let Some(byte) = self.codes.get_mut(index) {
+            *byte = code(*byte) | self.surfaces[usize::from(kind)].bits();
+        }
+    }
+
+    /// Keeps the grid motor's fast path out of some distinct cells, until [`Self::clear_flags`].
+    #[inline]
+    pub fn flag(&mut self, cells: impl Iterator<Item = IVec2>) {
+        for cell in cells {
+            let index = self.index(cell);
+            if let Some(byte) = self.codes.get_mut(index) {
+                self.flagged.push((index, Surface::of_byte(*byte)));
+                *byte |= Surface::OTHER.bits();
+            }
+        }
+    }
+
+    #[inline]
+    pub fn clear_flags(&mut self) {
+        for (index, surface) in self.flagged.drain(..) {
+            self.codes[index] = code(self.codes[index]) | surface.bits();
+        }
     }
 
     /// Prefetches a cell, and those to its right and below.
@@ -172,14 +216,15 @@ impl Occupancy {
     }
 
     #[inline]
-    fn is_hazard(&self, code: u8, tags: TagSet) -> bool {
+    fn is_hazard(&self, byte: u8, tags: TagSet) -> bool {
+        let code = code(byte);
         (code == EDGE) | (code == CROWDED) | self.tags[usize::from(code)].meets(tags)
     }
 
     /// Cells without a byte, as on open floor, keep all their contents in `shared_cells`.
     #[inline]
     fn code(&self, cell: IVec2) -> u8 {
-        self.codes.get(self.index(cell)).copied().unwrap_or(CROWDED)
+        self.codes.get(self.index(cell)).copied().map_or(CROWDED, code)
     }
 
     /// The tags of everything in the cell, its tile included.
@@ -222,7 +267,7 @@ impl Occupancy {
     pub fn put(&mut self, cell: IVec2, stamp: Occupant) {
         let index = self.index(cell);
         match self.codes.get_mut(index) {
-            Some(code) if *code == EMPTY && stamp.code != CROWDED => *code = stamp.code,
+            Some(byte) if code(*byte) == EMPTY && stamp.code != CROWDED => *byte |= stamp.code,
             _ => self.join(cell, stamp),
         }
     }
@@ -231,7 +276,7 @@ impl Occupancy {
     pub fn lift(&mut self, cell: IVec2, stamp: Occupant) {
         let index = self.index(cell);
         match self.codes.get_mut(index) {
-            Some(code) if *code == stamp.code && stamp.code != CROWDED => *code = EMPTY,
+            Some(byte) if code(*byte) == stamp.code && stamp.code != CROWDED => *byte ^= stamp.code,
             _ => self.leave(cell, stamp),
         }
     }
@@ -280,8 +325,8 @@ impl Occupancy {
             _ => CROWDED,
         };
         let index = self.index(cell);
-        if let Some(slot) = self.codes.get_mut(index) {
-            *slot = code;
+        if let Some(byte) = self.codes.get_mut(index) {
+            *byte = Surface::of_byte(*byte).bits() | code;
         }
         if !occupants.is_empty() && self.code(cell) == CROWDED {
             self.shared_cells.insert(cell, occupants);

@@ -4,12 +4,13 @@
 //! itself meanwhile. So what one actor reads doesn't depend on whether another has acted yet.
 
 use bevy_ecs::prelude::*;
-use sidle_format::{Move, Number};
+use bevy_ecs::query::ROQueryItem;
+use sidle_format::{Move, Number, TagSet};
 
 use super::Actor;
 use super::caches::Caches;
 use crate::compile::{Library, Mode};
-use crate::model::{ActorId, Blackboard, Body, Clock, Run, Stride};
+use crate::model::{ActorId, Blackboard, Body, Clock, Focus, Run, Stride};
 
 type Parts = (
     &'static Actor,
@@ -25,7 +26,13 @@ pub(crate) struct Profiles {
     /// A row of [`Catalog::asked_params`](sidle_format::Catalog::asked_params) for each actor.
     params: Vec<Number>,
     row_length: usize,
-    actors: Option<Box<QueryState<Parts>>>,
+    queries: Option<Box<Queries>>,
+}
+
+#[derive(FromWorld)]
+struct Queries {
+    actors: QueryState<Parts>,
+    focus: QueryState<(), With<Focus>>,
 }
 
 impl Profiles {
@@ -72,27 +79,46 @@ pub(crate) fn refresh(world: &mut World) {
 
 fn copy(world: &mut World) {
     let mut profiles = std::mem::take(&mut world.resource_mut::<Caches>().profiles);
-    let mut actors = profiles.actors.take().unwrap_or_else(|| Box::new(world.query()));
+    let mut queries =
+        profiles.queries.take().unwrap_or_else(|| Box::new(Queries::from_world(world)));
     let (library, run) = (world.resource::<Library>(), world.resource::<Run>());
-    let ids = world.resource::<Caches>().roster.ids();
+    let (roster, mut tags) = (&world.resource::<Caches>().roster, library.catalog().asked_speeds());
+    if tags.meets(TagSet::PLAYER)
+        && (library.tables.other_players || !queries.focus.query(world).is_empty())
+    {
+        tags = TagSet::ALL;
+    }
     profiles.row_length = library.catalog().asked_params().len();
     profiles.params.clear();
-    profiles.params.resize(ids * profiles.row_length, Number::ZERO);
+    profiles.params.resize(roster.ids() * profiles.row_length, Number::ZERO);
     profiles.speeds.clear();
-    profiles.speeds.resize(if library.catalog().asks_speeds() { ids } else { 0 }, 0.0);
-    for (&actor, blackboard, body, stepper) in actors.iter(world) {
+    profiles.speeds.resize(if tags == TagSet::NONE { 0 } else { roster.ids() }, 0.0);
+    let is_timed = |mode: &Mode| tags == TagSet::ALL || mode.stamp.tags.meets(tags);
+    let is_asked = |mode: &Mode| {
+        is_timed(mode) || !library.tables.asked_params[mode.behaviour.index()].is_empty()
+    };
+    let note = |(&actor, blackboard, body, stepper): ROQueryItem<Parts>| {
         profiles.note_params(actor, blackboard, library);
-        let Some(speed) = profiles.speeds.get_mut(actor.id.index()) else { continue };
+        let mode = library.mode(actor.mode);
+        let Some(speed) = profiles.speeds.get_mut(actor.id.index()).filter(|_| is_timed(mode))
+        else {
+            return;
+        };
         if let Some(body) = body {
             *speed = body.momentum.velocity.length();
         } else if let Some((stride, &clock)) = stepper
             && stride.direction().is_some()
             && clock != Clock::WAITING
         {
-            *speed = step_speed(library.mode(actor.mode), stride, blackboard, library, run);
+            *speed = step_speed(mode, stride, blackboard, library, run);
         }
+    };
+    let actors = queries.actors.query(world);
+    match roster.few(library, is_asked) {
+        Some(few) => few.filter_map(|entity| actors.get(entity).ok()).for_each(note),
+        None => actors.iter().for_each(note),
     }
-    profiles.actors = Some(actors);
+    profiles.queries = Some(queries);
     world.resource_mut::<Caches>().profiles = profiles;
 }
 

@@ -1,13 +1,17 @@
 //! The components that indexes are built from, and that one actor may read of another.
 
+use std::ops::Range;
+
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::ROQueryItem;
 use bevy_ecs::system::SystemParam;
 use glam::Vec2;
 use sidle_format::{Outline, TagSet, cell_of, cells_under};
 
 use super::Actor;
 use super::colliders::Collider;
+use super::roster::Roster;
 use super::side_view::Fixture;
 use super::wall_actors::WallCell;
 use crate::compile::{Library, Mode};
@@ -38,6 +42,10 @@ type Tagged = (
     Option<&'static Radius>,
     Option<&'static BoxShape>,
 );
+
+type TaggedRow<'w> = ROQueryItem<'w, 'w, Tagged>;
+/// Who is in the level.
+type Population<'a> = (&'a Library, &'a Roster);
 
 /// An actor's shape, from the components that it has.
 #[inline]
@@ -87,9 +95,17 @@ impl SpatialQueries<'_, '_> {
         }
     }
 
-    /// Paused ones too, in no particular order.
-    pub fn actors(&self) -> impl Iterator<Item = &Actor> {
-        self.tagged.iter().filter_map(|(_, _, _, actor, ..)| actor)
+    /// Visits at least the actors in `wanted` modes, paused ones too, in no particular order.
+    pub fn each_actor(
+        &self,
+        (library, roster): Population,
+        wanted: impl Fn(&Mode) -> bool + Clone,
+        visit: impl FnMut(&Actor),
+    ) {
+        match roster.few(library, wanted) {
+            Some(few) => few.filter_map(|entity| self.tagged.get(entity).ok()?.3).for_each(visit),
+            None => self.tagged.iter().filter_map(|row| row.3).for_each(visit),
+        }
     }
 
     pub fn neighbour(&self, entity: Entity, id: ActorId) -> Option<Neighbour> {
@@ -109,26 +125,60 @@ impl SpatialQueries<'_, '_> {
         self.tagged.get(entity).ok()?.6
     }
 
-    /// Adds everything with the tag, in no particular order. `of_paused` has every tag of a paused actor.
-    pub fn with_tag(&self, tag: TagSet, of_paused: TagSet, found: &mut Vec<Neighbour>) {
+    /// Visits the guests that have one of some tags, and the actors that do and may be `wanted`, in no
+    /// particular order. It leaves out any whose pose is nonsense.
+    #[inline]
+    fn each_tagged(
+        &self,
+        (library, roster): Population,
+        (tags, of_paused): (TagSet, TagSet),
+        wanted: impl Fn(&Mode) -> bool + Copy,
+        mut visit: impl FnMut(TaggedRow),
+    ) {
+        let few = roster.few(library, move |mode| mode.stamp.tags.meets(tags) && wanted(mode));
+        let skips_actors = few.is_some();
+        let skips_paused = of_paused != TagSet::NONE && !of_paused.meets(tags);
+        let mut visit = |row: TaggedRow| {
+            if row.2.0.meets(tags) && row.1.is_finite() {
+                visit(row);
+            }
+        };
+        let listed = few.into_iter().flatten().filter_map(|entity| self.tagged.get(entity).ok());
+        listed.for_each(&mut visit);
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        let skips_paused = of_paused != TagSet::NONE && !of_paused.meets(tag);
-        for (entities, poses, tags, actors, ..) in columns {
-            if skips_paused && entities.first().is_some_and(|&first| self.paused.contains(first)) {
+        for (entities, poses, own, actors, bodies, radii, shapes) in columns {
+            let is_paused = || entities.first().is_some_and(|&first| self.paused.contains(first));
+            if actors.is_some() && (skips_actors || skips_paused && is_paused()) {
                 continue;
             }
-            for rows in chunks(0..tags.len()) {
-                // Without an early exit, this compiles to vector instructions.
-                if !tags[rows.clone()].iter().map(|tags| tags.0).collect::<TagSet>().meets(tag) {
-                    continue;
-                }
-                let rows = rows.filter(|&row| tags[row].0.meets(tag) && poses[row].is_finite());
-                found.extend(rows.map(|row| {
-                    let id = actors.map_or(ActorId::GUEST, |actors| actors[row].id);
-                    Neighbour::new(poses[row].at, poses[row].facing, entities[row], id)
-                }));
+            // Without an early exit, this compiles to vector instructions.
+            let any =
+                |rows: &Range<usize>| own[rows.clone()].iter().map(|it| it.0).collect::<TagSet>();
+            for row in chunks(0..own.len()).filter(|rows| any(rows).meets(tags)).flatten() {
+                let (actor, body) = (actors.map(|it| &it[row]), bodies.map(|it| &it[row]));
+                let (radius, shape) = (radii.map(|it| &it[row]), shapes.map(|it| &it[row]));
+                visit((entities[row], &poses[row], &own[row], actor, body, radius, shape));
             }
         }
+    }
+
+    /// Adds everything with the tag, in no particular order. `of_paused` has every tag of a paused actor.
+    pub fn with_tag(
+        &self,
+        all: Population,
+        tag: TagSet,
+        of_paused: TagSet,
+        found: &mut Vec<Neighbour>,
+    ) {
+        self.each_tagged(
+            all,
+            (tag, of_paused),
+            |_| true,
+            |(entity, pose, _, actor, ..)| {
+                let id = actor.map_or(ActorId::GUEST, |actor| actor.id);
+                found.push(Neighbour::new(pose.at, pose.facing, entity, id));
+            },
+        );
         if tag == TagSet::TAIL {
             for (entity, &Actor { id, .. }, tail) in &self.tails {
                 found.extend(
@@ -140,70 +190,46 @@ impl SpatialQueries<'_, '_> {
     }
 
     /// Adds the cells that actors and guests tagged `"wall"` cover, in no particular order.
-    pub fn wall_cells(&self, library: &Library, found: &mut Vec<WallCell>) {
-        let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, tags, actors, bodies, radii, shapes) in columns {
-            let is_wall = |&row: &usize| tags[row].0.meets(TagSet::WALL) && poses[row].is_finite();
-            for row in (0..tags.len()).filter(is_wall) {
-                let (entity, pose) = (entities[row], &poses[row]);
-                let outline = match actors {
-                    Some(actors) => {
-                        let (body, shape) = (bodies.map(|it| &it[row]), shapes.map(|it| &it[row]));
-                        Some(outline(library.mode(actors[row].mode), body, shape))
-                    }
-                    None => {
-                        let radius = radii.map(|radii| &radii[row]);
-                        Collider::of_guest(entity, &tags[row], pose, radius).map(|it| it.outline())
-                    }
-                };
-                let at = if bodies.is_none() && actors.is_some() {
-                    cell_of(pose.at).as_vec2()
-                } else {
-                    pose.at
-                };
-                found.extend(
-                    outline.into_iter().flat_map(|it| it.cells(at)).map(|cell| (cell, entity)),
-                );
-            }
-        }
+    pub fn wall_cells(&self, all @ (library, _): Population, found: &mut Vec<WallCell>) {
+        let add = |(entity, pose, tags, actor, body, radius, shape): TaggedRow| {
+            let outline = match actor {
+                Some(actor) => Some(outline(library.mode(actor.mode), body, shape)),
+                None => Collider::of_guest(entity, tags, pose, radius).map(|it| it.outline()),
+            };
+            let is_on_grid = body.is_none() && actor.is_some();
+            let at = if is_on_grid { cell_of(pose.at).as_vec2() } else { pose.at };
+            found
+                .extend(outline.into_iter().flat_map(|it| it.cells(at)).map(|cell| (cell, entity)));
+        };
+        self.each_tagged(all, (TagSet::WALL, TagSet::ALL), |_| true, add);
     }
 
-    /// Adds the cells whose centres [obstacles](crate::compile::Mode::is_obstacle) stand on or cover.
-    pub fn obstacle_cells(&self, library: &Library, found: &mut Vec<WallCell>) {
-        let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (entities, poses, tags, actors, bodies, ..) in columns {
-            let Some(actors) = actors else { continue };
-            for row in (0..tags.len()).filter(|&row| tags[row].0.meets(library.tables.obstacles)) {
-                let (mode, at) = (library.mode(actors[row].mode), poses[row].at);
-                if !mode.is_obstacle || !at.is_finite() {
-                    continue;
-                }
-                let covered = |cell| (cell, entities[row]);
-                match bodies.map(|bodies| bodies[row].physique.radius - 0.5) {
-                    Some(beyond) if beyond > 0.1 => {
-                        found.extend(cells_under(at, beyond).map(covered))
-                    }
-                    _ => found.extend(mode.mobility().square(cell_of(at)).map(covered)),
-                }
+    /// Adds the cells whose centres [obstacles](Mode::is_obstacle) stand on or cover.
+    pub fn obstacle_cells(&self, all @ (library, _): Population, found: &mut Vec<WallCell>) {
+        let add = |(entity, &Pose { at, .. }, _, actor, body, ..): TaggedRow| {
+            let Some(mode) = actor.map(|it| library.mode(it.mode)).filter(|it| it.is_obstacle)
+            else {
+                return;
+            };
+            let covered = |cell| (cell, entity);
+            match body.map(|body| body.physique.radius - 0.5) {
+                Some(beyond) if beyond > 0.1 => found.extend(cells_under(at, beyond).map(covered)),
+                _ => found.extend(mode.mobility().square(cell_of(at)).map(covered)),
             }
-        }
+        };
+        self.each_tagged(all, (library.tables.obstacles, TagSet::ALL), |it| it.is_obstacle, add);
     }
 
     /// Adds the cells of the [fixtures](Mode::is_fixture) that some box plans round.
-    pub fn fixtures(&self, library: &Library, found: &mut Vec<Fixture>) {
-        let Ok(columns) = self.tagged.contiguous_iter() else { return };
-        for (_, poses, tags, actors, bodies, _, shapes) in columns {
-            let Some(actors) = actors else { continue };
-            for row in (0..tags.len()).filter(|&row| tags[row].0.meets(library.tables.fixtures)) {
-                let (mode, shape) = (library.mode(actors[row].mode), shapes.map(|it| &it[row]));
-                if mode.is_fixture && poses[row].is_finite() {
-                    let cells =
-                        outline(mode, bodies.map(|it| &it[row]), shape).cells(poses[row].at);
-                    let one_way = shape.is_some_and(|shape| shape.one_way);
-                    found.extend(cells.map(|cell| Fixture { cell, tags: tags[row].0, one_way }));
-                }
+    pub fn fixtures(&self, all @ (library, _): Population, found: &mut Vec<Fixture>) {
+        let add = |(_, pose, &Tags(tags), actor, body, _, shape): TaggedRow| {
+            if let Some(mode) = actor.map(|it| library.mode(it.mode)).filter(|it| it.is_fixture) {
+                let one_way = shape.is_some_and(|shape| shape.one_way);
+                let cells = outline(mode, body, shape).cells(pose.at);
+                found.extend(cells.map(|cell| Fixture { cell, tags, one_way }));
             }
-        }
+        };
+        self.each_tagged(all, (library.tables.fixtures, TagSet::ALL), |it| it.is_fixture, add);
     }
 
     /// How far its head is above its feet.
@@ -224,13 +250,21 @@ impl SpatialQueries<'_, '_> {
         }
     }
 
-    /// Every body, segment of a body and guest.
-    pub fn each_collider(&self, library: &Library, mut visit: impl FnMut(Collider)) {
+    /// Every body, segment of a body and guest; or at least those with one of some tags.
+    pub fn each_collider(
+        &self,
+        library: &Library,
+        among: Option<TagSet>,
+        mut visit: impl FnMut(Collider),
+    ) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
         for (entities, poses, _, actors, bodies, _, shapes) in columns {
             let Some((actors, bodies)) = actors.zip(bodies) else { continue };
             for (row, (&entity, pose)) in entities.iter().zip(poses).enumerate() {
                 let mode = library.mode(actors[row].mode);
+                if among.is_some_and(|tags| !mode.has_tail && !mode.stamp.tags.meets(tags)) {
+                    continue;
+                }
                 let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
                 let head = Collider::of_body(entity, mode, pose, &bodies[row].physique);
                 let head =

@@ -75,7 +75,11 @@ impl<'a> RecordRef<'a> {
         let facts = entity.get().copied().or_else(|| Some(entity.get::<Frozen>()?.facts))?;
         let mode = library.mode(actor.mode);
         let motion = match entity.get::<Stride>() {
-            Some(stride) => Motion::Cell(*stride, entity.get::<Clock>()?.woken(mode.rate, facts)),
+            Some(stride) => {
+                let (mut stride, mut clock) = (*stride, *entity.get()?);
+                library.wake(actor.mode, &mut stride, &mut clock, &mut { facts });
+                Motion::Cell(stride, clock)
+            }
             None => Motion::Body(entity.get::<Body>()?.momentum),
         };
         let mut blackboard = entity.get::<Blackboard>().map(Cow::Borrowed);
@@ -300,6 +304,7 @@ impl Record {
     /// Counts it and puts it on the grid.
     pub fn enrol(&self, library: &Library, run: &mut Run, roster: &mut Roster, space: &mut Space) {
         let (mode, tail) = (library.mode(self.mode(library)), self.tail.as_deref());
+        roster.enlist(self.id, mode.behaviour);
         roster.tally(library.state(mode).tags, tail, 1);
         run.note_tags(library.state(mode).tags, tail);
         if let Motion::Cell(stride, _) = self.motion {

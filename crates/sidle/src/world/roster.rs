@@ -7,19 +7,21 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use rustc_hash::FxHashMap;
-use sidle_format::{ActorName, TagSet};
+use sidle_format::{ActorName, BehaviourId, TagSet};
 
 use super::Actor;
 use super::caches::Caches;
+use super::census::Census;
 use super::record::Record;
 use super::spawn_names::SpawnNames;
-use crate::compile::Library;
+use crate::compile::{Library, Mode};
 use crate::model::{ActorCopy, ActorId, Blackboard, Run, Stride, Tail};
 
 pub(crate) struct Roster {
     /// By id; `None` for one that has gone.
     entities: Vec<Option<Entity>>,
     spawned: SpawnNames,
+    census: Census,
     /// How many spawned actors are there, and the least id that any has had.
     spawns: usize,
     first_spawn: ActorId,
@@ -39,6 +41,7 @@ impl Roster {
         Self {
             entities: vec![None; ids],
             spawned: SpawnNames::default(),
+            census: Census::default(),
             spawns: 0,
             first_spawn: ActorId::GUEST,
             unseated: FxHashMap::default(),
@@ -100,6 +103,25 @@ impl Roster {
     /// The ids of those who are there, in order.
     pub fn living(&self) -> impl Iterator<Item = ActorId> {
         (0..).map(ActorId).zip(&self.entities).filter_map(|(id, entity)| entity.map(|_| id))
+    }
+
+    #[inline]
+    pub fn enlist(&mut self, id: ActorId, behaviour: BehaviourId) {
+        self.census.add(behaviour, id);
+    }
+
+    /// At least the actors that are in a `wanted` mode, in no particular order. `None` if a pass
+    /// over the tables would be as quick. No variant's params may decide what is wanted.
+    #[inline]
+    pub fn few(
+        &self,
+        library: &Library,
+        wanted: impl Fn(&Mode) -> bool + Clone,
+    ) -> Option<impl Iterator<Item = Entity>> {
+        /// About how many rows can be passed over in the time that one entity is looked up.
+        const ROWS: usize = 32;
+        let most = Some(self.population / ROWS).filter(|&most| most > 0)?;
+        Some(self.census.at_most(most, library, wanted)?.filter_map(|id| self.entity(id)))
     }
 
     /// The id of the actor that has the same name as a record's.
@@ -208,11 +230,13 @@ pub(crate) fn close_gaps(world: &mut World) {
         let renumber = |id: &mut ActorId| *id = spawned(*id).map_or(*id, |index| renumbered[index]);
         run.ids_mut().for_each(renumber);
         roster.first_spawn = ActorId(placed as u32);
-        roster.spawned.retain(|id| {
+        let stays = |id: &mut ActorId| {
             let is_there = spawned(*id).is_none_or(|index| old[index].is_some());
             renumber(id);
             is_there
-        });
+        };
+        roster.spawned.retain(stays);
+        roster.census.retain(stays);
         let mut actors = world.query_filtered::<(&mut Actor, &mut Blackboard), Allow<Disabled>>();
         actors.iter_mut(world).for_each(|(mut actor, mut blackboard)| {
             if let Some(birth) = &mut blackboard.bypass_change_detection().birth {

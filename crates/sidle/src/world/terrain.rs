@@ -11,7 +11,7 @@ use super::record::Record;
 use super::room::eviction::{make_room, walls_on};
 use super::{Actor, Space};
 use crate::compile::Library;
-use crate::model::{Blackboard, Body, BoxShape, Pose, Run, Stride, Tail, TileEdits};
+use crate::model::{Blackboard, Body, BoxShape, Clock, Facts, Pose, Run, Stride, Tail, TileEdits};
 use crate::support::system_state::with_state;
 
 /// A cell, by its place in reading order, and the kind of tile that it is to have.
@@ -32,6 +32,7 @@ pub(crate) fn set_tile(library: &mut Library, space: &mut Space, (index, kind): 
     if let Some(occupant) = library.tables.tiles[new] {
         space.occupancy.put(cell, occupant);
     }
+    space.occupancy.resurface(cell, kind);
     Arc::make_mut(&mut library.terrain).set_kind(index as usize, kind);
     space.paths.tile_changed(&library.terrain, cell, tiles);
     space.detours.tile_changed(&library.terrain, cell, tiles);
@@ -148,10 +149,15 @@ fn bystanders(world: &mut World, edits: &TileEdits) -> Vec<Entity> {
 /// No Cell actor covers a cell farther than this from its own.
 const CELL_REACH: i32 = limits::CELL_SIZE as i32;
 
-/// A Cell actor stays on the ground as that rises or sinks. A body is lifted, and left to fall.
+/// A Cell actor stays on the ground as that rises or sinks, and takes its speed. A body is lifted, and left to fall.
 fn follow_ground(mut entity: EntityWorldMut, library: &Library) {
-    let Some(mode) = entity.get::<Actor>().map(|actor| library.mode(actor.mode)) else { return };
-    let is_body = entity.contains::<Body>();
+    let Some(&Actor { mode, .. }) = entity.get() else { return };
+    if let Ok((mut stride, mut clock, mut facts)) =
+        entity.get_components_mut::<(&mut Stride, &mut Clock, &mut Facts)>()
+    {
+        library.wake(mode, &mut stride, &mut clock, &mut facts);
+    }
+    let (mode, is_body) = (library.mode(mode), entity.contains::<Body>());
     if let Some(mut pose) = entity.get_mut::<Pose>() {
         let ground = mode.ground(library.map(), pose.at);
         let height = if is_body { pose.height.max(ground) } else { ground };

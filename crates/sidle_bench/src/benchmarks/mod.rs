@@ -4,8 +4,10 @@ mod avoidance;
 mod bodies;
 mod bullets;
 mod formulas;
+mod game;
 mod giving_way;
 mod host;
+mod isolation;
 mod load;
 mod memory;
 mod operations;
@@ -46,9 +48,11 @@ impl Benchmark {
 }
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark::new("patrols", "three patrols, all stepping on every tick", patrols::busy),
+    Benchmark::new("patrols", "three patrols, on a level like a game's", game::patrols::run),
+    Benchmark::new("guards", "guards that see and chase, on such a level", game::guards::run),
+    Benchmark::new("isolation", "a crowd's tick with one thing more, over without", isolation::run),
+    Benchmark::new("lockstep", "patrols that step on every tick, on a flat map", patrols::lockstep),
     Benchmark::new("mixed", "the same in shuffled order, against other designs", patrols::mixed),
-    Benchmark::new("idle", "three patrols at 4 cells a second", patrols::idle),
     Benchmark::new("memory", "the heap that Cell actors take", memory::run),
     Benchmark::new("spread", "zombies and boulders, spread out", bodies::spread),
     Benchmark::new("crowded", "zombies and boulders round their target", bodies::crowded),

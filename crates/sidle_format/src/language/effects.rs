@@ -299,7 +299,7 @@ fn of_variable(variable: &Variable) -> Effects {
         Draw(Some(_)) => reads(Access::HELD_DRAWS),
         Draw(None) => reads(Access::DRAWS),
         // Its target says which other actors it reads, and may be the actor itself.
-        Measure(..) if variable.is_speed() => {
+        Measure(crate::Measure::Speed, _) => {
             reads(Access::POSITION | Access::VELOCITY | Access::MOTION | Access::STATE)
         }
         Measure(..) => reads(Access::POSITION),

@@ -3,7 +3,9 @@
 use super::Scope;
 use super::catalog::intern;
 use crate::language::{Names, NodeMut, parse_formula};
-use crate::{Formula, HeldDraw, Node, Number, Place, Range, Span, Value, Variable, Varies};
+use crate::{
+    Formula, HeldDraw, Measure, Node, Number, Place, Range, Span, Value, Variable, Varies,
+};
 
 /// Where a formula stands, as far as that bears on its meaning.
 #[derive(Clone, Copy)]
@@ -102,7 +104,9 @@ impl Scope<'_> {
             _ => {}
         }
         self.uses.add(Node::Variable(variable));
-        self.catalog.asks_speeds |= variable.is_speed();
+        if let Variable::Measure(Measure::Speed, target) = variable {
+            self.catalog.ask_speed_of(target);
+        }
     }
 
     /// Has a number that motors need worked out once a tick, unless params alone give it.

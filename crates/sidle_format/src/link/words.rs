@@ -45,11 +45,14 @@ impl Scope<'_> {
             self.sample(NodeMut::Value(every, Range::StepTime));
         }
         // It slows for a target that stands still.
-        let is_another = |node: Node| {
-            matches!(node, Node::Target(_)) && !Access::OWN.contains(node.own_effects().reads)
-        };
-        self.catalog.asks_speeds |=
-            movement.homing().is_some_and(|it| Node::Heading(it).any(&is_another));
+        let homing = movement.homing().map(|it| Node::Heading(it).subtree(place.clone()));
+        for (node, _) in homing.into_iter().flatten() {
+            if let Node::Target(target) = node
+                && !Access::OWN.contains(node.own_effects().reads)
+            {
+                self.catalog.ask_speed_of(target);
+            }
+        }
         self.uses.add(Node::Move(movement));
     }
 

@@ -23,7 +23,7 @@ use self::tracked_files::TrackedFiles;
 /// The events of one save come closer together than this.
 const SETTLE: Duration = Duration::from_millis(15);
 /// A file that never settles is read after this long.
-const ALWAYS_REACTS: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 /// An error is held back for this long, since it may be a save that is half done.
 const GRACE: Duration = Duration::from_millis(45);
 /// A file must be gone for this long before a built-in behaviour takes its place, since an editor
@@ -195,7 +195,7 @@ impl<T> Worker<T> {
     /// Waits for the alarms that follow this one to stop. False if the watcher has been dropped.
     fn settle(&self, mut alarm: Option<Alarm>) -> bool {
         let started = Instant::now();
-        while matches!(alarm, Some(Alarm::Look)) && started.elapsed() < ALWAYS_REACTS {
+        while matches!(alarm, Some(Alarm::Look)) && started.elapsed() < LONGEST_WAIT {
             alarm = self.alarms.recv_timeout(SETTLE).ok();
         }
         !matches!(alarm, Some(Alarm::Stop))

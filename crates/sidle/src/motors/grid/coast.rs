@@ -1,15 +1,11 @@
-//! The commonest steps: into an empty cell, or up against something that merely blocks.
+//! The commonest steps: into an empty cell on the same surface, or up against something that merely blocks.
 //! What merely blocks is tabled at load, and anything else is left to the grid motor.
 
 use std::hint::{cold_path, select_unpredictable};
 
-use glam::IVec2;
-use sidle_format::Map;
-
 use crate::compile::Mode;
 use crate::model::{Pose, RowMask, Stride};
 use crate::support::simd::widest;
-use crate::world::Space;
 use crate::world::occupancy::{OccupancyBytes, StepOffsets};
 
 /// The columns of a few neighbouring rows.
@@ -101,17 +97,10 @@ pub(super) fn slide(
     mode: &Mode,
     stride: &mut Stride,
     pose: &mut Pose,
-    map: &Map,
-    space: &mut Space,
+    mut bytes: OccupancyBytes,
 ) -> Option<()> {
-    let (from, mut bytes) = (stride.at, space.occupancy.bytes());
-    let is_wary = mode.meets_bodies | !map.is_flat();
+    let from = stride.at;
     for direction in mode.tries(stride) {
-        let ahead = || IVec2::from(from) + direction.offset();
-        let is_shaded = || mode.meets_bodies && space.colliders.over(ahead()).next().is_some();
-        if is_wary && (map.height(ahead()) != pose.height || is_shaded()) {
-            return None;
-        }
         if bytes.slide(bytes.offsets(from, direction), mode.routine)? {
             (stride.at, stride.facing) = (from.beside(direction), direction);
             (pose.at, pose.facing) = (stride.at.centre(), direction.unit());

@@ -76,14 +76,15 @@ impl Followers<'_, '_, '_, '_, '_> {
     }
 
     fn step(&mut self, entity: Entity) {
-        let Ok((_, actor, facts, mut stride, mut pose)) = self.steppers.get_mut(entity) else {
+        let Ok((_, actor, mut facts, mut stride, mut pose)) = self.steppers.get_mut(entity) else {
             return;
         };
         let (mode, followed) = (self.library.mode(actor.mode), facts.has(Facts::FOLLOWED));
         // Observe marks the poses that really changed.
         let (stride, pose) = (stride.bypass_change_detection(), pose.bypass_change_detection());
         let stepping = Stepping { entity, actor, mode, followed, displaced: false };
-        stepping.step(stride.tries, stride, pose, self.library, self.space, self.context);
+        let (tries, facts) = (stride.tries, facts.bypass_change_detection());
+        stepping.step(tries, (stride, pose, facts), self.library, self.space, self.context);
     }
 
     fn lift(&mut self, entity: Entity) {

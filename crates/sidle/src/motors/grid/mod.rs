@@ -65,12 +65,15 @@ struct GridMotor<'m, 'w, 's> {
 }
 
 pub(crate) fn step_cells(mut all: Steppers) {
-    if all.caches.space.followers.is_empty() {
-        return step_in_order(&mut all);
-    }
-    followers::set_aside(&mut all.caches.space.followers, &mut all.steppers);
+    let Space { occupancy, colliders, followers, .. } = &mut all.caches.space;
+    occupancy.flag(colliders.cells_under(all.library.tables.step_blockers));
+    followers::set_aside(followers, &mut all.steppers);
     step_in_order(&mut all);
-    followers::step(&mut all.steppers, &all.library, &mut all.caches.space, &mut all.context);
+    let space = &mut all.caches.space;
+    space.occupancy.clear_flags();
+    if !space.followers.is_empty() {
+        followers::step(&mut all.steppers, &all.library, space, &mut all.context);
+    }
 }
 
 fn step_in_order(Steppers { library, caches, steppers, context, scratch }: &mut Steppers) {
@@ -162,7 +165,7 @@ impl GridMotor<'_, '_, '_> {
         let mode = self.library.mode(table.actors[row].mode);
         if table.facts[row].has(Facts::FOLLOWED | Facts::DISPLACED)
             || self.space.exceptions.involves(table.entities[row])
-            || slide(mode, stride, pose, self.library.map(), self.space).is_none()
+            || slide(mode, stride, pose, self.space.occupancy.bytes()).is_none()
         {
             self.step_in_full(tables, index, row);
         }
@@ -180,13 +183,16 @@ impl GridMotor<'_, '_, '_> {
         if stepping.mode.pushes != TagSet::NONE && !stepping.displaced {
             tries = self.push(tables, index, row, tries);
         }
-        let table = &mut tables[index];
-        let (stride, pose) = (&mut table.strides[row], &mut table.poses[row]);
-        stepping.step(tries, stride, pose, self.library, self.space, self.context);
+        stepping.step(tries, tables[index].row_mut(row), self.library, self.space, self.context);
     }
 }
 
 impl<'t> Table<'t> {
+    #[inline]
+    fn row_mut(&mut self, row: usize) -> (&mut Stride, &mut Pose, &mut Facts) {
+        (&mut self.strides[row], &mut self.poses[row], &mut self.facts[row])
+    }
+
     #[inline]
     fn stepping<'a>(&self, row: usize, library: &'a Library) -> Stepping<'a>
     where

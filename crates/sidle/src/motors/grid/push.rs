@@ -128,8 +128,7 @@ impl GridMotor<'_, '_, '_> {
     fn shove(&mut self, table: &mut Table, row: usize, pusher: Stepping, direction: Compass) {
         table.facts[row] = table.facts[row].without(Facts::STEPPING) | Facts::DISPLACED;
         let (load, way) = (table.stepping(row, self.library), toward(Some(direction), true));
-        let (stride, pose) = (&mut table.strides[row], &mut table.poses[row]);
-        load.step(way, stride, pose, self.library, self.space, self.context);
+        load.step(way, table.row_mut(row), self.library, self.space, self.context);
         self.context.contacts.pushed.insert(load.entity, pusher.actor.id);
         self.context
             .contacts

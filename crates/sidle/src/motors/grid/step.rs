@@ -6,7 +6,9 @@ use glam::IVec2;
 use sidle_format::{Compass, Mobility, TagSet};
 
 use crate::compile::{Library, Mode};
-use crate::model::{Blackboard, Clock, Contacts, Directions, Journal, Pose, Run, Stride, Tail};
+use crate::model::{
+    Blackboard, Clock, Contacts, Directions, Facts, Journal, Pose, Run, Stride, Tail,
+};
 use crate::world::walker::{StepProbe, Walker};
 use crate::world::{Actor, Space};
 
@@ -37,8 +39,7 @@ impl Stepping<'_> {
     pub fn step(
         self,
         tries: Directions,
-        stride: &mut Stride,
-        pose: &mut Pose,
+        (stride, pose, facts): (&mut Stride, &mut Pose, &mut Facts),
         library: &Library,
         space: &mut Space,
         context: &mut StepContext,
@@ -60,6 +61,12 @@ impl Stepping<'_> {
         self.follow_through(direction, pose, library, space, context);
         if space.exceptions.involves(self.entity) {
             space.exceptions.place(self.entity, mode, to, context.tails.get(self.entity).ok());
+        }
+        if !map.is_even()
+            && stride.ground != library.ground_speed(to)
+            && let Ok(mut clock) = context.clocks.get_mut(self.entity)
+        {
+            library.wake(self.actor.mode, stride, &mut clock, facts);
         }
         (stride.at, stride.facing) =
             (to.into(), if mode.turns && !self.displaced { direction } else { stride.facing });

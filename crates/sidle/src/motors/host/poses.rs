@@ -189,6 +189,7 @@ impl PoseSync<'_, '_> {
         if to == from {
             return;
         }
+        library.wake(actor.mode, &mut stride, &mut clock, facts);
         self.caches.space.lift(library, mode, from, tail.as_deref());
         if within_tick {
             stride.from = if facts.has(Facts::STEPPING) { stride.from } else { stride.at };

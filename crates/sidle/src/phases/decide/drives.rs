@@ -202,7 +202,8 @@ fn straight_speed(mode: &Mode) -> Option<&Value> {
 fn go_straight(batch: &Batch, speed: &Value, intents: &mut [Intent]) -> RowMask {
     let (speeds, poses) = (batch.powers(speed), batch.rows.poses);
     let go = |pose: &Pose, speed: f32| Intent::Velocity(pose.facing * speed);
-    if batch.members.is_full() && batch.mode.power.is_some() && batch.agree_on(speed) {
+    let is_fixed = batch.mode.power.is_some() && batch.world.library.map().is_even();
+    if batch.members.is_full() && is_fixed && batch.agree_on(speed) {
         let speed = speeds(0);
         intents.iter_mut().zip(poses).for_each(|(intent, pose)| *intent = go(pose, speed));
     } else {

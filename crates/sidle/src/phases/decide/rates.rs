@@ -1,4 +1,4 @@
-//! How fast an actor steps on this tick, where a tile or a param has a say in it.
+//! How fast an actor steps on this tick, where the tables can't say.
 
 use sidle_format::Number;
 
@@ -20,11 +20,11 @@ impl Rates {
         blackboard: Option<&Blackboard>,
         world: &WorldView,
     ) -> Rate {
-        let mode = world.library.mode(id);
-        if mode.rate_varies { self.of(id, stride, blackboard, world) } else { mode.rate }
+        let tabled = world.library.rate(id, stride.ground);
+        tabled.unwrap_or_else(|| self.of(id, stride, blackboard, world))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn of(
         &mut self,
         id: ModeId,

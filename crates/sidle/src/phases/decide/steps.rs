@@ -1,15 +1,15 @@
 //! Winds each Cell actor's clock, and gives those whose step is due their directions.
 
 use bevy_ecs::prelude::*;
-use sidle_format::Move;
+use sidle_format::{Move, TagSet};
 
 use super::rates::Rates;
 use super::{Pending, Stepper};
 use crate::compile::Mode;
 use crate::eval::{Batch, Rows, WorldView, steer};
 use crate::model::{
-    Blackboard, Clock, CodeSet, Directions, Facts, Knock, Pose, RowMask, Stride, chunks, toward,
-    unmarked,
+    Blackboard, Clock, CodeSet, Directions, Facts, GroundSpeed, Knock, Pose, Rate, RowMask, Stride,
+    chunks, toward, unmarked,
 };
 use crate::support::threads;
 use crate::world::Actor;
@@ -35,7 +35,7 @@ pub(super) fn decide(
     steppers: &mut Query<Stepper>,
     pending: &mut Vec<Pending>,
 ) -> bool {
-    let mut any_step = false;
+    let (mut any_step, meets_bodies) = (false, world.library.tables.step_blockers != TagSet::NONE);
     let Ok(columns) = steppers.contiguous_iter_mut() else { return false };
     for (entities, actors, clocks, strides, facts, blackboards, knocks, hosted, poses) in columns {
         let (clocks, strides, facts) = (unmarked(clocks), unmarked(strides), unmarked(facts));
@@ -47,7 +47,7 @@ pub(super) fn decide(
         let table = Steppers { entities, actors, poses, clocks, strides, facts, blackboards };
         if let Some(knocks) = knocks {
             throw(world, table, unmarked(knocks));
-            any_step |= world.library.tables.meets_bodies;
+            any_step |= meets_bodies;
             continue;
         }
         if awake > 0 {
@@ -56,7 +56,7 @@ pub(super) fn decide(
                 wind(world, rows, pending)
             });
         }
-        any_step |= world.library.tables.meets_bodies && Facts::any(facts, Facts::STEPPING);
+        any_step = any_step || meets_bodies && Facts::any(facts, Facts::STEPPING);
         // The grid motor reads directions from the mode and notes where it started. A host's motor needs both written out.
         for ((actor, stride), facts) in
             actors.iter().zip(strides).zip(facts).take(if hosted { usize::MAX } else { 0 })
@@ -93,7 +93,7 @@ fn throw(world: &WorldView, table: Steppers, knocks: &mut [Knock]) {
         (stride.tries, stride.from, stride.routine) =
             (toward(step, true), stride.at, CodeSet::NONE);
         table.facts[row] = table.facts[row] & Facts::OBSERVED
-            | mode.standing.without(Facts::ALWAYS_STEPS)
+            | mode.standing
             | (Facts::STEPPING | Facts::DISPLACED).when(step.is_some());
     }
 }
@@ -116,20 +116,24 @@ fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
         for row in awake {
             let (mode, clock, stride) =
                 (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
-            let due = clock.wind(match mode.rate_varies {
-                true => {
+            if stride.ground == GroundSpeed::UNKNOWN && !mode.rate_varies {
+                stride.ground = world.library.ground_speed(stride.cell());
+            }
+            let (due, rest) = match world.library.rate(actors[row].mode, stride.ground) {
+                Some(rate) => (clock.wind(rate), rest(mode, clock, rate)),
+                None => {
                     let rates = rates.get_or_insert_with(Rates::default);
-                    rates.of(actors[row].mode, stride, blackboards.get(row), world)
+                    let rate = rates.of(actors[row].mode, stride, blackboards.get(row), world);
+                    (clock.wind(rate), Facts::NONE)
                 }
-                false => mode.rate,
-            });
+            };
             stride.routine = if mode.coasts { mode.routine } else { CodeSet::NONE };
             if mode.attentive | (due & !mode.coasts) {
                 stride.tries = mode.tries[stride.facing as usize];
                 thinkers |= RowMask::only(row).when(mode.attentive | stride.tries.is_empty());
             }
             let lasting = facts[row] & Facts::OBSERVED | mode.standing;
-            facts[row] = lasting | Facts::STEPPING.when(due) | sleep(mode, clock);
+            facts[row] = lasting | Facts::STEPPING.when(due) | rest;
         }
         if thinkers.is_empty() {
             continue;
@@ -145,12 +149,13 @@ fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
     }
 }
 
+/// The facts that let Decide pass it by for a while.
 #[inline]
-fn sleep(mode: &Mode, clock: &mut Clock) -> Facts {
-    if mode.attentive | mode.rate_varies | mode.rate.is_every_tick() {
-        Facts::NONE
+fn rest(mode: &Mode, clock: &mut Clock, rate: Rate) -> Facts {
+    if mode.attentive | rate.is_every_tick() {
+        Facts::ALWAYS_STEPS.when(mode.is_steady && !mode.attentive)
     } else {
-        clock.sleep(mode.rate)
+        clock.sleep(rate)
     }
 }
 

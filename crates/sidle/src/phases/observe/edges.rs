@@ -5,7 +5,9 @@ use glam::Vec2;
 use sidle_format::Map;
 
 use crate::compile::{Library, Mode};
-use crate::model::{Body, Facts, Knock, Physique, Pose, PreviousPose, Stride, Unhindered};
+use crate::model::{
+    Body, Facts, Knock, Physique, Pose, PreviousPose, RowMask, Stride, Unhindered, chunks, unmarked,
+};
 use crate::world::Actor;
 
 /// A body this near to the edge is against it.
@@ -27,15 +29,20 @@ pub(super) type EdgeFinder<'w, 's> =
 
 pub(super) fn find((library, mut steppers, mut movers): EdgeFinder) {
     let map = library.map();
-    steppers.iter_mut().for_each(|(actor, stride, mut facts, is_knocked)| {
-        let mode = library.mode(actor.mode);
-        if facts.has(Facts::STEPPING)
-            && mode.notices_edge
-            && held_step(mode, stride, is_knocked, map)
-        {
-            *facts |= HELD;
+    for (actors, strides, facts, is_knocked) in steppers.contiguous_iter_mut().into_iter().flatten()
+    {
+        let facts = unmarked(facts);
+        for rows in chunks(0..facts.len()) {
+            for row in
+                RowMask::of(&facts[rows.clone()], Facts::STEPPING).map(|row| rows.start + row)
+            {
+                let mode = library.mode(actors[row].mode);
+                if mode.notices_edge && held_step(mode, &strides[row], is_knocked, map) {
+                    facts[row] |= HELD;
+                }
+            }
         }
-    });
+    }
     movers.iter_mut().for_each(|(actor, (before, after), (way, body), mut facts)| {
         if library.mode(actor.mode).notices_edge
             && held_body([before.0.at, after.at], way.free, &body.physique, map)

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::IVec2;
 use rustc_hash::FxHashSet;
-use sidle_format::TagSet;
+use sidle_format::{TagSet, limits};
 
 use super::stacks::{Kind, Stacks, Visitor};
 use super::touchers::Touchers;
@@ -162,15 +162,13 @@ impl TouchFinder<'_, '_> {
         let (least, most) = cells.iter().fold((IVec2::MAX, IVec2::MIN), |(least, most), &cell| {
             (least.min(cell), most.max(cell))
         });
-        // One comparison for each axis turns nearly everyone away.
-        let within = |value: i32, least: i32, most: i32| {
-            value.wrapping_sub(least) as u32 <= most.wrapping_sub(least) as u32
-        };
+        // The map wound round 64 × 64 bits, which turn most away where the cells are far apart.
+        let mut bits = [0_u64; 64];
+        cells.iter().for_each(|cell| bits[cell.y as usize % 64] |= 1 << (cell.x as usize % 64));
         let counts = |cell: IVec2| {
-            within(cell.y, least.y, most.y)
-                && within(cell.x, least.x, most.x)
-                && cells.contains(&cell)
+            bits[cell.y as usize % 64] >> (cell.x as usize % 64) & 1 == 1 && cells.contains(&cell)
         };
+        let reach = if self.library.tables.has_big { limits::CELL_SIZE as i32 } else { 0 };
         let Ok(columns) = self.steppers.contiguous_iter() else { return };
         let sleepers = &self.caches.space.sleepers;
         let skips_paused = !sleepers.is_empty()
@@ -208,13 +206,14 @@ impl TouchFinder<'_, '_> {
                     to,
                 }));
             };
-            (0..strides.len()).for_each(|row| visit(row, IVec2::ZERO));
-            if self.library.tables.has_big {
-                for (row, actor) in actors.iter().enumerate() {
-                    let offsets = self.library.mode(actor.mode).mobility().square(IVec2::ZERO);
+            Stride::each_within(strides, [least - reach, most], |row| {
+                visit(row, IVec2::ZERO);
+                if reach > 0 {
+                    let offsets =
+                        self.library.mode(actors[row].mode).mobility().square(IVec2::ZERO);
                     offsets.skip(1).for_each(|offset| visit(row, offset));
                 }
-            }
+            });
             for (row, tail) in tails.into_iter().flatten().enumerate() {
                 let (entity, id) = (entities[row], actors[row].id);
                 let moved = self.actors.get(entity).is_ok_and(|(_, facts)| facts.moved());

@@ -16,15 +16,19 @@ use crate::model::{
 /// A formula asked about a target that isn't there, so its action does nothing.
 pub(super) struct MissingTarget;
 
+/// Turned clockwise by whole right angles, which is exact.
+#[inline]
+pub(super) fn quarter_turned(way: Vec2, eighths: u8) -> Vec2 {
+    (0..eighths / 2).fold(way, |way, _| way.perp()) + 0.0
+}
+
 impl ActionRunner<'_, '_, '_, '_> {
     /// `place` is what an error should point at.
     #[inline]
     pub(super) fn act(&mut self, actions: &[Action], place: &Place) {
         for action in actions {
             match action {
-                Action::Turn(turn) => {
-                    self.point(|way| (0..turn.eighths() / 2).fold(way, |way, _| way.perp()) + 0.0)
-                }
+                Action::Turn(turn) => self.point(|way| quarter_turned(way, turn.eighths())),
                 Action::Face(heading) => {
                     if let Ok(Some(facing)) = self.facing(heading, self.mode().behaviour) {
                         self.point(|_| facing);

@@ -66,7 +66,7 @@ impl React {
             let mut world = params.access.open();
             world.expire_indexes();
             if is_limited {
-                quotas = Quotas::count(world.library, world.queries.actors());
+                quotas = Quotas::count(&world);
             }
         }
         world.resource_mut::<Journal>().begin_early();

@@ -75,7 +75,8 @@ pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &
                 }
                 old_pose.set_if_neq(pose);
                 if let Some((mut stride, mut clock, mut facts)) = stride {
-                    (*clock, *facts) = (clock.woken(library.mode(was).rate, *facts), facts.woken());
+                    library.wake(was, &mut stride, &mut clock, &mut facts);
+                    *facts = facts.woken();
                     *stride = Stride {
                         from: if teleported { Stride::at_pose(&pose).at } else { stride.from },
                         ..Stride::at_pose(&pose)

@@ -6,6 +6,7 @@ mod actions;
 mod commands;
 mod commit;
 mod placing;
+mod proximity;
 pub(crate) mod questions;
 mod quotas;
 mod reflex;

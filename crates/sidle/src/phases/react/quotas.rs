@@ -5,7 +5,7 @@
 use sidle_format::{Action, Rule, StateId};
 
 use crate::compile::{Library, Mode};
-use crate::eval::Batch;
+use crate::eval::{Batch, WorldView};
 use crate::world::Actor;
 
 /// For each quota, how many are in its states once the rules read so far have taken effect.
@@ -13,11 +13,10 @@ use crate::world::Actor;
 pub(super) struct Quotas(Vec<i64>);
 
 impl Quotas {
-    pub fn count<'a>(library: &Library, actors: impl Iterator<Item = &'a Actor>) -> Self {
+    pub fn count(&WorldView { library, ref roster, queries, .. }: &WorldView) -> Self {
         let mut quotas = Self(vec![0; library.tables.quotas]);
-        for actor in actors {
-            quotas.add(library.mode(actor.mode).quota, 1);
-        }
+        let count = |actor: &Actor| quotas.add(library.mode(actor.mode).quota, 1);
+        queries.each_actor((library, roster), |mode| mode.quota.is_some(), count);
         quotas
     }
 

@@ -3,13 +3,20 @@
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 
+use super::actions::quarter_turned;
 use crate::compile::Library;
-use crate::model::{Facts, Pose, RowMask, Stride, chunks, mark_some, unmarked};
+use crate::model::{Blackboard, Facts, Pose, RowMask, Stride, chunks, mark_some, unmarked};
 use crate::support::simd::widest;
 use crate::support::threads;
 use crate::world::Actor;
 
-pub(super) type Turner = (&'static Actor, &'static Facts, &'static mut Stride, &'static mut Pose);
+pub(super) type Turner = (
+    &'static Actor,
+    &'static Facts,
+    &'static mut Stride,
+    &'static mut Pose,
+    Option<&'static mut Blackboard>,
+);
 
 /// Fewer rows than this aren't worth another thread.
 const SHARE: usize = 1 << 17;
@@ -21,17 +28,20 @@ struct Turners<'t> {
     poses: &'t mut [Pose],
     /// When each pose last changed.
     changed: &'t mut [Tick],
+    blackboards: &'t mut [Blackboard],
 }
 
-threads::columns!(Turners { actors, facts, strides, poses, changed });
+threads::columns!(Turners { actors, facts, strides, poses, changed, blackboards });
 
 pub(super) fn turn(library: &Library, mut turners: Query<Turner>) {
     let Ok(tables) = turners.contiguous_iter_mut() else { return };
-    for (actors, facts, strides, poses) in
+    for (actors, facts, strides, poses, blackboards) in
         tables.filter(|table| Facts::any(table.1, library.tables.turn_on))
     {
         mark_some(poses, |poses, changed, now| {
-            let table = Turners { actors, facts, strides: unmarked(strides), poses, changed };
+            let (strides, blackboards) =
+                (unmarked(strides), blackboards.map(unmarked).unwrap_or_default());
+            let table = Turners { actors, facts, strides, poses, changed, blackboards };
             let shares = threads::shares(facts.len(), SHARE);
             threads::share_rows((table, facts.len()), shares, &mut vec![], |rows, ()| {
                 widest(
@@ -53,15 +63,19 @@ impl Turners<'_> {
             (&self.actors[..length], self.facts, &mut self.strides[..length]);
         let (poses, changed) = (&mut self.poses[..length], &mut self.changed[..length]);
         for rows in chunks(0..length) {
-            for row in RowMask::of(&facts[rows.clone()], library.tables.turn_on)
-                .map(|row| rows.start + row)
+            let turners = RowMask::of(&facts[rows.clone()], library.tables.turn_on);
+            for row in
+                turners.map(|row| rows.start + row).filter(|&row| !facts[row].has(Facts::NEAR))
             {
-                let eighths =
-                    modes[actors[row].mode.index()].reactions[facts[row].case()].eighths();
+                let mode = &modes[actors[row].mode.index()];
+                let eighths = mode.reactions[facts[row].case()].eighths();
                 if eighths != 0 {
                     let facing = strides[row].facing.turned(eighths);
                     (strides[row].facing, poses[row].facing, changed[row]) =
                         (facing, facing.unit(), now);
+                    if let Some(kept) = self.blackboards.get_mut(row) {
+                        kept.course = quarter_turned(kept.course, eighths);
+                    }
                 }
             }
         }

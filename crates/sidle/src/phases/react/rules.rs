@@ -7,7 +7,7 @@ use sidle_format::{Goto, Rule, StateId, TagSet, Watch};
 use smallvec::SmallVec;
 
 use super::quotas::{Quotas, first_mode};
-use super::{ReactParams, sleep};
+use super::{ReactParams, proximity, sleep};
 use crate::compile::{Library, Reaction};
 use crate::eval::{Batch, Rows, SingleActor, WorldView};
 use crate::model::{Blackboard, EdgeState, Elapsed, Facts, Pose, RowMask, chunks, unmarked};
@@ -100,6 +100,7 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
     let (mut world, mut any_turn) = (params.access.open(), false);
     world.expire_indexes();
     agendas.iter_mut().for_each(|agenda| agenda.finished.clear());
+    proximity::mark(&world, &mut params.actors);
     let Ok(columns) = params.actors.contiguous_iter_mut() else { return false };
     for (entities, actors, poses, facts, blackboards) in columns {
         let (facts, blackboards) = (unmarked(facts), blackboards.map(unmarked).unwrap_or_default());
@@ -141,7 +142,7 @@ pub(super) fn read(params: &mut ReactParams, agendas: &mut Vec<Agenda>) -> bool 
 fn read_contenders(params: &mut ReactParams, agenda: &mut Agenda) {
     let world = params.access.open();
     let library = world.library;
-    agenda.quotas = Quotas::count(library, world.queries.actors());
+    agenda.quotas = Quotas::count(&world);
     agenda.due.sort_unstable_by_key(|due| (due.actor.id, due.trigger));
     let mut contenders = std::mem::take(&mut agenda.contenders);
     contenders.sort_unstable_by_key(|(actor, _)| actor.id);
@@ -177,6 +178,17 @@ fn follow(quotas: &mut Quotas, library: &Library, due: &[Activation], previous: 
     }
 }
 
+/// Counts this tick on the clocks of some members.
+#[inline]
+fn age(batch: &mut Batch, among: RowMask) {
+    for row in among.when(batch.mode.keeps_clocks) {
+        let stepped = batch.rows.facts[row].has(Facts::STEPPING);
+        if let Some(blackboard) = batch.blackboard_mut(row) {
+            blackboard.age(stepped);
+        }
+    }
+}
+
 fn previous(batch: &Batch, row: usize) -> StateId {
     batch.blackboard(row).map_or_else(StateId::default, |kept| kept.previous)
 }
@@ -197,9 +209,12 @@ impl Agenda {
                 if mode.timers.is_some() {
                     batch.members = batch.members & RowMask::of(facts, Facts::ALWAYS_REACTS);
                 } else if !mode.always_consults {
-                    let consults =
-                        |row: usize| mode.reactions[facts[row].case()] == Reaction::CONSULT;
-                    batch.members = batch.members.such_that(consults);
+                    let consults = batch.members.such_that(|row| {
+                        facts[row].has(Facts::NEAR)
+                            | (mode.reactions[facts[row].case()] == Reaction::CONSULT)
+                    });
+                    age(batch, batch.members.without(consults));
+                    batch.members = consults;
                 }
                 if mode.contends {
                     let Rows { actors, entities, .. } = batch.rows;
@@ -244,12 +259,7 @@ impl Agenda {
     fn consult(&mut self, batch: &mut Batch) {
         let (library, mode, members) = (batch.world.library, batch.mode, batch.members);
         let (uses, stages) = (&library.behaviour(mode).uses, &library.state(mode).stages);
-        for row in members.when(library.behaviour(mode).keeps_clocks()) {
-            let stepped = batch.rows.facts[row].has(Facts::STEPPING);
-            if let Some(blackboard) = batch.blackboard_mut(row) {
-                blackboard.age(stepped);
-            }
-        }
+        age(batch, members);
         batch.finished = RowMask::NONE;
         let follows_until = |watch: &Watch| watch.finished && !watch.in_until;
         batch.watch(&uses.watches, 0, |watch| !watch.late && !follows_until(watch));
@@ -372,7 +382,7 @@ pub(super) fn read_late(params: &mut ReactParams, agenda: &mut Agenda) {
     let library = world.library;
     let is_contested = agenda.postponed.iter().any(|late| library.mode(late.actor.mode).contends);
     if is_contested {
-        agenda.quotas = Quotas::count(library, world.queries.actors());
+        agenda.quotas = Quotas::count(&world);
         agenda.postponed.iter().for_each(|late| agenda.quotas.add(late.reserved, 1));
         agenda.postponed.sort_unstable_by_key(|late| std::cmp::Reverse(late.actor.id));
     }

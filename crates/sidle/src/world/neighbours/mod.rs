@@ -128,6 +128,12 @@ impl SpatialIndex {
         self.members.len()
     }
 
+    /// In no particular order.
+    #[inline]
+    pub fn members(&self) -> &[Neighbour] {
+        &self.members
+    }
+
     fn tree(&self) -> &KdTree {
         self.tree.get_or_build(|tree| tree.build(&self.members))
     }

@@ -4,28 +4,9 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 use sidle::Sim;
 
-use super::TICK_RATE;
 use super::enemy::{self, Cell, Enemy, Facing, Grid, Turn};
 use crate::levels::Arena;
 use crate::timing::{InEcs, Workload};
-
-/// In microseconds. Lighter than Bevy's own `Timer`.
-#[derive(Component)]
-struct StepTimer {
-    elapsed: u32,
-    period: u32,
-}
-
-impl StepTimer {
-    fn tick(&mut self) -> bool {
-        self.elapsed += 1_000_000 / TICK_RATE;
-        let due = self.elapsed >= self.period;
-        if due {
-            self.elapsed -= self.period;
-        }
-        due
-    }
-}
 
 trait Patrol: Component {
     fn turn(facing: IVec2) -> IVec2;
@@ -78,18 +59,6 @@ fn every_tick<P: Patrol>(
     patrols.iter_mut().for_each(|(cell, facing)| step::<P>(grid, cell, facing));
 }
 
-fn when_due<P: Patrol>(
-    mut grid: ResMut<Grid>,
-    mut patrols: Query<(&mut StepTimer, &mut Cell, &mut Facing), With<P>>,
-) {
-    let grid = &mut *grid;
-    patrols.iter_mut().for_each(|(mut timer, cell, facing)| {
-        if timer.tick() {
-            step::<P>(grid, cell, facing);
-        }
-    });
-}
-
 pub struct ByHand {
     ecs: InEcs,
     entities: Vec<Entity>,
@@ -97,11 +66,9 @@ pub struct ByHand {
 
 impl ByHand {
     /// Starts with the same enemies as `sim`.
-    pub fn new(arena: &Arena, sim: &Sim, speed: u32) -> Self {
-        let timed = (when_due::<PingPong>, when_due::<Clockwise>, when_due::<Counterclockwise>);
-        let busy =
-            (every_tick::<PingPong>, every_tick::<Clockwise>, every_tick::<Counterclockwise>);
-        let mut ecs = InEcs::new(if speed < TICK_RATE { timed.chain() } else { busy.chain() });
+    pub fn new(arena: &Arena, sim: &Sim) -> Self {
+        let all = (every_tick::<PingPong>, every_tick::<Clockwise>, every_tick::<Counterclockwise>);
+        let mut ecs = InEcs::new(all.chain());
         let (grid, enemies) = enemy::copy_of(arena, sim);
         let entities = Vec::from_iter(enemies.into_iter().map(|Enemy { cell, facing, turn }| {
             let mut enemy = ecs.world.spawn((Cell(cell), Facing(facing)));
@@ -110,9 +77,6 @@ impl ByHand {
                 Turn::Right => enemy.insert(Clockwise),
                 Turn::Left => enemy.insert(Counterclockwise),
             };
-            if speed < TICK_RATE {
-                enemy.insert(StepTimer { elapsed: 0, period: 1_000_000 / speed });
-            }
             enemy.id()
         }));
         ecs.world.insert_resource(grid);

@@ -52,6 +52,9 @@ pub enum Turn {
 }
 
 impl Turn {
+    /// In the order of [`PATROLS`].
+    pub const ALL: [Self; 3] = [Self::Back, Self::Right, Self::Left];
+
     #[inline]
     pub fn of(self, facing: IVec2) -> IVec2 {
         match self {
@@ -76,7 +79,7 @@ pub fn copy_of(arena: &Arena, sim: &Sim) -> (Grid, Vec<Enemy>) {
             PATROLS.iter().position(|&name| name == &*actor.behaviour().name).expect("a patrol");
         let (cell, facing) = (actor.pose().at.as_ivec2(), actor.pose().facing.as_ivec2());
         *grid.at(cell) = true;
-        Enemy { cell, facing, turn: [Turn::Back, Turn::Right, Turn::Left][kind] }
+        Enemy { cell, facing, turn: Turn::ALL[kind] }
     }));
     (grid, enemies)
 }

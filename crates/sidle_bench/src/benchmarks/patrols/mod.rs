@@ -1,4 +1,4 @@
-//! The three patrols against the same enemies written by hand.
+//! The three patrols, stepping on every tick on a flat map, against other designs.
 
 #[cfg(feature = "behave")]
 mod behave;
@@ -16,16 +16,9 @@ use crate::timing;
 use by_hand::ByHand;
 use enemy::{Enemy, Grid, Peer};
 
+pub use enemy::Turn;
+
 const TICK_RATE: u32 = 50;
-
-pub fn busy() -> MarkdownTable {
-    run(TICK_RATE, 5)
-}
-
-/// A round is half a second, so that each has the same number of steps in it.
-pub fn idle() -> MarkdownTable {
-    run(4, TICK_RATE / 2)
-}
 
 /// Kinds of patrol alternate at random in actor order, as they do in a real level.
 pub fn mixed() -> MarkdownTable {
@@ -65,11 +58,11 @@ pub fn mixed() -> MarkdownTable {
     table
 }
 
-fn run(speed: u32, ticks_a_round: u32) -> MarkdownTable {
+pub fn lockstep() -> MarkdownTable {
     let mut table = MarkdownTable::new(&["actors", "Sidle", "by hand", "ratio", "both checksums"]);
-    for (count, laps) in [(1_000, 100), (100_000, 2), (1_000_000, 1)] {
-        let (mut sim, mut by_hand) = contestants(count, speed);
-        let times = timing::benchmark(&mut [&mut sim, &mut by_hand], 12, ticks_a_round * laps);
+    for (count, ticks) in [(1_000, 500), (100_000, 10), (1_000_000, 5)] {
+        let (mut sim, mut by_hand) = contestants(count);
+        let times = timing::benchmark(&mut [&mut sim, &mut by_hand], 12, ticks);
         let sum = sim_checksum(&sim);
         assert_eq!(sum, checksum(by_hand.poses()), "the two did different work");
         table.row([
@@ -83,10 +76,10 @@ fn run(speed: u32, ticks_a_round: u32) -> MarkdownTable {
     table
 }
 
-fn contestants(count: usize, speed: u32) -> (Sim, ByHand) {
+fn contestants(count: usize) -> (Sim, ByHand) {
     let arena = levels::patrol_arena(count);
-    let sim = levels::patrols(&arena, count, speed);
-    let by_hand = ByHand::new(&arena, &sim, speed);
+    let sim = levels::patrols(&arena, count, TICK_RATE);
+    let by_hand = ByHand::new(&arena, &sim);
     (sim, by_hand)
 }
 
@@ -95,7 +88,7 @@ fn sim_checksum(sim: &Sim) -> u64 {
 }
 
 /// Of every actor's cell and facing, in order.
-fn checksum(poses: impl Iterator<Item = [IVec2; 2]>) -> u64 {
+pub fn checksum(poses: impl Iterator<Item = [IVec2; 2]>) -> u64 {
     let numbers = poses.flatten().flat_map(|vector| vector.to_array());
     numbers.fold(0, |sum: u64, number| sum.wrapping_mul(1_000_003).wrapping_add(number as u64))
 }
@@ -106,16 +99,14 @@ mod tests {
     use crate::timing::Workload;
 
     #[test]
-    fn the_peer_does_the_same_work_at_both_speeds() {
-        for speed in [TICK_RATE, 4] {
-            let (mut sim, mut by_hand) = contestants(200, speed);
-            let start = sim_checksum(&sim);
-            for _ in 0..100 {
-                sim.run_ticks(1);
-                by_hand.tick();
-                assert_eq!(sim_checksum(&sim), checksum(by_hand.poses()));
-            }
-            assert_ne!(sim_checksum(&sim), start);
+    fn the_peer_does_the_same_work() {
+        let (mut sim, mut by_hand) = contestants(200);
+        let start = sim_checksum(&sim);
+        for _ in 0..100 {
+            sim.run_ticks(1);
+            by_hand.tick();
+            assert_eq!(sim_checksum(&sim), checksum(by_hand.poses()));
         }
+        assert_ne!(sim_checksum(&sim), start);
     }
 }

@@ -56,13 +56,6 @@ pub enum Variable {
     Custom(Ref<CallId>, Vec<Value>),
 }
 
-impl Variable {
-    /// Whether it is `speed(T)`.
-    pub fn is_speed(&self) -> bool {
-        matches!(self, Self::Measure(Measure::Speed, _))
-    }
-}
-
 /// What a formula's `time` counts from, and what its draws last for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span {

@@ -15,7 +15,7 @@ use super::params::Override;
 use super::{Behaviour, Faults, ParamSpec, Probe, Resolver, Scope};
 use crate::{
     ActorName, BehaviourId, Condition, Diagnostics, Effects, Node, Number, Param, Place, Range,
-    Source, TagSet, Value, Varies,
+    Source, TagSet, Target, Value, Varies,
 };
 
 /// The behaviours of one level, checked and linked. It only ever grows, so ids stay good.
@@ -36,7 +36,7 @@ pub struct Catalog {
     pub(super) signals: Names,
     pub(super) buttons: Names,
     pub(super) asked_params: Names,
-    pub(super) asks_speeds: bool,
+    asked_speeds: TagSet,
     stems: Names,
     /// `None` with no level file, when any name may be a route's.
     routes: Option<routes::Routes>,
@@ -63,7 +63,7 @@ impl Catalog {
             signals: Names::default(),
             buttons: Names::default(),
             asked_params: Names::default(),
-            asks_speeds: false,
+            asked_speeds: TagSet::NONE,
             stems: Names::default(),
             routes: None,
             targeted: IndexSet::default(),
@@ -108,7 +108,21 @@ impl Catalog {
 
     /// Whether some formula asks for a `speed`.
     pub fn asks_speeds(&self) -> bool {
-        self.asks_speeds
+        self.asked_speeds != TagSet::NONE
+    }
+
+    /// The tags of those whose `speed` may be asked for, as long as `Player` has its usual meaning.
+    pub fn asked_speeds(&self) -> TagSet {
+        self.asked_speeds
+    }
+
+    pub(super) fn ask_speed_of(&mut self, target: &Target) {
+        self.asked_speeds |= match target {
+            Target::Player => TagSet::PLAYER,
+            // A segment has its owner's speed.
+            Target::Nearest(tag) | Target::Toucher(tag) if tag.id != TagSet::TAIL => tag.id,
+            _ => TagSet::ALL,
+        };
     }
 
     /// Notes that each param with such a name is read.

@@ -64,15 +64,8 @@ impl GiveWay {
         let Self { agents, walkers, reservations, detours, clearance, fixtures, order, .. } = self;
         let map = world.library.map();
         let pathfinder = world.space.paths.pathfinder(map);
-        let strangers = Strangers {
-            world,
-            steppers,
-            drivers,
-            pathfinder,
-            walkers,
-            fixtures,
-            are_listed: false,
-        };
+        let strangers =
+            Strangers { world, steppers, drivers, pathfinder, walkers, fixtures, listed: None };
         let mut crowd = Crowd::new(map, strangers, agents, reservations);
         crowd.route(detours);
         crowd.clear_lanes(clearance, order);

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use sidle_format::{Mobility, TagSet, cell_of};
+use sidle_format::{Mobility, TagSet, cell_of, limits};
 
 use super::crowd::{Occupant, Surroundings};
 use crate::eval::WorldView;
@@ -28,9 +28,9 @@ pub(super) struct Strangers<'a, 'v, 'w, 's, 'qw, 'qs> {
     pub pathfinder: Pathfinder<'a>,
     /// One for each agent.
     pub walkers: &'a [Walker],
-    /// The grid holds no identities, so the first agent to meet a stranger lists them.
+    /// The grid holds no identities, so the first agent to meet a stranger lists them, within some corners.
     pub fixtures: &'a mut FxHashMap<IVec2, Fixture>,
-    pub are_listed: bool,
+    pub listed: Option<[IVec2; 2]>,
 }
 
 impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
@@ -45,8 +45,11 @@ impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
     }
 
     fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant {
-        if !std::mem::replace(&mut self.are_listed, true) {
-            self.list_fixtures();
+        let covers = |[least, most]: [IVec2; 2]| {
+            cell.min(goal).cmpge(least).all() && cell.max(goal).cmple(most).all()
+        };
+        if !self.listed.is_some_and(covers) {
+            self.list_fixtures([cell, goal]);
         }
         let (walker, world) = (&self.walkers[agent], self.world);
         let (map, blocked_by) = (world.library.map(), walker.mobility.blocked_by);
@@ -90,8 +93,18 @@ impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
 }
 
 impl Strangers<'_, '_, '_, '_, '_, '_> {
-    fn list_fixtures(&mut self) {
-        let library = self.world.library;
+    /// At first those round the agents and these cells, and the second time all.
+    fn list_fixtures(&mut self, cells: [IVec2; 2]) {
+        const AROUND: i32 = 16;
+        let (library, all) =
+            (self.world.library, self.walkers.iter().map(|it| it.cell).chain(cells));
+        let [least, most] = match self.listed {
+            None => [all.clone().fold(IVec2::MAX, IVec2::min), all.fold(IVec2::MIN, IVec2::max)],
+            Some(_) => [IVec2::MIN, IVec2::MAX],
+        };
+        let [least, most] =
+            [least.saturating_sub(IVec2::splat(AROUND)), most.saturating_add(IVec2::splat(AROUND))];
+        self.listed = Some([least, most]);
         let blockers: TagSet = self.walkers.iter().map(|it| it.mobility.blocked_by).collect();
         self.fixtures.clear();
         // Where two share a cell, the order of the query mustn't decide.
@@ -108,22 +121,37 @@ impl Strangers<'_, '_, '_, '_, '_, '_> {
             }
         };
         let mut rates = Rates::default();
-        for (entity, actor, &clock, stride, _, blackboard, ..) in self.steppers {
-            let mode = library.mode(actor.mode);
-            let is_moving = stride.at != stride.from
-                && clock != Clock::WAITING
-                && rates.current(actor.mode, stride, blackboard, self.world) != Rate::ZERO;
-            if is_moving {
-                continue;
-            }
-            let head = Fixture { entity, tags: mode.stamp.tags, is_segment: false };
-            mode.mobility().square(stride.cell()).for_each(|cell| add(cell, head));
-            if mode.has_tail
-                && let Ok((_, _, tail)) = self.world.queries.tails.get(entity)
-            {
-                let segment = Fixture { entity, tags: TagSet::TAIL, is_segment: true };
-                tail.segments().for_each(|it| add(it.cell(), segment));
-            }
+        for (entities, actors, clocks, strides, _, blackboards, ..) in
+            self.steppers.contiguous_iter().into_iter().flatten()
+        {
+            let visit = |row: usize| {
+                let (entity, id, stride) = (entities[row], actors[row].mode, &strides[row]);
+                let is_moving = stride.at != stride.from
+                    && clocks[row] != Clock::WAITING
+                    && rates.current(id, stride, blackboards.map(|it| &it[row]), self.world)
+                        != Rate::ZERO;
+                if is_moving {
+                    return;
+                }
+                let mode = library.mode(id);
+                let head = Fixture { entity, tags: mode.stamp.tags, is_segment: false };
+                mode.mobility().square(stride.cell()).for_each(|cell| add(cell, head));
+                if mode.has_tail
+                    && let Ok((_, _, tail)) = self.world.queries.tails.get(entity)
+                {
+                    let segment = Fixture { entity, tags: TagSet::TAIL, is_segment: true };
+                    tail.segments().for_each(|it| add(it.cell(), segment));
+                }
+            };
+            // All of a table have tails, which may reach anywhere, or none has.
+            let has_tails =
+                entities.first().is_some_and(|&it| self.world.queries.tails.contains(it));
+            let near = [least.saturating_sub(IVec2::splat(limits::CELL_SIZE as i32)), most];
+            Stride::each_within(
+                strides,
+                if has_tails { [IVec2::MIN, IVec2::MAX] } else { near },
+                visit,
+            );
         }
     }
 }
