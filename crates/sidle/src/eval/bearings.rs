@@ -230,13 +230,16 @@ impl Batch<'_, '_, '_, '_> {
         let bearing = |pathfinder: &mut Pathfinder, row| {
             let from = self.pose(row).at;
             let goal = goal(row).map(|(goal, _)| goal);
-            let aim = goal.and_then(|goal| pathfinder.aim(mobility(row), from, radius(row), goal));
+            let me = self.rows.entities[row].index_u32();
+            let aim =
+                goal.and_then(|goal| pathfinder.aim(me, mobility(row), from, radius(row), goal));
             let bearing = aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim));
             Bearing { goal, way: bearing.direction, ..bearing }
         };
         let (detours, mut direct) = (&self.world.space.detours, among);
         if self.mode.detours && !detours.wall_actors().is_empty() {
             let mut pathfinder = detours.pathfinder(self.world.library.map());
+            pathfinder.expect(among.len());
             for row in among {
                 // With no way round the obstacles, or with one for its target, it makes for them.
                 let from = self.pose(row).at;
@@ -250,6 +253,7 @@ impl Batch<'_, '_, '_, '_> {
             }
         }
         let mut pathfinder = self.pathfinder();
+        pathfinder.expect(direct.len());
         set(direct, out, |row| bearing(&mut pathfinder, row));
     }
 

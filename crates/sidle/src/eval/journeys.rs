@@ -3,7 +3,8 @@
 use sidle_format::{Heading, Target, cell_of};
 
 use super::Batch;
-use crate::model::{Directions, Goal, RowMask};
+use super::targets::Found;
+use crate::model::{Directions, Goal, Location, RowMask};
 
 impl Batch<'_, '_, '_, '_> {
     /// Sets the directions of those whose step is due, and their journeys' goals.
@@ -49,13 +50,14 @@ impl Batch<'_, '_, '_, '_> {
     }
 
     fn goals_of_journeys(&self, target: &Target, among: RowMask) -> [Option<Goal>; RowMask::ROWS] {
-        let (found, mut goals) = (self.resolutions(target), [None; RowMask::ROWS]);
-        for row in among {
-            goals[row] = found(row).and_then(|found| {
-                let cell = cell_of(self.way_to(row, found.location.at)?);
-                Some(Goal { cell, is_actor: found.actor.is_some() })
-            });
-        }
+        let is_same = self.world.scenery.is_none() && self.is_common(target);
+        let goal = self.each(is_same, |row| {
+            let Found { location: Location { at, .. }, actor } = self.resolve(row, target)?;
+            let at = if self.world.scenery.is_some() { self.way_to(row, at)? } else { at };
+            Some(Goal { cell: cell_of(at), is_actor: actor.is_some() })
+        });
+        let mut goals = [None; RowMask::ROWS];
+        among.for_each(|row| goals[row] = goal(row));
         goals
     }
 

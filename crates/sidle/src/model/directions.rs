@@ -69,15 +69,19 @@ impl Directions {
         (Compass::North.turned(self.0 as u8), Self(self.0 >> 4))
     }
 
+    #[inline]
+    pub(crate) fn contains(self, direction: Compass) -> bool {
+        const EACH: u32 = 0x1111_1111;
+        let differences = self.0 ^ ((Self::PRESENT | direction as u32) * EACH);
+        // Only a group of four bits that is 0 borrows its way to a top bit that it didn't have.
+        differences.wrapping_sub(EACH) & !differences & (Self::PRESENT * EACH) != 0
+    }
+
     /// Adds a direction at the end, unless it is there already.
     #[inline]
     fn push(&mut self, direction: Compass) {
-        const EACH: u32 = 0x1111_1111;
-        let entry = Self::PRESENT | direction as u32;
-        let differences = self.0 ^ (entry * EACH);
-        // Only a group of four bits that is 0 borrows its way to a top bit that it didn't have.
-        if differences.wrapping_sub(EACH) & !differences & (Self::PRESENT * EACH) == 0 {
-            self.0 |= entry.unbounded_shl(32 - self.0.leading_zeros());
+        if !self.contains(direction) {
+            self.0 |= (Self::PRESENT | direction as u32).unbounded_shl(32 - self.0.leading_zeros());
         }
     }
 }

@@ -137,6 +137,15 @@ impl Occupancy {
         this
     }
 
+    /// Prefetches a cell's byte and its neighbours'.
+    #[inline(always)]
+    pub fn prefetch_round(&self, cell: IVec2) {
+        let (cell, pitch) = ((cell - self.origin).as_i64vec2(), i64::from(self.size.x) + 1);
+        for y in cell.y - 1..=cell.y + 1 {
+            prefetch_index(&self.codes, (y * pitch + cell.x) as usize);
+        }
+    }
+
     #[inline]
     pub fn bytes(&mut self) -> OccupancyBytes<'_> {
         OccupancyBytes {

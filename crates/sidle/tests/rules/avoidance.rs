@@ -225,6 +225,18 @@ fn a_crowd_queues_through_a_door_and_rests_round_its_target() {
     }
 }
 
+#[test]
+fn those_with_goals_of_their_own_queue_at_a_door_without_shuffling() {
+    let map = map(56, 21, |x, y| x == 20 && y != 10);
+    for seed in seeds().0 {
+        let (starts, goals) =
+            (scatter(60, 0..=18, 0..=20, seed), scatter(60, 28..=55, 0..=20, !seed));
+        let mut crowd = Crowd::new(&map, &Vec::from_iter(starts.into_iter().zip(goals)));
+        crowd.settle(90).assert_smooth(6.0);
+        crowd.assert_all_arrived();
+    }
+}
+
 /// Two rooms and a corridor between them. Each walker changes places with one in the other room.
 fn two_streams(each: usize, width: i32, seed: u64) -> Crowd {
     let map = map(50, 15, |x, y| (15..35).contains(&x) && (y - 7).abs() > width / 2);

@@ -203,6 +203,25 @@ fn big_actors_back_out_of_a_corridor_that_they_fill() {
 }
 
 #[test]
+fn a_big_actor_stops_where_it_covers_nobody_elses_goal() {
+    let (a, b) = (walker_with(10.0, (5, 0), "body: Cell(size: 2)"), walker(10.0, (4, 0)));
+    let rows = "a...b..... .......... ##.####.## ##.####.##";
+    assert_eq!(settle(&mut Scene::new(rows, &[('a', &a), ('b', &b)]), 60), [(5, 0), (4, 0)]);
+}
+
+#[test]
+fn a_big_crowd_from_one_side_closes_up_round_its_target() {
+    let mut rows = vec![format!("{}{}", "c".repeat(6), ".".repeat(44)); 31];
+    rows[15].replace_range(30..31, "p");
+    let mut scene = Scene::new(&rows.join(" "), &[('c', CHASER), ('p', PLAYER)]);
+    let settled = settle(&mut scene, 300);
+    // Packed tight, they would reach 10 cells out.
+    let furthest = settled.iter().map(|(x, y)| (x - 30).abs() + (y - 15).abs()).max();
+    assert!(furthest <= Some(13), "{furthest:?}");
+    assert!([(29, 15), (31, 15), (30, 14), (30, 16)].iter().all(|side| settled.contains(side)));
+}
+
+#[test]
 fn big_actors_with_no_room_to_pass_come_to_rest() {
     let [a, b] = [11, 0].map(|x| walker_with(10.0, (x, 0), "body: Cell(size: 2)"));
     settle(&mut Scene::new("..a.....b... ............", &[('a', &a), ('b', &b)]), 60);

@@ -6,6 +6,7 @@ mod bullets;
 mod formulas;
 mod game;
 mod giving_way;
+mod horde;
 mod host;
 mod isolation;
 mod load;
@@ -59,6 +60,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("bullets", "bullets that come and go by the thousand", bullets::run),
     Benchmark::new("runaway", "spawns that spawn, up to the limit's error", bullets::runaway),
     Benchmark::new("avoidance", "bodies on `Path` across a circle", avoidance::run),
+    Benchmark::new("horde", "10,000 on `Path`, with shots and damage", horde::run),
     Benchmark::new("walkers", "5,000 boxes that walk, on 512 × 64", side_view::walkers),
     Benchmark::new(
         "jumpers",
@@ -67,7 +69,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     ),
     Benchmark::new("load", "100,000 listed actors, from text to tick 0", load::run),
     Benchmark::new("small", "a snake and five patrols", small::run),
-    Benchmark::new("paths", "10,000 on `Path` to a moving target, 512 × 512", paths::run),
+    Benchmark::new("paths", "a field for a moving target, 512 × 512", paths::run),
     Benchmark::new("travellers", "1,000 on `Path` with their own goals", travellers::own_goals),
     Benchmark::new("chaser", "a tick of one chaser of a moving target", travellers::lone_chaser),
     Benchmark::new("repair", "one changed tile under 1,000 on `Path`", travellers::changed_tile),

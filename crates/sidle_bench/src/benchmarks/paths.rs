@@ -1,86 +1,110 @@
-//! Many chasers and one target that moves on every tick, against the `pathfinding` crate.
-
-use std::hint::black_box;
+//! A field for a target that is in a new cell on every tick, against a breadth-first search over a plain array.
 
 use glam::IVec2;
-use pathfinding::prelude::{astar, dijkstra_all};
 use sidle::Sim;
 
 use crate::levels::Arena;
 use crate::table::{MarkdownTable, ratio, time};
 use crate::timing::{self, Workload};
 
-const CHASERS: usize = 10_000;
-/// A* runs for one chaser in so many, and its time is multiplied up.
-const SAMPLE: usize = 200;
-
-/// Finds a first step for each chaser, and doesn't even take it.
-struct PathfindingPeer<'a> {
-    arena: &'a Arena,
-    chasers: Vec<IVec2>,
-    target: IVec2,
-    search: fn(&Self),
+/// Searches from the target, and takes each chaser one step down the distances.
+struct BreadthFirst {
+    /// North, west, south and east, in reading order.
+    offsets: [isize; 4],
+    /// What `distances` are before a search.
+    blank: Vec<u16>,
+    distances: Vec<u16>,
+    queue: Vec<u32>,
+    chasers: Vec<usize>,
+    target: usize,
 }
 
-impl PathfindingPeer<'_> {
-    fn neighbours(&self, cell: IVec2) -> impl Iterator<Item = (IVec2, u32)> + use<'_> {
-        self.arena.neighbours(cell).map(|cell| (cell, 1))
-    }
+impl BreadthFirst {
+    const WALL: u16 = u16::MAX;
+    const UNREACHED: u16 = u16::MAX - 1;
 
-    fn field(&self) {
-        let toward = dijkstra_all(&self.target, |&cell| self.neighbours(cell));
-        black_box(
-            self.chasers
-                .iter()
-                .filter_map(|chaser| toward.get(chaser))
-                .map(|step| step.0)
-                .sum::<IVec2>(),
-        );
-    }
-
-    fn each(&self) {
-        for chaser in self.chasers.iter().step_by(SAMPLE) {
-            black_box(astar(
-                chaser,
-                |&cell| self.neighbours(cell),
-                |cell| cell.manhattan_distance(self.target),
-                |&cell| cell == self.target,
-            ));
+    fn new(arena: &Arena, sim: &Sim) -> Self {
+        let mut cells = sim.actors().map(|actor| index(arena, actor.pose().at.as_ivec2()));
+        let blank = arena.walls.iter().map(|&it| if it { Self::WALL } else { Self::UNREACHED });
+        Self {
+            offsets: [-arena.side as isize, -1, arena.side as isize, 1],
+            blank: blank.collect(),
+            distances: Vec::new(),
+            queue: vec![0; arena.walls.len()],
+            target: cells.next().expect("a target"),
+            chasers: cells.collect(),
         }
     }
 }
 
-impl Workload for PathfindingPeer<'_> {
+impl Workload for BreadthFirst {
     fn tick(&mut self) {
-        self.target.x += 1;
-        (self.search)(self);
+        let Self { offsets, blank, distances, queue, chasers, target } = self;
+        distances.clone_from(blank);
+        (distances[*target], queue[0]) = (0, *target as u32);
+        let (mut head, mut tail) = (0, 1);
+        while head < tail {
+            let cell = queue[head] as usize;
+            let distance = distances[cell] + 1;
+            head += 1;
+            for next in offsets.map(|offset| cell.wrapping_add_signed(offset)) {
+                if distances[next] == Self::UNREACHED {
+                    (distances[next], queue[tail]) = (distance, next as u32);
+                    tail += 1;
+                }
+            }
+        }
+        for cell in chasers.iter_mut().filter(|cell| distances[**cell] < Self::UNREACHED) {
+            let mut beside = offsets.iter().map(|&offset| cell.wrapping_add_signed(offset));
+            *cell = beside.find(|&next| distances[next] < distances[*cell]).unwrap_or(*cell);
+        }
+        *target += 1;
     }
 }
 
-/// The target runs along a clear row, and so is in a new cell on every tick.
-fn level(arena: &Arena, IVec2 { x, y }: IVec2) -> Sim {
-    arena.start(&format!(
+fn index(arena: &Arena, cell: IVec2) -> usize {
+    (cell.y * arena.side + cell.x) as usize
+}
+
+/// The target runs along a clear row. The chasers pass through one another, as the peer's do.
+fn level(side: i32, chasers: usize) -> (Sim, BreadthFirst) {
+    let mut arena = Arena::with_side(side, 20);
+    let y = arena.centre().y;
+    (1..side - 1).for_each(|x| arena.set_wall(IVec2::new(x, y), false));
+    let sim = arena.start(&format!(
         r#"behaviours: {{
             "hare": (tags: ["player"], blocked_by: ["wall"], move: Step(speed: 50)),
-            "hound": (move: Step(speed: 50, heading: Path(Player))),
+            "hound": (blocked_by: ["wall"], move: Step(speed: 50, heading: Path(Player))),
         }},
-        actors: [(behaviour: "hare", at: ({x}, {y})), (behaviour: "hound", count: {CHASERS})]"#
-    ))
+        actors: [(behaviour: "hare", at: (1, {y})), (behaviour: "hound", count: {chasers})]"#
+    ));
+    let peer = BreadthFirst::new(&arena, &sim);
+    (sim, peer)
 }
 
 pub fn run() -> MarkdownTable {
-    let mut arena = Arena::with_side(512, 20);
-    let (side, target) = (arena.side as usize, IVec2::new(1, arena.centre().y));
-    arena.walls[target.y as usize * side..][1..side - 1].fill(false);
-    let mut sim = level(&arena, target);
-    let chasers: Vec<_> = sim.actors().skip(1).map(|actor| actor.pose().at.as_ivec2()).collect();
-    let [mut field, mut each] = [PathfindingPeer::field, PathfindingPeer::each]
-        .map(|search| PathfindingPeer { arena: &arena, chasers: chasers.clone(), target, search });
-    let times = timing::benchmark(&mut [&mut sim, &mut field, &mut each], 80, 1);
-    let mut table = MarkdownTable::new(&["peer", "Sidle", "the peer", "ratio"]);
-    for (peer, seconds) in [("`dijkstra_all`", times[1]), ("A* for each", times[2] * SAMPLE as f64)]
-    {
-        table.row([peer.into(), time(times[0]), time(seconds), ratio(seconds, times[0])]);
+    let mut table = MarkdownTable::new(&["chasers", "Sidle", "breadth-first search", "ratio"]);
+    for chasers in [1_000, 10_000] {
+        let (mut sim, mut peer) = level(512, chasers);
+        // Sidle searches only as far as the last chaser, so its ticks quicken as they close in. The first few count.
+        let times = timing::benchmark(&mut [&mut sim, &mut peer], 12, 1);
+        table.row([chasers.to_string(), time(times[0]), time(times[1]), ratio(times[1], times[0])]);
     }
     table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_peer_takes_the_same_steps() {
+        let (mut sim, mut peer) = level(64, 100);
+        // Those that are walled in come as near as they can, which the peer's don't.
+        sim.run_ticks(30);
+        peer.run_ticks(30);
+        let cells = sim.actors().skip(1).map(|actor| actor.pose().at.as_ivec2());
+        let cells = cells.map(|cell| (cell.y * 64 + cell.x) as usize);
+        assert!(cells.zip(peer.chasers).filter(|(ours, theirs)| ours == theirs).count() >= 98);
+    }
 }

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use sidle_format::{Map, Mobility, Tile};
 
 use super::best_first::Landmark;
-use super::connectivity::Connectivity;
+use super::connectivity::{Connectivity, cells_near};
 use super::escape::EscapeField;
 use super::flow_field::{FlowField, Lookup};
 use super::goal::{Arrival, Ends, Goal};
+use super::obstructions::Obstructions;
 use super::regions::{RegionId, Regions};
 
 /// The most that all fields together may hold.
@@ -34,6 +35,8 @@ pub(super) struct FlowFieldCache {
     /// Where the search for a stale field goes on from.
     hand: usize,
     pub now: u32,
+    /// How many tiles have changed.
+    pub changes: u64,
 }
 
 /// A goal that many have asked about. When its target moves on, the next field is shared from the start.
@@ -49,7 +52,12 @@ impl FlowFieldCache {
         Some(&self.connectivities.iter().find(|known| known.mobility == mobility)?.regions)
     }
 
-    fn connectivity(&mut self, map: &Map, mobility: Mobility) -> usize {
+    #[inline]
+    pub fn obstructions(&self, mobility: Mobility) -> Option<&Obstructions> {
+        Some(&self.connectivities.iter().find(|known| known.mobility == mobility)?.obstructions)
+    }
+
+    pub fn connectivity(&mut self, map: &Map, mobility: Mobility) -> usize {
         self.connectivities.iter().position(|known| known.mobility == mobility).unwrap_or_else(
             || {
                 self.connectivities.push(Connectivity::new(map, mobility));
@@ -90,12 +98,18 @@ impl FlowFieldCache {
     #[inline]
     pub fn look_up(&self, goal: Goal, from: IVec2) -> Option<(usize, Lookup)> {
         let index = *self.by_goal.get(&goal)?;
-        let field = &self.all[index];
+        self.keep(index);
+        Some((index, self.all[index].known(from)))
+    }
+
+    /// Notes that a field is in use.
+    #[inline]
+    pub fn keep(&self, index: usize) {
         // Read first, so that threads that share the field don't contend for its cache line.
-        if field.last_used.load(Relaxed) != self.now {
+        if let Some(field) = self.all.get(index).filter(|it| it.last_used.load(Relaxed) != self.now)
+        {
             field.last_used.store(self.now, Relaxed);
         }
-        Some((index, field.known(from)))
     }
 
     /// The same, with the field opened and grown as far as it takes.
@@ -162,9 +176,15 @@ impl FlowFieldCache {
         let reshapes = |Mobility { blocked_by, .. }| {
             old.height != new.height || old.tags.meets(blocked_by) != new.tags.meets(blocked_by)
         };
-        for connectivity in self.connectivities.iter_mut().filter(|it| reshapes(it.mobility)) {
-            connectivity.tile_changed(map, cell);
-            connectivity.regions = Regions::default();
+        self.changes += 1;
+        for connectivity in &mut self.connectivities {
+            for cell in cells_near(map, connectivity.mobility, cell, 0) {
+                connectivity.obstructions.cell_changed(map, cell);
+            }
+            if reshapes(connectivity.mobility) {
+                connectivity.tile_changed(map, cell);
+                connectivity.regions = Regions::default();
+            }
         }
         self.escapes
             .retain(|threat, field| !reshapes(threat.mobility) || !field.is_near(map, cell));

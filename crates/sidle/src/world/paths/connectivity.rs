@@ -5,6 +5,7 @@ use sidle_format::{Compass, Map, Mobility};
 
 use super::cost::times;
 use super::four_way::{SIDE, WAYS};
+use super::obstructions::Obstructions;
 use super::regions::Regions;
 
 pub(super) struct Connectivity {
@@ -12,6 +13,7 @@ pub(super) struct Connectivity {
     /// The [`times`] of each kind of tile.
     pub times: Vec<[u32; 2]>,
     pub regions: Regions,
+    pub obstructions: Obstructions,
     /// A row is worked out when some field first needs it.
     entrances: Vec<Box<[u8]>>,
     exits: Vec<Box<[[u64; 4]]>>,
@@ -24,6 +26,7 @@ impl Connectivity {
             mobility,
             times: map.kinds().iter().map(|tile| times(tile.speed)).collect(),
             regions: Regions::default(),
+            obstructions: Obstructions::new(map, mobility),
             entrances: vec![Box::default(); rows],
             exits: vec![Box::default(); rows.div_ceil(SIDE as usize)],
         }

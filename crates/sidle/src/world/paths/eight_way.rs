@@ -24,10 +24,15 @@ pub(super) struct EightWay {
     /// As [`Connectivity`] has them, less those from outside the window.
     entrances: Vec<u8>,
     /// The first steps from each cell that has been asked about, or else 0. Bodies ask again on every tick.
-    ways: Vec<AtomicU8>,
+    ways: Vec<Block>,
     /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by distance.
     frontier: [Queue; 2],
 }
+
+/// A square of cells in one cache line, so that a path in any direction reads few.
+#[derive(Default)]
+#[repr(align(64))]
+struct Block([[AtomicU8; 8]; 8]);
 
 /// A ring of cells with their distances. Pushing is conditional without a branch.
 #[derive(Default)]
@@ -67,7 +72,7 @@ impl EightWay {
         let frontier = self.frontier[0].slots.capacity() + self.frontier[1].slots.capacity();
         4 * self.distances.capacity()
             + self.entrances.capacity()
-            + self.ways.capacity()
+            + size_of::<Block>() * self.ways.capacity()
             + 8 * frontier
     }
 
@@ -98,18 +103,28 @@ impl EightWay {
     }
 
     /// The first steps from a cell whose distance is final.
-    #[inline]
+    #[inline(always)]
     pub fn ways(&self, cell: IVec2) -> Option<FirstSteps> {
+        let (within, size) = ((cell - self.window.first).as_uvec2(), self.size.as_uvec2());
+        within.cmplt(size).all().then_some(())?;
+        let block = self.ways.get((within.y / 8 * size.x.div_ceil(8) + within.x / 8) as usize)?;
+        let known = &block.0[within.y as usize % 8][within.x as usize % 8];
+        match known.load(Relaxed) {
+            0 => self.find_ways(cell).inspect(|ways| known.store(ways.0, Relaxed)),
+            ways => Some(FirstSteps(ways)),
+        }
+    }
+
+    #[inline(never)]
+    fn find_ways(&self, cell: IVec2) -> Option<FirstSteps> {
         let index = self.index(cell).filter(|&index| self.distances[index] < self.settled)?;
-        let known = FirstSteps(self.ways[index].load(Relaxed));
         Some(match self.window.wraps {
-            _ if !known.is_empty() => known,
             true => self.ways_at::<true>(index),
             false => self.ways_at::<false>(index),
         })
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn ways_at<const WRAPS: bool>(&self, index: usize) -> FirstSteps {
         let (distances, entrances) = (&self.distances[..], &self.entrances[..self.distances.len()]);
         let mut ways = 0;
@@ -118,7 +133,6 @@ impl EightWay {
             let is_nearer = distances[next] == distances[index].wrapping_sub(cost(way));
             ways |= (u8::from(is_nearer) & entrances[next] >> way.opposite() as u8) << bit;
         }
-        self.ways[index].store(ways, Relaxed);
         FirstSteps(ways)
     }
 
@@ -167,8 +181,9 @@ impl EightWay {
         }
         self.entrances.resize(cells, 0);
         self.ways.clear();
-        self.ways.reserve_exact(cells);
-        self.ways.resize_with(cells, AtomicU8::default);
+        let blocks = ((self.size + 7) / 8).element_product() as usize;
+        self.ways.reserve_exact(blocks);
+        self.ways.resize_with(blocks, Block::default);
         self.distances.clear();
         self.distances.reserve_exact(cells);
         self.distances.resize(cells, UNKNOWN);

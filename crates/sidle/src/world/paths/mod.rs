@@ -12,6 +12,8 @@ mod flow_field;
 mod focused;
 mod four_way;
 mod goal;
+mod leeway;
+mod obstructions;
 mod pathfinder;
 mod regions;
 mod repair;
@@ -28,6 +30,7 @@ use sidle_format::{Compass, Map, Mobility, TagSet, Tile};
 
 use self::cache::FlowFieldCache;
 use self::cost::{cost, open_distance};
+use self::leeway::KeptAims;
 pub(crate) use self::pathfinder::Pathfinder;
 use super::wall_actors::{WallActors, WallCell};
 
@@ -36,6 +39,7 @@ pub(crate) struct Paths {
     /// The fields over the tiles alone.
     fields: RwLock<FlowFieldCache>,
     wall_actors: WallActors,
+    aims: KeptAims,
     /// Made when the first wall actor appears.
     walled: Option<Box<Walled>>,
     /// Fields count cells from a map's first. This is a copy of one that has an origin, without it.
@@ -82,6 +86,7 @@ fn unlocked(fields: &mut RwLock<FlowFieldCache>) -> &mut FlowFieldCache {
 
 impl Paths {
     pub fn begin_tick(&mut self, tick: u32) {
+        self.aims.begin_tick();
         unlocked(&mut self.fields).now = tick;
         if let Some(walled) = &mut self.walled {
             unlocked(&mut walled.fields).now = tick;
@@ -121,7 +126,7 @@ impl Paths {
         let walled = self.walled.as_deref().map(|walled| (&walled.map, &walled.fields));
         let tiles = from_zero(&self.from_zero, map);
         let (seen, fields) = walled.unwrap_or((tiles, &self.fields));
-        Pathfinder::new(seen, tiles, map.origin(), &self.wall_actors, fields)
+        Pathfinder::new(seen, tiles, map.origin(), self, fields)
     }
 
     /// For an actor with these tags. One that is a wall itself goes by the tiles alone, or it would
@@ -131,7 +136,7 @@ impl Paths {
         match tags.meets(TagSet::WALL) {
             true => {
                 let tiles = from_zero(&self.from_zero, map);
-                Pathfinder::new(tiles, tiles, map.origin(), &self.wall_actors, &self.fields)
+                Pathfinder::new(tiles, tiles, map.origin(), self, &self.fields)
             }
             false => self.pathfinder(map),
         }

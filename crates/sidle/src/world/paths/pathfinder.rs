@@ -5,11 +5,12 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use glam::IVec2;
 use sidle_format::{Compass, Map, Mobility};
 
-use super::FirstSteps;
 use super::cache::FlowFieldCache;
 use super::cost::time;
-use super::flow_field::{FlowField, Lookup};
+use super::flow_field::{FlowField, Lookup, NEAR};
 use super::goal::{Arrival, Goal, gap_from_square};
+use super::leeway::KeptAims;
+use super::{FirstSteps, Paths};
 use crate::model::Directions;
 use crate::world::wall_actors::WallActors;
 
@@ -24,8 +25,9 @@ pub(crate) struct Pathfinder<'a> {
     wall_actors: &'a WallActors,
     fields: &'a RwLock<FlowFieldCache>,
     lock: CacheLock<'a>,
+    pub(super) aims: &'a KeptAims,
     /// The field last asked about, which the next asker often wants too.
-    latest: usize,
+    pub(super) latest: usize,
 }
 
 enum CacheLock<'a> {
@@ -40,11 +42,18 @@ impl<'a> Pathfinder<'a> {
         map: &'a Map,
         tiles: &'a Map,
         origin: IVec2,
-        wall_actors: &'a WallActors,
+        paths: &'a Paths,
         fields: &'a RwLock<FlowFieldCache>,
     ) -> Self {
         let lock = CacheLock::Shared(fields.read().unwrap_or_else(PoisonError::into_inner));
-        Self { map, tiles, origin, wall_actors, fields, lock, latest: usize::MAX }
+        let Paths { wall_actors, aims, .. } = paths;
+        Self { map, tiles, origin, wall_actors, fields, lock, aims, latest: usize::MAX }
+    }
+
+    /// Whether they are among its walls.
+    #[inline]
+    pub(super) fn has_wall_actors(&self) -> bool {
+        !std::ptr::eq(self.map, self.tiles)
     }
 
     /// Every first step of a quickest path, in the order that ties are broken. With no path, they
@@ -58,7 +67,7 @@ impl<'a> Pathfinder<'a> {
         } else if self.map.is_open() {
             FirstSteps::on_open_floor(mobility, from, from + gap)
         } else {
-            let ways = self.ways(Goal::covering(mobility, goal), from);
+            let ways = self.steps(Goal::covering(mobility, goal), from);
             ways.or_else(|| self.approach(mobility, from, goal)).unwrap_or_default()
         };
         Directions::in_tie_order(ways.0)
@@ -69,7 +78,7 @@ impl<'a> Pathfinder<'a> {
         let (from, goal) = (from - self.origin, goal - self.origin);
         let has_way = |this: &mut Self| {
             this.map.is_open()
-                || this.ways(Goal::covering(mobility, goal), from).is_some()
+                || this.steps(Goal::covering(mobility, goal), from).is_some()
                 || this.can_reach_wall_actor(mobility, from, goal).is_some()
         };
         gap_from_square(mobility, from, goal) == IVec2::ZERO
@@ -130,13 +139,32 @@ impl<'a> Pathfinder<'a> {
         Some(Goal { cell, arrival: Arrival::NearestIn(region), mobility })
     }
 
-    /// `None` if there is no path. Otherwise the goal's field is now the latest.
+    /// `None` if there is no path.
+    #[inline(always)]
+    fn steps(&mut self, goal: Goal, from: IVec2) -> Option<FirstSteps> {
+        let known = self.latest_ways(goal, from);
+        known.or_else(|| self.direct_steps(goal, from)).or_else(|| self.search(goal, from))
+    }
+
+    /// The same, and if there is one, the goal's field is now the latest.
     #[inline(always)]
     pub(super) fn ways(&mut self, goal: Goal, from: IVec2) -> Option<FirstSteps> {
-        match self.field().filter(|field| field.goal == goal).map(|field| field.known(from)) {
-            Some(Lookup::Steps(ways)) => Some(ways),
-            _ => self.search(goal, from),
-        }
+        self.latest_ways(goal, from).or_else(|| self.search(goal, from))
+    }
+
+    #[inline(always)]
+    pub(super) fn latest_ways(&self, goal: Goal, from: IVec2) -> Option<FirstSteps> {
+        self.field().filter(|field| field.goal == goal)?.ways(from)
+    }
+
+    /// Spares a field for each of many near goals.
+    #[inline(never)]
+    fn direct_steps(&self, goal: Goal, from: IVec2) -> Option<FirstSteps> {
+        let Mobility { diagonal, wraps, .. } = goal.mobility;
+        let is_near = goal.cell.chebyshev_distance(from) <= NEAR;
+        let is_simple = !diagonal && !(wraps && self.map.wraps()) && goal.arrival == Arrival::Exact;
+        (is_near && is_simple).then_some(())?;
+        self.fields()?.obstructions(goal.mobility)?.direct_steps(self.map, from, goal.cell)
     }
 
     #[inline(never)]

@@ -1,20 +1,19 @@
 //! Path smoothing: turns a path from cell to cell into one that a body can take in straight lines.
 
-use std::hint::select_unpredictable;
-
 use glam::{IVec2, Vec2};
 use sidle_format::{Compass, Map, Mobility, Number, cell_of};
 
 use super::cost::{open_distance, speed, time};
 use super::flow_field::NEAR;
 use super::goal::{Arrival, Goal};
-use super::straight::{can_step_along, is_open, keeps_pace};
+use super::leeway::{KeptAim, Leeway, Premises};
+use super::straight::{Band, Sweep, doubt, keeps_pace};
 use super::{FirstSteps, Pathfinder};
 
-/// The cells of the path ahead that a body considers heading straight for.
-const LOOKAHEAD: [usize; 8] = [1, 2, 3, 5, 8, 12, 18, 27];
+/// The cells of the path ahead that a body considers heading straight for, after the first: a bit for each.
+const LOOKAHEAD: u32 = 1 << 2 | 1 << 3 | 1 << 5 | 1 << 8 | 1 << 12 | 1 << 18 | 1 << 27;
 /// One that flees looks only so far.
-const FLEEING_LOOKAHEAD: usize = 8;
+const FLEEING_REACH: u32 = 8;
 /// A body of more cells across than this is led as if it had only so many.
 const WIDEST: u8 = 8;
 
@@ -44,70 +43,125 @@ impl Traveller {
             || mobility.directions().any(|way| mobility.step(map, cell_of(at), way).is_some());
         if has_room { Self { mobility, at, radius, shift } } else { narrow }
     }
+}
 
-    #[inline]
-    fn can_go(self, map: &Map, to: Vec2, pace: Number) -> bool {
-        is_open(map, self.mobility, self.at, self.radius, to) && keeps_pace(map, self.at, to, pace)
+/// The step whose cell is nearest to another.
+#[inline(always)]
+fn step_toward(cell: IVec2, ways: FirstSteps, end: IVec2) -> Option<IVec2> {
+    const STEPS: [IVec2; 8] = {
+        let (mut steps, mut bit) = ([IVec2::ZERO; 8], 0);
+        while bit < 8 {
+            steps[bit] = Compass::TIE_ORDER[bit].offset();
+            bit += 1;
+        }
+        steps
+    };
+    // The change in squared distance, and then reading order.
+    let rank = |bit: u32| {
+        let step = STEPS[bit as usize % 8];
+        (2 * (cell - end) + step).dot(step) * 16 + (step.y + 1) * 4 + step.x + 1
+    };
+    // There are seldom more than two, and it takes no branch to try one twice.
+    let last = ways.0.checked_ilog2()?;
+    let mut best = rank(ways.0.trailing_zeros()).min(rank(last));
+    let mut others = ways.0 & (ways.0 - 1) & !(1 << last);
+    while others != 0 {
+        best = best.min(rank(others.trailing_zeros()));
+        others &= others - 1;
     }
+    Some(cell + IVec2::new(best & 3, best >> 2 & 3) - 1)
+}
 
-    /// The step whose cell is nearest to another.
-    #[inline]
-    fn step_toward(cell: IVec2, ways: FirstSteps, end: IVec2) -> Option<IVec2> {
-        // The change in squared distance, and then reading order. Trying all eight takes no branch.
-        let gap = cell - end;
-        let rank = |(bit, way): (usize, Compass)| {
-            let step = way.offset();
-            let rank = (2 * gap + step).dot(step) * 16 + (step.y + 1) * 4 + step.x + 1;
-            select_unpredictable(ways.0 >> bit & 1 == 1, rank, i32::MAX)
+/// The furthest point of a path that a disc can go straight to. It cuts across no slower ground.
+/// The path goes from `first` by `onward`, and if it has an `end`, that stands for its last cell.
+#[inline(always)]
+fn furthest(
+    sweep: &mut Sweep,
+    first: IVec2,
+    mut onward: impl FnMut(IVec2) -> Option<IVec2>,
+    end: impl Fn(IVec2) -> Option<Vec2>,
+    lookahead: u32,
+) -> Vec2 {
+    let (map, from, mut next) = (sweep.map, sweep.from, onward(first));
+    let mut aim = if next.is_none() { end(first) } else { None }.unwrap_or(first.as_vec2());
+    let pace = if map.is_even() { Number::ONE } else { speed(map, first) };
+    for step in 2..=lookahead.ilog2() {
+        let Some(cell) = next.filter(|&cell| map.is_even() || speed(map, cell) == pace) else {
+            break;
         };
-        let best = Compass::TIE_ORDER.into_iter().enumerate().map(rank).fold(i32::MAX, i32::min);
-        (!ways.is_empty()).then(|| cell + IVec2::new(best & 3, best >> 2 & 3) - 1)
-    }
-
-    /// The furthest of a path's points that it can go straight to. It cuts across no slower ground.
-    #[inline]
-    fn furthest(self, map: &Map, mut path: impl Iterator<Item = (Vec2, bool)>) -> Option<Vec2> {
-        let (mut aim, _) = path.next()?;
-        let pace = speed(map, cell_of(aim));
-        for (step, (point, is_last)) in (2..=LOOKAHEAD[LOOKAHEAD.len() - 1]).zip(path) {
-            if !map.is_even() && speed(map, cell_of(point)) != pace {
+        next = onward(cell);
+        let last = if next.is_none() { end(cell) } else { None };
+        if last.is_some() || lookahead >> step & 1 == 1 {
+            let point = last.unwrap_or(cell.as_vec2());
+            if !sweep.reaches(point, pace) {
                 break;
             }
-            if is_last || LOOKAHEAD.contains(&step) {
-                if !self.can_go(map, point, pace) {
-                    break;
-                }
-                aim = point;
-            }
+            aim = point;
         }
-        if keeps_pace(map, self.at, aim, pace) {
-            return Some(aim);
-        }
-        // A diagonal step would clip a slow tile's corner, so it goes by the other side.
-        let (cell, next) = (cell_of(self.at), cell_of(aim));
-        let sides = [cell.with_x(next.x), cell.with_y(next.y)];
-        let side = sides.into_iter().find(|&side| side != cell && speed(map, side) >= pace);
-        Some(side.map_or(aim, |side| side.as_vec2()))
     }
+    if map.is_even() || cell_of(aim) != first {
+        return aim;
+    }
+    sweep.leeway.is_void = true;
+    if keeps_pace(map, from, aim, pace) {
+        return aim;
+    }
+    // A diagonal step would clip a slow tile's corner, so it goes by the other side.
+    let cell = cell_of(from);
+    let sides = [cell.with_x(first.x), cell.with_y(first.y)];
+    let side = sides.into_iter().find(|&side| side != cell && speed(map, side) >= pace);
+    side.map_or(aim, |side| side.as_vec2())
 }
 
 impl Pathfinder<'_> {
     /// The furthest point on the path to `goal` that a disc can go straight to. With no path that
     /// it fits through, that is on the way to the nearest cell that it can reach and come back from.
+    /// `asker` is any number that few others go by.
     #[inline]
-    pub fn aim(&mut self, mobility: Mobility, from: Vec2, radius: f32, goal: Vec2) -> Option<Vec2> {
+    pub fn aim(
+        &mut self,
+        asker: u32,
+        mobility: Mobility,
+        from: Vec2,
+        radius: f32,
+        goal: Vec2,
+    ) -> Option<Vec2> {
         if self.map.is_open() {
             return Some(goal);
         }
-        let origin = self.origin.as_vec2();
-        let (disc, end) =
-            (Traveller::new(self.map, mobility, from - origin, radius), goal - origin);
-        let exact = match disc.mobility.size {
-            1 => self.aim_exactly(disc, end),
-            _ => self.aim_wide(disc, end),
-        };
-        let aim = exact.or_else(|| self.aim_near(disc, end))?;
+        let (map, origin, fields) = (self.map, self.origin.as_vec2(), self.fields()?);
+        let (from, end) = (from - origin, goal - origin);
+        let has_wall_actors = self.has_wall_actors();
+        let premises = Premises { mobility, radius, has_wall_actors, changes: fields.changes };
+        let mut slot = self.aims.slot(asker);
+        if let Some(Some(kept)) = slot.as_deref()
+            && kept.premises == premises
+            && kept.leeway.allows(from, end, |to| Band::of_disc(map, from, radius, to))
+        {
+            fields.keep(kept.field);
+            return Some(if kept.aim == kept.leeway.goal() { goal } else { kept.aim + origin });
+        }
+        let mut leeway = Leeway::new(from, end, doubt(map));
+        let aim = self.find_aim(Traveller::new(map, mobility, from, radius), end, &mut leeway)?;
+        if let Some(slot) = slot.as_deref_mut().filter(|_| !leeway.is_void && radius <= 0.5) {
+            *slot = Some(KeptAim { premises, aim, field: self.latest, leeway });
+        }
         Some(if aim == end { goal } else { aim + origin })
+    }
+
+    /// Says that so many bodies are about to [aim](Self::aim).
+    pub fn expect(&self, askers: usize) {
+        self.aims.expect(askers);
+    }
+
+    #[inline(never)]
+    fn find_aim(&mut self, disc: Traveller, goal: Vec2, leeway: &mut Leeway) -> Option<Vec2> {
+        self.prepare(disc.mobility)?;
+        let exact = match disc.mobility.size {
+            1 => self.aim_exactly(disc, goal, leeway),
+            _ => self.aim_wide(disc, goal, leeway),
+        };
+        exact.or_else(|| self.aim_near(disc, goal, leeway))
     }
 
     /// Whether a disc has a path that it fits through.
@@ -133,29 +187,49 @@ impl Pathfinder<'_> {
         let (map, away) = (self.map, (from - threat).normalize_or_zero());
         let [from, threat] = [from, threat].map(|at| at - self.origin.as_vec2());
         let disc = Traveller::new(map, mobility, from, radius);
-        let field = self.escape(Goal::covering(disc.mobility, cell_of(threat)))?;
-        let ahead = disc.at + away * FLEEING_LOOKAHEAD as f32;
-        let onward =
-            |&cell: &IVec2| Traveller::step_toward(cell, field.ways(map, cell), cell_of(ahead));
-        let path = std::iter::successors(onward(&cell_of(disc.at)), onward).take(FLEEING_LOOKAHEAD);
-        let aim = disc.furthest(map, path.map(|cell| (cell.as_vec2(), false)))?;
+        let threat = Goal::covering(disc.mobility, cell_of(threat));
+        self.escape(threat)?;
+        self.prepare(disc.mobility)?;
+        let mut unused = Leeway::new(from, from, 0.0);
+        let (field, mut sweep) = (self.fields()?.escape(threat)?, self.sweep(disc, &mut unused)?);
+        let ahead = cell_of(disc.at + away * FLEEING_REACH as f32);
+        let onward = |cell| step_toward(cell, field.ways(map, cell), ahead);
+        let (first, lookahead) = (onward(cell_of(disc.at))?, LOOKAHEAD % (2 << FLEEING_REACH));
+        let aim = furthest(&mut sweep, first, onward, |_| None, lookahead);
         // Cells only come near to the straight line, so it takes that where it can.
         let straight = disc.at + away * (aim - disc.at).dot(away);
         let is_straight = (aim - disc.at).dot(away) > 2.0
             && straight.distance(aim) < 1.0
-            && is_open(map, disc.mobility, disc.at, disc.radius, straight);
+            && sweep.reaches(straight, Number::ZERO);
         if is_straight { Some(away) } else { (aim - disc.at).try_normalize() }
+    }
+
+    /// Must come before a [sweep](Self::sweep).
+    #[inline]
+    fn prepare(&mut self, mobility: Mobility) -> Option<()> {
+        if self.fields()?.obstructions(mobility).is_none() {
+            let map = self.map;
+            self.fields_mut()?.connectivity(map, mobility);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn sweep<'a>(&'a self, disc: Traveller, leeway: &'a mut Leeway) -> Option<Sweep<'a>> {
+        let Traveller { mobility, at, radius, .. } = disc;
+        let obstructions = self.fields()?.obstructions(mobility)?;
+        Some(Sweep { map: self.map, obstructions, mobility, from: at, radius, leeway })
     }
 
     /// Of the squares that cover the goal, it makes for the one that is most nearly centred on it.
     #[inline(never)]
-    fn aim_wide(&mut self, disc: Traveller, goal: Vec2) -> Option<Vec2> {
+    fn aim_wide(&mut self, disc: Traveller, goal: Vec2, leeway: &mut Leeway) -> Option<Vec2> {
         let Traveller { mobility, shift, .. } = disc;
         let squares = mobility.square(cell_of(goal) - i32::from(mobility.size - 1));
         let end = (squares.filter(|&cell| mobility.admits(self.map, cell)))
             .min_by_key(|cell| cell.as_vec2().distance_squared(goal - shift).to_bits())?;
-        let Some(aim) = self.aim_exactly(disc, end.as_vec2()) else {
-            let aim = self.follow(disc, Goal::covering(mobility, cell_of(goal)), None)?;
+        let Some(aim) = self.aim_exactly(disc, end.as_vec2(), leeway) else {
+            let aim = self.follow(disc, Goal::covering(mobility, cell_of(goal)), None, leeway)?;
             return Some(if cell_of(aim) == cell_of(disc.at) { goal } else { aim + shift });
         };
         let is_centred = (goal - shift - aim).abs().max_element() <= 0.5;
@@ -164,66 +238,64 @@ impl Pathfinder<'_> {
     }
 
     #[inline]
-    fn aim_exactly(&mut self, disc: Traveller, point: Vec2) -> Option<Vec2> {
+    fn aim_exactly(&mut self, disc: Traveller, point: Vec2, leeway: &mut Leeway) -> Option<Vec2> {
         let (map, cell, end) = (self.map, cell_of(disc.at), cell_of(point));
         let goal = Goal { cell: end, arrival: Arrival::Exact, mobility: disc.mobility };
         // A long, clear run needs no search.
-        let is_clear_run = || {
-            cell.chebyshev_distance(end) > NEAR
-                && map.is_even()
-                && map.index(end).is_some()
-                && self.field().is_none_or(|field| field.goal != goal)
-                && can_step_along(map, disc.mobility, disc.at, point)
-                && disc.can_go(map, point, Number::ONE)
-        };
-        if cell == end || is_clear_run() {
+        let may_be_clear_run = cell.chebyshev_distance(end) > NEAR
+            && map.is_even()
+            && map.index(end).is_some()
+            && self.field().is_none_or(|field| field.goal != goal);
+        let mut clear_run = leeway.clone();
+        if cell == end
+            || (may_be_clear_run && self.sweep(disc, &mut clear_run)?.has_clear_run(point))
+        {
+            *leeway = clear_run;
             return Some(point);
         }
-        self.follow(disc, goal, Some(point))
+        self.follow(disc, goal, Some(point), leeway)
     }
 
     #[inline(never)]
-    fn aim_near(&mut self, disc: Traveller, point: Vec2) -> Option<Vec2> {
+    fn aim_near(&mut self, disc: Traveller, point: Vec2, leeway: &mut Leeway) -> Option<Vec2> {
         let (cell, end) = (cell_of(disc.at), cell_of(point));
         let goal = self.nearest_goal(disc.mobility, cell, end)?;
-        let aim = self.follow(disc, goal, None)?;
+        // Whether it is beside a wall actor depends on more than the tiles.
+        leeway.is_void = true;
+        let aim = self.follow(disc, goal, None, leeway)?;
         let is_beside = cell_of(aim) == cell
             && !self.steps_into_wall_actor(disc.mobility, cell, end).is_empty();
         Some(if is_beside { point } else { aim + disc.shift })
     }
 
     /// The path ends at `point`, or else at the centre of its last cell.
-    fn follow(&mut self, disc: Traveller, goal: Goal, point: Option<Vec2>) -> Option<Vec2> {
-        let (map, start) = (self.map, cell_of(disc.at));
-        let ways = self.ways(goal, start)?;
-        let Some(first) = ({ ways }).next() else { return Some(start.as_vec2()) };
-        // From there it took a search for each neighbour, and a later one may have started afresh.
-        let is_in_wall = !disc.mobility.admits(map, start);
+    fn follow(
+        &mut self,
+        disc: Traveller,
+        goal: Goal,
+        point: Option<Vec2>,
+        leeway: &mut Leeway,
+    ) -> Option<Vec2> {
+        let (map, start, end) = (self.map, cell_of(disc.at), self.map.clamp(goal.cell));
+        let known = self.latest_ways(goal, start);
+        let ways = known.or_else(|| self.ways(goal, start))?;
+        let Some(first) = step_toward(start, ways, end) else { return Some(start.as_vec2()) };
+        // From a wall it took a search for each neighbour, and a later one may have started afresh.
+        if known.is_none() && !disc.mobility.admits(map, start) {
+            self.ways(goal, first)?;
+        }
+        let (field, mut sweep) = (self.field()?, self.sweep(disc, leeway)?);
         // Where the path is no longer than on open floor, nothing need be in between.
-        if let Some(point) = point {
-            let next = start + first.offset();
-            if is_in_wall {
-                self.ways(goal, next)?;
-            }
-            let distance =
-                self.field()?.distance(map, next).saturating_add(time(map, start, first));
-            if distance == open_distance(disc.mobility, start, goal.cell)
-                && disc.can_go(map, point, Number::ONE)
-            {
-                return Some(point);
-            }
+        let step = time(map, start, Compass::of_offset(first - start)?);
+        if let Some(point) = point
+            && field.distance(map, first).saturating_add(step)
+                == open_distance(disc.mobility, start, goal.cell)
+            && sweep.reaches(point, Number::ONE)
+        {
+            return Some(point);
         }
-        let end = map.clamp(goal.cell);
-        let mut next = Traveller::step_toward(start, ways, end);
-        if is_in_wall {
-            self.ways(goal, next?)?;
-        }
-        let field = self.field()?;
-        let path = std::iter::from_fn(|| {
-            let cell = next?;
-            next = Traveller::step_toward(cell, field.ways(cell)?, end);
-            Some((point.filter(|_| next.is_none()).unwrap_or(cell.as_vec2()), next.is_none()))
-        });
-        disc.furthest(map, path)
+        let onward = |cell| step_toward(cell, field.ways(cell)?, end);
+        let last = |cell: IVec2| Some(point.unwrap_or(cell.as_vec2()));
+        Some(furthest(&mut sweep, first, onward, last, LOOKAHEAD))
     }
 }

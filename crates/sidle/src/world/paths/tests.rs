@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 
 use glam::{IVec2, Vec2};
-use sidle_format::{Compass, Map, Mobility, Number, Stream, TagSet, Tile};
+use sidle_format::{Compass, Map, Mobility, Number, Stream, TagSet, Tile, cell_of};
 
 use super::cache::BUDGET_BYTES;
-use super::connectivity::Connectivity;
+use super::connectivity::{Connectivity, cells_near};
 use super::cost::time;
 use super::flow_field::{FlowField, Lookup};
 use super::goal::{Goal, gap_from_square};
+use super::obstructions::Obstructions;
+use super::straight::{Band, Verdict};
 use super::{Paths, straight};
 
 const WALKER: Mobility = Mobility::blocked_by(TagSet::WALL);
@@ -195,25 +197,82 @@ fn a_trimmed_field_knows_whole_paths_and_finds_the_rest_again() {
 
 #[test]
 fn a_scan_of_a_line_never_contradicts_a_trace() {
-    let mut verdicts = [0; 2];
-    for seed in 0..30 {
+    let mut verdicts = [0; 3];
+    for seed in 0..60 {
         let mut random = Stream::new(seed, "lines", 1);
-        let cells = (0..400).map(|_| u16::from(random.below(12) == 0)).collect();
-        let map = Map::new(20, vec![Tile::FLOOR, Tile::WALL], cells, false).unwrap();
-        for _ in 0..2000 {
+        let (mut map, mobility) = random_map(&mut random);
+        let mobility = Mobility { diagonal: true, wraps: false, ..mobility };
+        let mut obstructions = Obstructions::new(&map, mobility);
+        for _ in 0..3000 {
             // Whole and half cells make lines that run exactly through corners.
             let grain = [1, 2, 1000][random.below(3)];
-            let mut part = || random.below(20 * grain) as f32 / grain as f32 - 0.5;
-            let [from, to] = [(); 2].map(|()| Vec2::new(part(), part()));
-            let half_width = [0.0, 0.3, 0.49][random.below(3)];
-            if let Some(is_open) = straight::scan(&map, WALKER, from, half_width, to) {
-                let traced = straight::trace(&map, WALKER, from, half_width, to);
-                assert_eq!(is_open, traced, "seed {seed}, {from} to {to}, {half_width}");
-                verdicts[usize::from(is_open)] += 1;
+            let mut part = |side| random.below(side as usize * grain) as f32 / grain as f32 - 0.5;
+            let [from, to] = [(); 2].map(|()| Vec2::from(map.size().to_array().map(&mut part)));
+            let band = Band::of_disc(&map, from, [0.0, 0.3, 0.5][random.below(3)], to);
+            let is_open = straight::trace(&map, mobility, from, band.half_width, to);
+            let (kind, is_right) = match band.scan(&map, mobility, &obstructions) {
+                Verdict::Plain(_) => {
+                    (0, is_open && straight::keeps_pace(&map, from, to, Number::ONE))
+                }
+                Verdict::Blocked(_) => (1, !is_open),
+                Verdict::Unsure => (2, true),
+            };
+            assert!(is_right, "seed {seed}, {from} to {to}, {}", band.half_width);
+            verdicts[kind] += 1;
+
+            let [from, to] = [from, to].map(cell_of);
+            let steps = Band::of_disc(&map, from.as_vec2(), 0.5, to.as_vec2());
+            if let Verdict::Plain(_) = steps.scan(&map, mobility, &obstructions) {
+                assert!(straight::can_step_along(&map, mobility, from, to), "{from} to {to}");
+            }
+            // The map grows emptier, so that long lines get through.
+            let index = random.below(map.cells().len());
+            map.set_kind(index, u16::from(random.below(60) == 0));
+            for cell in cells_near(&map, mobility, map.cell(index), 0) {
+                obstructions.cell_changed(&map, cell);
             }
         }
     }
-    assert!(verdicts.iter().all(|&count| count > 5000), "{verdicts:?}");
+    assert!(verdicts[0] > 30_000 && verdicts[1] > 30_000, "{verdicts:?}");
+}
+
+#[test]
+fn a_kept_aim_is_the_one_that_would_be_worked_out() {
+    let (mut asked, mut recalled) = (0, 0);
+    for seed in 0..80 {
+        let mut random = Stream::new(seed, "aims", 1);
+        let (mut map, _) = random_map(&mut random);
+        let mobility = Mobility { diagonal: true, wraps: false, ..WALKER };
+        let radius = [0.1, 0.4, 0.5][seed as usize % 3];
+        // The second is told of no askers, and so keeps nothing.
+        let mut paths = [(); 2].map(|()| Paths::default());
+        let [mut from, mut goal] = [Vec2::ZERO; 2];
+        for tick in 0..1500 {
+            if tick % 100 == 0 {
+                [from, goal] = [(); 2].map(|()| any_cell(&map, &mut random).as_vec2());
+            } else if tick % 25 == 0 {
+                let index = random.below(map.cells().len());
+                let kinds = [usize::from(map.cells()[index]), usize::from(random.below(9) == 0)];
+                map.set_kind(index, kinds[1] as u16);
+                let tiles = kinds.map(|kind| map.kinds()[kind]);
+                paths.iter_mut().for_each(|it| it.tile_changed(&map, map.cell(index), tiles));
+            }
+            paths.iter_mut().for_each(|paths| paths.begin_tick(tick));
+            paths[0].pathfinder(&map).expect(1);
+            if let Some(Some(kept)) = paths[0].aims.slot(0).as_deref() {
+                let band = |to| Band::of_disc(&map, from, radius, to);
+                recalled += usize::from(kept.leeway.allows(from, goal, band));
+            }
+            let [aim, expected] =
+                paths.each_ref().map(|it| it.pathfinder(&map).aim(0, mobility, from, radius, goal));
+            assert_eq!(aim, expected, "seed {seed}, tick {tick}, {from} to {goal}");
+            asked += 1;
+            let mut jolt = || Vec2::new(random.signed(), random.signed()) * 0.08;
+            from += (aim.unwrap_or(goal) - from).clamp_length_max(0.04) + jolt();
+            goal += jolt() * (seed % 2) as f32;
+        }
+    }
+    assert!(4 * recalled > asked, "{recalled} of {asked}");
 }
 
 #[test]

@@ -130,12 +130,25 @@ impl Agent {
         !other.is_obstacle() && self.goal.distance_squared(other.goal) < room * room
     }
 
+    /// The product of the straight lines to their goals.
+    #[inline]
+    fn accord(&self, other: &Self) -> f32 {
+        (self.goal - self.at).dot(other.goal - other.at)
+    }
+
+    /// Whether both are bound the same way, with a corner to come for one at least.
+    #[inline]
+    pub fn queues_with(&self, other: &Self) -> bool {
+        (self.is_rival_of(other) || self.accord(other) > 0.5 * self.distance * other.distance)
+            && !(self.goes_straight() && other.goes_straight())
+    }
+
     /// Of two agents that block each other, exactly one yields. `toward` is the direction of the other.
     #[inline]
     pub fn yields_to(&self, other: &Self, toward: Vec2) -> bool {
         /// How clearly one must be in front of the other for that to count.
         const IN_FRONT: f32 = 0.3;
-        /// And how much more so as their courses differ. A ring of agents that were each behind the next would lock.
+        /// And how much more so as their courses differ, but for a queue. A ring of agents that were each behind the next would lock.
         const IN_FRONT_AT_AN_ANGLE: f32 = 5.0;
 
         if !self.tags.meets(other.blocked_by) {
@@ -149,16 +162,16 @@ impl Agent {
             return if is_queue { lead > 0.0 } else { theirs < mine };
         }
         let alignment = self.course.dot(other.course);
-        let is_opposed = alignment < -0.5
-            || (self.goal - self.at).dot(other.goal - other.at)
-                < -0.3 * self.distance * other.distance;
+        let is_opposed =
+            alignment < -0.5 || self.accord(other) < -0.3 * self.distance * other.distance;
+        let angle = if self.queues_with(other) { 0.0 } else { 1.0 - alignment };
         // One that has begun to back out of a corridor goes on backing out.
         let is_backing = is_opposed
             && nearer.velocity.dot(nearer.course) < -0.05 * nearer.speed
             && nearer.distance < 0.5 * further.distance;
         if nearer.distance < SETTLING * nearer.radius || is_backing {
             mine < theirs
-        } else if !is_opposed && lead.abs() > IN_FRONT + IN_FRONT_AT_AN_ANGLE * (1.0 - alignment) {
+        } else if !is_opposed && lead.abs() > IN_FRONT + IN_FRONT_AT_AN_ANGLE * angle {
             lead > 0.0
         } else {
             other.rank() < self.rank()

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{IVec2, Vec2};
+use sidle_format::TagSet;
 
 use super::Agent;
 use crate::support::counting_sort::KeyRanges;
@@ -32,7 +33,8 @@ pub(super) struct Grid {
 #[derive(Default)]
 struct Columns {
     floats: [Vec<f32>; 15],
-    tags: Vec<u64>,
+    /// In halves, so that every column has as many lanes to a vector.
+    tags: [Vec<u32>; 2],
 }
 
 /// The [fields](Agent) of agents that follow one another in the grid.
@@ -50,7 +52,12 @@ pub(super) struct Lanes<'a> {
     pub distance: &'a [f32; LANES],
     /// From 0 when it last went at its full speed, to 1 when it stood.
     pub stillness: &'a [f32; LANES],
-    pub tags: &'a [u64; LANES],
+    pub tags: [&'a [u32; LANES]; 2],
+}
+
+#[inline(always)]
+pub(super) fn halves(tags: TagSet) -> [u32; 2] {
+    [tags.0 as u32, (tags.0 >> 32) as u32]
 }
 
 impl Grid {
@@ -72,7 +79,7 @@ impl Grid {
 
         let Columns { floats, tags } = &mut self.columns;
         floats.iter_mut().for_each(|column| column.resize(agents.len() + LANES, 0.0));
-        tags.resize(agents.len() + LANES, 0);
+        tags.iter_mut().for_each(|column| column.resize(agents.len() + LANES, 0));
         for (place, agent) in self.agents.iter().enumerate() {
             let Agent { at, preferred, course, goal, radius, feet, top, speed, .. } = *agent;
             let pace = preferred.length();
@@ -85,13 +92,14 @@ impl Grid {
             for (column, field) in floats.iter_mut().zip(fields) {
                 column[place] = field;
             }
-            tags[place] = agent.tags.0;
+            [tags[0][place], tags[1][place]] = halves(agent.tags);
         }
     }
 
     #[inline(always)]
     pub fn lanes(&self, first: usize) -> Option<Lanes<'_>> {
         let column = |index: usize| self.columns.floats[index].get(first..)?.first_chunk();
+        let tags = |half: usize| self.columns.tags[half].get(first..)?.first_chunk();
         Some(Lanes {
             at: [column(0)?, column(1)?],
             preferred: [column(2)?, column(3)?],
@@ -104,7 +112,7 @@ impl Grid {
             pace: column(12)?,
             distance: column(13)?,
             stillness: column(14)?,
-            tags: self.columns.tags.get(first..)?.first_chunk()?,
+            tags: [tags(0)?, tags(1)?],
         })
     }
 

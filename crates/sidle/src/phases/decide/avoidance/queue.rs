@@ -1,4 +1,4 @@
-//! Those who share a goal wait their turn at a door or a corner, where they would otherwise jostle.
+//! Those who are bound the same way wait their turn at a door or a corner, where they would otherwise jostle.
 //!
 //! Invariant: nobody waits who is at the front, or who has to make room, so a queue can't lock.
 
@@ -14,15 +14,14 @@ const GAP: f32 = 0.45;
 /// The share of its speed that there must be room for, before it sets off.
 const WORTH_MOVING: f32 = 0.4;
 
-/// Whether it is held up behind a rival, with a corner still to come.
+/// Whether it is held up behind another, with a corner still to come.
 #[inline]
 pub(super) fn is_waiting(me: &Agent, close: &[Neighbour]) -> bool {
     let holds_it_up = |&Neighbour { other, normal, .. }: &Neighbour| {
         normal.dot(me.course) > 0.5
             && other.course.dot(me.course) > 0.0
             && other.velocity.dot(other.course) < 0.5 * other.speed
-            && me.is_rival_of(other)
-            && !(me.goes_straight() && other.goes_straight())
+            && me.queues_with(other)
             && me.yields_to(other, normal)
     };
     me.distance > surround::RANGE * me.radius

@@ -12,7 +12,7 @@ use super::look_ahead::{Ranges, Sighting, look_ahead};
 use super::{Agent, queue, surround};
 use crate::phases::decide::turning::{Turning, turn_toward};
 use crate::support::scalar::{larger, smaller};
-use crate::world::ground::{cells_between, from_cell};
+use crate::world::ground::from_cell;
 
 /// In radii: how far it looks ahead, and the gap in which it slows to a stop.
 const SIGHT: f32 = 7.0;
@@ -92,8 +92,11 @@ impl Steering<'_> {
             look_ahead(me, self.grid, spans, ranges, close);
 
         planes.clear();
+        if close.is_empty() && swerve == 0.0 && !(has_rival && me.goes_straight()) {
+            return None;
+        }
         let mut retreat = Vec2::ZERO;
-        let close = close.iter().map(|&place| {
+        let neighbour = |place: usize| {
             let other = &self.grid.agents[place];
             let distance = other.at.distance(me.at);
             let (normal, gap) =
@@ -104,9 +107,12 @@ impl Steering<'_> {
                 gap,
                 limit: me.speed * gap / braking + allowance(me, other, normal),
             }
-        });
-        let close: SmallVec<[Neighbour; 8]> = close.collect();
-        if has_rival && !has_opponent && queue::is_waiting(me, &close) {
+        };
+        let (places, mut close) = (close, SmallVec::<[Neighbour; 8]>::new());
+        for &place in &*places {
+            close.push(neighbour(place));
+        }
+        if !has_opponent && queue::is_waiting(me, &close) {
             queue::keep_distance(me, &close, braking, planes);
             self.mind_walls(me, 0.0, planes);
             let velocity = queue::move_up(me, nearest_allowed(me.preferred, planes));
@@ -170,11 +176,16 @@ impl Steering<'_> {
     fn mind_walls(&self, me: &Agent, mut swerve: f32, planes: &mut Vec<HalfPlane>) -> f32 {
         let margin = smaller(1.5 * me.radius, 1.0);
         let reach = me.radius + margin;
-        for cell in cells_between(me.at - reach, me.at + reach) {
-            let is_drop = self.is_drop(me, cell);
-            if !is_drop && !self.is_wall(me, cell) {
-                continue;
+        let [first, last] = [cell_of(me.at - reach), cell_of(me.at + reach)];
+        let mut shunned = SmallVec::<[IVec2; 16]>::new();
+        for y in first.y..last.y + 1 {
+            for x in first.x..last.x + 1 {
+                if self.is_shunned(me, IVec2::new(x, y)) {
+                    shunned.push(IVec2::new(x, y));
+                }
             }
+        }
+        for &cell in &shunned {
             let offset = -from_cell(me.at, cell);
             let distance = offset.length();
             let gap = larger(distance - me.radius, 0.0);
@@ -187,7 +198,7 @@ impl Steering<'_> {
                 swerve *= room / into;
             }
             // It goes over a ledge only as fast as its path does.
-            let least = if is_drop { me.preferred.dot(normal) } else { 0.0 };
+            let least = if self.is_drop(me, cell) { me.preferred.dot(normal) } else { 0.0 };
             let limit = larger(gap / (2.0 * self.seconds), least);
             if limit < me.speed {
                 planes.push(HalfPlane { normal, limit });
@@ -216,6 +227,7 @@ impl Steering<'_> {
             && self.map.height(cell) + me.climb + Tile::SLACK < self.map.height(cell_of(me.at))
     }
 
+    #[inline(always)]
     fn is_shunned(&self, me: &Agent, cell: IVec2) -> bool {
         self.is_wall(me, cell) || self.is_drop(me, cell)
     }

@@ -1,17 +1,24 @@
 //! The Cell actors on `Path`, and who holds or has claimed each cell.
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sidle_format::{Compass, Map, Mobility, TagSet};
 use smallvec::SmallVec;
 
-use crate::model::{Directions, Goal, Journey, toward};
+use crate::model::{Directions, Goal, Journey, straight, toward};
+
+/// How many agents ahead to [prefetch](Crowd::prefetch).
+pub(super) const AHEAD: usize = 8;
 
 /// What a crowd needs to know of everything but itself. An agent is known by its index.
 pub(super) trait Surroundings {
     fn first_steps(&mut self, mobility: Mobility, from: IVec2, goal: IVec2) -> Directions;
     /// Whether any actor, be it an agent or not, keeps this one out of a cell.
     fn is_taken(&self, agent: usize, cell: IVec2) -> bool;
+    /// False only if nothing in a cell has one of these tags. It is quicker to tell.
+    fn may_hold(&self, cell: IVec2, tags: TagSet) -> bool;
+    /// Says that the cells round one are about to be asked about.
+    fn prefetch(&self, cell: IVec2);
     /// What keeps it out, where that is no agent.
     fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant;
 }
@@ -89,7 +96,7 @@ impl Agent {
 
     #[inline]
     pub fn wants(&self, way: Compass) -> bool {
-        { self.wanted }.any(|wanted| wanted == way)
+        self.wanted.contains(way)
     }
 
     /// Whether it has nothing to gain by getting ahead of another, which has its goal and can go wherever it can.
@@ -142,6 +149,8 @@ pub(super) struct Reservations {
     pub detours: FxHashMap<(usize, IVec2), Compass>,
     /// The precedence that it takes to enter each cell of a lane, or of a route out of one.
     pub lanes: FxHashMap<IVec2, u16>,
+    /// The cells that agents mean to stay in, if any agent is big.
+    pub goals: FxHashSet<IVec2>,
 }
 
 pub(super) struct Crowd<'a, S> {
@@ -152,6 +161,8 @@ pub(super) struct Crowd<'a, S> {
     pub reservations: &'a mut Reservations,
     /// Some agent covers more than one cell.
     pub has_big: bool,
+    /// Those that any agent has.
+    tags: TagSet,
 }
 
 impl<'a, S: Surroundings> Crowd<'a, S> {
@@ -166,24 +177,52 @@ impl<'a, S: Surroundings> Crowd<'a, S> {
         reservations.movers.clear();
         reservations.detours.clear();
         reservations.lanes.clear();
-        for (index, agent) in agents.iter_mut().enumerate().rev() {
-            agent.plan = Plan { next: agent.cell, ..Plan::default() };
+        let (mut has_big, mut tags) = (false, TagSet::NONE);
+        for (index, agent) in agents.iter().enumerate().rev() {
+            has_big |= agent.mobility.size > 1;
+            tags |= agent.tags;
             for cell in agent.cells() {
                 reservations.holders.insert(cell, index as u32);
             }
         }
-        let has_big = agents.iter().any(|agent| agent.mobility.size > 1);
-        Self { map, surroundings, agents, reservations, has_big }
+        reservations.goals.clear();
+        if has_big {
+            let goals = agents.iter().map(|agent| agent.goal).filter(|goal| !goal.is_actor);
+            reservations.goals.extend(goals.map(|goal| goal.cell));
+        }
+        Self { map, surroundings, agents, reservations, has_big, tags }
     }
 
     /// The other agent that keeps this one out of a cell.
-    #[inline]
+    #[inline(always)]
     pub fn agent_in(&self, me: usize, cell: IVec2) -> Option<usize> {
-        if !self.surroundings.is_taken(me, cell) {
-            return None;
-        }
+        let tags = self.tags & self.agents[me].blocked_by;
+        if self.surroundings.may_hold(cell, tags) { self.holder(me, cell) } else { None }
+    }
+
+    #[inline(never)]
+    fn holder(&self, me: usize, cell: IVec2) -> Option<usize> {
         let other = *self.reservations.holders.get(&cell)? as usize;
-        (other != me && self.agents[other].tags.meets(self.agents[me].blocked_by)).then_some(other)
+        let blocks = self.agents[other].tags.meets(self.agents[me].blocked_by);
+        (other != me && blocks && self.surroundings.is_taken(me, cell)).then_some(other)
+    }
+
+    /// Readies the cells round an agent whose turn is soon to come. Actor order is seldom the map's.
+    #[inline(always)]
+    pub fn prefetch(&self, agent: usize) {
+        if let Some(agent) = self.agents.get(agent) {
+            self.surroundings.prefetch(agent.cell);
+        }
+    }
+
+    /// Where a step leads, if the tiles allow it. They allow all that it wants.
+    #[inline]
+    pub fn step(&self, me: usize, way: Compass) -> Option<IVec2> {
+        let agent = &self.agents[me];
+        match agent.wants(way) {
+            true => Some(agent.mobility.neighbour(self.map, agent.cell, way)),
+            false => agent.mobility.step(self.map, agent.cell, way),
+        }
     }
 
     #[inline]
@@ -205,7 +244,25 @@ impl<'a, S: Surroundings> Crowd<'a, S> {
     #[inline]
     pub fn first_steps(&mut self, me: usize, from: IVec2) -> Directions {
         let agent = &self.agents[me];
-        self.surroundings.first_steps(agent.mobility, from, agent.goal.cell)
+        let steps = self.surroundings.first_steps(agent.mobility, from, agent.goal.cell);
+        if steps.is_empty() { self.steps_off_goals(me, from) } else { steps }
+    }
+
+    /// A big agent covers its goal from several cells. It moves to one from which it covers nobody else's.
+    pub fn steps_off_goals(&self, me: usize, from: IVec2) -> Directions {
+        let agent @ Agent { mobility, goal, .. } = &self.agents[me];
+        let is_free = |&at: &IVec2| {
+            mobility.square(at).all(|it| it == goal.cell || !self.reservations.goals.contains(&it))
+        };
+        let mut steps = Directions::NONE;
+        if mobility.size > 1 && !goal.is_actor && agent.covers(from, goal.cell) && !is_free(&from) {
+            let places = mobility.square(goal.cell - i32::from(mobility.size - 1));
+            let places = places.filter(|&at| mobility.admits(self.map, at) && is_free(&at));
+            let place = places.min_by_key(|at| at.manhattan_distance(from)).unwrap_or(from);
+            let ways = straight(place - from, false);
+            steps.extend(ways.filter(|&way| mobility.step(self.map, from, way).is_some()));
+        }
+        steps
     }
 
     /// The same, but along its detour where it has one.

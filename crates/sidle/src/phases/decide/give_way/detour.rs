@@ -9,7 +9,7 @@ use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidle_format::{Compass, Mobility, Number};
 
-use super::crowd::{Agent, Crowd, Occupant, Surroundings};
+use super::crowd::{AHEAD, Agent, Crowd, Occupant, Surroundings};
 use crate::model::{Directions, straight, toward};
 
 /// 577 / 408 is √2 to six figures.
@@ -19,6 +19,11 @@ const DIAGONAL: u64 = 577;
 const CUT_OFF: u64 = u64::MAX / 4;
 /// A search gives up after so many cells.
 const BUDGET: usize = 4096;
+/// Or after so many that are up against others with its goal, since a big crowd would have them all
+/// search right round it. One that has set out looks twice as far, so that it doesn't turn back.
+const MOST_SKIRTED: usize = 10;
+/// A look for a vacancy gives up after so many cells.
+const LARGEST_CROWD: usize = 128;
 /// After a search that fails, it lets so many steps go by before the next.
 const RETRY_STEPS: u8 = 5;
 /// How far it goes merely for a better place in a queue.
@@ -31,7 +36,7 @@ struct Field {
     distances: FxHashMap<IVec2, u64>,
     /// Every cell that is nearer than this is taken.
     full_within: u64,
-    /// The distance of the nearest cell that is known not to be.
+    /// The distance of the nearest cell that may not be.
     vacancy: Option<u64>,
     /// For each cell that a failed search reached, the distance that it couldn't get below.
     dead_ends: FxHashMap<IVec2, u64>,
@@ -81,6 +86,10 @@ impl<S: Surroundings> Crowd<'_, S> {
             }
         }
         for me in 0..self.agents.len() {
+            self.prefetch(me + AHEAD);
+            if self.has_big && self.agents[me].is_due && self.agents[me].wanted.is_empty() {
+                self.agents[me].wanted = self.steps_off_goals(me, self.agents[me].cell);
+            }
             let Agent { cell, is_due, journey, wanted, .. } = self.agents[me];
             match is_due {
                 _ if journey.detour_from.is_some() => {}
@@ -266,7 +275,8 @@ impl<S: Surroundings> Crowd<'_, S> {
         field: &mut Field,
         scratch: &mut Scratch,
     ) -> Option<Compass> {
-        let Agent { cell: origin, mobility, .. } = self.agents[me];
+        let Agent { cell: origin, mobility, journey, .. } = self.agents[me];
+        let mut patience = MOST_SKIRTED << u8::from(journey.detour_from.is_some());
         scratch.seen.clear();
         scratch.nodes.clear();
         scratch.nodes.push(Node { cell: origin, length: 0, came_by: None });
@@ -288,17 +298,22 @@ impl<S: Surroundings> Crowd<'_, S> {
                 }
                 return first;
             }
+            let mut skirts = false;
             for way in mobility.directions() {
-                if let Some(to) = mobility.step(self.map, cell, way)
-                    && !scratch.seen.contains(&to)
-                    && !self.is_barred(me, cell, way)
-                    && let left @ ..CUT_OFF = self.distance(me, to, field, scratch)
-                {
+                let Some(to) = mobility.step(self.map, cell, way) else { continue };
+                if scratch.seen.contains(&to) {
+                    continue;
+                }
+                if self.is_barred(me, cell, way) {
+                    skirts =
+                        skirts || self.meets(me, cell, to, |crowd, it| crowd.is_fellow(me, it));
+                } else if let left @ ..CUT_OFF = self.distance(me, to, field, scratch) {
                     let length = length + self.cost(cell, way);
                     scratch.open.push(Reverse((length + left, left, scratch.nodes.len())));
                     scratch.nodes.push(Node { cell: to, length, came_by: Some((node, way)) });
                 }
             }
+            patience = patience.checked_sub(skirts.into())?;
         }
         field.dead_ends.extend(scratch.seen.iter().map(|&cell| (cell, bound)));
         None
@@ -321,7 +336,7 @@ impl<S: Surroundings> Crowd<'_, S> {
             })
     }
 
-    /// Whether any cell that is nearer than `bound` is free. That spares a search all round a crowd that has closed up.
+    /// Whether any cell that is nearer than `bound` may be free. That spares a search all round a crowd that has closed up.
     fn has_vacancy(
         &mut self,
         me: usize,
@@ -345,8 +360,9 @@ impl<S: Surroundings> Crowd<'_, S> {
                     continue;
                 }
                 let is_full = |crowd: &Self, it| crowd.is_fixed(me, it) || crowd.is_fellow(me, it);
-                if !self.meets(me, origin, to, is_full) {
-                    field.vacancy = Some(distance);
+                let is_free = !self.meets(me, origin, to, is_full);
+                if is_free || scratch.seen.len() > LARGEST_CROWD {
+                    field.vacancy = Some(if is_free { distance } else { bound - 1 });
                     return true;
                 }
                 scratch.frontier.push(to);
@@ -396,6 +412,9 @@ impl<S: Surroundings> Crowd<'_, S> {
     /// How long a step takes, by the speed of the tile that it leaves.
     fn cost(&self, from: IVec2, way: Compass) -> u64 {
         let length = if way.is_diagonal() { DIAGONAL } else { STRAIGHT };
+        if self.map.is_even() {
+            return length;
+        }
         let speed = self.map.tile(from).map_or(Number::ONE, |tile| tile.speed).billionths();
         (length * Number::ONE.billionths() as u64 / speed.max(1000) as u64).max(1)
     }

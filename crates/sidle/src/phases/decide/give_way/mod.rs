@@ -24,7 +24,8 @@ use super::rates::Rates;
 use super::{Driver, Stepper};
 use crate::eval::{Rows, WorldView};
 use crate::model::{
-    ActorId, Clock, Directions, Facts, Note, Rate, RowMask, Stride, chunks, toward, unmarked,
+    ActorId, Clock, Directions, Facts, Journey, Note, Rate, RowMask, Stride, chunks, toward,
+    unmarked,
 };
 use crate::world::walker::Walker;
 
@@ -49,6 +50,8 @@ struct Place {
     row: u32,
     /// What its heading gave it.
     tries: Directions,
+    /// As the tick found it.
+    journey: Journey,
 }
 
 impl GiveWay {
@@ -130,7 +133,7 @@ impl GiveWay {
                             goal,
                             journey,
                             wanted: tries,
-                            plan: Plan::default(),
+                            plan: Plan { next: stride.cell(), ..Plan::default() },
                         });
                         walkers.push(Walker {
                             entity: entities[row],
@@ -140,7 +143,7 @@ impl GiveWay {
                             vacating: last.map(|segment| segment.cell()),
                             meets_bodies: mode.meets_bodies,
                         });
-                        places.push(Place { id: actor.id, table, row: row as u32, tries });
+                        places.push(Place { id: actor.id, table, row: row as u32, tries, journey });
                     }
                 });
             }
@@ -165,7 +168,9 @@ impl GiveWay {
         for (agent, place) in self.agents.iter().zip(&self.places).filter(|(it, _)| it.is_due) {
             let (clocks, strides, facts, blackboards) = &mut tables[place.table as usize];
             let row = place.row as usize;
-            if let Some(journey) = &mut blackboards[row].journey {
+            if agent.journey != place.journey
+                && let Some(journey) = &mut blackboards[row].journey
+            {
                 **journey = agent.journey;
             }
             strides[row].tries = place.tries;

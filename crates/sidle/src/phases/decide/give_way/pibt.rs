@@ -5,10 +5,11 @@
 //! depend on one whose step isn't.
 
 use glam::IVec2;
+use prefetch_index::prefetch_index;
 use sidle_format::Compass;
 use smallvec::SmallVec;
 
-use super::crowd::{Agent, Crowd, Occupant, Surroundings};
+use super::crowd::{AHEAD, Agent, Crowd, Occupant, Surroundings};
 use super::swap::Meeting;
 use crate::model::Directions;
 
@@ -43,7 +44,11 @@ impl<S: Surroundings> Crowd<'_, S> {
         order.clear();
         order.extend(self.agents.iter().enumerate().filter(|(_, it)| has_claim(it)).map(key));
         order.sort_unstable();
-        for me in order.iter().map(|&key| key as u32 as usize) {
+        let turn = |place: usize| order.get(place).map_or(usize::MAX, |&key| key as u32 as usize);
+        for place in 0..order.len() {
+            prefetch_index(&*self.agents, turn(place + 2 * AHEAD));
+            self.prefetch(turn(place + AHEAD));
+            let me = turn(place);
             if !self.agents[me].plan.is_made {
                 self.choose(me, None);
             }
@@ -55,8 +60,9 @@ impl<S: Surroundings> Crowd<'_, S> {
     /// Says whether it found a step.
     fn choose(&mut self, me: usize, push: Option<Push>) -> bool {
         self.agents[me].plan.is_made = true;
-        let mut options = self.options(me, push);
-        let meeting = { options }.next().and_then(|best| self.meeting(me, best));
+        let neighbours = self.neighbours(me);
+        let mut options = self.options(me, push, &neighbours);
+        let meeting = { options }.next().and_then(|best| self.meeting(me, best, &neighbours));
         match meeting {
             Some(Meeting::BackOut(other)) => options = self.retreats(me, other),
             Some(Meeting::Impasse(other)) if push.is_none() => {
@@ -82,30 +88,31 @@ impl<S: Surroundings> Crowd<'_, S> {
     }
 
     /// The steps that it would take, best first.
-    fn options(&mut self, me: usize, push: Option<Push>) -> Directions {
-        let agent = self.agents[me];
-        let must_leave = push.filter(|push| !self.agents[push.root].goes_with(&agent));
-        if must_leave.is_none() && agent.wanted.count() <= 1 {
+    fn options(&mut self, me: usize, push: Option<Push>, neighbours: &[usize]) -> Directions {
+        let agent = &self.agents[me];
+        let must_leave = push.filter(|push| !self.agents[push.root].goes_with(agent));
+        let is_unhindered = push.is_none() && agent.journey.priority == 0;
+        if (must_leave.is_none() && agent.wanted.count() <= 1)
+            || (is_unhindered && neighbours.is_empty())
+        {
             return agent.wanted;
         }
         let mut ranked = SmallVec::<[_; 8]>::new();
         let mut ways = agent.wanted;
         ways.extend(agent.mobility.directions().filter(|_| must_leave.is_some()));
-        let neighbours = self.neighbours(me);
-        let is_unhindered = push.is_none() && agent.journey.priority == 0;
-        if is_unhindered && neighbours.is_empty() {
-            return agent.wanted;
-        }
         for (place, way) in ways.enumerate() {
             let Some(to) = self.safe_step(me, way) else { continue };
             let Some(steps) = push.map_or(Some(1), |push| self.steps_to_clear(me, way, push.by))
             else {
                 continue;
             };
-            let hindrance = self.hindrance(me, way, &neighbours);
+            let hindrance = self.hindrance(me, way, neighbours);
             let crowding = self.crowding(me, way, to);
             let tie = if is_unhindered { place as u8 } else { self.scatter(me, way) };
-            ranked.push(((!agent.wants(way) || steps > 1, hindrance, steps, crowding, tie), way));
+            ranked.push((
+                (!self.agents[me].wants(way) || steps > 1, hindrance, steps, crowding, tie),
+                way,
+            ));
         }
         ranked.sort_unstable_by_key(|&(rank, _)| rank);
         Directions::distinct(ranked.into_iter().map(|(_, way)| Some(way)))
@@ -114,7 +121,7 @@ impl<S: Surroundings> Crowd<'_, S> {
     /// Where a step leads, unless it is out of its way and there would be no coming back.
     fn safe_step(&self, me: usize, way: Compass) -> Option<IVec2> {
         let agent = &self.agents[me];
-        let to = agent.mobility.step(self.map, agent.cell, way)?;
+        let to = self.step(me, way)?;
         let can_return =
             || self.map.is_flat() || agent.mobility.step(self.map, to, way.opposite()).is_some();
         (agent.wants(way) || can_return()).then_some(to)
@@ -166,7 +173,7 @@ impl<S: Surroundings> Crowd<'_, S> {
     }
 
     /// The agents next to it that are going somewhere.
-    pub fn neighbours(&self, me: usize) -> SmallVec<[usize; 8]> {
+    fn neighbours(&self, me: usize) -> SmallVec<[usize; 8]> {
         let (agent, mut found) = (&self.agents[me], SmallVec::new());
         for &way in &Compass::TIE_ORDER[..4] {
             let to = agent.mobility.neighbour(self.map, agent.cell, way);
@@ -211,16 +218,17 @@ impl<S: Surroundings> Crowd<'_, S> {
 
     /// Claims the cells of a step, and has whoever is in them make room. Says whether that worked.
     fn try_step(&mut self, me: usize, way: Compass, push: Push) -> bool {
-        let agent = self.agents[me];
-        let Some(to) = agent.mobility.step(self.map, agent.cell, way) else { return false };
-        for cell in self.passed(me, agent.cell, way) {
+        let Some(to) = self.step(me, way) else { return false };
+        let from = self.agents[me].cell;
+        for cell in self.passed(me, from, way) {
             if self.is_claimed(me, cell) || self.occupant(me, cell).is_some() {
                 return false;
             }
         }
         let mut holders = SmallVec::<[usize; 4]>::new();
-        for cell in agent.entered(agent.cell, to) {
-            let is_reserved = self.reservations.lanes.get(&cell) > Some(&agent.plan.precedence);
+        for cell in self.agents[me].entered(from, to) {
+            let is_reserved =
+                self.reservations.lanes.get(&cell) > Some(&self.agents[me].plan.precedence);
             if is_reserved || self.is_claimed(me, cell) {
                 return false;
             }
@@ -230,7 +238,7 @@ impl<S: Surroundings> Crowd<'_, S> {
                 Some(Occupant::Passing | Occupant::Still | Occupant::Target) => return false,
             };
             let other = &self.agents[index];
-            let would_swap = other.overlaps(other.plan.next, &agent, agent.cell);
+            let would_swap = other.overlaps(other.plan.next, &self.agents[me], from);
             let is_fixed = other.plan.is_made || push.depth >= LONGEST_LINE;
             if is_fixed && (would_swap || other.covers(other.plan.next, cell)) {
                 return false;

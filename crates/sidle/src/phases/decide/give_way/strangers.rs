@@ -44,6 +44,16 @@ impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
         !self.walkers[agent].is_free(cell, self.world.library.map(), self.world.space)
     }
 
+    #[inline(always)]
+    fn may_hold(&self, cell: IVec2, tags: TagSet) -> bool {
+        self.world.space.occupancy.look(cell).is_none_or(|held| held.meets(tags))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, cell: IVec2) {
+        self.world.space.occupancy.prefetch_round(cell);
+    }
+
     fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant {
         let covers = |[least, most]: [IVec2; 2]| {
             cell.min(goal).cmpge(least).all() && cell.max(goal).cmple(most).all()

@@ -26,18 +26,19 @@ enum Onward {
 
 impl<S: Surroundings> Crowd<'_, S> {
     /// Whom an agent would be stuck with in a corridor, were it to take a step.
-    pub fn meeting(&mut self, me: usize, way: Compass) -> Option<Meeting> {
-        let agent = self.agents[me];
+    pub fn meeting(&mut self, me: usize, way: Compass, neighbours: &[usize]) -> Option<Meeting> {
+        let agent = &self.agents[me];
         if way.is_diagonal() || !agent.wants(way) || !self.can_swap(me) {
             return None;
         }
         let (here, ahead) = (agent.cell, agent.mobility.neighbour(self.map, agent.cell, way));
-        if self.is_roomy(me, ahead, way) {
+        let may_cross = |crowd: &Self, other: usize| {
+            crowd.can_swap(other) && !crowd.agents[me].goes_with(&crowd.agents[other])
+        };
+        let mut near = neighbours.iter().copied().chain(self.agent_in(me, ahead));
+        if !near.any(|other| may_cross(self, other)) || self.is_roomy(me, ahead, way) {
             return None;
         }
-        let may_cross = |crowd: &Self, other: usize| {
-            crowd.can_swap(other) && !agent.goes_with(&crowd.agents[other])
-        };
         if let Some(Occupant::Agent(other)) = self.occupant(me, ahead)
             && !self.agents[other].plan.is_made
             && may_cross(self, other)
@@ -49,7 +50,7 @@ impl<S: Surroundings> Crowd<'_, S> {
             return (!self.leads_to_junction(me, ahead, way)).then_some(Meeting::Impasse(other));
         }
         // Nor should it go in ahead of one that it would then have to let by.
-        for other in self.neighbours(me) {
+        for &other in neighbours {
             if self.agents[other].cell != ahead
                 && may_cross(self, other)
                 && self.must_swap(other, me, here, way)
