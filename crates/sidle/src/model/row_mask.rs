@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i16x16};
 
 use super::Facts;
+use crate::support::simd::widest;
 
 /// Some of up to 64 neighbouring rows, by their place among them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,11 @@ impl RowMask {
     #[inline]
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
+    }
+
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
     }
 
     #[inline]
@@ -162,6 +168,26 @@ impl Iterator for RowMask {
 #[inline]
 pub(crate) fn chunks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     rows.clone().step_by(RowMask::ROWS).map(move |first| first..rows.end.min(first + RowMask::ROWS))
+}
+
+/// Visits the rows of a column that pass a test, which few do. If the test has no branch, the rest go by in vector instructions.
+#[inline(always)]
+pub(crate) fn each_rare<T>(column: &[T], test: impl Fn(&T) -> bool, mut visit: impl FnMut(usize)) {
+    widest(
+        column.len(),
+        #[inline(always)]
+        || {
+            for rows in chunks(0..column.len()) {
+                let mut any = false;
+                for value in &column[rows.clone()] {
+                    any |= test(value);
+                }
+                if any {
+                    rows.filter(|&row| test(&column[row])).for_each(&mut visit);
+                }
+            }
+        },
+    );
 }
 
 /// A column to write without marking it as changed.

@@ -1,5 +1,4 @@
-//! The quickest paths over tiles of any speed. It searches from the goal, and can be resumed. With a
-//! traveller to focus on it is A*, and without one it is Dijkstra's search.
+//! A lone traveller's quickest paths over tiles of any speed: an A* from the goal, which can be resumed.
 //!
 //! A chaser needs a new search whenever its target moves. These hand on a landmark (Goldberg and
 //! Harrelson, 2005): one search outward from where the chaser was. Its distances estimate so well
@@ -52,7 +51,6 @@ struct Heuristic {
     focus: IVec2,
     /// The map's size if paths cross its edges, or else more than any gap.
     period: UVec2,
-    /// Both are 0 when there is no focus.
     straight: u32,
     corner: u32,
 }
@@ -80,7 +78,7 @@ impl Landmark {
     pub fn extend(&mut self, map: &Map, links: &mut Connectivity, chaser: IVec2, target: IVec2) {
         let is_new = self.first_work == 0;
         if is_new {
-            self.search.open(map, links, &[chaser], Some(target), None);
+            self.search.open(map, links, &[chaser], target, None);
         }
         self.search.spread_to(map, links, target);
         if is_new {
@@ -158,19 +156,16 @@ impl BestFirst {
         map: &Map,
         connectivity: &Connectivity,
         ends: &[IVec2],
-        focus: Option<IVec2>,
+        focus: IVec2,
         landmark: Option<Box<Landmark>>,
     ) {
         (self.landmark, self.work) = (landmark, 0);
         let mobility = connectivity.mobility;
-        let [straight, diagonal] = connectivity.times.iter().copied().min().unwrap_or_default();
+        let [straight, diagonal] = connectivity.quickest;
         let corner = if mobility.diagonal { diagonal } else { 2 * straight };
         let wraps = mobility.wraps && map.wraps();
         let period = if wraps { map.size().as_uvec2() } else { UVec2::MAX };
-        self.heuristic = match focus {
-            Some(focus) => Heuristic { focus, period, straight, corner },
-            None => Heuristic { period, ..Heuristic::default() },
-        };
+        self.heuristic = Heuristic { focus, period, straight, corner };
         (self.settled, self.band) = (0, u64::from(straight / 2 + 1));
         self.pages.clear();
         self.by_place.clear();
@@ -276,7 +271,7 @@ impl BestFirst {
         }
         self.pages[page].finalise(slot);
         self.work += 1;
-        let entrances = connectivity.entrances(map, cell.y)[cell.x as usize];
+        let entrances = connectivity.entrances(map, cell.y)[cell.x as usize].all();
         for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
             if entrances >> way.opposite() as u8 & 1 == 0 {
                 continue;

@@ -181,8 +181,10 @@ impl FlowFieldCache {
             for cell in cells_near(map, connectivity.mobility, cell, 0) {
                 connectivity.obstructions.cell_changed(map, cell);
             }
-            if reshapes(connectivity.mobility) {
+            if reshapes(connectivity.mobility) || old.speed != new.speed {
                 connectivity.tile_changed(map, cell);
+            }
+            if reshapes(connectivity.mobility) {
                 connectivity.regions = Regions::default();
             }
         }
@@ -197,7 +199,7 @@ impl FlowFieldCache {
             let has_lost_region =
                 is_reshaped && matches!(field.goal.arrival, Arrival::NearestIn(_));
             let before = field.bytes();
-            let is_repaired = !has_lost_region && field.repair(map, cell).is_some();
+            let is_repaired = !has_lost_region && field.repair(map, (cell, old.speed)).is_some();
             self.bytes = self.bytes + field.bytes() - before;
             if !is_repaired {
                 self.remove(index);

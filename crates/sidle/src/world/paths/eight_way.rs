@@ -1,5 +1,8 @@
-//! Shortest paths with diagonals, by Dijkstra's search. With only two costs of step, two queues stand in for a heap.
+//! The quickest paths with diagonals, by Dijkstra's search. Plain floor has only two costs of step, so
+//! two queues stand in for a heap. Only tiles of other speeds go through a real one.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,9 +11,10 @@ use glam::IVec2;
 use sidle_format::{Compass, Map};
 
 use super::FirstSteps;
-use super::connectivity::Connectivity;
-use super::cost::{DIAGONAL, STRAIGHT, cost};
+use super::connectivity::{Connectivity, Entrances};
+use super::cost::{DIAGONAL, STRAIGHT};
 use super::window::SearchWindow;
+use crate::model::RowMask;
 
 const UNKNOWN: u32 = u32::MAX;
 
@@ -22,11 +26,18 @@ pub(super) struct EightWay {
     settled: u32,
     distances: Vec<u32>,
     /// As [`Connectivity`] has them, less those from outside the window.
-    entrances: Vec<u8>,
+    entrances: Vec<Entrances>,
+    /// Each cell's kind of tile as the search found it, unless the map is even, and the times of each kind.
+    kinds: Vec<u16>,
+    times: Vec<[u32; 2]>,
+    /// The time of the quickest step.
+    quickest: u32,
     /// The first steps from each cell that has been asked about, or else 0. Bodies ask again on every tick.
     ways: Vec<Block>,
     /// Cells reached by a straight step, and by a diagonal one. Each stays sorted by distance.
     frontier: [Queue; 2],
+    /// Those whose tiles have another speed.
+    uneven: BinaryHeap<Reverse<(u32, u32)>>,
 }
 
 /// A square of cells in one cache line, so that a path in any direction reads few.
@@ -71,9 +82,9 @@ impl EightWay {
     pub fn bytes(&self) -> usize {
         let frontier = self.frontier[0].slots.capacity() + self.frontier[1].slots.capacity();
         4 * self.distances.capacity()
-            + self.entrances.capacity()
+            + 2 * (self.entrances.capacity() + self.kinds.capacity())
             + size_of::<Block>() * self.ways.capacity()
-            + 8 * frontier
+            + 8 * (frontier + self.uneven.capacity())
     }
 
     pub fn clear(&mut self) {
@@ -127,11 +138,13 @@ impl EightWay {
     #[inline(always)]
     fn ways_at<const WRAPS: bool>(&self, index: usize) -> FirstSteps {
         let (distances, entrances) = (&self.distances[..], &self.entrances[..self.distances.len()]);
-        let mut ways = 0;
+        let times = self.kinds.get(index).map(|&kind| self.times[usize::from(kind)]);
+        let (times, mut ways) = (times.unwrap_or([STRAIGHT, DIAGONAL]), 0);
         for (bit, way) in Compass::TIE_ORDER.into_iter().enumerate() {
             let next = neighbour::<WRAPS>(self.size, index, way);
-            let is_nearer = distances[next] == distances[index].wrapping_sub(cost(way));
-            ways |= (u8::from(is_nearer) & entrances[next] >> way.opposite() as u8) << bit;
+            let is_nearer = distances[next]
+                == distances[index].wrapping_sub(times[usize::from(way.is_diagonal())]);
+            ways |= (u8::from(is_nearer) & entrances[next].all() >> way.opposite() as u8) << bit;
         }
         FirstSteps(ways)
     }
@@ -163,23 +176,33 @@ impl EightWay {
         self.entrances.clear();
         let cells = self.size.element_product() as usize + 2 * self.margin();
         self.entrances.reserve_exact(cells);
-        self.entrances.resize(self.margin(), 0);
+        self.entrances.resize(self.margin(), Entrances::default());
         for y in first.y..=last.y {
             let start = self.entrances.len();
             self.entrances.extend_from_slice(
                 &connectivity.entrances(map, y)[first.x as usize..=last.x as usize],
             );
             let row = &mut self.entrances[start..];
-            row[0] &= !toward(Compass::West);
-            row[width - 1] &= !toward(Compass::East);
+            row[0].close(toward(Compass::West));
+            row[width - 1].close(toward(Compass::East));
             for (_, side) in [(first.y, Compass::North), (last.y, Compass::South)]
                 .into_iter()
                 .filter(|&(edge, _)| edge == y)
             {
-                row.iter_mut().for_each(|entrances| *entrances &= !toward(side));
+                row.iter_mut().for_each(|entrances| entrances.close(toward(side)));
             }
         }
-        self.entrances.resize(cells, 0);
+        self.entrances.resize(cells, Entrances::default());
+        self.quickest = connectivity.quickest[0];
+        self.uneven.clear();
+        self.kinds.clear();
+        if !map.is_even() {
+            self.times.clone_from(&connectivity.times);
+            self.kinds.resize(self.margin(), 0);
+            for row in (first.y..=last.y).filter_map(|y| map.index(first.with_y(y))) {
+                self.kinds.extend_from_slice(&map.cells()[row..][..width]);
+            }
+        }
         self.ways.clear();
         let blocks = ((self.size + 7) / 8).element_product() as usize;
         self.ways.reserve_exact(blocks);
@@ -208,8 +231,8 @@ impl EightWay {
         } else {
             self.spread::<false>(wanted)
         };
-        let trusted = self.window.reach.saturating_mul(STRAIGHT);
-        self.settled = nearest.saturating_add(STRAIGHT).min(trusted.saturating_add(1));
+        let trusted = self.window.reach.saturating_mul(self.quickest);
+        self.settled = nearest.saturating_add(self.quickest).min(trusted.saturating_add(1));
     }
 
     /// Gives the least distance on the frontier that it leaves.
@@ -219,18 +242,33 @@ impl EightWay {
         let (distances, entrances) = (&mut self.distances[..], &self.entrances[..]);
         // On the stack, so that their ends can stay in registers.
         let [mut straight, mut diagonal] = std::mem::take(&mut self.frontier);
+        let (uneven, quickest) = (&mut self.uneven, self.quickest);
         let nearest = loop {
             let aslant = diagonal.first() < straight.first();
-            let (distance, index) = if aslant { diagonal.first() } else { straight.first() };
-            if distances[wanted] < distance.saturating_add(STRAIGHT) || distance == UNKNOWN {
+            let plain = if aslant { diagonal.first() } else { straight.first() };
+            let other = uneven.peek().map(|first| first.0).filter(|other| other.0 < plain.0);
+            let (distance, index) = other.unwrap_or(plain);
+            if distances[wanted] < distance.saturating_add(quickest) || distance == UNKNOWN {
                 break distance;
             }
-            if aslant {
+            if other.is_some() {
+                uneven.pop();
+            } else if aslant {
                 diagonal.head += 1
             } else {
                 straight.head += 1
             }
-            let (index, open) = (index as usize, entrances[index as usize]);
+            let (index, open) = (index as usize, entrances[index as usize].plain);
+            for way in RowMask::from_bits(entrances[index].uneven.into()) {
+                let way = Compass::North.turned(way as u8);
+                let next = neighbour::<WRAPS>(size, index, way);
+                let times = self.times[usize::from(self.kinds[next])];
+                let offer = distance.saturating_add(times[usize::from(way.is_diagonal())]);
+                if offer < distances[next] {
+                    distances[next] = offer;
+                    uneven.push(Reverse((offer, next as u32)));
+                }
+            }
             let mut relax = |queue: &mut Queue, first: u8, cost: u32| {
                 queue.make_room_for_four();
                 let (mask, total) = (queue.slots.len() - 1, distance.saturating_add(cost));

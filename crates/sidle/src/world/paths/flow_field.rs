@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::IVec2;
-use sidle_format::Map;
+use sidle_format::{Compass, Map};
 
 use super::FirstSteps;
 use super::best_first::{BestFirst, Landmark};
 use super::connectivity::Connectivity;
-use super::cost::STRAIGHT;
+use super::cost::time;
 use super::eight_way::EightWay;
 use super::focused::Focused;
 use super::four_way::FourWay;
@@ -172,7 +172,7 @@ impl FlowField {
         }
         loop {
             match &mut self.search {
-                FieldSearch::Four(search) => search.spread_to(self.window, cell),
+                FieldSearch::Four(search) => search.spread_to(map, connectivity, self.window, cell),
                 FieldSearch::Eight(search) => search.spread_to(cell),
                 FieldSearch::Focused(search) => search.spread_to(map, connectivity, cell),
                 FieldSearch::BestFirst(search) => search.spread_to(map, connectivity, cell),
@@ -226,12 +226,12 @@ impl FlowField {
         self.patches = Patches::default();
         let mut landmark = self.landmark.take().filter(|_| is_lone);
         let old = replace(&mut self.search, FieldSearch::Four(FourWay::default()));
-        self.search = if !map.is_even() || (is_lone && mobility.diagonal) {
+        self.search = if is_lone && (mobility.diagonal || !map.is_even()) {
             let mut search = if let FieldSearch::BestFirst(it) = old { it } else { <_>::default() };
             if let Some((landmark, &end)) = landmark.as_mut().zip(self.ends.first()) {
                 landmark.extend(map, connectivity, asker, end);
             }
-            search.open(map, connectivity, &self.ends, is_lone.then_some(asker), landmark);
+            search.open(map, connectivity, &self.ends, asker, landmark);
             FieldSearch::BestFirst(search)
         } else if let (&[end], true) = (&self.ends[..], is_lone && !wraps) {
             let mut search = if let FieldSearch::Focused(it) = old { it } else { <_>::default() };
@@ -256,11 +256,11 @@ impl FlowField {
                 return walked.saturating_add(rest);
             }
             let Some(next) = self.onward(map, cell) else { return walked };
-            (cell, walked) = (next, walked.saturating_add(STRAIGHT));
+            (cell, walked) = (next, walked.saturating_add(time(map, cell, Compass::North)));
         }
     }
 
-    /// The same, if that needs no walk along the path. If it does, each step is a plain straight one.
+    /// The same, if that needs no walk along the path. If it does, each step is a straight one.
     #[inline]
     pub fn stored_distance(&self, cell: IVec2) -> Option<u32> {
         if let Some(patch) = self.patches.get(&cell) {
@@ -280,9 +280,9 @@ impl FlowField {
     }
 
     /// Makes it true of a map in which one tile has changed. `None` if it is better found afresh.
-    pub fn repair(&mut self, map: &Map, tile: IVec2) -> Option<()> {
+    pub fn repair(&mut self, map: &Map, change: repair::Change) -> Option<()> {
         matches!(self.stage, Stage::Growing | Stage::Patched).then_some(())?;
-        let patches = repair::patches(self, map, tile)?;
+        let patches = repair::patches(self, map, change)?;
         self.patches.extend(patches);
         self.stage = Stage::Patched;
         (self.patches.len() <= repair::MOST_PATCHES).then_some(())

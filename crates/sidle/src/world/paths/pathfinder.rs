@@ -162,7 +162,8 @@ impl<'a> Pathfinder<'a> {
     fn direct_steps(&self, goal: Goal, from: IVec2) -> Option<FirstSteps> {
         let Mobility { diagonal, wraps, .. } = goal.mobility;
         let is_near = goal.cell.chebyshev_distance(from) <= NEAR;
-        let is_simple = !diagonal && !(wraps && self.map.wraps()) && goal.arrival == Arrival::Exact;
+        let wraps = wraps && self.map.wraps();
+        let is_simple = !diagonal && !wraps && goal.arrival == Arrival::Exact;
         (is_near && is_simple).then_some(())?;
         self.fields()?.obstructions(goal.mobility)?.direct_steps(self.map, from, goal.cell)
     }

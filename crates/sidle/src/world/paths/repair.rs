@@ -9,11 +9,11 @@ use std::collections::hash_map::Entry;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use sidle_format::{Compass, Map, Mobility};
+use sidle_format::{Compass, Map, Mobility, Number};
 
 use super::FirstSteps;
 use super::connectivity::cells_near;
-use super::cost::{STRAIGHT, time};
+use super::cost::{STRAIGHT, speed, time, times};
 use super::flow_field::FlowField;
 
 /// A field with more is found afresh, and so is one in which more cells change at once.
@@ -25,6 +25,9 @@ const UNKNOWN: u32 = u32::MAX;
 /// What replaces a search's own answers. `None` is for a cell that the actor can no longer be in.
 pub(super) type Patches = FxHashMap<IVec2, Option<Patch>>;
 
+/// A tile's cell, and the speed that it had.
+pub(super) type Change = (IVec2, Number);
+
 #[derive(Clone, Copy)]
 pub(super) struct Patch {
     pub distance: u32,
@@ -32,7 +35,11 @@ pub(super) struct Patch {
 }
 
 /// `None` if the change reaches the field's ends or its frontier, or goes too far.
-pub(super) fn patches(field: &FlowField, map: &Map, tile: IVec2) -> Option<Patches> {
+pub(super) fn patches(
+    field: &FlowField,
+    map: &Map,
+    changed @ (tile, _): Change,
+) -> Option<Patches> {
     let mobility = field.goal.mobility;
     let near = |steps| cells_near(map, mobility, tile, steps);
     if field.goal.cell.chebyshev_distance(tile) < mobility.size.into()
@@ -43,8 +50,14 @@ pub(super) fn patches(field: &FlowField, map: &Map, tile: IVec2) -> Option<Patch
     if near(2).all(|cell| field.ways(cell).is_none()) {
         return Some(Patches::default());
     }
-    let mut repair =
-        Repair { field, map, mobility, old: FxHashMap::default(), new: FxHashMap::default() };
+    let mut repair = Repair {
+        field,
+        map,
+        mobility,
+        changed,
+        old: FxHashMap::default(),
+        new: FxHashMap::default(),
+    };
     repair.forget(near(0).collect(), near(1).collect())?;
     repair.search(near(1))?;
     repair.patches(near(1))
@@ -54,6 +67,7 @@ struct Repair<'a> {
     field: &'a FlowField,
     map: &'a Map,
     mobility: Mobility,
+    changed: Change,
     /// Distances from before the change, where it took a walk to learn them.
     old: FxHashMap<IVec2, u32>,
     /// Those that may differ now.
@@ -161,7 +175,13 @@ impl<'a> Repair<'a> {
         };
         self.old.reserve(walked.len());
         for cell in walked.into_iter().rev() {
-            distance = distance.saturating_add(STRAIGHT);
+            let (tile, old_speed) = self.changed;
+            let speed = if cell == tile { old_speed } else { speed(self.map, cell) };
+            distance = distance.saturating_add(if self.map.is_even() {
+                STRAIGHT
+            } else {
+                times(speed)[0]
+            });
             self.old.insert(cell, distance);
         }
         Some(distance)

@@ -72,8 +72,9 @@ fn random_map(random: &mut Stream) -> (Map, Mobility) {
     if random.below(3) == 0 {
         kinds.push(Tile { height: 1.0, ..Tile::FLOOR });
     }
-    if random.below(4) == 0 {
-        let speeds = [0.3, 2.0].map(|speed| Number::from_f64(speed).unwrap());
+    if random.below(3) == 0 {
+        let speeds = [[0.3, 2.0], [0.5, 0.25]][random.below(2)]
+            .map(|speed| Number::from_f64(speed).unwrap());
         kinds.extend(speeds.map(|speed| Tile { speed, ..Tile::FLOOR }));
     }
     let size = if random.below(5) == 0 { 2 } else { 1 };
