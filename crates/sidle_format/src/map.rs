@@ -55,11 +55,18 @@ pub struct Map {
     flat: bool,
     even: bool,
     tags: TagSet,
+    /// For each block of cells, how many tiles in it or within [`Self::NEAR`] of it aren't at height 0.
+    rises: Vec<u8>,
 }
 
 impl Map {
     /// How far open floor stretches from the origin, in cells.
     pub const OPEN_REACH: i32 = 32_000;
+
+    /// How many cells each way [`Self::is_flat_near`] answers for.
+    pub const NEAR: i32 = 2;
+    /// The side of a block of `rises`.
+    const BLOCK: i32 = 4;
 
     /// Plain floor in every direction, for a game that has no tile map.
     pub fn open() -> Self {
@@ -72,6 +79,7 @@ impl Map {
             flat: true,
             even: true,
             tags: TagSet::NONE,
+            rises: Vec::new(),
         }
     }
 
@@ -87,7 +95,39 @@ impl Map {
         let even = kinds.iter().all(|kind| kind.speed == Number::ONE);
         let size = IVec2::new(width as i32, height as i32);
         let tags = kinds.iter().map(|kind| kind.tags).collect();
-        sound.then_some(Self { origin: IVec2::ZERO, size, kinds, cells, wrap, flat, even, tags })
+        let (origin, rises) = (IVec2::ZERO, Vec::new());
+        let mut map =
+            sound.then_some(Self { origin, size, kinds, cells, wrap, flat, even, tags, rises })?;
+        if !flat {
+            map.rises.resize(map.block(size - 1) + 1, 0);
+            (0..map.cells.len()).for_each(|index| map.count_rise(index, 1));
+        }
+        Some(map)
+    }
+
+    /// The place in `rises` of a cell that is counted from the first.
+    #[inline]
+    fn block(&self, cell: IVec2) -> usize {
+        let [x, y, last] =
+            [cell.x, cell.y, self.size.x - 1].map(|it| it as usize / Self::BLOCK as usize);
+        y * (last + 1) + x
+    }
+
+    /// Counts the tile at a place in reading order in or out, if it is a rise or a pit.
+    #[inline]
+    fn count_rise(&mut self, index: usize, change: i8) {
+        if self.kinds[usize::from(self.cells[index])].height == 0.0 {
+            return;
+        }
+        let cell = self.cell(index) - self.origin;
+        let [first, last] = [-Self::NEAR, Self::NEAR]
+            .map(|by| (cell + by).clamp(IVec2::ZERO, self.size - 1) / Self::BLOCK);
+        for y in first.y..=last.y {
+            for x in first.x..=last.x {
+                let block = self.block(IVec2::new(x, y) * Self::BLOCK);
+                self.rises[block] = self.rises[block].wrapping_add_signed(change);
+            }
+        }
     }
 
     /// A map of `size` columns and rows, with the tile that `tile` gives each cell. `None` if a
@@ -155,6 +195,12 @@ impl Map {
         self.flat
     }
 
+    /// True only if every tile within [`Self::NEAR`] of a cell is at height 0.
+    #[inline]
+    pub fn is_flat_near(&self, cell: IVec2) -> bool {
+        self.flat || (self.index(cell).is_some() && self.rises[self.block(cell - self.origin)] == 0)
+    }
+
     /// Whether every tile has a `speed` of 1.
     #[inline]
     pub fn is_even(&self) -> bool {
@@ -188,10 +234,10 @@ impl Map {
 
     /// Gives the cell at a place in reading order another kind of tile, if there is such a cell and such a kind.
     pub fn set_kind(&mut self, index: usize, kind: u16) {
-        if let Some(cell) =
-            self.cells.get_mut(index).filter(|_| usize::from(kind) < self.kinds.len())
-        {
-            *cell = kind;
+        if index < self.cells.len() && usize::from(kind) < self.kinds.len() {
+            self.count_rise(index, -1);
+            self.cells[index] = kind;
+            self.count_rise(index, 1);
         }
     }
 
@@ -293,4 +339,33 @@ pub fn cells_covered(at: Vec2, radius: Option<f32>, size: u8) -> impl Iterator<I
     let side = i32::from(size);
     let corners = (0..side * side).map(move |index| IVec2::new(index % side, index / side));
     corners.flat_map(move |corner| cells_under(at + corner.as_vec2(), radius.unwrap_or(0.25)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+
+    #[test]
+    fn a_place_is_called_flat_only_if_no_rise_is_near() {
+        let rise = Tile { height: -0.5, ..Tile::FLOOR };
+        let cells = (0..23 * 18).map(|index| u16::from(index == 100)).collect();
+        let map = Map::new(23, vec![Tile::FLOOR, rise], cells, false);
+        let mut map = map.and_then(|map| map.with_origin(IVec2::new(-5, 3))).unwrap();
+        let (mut random, mut flat) = (Stream::new(0, "rises", 1), 0);
+        for _ in 0..200 {
+            let index = random.below(map.cells().len());
+            map.set_kind(index, 1);
+            for cell in (0..map.cells().len())
+                .map(|index| map.cell(index))
+                .filter(|&it| map.is_flat_near(it))
+            {
+                let mut near = (0..25).map(|it| cell + IVec2::new(it % 5, it / 5) - Map::NEAR);
+                assert!(near.all(|cell| map.height(cell) == 0.0), "{cell}");
+                flat += 1;
+            }
+            map.set_kind(index, 0);
+        }
+        assert!(flat > 200 * 23 * 18 / 2, "{flat}");
+    }
 }

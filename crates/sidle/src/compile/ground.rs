@@ -10,9 +10,7 @@ use crate::model::GroundSpeed;
 pub(crate) struct Surface(u8);
 
 impl Surface {
-    /// As plain floor.
-    pub const PLAIN: Self = Self(0);
-    /// Any further sort. A step toward one of these always takes a close look.
+    /// Any sort after the first few. A step toward one of these always takes a close look.
     pub const OTHER: Self = Self(0b1110_0000);
 
     #[inline(always)]

@@ -153,6 +153,12 @@ impl Library {
                 tags.meets(mode.blocked_by) && !tags.meets(mode.partners | mode.pushes)
             });
         }
+        let blockers: TagSet = modes.iter().map(|mode| mode.blocked_by).collect();
+        for mode in &mut modes {
+            mode.is_solid = mode.has_tail
+                || mode.stamp.tags.meets(blockers)
+                || mode.blocked_by.meets(relations.bodies);
+        }
         let alert_range = reflex::limit_ranges(&mut modes);
         let quotas = limits::assign(level.catalog(), &mut modes);
         let obstacles = avoidance::assign_detours(&mut modes);

@@ -73,6 +73,8 @@ pub(crate) struct Mode {
     /// It coasts, and no step of its own is diagonal, which would take longer.
     pub is_steady: bool,
     pub motor: Motor,
+    /// It is a body that can be in someone's way, or that has some body in its own.
+    pub is_solid: bool,
     /// A bit for its place among the [kinds](super::FlierKind) that collide with no body, or else 0.
     pub flier: u64,
     /// What a body is made of, where that is always the same.
@@ -215,7 +217,7 @@ pub(super) fn compile(
                 power: None,
                 standing: Facts::ALWAYS_REACTS.when(keeps_clocks || reactions[0] != Reaction::NONE),
                 tries: Compass::ALL.map(|facing| tries(facing).unwrap_or_default()),
-                stamp: palette.stamp(relations.findable(state.tags)),
+                stamp: palette.stamp(relations.findable(variant.behaviour, state.tags)),
                 size: behaviour.body.size(),
                 blocked_by,
                 pushes: movement.pushes(),
@@ -244,6 +246,7 @@ pub(super) fn compile(
                 motor: behaviour.body.motor(),
                 avoids: behaviour.body.motor().avoids()
                     && movement.heading().is_some_and(avoidance::may_be_path),
+                is_solid: false,
                 flier: 0,
                 physique: None,
                 detours: false,

@@ -1,6 +1,6 @@
 //! How the behaviours of a level bear on one another.
 
-use sidle_format::{Catalog, TagSet};
+use sidle_format::{Behaviour, BehaviourId, Catalog, TagSet};
 
 pub(crate) struct TagRelations {
     /// For each tag, all that those who have it ask `Touches` about.
@@ -15,6 +15,41 @@ pub(crate) struct TagRelations {
     pub tail_feels: TagSet,
     /// A bit that no file uses, by which an actor with no tags can still be found.
     untagged: TagSet,
+    /// For each behaviour, a further such bit or none. It tells those who feel something from others
+    /// with their tags who don't, whose meetings then needn't be reported.
+    marks: Vec<TagSet>,
+}
+
+/// The most bits that go to `marks`, since each may take more bytes of the palette.
+const MARKS: usize = 4;
+
+fn tags_of(behaviour: &Behaviour) -> TagSet {
+    behaviour.states.iter().map(|state| state.tags).collect()
+}
+
+fn marks(catalog: &Catalog, guests: TagSet) -> Vec<TagSet> {
+    let is_spare = |&bit: &TagSet| !bit.meets(guests) && catalog.tag_names(bit).next().is_none();
+    let mut spare = (63 - MARKS..63).map(TagSet::bit).filter(is_spare);
+    // For each tag, what all who have it feel.
+    let mut common = [TagSet::ALL; 64];
+    for (_, it) in catalog.behaviours() {
+        tags_of(it).indexes().for_each(|tag| common[tag] = common[tag] & it.noticed_touches());
+    }
+    let many: TagSet = catalog.behaviours().map(|(_, it)| tags_of(it)).collect();
+    let many = TagSet(many.0 & !TagSet::PLAYER.0);
+    let mut given = Vec::<(TagSet, TagSet)>::new();
+    let mark = |(_, behaviour): (_, &Behaviour)| {
+        let felt = behaviour.noticed_touches();
+        let stands_out = |tag: usize| (felt & many).0 & !common[tag].0 != 0;
+        if !tags_of(behaviour).indexes().any(stands_out) {
+            return TagSet::NONE;
+        }
+        if given.iter().all(|known| known.0 != felt) {
+            given.push((felt, spare.next().unwrap_or_default()));
+        }
+        given.iter().filter(|known| known.0 == felt).map(|known| known.1).collect()
+    };
+    catalog.behaviours().map(mark).collect()
 }
 
 impl TagRelations {
@@ -29,12 +64,15 @@ impl TagRelations {
             pushed: catalog.behaviours().map(|(_, behaviour)| behaviour.pushes()).collect(),
             tail_feels: TagSet::NONE,
             untagged,
+            marks: marks(catalog, guests),
         };
-        for (_, behaviour) in catalog.behaviours() {
+        for (id, behaviour) in catalog.behaviours() {
             let tags: TagSet =
-                behaviour.states.iter().map(|state| relations.findable(state.tags)).collect();
-            tags.indexes().for_each(|tag| relations.feels[tag] |= behaviour.noticed_touches());
-            behaviour.noticed_touches().indexes().for_each(|tag| relations.felt_by[tag] |= tags);
+                behaviour.states.iter().map(|state| relations.findable(id, state.tags)).collect();
+            let own =
+                Some(relations.marks[id.index()]).filter(|&it| it != TagSet::NONE).unwrap_or(tags);
+            own.indexes().for_each(|tag| relations.feels[tag] |= behaviour.noticed_touches());
+            behaviour.noticed_touches().indexes().for_each(|tag| relations.felt_by[tag] |= own);
             relations.tail_feels |= behaviour.noticed_tail_touches();
             if !behaviour.body.motor().occupies_cells() {
                 relations.bodies |=
@@ -65,7 +103,8 @@ impl TagRelations {
         tags.indexes().map(|tag| self.felt_by[tag]).collect()
     }
 
-    pub fn findable(&self, tags: TagSet) -> TagSet {
-        if tags == TagSet::NONE { self.untagged } else { tags }
+    /// The tags by which the motors know an actor that has these.
+    pub fn findable(&self, behaviour: BehaviourId, tags: TagSet) -> TagSet {
+        self.marks[behaviour.index()] | if tags == TagSet::NONE { self.untagged } else { tags }
     }
 }

@@ -329,13 +329,16 @@ impl Batch<'_, '_, '_, '_> {
     ) {
         // Integers add up the same in any order.
         const FIXED_POINT: f32 = 65536.0;
-        let (neighbours, range) = (self.tagged(tag.id), self.numbers(range, among, Number::to_f32));
+        let range = self.numbers(range, among, Number::to_f32);
         point(among, out, |row| {
             let (me, at, range) = (self.rows.entities[row], self.pose(row).at, range(row));
             let add = |sum: I64Vec2, other: &Neighbour| {
                 let pull = (pull(other.at - at, range, other) * FIXED_POINT).as_i64vec2();
                 sum.wrapping_add(pull * i64::from(other.entity != me))
             };
+            let near =
+                self.is_crowd(tag.id).then(|| self.tagged_near(row, tag.id, range)).flatten();
+            let neighbours = near.or_else(|| self.tagged(tag.id));
             let sum = neighbours.map(|index| index.fold_within(range, at, I64Vec2::ZERO, add));
             sum.unwrap_or_default().as_vec2().normalize_or_zero()
         });

@@ -117,7 +117,9 @@ impl<'a> Batch<'_, 'a, '_, '_> {
         let is_alone = |tag: TagSet| {
             // The only one with a tag is no target to itself, and nor is its own tail.
             let may_be_us = (self.mode.stamp.tags | TagSet::TAIL).meets(tag);
-            !may_be_us && self.tagged(tag).is_none_or(|tagged| tagged.len() <= 1)
+            !may_be_us
+                && !self.is_crowd(tag)
+                && self.tagged(tag).is_none_or(|tagged| tagged.len() <= 1)
         };
         match target {
             Target::Player => {
@@ -246,11 +248,46 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     #[inline]
     fn nearest(&self, row: usize, tag: TagSet) -> Option<Found> {
         let me = self.rows.entities[row];
-        self.nearest_among(row, self.tagged(tag)?, |neighbour| neighbour.entity != me).map(
-            |neighbour| {
-                if tag == TagSet::TAIL { neighbour.into() } else { self.as_it_is(neighbour) }
-            },
-        )
+        let is_other = |neighbour: &Neighbour| neighbour.entity != me;
+        if self.is_crowd(tag)
+            && let Some(found) = self.nearest_nearby(row, tag, is_other)
+        {
+            return Some(found.into());
+        }
+        let found = self.nearest_among(row, self.tagged(tag)?, is_other)?;
+        Some(if tag == TagSet::TAIL { found.into() } else { self.as_it_is(found) })
+    }
+
+    /// Whether so many have a tag that an actor had better [look round itself](Self::tagged_near) than index them all.
+    #[inline(always)]
+    pub(super) fn is_crowd(&self, tag: TagSet) -> bool {
+        const CROWD: u32 = 128;
+        self.world.space.neighbours.has_local(NeighbourGroup::Tagged(tag))
+            && self.world.roster.count(tag) >= CROWD
+            && tag != TagSet::TAIL
+            && !self.world.is_attaching
+    }
+
+    /// At least those with a tag that are within range of a row, unless many have asked already.
+    #[inline(never)]
+    pub(super) fn tagged_near(&self, row: usize, tag: TagSet, range: f32) -> Option<&SpatialIndex> {
+        let (world, at) = (self.world, self.pose(row).at);
+        // A little further, so that rounding leaves nobody out.
+        let range = range.abs() * 1.01 + 0.1;
+        world.space.neighbours.local(|found| world.queries.with_tag_near(tag, (at, range), found))
+    }
+
+    /// The nearest, if it is about as near as it would be in an evenly spread crowd.
+    fn nearest_nearby(
+        &self,
+        row: usize,
+        tag: TagSet,
+        wanted: impl Fn(&Neighbour) -> bool,
+    ) -> Option<&Neighbour> {
+        let (cells, at) = (self.world.library.map().cells().len(), self.pose(row).at);
+        let range = 4.0 + 4.0 * (cells as f32 / self.world.roster.count(tag) as f32).sqrt();
+        let index = (!self.wraps()).then(|| self.tagged_near(row, tag, range))??;
+        index.nearest(at, wanted).filter(|found| found.at.distance_squared(at) <= range * range)
     }
 
     /// Attached bodies move one by one, and the indexes aren't built again for each.

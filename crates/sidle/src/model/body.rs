@@ -147,6 +147,19 @@ pub enum Intent {
     },
 }
 
+impl Body {
+    /// At least how far it goes by itself in a tick.
+    #[inline]
+    pub(crate) fn furthest(&self, intent: Intent, seconds: f32) -> f32 {
+        let drive = match intent {
+            Intent::Stand => Vec2::ZERO,
+            Intent::Velocity(velocity) => velocity,
+            Intent::Force { force, .. } => force / self.physique.mass * seconds,
+        };
+        (self.momentum.velocity.abs() + drive.abs()).element_sum() * seconds
+    }
+}
+
 impl Intent {
     /// Whether it asks for no movement at all.
     #[inline]

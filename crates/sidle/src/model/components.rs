@@ -5,6 +5,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use sidle_format::TagSet;
 
+use super::row_mask::each_rare;
 use crate::support::simd::widest;
 
 /// Where something is, in cells. A host may write it, and the engine obeys.
@@ -21,6 +22,15 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// Visits the rows of a column that are within a range of a place, along both axes.
+    #[inline]
+    pub(crate) fn each_within(poses: &[Self], centre: Vec2, range: f32, visit: impl FnMut(usize)) {
+        let is_within = |&Self { at, .. }: &Self| {
+            ((at.x - centre.x).abs() <= range) & ((at.y - centre.y).abs() <= range)
+        };
+        each_rare(poses, is_within, visit);
+    }
+
     /// On plain floor, facing East.
     pub const fn at(x: f32, y: f32) -> Self {
         Self { at: Vec2::new(x, y), height: 0.0, facing: Vec2::X }

@@ -5,8 +5,8 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use sidle_format::{Compass, cell_of};
 
-use super::{Directions, Pose, chunks};
-use crate::support::simd::widest;
+use super::row_mask::each_rare;
+use super::{Directions, Pose};
 
 /// A Cell actor's latest step, or the one that it is about to take.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,32 +65,17 @@ impl Stride {
     pub(crate) fn each_within(
         strides: &[Self],
         [least, most]: [IVec2; 2],
-        mut visit: impl FnMut(usize),
+        visit: impl FnMut(usize),
     ) {
         let [least, most] =
             [least, most].map(|it| it.clamp(IVec2::splat(-0x8000), IVec2::splat(0x7fff)));
         let (first, size) = (least.as_u16vec2(), (most - least).as_u16vec2());
-        // One comparison for each axis, and no branch, so that a chunk goes by in vector instructions.
+        // One comparison for each axis, and no branch.
         let holds = |PackedCell(cell): PackedCell| {
             ((cell as u16).wrapping_sub(first.x) <= size.x)
                 & (((cell >> 16) as u16).wrapping_sub(first.y) <= size.y)
         };
-        let is_within = |stride: &Self| holds(stride.at) | holds(stride.from);
-        widest(
-            strides.len(),
-            #[inline(always)]
-            || {
-                for rows in chunks(0..strides.len()) {
-                    let mut any = false;
-                    for stride in &strides[rows.clone()] {
-                        any |= is_within(stride);
-                    }
-                    if any {
-                        rows.filter(|&row| is_within(&strides[row])).for_each(&mut visit);
-                    }
-                }
-            },
-        );
+        each_rare(strides, |stride| holds(stride.at) | holds(stride.from), visit);
     }
 
     /// For an actor with a [`HostMotor`](crate::HostMotor), the directions that it wants to try, best first.

@@ -3,7 +3,6 @@
 //! Invariant: a pause changes none of an actor's state, so it goes on as if no time had passed.
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
 
 use crate::compile::Library;
 use crate::model::{
@@ -94,7 +93,7 @@ impl Pauses {
         let library = world.resource::<Library>();
         let (seconds, mut furthest) = (library.tick_seconds(), 0.0_f32);
         self.bodies.iter(world).for_each(|(actor, pose, body, intent, is_hosted)| {
-            let way = way_of(body, intent, seconds);
+            let way = body.furthest(*intent, seconds);
             furthest = furthest.max(way);
             let is_carried = is_hosted
                 || library.tables.attaches
@@ -113,7 +112,7 @@ impl Pauses {
         for (actor, pose, body, shape, tail) in self.figures.iter(world) {
             let size = shape.map_or(library.mode(actor.mode).size.into(), |it| it.size.y);
             let way = body.map_or(0.0, |(body, intent)| {
-                body.physique.radius + way_of(body, intent, library.tick_seconds())
+                body.physique.radius + body.furthest(*intent, library.tick_seconds())
             });
             let segments = tail.into_iter().flat_map(Tail::places).map(|segment| segment.at);
             self.areas.extend(segments.chain([pose.at]).map(|at| (at, size + way + MARGIN)));
@@ -124,16 +123,6 @@ impl Pauses {
         let reach = |radius: Option<&Radius>| radius.copied().unwrap_or_default().0 + MARGIN;
         self.areas.extend(self.guests.iter(world).map(|(pose, radius)| (pose.at, reach(radius))));
     }
-}
-
-/// At least how far a body goes by itself in this tick.
-fn way_of(body: &Body, intent: &Intent, seconds: f32) -> f32 {
-    let drive = match *intent {
-        Intent::Stand => Vec2::ZERO,
-        Intent::Velocity(velocity) => velocity,
-        Intent::Force { force, .. } => force / body.physique.mass * seconds,
-    };
-    (body.momentum.velocity.abs() + drive.abs()).element_sum() * seconds
 }
 
 /// Tells the journal if the actor that it follows is paused.

@@ -2,10 +2,9 @@
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use rustc_hash::FxHashMap;
 use sidle_format::{Outline, TagSet, cell_of, limits};
-use smallvec::SmallVec;
 
+use super::collider_grid::ColliderGrid;
 use super::lazy::Lazy;
 use super::queries::SpatialQueries;
 use crate::compile::{Library, Mode};
@@ -120,34 +119,19 @@ impl Collider {
         }))
     }
 
-    fn key(&self) -> ColliderKey {
-        (self.entity, (self.at + 0.0).to_array().map(f32::to_bits), self.tags)
-    }
-
     /// Whether it reaches into something `tallness` tall whose feet are at `height`.
     pub fn reaches(&self, height: f32, tallness: f32) -> bool {
         self.height < height + tallness && height < self.height + self.tallness
     }
 }
 
-/// What tells one collider from another: its entity, the bits of its place, and its tags.
-type ColliderKey = (Entity, [u32; 2], TagSet);
-
-/// The colliders over one cell.
-#[derive(Clone, Copy, Default)]
-struct CellColliders {
-    last: Option<u32>,
-    /// Of all that have been here, so that a search can skip a heap that doesn't concern it.
-    tags: TagSet,
-    blocked_by: TagSet,
-}
-
 #[derive(Default)]
 pub(crate) struct Colliders {
-    grid: Lazy<ColliderGrid>,
-    /// Only those that can stop a step, while nothing has asked for all.
-    step_blockers: Lazy<ColliderGrid>,
-    /// What actions have changed, which components don't show yet, until there is a `grid` to change.
+    /// Those that can block someone, or that a body can block.
+    solid: Lazy<ColliderGrid>,
+    /// With the others too, such as shots. Only a search for an empty cell needs them.
+    all: Lazy<ColliderGrid>,
+    /// What actions have changed, which components don't show yet.
     edits: Vec<(Collider, ColliderEdit)>,
 }
 
@@ -160,55 +144,58 @@ pub(crate) enum ColliderEdit {
 impl Colliders {
     #[inline]
     pub fn expire(&mut self) {
-        self.grid.expire();
-        self.step_blockers.expire();
+        self.solid.expire();
+        self.all.expire();
         self.edits.clear();
     }
 
     pub fn edit(&mut self, collider: Collider, edit: ColliderEdit) {
-        match self.grid.get_mut() {
-            Some(grid) => grid.edit(collider, edit),
-            None => self.edits.push((collider, edit)),
+        for grid in [self.solid.get_mut(), self.all.get_mut()].into_iter().flatten() {
+            grid.edit(collider, edit);
         }
+        self.edits.push((collider, edit));
     }
 
-    /// Must come before [`Self::over`].
+    /// Must come before [`Self::over`] and [`Self::against`].
     #[inline]
     pub fn refresh(&self, queries: &SpatialQueries, library: &Library) {
-        self.grid.get_or_build(|grid| {
-            grid.clear();
-            queries.each_collider(library, None, |collider| grid.add(collider));
-            self.edits.iter().for_each(|&(collider, edit)| grid.edit(collider, edit));
-        });
+        if self.all.get().is_none() {
+            self.solid.get_or_build(|grid| self.fill(grid, queries, library, |mode| mode.is_solid));
+        }
     }
 
-    /// The same for Decide and the grid motor, which come before any edit.
-    #[inline]
-    pub fn refresh_for_steps(&self, queries: &SpatialQueries, library: &Library) {
-        if self.grid.get().is_none() {
-            self.step_blockers.get_or_build(|grid| {
-                grid.clear();
-                let among = Some(library.tables.step_blockers);
-                queries.each_collider(library, among, |collider| grid.add(collider));
-            });
-        }
+    /// The same, but those then know of every body.
+    pub fn refresh_all(&self, queries: &SpatialQueries, library: &Library) {
+        self.all.get_or_build(|grid| self.fill(grid, queries, library, |_| true));
+    }
+
+    fn fill(
+        &self,
+        grid: &mut ColliderGrid,
+        queries: &SpatialQueries,
+        library: &Library,
+        wanted: fn(&Mode) -> bool,
+    ) {
+        grid.clear();
+        queries.each_collider(library, wanted, |collider| grid.all.push(Some(collider)));
+        grid.link_all();
+        self.edits.iter().for_each(|&(collider, edit)| grid.edit(collider, edit));
     }
 
     #[inline]
     fn fresh(&self) -> Option<&ColliderGrid> {
-        self.grid.get().or_else(|| self.step_blockers.get())
+        self.all.get().or_else(|| self.solid.get())
     }
 
-    /// The cells that those with one of some tags overlap, in no particular order.
+    /// The cells that those with one of some tags overlap, in no particular order and some more than once.
     pub fn cells_under(&self, tags: TagSet) -> impl Iterator<Item = IVec2> {
-        let cells = self.fresh().into_iter().flat_map(|grid| &grid.cells);
-        cells.filter(move |(_, list)| list.tags.meets(tags)).map(|(&cell, _)| cell)
+        self.fresh().into_iter().flat_map(move |grid| grid.cells_under(tags))
     }
 
     /// The colliders that overlap a cell, in no particular order.
     #[inline]
     pub fn over(&self, cell: IVec2) -> impl Iterator<Item = &Collider> {
-        self.list(cell, |_| true)
+        self.fresh().into_iter().flat_map(move |grid| grid.over(cell, None))
     }
 
     /// Of those, at least all that block, or are blocked by, something with these tags.
@@ -218,72 +205,6 @@ impl Colliders {
         tags: TagSet,
         blocked_by: TagSet,
     ) -> impl Iterator<Item = &Collider> {
-        self.list(cell, move |list| list.tags.meets(blocked_by) || list.blocked_by.meets(tags))
-    }
-
-    #[inline]
-    fn list(
-        &self,
-        cell: IVec2,
-        matters: impl Fn(&CellColliders) -> bool,
-    ) -> impl Iterator<Item = &Collider> {
-        let grid = self.fresh();
-        let list = grid.and_then(|grid| grid.cells.get(&cell)).filter(|list| matters(list));
-        let entry = move |index: Option<u32>| Some(grid?.entries[index? as usize]);
-        std::iter::successors(list.and_then(|list| entry(list.last)), move |last| entry(last.1))
-            .filter_map(move |(collider, _)| grid?.all[collider as usize].as_ref())
-    }
-}
-
-/// The colliders, with a linked list of those over each cell.
-#[derive(Default)]
-struct ColliderGrid {
-    /// `None` once removed.
-    all: Vec<Option<Collider>>,
-    cells: FxHashMap<IVec2, CellColliders>,
-    /// One of `all`, and the entry before it in its cell.
-    entries: Vec<(u32, Option<u32>)>,
-    /// Where the first `indexed` of `all` are. Only removal needs it.
-    index: FxHashMap<ColliderKey, SmallVec<[u32; 2]>>,
-    indexed: usize,
-}
-
-impl ColliderGrid {
-    fn clear(&mut self) {
-        self.all.clear();
-        self.cells.clear();
-        self.entries.clear();
-        self.index.clear();
-        self.indexed = 0;
-    }
-
-    fn edit(&mut self, collider: Collider, edit: ColliderEdit) {
-        match edit {
-            ColliderEdit::Insert => self.add(collider),
-            ColliderEdit::Remove => self.remove(collider),
-        }
-    }
-
-    fn add(&mut self, collider: Collider) {
-        for cell in collider.cells() {
-            let list = self.cells.entry(cell).or_default();
-            list.tags |= collider.tags;
-            list.blocked_by |= collider.blocked_by;
-            let before = list.last.replace(self.entries.len() as u32);
-            self.entries.push((self.all.len() as u32, before));
-        }
-        self.all.push(Some(collider));
-    }
-
-    fn remove(&mut self, collider: Collider) {
-        for (place, known) in self.all.iter().enumerate().skip(self.indexed) {
-            if let Some(known) = known {
-                self.index.entry(known.key()).or_default().push(place as u32);
-            }
-        }
-        self.indexed = self.all.len();
-        if let Some(place) = self.index.get_mut(&collider.key()).and_then(SmallVec::pop) {
-            self.all[place as usize] = None;
-        }
+        self.fresh().into_iter().flat_map(move |grid| grid.over(cell, Some((tags, blocked_by))))
     }
 }

@@ -21,9 +21,19 @@ pub(crate) fn ground_under(
     physique: &Physique,
     blocked_by: TagSet,
 ) -> f32 {
-    if map.is_flat() { 0.0 } else { highest_tile(map, at, height, physique, blocked_by) }
+    let is_on_flat = || {
+        height.to_bits() == 0
+            && physique.radius <= 1.0
+            && map.is_flat_near(rounded(at.clamp(-FARTHEST, FARTHEST)).0)
+    };
+    if map.is_flat() || is_on_flat() {
+        0.0
+    } else {
+        highest_tile(map, at, height, physique, blocked_by)
+    }
 }
 
+#[inline(never)]
 fn highest_tile(map: &Map, at: Vec2, height: f32, physique: &Physique, blocked_by: TagSet) -> f32 {
     let (inner, mut highest) = (inner_radius(physique.radius), f32::NEG_INFINITY);
     for cell in cells_between(at - inner, at + inner) {

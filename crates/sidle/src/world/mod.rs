@@ -7,6 +7,7 @@ mod actor;
 pub(crate) mod attachments;
 pub(crate) mod caches;
 mod census;
+mod collider_grid;
 mod lazy;
 mod listing;
 pub(crate) mod record;

@@ -171,21 +171,22 @@ impl Occupancy {
         }
     }
 
-    /// Keeps the grid motor's fast path out of some distinct cells, until [`Self::clear_flags`].
+    /// Keeps the grid motor's fast path out of some cells, until [`Self::clear_flags`].
     #[inline]
     pub fn flag(&mut self, cells: impl Iterator<Item = IVec2>) {
-        for cell in cells {
+        cells.for_each(|cell| {
             let index = self.index(cell);
             if let Some(byte) = self.codes.get_mut(index) {
                 self.flagged.push((index, Surface::of_byte(*byte)));
                 *byte |= Surface::OTHER.bits();
             }
-        }
+        });
     }
 
     #[inline]
     pub fn clear_flags(&mut self) {
-        for (index, surface) in self.flagged.drain(..) {
+        // The first note of a cell is the one that has its own surface.
+        for (index, surface) in self.flagged.drain(..).rev() {
             self.codes[index] = code(self.codes[index]) | surface.bits();
         }
     }

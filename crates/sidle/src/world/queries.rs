@@ -189,6 +189,25 @@ impl SpatialQueries<'_, '_> {
         }
     }
 
+    /// The same for those within a range of a place along both axes, but for segments.
+    pub fn with_tag_near(
+        &self,
+        tag: TagSet,
+        (centre, range): (Vec2, f32),
+        found: &mut Vec<Neighbour>,
+    ) {
+        for (entities, poses, tags, actors, ..) in
+            self.tagged.contiguous_iter().into_iter().flatten()
+        {
+            Pose::each_within(poses, centre, range, |row| {
+                let (pose, id) = (&poses[row], actors.map_or(ActorId::GUEST, |it| it[row].id));
+                if tags[row].0.meets(tag) && pose.is_finite() {
+                    found.push(Neighbour::new(pose.at, pose.facing, entities[row], id));
+                }
+            });
+        }
+    }
+
     /// Adds the cells that actors and guests tagged `"wall"` cover, in no particular order.
     pub fn wall_cells(&self, all @ (library, _): Population, found: &mut Vec<WallCell>) {
         let add = |(entity, pose, tags, actor, body, radius, shape): TaggedRow| {
@@ -250,11 +269,11 @@ impl SpatialQueries<'_, '_> {
         }
     }
 
-    /// Every body, segment of a body and guest; or at least those with one of some tags.
+    /// Every body in a `wanted` mode with its segments, and every guest.
     pub fn each_collider(
         &self,
         library: &Library,
-        among: Option<TagSet>,
+        wanted: impl Fn(&Mode) -> bool,
         mut visit: impl FnMut(Collider),
     ) {
         let Ok(columns) = self.tagged.contiguous_iter() else { return };
@@ -262,14 +281,17 @@ impl SpatialQueries<'_, '_> {
             let Some((actors, bodies)) = actors.zip(bodies) else { continue };
             for (row, (&entity, pose)) in entities.iter().zip(poses).enumerate() {
                 let mode = library.mode(actors[row].mode);
-                if among.is_some_and(|tags| !mode.has_tail && !mode.stamp.tags.meets(tags)) {
+                if !wanted(mode) {
                     continue;
                 }
                 let tail = mode.has_tail.then(|| self.tails.get(entity).ok()).flatten();
                 let head = Collider::of_body(entity, mode, pose, &bodies[row].physique);
                 let head =
                     shapes.map_or(head, |shapes| head.shaped(Outline::Box(shapes[row].size)));
-                head.with_segments(tail.map(|(.., tail)| tail)).for_each(&mut visit);
+                match tail {
+                    Some((.., tail)) => head.with_segments(Some(tail)).for_each(&mut visit),
+                    None => visit(head),
+                }
             }
         }
         self.each_guest(visit);

@@ -133,10 +133,10 @@ impl Walker {
     pub fn bodies<'a>(
         &self,
         cell: IVec2,
-        map: &Map,
+        map: &'a Map,
         space: &'a Space,
     ) -> impl Iterator<Item = &'a Collider> {
-        let (me, height) = (self.entity, map.height(cell));
+        let me = self.entity;
         let here = self.mobility.nearest_covered(self.cell, cell);
         space.colliders.over(cell).filter(move |collider| {
             let parting = || {
@@ -145,7 +145,7 @@ impl Walker {
                     && collider.cells().any(|under| under == here)
             };
             collider.entity != me
-                && collider.reaches(height, 1.0)
+                && collider.reaches(map.height(cell), 1.0)
                 && !parting()
                 && !space.exceptions.has(me, collider.entity)
         })

@@ -54,7 +54,7 @@ impl Features {
 /// Declarations that no actor ever meets, each of which switches some fast path off.
 #[derive(Default)]
 struct Unused {
-    tiles: &'static str,
+    tiles: String,
     legend: &'static str,
     behaviours: &'static str,
     /// For every behaviour, so that its rules must be read on each tick.
@@ -217,16 +217,28 @@ impl Maker {
         width * height / 10
     }
 
-    /// It has no memory and only turns, so the engine can table its rules.
+    /// It only turns, at least while no player is near, so the engine can table its rules.
     fn patrol(&mut self) -> String {
         let speed = f64::from(self.tick_rate) / [1.0, 1.0, 2.0, 4.0, 12.5][self.stream.below(5)];
         let heading = self.pick("Forward | Forward | Forward | FirstFree([Left, Forward]) | $d");
         let diagonal = self.stream.below(4) == 0;
         let turn = self.pick("Left | Right | Back");
         let when = self.pick("Blocked | Blocked | Not(Moved) | Any([Blocked, Touches($g)])");
+        let alarm = self.pick(
+            "Within(range: 2) | Sees(range: 4, arc: 120) | InLine(range: 5) | InBox(x: 1, y: 3)",
+        );
+        let states = match self.stream.below(2) {
+            0 => String::new(),
+            _ => format!(
+                r#"states: {{
+                    "calm": (rules: [(when: {alarm}, goto: "alert")]),
+                    "alert": (move: Stand, rules: [(when: After(0.4), do: [Turn(Back)], goto: "calm")]),
+                }}"#
+            ),
+        };
         format!(
             "move: Step(speed: {speed}, heading: {heading}, diagonal: {diagonal}),
-            rules: [(when: {when}, do: [Turn({turn})])]"
+            rules: [(when: {when}, do: [Turn({turn})])], {states}"
         )
     }
 
@@ -281,8 +293,13 @@ impl Maker {
 
     /// A level that must play just the same, but in which the engine can take no fast path.
     pub fn level_without_fast_paths(&self) -> String {
+        // More sets of tags than the grid has bytes for, more speeds than are tabled, and no bit to spare.
+        let tile = |(index, glyph)| {
+            let speed = 0.5 + f64::from(index) / 100.0;
+            format!(r#"'{glyph}': (height: 2, speed: {speed}, tags: ["unused{index}"]),"#)
+        };
         self.level_with(Unused {
-            tiles: "'!': (height: 2, speed: 0.5)",
+            tiles: (0..57).zip('\u{410}'..).map(tile).collect(),
             legend: r#"'?': (behaviour: "unused", player: Home)"#,
             behaviours: r#""unused": (
                 body: Upright, tail: 1, tags: ["enemy", "player", "wall", "food", "ice"],
@@ -306,7 +323,7 @@ impl Maker {
         let used = format!("{}\n\"patrol\": ({patrol}),", self.behaviours.join("\n"));
         let behaviours = used.replace("rules: [", &format!("rules: [{rule}")) + behaviours;
         format!(
-            r#"(map: {rows:?}, tiles: {{'^': (height: {height}), '~': (tags: ["ice"], speed: {speed}), {tiles}}},
+            r#"(map: {rows:?}, tiles: {{{tiles} '^': (height: {height}), '~': (tags: ["ice"], speed: {speed})}},
             tick_rate: {tick_rate}, {turn} {options}, legend: {{{legend}}},
             routes: {{"way": [(2, 2), (8, 3), (4, 7)]}},
             actors: [

@@ -7,6 +7,7 @@ mod bodies;
 mod box_paths;
 mod box_properties;
 mod boxes;
+mod bystanders;
 mod conditions;
 mod edges;
 mod formulas;

@@ -206,7 +206,7 @@ fn scrambling_the_tables_changes_nothing() {
 }
 
 /// All that can be seen of a run, a line for each actor. `Debug` tells any two floats apart.
-fn visible_state(sim: &Sim) -> Vec<String> {
+pub fn visible_state(sim: &Sim) -> Vec<String> {
     let describe = |actor: ActorView| {
         let motion = (actor.pose(), actor.body().map(|body| body.momentum), actor.smooth_pose(0.5));
         let facts = (actor.facts().moved(), actor.facts().blocked());
@@ -250,12 +250,13 @@ fn some_levels_allow_every_fast_path_and_their_twins_allow_none() {
             behaviours().any(|behaviour| !behaviour.body.is_cell()),
             behaviours().any(|behaviour| behaviour.has_tail()),
             level.templates().iter().any(|template| template.player.is_some()),
+            level.catalog().tag_names(TagSet::ALL).count() >= 63,
         ]
     };
     let makers = || (0..16).map(|seed| Maker::new(seed, Variety::Extreme));
-    let plain = makers().filter(|maker| obstacles(maker.level()) == [false; 5]);
+    let plain = makers().filter(|maker| obstacles(maker.level()) == [false; 6]);
     assert!(plain.count() >= 4);
-    assert!(makers().all(|maker| obstacles(maker.level_without_fast_paths()) == [true; 5]));
+    assert!(makers().all(|maker| obstacles(maker.level_without_fast_paths()) == [true; 6]));
 }
 
 /// `SIDLE_LEVELS=3000 SIDLE_FOLDER=/path cargo test -p sidle --test rules write_levels -- --ignored`

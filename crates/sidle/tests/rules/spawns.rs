@@ -293,3 +293,13 @@ fn a_spawn_reads_the_params_of_a_parent_that_is_leaving_or_just_as_new() {
     let scene = Scene::new("f", &[('f', &first), ('s', &format!("({halves})"))]);
     assert_eq!(["s", "s#2", "s#3"].map(|name| scene.count(name)), [4.0, 2.0, 1.0]);
 }
+
+#[test]
+fn following_a_spawned_patrol_changes_nothing() {
+    let maker = r#"(rules: [(when: Becomes(Always), do: [Spawn(behaviour: "patrol_clockwise", at: Cell(2, 0))])])"#;
+    let [mut plain, mut followed] = [(); 2].map(|()| Scene::new("m... ....", &[('m', maker)]));
+    let patrol = followed.run(1).sim.actors().nth(1).map(|actor| actor.entity());
+    assert!(patrol.is_some());
+    followed.sim.follow(patrol);
+    assert_eq!(plain.run(31).sim.hash(), followed.run(30).sim.hash());
+}

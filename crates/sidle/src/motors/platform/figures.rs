@@ -1,11 +1,14 @@
 //! Everything that a box can meet, whatever moves it, with the way that it has come in this tick.
 
+use std::cell::LazyCell;
+
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use glam::DVec2;
-use sidle_format::{Outline, TagSet};
+use sidle_format::{Outline, TagSet, limits};
 
+use super::vicinity::Vicinity;
 use crate::compile::Library;
 use crate::model::{
     ActorId, Body, BoxShape, Facts, HostMotor, Part, Pose, PreviousPose, Radius, Stride, Tags, Tail,
@@ -14,6 +17,10 @@ use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::colliders::Collider;
 use crate::world::queries::outline;
+use crate::world::side_view::geometry::Rect;
+
+/// In a table of fewer rows, it isn't worth asking who is near a box.
+const CROWD: usize = 32;
 
 /// An actor, a segment or a guest.
 #[derive(Clone, Copy)]
@@ -30,6 +37,14 @@ pub(super) struct Figure {
     pub one_way: bool,
     /// No box can stop it, since a host or the grid has moved it, or it follows its head.
     pub is_driven: bool,
+}
+
+impl Figure {
+    /// All that it has passed over.
+    #[inline]
+    pub fn swept(&self) -> Rect {
+        Rect::around(self.outline, self.from).swept(self.to - self.from)
+    }
 }
 
 type Data = (
@@ -63,13 +78,13 @@ enum Group {
 impl Figures<'_, '_> {
     /// Adds the boxes, in no particular order.
     pub(super) fn boxes(&self, library: &Library, found: &mut Vec<Figure>) {
-        self.gather(library, Group::Boxes, |_, _, _| true, found);
+        self.gather(library, Group::Boxes, |_, _, _| true, || None, found);
     }
 
     /// Adds just the paused ones, in actor order.
     pub(super) fn paused_boxes(&self, library: &Library, found: &mut Vec<Figure>) {
         let first = found.len();
-        self.gather(library, Group::PausedBoxes, |_, _, _| true, found);
+        self.gather(library, Group::PausedBoxes, |_, _, _| true, || None, found);
         found[first..].sort_unstable_by_key(|it| it.id);
     }
 
@@ -82,15 +97,17 @@ impl Figures<'_, '_> {
     }
 
     /// Adds those of the rest that are `wanted`, by their tags, their `blocked_by` and their partners.
-    /// They come in actor order, and then the guests in an order that doesn't depend on the queries'.
+    /// It may leave out those that keep out of a `vicinity`. They come in actor order,
+    /// and then the guests in an order that doesn't depend on the queries'.
     pub(super) fn others(
         &self,
         library: &Library,
         wanted: impl Fn(TagSet, TagSet, TagSet) -> bool,
+        vicinity: impl FnOnce() -> Option<Vicinity>,
         found: &mut Vec<Figure>,
     ) {
         let first = found.len();
-        self.gather(library, Group::Others, wanted, found);
+        self.gather(library, Group::Others, wanted, vicinity, found);
         found[first..].sort_by_key(|it| {
             let guest = [it.to.x, it.to.y, it.from.x, it.from.y, it.outline.radius().into()]
                 .map(f64::to_bits);
@@ -104,13 +121,14 @@ impl Figures<'_, '_> {
         library: &Library,
         group: Group,
         wanted: impl Fn(TagSet, TagSet, TagSet) -> bool,
+        vicinity: impl FnOnce() -> Option<Vicinity>,
         found: &mut Vec<Figure>,
     ) {
         let (Ok(tables), relations) = (self.all.contiguous_iter(), &library.tables.relations)
         else {
             return;
         };
-        let segment_partners = relations.segment_partners();
+        let (segment_partners, vicinity) = (relations.segment_partners(), LazyCell::new(vicinity));
         for (
             entities,
             (poses, previous, tags, radii),
@@ -128,9 +146,12 @@ impl Figures<'_, '_> {
             if !belongs {
                 continue;
             }
-            let in_play = 0..if is_paused { 0 } else { entities.len() };
-            let near = self.near_rows(entities).take(if is_paused { usize::MAX } else { 0 });
-            for row in in_play.chain(near).filter(|&row| poses[row].is_finite()) {
+            let is_crowd = entities.len() >= CROWD && tails.is_none() && actors.is_some();
+            let vicinity = is_crowd.then(|| vicinity.as_ref()).flatten();
+            let add = |row: usize| {
+                if !poses[row].is_finite() {
+                    return;
+                }
                 let (entity, pose) = (entities[row], &poses[row]);
                 let to = pose.at.as_dvec2();
                 let from = previous
@@ -155,7 +176,7 @@ impl Figures<'_, '_> {
                         Collider::of_guest(entity, &tags[row], pose, radii.map(|it| &it[row]));
                     let collider = collider.filter(|it| wanted(it.tags, TagSet::NONE, partners));
                     found.extend(collider.map(|it| Figure { partners, ..guest(it.outline()) }));
-                    continue;
+                    return;
                 };
                 let (mode, facts) =
                     (library.mode(actors[row].mode), facts.map_or(Facts::NONE, |it| it[row]));
@@ -181,7 +202,7 @@ impl Figures<'_, '_> {
                             head.to
                         };
                     }
-                    found.push(head);
+                    found.extend(vicinity.is_none_or(|it| it.meets(head.swept())).then_some(head));
                 }
                 if let Some(tails) =
                     tails.filter(|_| wanted(TagSet::TAIL, TagSet::NONE, segment_partners))
@@ -197,6 +218,13 @@ impl Figures<'_, '_> {
                         ..head
                     }));
                 }
+            };
+            match vicinity.zip(strides) {
+                _ if is_paused => self.near_rows(entities).for_each(add),
+                Some((near, strides)) => {
+                    Stride::each_within(strides, near.corners(limits::CELL_SIZE as f64), add)
+                }
+                None => (0..entities.len()).for_each(add),
             }
         }
     }

@@ -9,6 +9,7 @@ mod reach_tests;
 mod solids;
 mod step;
 pub(crate) mod touches;
+mod vicinity;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
@@ -20,6 +21,7 @@ use self::figures::{Figure, Figures};
 use self::solids::{Convoy, Solid, Solids};
 use self::step::Mover;
 pub(crate) use self::step::unhindered;
+use self::vicinity::Vicinity;
 use super::order::Order;
 use crate::compile::Library;
 use crate::model::{
@@ -29,6 +31,9 @@ use crate::world::Actor;
 use crate::world::caches::Caches;
 use crate::world::side_view::geometry::Axis;
 use crate::world::side_view::tiles::Descent;
+
+/// In cells a tick.
+const FAST: f64 = 2.0;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -69,8 +74,17 @@ pub(crate) fn move_boxes(Boxes { library, caches, mut queries, mut scratch }: Bo
     let wanted = |theirs: TagSet, their_blockers: TagSet, _| {
         theirs.meets(blocked_by) || their_blockers.meets(tags)
     };
-    queries.p1().others(&library, wanted, &mut scratch.figures);
-    scratch.solids.extend(scratch.figures.iter().map(|&figure| Solid::new(figure, figure.from)));
+    let solid = |figure: Figure| Solid::new(figure, figure.from);
+    scratch.solids.extend(scratch.figures.drain(..).map(solid));
+    let Scratch { solids, movers, figures, .. } = scratch;
+    let near = || vicinity(solids, movers, library.tick_seconds());
+    queries.p1().others(&library, wanted, near, figures);
+    // Something so fast may take a box along to anywhere.
+    if figures.iter().any(|it| (it.to - it.from).abs().max_element() > FAST) {
+        figures.clear();
+        queries.p1().others(&library, wanted, || None, figures);
+    }
+    solids.extend(figures.drain(..).map(solid));
 
     let Scratch { solids: all, movers, broad_phase, convoy, .. } = scratch;
     if broad_phase.sort(all.iter().map(|solid| (solid.figure.tags, solid.figure.blocked_by))) {
@@ -98,6 +112,18 @@ pub(crate) fn move_boxes(Boxes { library, caches, mut queries, mut scratch }: Bo
         }
     }
     scratch.write(&mut queries.p0());
+}
+
+/// Where the boxes may get to in this tick, unless one of them is [fast](FAST).
+fn vicinity(boxes: &[Solid], movers: &[Option<Mover>], seconds: f32) -> Option<Vicinity> {
+    // Enough for its own way, and for those of several that carry or push it.
+    const MARGIN: f64 = 4.0 * FAST;
+    let way = |it: &Mover| {
+        it.body.furthest(it.intent, seconds) + it.body.physique.gravity * seconds * seconds
+    };
+    let is_slow = movers.iter().flatten().all(|it| f64::from(way(it)) <= FAST)
+        && boxes.iter().all(|it| (it.figure.to - it.figure.from).abs().max_element() <= FAST);
+    is_slow.then(|| Vicinity::of(boxes.iter().map(|it| it.rect.grown(MARGIN))))
 }
 
 #[inline]

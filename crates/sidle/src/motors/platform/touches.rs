@@ -7,9 +7,10 @@ use sidle_format::{Outline, TagSet};
 
 use super::broad_phase::BroadPhase;
 use super::figures::{Figure, Figures};
+use super::vicinity::Vicinity;
 use crate::compile::Library;
 use crate::model::{Contact, Contacts};
-use crate::world::side_view::geometry::{Rect, SKIN};
+use crate::world::side_view::geometry::SKIN;
 
 #[derive(SystemParam)]
 pub(crate) struct BoxTouches<'w, 's> {
@@ -22,12 +23,13 @@ pub(crate) struct BoxTouches<'w, 's> {
 #[derive(Default)]
 pub(crate) struct Scratch {
     figures: Vec<Figure>,
+    others: Vec<Figure>,
     broad_phase: BroadPhase,
 }
 
 impl BoxTouches<'_, '_> {
     pub fn find(mut self) {
-        let Scratch { figures, broad_phase } = &mut *self.scratch;
+        let Scratch { figures, others, broad_phase } = &mut *self.scratch;
         figures.clear();
         self.figures.boxes(&self.library, figures);
         if !figures.is_sorted_by_key(|figure| figure.id) {
@@ -39,7 +41,10 @@ impl BoxTouches<'_, '_> {
         let wanted = |theirs: TagSet, _, their_partners: TagSet| {
             theirs.meets(partners) || their_partners.meets(tags)
         };
-        self.figures.others(&self.library, wanted, figures);
+        let near = || Some(Vicinity::of(figures.iter().map(|it| it.swept().grown(0.5))));
+        others.clear();
+        self.figures.others(&self.library, wanted, near, others);
+        figures.append(others);
         // The others' meetings with one another are their own motors' to find.
         let concerns = |(figure, index): (&Figure, u32)| {
             (figure.tags, if index < boxes { figure.partners } else { figure.partners & tags })
@@ -47,17 +52,12 @@ impl BoxTouches<'_, '_> {
         if !broad_phase.sort(figures.iter().zip(0..).map(concerns)) {
             return;
         }
-        broad_phase.pairs(
-            figures
-                .iter()
-                .map(|it| Rect::around(it.outline, it.from).swept(it.to - it.from).grown(SKIN)),
-            |one, other| {
-                let [a, b] = [one, other].map(|index| &figures[index as usize]);
-                if one.min(other) < boxes && have_met(a, b) {
-                    self.contacts.found.push(Contact::Pair(a.part, b.part));
-                }
-            },
-        );
+        broad_phase.pairs(figures.iter().map(|it| it.swept().grown(SKIN)), |one, other| {
+            let [a, b] = [one, other].map(|index| &figures[index as usize]);
+            if one.min(other) < boxes && have_met(a, b) {
+                self.contacts.found.push(Contact::Pair(a.part, b.part));
+            }
+        });
     }
 }
 

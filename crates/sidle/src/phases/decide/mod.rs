@@ -161,7 +161,7 @@ fn choose(
     parting::update(&mut world, journal.followed().is_some());
 
     if steps::decide(&world, steppers, pending) {
-        world.space.colliders.refresh_for_steps(world.queries, world.library);
+        world.space.colliders.refresh(world.queries, world.library);
     }
     world.space.followers.clear();
     let mut gave_way = None;

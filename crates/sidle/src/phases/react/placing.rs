@@ -124,6 +124,7 @@ impl ActionRunner<'_, '_, '_, '_> {
     pub(super) fn respawn(&mut self) {
         /// With no map, "anywhere" is within so many cells of where it is.
         const NEARBY: i32 = 16;
+        self.world.space.colliders.refresh_all(self.world.queries, self.world.library);
         let (placement, map, here) =
             (self.placement(), self.world.library.map(), cell_of(self.me.pose.at));
         let corners: (IVec2, IVec2) = if map.is_open() {

@@ -52,9 +52,7 @@ pub(super) fn mark(world: &WorldView, actors: &mut Query<Reactor>) {
             continue;
         }
         for &player in &players {
-            let rows =
-                poses.iter().enumerate().filter(|(_, pose)| is_within(pose, player, longest));
-            rows.for_each(|(row, _)| mark(row));
+            Pose::each_within(poses, player, longest + MARGIN, &mut mark);
         }
     }
 }

@@ -8,6 +8,8 @@ mod grid;
 mod kd_tree;
 
 use std::hint::{cold_path, select_unpredictable};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use glam::Vec2;
@@ -20,6 +22,8 @@ use super::queries::Neighbour;
 
 /// The most neighbours that count in steering.
 const FLOCK: usize = 128;
+/// So many askers each get an index of their own surroundings. For more, one of the whole group is cheaper.
+const LOCAL: usize = 4;
 /// The groups that come before the signals: one for each tag, and one for none.
 const TAGS: usize = 65;
 
@@ -45,6 +49,9 @@ pub(crate) struct Neighbours {
     indexes: Vec<Lazy<Option<Box<SpatialIndex>>>>,
     /// The places of those that have been built.
     built: Mutex<Vec<usize>>,
+    /// Each holds just those round one asker, and `asked` counts the askers.
+    local: [Lazy<SpatialIndex>; LOCAL],
+    asked: AtomicUsize,
 }
 
 impl Neighbours {
@@ -52,6 +59,8 @@ impl Neighbours {
     pub fn expire(&mut self) {
         let built = self.built.get_mut().unwrap_or_else(PoisonError::into_inner);
         built.drain(..).for_each(|place| self.indexes[place].expire());
+        let asked = std::mem::take(self.asked.get_mut());
+        self.local.iter_mut().take(asked).for_each(Lazy::expire);
     }
 
     /// Makes room for every tag, and for the signals up to this one. Any later signal has no senders.
@@ -72,13 +81,22 @@ impl Neighbours {
     ) -> Option<&SpatialIndex> {
         let index = self.indexes.get(group.place())?.get_or_build(|index| {
             self.built.lock().unwrap_or_else(PoisonError::into_inner).push(group.place());
-            let SpatialIndex { members, grid, tree } = &mut **index.get_or_insert_default();
-            members.clear();
-            gather(members);
-            grid.sort(members);
-            tree.expire();
+            index.get_or_insert_default().fill(gather);
         });
         index.as_deref()
+    }
+
+    /// Whether a few more askers may each have a [local](Self::local) index in place of the group's.
+    #[inline(always)]
+    pub fn has_local(&self, group: NeighbourGroup) -> bool {
+        self.indexes.get(group.place()).is_some_and(|index| index.get().is_none())
+            && self.asked.load(Relaxed) < LOCAL
+    }
+
+    /// An index of those that `gather` adds, unless too many have been made.
+    pub fn local(&self, gather: impl FnOnce(&mut Vec<Neighbour>)) -> Option<&SpatialIndex> {
+        let index = self.local.get(self.asked.fetch_add(1, Relaxed))?;
+        Some(index.get_or_build(|index| index.fill(gather)))
     }
 }
 
@@ -123,6 +141,13 @@ impl<'a> NearestSoFar<'a> {
 }
 
 impl SpatialIndex {
+    fn fill(&mut self, gather: impl FnOnce(&mut Vec<Neighbour>)) {
+        self.members.clear();
+        gather(&mut self.members);
+        self.grid.sort(&mut self.members);
+        self.tree.expire();
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.members.len()

@@ -179,7 +179,7 @@ impl Airspace<'_> {
         disc.at.abs().cmplt(Vec2::splat(1e6)).all()
             && !self.clearance.is_near[place(cell)]
             && self.occupancy.is_clear_around(cell, heeded)
-            && match self.map.is_flat() {
+            && match self.map.is_flat_near(cell) {
                 true => is_level(0, 0),
                 false => (-1..=1).all(|y| (-1..=1).all(|x| is_level(x, y))),
             }

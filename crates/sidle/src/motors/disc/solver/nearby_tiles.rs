@@ -50,9 +50,9 @@ impl TileCorner {
     /// `feet` is the height of the disc's by now.
     #[inline(always)]
     pub fn tiles(self, world: StaticWorld, disc: &Disc, feet: f32) -> NearbyTiles {
-        // In the usual case, tags alone say what is solid: the disc stands inside a flat map, and
+        // In the usual case, tags alone say what is solid: the disc stands on flat ground inside the map, and
         // overlaps nothing that blocks it.
-        let tagged = match world.map.is_flat() && feet == 0.0 {
+        let tagged = match feet == 0.0 && world.map.is_flat_near(self.first) {
             true => tagged(world, self.first, disc.blocked_by),
             false => None,
         };
