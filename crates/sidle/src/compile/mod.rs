@@ -6,6 +6,7 @@ mod avoidance;
 mod boxes;
 mod calls;
 mod flight;
+mod gait;
 mod giving_way;
 mod ground;
 mod limits;
@@ -40,8 +41,9 @@ use crate::model::{
 
 pub(crate) use self::calls::{Args, Need, Occasion};
 pub(crate) use self::flight::FlierKind;
+pub(crate) use self::gait::{Gait, step_rate};
 pub(crate) use self::ground::Surface;
-pub(crate) use self::mode::{Mode, step_rate};
+pub(crate) use self::mode::Mode;
 pub(crate) use self::reflex::Reaction;
 pub(crate) use self::timers::Timer;
 pub(crate) use self::variant::{Variant, VariantId, box_shape, physique};
@@ -59,7 +61,7 @@ pub struct Library {
 pub(crate) struct Tables {
     pub modes: Vec<Mode>,
     /// For each mode, and for each of the ground's speeds.
-    rates: Vec<Rate>,
+    gaits: Vec<Gait>,
     ground: GroundSpeeds,
     pub variants: Vec<Variant>,
     of_template: Vec<VariantId>,
@@ -201,7 +203,7 @@ impl Library {
             step_blockers: (modes.iter().filter(|mode| mode.meets_bodies))
                 .map(|mode| mode.blocked_by & relations.bodies)
                 .collect(),
-            rates: mode::rates(&modes, &variants, &ground.speeds, level.tick_rate()),
+            gaits: gait::table(&modes, &variants, &ground.speeds, level.tick_rate()),
             ground,
             has_boxes: modes.iter().any(|mode| mode.motor.is_side_on()),
             fixtures: boxes::fixtures(catalog, &modes),
@@ -291,12 +293,20 @@ impl Library {
         kind.map_or(GroundSpeed(0), |kind| self.tables.ground.of_kinds[usize::from(kind)])
     }
 
-    /// How fast a mode steps on some ground, if that is tabled. Zero if it has no `Step`, or if its rate varies.
+    /// How each mode steps on some ground, if that is tabled.
+    #[inline(always)]
+    pub(crate) fn gaits<'a>(&'a self) -> impl Fn(ModeId, GroundSpeed) -> Option<&'a Gait> + Copy {
+        let (gaits, speeds) = (&self.tables.gaits[..], self.tables.ground.speeds.len());
+        move |mode, GroundSpeed(ground)| {
+            (usize::from(ground) < speeds)
+                .then(|| &gaits[mode.index() * speeds + usize::from(ground)])
+        }
+    }
+
+    /// The rate of its [gait](Self::gaits).
     #[inline]
     pub(crate) fn rate(&self, mode: ModeId, ground: GroundSpeed) -> Option<Rate> {
-        let (Tables { rates, ground: GroundSpeeds { speeds, .. }, .. }, ground) =
-            (&*self.tables, usize::from(ground.0));
-        (ground < speeds.len()).then(|| rates[mode.index() * speeds.len() + ground])
+        self.gaits()(mode, ground).map(|gait| gait.rate)
     }
 
     /// Ends a Cell actor's sleep, so that Decide looks afresh at its mode and at its ground.

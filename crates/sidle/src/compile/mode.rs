@@ -6,14 +6,14 @@ use std::sync::Arc;
 use glam::Vec2;
 use sidle_format::{
     Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Node,
-    Number, State, StateId, TagSet, Value, cell_of,
+    State, StateId, TagSet, Value, cell_of,
 };
 
 use super::palette::{Occupant, Palette};
 use super::reflex::{Reaction, Reflexes};
 use super::relations::TagRelations;
 use super::{Timer, Variant, VariantId, avoidance, giving_way, physique, reflex, timers};
-use crate::model::{CodeSet, Directions, Facts, ModeId, Physique, Rate, Stride, fixed_directions};
+use crate::model::{CodeSet, Directions, Facts, ModeId, Physique, Stride, fixed_directions};
 
 #[derive(Clone)]
 pub(crate) struct Mode {
@@ -70,8 +70,6 @@ pub(crate) struct Mode {
     pub routine: CodeSet,
     /// It slides, and only ever tries the way that it faces.
     pub coasts: bool,
-    /// It coasts, and no step of its own is diagonal, which would take longer.
-    pub is_steady: bool,
     pub motor: Motor,
     /// It is a body that can be in someone's way, or that has some body in its own.
     pub is_solid: bool,
@@ -242,7 +240,6 @@ pub(super) fn compile(
                 samples,
                 slides,
                 coasts,
-                is_steady: coasts && !movement.is_diagonal(),
                 motor: behaviour.body.motor(),
                 avoids: behaviour.body.motor().avoids()
                     && movement.heading().is_some_and(avoidance::may_be_path),
@@ -308,37 +305,5 @@ fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
             .flatten(),
         variant: id,
         ..mode
-    }
-}
-
-/// How fast each mode steps on each of some speeds of ground, unless its rate varies.
-pub(super) fn rates(
-    modes: &[Mode],
-    variants: &[Variant],
-    speeds: &[Number],
-    tick_rate: u32,
-) -> Vec<Rate> {
-    let rate = |mode: &Mode, ground| {
-        let params = &variants[mode.variant.index()].params;
-        let number = |value: &Value| (!mode.rate_varies).then(|| value.get(params, &[]));
-        step_rate(&mode.movement, ground, tick_rate, number)
-    };
-    modes.iter().flat_map(|mode| speeds.iter().map(|&ground| rate(mode, ground))).collect()
-}
-
-/// How fast a move steps on a tile of speed `ground`.
-pub(crate) fn step_rate(
-    movement: &Move,
-    ground: Number,
-    tick_rate: u32,
-    number: impl Fn(&Value) -> Option<Number>,
-) -> Rate {
-    match movement {
-        Move::Step { speed: Some(speed), .. } => number(speed)
-            .map_or(Rate::ZERO, |speed| Rate::new(speed, Number::ONE, ground, tick_rate)),
-        Move::Step { every: Some(every), .. } => {
-            number(every).map_or(Rate::ZERO, |every| Rate::every(every, ground, tick_rate))
-        }
-        _ => Rate::ZERO,
     }
 }

@@ -65,10 +65,6 @@ pub(super) fn feel_for_observers(world: &mut World) {
 
 /// Both kinds come in actor order.
 pub(crate) fn after_observe(world: &mut World) {
-    let audiences = (Audience::of::<Touch>(world), Audience::of::<Blocked>(world));
-    if audiences.0.is_empty() && audiences.1.is_empty() {
-        return;
-    }
     let (touches, blocks) = (touches(world), blocks(world));
     if !(touches.is_empty() && blocks.is_empty()) {
         call_host(world, |world| {

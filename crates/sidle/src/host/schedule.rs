@@ -2,13 +2,13 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleConfigs;
-use bevy_ecs::system::ScheduleSystem;
+use bevy_ecs::system::{ScheduleSystem, SystemState};
 
 use super::guests::{Guests, count_guests};
 use super::{Host, arrivals, lineage, messages};
 use crate::compile::{Library, Occasion};
 use crate::eval::Extensions;
-use crate::model::Run;
+use crate::model::{Blocked, Run, Touch};
 use crate::motors::host::attach::HostedAttacher;
 use crate::motors::host::poses::PoseWatcher;
 use crate::phases::custom::Requests;
@@ -16,6 +16,7 @@ use crate::phases::decide::Decide;
 use crate::phases::observe::Observe;
 use crate::phases::pause::{self, Pauses};
 use crate::phases::react::React;
+use crate::phases::reports::Observers;
 use crate::phases::{Runner, movement};
 use crate::support::system_state::with_state;
 use crate::world::caches::Caches;
@@ -93,9 +94,13 @@ fn run<R: Runner>(world: &mut World, mut runner: Local<R>) {
     runner.run(world);
 }
 
+type Resources<'w> = (Res<'w, Caches>, Res<'w, Host>, Res<'w, Library>, Res<'w, Extensions>);
+
 /// Decide, after catching up with what the host has done between ticks.
 #[derive(FromWorld)]
 pub(super) struct HostedDecide {
+    resources: SystemState<Resources<'static>>,
+    touch_observers: Observers<Touch>,
     pose_watcher: PoseWatcher,
     guests: Guests,
     commands: React,
@@ -106,28 +111,31 @@ pub(super) struct HostedDecide {
 
 impl Runner for HostedDecide {
     fn run(&mut self, world: &mut World) {
-        let Caches { roster, synced, .. } = world.resource();
-        let (synced, had_guests) = (*synced, roster.guests.is_some());
+        // All at once, since a look for each would be a tenth of a small level's tick.
+        let Ok((caches, host, library, extensions)) = self.resources.get(world) else { return };
+        let (synced, had_guests) = (caches.synced, caches.roster.guests.is_some());
+        let has_news =
+            !(host.sweepers.is_empty() && host.arrivals.is_empty()) || library.registry.stale;
+        let has_commands = !extensions.inbox.is_empty();
         // However many of its actors the level placed.
-        if roster.has_gaps(0) {
+        if caches.roster.has_gaps(0) {
             roster::close_gaps(world);
         }
         // A host's move between ticks is a teleport.
         self.pose_watcher.obey(world, synced, false);
         let has_guests = (had_guests || self.guests.iter(world).next().is_some())
             && count_guests(world, &mut self.guests);
-        let Host { sweepers, arrivals, .. } = world.resource();
-        if has_guests
-            || !(sweepers.is_empty() && arrivals.is_empty())
-            || world.resource::<Library>().registry.stale
-        {
+        let has_changed = has_guests || has_news;
+        if has_changed {
             messages::sweep(world);
             arrivals::adopt(world);
         }
-        if !world.resource::<Extensions>().inbox.is_empty() {
+        if has_commands || has_changed && !world.resource::<Extensions>().inbox.is_empty() {
             self.commands.obey(world);
         }
-        messages::feel_for_observers(world);
+        if self.touch_observers.may_exist(world) {
+            messages::feel_for_observers(world);
+        }
         let any_paused = self.pauses.update(world);
         if any_paused {
             self.pauses.find_in_view(world);
@@ -148,12 +156,23 @@ impl Runner for HostedDecide {
 
 /// Observe, and then its messages.
 #[derive(FromWorld)]
-pub(super) struct HostedObserve(Observe);
+pub(super) struct HostedObserve {
+    observe: Observe,
+    touches: Observers<Touch>,
+    blocks: Observers<Blocked>,
+}
 
 impl Runner for HostedObserve {
     fn run(&mut self, world: &mut World) {
-        self.0.run(world);
-        messages::after_observe(world);
+        self.observe.run(world);
+        let listened = world.resource::<Extensions>().listened;
+        if listened.has::<Touch>()
+            || listened.has::<Blocked>()
+            || self.touches.may_exist(world)
+            || self.blocks.may_exist(world)
+        {
+            messages::after_observe(world);
+        }
     }
 }
 

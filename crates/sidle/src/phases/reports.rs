@@ -2,6 +2,9 @@
 //!
 //! Invariant: a report is built only for an actor that someone would hear it of.
 
+use std::marker::PhantomData;
+
+use bevy_ecs::event::EventKey;
 use bevy_ecs::observer::CachedObservers;
 use bevy_ecs::prelude::*;
 use sidle_format::StateId;
@@ -42,6 +45,22 @@ impl<'w> Audience<'w> {
     pub fn observes(self, entity: Entity) -> bool {
         self.observes_all()
             || self.observers.is_some_and(|it| it.entity_observers().contains_key(&entity))
+    }
+}
+
+/// Says quickly that a kind of report has never had an observer.
+pub(crate) struct Observers<E>(EventKey, PhantomData<E>);
+
+impl<E: Event> FromWorld for Observers<E> {
+    fn from_world(world: &mut World) -> Self {
+        Self(world.register_event_key::<E>(), PhantomData)
+    }
+}
+
+impl<E> Observers<E> {
+    #[inline]
+    pub fn may_exist(&self, world: &World) -> bool {
+        world.observers().try_get_observers(self.0).is_some()
     }
 }
 

@@ -30,7 +30,12 @@ pub(crate) struct StepOffsets {
 }
 
 impl OccupancyBytes<'_> {
-    /// Whether the grid is so large that its bytes must be prefetched a whole chunk ahead.
+    /// Whether the grid is large enough for its bytes to be worth prefetching.
+    pub fn exceeds_near_cache(&self) -> bool {
+        self.codes.len() > 1 << 18
+    }
+
+    /// Whether it is so large that its bytes must be prefetched a whole chunk ahead.
     pub fn exceeds_cache(&self) -> bool {
         self.codes.len() > 1 << 22
     }

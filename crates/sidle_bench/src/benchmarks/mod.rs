@@ -16,6 +16,7 @@ mod paths;
 mod patrols;
 mod pictures;
 mod plugin;
+mod rosters;
 mod side_view;
 mod small;
 mod solver;
@@ -85,6 +86,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("plugin", "a Bevy frame with one tick in it, for each actor", plugin::run),
     Benchmark::new("solver", "a snake, five foods and four patrols", solver::run),
     Benchmark::new("pictures", "SVG, PNG and GIF of large levels", pictures::run),
+    Benchmark::new("rosters", "the level of each kind of game", rosters::run),
     Benchmark::new("rerun", "a minute of play, run again on a save", studio::rerun),
     Benchmark::new("frames", "the studio's frames in a crowd", studio::crowd),
     Benchmark::new("history", "what the studio keeps to rewind a crowd", studio::history),

@@ -2,6 +2,7 @@
 
 use glam::IVec2;
 use sidle::Sim;
+use sidle::format::Stream;
 
 use crate::levels::Arena;
 use crate::table::{MarkdownTable, ratio, time};
@@ -67,12 +68,17 @@ fn index(arena: &Arena, cell: IVec2) -> usize {
 }
 
 /// The target runs along a clear row. The chasers pass through one another, as the peer's do.
-fn level(side: i32, chasers: usize) -> (Sim, BreadthFirst) {
+fn level(side: i32, chasers: usize, mud: usize) -> (Sim, BreadthFirst) {
     let mut arena = Arena::with_side(side, 20);
+    arena.scatter_patches('~', mud, &mut Stream::new(0, "mud", 0));
+    let tiles = if mud > 0 { "tiles: { '~': (speed: 0.4) }," } else { "" };
     let y = arena.centre().y;
-    (1..side - 1).for_each(|x| arena.set_wall(IVec2::new(x, y), false));
+    for cell in (1..side - 1).map(|x| IVec2::new(x, y)) {
+        arena.set_wall(cell, false);
+        arena.set_ground(cell, '.');
+    }
     let sim = arena.start(&format!(
-        r#"behaviours: {{
+        r#"{tiles} behaviours: {{
             "hare": (tags: ["player"], blocked_by: ["wall"], move: Step(speed: 50)),
             "hound": (blocked_by: ["wall"], move: Step(speed: 50, heading: Path(Player))),
         }},
@@ -83,12 +89,25 @@ fn level(side: i32, chasers: usize) -> (Sim, BreadthFirst) {
 }
 
 pub fn run() -> MarkdownTable {
-    let mut table = MarkdownTable::new(&["chasers", "Sidle", "breadth-first search", "ratio"]);
+    let mut table = MarkdownTable::new(&[
+        "chasers",
+        "Sidle",
+        "breadth-first search",
+        "ratio",
+        "Sidle with 6% mud",
+    ]);
     for chasers in [1_000, 10_000] {
-        let (mut sim, mut peer) = level(512, chasers);
+        let ((mut sim, mut peer), (mut muddy, _)) =
+            (level(512, chasers, 0), level(512, chasers, 6));
         // Sidle searches only as far as the last chaser, so its ticks quicken as they close in. The first few count.
-        let times = timing::benchmark(&mut [&mut sim, &mut peer], 12, 1);
-        table.row([chasers.to_string(), time(times[0]), time(times[1]), ratio(times[1], times[0])]);
+        let times = timing::benchmark(&mut [&mut sim, &mut peer, &mut muddy], 12, 1);
+        table.row([
+            chasers.to_string(),
+            time(times[0]),
+            time(times[1]),
+            ratio(times[1], times[0]),
+            time(times[2]),
+        ]);
     }
     table
 }
@@ -99,7 +118,7 @@ mod tests {
 
     #[test]
     fn the_peer_takes_the_same_steps() {
-        let (mut sim, mut peer) = level(64, 100);
+        let (mut sim, mut peer) = level(64, 100, 0);
         // Those that are walled in come as near as they can, which the peer's don't.
         sim.run_ticks(30);
         peer.run_ticks(30);

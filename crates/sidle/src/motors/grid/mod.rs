@@ -135,8 +135,8 @@ impl GridMotor<'_, '_, '_> {
         let coasts =
             |table: &Table, row: usize| table.strides[first + row].routine != CodeSet::NONE;
         // Coasting sends for the cells of a whole chunk by itself.
-        if !(due.is_full() && coasts(table, 0)) {
-            let bytes = self.space.occupancy.bytes();
+        let bytes = self.space.occupancy.bytes();
+        if bytes.exceeds_near_cache() && !(due.is_full() && coasts(table, 0)) {
             due.for_each(|row| _ = look_ahead(&bytes, &table.strides[first + row]));
         }
         while due.first().is_some_and(|row| coasts(&tables[index], row)) {

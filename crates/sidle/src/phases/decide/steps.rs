@@ -5,11 +5,11 @@ use sidle_format::{Move, TagSet};
 
 use super::rates::Rates;
 use super::{Pending, Stepper};
-use crate::compile::Mode;
+use crate::compile::Gait;
 use crate::eval::{Batch, Rows, WorldView, steer};
 use crate::model::{
-    Blackboard, Clock, CodeSet, Directions, Facts, GroundSpeed, Knock, Pose, Rate, RowMask, Stride,
-    chunks, toward, unmarked,
+    Blackboard, Clock, CodeSet, Directions, Facts, Knock, ModeId, Pose, RowMask, Stride, chunks,
+    toward, unmarked,
 };
 use crate::support::threads;
 use crate::world::Actor;
@@ -99,7 +99,7 @@ fn throw(world: &WorldView, table: Steppers, knocks: &mut [Knock]) {
 }
 
 fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
-    let (modes, mut rates) = (&world.library.tables.modes[..], None);
+    let (modes, gaits, mut rates) = (&world.library.tables.modes[..], world.library.gaits(), None);
     for rows in chunks(0..table.facts.len()) {
         let facts = &mut table.facts[rows.clone()];
         let awake = RowMask::of(facts, Facts::AWAKE);
@@ -114,26 +114,20 @@ fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
         let blackboards = table.blackboards.get_mut(rows.clone()).unwrap_or_default();
         let mut thinkers = RowMask::NONE;
         for row in awake {
-            let (mode, clock, stride) =
-                (&modes[actors[row].mode.index()], &mut clocks[row], &mut strides[row]);
-            if stride.ground == GroundSpeed::UNKNOWN && !mode.rate_varies {
-                stride.ground = world.library.ground_speed(stride.cell());
-            }
-            let (due, rest) = match world.library.rate(actors[row].mode, stride.ground) {
-                Some(rate) => (clock.wind(rate), rest(mode, clock, rate)),
-                None => {
-                    let rates = rates.get_or_insert_with(Rates::default);
-                    let rate = rates.of(actors[row].mode, stride, blackboards.get(row), world);
-                    (clock.wind(rate), Facts::NONE)
-                }
-            };
-            stride.routine = if mode.coasts { mode.routine } else { CodeSet::NONE };
-            if mode.attentive | (due & !mode.coasts) {
+            let (id, clock, stride) = (actors[row].mode, &mut clocks[row], &mut strides[row]);
+            let gait = gaits(id, stride.ground).copied();
+            let gait = gait
+                .unwrap_or_else(|| find_gait(world, id, stride, blackboards.get(row), &mut rates));
+            let due = clock.wind(gait.rate);
+            let sleep = if gait.sleeps { clock.sleep(gait.rate) } else { Facts::NONE };
+            stride.routine = gait.routine;
+            if gait.thinks[usize::from(due)] {
+                let mode = &modes[id.index()];
                 stride.tries = mode.tries[stride.facing as usize];
                 thinkers |= RowMask::only(row).when(mode.attentive | stride.tries.is_empty());
             }
-            let lasting = facts[row] & Facts::OBSERVED | mode.standing;
-            facts[row] = lasting | Facts::STEPPING.when(due) | rest;
+            facts[row] =
+                facts[row] & Facts::OBSERVED | gait.standing | Facts::STEPPING.when(due) | sleep;
         }
         if thinkers.is_empty() {
             continue;
@@ -149,14 +143,22 @@ fn wind(world: &WorldView, table: Steppers, pending: &mut Pending) {
     }
 }
 
-/// The facts that let Decide pass it by for a while.
-#[inline]
-fn rest(mode: &Mode, clock: &mut Clock, rate: Rate) -> Facts {
-    if mode.attentive | rate.is_every_tick() {
-        Facts::ALWAYS_STEPS.when(mode.is_steady && !mode.attentive)
-    } else {
-        clock.sleep(rate)
+/// For one that is on new ground, or whose rate isn't tabled.
+#[inline(never)]
+fn find_gait(
+    world: &WorldView,
+    id: ModeId,
+    stride: &mut Stride,
+    blackboard: Option<&Blackboard>,
+    rates: &mut Option<Rates>,
+) -> Gait {
+    let (library, mode) = (world.library, world.library.mode(id));
+    if !mode.rate_varies {
+        stride.ground = library.ground_speed(stride.cell());
     }
+    let varying =
+        || Gait::varying(mode, rates.get_or_insert_default().of(id, stride, blackboard, world));
+    library.gaits()(id, stride.ground).copied().unwrap_or_else(varying)
 }
 
 /// What the mode's row can't say. Gives those whose step is due, but who have no direction to try.

@@ -11,8 +11,8 @@ use crate::support::threads;
 
 pub(super) type Stepper = (&'static Stride, &'static mut Facts, &'static mut Pose);
 
-/// A row with none of these has nothing to compare, and nothing to forget.
-const STIRRED: Facts = Facts::OBSERVED.with(Facts::STEPPING).with(Facts::DISPLACED);
+/// A row with neither of these has nothing to compare.
+const TRIED: Facts = Facts::STEPPING.with(Facts::DISPLACED);
 /// Fewer rows than this aren't worth another thread.
 const SHARE: usize = 1 << 17;
 
@@ -27,7 +27,9 @@ threads::columns!(Steps { strides, facts, changed });
 
 pub(super) fn compare(mut steppers: Query<Stepper>) {
     let Ok(tables) = steppers.contiguous_iter_mut() else { return };
-    for (strides, facts, poses) in tables.filter(|table| Facts::any(&table.1, STIRRED)) {
+    for (strides, facts, poses) in
+        tables.filter(|table| Facts::any(&table.1, TRIED | Facts::OBSERVED))
+    {
         let facts = unmarked(facts);
         mark_some(poses, |_, changed, now| {
             let (table, shares) =
@@ -52,24 +54,22 @@ impl Steps<'_> {
                 &mut self.facts[rows.clone()],
                 &mut self.changed[rows],
             );
-            let stirred = RowMask::of(facts, STIRRED);
+            let tried = RowMask::of(facts, TRIED);
+            facts.iter_mut().for_each(|facts| *facts = facts.without(Facts::OBSERVED));
             let mut compare = |row: usize| {
-                let has_left = strides[row].at != strides[row].from;
-                let moved = facts[row].has(Facts::STEPPING | Facts::DISPLACED) & has_left;
+                let moved = strides[row].at != strides[row].from;
                 let blocked = facts[row].has(Facts::STEPPING) & !moved;
-                facts[row] = facts[row].without(Facts::OBSERVED)
-                    | Facts::MOVED.when(moved)
-                    | Facts::BLOCKED.when(blocked);
+                facts[row] |= Facts::MOVED.when(moved) | Facts::BLOCKED.when(blocked);
                 changed[row] =
                     Tick::new(select_unpredictable(moved, now.get(), changed[row].get()));
             };
-            match stirred.is_full() {
+            match tried.is_full() {
                 true => {
                     for row in 0..strides.len() {
                         compare(row)
                     }
                 }
-                false => stirred.for_each(&mut compare),
+                false => tried.for_each(&mut compare),
             }
         }
     }
