@@ -116,7 +116,9 @@ fn blocks(world: &mut World) -> Vec<Blocked> {
     blocked.sort_by_key(|&(id, _)| id);
     let audience = Audience::of::<Blocked>(world);
     let blocks = blocked.into_iter().map(|(_, actor)| Blocked { actor });
-    let observed = blocks.clone().filter(|block| audience.observes(block.actor)).collect();
+    let is_observed = audience.observes_all() || audience.observed().next().is_some();
+    let observed = blocks.clone().take(if is_observed { usize::MAX } else { 0 });
+    let observed = observed.filter(|block| audience.observes(block.actor)).collect();
     if audience.listens {
         world.write_message_batch(blocks);
     }
