@@ -19,6 +19,7 @@ const SIDE: i32 = 128;
 /// The ticks that are timed, in which neither crowd has yet arrived.
 const TIMED: u32 = 3500;
 const LONGEST: u32 = 15_000;
+const SEEDS: [u64; 9] = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 
 /// The peer heeds so many neighbours within `RANGE`, which is also the side of its grid's cells.
 const NEIGHBOURS: usize = 10;
@@ -26,8 +27,8 @@ const RANGE: f32 = 4.0;
 const COLUMNS: usize = SIDE as usize / RANGE as usize;
 
 /// Starts and goals. The starts are a little uneven, since the peer never gets across an exact circle.
-fn trips() -> Vec<(Vec2, Vec2)> {
-    let (mut random, centre) = (Stream::new(1, "circle", 0), Vec2::splat(SIDE as f32 / 2.0));
+fn trips(seed: u64) -> Vec<(Vec2, Vec2)> {
+    let (mut random, centre) = (Stream::new(seed, "circle", 0), Vec2::splat(SIDE as f32 / 2.0));
     let trip = |index| {
         let (sin, cos) = sidle::format::sin_cos_degrees(360.0 * index as f64 / BODIES as f64);
         let spoke = Vec2::new(cos as f32, sin as f32) * 0.2133 * BODIES as f32;
@@ -36,12 +37,12 @@ fn trips() -> Vec<(Vec2, Vec2)> {
     (0..BODIES).map(trip).collect()
 }
 
-fn level(fields: &str) -> Sim {
+fn level(fields: &str, seed: u64) -> Sim {
     let entry = |(at, goal): (Vec2, Vec2)| {
         let [at, goal] = [at, goal].map(|it| format!("({:.4}, {:.4})", it.x, it.y));
         format!(r#"(behaviour: "walker", at: {at}, route: [{goal}]),"#)
     };
-    let actors = String::from_iter(trips().into_iter().map(entry));
+    let actors = String::from_iter(trips(seed).into_iter().map(entry));
     Arena::with_side(SIDE, 0).start(&format!(
         r#"behaviours: {{ "walker": (body: Upright(radius: {RADIUS}), {fields}) }}, actors: [{actors}]"#
     ))
@@ -65,7 +66,7 @@ struct DodgyPeer {
 }
 
 impl DodgyPeer {
-    fn new() -> Self {
+    fn new(seed: u64) -> Self {
         let theirs = |point: Vec2| dodgy_2d::Vec2::new(point.x, point.y);
         let agent = |at| Agent {
             position: theirs(at),
@@ -73,7 +74,8 @@ impl DodgyPeer {
             radius: RADIUS,
             avoidance_responsibility: 1.0,
         };
-        let (agents, goals) = trips().into_iter().map(|(at, to)| (agent(at), theirs(to))).unzip();
+        let (agents, goals) =
+            trips(seed).into_iter().map(|(at, to)| (agent(at), theirs(to))).unzip();
         Self { agents, goals, velocities: Vec::new(), cells: vec![Vec::new(); COLUMNS * COLUMNS] }
     }
 
@@ -134,29 +136,41 @@ impl Crowd for DodgyPeer {
     }
 }
 
-/// How long it takes until all have arrived, and the worst overlap meanwhile.
-fn quality(crowd: &mut dyn Crowd) -> [String; 2] {
-    let (trips, mut nearest) = (trips(), 2.0 * RADIUS);
-    let ticks = (1..=LONGEST).find(|_| {
-        crowd.tick();
-        let places = crowd.places();
-        for (index, at) in places.iter().enumerate() {
-            nearest = places[..index].iter().map(|it| it.distance(*at)).fold(nearest, f32::min);
-        }
-        places.iter().zip(&trips).all(|(at, (_, goal))| at.distance(*goal) < RADIUS)
+/// How long it takes until all have arrived, and the worst overlap meanwhile, over several seeds.
+fn quality<C: Crowd>(start: impl Fn(u64) -> C) -> [String; 2] {
+    let mut nearest = 2.0 * RADIUS;
+    let mut seconds = SEEDS.map(|seed| {
+        let (mut crowd, trips) = (start(seed), trips(seed));
+        let ticks = (1..=LONGEST).find(|_| {
+            crowd.tick();
+            let places = crowd.places();
+            for (index, at) in places.iter().enumerate() {
+                nearest = places[..index].iter().map(|it| it.distance(*at)).fold(nearest, f32::min);
+            }
+            places.iter().zip(&trips).all(|(at, (_, goal))| at.distance(*goal) < RADIUS)
+        });
+        ticks.map_or(f32::INFINITY, |ticks| ticks as f32 * TICK)
     });
-    let seconds = ticks.map_or("never".into(), |ticks| format!("{:.0} s", ticks as f32 * TICK));
-    [seconds, format!("{:.3}", 2.0 * RADIUS - nearest)]
+    seconds.sort_by(f32::total_cmp);
+    let [least, .., median, _, _, _, most] = seconds;
+    [
+        format!("{least:.0} to {most:.0} s, median {median:.0}"),
+        format!("{:.3}", 2.0 * RADIUS - nearest),
+    ]
 }
 
 pub fn run() -> MarkdownTable {
     const ROUND: u32 = 50;
-    let steering = || level(&format!("move: Velocity(speed: {SPEED}, heading: Path(Waypoint))"));
-    let (mut sidle, mut peer) = (steering(), DodgyPeer::new());
+    let steering =
+        |seed| level(&format!("move: Velocity(speed: {SPEED}, heading: Path(Waypoint))"), seed);
+    let (mut sidle, mut peer) = (steering(1), DodgyPeer::new(1));
     // The same paths and the same motor, for bodies that pass through one another.
-    let mut blind = level(&format!(
-        r#"blocked_by: ["wall"], move: Velocity(speed: {SPEED}, heading: Blend([(1, Path(Waypoint))]))"#
-    ));
+    let mut blind = level(
+        &format!(
+            r#"blocked_by: ["wall"], move: Velocity(speed: {SPEED}, heading: Blend([(1, Path(Waypoint))]))"#
+        ),
+        1,
+    );
     // The cost changes as the crowd thickens, so every round counts.
     let mut totals = [0.0; 3];
     for _ in 0..TIMED / ROUND {
@@ -167,7 +181,7 @@ pub fn run() -> MarkdownTable {
 
     let mut table =
         MarkdownTable::new(&["engine", "all arrive in", "worst overlap", "an agent-step", "ratio"]);
-    let [seconds, overlap] = quality(&mut steering());
+    let [seconds, overlap] = quality(steering);
     table.row(["Sidle, a whole tick".into(), seconds, overlap, time(whole), ratio(theirs, whole)]);
     let (avoidance, none) = (whole - rest, String::new);
     table.row([
@@ -177,7 +191,7 @@ pub fn run() -> MarkdownTable {
         time(avoidance),
         ratio(theirs, avoidance),
     ]);
-    let [seconds, overlap] = quality(&mut DodgyPeer::new());
+    let [seconds, overlap] = quality(DodgyPeer::new);
     table.row(["dodgy_2d".into(), seconds, overlap, time(theirs), none()]);
     table
 }

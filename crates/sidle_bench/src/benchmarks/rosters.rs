@@ -27,9 +27,6 @@ pub fn run() -> MarkdownTable {
     let mut table =
         MarkdownTable::new(&["level", "most actors", "ticks", "a tick", "a save in the studio"]);
     for name in LEVELS {
-        if std::env::var("N").is_ok_and(|n| !name.contains(&n)) {
-            continue;
-        } // TEMP
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/{name}.replay.ron"));
         let replay = read_replay(&Loader::default(), &path).expect("a shipped replay");

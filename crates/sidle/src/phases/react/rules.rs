@@ -3,7 +3,6 @@
 use std::mem::replace;
 
 use bevy_ecs::prelude::*;
-use prefetch_index::prefetch_index;
 use sidle_format::{Goto, Rule, StateId, TagSet, Watch};
 use smallvec::SmallVec;
 
@@ -190,16 +189,6 @@ fn age(batch: &mut Batch, among: RowMask) {
     }
 }
 
-/// Sends for the clocks of the next chunk, if most of this one are read. In a large table they lie too far apart for the processor to.
-#[inline]
-fn prefetch_clocks(blackboards: &[Blackboard], woken: RowMask, next: usize) {
-    if blackboards.len() > 1 << 13 && woken.is_full() {
-        for blackboard in blackboards.iter().skip(next).take(RowMask::ROWS) {
-            prefetch_index(std::slice::from_ref(&blackboard.state), 0);
-        }
-    }
-}
-
 fn previous(batch: &Batch, row: usize) -> StateId {
     batch.blackboard(row).map_or_else(StateId::default, |kept| kept.previous)
 }
@@ -213,7 +202,6 @@ impl Agenda {
             if woken.is_empty() {
                 continue;
             }
-            prefetch_clocks(blackboards, woken, rows.end);
             let (mut finished, mut sleepers) = (RowMask::NONE, RowMask::NONE);
             let mut table = Rows { entities, actors, poses, facts, blackboards };
             world.batches(table.part(rows.clone()), woken, |batch| {

@@ -241,15 +241,8 @@ pub fn run() -> MarkdownTable {
         "chasing, in Sidle and by hand",
     ]);
     for (count, ticks) in [(1_000, 500), (10_000, 100), (100_000, 20)] {
-        if std::env::var("N").is_ok_and(|n| !n.split(',').any(|n| n == count.to_string())) {
-            continue;
-        } // TEMP
         let (mut sim, [mut by_hand, mut trees]) = contestants(count);
         let chasers = [chasing(&mut sim, 100, in_sidle), chasing(&mut by_hand, 100, in_peer)];
-        if std::env::var("ONLY").is_ok() {
-            sim.run_ticks(ticks * 100);
-            std::process::exit(0)
-        } // TEMP
         let times = timing::benchmark(&mut [&mut sim, &mut by_hand], 12, ticks);
         let trees = timing::benchmark(&mut [&mut trees], 3, ticks / 20)[0];
         table.row([

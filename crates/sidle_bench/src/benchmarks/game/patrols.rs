@@ -62,18 +62,11 @@ pub fn run() -> MarkdownTable {
         "times as long",
     ]);
     for (count, ticks) in [(1_000, 2_000), (10_000, 200), (100_000, 50), (1_000_000, 10)] {
-        if std::env::var("N").is_ok_and(|n| !n.split(',').any(|n| n == count.to_string())) {
-            continue;
-        } // TEMP
         let level = GameLevel::new(count);
         let ((mut sim, mut by_hand), mut flat) = (contestants(&level), level.start_flat(behaviour));
         let all: &mut [&mut dyn timing::Workload] = &mut [&mut sim, &mut by_hand, &mut flat];
         // Until they no longer step together.
         timing::benchmark(all, 1, 100);
-        if let Ok(only) = std::env::var("ONLY") {
-            all[only.parse::<usize>().unwrap()].run_ticks(ticks * 100);
-            std::process::exit(0)
-        } // TEMP
         let times = timing::benchmark(all, 12, ticks);
         let [ours, theirs] = checksums(&sim, &mut by_hand);
         assert_eq!(ours, theirs, "the two did different work");

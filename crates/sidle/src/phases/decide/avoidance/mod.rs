@@ -16,6 +16,7 @@ mod steering;
 mod surround;
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::ROQueryItem;
 use glam::Vec2;
 use sidle_format::TagSet;
 
@@ -23,6 +24,7 @@ pub(super) use self::agent::Agent;
 use self::grid::Grid;
 use self::steering::{Change, Scratch, Steering};
 use super::{Driver, Pending, Stepper};
+use crate::compile::Mode;
 use crate::eval::WorldView;
 use crate::model::{ActorId, Intent, Note, Stride};
 use crate::motors::disc::unhindered;
@@ -119,11 +121,17 @@ impl Avoidance {
             }
         }
         if world.library.tables.standing.meets(blockers) {
-            for (entity, actor, .., pose) in steppers {
+            let is_obstacle =
+                |mode: &Mode| mode.stamp.tags.meets(blockers) && mode.stands_in_cells();
+            let add = |(entity, actor, .., pose): ROQueryItem<Stepper>| {
                 let mode = world.library.mode(actor.mode);
-                if mode.stamp.tags.meets(blockers) && mode.stands_in_cells() {
-                    self.agents.push(Agent::of_cell(entity, actor.id, mode, pose));
-                }
+                self.agents.extend(
+                    is_obstacle(mode).then(|| Agent::of_cell(entity, actor.id, mode, pose)),
+                );
+            };
+            match world.roster.few(world.library, is_obstacle) {
+                Some(few) => few.filter_map(|entity| steppers.get(entity).ok()).for_each(add),
+                None => steppers.iter().for_each(add),
             }
         }
         let paused = world.space.sleepers.near.iter().filter(|it| it.tags.meets(blockers));
