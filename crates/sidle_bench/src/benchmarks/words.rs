@@ -48,7 +48,6 @@ fn cases() -> Vec<(String, String)> {
             ("Step, tail: 4".into(), format!("tail: 4, move: Step(speed: 50), rules: [{BOUNCE}]")),
             ("Velocity, tail: 4".into(), body("Wander") + ", tail: 4"),
             ("script".into(), "script: [(move: Step(speed: 50), until: Steps(3)), (do: [Turn(Left)], until: After(0.1))]".into()),
-            ("guard".into(), r#"extends: "guard""#.into()),
         ])
         .collect()
 }
