@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use sidle::format::{
-    Access, Action, ActorName, Behaviour, BehaviourId, Effects, Node, Place, Rule, Start, StateId,
+    Access, Action, ActorName, Behaviour, BehaviourId, Effects, Node, Place, Ref, Rule, Start,
+    StateId,
 };
 use sidle::{Level, TagSet, Tile};
 
@@ -104,6 +105,11 @@ impl<'a> Inventory<'a> {
         self.in_play().map(|(behaviour, _)| tags_with_tail(behaviour)).collect()
     }
 
+    /// The tags that its tiles may have.
+    pub fn tile_tags(&self) -> TagSet {
+        self.tiles().iter().map(|tile| tile.tags).collect()
+    }
+
     /// The names of the buttons that something reads.
     pub fn buttons(&self) -> impl Iterator<Item = &'a str> {
         self.in_play().flat_map(|(_, nodes)| nodes).filter_map(|(node, _)| match node {
@@ -176,4 +182,33 @@ pub(crate) fn reachable_states(
     let starts = starts.into_iter().chain(gotos(&behaviour.rules));
     let reached = reachable(starts, |state| gotos(&behaviour.states[state.index()].rules));
     (0..behaviour.states.len()).map(|index| reached.contains(&StateId::new(index))).collect()
+}
+
+/// The tags that a word itself names.
+pub(crate) fn tags_named<'a>(word: Node<'a>) -> Vec<&'a Ref<TagSet>> {
+    let mut tags = Vec::new();
+    word.for_each_child(|_, child| {
+        if let Node::Tag(tag) = child {
+            tags.push(tag);
+        }
+    });
+    tags
+}
+
+/// If a word looks only at actors and only tiles have its tag, or the other way round: the cause, and the word to use.
+pub(crate) fn misplaced_tag(
+    word: Node,
+    tag: &Ref<TagSet>,
+    [of_actors, of_tiles]: [TagSet; 2],
+) -> Option<[String; 2]> {
+    let effects = word.own_effects();
+    let (asked, have, instead) = match (of_actors.meets(tag.id), of_tiles.meets(tag.id)) {
+        (true, false) if !effects.reads(Access::TAGGED) => ("tiles", "actors", "Touches"),
+        (false, true) if !effects.reads(Access::TILES) => ("actors", "tiles", "OnTile"),
+        _ => return None,
+    };
+    let unnamed = if matches!(word, Node::Variable(_)) { "count" } else { "Count" };
+    let (word, name) = (word.word().map_or(unnamed, |word| word.name), &tag.text);
+    let cause = format!("`{word}` asks about {asked}, and only {have} have the tag `{name}`");
+    Some([cause, format!("use `{instead}({name:?})`")])
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 use sidle::format::{Catalog, Number};
+use sidle::tooling::SimTools;
 use sidle::{ActorView, Pose, Sim, Vec2};
 use smallvec::SmallVec;
 
@@ -19,7 +20,7 @@ pub(crate) const FIELDS: [&str; 9] =
 const JOB: usize = 2048;
 const JOBS: usize = 16;
 
-/// Writes the tick, the outcome, the hash, every actor and the shared params, and ends the line.
+/// Writes the tick, the outcome, the hash, every actor, the shared params and the changed tiles, and ends the line.
 /// It writes a short line in several pieces, so `out` should be buffered.
 pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
     let (tick, outcome, hash) = (sim.run().tick(), words::outcome(sim.run().outcome()), sim.hash());
@@ -46,7 +47,21 @@ pub fn write_json_line(sim: &Sim, out: &mut impl Write) -> io::Result<()> {
     }
     out.write_all(br#"],"shared":"#)?;
     out.write_all(&shared(sim))?;
+    out.write_all(&tiles(sim))?;
     out.write_all(b"}\n")
+}
+
+/// The field `tiles`, unless play has changed none.
+fn tiles(sim: &Sim) -> Vec<u8> {
+    let mut text = Vec::new();
+    for (cell, tile) in sim.changed_tiles() {
+        let before = if text.is_empty() { r#","tiles":["# } else { "," };
+        text.extend(format!(r#"{before}{{"at":[{},{}],"tile":"#, cell.x, cell.y).bytes());
+        string(&mut text, tile.glyph.encode_utf8(&mut [0; 4]));
+        text.push(b'}');
+    }
+    text.extend((!text.is_empty()).then_some(b']'));
+    text
 }
 
 /// The value of the field `shared`.

@@ -444,3 +444,18 @@ fn what_a_formula_asks_for_is_checked_and_counts_as_used() {
     level("a.b", [&both, armed], "", &["did you mean `damage`?"]);
     level("a.b", [&asker("count('enemi')"), ""], "", &["has the tag `enemi`"]);
 }
+
+#[test]
+fn a_tag_is_asked_for_where_it_is() {
+    let asks = |condition: &str, more: &str, expected: &[&str]| {
+        let rule = format!("{more} rules: [(when: Becomes({condition}), do: [Turn(Left)])]");
+        level("a~b", [&rule, r#"tags: ["fish"]"#], "", expected);
+    };
+    let of_actors = "asks about actors, and only tiles have the tag `water`";
+    asks(r#"Is("count('water') == 0")"#, "", &[&format!("`count` {of_actors}")]);
+    asks(r#"Cleared("water")"#, "", &[&format!("`Cleared` {of_actors}")]);
+    asks(r#"Within(range: 2, of: Nearest("water"))"#, "", &[&format!("`Nearest` {of_actors}")]);
+    asks(r#"OnTile("fish")"#, "", &["only actors have the tag `fish`"]);
+    asks(r#"Any([OnTile("water"), Touches("water"), Cleared("fish")])"#, "", &[]);
+    asks(r#"Cleared("water")"#, r#"custom: ["water"],"#, &[]);
+}

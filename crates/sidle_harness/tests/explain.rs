@@ -176,3 +176,15 @@ fn a_range_of_ticks_starts_with_how_the_actor_stood() {
     );
     assert!(explain_between(RANGE, "gun", 25, 9).unwrap_err().contains("ended on tick 9"));
 }
+
+#[test]
+fn a_bomb_tells_what_set_it_off_and_what_it_left() {
+    let level = r#"(map: ["bs"], tick_rate: 10, legend: {'b': (behaviour: "bomb"), 's': (behaviour: "spark")}, behaviours: {
+        "spark": (tags: ["flame"], blocked_by: [], move: Step(speed: 5, heading: West)),
+        "bomb": (rules: [(when: Touches("flame"), do: [Spawn(behaviour: "spark", count: 4), Despawn])]),
+    })"#;
+    let told = explain_in(level, "bomb", 3).unwrap().join("\n");
+    for words in [r#"touches "flame""#, r#"spawns "spark": spark#2 and 3 more"#, "is gone"] {
+        assert!(told.contains(words), "{told}");
+    }
+}

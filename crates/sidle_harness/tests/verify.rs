@@ -185,6 +185,27 @@ fn failures_in(level: &str, fields: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_tile_is_expected_by_its_cell() {
+    let level = r#"(map: ["a+"], tiles: {'+': (tags: ["wall"])}, legend: {'a': (behaviour: "a")},
+        behaviours: {"a": (rules: [(when: After(0.1), do: [SetTile(tile: '.', at: Cell(1, 0))])])})"#;
+    let entries = r#"ticks: 9, expect: [
+        (tick: 4, at: (1, 0), tile: '+'), (tick: 5, at: (1, 0), tile: '.'), (at: (1, 0), tile: '+'),
+        (actor: "a", at: (1, 0), tile: '.'),
+    ]"#;
+    assert_eq!(failures_in(level, entries), ["'.'", "at (0, 0), which is 1 away"]);
+    for (entry, error) in [
+        ("tile: '.'", "`tile` needs an `at`"),
+        ("at: (2, 0), tile: '.'", "the map has no cell here"),
+        ("at: (1, 0), tile: '~'", "the map has no tile '~'"),
+    ] {
+        let replay = format!(r#"(level: "a.ron", expect: [({entry})])"#);
+        let files = MemoryFiles::default().with("a.ron", level).with("a.replay.ron", replay);
+        let errors = verify_file(&Loader::new(files), "a.replay.ron".as_ref()).err().unwrap();
+        assert!(errors.to_string().contains(error), "{errors}");
+    }
+}
+
+#[test]
 fn what_a_rule_undoes_at_once_still_counts() {
     let level = r#"(map: ["a.~."], tiles: {'~': (tags: ["lava"])}, legend: {'a': (behaviour: "a")},
         behaviours: {"a": (move: Step(speed: 5), rules: [(when: OnTile("lava"), do: [Teleport(Home)])])})"#;

@@ -70,9 +70,11 @@ impl Appearance {
 
 /// Tags give a tile its hue, and it is paler the higher it is.
 pub(crate) fn tile_color(tile: &Tile) -> Color {
-    let ground = match tile.tags.indexes().next() {
-        _ if tile.tags.meets(TagSet::WALL) => WALL,
+    let own_tag = TagSet(tile.tags.0 & !TagSet::WALL.0).indexes().next();
+    let ground = match own_tag {
+        Some(tag) if tile.tags.meets(TagSet::WALL) => mix(WALL, ENEMIES[tag % ENEMIES.len()], 0.3),
         Some(tag) => GROUNDS[tag % GROUNDS.len()],
+        None if tile.tags.meets(TagSet::WALL) => WALL,
         None if tile.speed != Tile::FLOOR.speed => GROUNDS[1],
         None => FLOOR,
     };
@@ -95,4 +97,19 @@ pub(crate) fn mix(from: Color, to: Color, share: f32) -> Color {
     let channel =
         |index: usize| f32::from(from.0[index]) * (1.0 - share) + f32::from(to.0[index]) * share;
     Color([0, 1, 2].map(|index| channel(index).round() as u8))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn walls_with_other_tags_look_unlike_one_another() {
+        let walls = [TagSet::NONE, TagSet::bit(4), TagSet::bit(5)]
+            .map(|tag| Tile { tags: TagSet::WALL | tag, ..Tile::WALL });
+        for color in [tile_color, side_color] {
+            let [plain, brick, stone] = walls.each_ref().map(color);
+            assert!(plain != brick && brick != stone && stone != plain);
+        }
+    }
 }

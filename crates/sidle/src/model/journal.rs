@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Compass, Place, TagSet};
+use sidle_format::{ActorName, Compass, Place, TagSet};
 
 use super::{Intent, Pose};
 
@@ -65,6 +65,10 @@ pub enum Note {
     },
     /// It entered the state with this name.
     Entered(Box<str>),
+    /// It spawned the actor with this name.
+    Spawned(ActorName),
+    /// It left the level, having touched these tags on its last tick.
+    Despawned(TagSet),
     /// It gave a cell the tile that this character stands for.
     SetTile(IVec2, char),
     /// It started the stage written here.

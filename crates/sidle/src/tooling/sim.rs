@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
-use sidle_format::{Diagnostics, Outcome, Probe};
+use glam::IVec2;
+use sidle_format::{Diagnostics, Outcome, Probe, Tile};
 
 use super::{Miss, Outlook, QuestionId};
 use crate::compile::Library;
@@ -25,6 +26,9 @@ pub trait SimTools {
 
     /// Whether an actor of this name is in the level or ever was.
     fn has_had(&self, name: &str) -> bool;
+
+    /// Each cell whose tile play has changed, in reading order, with the tile that it has now.
+    fn changed_tiles(&self) -> impl Iterator<Item = (IVec2, &Tile)>;
 
     /// Appends the words that the run's future depends on, for a search to know where it has been.
     /// Two states with the same words can go on in just the same ways. Unlike [`Sim::hash`] it
@@ -69,6 +73,12 @@ pub trait SimTools {
 impl SimTools for Sim {
     fn force_tick(&mut self) -> Result<Outcome, Diagnostics> {
         self.tick_unless(false, |_| {})
+    }
+
+    fn changed_tiles(&self) -> impl Iterator<Item = (IVec2, &Tile)> {
+        let map = self.world().resource::<Library>().map();
+        let cells = self.run().tiles.keys().map(|&index| map.cell(index as usize));
+        cells.filter_map(|cell| Some((cell, map.tile(cell)?)))
     }
 
     fn has_had(&self, name: &str) -> bool {

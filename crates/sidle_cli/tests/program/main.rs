@@ -383,6 +383,23 @@ fn json_of_a_crowd_has_every_actor_once_and_in_order() {
 }
 
 #[test]
+fn json_has_the_tiles_that_play_has_changed() {
+    let project = Project::new();
+    project.write(
+        "a.ron",
+        r#"(map: ["a.."], tiles: { '"': () }, legend: { 'a': (behaviour: "a") }, behaviours: {
+            "a": (rules: [(when: Always, do: [SetTile(tile: '#', at: Cell(2, 0)), SetTile(tile: '"')])]),
+        })"#,
+    );
+    let lines = project.run("run a.ron --json --ticks 1", 0).out;
+    let tiles = lines.lines().map(|line| line.parse::<Value>().unwrap()["tiles"].to_string());
+    assert_eq!(
+        Vec::from_iter(tiles),
+        ["null", r##"[{"at":[0,0],"tile":"\""},{"at":[2,0],"tile":"#"}]"##]
+    );
+}
+
+#[test]
 fn a_hidden_actor_is_in_the_json_alone() {
     let project = Project::new();
     project.write(

@@ -169,7 +169,7 @@ pub(super) fn check_set_tiles(level: &Level, faults: &mut Faults) {
 }
 
 impl Map {
-    /// The error for a `SetTile` of a character that is none of its tiles.
+    /// The error for a character that is none of its tiles.
     pub fn unknown_tile(&self, glyph: char, place: &Place) -> Diagnostic {
         const SHOWN: usize = 12;
         let known: Vec<_> =

@@ -1,13 +1,14 @@
 //! A replay's expectations.
 
+use glam::IVec2;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{Outcome, Replay, Whole};
 use crate::link::{Faults, Scope};
 use crate::{
-    ActorName, BehaviourId, Compass, Condition, Diagnostics, Level, Number, Param, Place, Point,
-    Probe, Ref, StateId, Table,
+    ActorName, BehaviourId, Compass, Condition, Diagnostics, Level, Map, Number, Param, Place,
+    Point, Probe, Ref, StateId, Table, cell_of,
 };
 
 /// One thing that should be so. An entry of `expect` with several fields makes several.
@@ -15,7 +16,7 @@ use crate::{
 pub struct Expectation {
     /// Where it is written.
     pub place: Place,
-    /// The actor that its entry names. It may be `None` only for [`Claim::Outcome`], [`Claim::Winnable`] and a shared [`Claim::Param`].
+    /// The actor that its entry names. It may be `None` only for [`Claim::Outcome`], [`Claim::Winnable`], [`Claim::Tile`] and a shared [`Claim::Param`].
     pub actor: Option<Box<str>>,
     /// When it should be so.
     pub when: When,
@@ -56,6 +57,8 @@ pub enum Claim {
     Holds(Option<Probe>),
     /// It has been in the level and has left, or it hasn't left.
     Gone(bool),
+    /// The cell has the tile that this character stands for.
+    Tile { cell: IVec2, glyph: char },
     /// The run stands so.
     Outcome(Outcome),
     /// Some inputs win the level, or none do. A search has so many seconds to show it.
@@ -81,6 +84,7 @@ pub(super) struct ExpectFile {
     from: Option<Whole<u32>>,
     to: Option<Whole<u32>>,
     gone: Option<bool>,
+    tile: Option<char>,
     outcome: Option<Outcome>,
     winnable: Option<bool>,
     seconds: Option<Number>,
@@ -115,6 +119,9 @@ impl ExpectFile {
             Scope::new(level.catalog_mut(), behaviour, faults)
                 .state(&state.text, &place.field("state"));
         }
+        let tile = self.tile_claim(place, level.map(), faults);
+        // With a `tile`, it may only say where that is.
+        let at = self.at.filter(|_| self.tile.is_none() || self.actor.is_some());
         let mut holds = |condition: Option<Condition>, field| {
             let condition = condition?;
             let probe =
@@ -130,7 +137,7 @@ impl ExpectFile {
         let seconds = self.seconds.unwrap_or(Number::whole(Replay::SEARCH_SECONDS));
         let winnable = self.winnable.map(|winnable| Claim::Winnable { winnable, seconds });
         let claims = [
-            ("at", now, self.at.map(|at| Claim::At { at, within })),
+            ("at", now, at.map(|at| Claim::At { at, within })),
             ("height", now, self.height.map(|height| Claim::Height { height, within })),
             ("facing", now, self.facing.map(Claim::Facing)),
             ("state", now, self.state.map(|state| Claim::State(state.text))),
@@ -139,12 +146,13 @@ impl ExpectFile {
             ("never", When::Never { from, to }, holds(self.never, "never")),
             ("eventually", When::Eventually { from, to }, holds(self.eventually, "eventually")),
             ("gone", now, self.gone.map(Claim::Gone)),
+            ("tile", now, tile),
             ("outcome", now, self.outcome.map(Claim::Outcome)),
             ("winnable", When::At(None), winnable),
         ];
         let (mut all, actor) = (Vec::new(), self.actor.map(|actor| actor.text));
         for (field, when, claim) in claims {
-            let personal = !matches!(field, "outcome" | "winnable");
+            let personal = !matches!(field, "tile" | "outcome" | "winnable");
             let actor = actor.clone();
             if claim.is_some() && actor.is_none() && personal {
                 faults.add(|| {
@@ -169,6 +177,16 @@ impl ExpectFile {
         all
     }
 
+    fn tile_claim(&self, place: &Place, map: &Map, faults: &mut Faults) -> Option<Claim> {
+        let (glyph, cell) = (self.tile?, cell_of(self.at?.to_vec2()));
+        if map.tile(cell).is_none() || map.is_open() {
+            faults.add(|| place.field("at").error("the map has no cell here to have a `tile`"));
+        } else if map.kind_of(glyph).is_none() {
+            faults.add(|| map.unknown_tile(glyph, &place.field("tile")));
+        }
+        Some(Claim::Tile { cell, glyph })
+    }
+
     /// Refuses a field that would have no effect, since a test would then pass without asking it.
     fn check(&self, place: &Place, faults: &mut Faults) {
         let spans = self.never.is_some() || self.eventually.is_some();
@@ -180,6 +198,7 @@ impl ExpectFile {
             !self.params.is_empty(),
             self.holds.is_some(),
             self.gone.is_some(),
+            self.tile.is_some(),
             self.outcome.is_some(),
         ];
         let momentary = measures || others.contains(&true);
@@ -212,6 +231,7 @@ impl ExpectFile {
             ),
             (self.from.is_some() && !spans, "from", "`from` goes with `never` or `eventually`"),
             (self.to.is_some() && !spans, "to", "`to` goes with `never` or `eventually`"),
+            (self.tile.is_some() && self.at.is_none(), "tile", "`tile` needs an `at` to say where"),
             (backwards, "to", "`to` is before `from`"),
             (self.within.is_some() && !measures, "within", "`within` goes with `at` or `height`"),
             (

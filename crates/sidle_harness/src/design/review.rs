@@ -14,6 +14,7 @@ pub(super) enum WarningKind {
     Param,
     AskedParam,
     Tag,
+    MisplacedTag,
     Signal,
     Name,
     Lack,

@@ -5,19 +5,21 @@ use sidle::format::{ActorName, Behaviour, Node, Place, TemplateId, Variable, sug
 
 use super::review::{Mention, Review, WarningKind};
 use super::usual;
-use crate::inventory::{Inventory, Nodes};
+use crate::inventory::{Inventory, Nodes, misplaced_tag, tags_named};
 
 struct ProviderCheck<'a> {
     inventory: &'a Inventory<'a>,
     /// Of the level's tiles and actors.
     tags: TagSet,
+    actor_tags: TagSet,
     review: &'a mut Review,
 }
 
 pub(super) fn check(inventory: &Inventory, review: &mut Review) {
     let (level, catalog) = (inventory.level, inventory.level.catalog());
-    let tags = level.map().tags() | inventory.actor_tags();
-    let mut check = ProviderCheck { inventory, tags, review };
+    let actor_tags = inventory.actor_tags();
+    let tags = level.map().tags() | actor_tags;
+    let mut check = ProviderCheck { inventory, tags, actor_tags, review };
     for (behaviour, nodes) in inventory.in_play() {
         check.nodes(nodes, behaviour);
         for state in &behaviour.states {
@@ -44,6 +46,22 @@ impl ProviderCheck<'_> {
                 Node::Variable(Variable::ParamOf(_, name)) => self.param(&name.text, owner, place),
                 Node::Actor(name) => self.name(name.id, &name.text, owner, place),
                 _ => {}
+            }
+            self.misplaced_tags(*node, owner, place);
+        }
+    }
+
+    fn misplaced_tags(&mut self, word: Node, owner: &Behaviour, place: &Place) {
+        for tag in tags_named(word).into_iter().filter(|tag| tag.id.meets(self.tags)) {
+            let known = [self.actor_tags, self.inventory.tile_tags()];
+            // Another level may have the tag where this word looks.
+            let use_of_tag = format!("{:?} {}", word.own_effects().reads, tag.text);
+            let mention = Mention { kind: WarningKind::MisplacedTag, word: &use_of_tag, owner };
+            match misplaced_tag(word, tag, known).filter(|_| !owner.uses.is_custom(&tag.text)) {
+                Some([cause, remedy]) => {
+                    self.review.warn_unless_used(mention, place, cause, remedy)
+                }
+                None => self.review.mark_used(mention),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! One tick of one actor, in words.
 
-use sidle::format::{Access, Number, Place, Rule};
+use sidle::format::{Access, ActorName, Number, Place, Rule};
 use sidle::{ActorView, Compass, Footing, Intent, Note, Obstacle, Pose, Sim, TagSet, Vec2};
 
 use crate::quotes::{Quote, Quotes};
@@ -84,11 +84,13 @@ impl RemarkCollector {
         let notes = sim.journal().notes();
         let motion = motion(notes, actor, &before, sim);
         let mut remarks = Vec::from_iter(motion.map(|motion| Remark { is_motion: true, ..motion }));
-        let touched = actor.and_then(|actor| other_touches(actor, notes));
+        let touched = other_touches(actor, notes);
         remarks
             .extend(touched.map(|touched| remark(format!("touches {}", tags(touched, sim)), "")));
         let moves = remarks.len();
-        remarks.extend(notes.iter().filter_map(|note| match note {
+        let is_one_brood = |a: &Note, b: &Note| matches!((a, b), (Note::Spawned(a), Note::Spawned(b)) if a.stem == b.stem);
+        remarks.extend(notes.chunk_by(is_one_brood).filter_map(|run| match &run[0] {
+            Note::Spawned(first) => Some(spawns(*first, run.len(), sim)),
             Note::Fired(rule) => {
                 let can_last = self.counters.iter().any(|counter| counter.is(rule));
                 Some(Remark { can_last, ..self.cite("fires the rule", rule) })
@@ -126,13 +128,23 @@ impl RemarkCollector {
     }
 }
 
+/// Of so many that it made one after another.
+fn spawns(first: ActorName, count: usize, sim: &Sim) -> Remark {
+    let catalog = sim.level().catalog();
+    let more = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+    let what = format!("spawns \"{}\"", catalog.stem(first.stem));
+    remark(what, format!(": {}{more}", catalog.actor_name(first)))
+}
+
 /// What it touched, but for what is already said to have stopped it.
-fn other_touches(actor: ActorView, notes: &[Note]) -> Option<TagSet> {
+fn other_touches(actor: Option<ActorView>, notes: &[Note]) -> Option<TagSet> {
+    let last = |note: &Note| if let Note::Despawned(tags) = note { Some(*tags) } else { None };
+    let touched = actor.map(|actor| actor.touched()).or_else(|| notes.iter().find_map(last))?;
     let blockers = notes.iter().filter_map(|note| match note {
         Note::Stopped(_, Obstacle::Tagged(blockers)) | Note::Pushed(blockers) => Some(*blockers),
         _ => None,
     });
-    let others = actor.touched().0 & !blockers.collect::<TagSet>().0;
+    let others = touched.0 & !blockers.collect::<TagSet>().0;
     (others != 0).then_some(TagSet(others))
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sidle::format::{Claim, Number, suggestion};
 use sidle::tooling::SimTools;
-use sidle::{ActorView, Compass, Outcome, Sim, Vec2};
+use sidle::{ActorView, Compass, Library, Outcome, Sim, Vec2};
 
 use super::Asked;
 use crate::words::{self, number};
@@ -21,6 +21,7 @@ pub(super) fn expected(claim: &Claim) -> String {
         Claim::Holds(_) => "the condition holds".into(),
         Claim::Gone(true) => "gone".into(),
         Claim::Gone(false) => "still there".into(),
+        Claim::Tile { glyph, .. } => format!("{glyph:?}"),
         Claim::Outcome(outcome) => format!("{outcome:?}"),
         Claim::Winnable { winnable: true, .. } => "some inputs win it".into(),
         Claim::Winnable { winnable: false, .. } => "no inputs win it".into(),
@@ -32,6 +33,10 @@ pub(super) fn contradiction(asked: &Asked, holds: Option<bool>, sim: &Sim) -> Op
     let (name, outcome) = (asked.actor(), sim.run().outcome());
     match (&asked.expectation.claim, sim.actor(name)) {
         (Claim::Outcome(wanted), _) => (*wanted != outcome).then(|| format!("{outcome:?}")),
+        (Claim::Tile { cell, glyph }, _) => {
+            let tile = sim.world().resource::<Library>().map().tile(*cell)?;
+            (tile.glyph != *glyph).then(|| format!("{:?}", tile.glyph))
+        }
         (Claim::Winnable { winnable, seconds }, _) => refutation(*winnable, *seconds, sim),
         (Claim::Param { name, value }, _) if asked.expectation.actor.is_none() => {
             other_value(name, *value, None, sim)

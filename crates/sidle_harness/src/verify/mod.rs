@@ -102,6 +102,7 @@ impl<'a> Asked<'a> {
         let subject = match (&self.expectation.actor, &self.expectation.claim) {
             (_, Claim::Winnable { .. }) => "the level".into(),
             (_, Claim::Outcome(_)) => format!("the outcome {when}"),
+            (_, Claim::Tile { cell, .. }) => format!("the tile at ({}, {}) {when}", cell.x, cell.y),
             (Some(actor), _) => format!("`{actor}` {when}"),
             (None, _) => format!("a shared param {when}"),
         };

@@ -4,11 +4,11 @@
 //! Invariant: in doubt a condition may hold. Only what the files themselves rule out is reported.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidle::format::{Access, Claim, Expectation, Node, Replay, suggestion};
+use sidle::format::{Access, Claim, Expectation, Node, Ref, Replay, suggestion};
 use sidle::{Input, TagSet};
 
 use super::satisfiability::ActorAnalysis;
-use crate::inventory::Inventory;
+use crate::inventory::{Inventory, misplaced_tag, tags_named};
 use crate::words::nearest_actor;
 
 /// Each such expectation's index, and the cause. A personal claim about an actor that the level
@@ -76,15 +76,7 @@ impl<'a> KnownNames<'a> {
                 Some(with_hint(format!("nothing reads or presses the button `{button}`"), hint))
             }
             Node::Actor(name) => self.actor(&name.text),
-            _ => {
-                let mut cause = None;
-                node.for_each_child(|_, child| {
-                    if let Node::Tag(tag) = child {
-                        cause = cause.take().or_else(|| self.tag(&tag.text, tag.id, node));
-                    }
-                });
-                cause
-            }
+            _ => tags_named(node).into_iter().find_map(|tag| self.tag(tag, node)),
         }
     }
 
@@ -97,24 +89,14 @@ impl<'a> KnownNames<'a> {
     }
 
     /// A tag must be on what the `word` that asks about it looks at: actors, tiles or either.
-    fn tag(&self, name: &str, tag: TagSet, word: Node) -> Option<String> {
-        let tile_tags: TagSet = self.inventory.tiles().iter().map(|tile| tile.tags).collect();
-        let effects = word.own_effects();
-        let word = word.word().map_or("Count", |word| word.name);
-        match (self.actor_tags.meets(tag), tile_tags.meets(tag)) {
-            (false, false) => {
-                let known = self.inventory.level.catalog().tag_names(self.actor_tags | tile_tags);
-                let cause = format!("nothing in the level has the tag `{name}`");
-                Some(with_hint(cause, suggestion(name, known)))
-            }
-            (true, false) if !effects.reads(Access::TAGGED) => Some(format!(
-                "`{word}` asks about tiles, and only actors have the tag `{name}`; use `Touches({name:?})`"
-            )),
-            (false, true) if !effects.reads(Access::TILES) => Some(format!(
-                "`{word}` asks about actors, and only tiles have the tag `{name}`; use `OnTile({name:?})`"
-            )),
-            _ => None,
+    fn tag(&self, tag: &Ref<TagSet>, word: Node) -> Option<String> {
+        let known = [self.actor_tags, self.inventory.tile_tags()];
+        if !tag.id.meets(known[0] | known[1]) {
+            let known = self.inventory.level.catalog().tag_names(known[0] | known[1]);
+            let cause = format!("nothing in the level has the tag `{}`", tag.text);
+            return Some(with_hint(cause, suggestion(&tag.text, known)));
         }
+        misplaced_tag(word, tag, known).map(|parts| parts.join("; "))
     }
 }
 

@@ -75,12 +75,18 @@ impl ActionRunner<'_, '_, '_, '_> {
                 }
                 Action::SetTile { tile, at } => self.set_tile(*tile, at, place),
                 Action::Respawn => self.respawn(),
-                Action::Despawn => self.despawned = true,
+                Action::Despawn => self.despawn(),
                 Action::Win => self.world.run.end(Outcome::Won, self.me.entity, place),
                 Action::Lose => self.world.run.end(Outcome::Lost, self.me.entity, place),
                 Action::Custom { name, args } => self.call_for(name.id, args),
             }
         }
+    }
+
+    fn despawn(&mut self) {
+        self.despawned = true;
+        let (touches, entity) = (self.world.touches, self.me.entity);
+        self.note(|| Note::Despawned(touches.felt_by(entity)));
     }
 
     fn send(&mut self, signal: SignalId, to: Option<ActorId>) {

@@ -8,7 +8,7 @@ use sidle_format::{
 };
 
 use super::ActionRunner;
-use crate::model::{ActorCopy, Location, Pose};
+use crate::model::{ActorCopy, Location, Note, Pose};
 use crate::world::record::{Blueprint, Record};
 
 impl ActionRunner<'_, '_, '_, '_> {
@@ -39,9 +39,10 @@ impl ActionRunner<'_, '_, '_, '_> {
             let velocity = velocity.as_deref().map_or(Some(Vec2::ZERO), |it| self.vector(it));
             let Some(velocity) = velocity else { continue };
             let params = (!params.is_empty()).then_some(params);
+            let name = self.world.run.new_name(library.stem_of(behaviour.id));
             let blueprint = Blueprint {
                 id: self.world.roster.new_id(),
-                name: self.world.run.new_name(library.stem_of(behaviour.id)),
+                name,
                 variant: library.variant_of_spawn(behaviour.id, params.is_some()),
                 state: state.as_ref().map_or_else(StateId::default, |state| state.id),
                 pose,
@@ -54,6 +55,7 @@ impl ActionRunner<'_, '_, '_, '_> {
             if !self.has_room(1 + segments, "Spawn", place) {
                 break;
             }
+            self.note(|| Note::Spawned(name));
             record.throw(velocity);
             record.set_origin(Some(parent), route, *ends);
             super::placing::admit(self.world, &mut record);
