@@ -141,7 +141,7 @@ impl Library {
         // The modes of the first variant of each kind, which the others copy.
         let mut models = FxHashMap::<_, Range<usize>>::default();
         for (variant, id) in variants.iter_mut().zip((0..).map(VariantId)) {
-            let (kind, first) = ((variant.behaviour, variant.private), modes.len());
+            let (kind, first) = ((variant.behaviour, variant.is_given), modes.len());
             if let Some(model) = models.get(&kind) {
                 mode::copy(id, variant, model.clone(), &level, &mut modes);
             } else {

@@ -168,9 +168,10 @@ pub(super) fn compile(
     modes: &mut Vec<Mode>,
 ) {
     let (behaviour, map): (&Behaviour, _) = (&level.catalog()[variant.behaviour], level.map());
-    let mut physique_varies = variant.varies(&behaviour.climb);
+    let mut physique_varies = variant.varies(&behaviour.climb, behaviour);
     Node::Body(&behaviour.body).for_each_child(|_, child| {
-        physique_varies |= matches!(child, Node::Value(value, _) if variant.varies(value));
+        physique_varies |=
+            matches!(child, Node::Value(value, _) if variant.varies(value, behaviour));
     });
     for (state_index, state) in behaviour.states.iter().enumerate() {
         variant.first_modes.push(ModeId::new(modes.len()));
@@ -183,7 +184,7 @@ pub(super) fn compile(
             let meets_bodies = on_grid && blocked_by.meets(relations.bodies);
             let rate_varies = match &**movement {
                 Move::Step { speed, every, .. } => {
-                    speed.iter().chain(every).any(|value| variant.varies(value))
+                    speed.iter().chain(every).any(|value| variant.varies(value, behaviour))
                 }
                 _ => false,
             };
@@ -288,10 +289,11 @@ pub(super) fn copy(
 
 /// Fills in all that depends on the values of the variant's params.
 fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
+    let behaviour = &level.catalog()[mode.behaviour];
     let number = |value: &Value| value.get(&variant.params, &[]);
     let power = match &*mode.movement {
         Move::Velocity { speed: value, .. } | Move::Force { force: value, .. }
-            if !variant.varies(value) =>
+            if !variant.varies(value, behaviour) =>
         {
             Some(number(value).to_f32())
         }
@@ -300,9 +302,7 @@ fn tuned(mode: Mode, id: VariantId, variant: &Variant, level: &Level) -> Mode {
     Mode {
         power,
         alert_range: mode.sensed.iter().map(|range| number(range).to_f32().abs()).reduce(f32::max),
-        physique: (!mode.physique_varies)
-            .then(|| physique(&level.catalog()[mode.behaviour], number))
-            .flatten(),
+        physique: (!mode.physique_varies).then(|| physique(behaviour, number)).flatten(),
         variant: id,
         ..mode
     }

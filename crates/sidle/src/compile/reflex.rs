@@ -4,7 +4,7 @@
 //! Nor does a guard, until a player is [near](Facts::NEAR).
 
 use rustc_hash::FxHashSet;
-use sidle_format::{Action, Behaviour, Condition, State, TagSet, Target, Value};
+use sidle_format::{Action, Behaviour, Condition, Rule, State, TagSet, Target, Value};
 
 use super::{Mode, Variant};
 use crate::model::Facts;
@@ -47,8 +47,10 @@ pub(super) fn compile<'b>(
     let mut ranges = Vec::new();
     let reactions = std::array::from_fn(|case| {
         let facts = Facts::of_case(case);
-        let mut known = |word| {
-            let reach = sensed(word).filter(|reach| !reach.iter().any(|it| variant.varies(it)));
+        let mut known = |rule: &Rule, word| {
+            // A late rule is read after actions, which may have brought a player near.
+            let reach = sensed(word).filter(|_| !rule.late);
+            let reach = reach.filter(|reach| !reach.iter().any(|it| variant.varies(it, behaviour)));
             for range in reach.into_iter().flatten() {
                 ranges.extend((!ranges.contains(&range)).then_some(range));
             }
@@ -68,11 +70,11 @@ pub(super) fn compile<'b>(
 fn turn<'b>(
     behaviour: &'b Behaviour,
     state: &'b State,
-    known: &mut impl FnMut(&'b Condition) -> Option<bool>,
+    known: &mut impl FnMut(&Rule, &'b Condition) -> Option<bool>,
 ) -> Option<u8> {
     let mut eighths = 0;
     for rule in behaviour.rules.iter().chain(&state.rules) {
-        if settled(&rule.when, known)? {
+        if settled(&rule.when, &mut |word| known(rule, word))? {
             rule.goto.is_none().then_some(())?;
             for action in &rule.actions {
                 let Action::Turn(turn) = action else { return None };

@@ -18,6 +18,7 @@ pub(crate) struct TagRelations {
     /// For each behaviour, a further such bit or none. It tells those who feel something from others
     /// with their tags who don't, whose meetings then needn't be reported.
     marks: Vec<TagSet>,
+    pub all_marks: TagSet,
 }
 
 /// The most bits that go to `marks`, since each may take more bytes of the palette.
@@ -57,6 +58,7 @@ impl TagRelations {
         let untagged = Some(TagSet::bit(63))
             .filter(|&last| catalog.tag_names(last).next().is_none())
             .unwrap_or_default();
+        let marks = marks(catalog, guests);
         let mut relations = Self {
             feels: [TagSet::NONE; 64],
             felt_by: [TagSet::NONE; 64],
@@ -64,7 +66,8 @@ impl TagRelations {
             pushed: catalog.behaviours().map(|(_, behaviour)| behaviour.pushes()).collect(),
             tail_feels: TagSet::NONE,
             untagged,
-            marks: marks(catalog, guests),
+            all_marks: marks.iter().copied().collect(),
+            marks,
         };
         for (id, behaviour) in catalog.behaviours() {
             let tags: TagSet =

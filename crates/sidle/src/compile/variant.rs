@@ -1,7 +1,9 @@
 //! A behaviour together with one set of values for its params.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use sidle_format::{Access, Behaviour, BehaviourId, Body, Level, Move, Number, Value, Varies};
+use sidle_format::{
+    Access, Behaviour, BehaviourId, Body, Level, Move, Node, Number, Param, Range, Value, Varies,
+};
 use smallvec::SmallVec;
 
 use super::giving_way;
@@ -22,6 +24,8 @@ pub(crate) struct Variant {
     pub params: SmallVec<[Number; 2]>,
     /// Each of its actors has a copy of the params, which may come to differ.
     pub private: bool,
+    /// A host or a `Spawn` has given them values, so that even those that no rule writes may differ.
+    pub is_given: bool,
     /// What its actors do depends on their blackboards.
     pub remembers: bool,
     /// Some of its modes give way, so its actors keep journeys.
@@ -35,9 +39,15 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
+    /// Whether an actor's value of the param in this place can differ from the variant's.
+    pub fn can_differ(&self, param: usize, behaviour: &Behaviour) -> bool {
+        self.is_given || behaviour.uses.written_params.contains(&param)
+    }
+
     /// Whether a number can be different in play from what it is at load.
-    pub fn varies(&self, value: &Value) -> bool {
-        value.varies() > if self.private { Varies::Never } else { Varies::WithOwnParams }
+    pub fn varies(&self, value: &Value, behaviour: &Behaviour) -> bool {
+        let differs = |node: Node| matches!(node.param(), Some(Param::Own(it)) if self.can_differ(it, behaviour));
+        value.varies() > Varies::WithOwnParams || Node::Value(value, Range::Any).any(&differs)
     }
 }
 
@@ -48,9 +58,10 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
     let most = level.templates().len() + 2 * catalog.behaviours().len();
     let mut variants = Vec::with_capacity(most);
     let mut known = FxHashMap::with_capacity_and_hasher(most, FxBuildHasher);
-    let mut variant = |id: BehaviourId, params: Vec<Number>, private: bool| {
-        let (behaviour, private) = (&catalog[id], private || catalog[id].uses.writes_params);
-        *known.entry((id, SmallVec::from_slice(&params), private)).or_insert_with_key(
+    let mut variant = |id: BehaviourId, params: Vec<Number>, is_given: bool| {
+        let (behaviour, private) =
+            (&catalog[id], is_given || !catalog[id].uses.written_params.is_empty());
+        *known.entry((id, SmallVec::from_slice(&params), is_given)).or_insert_with_key(
             |(_, params, _)| {
                 let mut moves = behaviour
                     .states
@@ -68,6 +79,7 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
                     behaviour: id,
                     params: params.clone(),
                     private,
+                    is_given,
                     remembers,
                     gives_way,
                     has_blackboard: remembers || gives_way || private || behaviour.observed.clocks,
@@ -85,11 +97,14 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
         .collect();
     let defaults =
         |behaviour: &Behaviour| behaviour.params.iter().map(|param| param.value).collect();
+    // Old snapshots name variants by number, and know of no given one for a behaviour that writes params.
+    for (id, behaviour) in catalog.behaviours() {
+        variant(id, defaults(behaviour), false);
+        variant(id, defaults(behaviour), behaviour.uses.written_params.is_empty());
+    }
     let of_behaviour = catalog
         .behaviours()
-        .map(|(id, behaviour)| {
-            [false, true].map(|private| variant(id, defaults(behaviour), private))
-        })
+        .map(|(id, it)| [false, true].map(|is_given| variant(id, defaults(it), is_given)))
         .collect();
     (variants, of_template, of_behaviour)
 }

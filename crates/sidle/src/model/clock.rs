@@ -32,10 +32,14 @@ impl Rate {
         if gained >= per {
             return Self::of(STEP);
         }
-        // Long division, 20 bits at a time, since the whole product would not fit.
-        let (rate, rest) = (0..3).fold((0, gained), |(rate, rest), _| {
-            (rate << 20 | ((rest << 20) / per), (rest << 20) % per)
-        });
+        // Long division, by as many bits at a time as fit. As a rule that is all of them.
+        let (mut rate, mut rest, mut bits) = (0, gained, STEP.ilog2());
+        while bits > 0 {
+            let shift = bits.min(per.leading_zeros());
+            let digit = (rest << shift) / per;
+            (rate, rest, bits) =
+                (rate << shift | digit, (rest << shift) - digit * per, bits - shift);
+        }
         Self::of(rate as i64 + i64::from(rest != 0))
     }
 

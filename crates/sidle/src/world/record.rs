@@ -221,9 +221,10 @@ impl Record {
         }
     }
 
-    /// Gives it a copy of its params, for a host to change.
+    /// Lets every param of its own differ from its variant's.
     pub fn give_own_params(&mut self, library: &Library) {
         let variant = &library.tables.variants[self.variant.index()];
+        self.variant = library.variant_of_spawn(variant.behaviour, true);
         if variant.private {
             return;
         }
@@ -234,7 +235,17 @@ impl Record {
             Box::new(Blackboard { stream, course: self.pose.facing, ..Blackboard::default() })
         });
         blackboard.params = variant.params.to_vec();
-        self.variant = library.variant_of_spawn(variant.behaviour, true);
+    }
+
+    /// Whether it has a value for some param that its variant takes to be fixed at another.
+    pub fn differs_from_variant(&self, library: &Library) -> bool {
+        let variant = &library.tables.variants[self.variant.index()];
+        let (behaviour, own) = (
+            &library.catalog()[variant.behaviour],
+            self.blackboard.iter().flat_map(|it| &it.params),
+        );
+        (own.zip(&variant.params).enumerate())
+            .any(|(param, (own, fixed))| own != fixed && !variant.can_differ(param, behaviour))
     }
 
     /// Sets a body going, without spin.

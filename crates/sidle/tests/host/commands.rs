@@ -143,6 +143,19 @@ fn a_param_is_set_for_one_actor_alone_and_lasts_through_saves_and_reloads() {
 }
 
 #[test]
+fn a_param_that_no_rule_writes_can_be_set_beside_one_that_a_rule_does() {
+    let mut sim = hall();
+    let orc = entity(&sim, "orc");
+    sim.set_param(orc, "stuns", 7).set_param(orc, "speed", 25);
+    run(&mut sim, 10);
+    assert_eq!([column(&sim, "orc"), column(&sim, "orc#2")], [5.0, 2.0]);
+    assert_eq!(sim.view(orc).unwrap().param("stuns"), Some(7.0));
+    let mut other = hall();
+    other.restore(&stored(&sim.save())).unwrap();
+    assert_eq!(run(&mut other, 10), run(&mut sim, 10));
+}
+
+#[test]
 fn a_knock_raises_no_blocked() {
     let mut sim = hall();
     let (orc, slider) = (entity(&sim, "orc"), entity(&sim, "slider"));

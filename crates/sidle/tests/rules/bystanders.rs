@@ -80,3 +80,51 @@ fn boxes() {
     plays_alike_with_a_far_crowd(&[('a', &walker(3)), ('b', &walker(9))]);
     plays_alike_with_a_far_crowd(&[('a', &walker(3)), ('b', &walker(60))]);
 }
+
+#[test]
+fn a_spawn_with_params_of_its_own_senses_the_player() {
+    let nest = r#"(params: { "sight": 40, "n": 0 }, blocked_by: [], states: {
+        "first": (rules: [(when: Always, do: [Spawn(behaviour: "g", at: Player, state: "on", params: { "sight": 5 })], goto: "on")]),
+        "on": (rules: [(when: Within(range: 3), do: [Add("n", 1)]), (when: All([Blocked, Sees(range: "sight")]), do: [Turn(Back)])]),
+    })"#;
+    let other = counter("Within(range: 1)", "");
+    let mut scene = room(&[('p', r#"(tags: ["player"])"#), ('g', nest), ('o', &other)], 0, true);
+    assert_eq!(scene.run(6).count("g#2"), 5.0);
+}
+
+#[test]
+fn a_late_rule_senses_a_player_that_an_action_has_just_brought() {
+    let mut scene = Scene::new(
+        "p....c......x",
+        &[
+            (
+                'p',
+                r#"(tags: ["player"], rules: [(when: After(0.2), do: [Teleport(Cell(11, 0))])])"#,
+            ),
+            ('c', r#"(tags: ["coin"], rules: [(when: After(0.2), do: [Despawn])])"#),
+            ('x', &counter(r#"All([Within(range: 2), Cleared("coin")])"#, "")),
+        ],
+    );
+    assert_eq!(scene.run(2).count("x"), 1.0);
+}
+
+#[test]
+fn asking_about_touches_changes_no_push() {
+    let rows = "ab.c.ab.c.ab .c.ab.c.ab.c b.ca.b.ca.b. ".repeat(3);
+    for body in ["Upright", "Box"] {
+        let [mut plain, mut asking] = ["Blocked", r#"Touches("crate")"#].map(|word| {
+            let mover = |word: &str| {
+                format!(
+                    r#"(body: {body}, blocked_by: ["crate"], move: Force(force: 20, heading: Toward(Cell(5, 4))),
+                    rules: [(when: All([{word}, Is("0")]), do: [Lose])])"#
+                )
+            };
+            let load = format!(r#"(body: {body}, tags: ["crate"], blocked_by: ["enemy"])"#);
+            let actors = [('a', &*mover(word)), ('b', &*mover("Blocked")), ('c', &*load)];
+            Scene::with(&rows, &actors, "tick_rate: 50")
+        });
+        let poses =
+            |scene: &mut Scene| Vec::from_iter(scene.run(100).sim.actors().map(|it| it.pose()));
+        assert_eq!(poses(&mut plain), poses(&mut asking), "{body}");
+    }
+}

@@ -164,3 +164,15 @@ fn an_actor_that_is_moved_as_the_map_grows_starts_again() {
     scene.run(2).edit("..... ##### a.... ...b. #####", &[('a', RUNNER), ('b', RUNNER)]);
     assert_eq!(["a", "b"].map(|name| scene.cell(name)), [(2, 2), (3, 3)]);
 }
+
+#[test]
+fn a_speed_that_play_changed_holds_when_the_rule_that_wrote_it_is_gone() {
+    let with = |action: &str| {
+        format!(
+            r#"(params: {{ "speed": 1, "hp": 3 }}, move: Step(speed: "speed"), rules: [(when: Always, do: [{action}])])"#
+        )
+    };
+    let mut scene = Scene::new("a.....", &[('a', &with(r#"Set("speed", 10)"#))]);
+    scene.run(1).edit("a.....", &[('a', &with(r#"Add("hp", 1)"#))]);
+    assert_eq!(scene.walk("a", 3), [(1, 0), (2, 0), (3, 0)]);
+}

@@ -1,7 +1,8 @@
 //! What a behaviour needs from the engine, derived from its words' effects.
 
 use crate::{
-    Access, Call, Condition, Effects, Formula, Node, SignalId, TagSet, Target, Value, Variable,
+    Access, Action, Call, Condition, Effects, Formula, Node, Param, SignalId, TagSet, Target,
+    Value, Variable,
 };
 
 /// What a behaviour, or a probe, needs from the engine. An actor pays for nothing else.
@@ -39,8 +40,8 @@ pub struct Uses {
     pub late: bool,
     /// It has `goto: Previous`.
     pub returns: bool,
-    /// It changes a param of its own.
-    pub writes_params: bool,
+    /// The places of the params of its own that it changes.
+    pub written_params: Vec<usize>,
     /// The tags whose touches it asks about, in any way.
     pub feels: TagSet,
     /// The tags that its `Toucher`s ask about.
@@ -75,7 +76,6 @@ impl Uses {
         self.stick |= own.reads(Access::STICK);
         self.steers |= own.reads(Access::STEERING);
         self.late |= own.reads(Access::CLEARED);
-        self.writes_params |= own.writes(Access::PARAMS);
         if own.reads(Access::TOUCHES) {
             self.feels |= own.tags;
         }
@@ -93,6 +93,13 @@ impl Uses {
                 self.signals.push(signal.id);
             }
             Node::Target(Target::Parent) => self.parent = true,
+            Node::Action(Action::Set(param, _) | Action::Add(param, _)) => {
+                if let Param::Own(index) = param.id
+                    && !self.written_params.contains(&index)
+                {
+                    self.written_params.push(index);
+                }
+            }
             _ => self.other_timers |= own.reads(Access::CLOCK),
         }
     }

@@ -63,6 +63,7 @@ impl Attacher<'_, '_> {
         let mut world = access.open();
         world.expire_indexes();
         let WorldView { library, space, queries, .. } = world;
+        self.scratch.solver.set_marks(library.tables.relations.all_marks);
         let order = &mut self.scratch.order;
         order.clear();
         order.extend_from_slice(space.attachments.order());

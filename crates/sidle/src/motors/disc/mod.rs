@@ -110,6 +110,7 @@ fn try_move(movers: &mut Movers, may_fly: bool) -> bool {
             visitors.iter().map(|(it, start)| guest_disc(library, it).carried_from(*start));
         flown = flight.advance(&mut columns(&mut tables), guests, library, &space.occupancy);
     }
+    solver.set_marks(library.tables.relations.all_marks);
     solver.count_absent(flown, if flown > 0 { &flight.ranks } else { &[] });
     let stretches = match flown {
         0 => order.through(&tables, |table| table.1),

@@ -87,7 +87,8 @@ pub(crate) fn move_boxes(Boxes { library, caches, mut queries, mut scratch }: Bo
     solids.extend(figures.drain(..).map(solid));
 
     let Scratch { solids: all, movers, broad_phase, convoy, .. } = scratch;
-    if broad_phase.sort(all.iter().map(|solid| (solid.figure.tags, solid.figure.blocked_by))) {
+    let unmarked = |tags: TagSet| TagSet(tags.0 & !library.tables.relations.all_marks.0);
+    if broad_phase.sort(all.iter().map(|it| (unmarked(it.figure.tags), it.figure.blocked_by))) {
         broad_phase.index(all.iter().map(|solid| solid.rect));
     }
     let mut solids = Solids {

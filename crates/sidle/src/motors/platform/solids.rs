@@ -89,6 +89,8 @@ pub(super) struct Convoy {
     blockers: Vec<(u32, f64)>,
     /// Riders that have yet to follow something down, each with that and how far it went.
     followers: Vec<(u32, u32, f64)>,
+    /// Those that are near the member at hand.
+    near: Vec<u32>,
 }
 
 pub(super) struct Solids<'a> {
@@ -220,10 +222,13 @@ impl<'a> Solids<'a> {
         descent: Descent,
     ) {
         let Self { map, exceptions, all, broad_phase, convoy } = self;
-        let Convoy { members, blockers, followers } = &mut **convoy;
+        let Convoy { members, blockers, followers, near } = &mut **convoy;
         let (is_up, is_down) = (axis == Axis::Y && sign < 0.0, axis == Axis::Y && sign > 0.0);
         let region = all[index as usize].rect.swept(axis.vector(sign * distance)).grown(SKIN);
-        broad_phase.near(index, region, |found| {
+        broad_phase.near(index, region, |found| near.push(found));
+        // The broad phase's order depends on who else is in the level.
+        near.sort_unstable();
+        near.drain(..).for_each(|found| {
             let (me, other) = (&all[index as usize], &all[found as usize]);
             if exceptions.has(me.figure.part.entity, other.figure.part.entity) {
                 return;

@@ -209,7 +209,7 @@ fn actor<'a>(
             let variant = &library.tables.variants[variant.index()];
             let spawn = SavedSpawn {
                 behaviour: Text::from(&*catalog[variant.behaviour].name),
-                has_own_params: variant.private,
+                has_own_params: variant.is_given,
                 parent: birth.parent.and_then(index_if_there),
                 ends: birth.ends,
             };
@@ -268,7 +268,7 @@ fn actor_state<'a>(
         blocked: facts.blocked(),
         moved: facts.moved(),
         at_edge: facts.at_edge(),
-        was_given_params: mode.private && !library.behaviour(mode).uses.writes_params,
+        was_given_params: library.variant(mode).is_given,
         touched: library.catalog().tag_names(*touched).map(Text::from).collect(),
         walls: walls_on(record, library, shared),
         motion: match *motion {

@@ -276,7 +276,7 @@ impl Importer<'_> {
             (Some(fresh), None) => (fresh.course, fresh.born) = (pose.facing, 0),
             (None, _) => {}
         }
-        let record = Record {
+        let mut record = Record {
             id: fresh.id,
             variant: fresh.variant,
             state: state.unwrap_or_default(),
@@ -292,6 +292,10 @@ impl Importer<'_> {
             tail: fresh.tail.map(|fresh| Box::new(self.tail(saved, *fresh, pose, motion))),
             blackboard,
         };
+        // An edit may have taken out the rule that wrote a param.
+        if record.differs_from_variant(library) {
+            record.give_own_params(library);
+        }
         // A low box's position is above its head.
         let is_box = library.mode(record.mode(library)).motor.is_side_on();
         let feet = if is_box { pose.at + Vec2::Y * 0.495 } else { pose.at };

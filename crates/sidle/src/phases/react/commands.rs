@@ -44,8 +44,8 @@ impl React {
                 }
             };
             pause::lend_facts(world, *entity);
-            if let Order::Act(Action::Set(Ref { id: Param::Own(_), .. }, _)) = order {
-                give_own_params(world, *entity, &library);
+            if let Order::Act(Action::Set(Ref { id: Param::Own(param), .. }, _)) = order {
+                let_differ(world, *entity, param, &library);
             }
             let Some(&actor) = world.get::<Actor>(*entity) else { continue };
             if let Order::Goto(state) = order {
@@ -179,8 +179,10 @@ fn describe(command: &ActorCommand) -> String {
     }
 }
 
-fn give_own_params(world: &mut World, entity: Entity, library: &Library) {
-    if world.get::<Actor>(entity).is_none_or(|actor| library.mode(actor.mode).private) {
+/// Moves an actor to a variant whose tables don't take this param to be fixed.
+fn let_differ(world: &mut World, entity: Entity, param: usize, library: &Library) {
+    let mode = world.get::<Actor>(entity).map(|actor| library.mode(actor.mode));
+    if mode.is_none_or(|mode| library.variant(mode).can_differ(param, library.behaviour(mode))) {
         return;
     }
     let touches = &world.resource::<Caches>().touches;

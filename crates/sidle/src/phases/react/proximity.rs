@@ -31,7 +31,7 @@ pub(super) fn mark(world: &WorldView, actors: &mut Query<Reactor>) {
             !is_plain || players.iter().any(|&player| is_within(pose, player, range))
         })
     };
-    if let Some(few) = world.roster.few(library, |mode| mode.alert_range.is_some()) {
+    if let Some(few) = world.roster.few(library, |mode| !mode.sensed.is_empty()) {
         for entity in few {
             if let Ok((_, actor, pose, mut facts, _)) = actors.get_mut(entity) {
                 let is_near = is_near(actor, pose, is_plain && !queries.focus.contains(entity));

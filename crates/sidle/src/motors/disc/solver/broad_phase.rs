@@ -26,10 +26,10 @@ struct CollisionFilter {
 impl CollisionFilter {
     const ANY: Self = Self { tags: TagSet::ALL, mask: TagSet::ALL };
 
-    /// Without its `partners`: who is watched must not change the order in which discs push.
+    /// Without its `partners` and its marks: who is watched must not change the order in which discs push.
     #[inline]
-    fn of(disc: &Disc) -> Self {
-        Self { tags: disc.tags, mask: disc.blocked_by }
+    fn of(disc: &Disc, marks: TagSet) -> Self {
+        Self { tags: TagSet(disc.tags.0 & !marks.0), mask: disc.blocked_by }
     }
 
     #[inline]
@@ -41,8 +41,8 @@ impl CollisionFilter {
 #[derive(Default)]
 struct GridLayer {
     filter: CollisionFilter,
-    /// Those of all its discs.
-    partners: TagSet,
+    /// The tags and the partners of all its discs.
+    watched: CollisionFilter,
     size: u32,
     bounds: Vec<BoundingCircle>,
     grid: HashGrid,
@@ -54,6 +54,8 @@ pub(super) struct BroadPhase {
     pub pairs: Pairs,
     /// How many discs were left out, since they meet none of these.
     pub absent: usize,
+    /// The tags that only say who asks about touches.
+    pub marks: TagSet,
     /// By disc: its layer.
     layer_of: Vec<u8>,
     /// Only the first `used` count. The rest keep their buffers.
@@ -71,10 +73,11 @@ impl BroadPhase {
     pub fn place(&mut self, discs: &[Disc], bodies: &[SolverBody]) {
         self.used = 0;
         self.layer_of.clear();
+        let marks = self.marks;
         let sort = |index: usize| {
             let radius = bodies[index].bound(index as u32).radius;
             // A step up for every fourfold growth, from the exponent of the radius.
-            (CollisionFilter::of(&discs[index]), (radius.to_bits() >> 23).div_ceil(2))
+            (CollisionFilter::of(&discs[index], marks), (radius.to_bits() >> 23).div_ceil(2))
         };
         // Actor order has long runs of discs that are alike.
         let mut next = 0;
@@ -85,16 +88,18 @@ impl BroadPhase {
                 _ if filter.concerns(filter) => self.layer(CollisionFilter::ANY, size),
                 _ => self.layer(filter, size),
             };
-            let GridLayer { bounds, partners, .. } = &mut self.layers[home];
+            let GridLayer { bounds, watched, .. } = &mut self.layers[home];
             while next < discs.len() && sort(next) == (filter, size) {
                 bounds.push(bodies[next].bound(next as u32));
-                *partners |= discs[next].partners;
+                watched.tags |= discs[next].tags;
+                watched.mask |= discs[next].partners;
                 next += 1;
             }
             self.layer_of.resize(next, home as u8);
         }
         for layer in &mut self.layers[..self.used] {
-            layer.filter.mask |= layer.partners;
+            layer.filter.tags |= layer.watched.tags;
+            layer.filter.mask |= layer.watched.mask;
             layer.grid.fill(&layer.bounds);
         }
     }
@@ -115,7 +120,7 @@ impl BroadPhase {
             self.layers.push(GridLayer::default());
         }
         let layer = &mut self.layers[self.used];
-        (layer.filter, layer.partners, layer.size) = (filter, TagSet::NONE, size);
+        (layer.filter, layer.watched, layer.size) = (filter, CollisionFilter::default(), size);
         layer.bounds.clear();
         self.used += 1;
         self.used - 1

@@ -40,7 +40,7 @@ use glam::IVec2;
 use islands::Islands;
 use pair_filter::PairFilter;
 use rustc_hash::FxHashSet;
-use sidle_format::Map;
+use sidle_format::{Map, TagSet};
 use solver_body::SolverBody;
 use step::SolverStep;
 use substeps::SubstepSolver;
@@ -76,6 +76,11 @@ impl DiscSolver {
         self.ranks.clear();
         self.ranks.extend_from_slice(ranks);
         self.pair_filter.count_absent(absent);
+    }
+
+    /// Has no push depend on these tags, which only say who asks about touches.
+    pub fn set_marks(&mut self, marks: TagSet) {
+        self.pair_filter.set_marks(marks);
     }
 
     /// Whether the latest step came up against a limit, where those that were absent would have counted.

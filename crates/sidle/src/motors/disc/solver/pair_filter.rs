@@ -1,6 +1,7 @@
 //! Picks out, from the discs that are near each other, those that collide and those that watch.
 
 use fearless_simd::Level;
+use sidle_format::TagSet;
 
 use super::Disc;
 use super::broad_phase::BroadPhase;
@@ -30,6 +31,10 @@ pub(super) struct PairFilter {
 impl PairFilter {
     pub fn count_absent(&mut self, absent: usize) {
         self.broad_phase.absent = absent;
+    }
+
+    pub fn set_marks(&mut self, marks: TagSet) {
+        self.broad_phase.marks = marks;
     }
 
     pub fn was_limited(&self) -> bool {
