@@ -34,6 +34,12 @@ impl TagSet {
         self.0 & other.0 != 0
     }
 
+    /// Those of its tags that the other set lacks.
+    #[inline]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     /// The index of each tag in the set, lowest first.
     pub fn indexes(self) -> impl Iterator<Item = usize> {
         let mut rest = self.0;

@@ -70,7 +70,7 @@ impl Appearance {
 
 /// Tags give a tile its hue, and it is paler the higher it is.
 pub(crate) fn tile_color(tile: &Tile) -> Color {
-    let own_tag = TagSet(tile.tags.0 & !TagSet::WALL.0).indexes().next();
+    let own_tag = tile.tags.without(TagSet::WALL).indexes().next();
     let ground = match own_tag {
         Some(tag) if tile.tags.meets(TagSet::WALL) => mix(WALL, ENEMIES[tag % ENEMIES.len()], 0.3),
         Some(tag) => GROUNDS[tag % GROUNDS.len()],

@@ -25,8 +25,8 @@ use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use sidle_format::{
-    Access, ActorName, Behaviour, BehaviourId, Catalog, Ends, Level, Map, Number, Rule, Stage,
-    Start, State, StateId, StemId, TagSet, Template, Value,
+    Access, ActorName, Behaviour, BehaviourId, Catalog, Ends, Level, Map, Number, Param, Rule,
+    Stage, Start, State, StateId, StemId, TagSet, Template, Value,
 };
 
 use self::calls::CallPlan;
@@ -86,6 +86,8 @@ pub(crate) struct Tables {
     /// For each behaviour, those of its params that are asked for: the place of each among
     /// [`Catalog::asked_params`], and among its own.
     pub asked_params: Vec<Vec<(usize, usize)>>,
+    /// The shared params that some body depends on.
+    pub shaping_params: Vec<Param>,
     /// Whether any mode [samples](Mode::samples).
     pub samples: bool,
     /// The tags whose touches some actor counts.
@@ -183,6 +185,7 @@ impl Library {
         let tables = Tables {
             has_profiles: catalog.asks_speeds() || catalog.asked_params().len() > 0,
             asked_params: catalog.behaviours().map(asked_of).collect(),
+            shaping_params: variant::shaping_params(catalog),
             samples: modes.iter().any(|mode| mode.samples),
             counted: catalog.behaviours().map(|(_, it)| it.counted_touches()).collect(),
             stems: catalog.behaviours().map(stem).collect(),

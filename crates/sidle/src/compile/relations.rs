@@ -37,11 +37,11 @@ fn marks(catalog: &Catalog, guests: TagSet) -> Vec<TagSet> {
         tags_of(it).indexes().for_each(|tag| common[tag] = common[tag] & it.noticed_touches());
     }
     let many: TagSet = catalog.behaviours().map(|(_, it)| tags_of(it)).collect();
-    let many = TagSet(many.0 & !TagSet::PLAYER.0);
+    let many = many.without(TagSet::PLAYER);
     let mut given = Vec::<(TagSet, TagSet)>::new();
     let mark = |(_, behaviour): (_, &Behaviour)| {
         let felt = behaviour.noticed_touches();
-        let stands_out = |tag: usize| (felt & many).0 & !common[tag].0 != 0;
+        let stands_out = |tag: usize| felt.without(common[tag]).meets(many);
         if !tags_of(behaviour).indexes().any(stands_out) {
             return TagSet::NONE;
         }

@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use sidle_format::{
-    Access, Behaviour, BehaviourId, Body, Level, Move, Node, Number, Param, Range, Value, Varies,
+    Access, Behaviour, BehaviourId, Body, Catalog, Level, Move, Node, Number, Param, Range, Value,
+    Varies,
 };
 use smallvec::SmallVec;
 
@@ -112,6 +113,17 @@ pub(super) fn gather(level: &Level) -> (Vec<Variant>, Vec<VariantId>, Vec<[Varia
 fn follows_input(behaviour: &Behaviour) -> bool {
     let mut headings = behaviour.moves().filter_map(Move::heading);
     headings.any(|heading| heading.effects().reads(Access::INPUT))
+}
+
+/// The shared params that any behaviour's body or `climb` reads.
+pub(super) fn shaping_params(catalog: &Catalog) -> Vec<Param> {
+    let is_read = |&param: &Param| {
+        catalog.behaviours().any(|(_, it)| {
+            it.climb.reads_param(param)
+                || Node::Body(&it.body).any(&|node| node.param() == Some(param))
+        })
+    };
+    (0..catalog.shared().len()).map(Param::Shared).filter(is_read).collect()
 }
 
 /// What a behaviour's body is made of, unless it is a `Cell`.

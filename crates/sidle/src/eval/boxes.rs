@@ -93,7 +93,7 @@ impl<'a> Batch<'_, 'a, '_, '_> {
             world.library.map().tile(cell_of(under)).map_or(TagSet::NONE, |it| it.tags),
         );
         // The tiles have been asked, and what is left is Cell actors.
-        if world.space.occupancy.tags(cell).meets(TagSet(blocked_by.0 & !tile_tags.0)) {
+        if world.space.occupancy.tags(cell).meets(blocked_by.without(tile_tags)) {
             return false;
         } else if footing != Footing::Actor && !blocked_by.meets(world.library.tables.platforms) {
             return true;

@@ -51,6 +51,14 @@ impl Physique {
         Self { form, radius, mass: 1.0, friction: 0.0, bounce: 0.0, drag: 0.0, gravity, climb }
     }
 
+    /// The force that it takes to keep it going over the ground. A ball rolls.
+    pub(crate) fn sliding_friction(&self) -> f32 {
+        match self.form {
+            Form::Upright => self.friction * self.mass * self.gravity,
+            Form::Ball => 0.0,
+        }
+    }
+
     /// From its feet to its top.
     pub fn tallness(&self) -> f32 {
         match self.form {

@@ -133,25 +133,23 @@ pub(crate) fn note(world: &mut World) {
     }
 }
 
-/// Lets actions reach a paused actor. The next [`Pauses::update`] hides it again.
+/// Lets actions reach a paused actor, no older than it was. The next [`Pauses::update`] hides it again.
 pub(crate) fn lend_facts(world: &mut World, entity: Entity) {
-    if let Ok(mut entity) = world.get_entity_mut(entity)
-        && let Some(&Frozen { facts, .. }) = entity.get()
-    {
-        entity.insert_if_new(facts);
+    let now = world.resource::<Run>().tick;
+    let Ok(mut entity) = world.get_entity_mut(entity) else { return };
+    let Some(mut frozen) = entity.get_mut::<Frozen>() else { return };
+    let (facts, since) = (frozen.facts, std::mem::replace(&mut frozen.since, now));
+    if let Some(mut blackboard) = entity.insert_if_new(facts).get_mut::<Blackboard>() {
+        blackboard.born = blackboard.born.wrapping_add(now.wrapping_sub(since));
     }
 }
 
-/// Puts an actor back in play, no older than it was.
+/// Puts an actor back in play.
 pub(crate) fn resume(world: &mut World, entity: Entity) {
     lend_facts(world, entity);
-    let now = world.resource::<Run>().tick;
     world.resource_mut::<Caches>().space.sleepers.remove(entity);
-    if let Ok(mut entity) = world.get_entity_mut(entity)
-        && let Some(Frozen { since, .. }) = entity.take()
-        && let Some(mut blackboard) = entity.get_mut::<Blackboard>()
-    {
-        blackboard.born = blackboard.born.wrapping_add(now.wrapping_sub(since));
+    if let Ok(mut entity) = world.get_entity_mut(entity) {
+        entity.remove::<Frozen>();
     }
 }
 

@@ -21,6 +21,7 @@ pub(crate) mod line_of_sight;
 pub(crate) mod neighbours;
 pub(crate) mod occupancy;
 pub(crate) mod paths;
+pub(crate) mod physiques;
 pub(crate) mod profiles;
 pub(crate) mod queries;
 pub(crate) mod room;
@@ -59,6 +60,7 @@ pub(crate) struct Space {
     pub searches: SearchCache,
     pub attachments: Attachments,
     pub sleepers: Sleepers,
+    pub stale_physiques: physiques::StalePhysiques,
     /// Those whose step in this tick is into a cell that another is leaving. Decide lists them for Move.
     pub followers: Vec<Entity>,
 }
@@ -79,6 +81,7 @@ impl Space {
             searches: SearchCache::default(),
             attachments: Attachments::default(),
             sleepers: Sleepers::default(),
+            stale_physiques: Default::default(),
             followers: Vec::new(),
         }
     }

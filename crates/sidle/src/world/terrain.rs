@@ -83,6 +83,7 @@ pub(crate) fn apply(world: &mut World, edits: impl Iterator<Item = TileEdit>) {
     for (&entity, before) in bystanders.iter().zip(before) {
         walled.extend(walls(world, entity).filter(|&after| Some(after) > before).map(|(id, _)| id));
         follow_ground(world.entity_mut(entity), &library);
+        world.resource_mut::<Caches>().space.sleepers.note_move(entity);
     }
     if !walled.is_empty() {
         make_room(world, &library, &walled, &[]);

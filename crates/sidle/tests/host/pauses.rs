@@ -184,3 +184,51 @@ fn pauses_and_knocks_at_random_play_the_same_after_any_rewind() {
         assert_eq!([play(&mut game), play(&mut other)], [expected.clone(), expected]);
     }
 }
+
+#[test]
+fn a_command_finds_a_paused_actor_no_older() {
+    let mut sim = sim(r#"(map: ["a"], legend: { 'a': (behaviour: "a") }, behaviours: {
+        "a": (params: { "x": 0 }, states: { "idle": (), "note": (enter: [Set("x", "age")]) }),
+    })"#);
+    let actor = entity(&sim, "a");
+    run(&mut sim, 10);
+    sim.entity_mut(actor).insert(Paused);
+    run(&mut sim, 90);
+    sim.goto(actor, "note");
+    run(&mut sim, 1);
+    assert_eq!(sim.view(actor).unwrap().param("x"), Some(0.2));
+}
+
+/// One that walks at a stone, which is changed on the way.
+#[test]
+fn a_changed_body_is_met_alike_after_a_restore() {
+    type Change = fn(&mut Sim, Entity);
+    let changes: [Change; 3] = [
+        |sim, stone| _ = sim.set_param(stone, "own", 0.5),
+        |sim, stone| _ = sim.set_param(stone, "all", 0.5),
+        |sim, _| {
+            let rise = *sim.library().map().tile(IVec2::ZERO).unwrap();
+            sim.set_tile(IVec2::new(4, 1), rise);
+        },
+    ];
+    let text = r#"(map: ["^.......", "w...s...", "........"], tiles: { '^': (height: 2) },
+        legend: { 'w': (behaviour: "walker"), 's': (behaviour: "stone") }, behaviours: {
+        "walker": (body: Upright, move: Velocity(speed: 3, heading: Path(Cell(7, 1)))),
+        "stone": (params: { "own": 0 }, shared: { "all": 0 }, body: Upright(radius: "0.3 + own + all")),
+    })"#;
+    for (index, change) in changes.into_iter().enumerate() {
+        for is_paused in [true, false] {
+            let mut sim = sim(text);
+            let stone = entity(&sim, "stone");
+            if is_paused {
+                sim.entity_mut(stone).insert(Paused);
+            }
+            run(&mut sim, 20);
+            change(&mut sim, stone);
+            run(&mut sim, 1);
+            let (saved, live) = (sim.save(), run(&mut sim, 60));
+            sim.restore(&saved).unwrap();
+            assert_eq!(run(&mut sim, 60), live, "change {index}, paused {is_paused}");
+        }
+    }
+}

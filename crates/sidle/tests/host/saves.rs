@@ -166,3 +166,13 @@ fn restoring_a_disabled_actor_leaves_nothing_in_its_cell() {
     game.run(20);
     assert_eq!(["a", "b"].map(|name| game.at(name).x), [3.0, 4.0]);
 }
+
+#[test]
+fn a_body_that_a_rule_has_just_grown_is_seen_alike_after_a_restore() {
+    let mut sim = sim(r#"(map: ["........", "w...s...", "........"],
+        legend: { 'w': (behaviour: "walker"), 's': (behaviour: "stone") }, behaviours: {
+        "walker": (body: Upright, move: Velocity(speed: 3, heading: Path(Cell(7, 1)))),
+        "stone": (params: { "r": 0.2 }, body: Upright(radius: "r"), rules: [(when: Always, do: [Add("r", 0.01)])]),
+    })"#);
+    sidle::check_rollback(&mut sim, 60, 3).unwrap();
+}

@@ -474,3 +474,62 @@ fn a_crowd_goes_on_the_same_from_a_snapshot() {
     other.sim.restore(&crowd.sim.save()).unwrap();
     assert_eq!(run(&mut crowd.sim, 100), run(&mut other.sim, 100));
 }
+
+/// Two rooms with a door or a corridor between, and two actors that leave when they arrive.
+/// Gives the seeds on which one is still there after 24 seconds.
+fn stuck_at_a_door(kinds: [&str; 2], are_opposed: bool) -> Vec<u64> {
+    let is_stuck = |&seed: &u64| {
+        let length = 1 + 2 * (seed as i32 % 2);
+        let map = map(8 + length, 4, |x, y| (4..4 + length).contains(&x) && y != 1);
+        let [west, east] = [0, 5 + length].map(|x| scatter(2, x..=x + 2, 0..=3, seed + x as u64));
+        let trips =
+            [(west[0], east[0]), if are_opposed { (east[1], west[1]) } else { (west[1], east[1]) }];
+        let [a, b] = kinds.map(|kind| format!("({kind}, rules: [(when: Arrived, do: [Despawn])])"));
+        let [one, other] = [("a", trips[0]), ("b", trips[1])].map(|(name, (at, goal))| {
+            format!(
+                r#"(behaviour: "{name}", at: ({}, {}), route: [({}, {})])"#,
+                at.x, at.y, goal.x, goal.y
+            )
+        });
+        let text = format!(
+            r#"(map: {map:?}, behaviours: {{ "a": {a}, "b": {b} }}, actors: [{one}, {other}])"#
+        );
+        let mut sim = Sim::new(level(&text)).unwrap();
+        (0..1200).all(|_| sim.tick().is_ok() && sim.actors().count() > 0)
+    };
+    (0..20).filter(is_stuck).collect()
+}
+
+#[test]
+fn two_of_any_build_pass_a_door() {
+    let velocity =
+        |body| format!("body: {body}, move: Velocity(speed: 3, heading: Path(Waypoint))");
+    let (upright, ball, wide) =
+        (velocity("Upright"), velocity("Ball"), velocity("Upright(radius: 0.48)"));
+    let feeble = "body: Upright, move: Force(force: 8, max_speed: 3, heading: Path(Waypoint))";
+    let cell = "move: Step(speed: 3, heading: Path(Waypoint))";
+    for kinds in [[&*ball; 2], [&*wide; 2], [feeble; 2], [cell, &upright], [cell, feeble]] {
+        for are_opposed in [false, true] {
+            assert_eq!(stuck_at_a_door(kinds, are_opposed), [0; 0], "{kinds:?}, {are_opposed}");
+        }
+    }
+}
+
+#[test]
+fn a_body_goes_round_a_cell_actor_that_has_arrived() {
+    let body = "(body: Upright, move: Velocity(speed: 3, heading: Path(Cell(6, 1))))";
+    let cell = "(move: Step(speed: 9, heading: Path(Cell(3, 1))))";
+    let mut scene = Scene::new("...c... b...... .......", &[('b', body), ('c', cell)]);
+    assert_near(scene.run(60).at("b"), (6.0, 1.0), 0.01);
+}
+
+#[test]
+fn a_body_makes_no_room_for_the_cell_actor_that_it_hunts() {
+    let hunter = crate::scene::counter(
+        r#"Touches("player")"#,
+        r#"body: Upright, blocked_by: ["player"], move: Velocity(speed: 3, heading: Path(Player))"#,
+    );
+    let prey = r#"(tags: ["player"], move: Step(speed: 2, heading: Path(Cell(7, 0))))"#;
+    let mut scene = Scene::new("p.....h.", &[('h', &hunter), ('p', prey)]);
+    assert!(scene.run(60).count("h") > 20.0 && scene.cell("p").0 < 3);
+}

@@ -144,8 +144,7 @@ fn other_touches(actor: Option<ActorView>, notes: &[Note]) -> Option<TagSet> {
         Note::Stopped(_, Obstacle::Tagged(blockers)) | Note::Pushed(blockers) => Some(*blockers),
         _ => None,
     });
-    let others = touched.0 & !blockers.collect::<TagSet>().0;
-    (others != 0).then_some(TagSet(others))
+    Some(touched.without(blockers.collect())).filter(|&others| others != TagSet::NONE)
 }
 
 /// The direction that a Cell actor stepped in, if it did.

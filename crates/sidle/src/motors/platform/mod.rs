@@ -87,7 +87,7 @@ pub(crate) fn move_boxes(Boxes { library, caches, mut queries, mut scratch }: Bo
     solids.extend(figures.drain(..).map(solid));
 
     let Scratch { solids: all, movers, broad_phase, convoy, .. } = scratch;
-    let unmarked = |tags: TagSet| TagSet(tags.0 & !library.tables.relations.all_marks.0);
+    let unmarked = |tags: TagSet| tags.without(library.tables.relations.all_marks);
     if broad_phase.sort(all.iter().map(|it| (unmarked(it.figure.tags), it.figure.blocked_by))) {
         broad_phase.index(all.iter().map(|solid| solid.rect));
     }

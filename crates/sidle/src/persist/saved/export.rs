@@ -79,10 +79,7 @@ impl<'a> SavedGame<'a> {
             signals: sent.iter().map(signal).collect(),
             encounters: SavedEncounters::of(encounters, index, catalog),
             seen: catalog.tag_names(*seen & on_actors).map(Text::from).collect(),
-            seen_on_guests: catalog
-                .tag_names(TagSet(seen.0 & !on_actors.0))
-                .map(Text::from)
-                .collect(),
+            seen_on_guests: catalog.tag_names(seen.without(on_actors)).map(Text::from).collect(),
             last_names: spawned_ordinals(library, ordinals)
                 .map(|last| name(last, catalog))
                 .collect(),

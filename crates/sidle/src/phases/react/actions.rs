@@ -202,6 +202,12 @@ impl ActionRunner<'_, '_, '_, '_> {
         if let Some(slot) = slot {
             *slot = combine(*slot, value);
         }
+        let (mode, tables) = (self.mode(), &self.world.library.tables);
+        let stale = &mut self.world.space.stale_physiques;
+        match param.id {
+            Param::Own(_) => stale.some.extend(mode.physique_varies.then_some(self.me.entity)),
+            Param::Shared(_) => stale.all |= tables.shaping_params.contains(&param.id),
+        }
     }
 
     /// Whether the level has room for so many more. If not, the run has a fault.

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use sidle_format::Number;
 
-use crate::compile::{Library, box_shape, physique};
+use crate::compile::Library;
 use crate::model::{
     ActorId, Body, Clock, Facts, Knock, ModeId, Momentum, Pose, PreviousPose, Run, Stride, Tags,
 };
@@ -11,7 +11,7 @@ use crate::phases::{custom, reports};
 use crate::world::caches::Caches;
 use crate::world::record::Record;
 use crate::world::terrain::TileEdit;
-use crate::world::{Actor, terrain};
+use crate::world::{Actor, physiques, terrain};
 
 /// The grid and the counts already show it.
 pub(super) enum Change {
@@ -45,6 +45,7 @@ pub(crate) type Parts = (
 );
 
 pub(super) fn apply(world: &mut World, parts: &mut QueryState<Parts>, changes: &mut Vec<Change>) {
+    physiques::refresh(world);
     if changes.is_empty() {
         return;
     }
@@ -139,22 +140,4 @@ fn spawn_bodies(
     let entities: Vec<_> = world.spawn_batch(bundles).collect();
     let roster = &mut world.resource_mut::<Caches>().into_inner().roster;
     seats.into_iter().zip(entities).for_each(|((id, name), entity)| roster.seat(id, entity, name));
-}
-
-/// Gives a body what its formulas have just come to.
-pub(super) fn update_physique(world: &mut World, entity: Entity) {
-    let (library, run) = (world.resource::<Library>(), world.resource::<Run>());
-    let Some(mode) = world.get::<Actor>(entity).map(|actor| library.mode(actor.mode)) else {
-        return;
-    };
-    let number = |value: &_| library.number(value, mode, world.get(entity), &run.shared);
-    let shape = box_shape(library.behaviour(mode), number);
-    if let Some(physique) = physique(library.behaviour(mode), number)
-        && let Some(mut body) = world.get_mut::<Body>(entity)
-    {
-        body.physique = physique;
-    }
-    if let Some(shape) = shape {
-        world.entity_mut(entity).insert(shape);
-    }
 }

@@ -26,7 +26,7 @@ use crate::compile::Library;
 use crate::eval::WorldAccess;
 use crate::model::{ActorId, Blackboard, Facts, Journal, Pose};
 use crate::motors::host::poses;
-use crate::world::{Actor, profiles};
+use crate::world::{Actor, physiques, profiles};
 
 pub(crate) use self::placing::admit;
 pub(crate) use self::runner::ActionRunner;
@@ -134,6 +134,6 @@ pub(crate) fn enter_first_states(world: &mut World, ids: impl Iterator<Item = Ac
     runner::perform(world, &mut state, &mut due, &mut changes);
     let mut parts = QueryState::new(world);
     commit::apply(world, &mut parts, &mut changes);
-    sampled.into_iter().for_each(|entity| commit::update_physique(world, entity));
+    sampled.into_iter().for_each(|entity| physiques::update(world, entity));
     poses::mark_synced(world);
 }

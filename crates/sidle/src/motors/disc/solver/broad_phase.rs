@@ -29,7 +29,7 @@ impl CollisionFilter {
     /// Without its `partners` and its marks: who is watched must not change the order in which discs push.
     #[inline]
     fn of(disc: &Disc, marks: TagSet) -> Self {
-        Self { tags: TagSet(disc.tags.0 & !marks.0), mask: disc.blocked_by }
+        Self { tags: disc.tags.without(marks), mask: disc.blocked_by }
     }
 
     #[inline]

@@ -39,6 +39,8 @@ pub(in crate::phases::decide) struct Agent {
     /// To its goal, in a straight line.
     pub distance: f32,
     pub turning: Option<Turning>,
+    /// A Cell actor is coming up behind it, so it can't back out.
+    pub is_driven_on: bool,
 }
 
 impl Agent {
@@ -87,6 +89,7 @@ impl Agent {
             goal: at,
             distance: 0.0,
             turning: None,
+            is_driven_on: false,
         }
     }
 
@@ -154,6 +157,9 @@ impl Agent {
         if !self.tags.meets(other.blocked_by) {
             return true;
         }
+        if self.is_driven_on != other.is_driven_on && self.course.dot(other.course) < 0.0 {
+            return other.is_driven_on;
+        }
         let (mine, theirs) = ((self.distance, self.id), (other.distance, other.id));
         let (nearer, further) = if mine < theirs { (self, other) } else { (other, self) };
         let lead = toward.dot(self.course + other.course);
@@ -162,14 +168,17 @@ impl Agent {
             return if is_queue { lead > 0.0 } else { theirs < mine };
         }
         let alignment = self.course.dot(other.course);
-        let is_opposed =
-            alignment < -0.5 || self.accord(other) < -0.3 * self.distance * other.distance;
+        // Two in file go the same way, wherever their goals are.
+        let is_opposed = alignment < -0.5
+            || (alignment < 0.7 && self.accord(other) < -0.3 * self.distance * other.distance);
         let angle = if self.queues_with(other) { 0.0 } else { 1.0 - alignment };
         // One that has begun to back out of a corridor goes on backing out.
         let is_backing = is_opposed
             && nearer.velocity.dot(nearer.course) < -0.05 * nearer.speed
             && nearer.distance < 0.5 * further.distance;
-        if nearer.distance < SETTLING * nearer.radius || is_backing {
+        // One that is still coming through a door to its goal would only be sent to and fro.
+        let settling = if is_opposed { 1.0 } else { SETTLING };
+        if nearer.distance < settling * nearer.radius || is_backing {
             mine < theirs
         } else if !is_opposed && lead.abs() > IN_FRONT + IN_FRONT_AT_AN_ANGLE * angle {
             lead > 0.0

@@ -13,6 +13,7 @@ mod half_planes;
 mod look_ahead;
 mod queue;
 mod steering;
+mod steppers;
 mod surround;
 
 use bevy_ecs::prelude::*;
@@ -57,7 +58,7 @@ impl Avoidance {
         &mut self,
         world: &WorldView,
         drivers: &mut Query<Driver, Without<Stride>>,
-        steppers: &Query<Stepper>,
+        steppers: &mut Query<Stepper>,
         pending: &mut [Pending],
         followed: Option<Entity>,
     ) -> Option<Note> {
@@ -68,6 +69,9 @@ impl Avoidance {
         pending.iter_mut().for_each(|pending| self.agents.append(&mut pending.agents));
         let blockers: TagSet = self.agents.iter().map(|agent| agent.blocked_by).collect();
         self.add_obstacles(blockers, world, drivers, steppers);
+        if world.library.tables.gives_way {
+            steppers::add(&mut self.agents, world, steppers);
+        }
         let tags: TagSet = self.agents.iter().map(|agent| agent.tags).collect();
         if self.agents.len() <= 1 || !tags.meets(blockers) {
             return None;
@@ -192,7 +196,11 @@ impl Avoidance {
                 Intent::Force { force, max_speed } => {
                     let aim = (velocity + (velocity - body.momentum.velocity) * LEAN) / speed;
                     let aim = if aim.is_finite() { aim.clamp_length_max(1.0) } else { Vec2::ZERO };
-                    Intent::Force { force: aim * force.length(), max_speed }
+                    // Without this, a gentle push would never overcome friction.
+                    let friction = body.physique.sliding_friction().min(force.length());
+                    let push =
+                        aim * (force.length() - friction) + velocity.normalize_or(aim) * friction;
+                    Intent::Force { force: push, max_speed }
                 }
             };
             let mode = library.mode(actor.mode);

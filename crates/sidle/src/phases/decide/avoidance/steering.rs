@@ -185,6 +185,8 @@ impl Steering<'_> {
                 }
             }
         }
+        // Its path may graze a corner or go over a ledge, and no plane keeps it from following that.
+        let onward = if shunned.is_empty() { Vec2::ZERO } else { shortened(me.preferred, planes) };
         for &cell in &shunned {
             let offset = -from_cell(me.at, cell);
             let distance = offset.length();
@@ -197,9 +199,7 @@ impl Steering<'_> {
             if into > room {
                 swerve *= room / into;
             }
-            // It goes over a ledge only as fast as its path does.
-            let least = if self.is_drop(me, cell) { me.preferred.dot(normal) } else { 0.0 };
-            let limit = larger(gap / (2.0 * self.seconds), least);
+            let limit = larger(gap / (2.0 * self.seconds), onward.dot(normal));
             if limit < me.speed {
                 planes.push(HalfPlane { normal, limit });
             }
