@@ -177,7 +177,8 @@ impl Agent {
             && nearer.velocity.dot(nearer.course) < -0.05 * nearer.speed
             && nearer.distance < 0.5 * further.distance;
         // One that is still coming through a door to its goal would only be sent to and fro.
-        let settling = if is_opposed { 1.0 } else { SETTLING };
+        let is_passing = is_opposed && further.distance > 2.0 * SETTLING * further.radius;
+        let settling = if is_passing { 1.0 } else { SETTLING };
         if nearer.distance < settling * nearer.radius || is_backing {
             mine < theirs
         } else if !is_opposed && lead.abs() > IN_FRONT + IN_FRONT_AT_AN_ANGLE * angle {

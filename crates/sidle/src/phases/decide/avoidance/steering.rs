@@ -34,6 +34,8 @@ const SHOVE: f32 = 0.25;
 const SMOOTHING: f32 = 0.03;
 /// Below this share of its speed, it stands.
 const CREEP: f32 = 0.04;
+/// The share of its speed at which it may close on a wall that it touches, or it could not enter a door that is just wide enough.
+const GRAZE: f32 = 0.03;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -185,8 +187,6 @@ impl Steering<'_> {
                 }
             }
         }
-        // Its path may graze a corner or go over a ledge, and no plane keeps it from following that.
-        let onward = if shunned.is_empty() { Vec2::ZERO } else { shortened(me.preferred, planes) };
         for &cell in &shunned {
             let offset = -from_cell(me.at, cell);
             let distance = offset.length();
@@ -199,7 +199,10 @@ impl Steering<'_> {
             if into > room {
                 swerve *= room / into;
             }
-            let limit = larger(gap / (2.0 * self.seconds), onward.dot(normal));
+            // It goes over a ledge only as fast as its path does.
+            let least =
+                if self.is_drop(me, cell) { me.preferred.dot(normal) } else { GRAZE * me.speed };
+            let limit = larger(gap / (2.0 * self.seconds), least);
             if limit < me.speed {
                 planes.push(HalfPlane { normal, limit });
             }
