@@ -291,9 +291,10 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
                 if behaviour.uses.steers || self.library.catalog().asks_speeds() {
                     self.word(stride.direction().map_or(u64::MAX, |way| way as u64));
                 }
-                // `Path` goes round it if its latest step was blocked.
+                // `Path` goes round it if its latest step was blocked, and bodies give it more room.
                 if KEY && self.library.tables.gives_way {
-                    self.word((stride.direction().is_some() && clock != Clock::WAITING).into());
+                    let counts = clock != Clock::WAITING || self.library.tables.has_bodies;
+                    self.word((stride.direction().is_some() && counts).into());
                 }
             }
             Motion::Body(Momentum { velocity, rise, spin, remainder, footing }) => {
