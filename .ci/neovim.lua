@@ -78,6 +78,8 @@ vim.lsp.buf.rename("life")
 await("a rename in a file that wasn't open", has('"life": 2', "levels/cave.ron"))
 
 go_to("life")
+-- Neovim holds back the changes of other buffers for a moment.
+await("the renamed parent", function() return not vim.tbl_isempty(ask("textDocument/definition") or {}) end)
 vim.lsp.buf.definition()
 await("the parent's declaration", function() return vim.fn.expand("%:t") == "mortal.ron" end)
 vim.cmd("silent s/Despawn/Despwn/")
