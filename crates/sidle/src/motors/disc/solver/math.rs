@@ -7,23 +7,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 pub(super) use crate::support::scalar::{FARTHEST, larger, rounded, smaller};
-
-/// The most numbers that a vector holds on any processor.
-pub(super) const WIDEST: usize = 16;
-
-/// [`larger`], lane by lane.
-#[inline(always)]
-pub(super) fn each_larger<S: Simd, V: SimdBase<S>>(a: V, b: impl SimdInto<V, S>) -> V {
-    let b = b.simd_into(a.token());
-    a.simd_gt(b).select(a, b)
-}
-
-/// [`smaller`], lane by lane.
-#[inline(always)]
-pub(super) fn each_smaller<S: Simd, V: SimdBase<S>>(a: V, b: impl SimdInto<V, S>) -> V {
-    let b = b.simd_into(a.token());
-    a.simd_lt(b).select(a, b)
-}
+pub(super) use crate::support::simd::{WIDEST, each_larger, each_smaller};
 
 /// One vector or the other, written so that a loop round it vectorises.
 #[inline(always)]

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 use sidle_format::TagSet;
 
 use super::Agent;
 use crate::support::counting_sort::KeyRanges;
 use crate::support::scalar::{FARTHEST, larger, rounded};
+use crate::support::simd::WIDEST;
 
-/// How many agents are read at once.
-pub(super) const LANES: usize = 16;
 /// Only a heap has more in one row of cells. The rest of it goes unseen.
-const LONGEST_SPAN: usize = 32 * LANES;
+const LONGEST_SPAN: usize = 512;
 /// A cell's width and height, in mean radii. A row is one span however many cells it has, so they are narrow.
 const CELL: Vec2 = Vec2::new(3.0, 9.0);
 
@@ -21,7 +21,8 @@ pub(super) struct Grid {
     /// By cell, and then in the order given.
     pub agents: Vec<Agent>,
     pub largest_radius: f32,
-    columns: Columns,
+    /// The bits of each [`Column`] in turn. Each runs on for a vector past the last agent.
+    columns: Vec<u32>,
     cells: KeyRanges,
     keys: Vec<u32>,
     /// Cells repeat after so many each way, which is a power of two.
@@ -29,30 +30,52 @@ pub(super) struct Grid {
     scale: Vec2,
 }
 
-/// Each runs on for [`LANES`] past the last agent.
-#[derive(Default)]
-struct Columns {
-    floats: [Vec<f32>; 15],
+/// The [fields](Agent) that are read of several agents at once.
+#[derive(Clone, Copy)]
+pub(super) enum Column {
+    X,
+    Y,
+    PreferredX,
+    PreferredY,
+    CourseX,
+    CourseY,
+    GoalX,
+    GoalY,
+    Radius,
+    Feet,
+    Top,
+    Speed,
+    /// The length of `preferred`.
+    Pace,
+    Distance,
+    /// From 0 when it last went at its full speed, to 1 when it stood.
+    Stillness,
     /// In halves, so that every column has as many lanes to a vector.
-    tags: [Vec<u32>; 2],
+    LowTags,
+    HighTags,
 }
 
-/// The [fields](Agent) of agents that follow one another in the grid.
-pub(super) struct Lanes<'a> {
-    pub at: [&'a [f32; LANES]; 2],
-    pub preferred: [&'a [f32; LANES]; 2],
-    pub course: [&'a [f32; LANES]; 2],
-    pub goal: [&'a [f32; LANES]; 2],
-    pub radius: &'a [f32; LANES],
-    pub feet: &'a [f32; LANES],
-    pub top: &'a [f32; LANES],
-    pub speed: &'a [f32; LANES],
-    /// The length of `preferred`.
-    pub pace: &'a [f32; LANES],
-    pub distance: &'a [f32; LANES],
-    /// From 0 when it last went at its full speed, to 1 when it stood.
-    pub stillness: &'a [f32; LANES],
-    pub tags: [&'a [u32; LANES]; 2],
+const COLUMNS: usize = Column::HighTags as usize + 1;
+
+/// A vector's worth of agents that follow one another in the grid.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<'a, S> {
+    pub simd: S,
+    columns: &'a [u32],
+    length: usize,
+}
+
+impl<S: Simd> Lanes<'_, S> {
+    #[inline(always)]
+    pub fn bits(self, column: Column) -> S::u32s {
+        let first = column as usize * self.length;
+        S::u32s::from_slice(self.simd, &self.columns[first..first + S::u32s::LEN])
+    }
+
+    #[inline(always)]
+    pub fn get(self, column: Column) -> S::f32s {
+        self.bits(column).bitcast()
+    }
 }
 
 #[inline(always)]
@@ -77,43 +100,25 @@ impl Grid {
         self.cells.sort(count, keyed, |place, agent| self.agents[place] = *agent);
         self.keys = keys;
 
-        let Columns { floats, tags } = &mut self.columns;
-        floats.iter_mut().for_each(|column| column.resize(agents.len() + LANES, 0.0));
-        tags.iter_mut().for_each(|column| column.resize(agents.len() + LANES, 0));
+        let length = agents.len() + WIDEST;
+        self.columns.resize(COLUMNS * length, 0);
         for (place, agent) in self.agents.iter().enumerate() {
             let Agent { at, preferred, course, goal, radius, feet, top, speed, .. } = *agent;
             let pace = preferred.length();
             let stillness = larger(1.0 - agent.velocity.length() / speed, 0.0);
             #[rustfmt::skip]
-            let fields = [
+            let floats = [
                 at.x, at.y, preferred.x, preferred.y, course.x, course.y, goal.x, goal.y,
                 radius, feet, top, speed, pace, agent.distance, stillness,
             ];
-            for (column, field) in floats.iter_mut().zip(fields) {
-                column[place] = field;
-            }
-            [tags[0][place], tags[1][place]] = halves(agent.tags);
+            let fields = floats.map(f32::to_bits).into_iter().chain(halves(agent.tags));
+            fields.enumerate().for_each(|(column, it)| self.columns[column * length + place] = it);
         }
     }
 
     #[inline(always)]
-    pub fn lanes(&self, first: usize) -> Option<Lanes<'_>> {
-        let column = |index: usize| self.columns.floats[index].get(first..)?.first_chunk();
-        let tags = |half: usize| self.columns.tags[half].get(first..)?.first_chunk();
-        Some(Lanes {
-            at: [column(0)?, column(1)?],
-            preferred: [column(2)?, column(3)?],
-            course: [column(4)?, column(5)?],
-            goal: [column(6)?, column(7)?],
-            radius: column(8)?,
-            feet: column(9)?,
-            top: column(10)?,
-            speed: column(11)?,
-            pace: column(12)?,
-            distance: column(13)?,
-            stillness: column(14)?,
-            tags: [tags(0)?, tags(1)?],
-        })
+    pub fn lanes<S: Simd>(&self, simd: S, first: usize) -> Lanes<'_, S> {
+        Lanes { simd, columns: &self.columns[first..], length: self.agents.len() + WIDEST }
     }
 
     /// Sets `spans` to places that hold, once each, every agent whose centre is within `range`, and others.

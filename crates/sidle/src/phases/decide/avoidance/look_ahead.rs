@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+
 use super::Agent;
 use super::agent::SAME_GOAL;
-use super::grid::{Grid, LANES, Lanes, halves};
+use super::grid::{Column, Grid, Lanes, halves};
 use crate::support::scalar::{larger, smaller};
+use crate::support::simd::{each_larger, each_smaller};
 
 /// It aims to pass this many times the two radii from another's centre.
 const CLEARANCE: f32 = 1.25;
@@ -21,11 +24,6 @@ const MOST_CLOSE: usize = 24;
 /// Adding this to a small float leaves it in the low bits as a count of `STEP`s. Integers add up the same in any order.
 const FIXED_POINT: f32 = 384.0;
 const STEP: f32 = 1.0 / 32768.0;
-
-/// The kinds of agent in sight: one with the same goal, one with another, and one that is bound the other way.
-const RIVAL: u32 = 1 << LANES;
-const STRANGER: u32 = 2 << LANES;
-const OPPONENT: u32 = 4 << LANES;
 
 /// Gaps between two discs' edges.
 #[derive(Clone, Copy)]
@@ -46,179 +44,173 @@ pub(super) struct Sighting {
 
 /// Adds to `close` the places in the grid of those that are.
 #[inline(always)]
-pub(super) fn look_ahead(
+pub(super) fn look_ahead<S: Simd>(
+    simd: S,
     me: &Agent,
     grid: &Grid,
     spans: &[Range<usize>],
     ranges: Ranges,
     close: &mut Vec<usize>,
 ) -> Sighting {
-    let (mut sums, mut flags) = (Sums::default(), 0);
+    let [mut swerves, mut weights, mut moments] = [Sum::<S>(S::u32s::splat(simd, 0)); 3];
+    let [mut rivals, mut opponents] = [S::mask32s::splat(simd, false); 2];
     let minds_crowd = me.goes_straight();
     for span in spans {
-        let mut first = span.start;
-        while first < span.end
-            && let Some(others) = grid.lanes(first)
-        {
-            let seen = Seen::by(me, &others, (span.end - first) as u32, ranges);
-            if seen.flags & STRANGER != 0 {
-                seen.add_swerves(me, &others, ranges, &mut sums);
+        for first in span.clone().step_by(S::f32s::LEN) {
+            let seen = Seen::by(me, grid.lanes(simd, first), span.end - first, ranges);
+            if seen.strangers.any_true() {
+                swerves.add(seen.strangers, seen.swerves());
+                opponents |= seen.opponents();
             }
-            if minds_crowd && seen.flags & RIVAL != 0 {
-                seen.weigh_crowd(me, &others, ranges, &mut sums);
+            if minds_crowd && seen.rivals.any_true() {
+                let (crowd, weight, moment) = seen.crowd();
+                weights.add(crowd, weight);
+                moments.add(crowd, moment);
             }
-            flags |= seen.flags;
-            let mut found = seen.flags % (1 << LANES);
+            rivals |= seen.rivals;
+            let mut found = seen.close.to_bitmask();
             while found != 0 && close.len() < MOST_CLOSE {
                 close.push(first + found.trailing_zeros() as usize);
                 found &= found - 1;
             }
-            first += LANES;
         }
     }
-    let (has_rival, has_opponent) = (flags & RIVAL != 0, flags & OPPONENT != 0);
-    let swerve = if flags & STRANGER != 0 { total(sums.swerves) } else { 0.0 };
-    // One or two rivals are no crowd, and count for less.
-    let lopsidedness = match minds_crowd && has_rival {
-        true => total(sums.moments) / (total(sums.weights) + 2.0),
-        false => 0.0,
-    };
-    Sighting { swerve, has_rival, has_opponent, lopsidedness }
+    Sighting {
+        swerve: swerves.total(),
+        has_rival: rivals.any_true(),
+        has_opponent: opponents.any_true(),
+        // One or two rivals are no crowd, and count for less.
+        lopsidedness: moments.total() / (weights.total() + 2.0),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Sum<S: Simd>(S::u32s);
+
+impl<S: Simd> Sum<S> {
+    #[inline(always)]
+    fn add(&mut self, these: S::mask32s, terms: S::f32s) {
+        let steps = (terms + FIXED_POINT).bitcast::<S::u32s>() - FIXED_POINT.to_bits();
+        self.0 = these.select(self.0 + steps, self.0);
+    }
+
+    #[inline(always)]
+    fn total(self) -> f32 {
+        self.0.reduce_sum() as i32 as f32 * STEP
+    }
 }
 
 #[inline(always)]
-fn add(sum: &mut i32, term: f32) {
-    let steps = (term + FIXED_POINT).to_bits().wrapping_sub(FIXED_POINT.to_bits());
-    *sum = sum.wrapping_add(steps as i32);
+fn unit<S: Simd>(shares: S::f32s) -> S::f32s {
+    each_smaller(each_larger(shares, 0.0), 1.0)
 }
 
-#[inline(always)]
-fn total(sums: [i32; LANES]) -> f32 {
-    sums.into_iter().fold(0, i32::wrapping_add) as f32 * STEP
+/// Where some others are, from an agent.
+struct Seen<'a, S: Simd> {
+    me: &'a Agent,
+    others: Lanes<'a, S>,
+    ranges: Ranges,
+    x: S::f32s,
+    y: S::f32s,
+    distance: S::f32s,
+    radii: S::f32s,
+    /// Of those in sight that it heeds: the ones with its goal, with another, and that are close.
+    rivals: S::mask32s,
+    strangers: S::mask32s,
+    close: S::mask32s,
 }
 
-#[derive(Default)]
-struct Sums {
-    swerves: [i32; LANES],
-    /// Of the rivals in front.
-    weights: [i32; LANES],
-    moments: [i32; LANES],
-}
-
-#[inline(always)]
-fn unit(share: f32) -> f32 {
-    smaller(larger(share, 0.0), 1.0)
-}
-
-/// Where some others are, from an agent. With no branches, the loops over them compile to vector instructions.
-#[derive(Default)]
-struct Seen {
-    x: [f32; LANES],
-    y: [f32; LANES],
-    distance: [f32; LANES],
-    /// 0 for one that it pays no heed.
-    kinds: [u32; LANES],
-    /// All the `kinds`, and a bit for each lane that is close.
-    flags: u32,
-}
-
-impl Seen {
+impl<'a, S: Simd> Seen<'a, S> {
     /// Only the first `count` lanes are read.
     #[inline(always)]
-    fn by(me: &Agent, others: &Lanes, count: u32, ranges: Ranges) -> Self {
-        let (to_goal, blockers) = (me.goal - me.at, halves(me.blocked_by));
-        let mut seen = Self::default();
-        for lane in 0..LANES {
-            let (x, y) = (others.at[0][lane] - me.at.x, others.at[1][lane] - me.at.y);
-            let radii = me.radius + others.radius[lane];
-            let distance = (x * x + y * y).sqrt();
-            let gap = distance - radii;
+    fn by(me: &'a Agent, others: Lanes<'a, S>, count: usize, ranges: Ranges) -> Self {
+        let (x, y) = (others.get(Column::X) - me.at.x, others.get(Column::Y) - me.at.y);
+        let radii = others.get(Column::Radius) + me.radius;
+        let distance = (x * x + y * y).sqrt();
+        let gap = distance - radii;
 
-            let is_obstacle = others.speed[lane] <= 0.0;
-            let goal_x = others.goal[0][lane] - me.goal.x;
-            let goal_y = others.goal[1][lane] - me.goal.y;
-            let room = radii * SAME_GOAL;
-            let shares_goal = goal_x * goal_x + goal_y * goal_y < room * room;
-            let is_on_goal = (others.at[0][lane] == me.goal.x) & (others.at[1][lane] == me.goal.y);
-            let is_target = (is_obstacle & shares_goal) | (is_on_goal & !shares_goal);
-            let counts = ((lane as u32) < count)
-                & (others.tags[0][lane] & blockers[0] | others.tags[1][lane] & blockers[1] != 0)
-                & (others.feet[lane] < me.top)
-                & (me.feet < others.top[lane])
-                & (distance > 1e-6)
-                & (gap < ranges.sight)
-                & !is_target;
+        let goal_x = others.get(Column::GoalX) - me.goal.x;
+        let goal_y = others.get(Column::GoalY) - me.goal.y;
+        let room = radii * SAME_GOAL;
+        let shares_goal = (goal_x * goal_x + goal_y * goal_y).simd_lt(room * room);
+        let is_obstacle = others.get(Column::Speed).simd_le(0.0);
+        let is_on_goal =
+            others.get(Column::X).simd_eq(me.goal.x) & others.get(Column::Y).simd_eq(me.goal.y);
+        let is_target = (is_obstacle & shares_goal) | (is_on_goal & !shares_goal);
 
-            let accord =
-                (goal_x + to_goal.x - x) * to_goal.x + (goal_y + to_goal.y - y) * to_goal.y;
-            let stranger = if accord < 0.0 { STRANGER | OPPONENT } else { STRANGER };
-            let kind =
-                if shares_goal { RIVAL } else { stranger } | u32::from(gap < ranges.close) << lane;
-            (seen.x[lane], seen.y[lane], seen.distance[lane]) = (x, y, distance);
-            seen.kinds[lane] = if counts { kind } else { 0 };
-            seen.flags |= seen.kinds[lane];
-        }
-        seen
+        let [low, high] = halves(me.blocked_by);
+        let blocking = others.bits(Column::LowTags) & low | others.bits(Column::HighTags) & high;
+        let counts = S::mask32s::from_bitmask(others.simd, !(u64::MAX << count.min(S::f32s::LEN)))
+            & blocking.simd_ne(0)
+            & others.get(Column::Feet).simd_lt(me.top)
+            & others.get(Column::Top).simd_gt(me.feet)
+            & distance.simd_gt(1e-6)
+            & gap.simd_lt(ranges.sight)
+            & !is_target;
+        let (rivals, strangers) = (counts & shares_goal, counts & !shares_goal);
+        let close = counts & gap.simd_lt(ranges.close);
+        Self { me, others, ranges, x, y, distance, radii, rivals, strangers, close }
     }
 
-    /// How squarely one is in front, and how near it is, each from 0 to 1.
+    /// The strangers that are bound the other way.
     #[inline(always)]
-    fn prominence(&self, me: &Agent, lane: usize, radii: f32, ranges: Ranges) -> (f32, f32) {
-        let forward = self.x[lane] * me.course.x + self.y[lane] * me.course.y;
-        let nearness = unit(1.0 - (self.distance[lane] - radii) * ranges.sight.recip());
-        (larger(forward * (1.0 / self.distance[lane]), 0.0), nearness)
+    fn opponents(&self) -> S::mask32s {
+        let &Self { me, others, x, y, .. } = self;
+        let to_goal = me.goal - me.at;
+        let theirs_x = others.get(Column::GoalX) - me.goal.x + to_goal.x - x;
+        let theirs_y = others.get(Column::GoalY) - me.goal.y + to_goal.y - y;
+        self.strangers & (theirs_x * to_goal.x + theirs_y * to_goal.y).simd_lt(0.0)
+    }
+
+    /// How squarely each is in front, and how near it is, both from 0 to 1.
+    #[inline(always)]
+    fn prominence(&self) -> (S::f32s, S::f32s) {
+        let &Self { me, ranges, x, y, distance, radii, .. } = self;
+        let forward = x * me.course.x + y * me.course.y;
+        let nearness = unit::<S>(-((distance - radii) * ranges.sight.recip()) + 1.0);
+        (each_larger(forward * distance.recip(), 0.0), nearness)
     }
 
     #[inline(always)]
-    fn add_swerves(&self, me: &Agent, others: &Lanes, ranges: Ranges, sums: &mut Sums) {
+    fn swerves(&self) -> S::f32s {
+        let &Self { me, others, ranges, x, y, distance, radii, .. } = self;
         let [per_speed, per_sight, per_radius] =
-            [me.speed, ranges.sight, me.radius].map(f32::recip);
-        let lane_gain = LANE * unit(me.distance * per_sight);
-        for lane in 0..LANES {
-            let (x, y, radii) = (self.x[lane], self.y[lane], me.radius + others.radius[lane]);
-            let (ahead, nearness) = self.prominence(me, lane, radii, ranges);
-            // Its velocity as the other sees it, if both go as they would like.
-            let closing_x = me.preferred.x - others.preferred[0][lane];
-            let closing_y = me.preferred.y - others.preferred[1][lane];
-            let closing = (closing_x * closing_x + closing_y * closing_y).sqrt();
-            let per_closing = 1.0 / (closing * radii * CLEARANCE);
-            let miss = (closing_x * y - closing_y * x) * per_closing;
+            [me.speed.recip(), ranges.sight.recip(), me.radius.recip()];
+        let (ahead, nearness) = self.prominence();
+        // Its velocity as the other sees it, if both go as they would like.
+        let closing_x = -others.get(Column::PreferredX) + me.preferred.x;
+        let closing_y = -others.get(Column::PreferredY) + me.preferred.y;
+        let closing = (closing_x * closing_x + closing_y * closing_y).sqrt();
+        let per_closing = (closing * radii * CLEARANCE).recip();
+        let miss = (closing_x * y - closing_y * x) * per_closing;
 
-            let is_closing = (closing > 1e-3) & (x * closing_x + y * closing_y > 0.0);
-            let goes_left = miss > KEEP_RIGHT * unit(others.pace[lane] * per_speed);
-            let is_before_goal = unit((me.distance - self.distance[lane]) * per_radius + 1.0);
-            let urgency = unit(1.0 - miss.abs())
-                * unit(closing * per_speed)
-                * unit(2.0 * ahead)
-                * is_before_goal;
-            let forward = (closing_x * me.course.x + closing_y * me.course.y) * per_closing;
-            let dodge = DODGE * CLEARANCE * urgency * forward * radii;
-            let dodge = if goes_left { -dodge } else { dodge };
-            let oncoming =
-                -(others.course[0][lane] * me.course.x + others.course[1][lane] * me.course.y);
-            let swerve = nearness
-                * (lane_gain * larger(oncoming, 0.0) * ahead
-                    + if is_closing { dodge } else { 0.0 });
-            add(
-                &mut sums.swerves[lane],
-                if self.kinds[lane] & STRANGER != 0 { swerve } else { 0.0 },
-            );
-        }
+        let is_closing = closing.simd_gt(1e-3) & (x * closing_x + y * closing_y).simd_gt(0.0);
+        let goes_left = miss.simd_gt(unit::<S>(others.get(Column::Pace) * per_speed) * KEEP_RIGHT);
+        let is_before_goal = unit::<S>((-distance + me.distance) * per_radius + 1.0);
+        let urgency = unit::<S>(-miss.abs() + 1.0)
+            * unit::<S>(closing * per_speed)
+            * unit::<S>(ahead * 2.0)
+            * is_before_goal;
+        let forward = (closing_x * me.course.x + closing_y * me.course.y) * per_closing;
+        let dodge = urgency * (DODGE * CLEARANCE) * forward * radii;
+        let dodge = goes_left.select(-dodge, dodge);
+        let dodge = is_closing.select(dodge, S::f32s::splat(others.simd, 0.0));
+
+        let oncoming = -(others.get(Column::CourseX) * me.course.x
+            + others.get(Column::CourseY) * me.course.y);
+        let lane_gain = LANE * smaller(larger(me.distance * per_sight, 0.0), 1.0);
+        nearness * (each_larger(oncoming, 0.0) * lane_gain * ahead + dodge)
     }
 
+    /// The rivals that aren't on the goal, how much each stands in its way, and that times how far to its right.
     #[inline(always)]
-    fn weigh_crowd(&self, me: &Agent, others: &Lanes, ranges: Ranges, sums: &mut Sums) {
-        for lane in 0..LANES {
-            let (ahead, nearness) =
-                self.prominence(me, lane, me.radius + others.radius[lane], ranges);
-            let lead = unit((me.distance - others.distance[lane]) * me.radius.recip() - 1.0);
-            let weight = ahead * nearness * lead * others.stillness[lane];
-            let across = me.course.x * self.y[lane] - me.course.y * self.x[lane];
-            let moment = weight * across * (1.0 / self.distance[lane]);
-            let is_in_crowd =
-                (self.kinds[lane] & RIVAL != 0) & (others.distance[lane] > others.radius[lane]);
-            add(&mut sums.weights[lane], if is_in_crowd { weight } else { 0.0 });
-            add(&mut sums.moments[lane], if is_in_crowd { moment } else { 0.0 });
-        }
+    fn crowd(&self) -> (S::mask32s, S::f32s, S::f32s) {
+        let &Self { me, others, x, y, distance, .. } = self;
+        let ((ahead, nearness), left) = (self.prominence(), others.get(Column::Distance));
+        let lead = unit::<S>((-left + me.distance) * me.radius.recip() - 1.0);
+        let weight = ahead * nearness * lead * others.get(Column::Stillness);
+        let across = y * me.course.x - x * me.course.y;
+        let is_in_crowd = self.rivals & left.simd_gt(others.get(Column::Radius));
+        (is_in_crowd, weight, weight * across * distance.recip())
     }
 }

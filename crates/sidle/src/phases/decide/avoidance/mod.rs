@@ -18,6 +18,7 @@ mod surround;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ROQueryItem;
+use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 use sidle_format::TagSet;
 
@@ -29,7 +30,6 @@ use crate::compile::Mode;
 use crate::eval::WorldView;
 use crate::model::{ActorId, Intent, Note, Stride};
 use crate::motors::disc::unhindered;
-use crate::support::simd::widest;
 use crate::support::threads;
 
 /// Fewer agents aren't worth another thread.
@@ -158,20 +158,15 @@ impl Avoidance {
             Steering { grid: &self.grid, map: library.map(), seconds: library.tick_seconds() };
         let shares = threads::shares(agents.len(), SHARE);
         threads::share_rows((agents, agents.len()), shares, &mut self.shares, |agents, share| {
-            // Each agent reads many rows.
-            widest(
-                agents.len() * grid::LANES,
-                #[inline(always)]
-                || {
-                    for me in agents {
-                        if !me.is_obstacle()
-                            && let Some(change) = steering.change(me, &mut share.scratch)
-                        {
-                            share.changes.push((me.entity, change, me.speed));
-                        }
+            dispatch!(Level::new(), simd => {
+                for me in agents {
+                    if !me.is_obstacle()
+                        && let Some(change) = steering.change(simd, me, &mut share.scratch)
+                    {
+                        share.changes.push((me.entity, change, me.speed));
                     }
-                },
-            );
+                }
+            });
         });
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use glam::{IVec2, Vec2};
 use sidle_format::{Map, Tile, cell_of};
 use smallvec::SmallVec;
@@ -72,8 +73,8 @@ pub(super) struct Steering<'a> {
 impl Steering<'_> {
     /// `None` if nobody bears on it.
     #[inline(always)]
-    pub fn change(&self, me: &Agent, scratch: &mut Scratch) -> Option<Change> {
-        let velocity = self.velocity(me, scratch)?;
+    pub fn change(&self, simd: impl Simd, me: &Agent, scratch: &mut Scratch) -> Option<Change> {
+        let velocity = self.velocity(simd, me, scratch)?;
         Some(match me.turning.filter(|_| velocity != Vec2::ZERO) {
             Some(turning) => turned(me, turning, velocity, &scratch.planes),
             None => Change { velocity, course: None },
@@ -81,7 +82,7 @@ impl Steering<'_> {
     }
 
     #[inline(always)]
-    fn velocity(&self, me: &Agent, scratch: &mut Scratch) -> Option<Vec2> {
+    fn velocity(&self, simd: impl Simd, me: &Agent, scratch: &mut Scratch) -> Option<Vec2> {
         let Scratch { spans, close, planes } = scratch;
         // A gap must outlast a few ticks, or two would bounce off each other.
         let by_ticks = smaller(2.5 * me.speed * self.seconds, 16.0 * me.radius);
@@ -91,7 +92,7 @@ impl Steering<'_> {
         self.grid.near(me.at, ranges.sight + me.radius + self.grid.largest_radius, spans);
         close.clear();
         let Sighting { mut swerve, has_rival, has_opponent, lopsidedness } =
-            look_ahead(me, self.grid, spans, ranges, close);
+            look_ahead(simd, me, self.grid, spans, ranges, close);
 
         planes.clear();
         if close.is_empty() && swerve == 0.0 && !(has_rival && me.goes_straight()) {
