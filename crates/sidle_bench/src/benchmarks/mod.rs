@@ -8,6 +8,7 @@ mod game;
 mod giving_way;
 mod horde;
 mod host;
+mod hunters;
 mod isolation;
 mod load;
 mod memory;
@@ -61,6 +62,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("bullets", "bullets that come and go by the thousand", bullets::run),
     Benchmark::new("runaway", "spawns that spawn, up to the limit's error", bullets::runaway),
     Benchmark::new("avoidance", "bodies on `Path` across a circle", avoidance::run),
+    Benchmark::new("hunters", "bodies on `Path` to one target, for each", hunters::run),
     Benchmark::new("horde", "10,000 on `Path`, with shots and damage", horde::run),
     Benchmark::new("walkers", "5,000 boxes that walk, on 512 × 64", side_view::walkers),
     Benchmark::new(
