@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use sidle_format::{
-    Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move, Node,
-    State, StateId, TagSet, Value, cell_of,
+    Access, Behaviour, BehaviourId, Catalog, Compass, Heading, Level, Map, Mobility, Motor, Move,
+    Node, State, StateId, TagSet, Value, cell_of,
 };
 
 use super::palette::{Occupant, Palette};
@@ -121,6 +121,27 @@ impl Mode {
     pub fn mobility(&self) -> Mobility {
         let wraps = self.motor.wraps() && self.size == 1;
         Mobility { wraps, size: self.size, ..Mobility::blocked_by(self.blocked_by) }
+    }
+
+    /// As paths see it: without what makes no difference on this map, so that more actors share a flow field.
+    #[inline]
+    pub fn mobility_on(&self, map: &Map, diagonal: bool, climb: impl FnOnce() -> f32) -> Mobility {
+        let Mobility { blocked_by, wraps, size, .. } = self.mobility();
+        Mobility {
+            blocked_by: blocked_by & (map.tags() | TagSet::WALL),
+            climb: if map.is_flat() { 0.0 } else { climb() },
+            diagonal: diagonal || self.motor.turns_freely(),
+            wraps: wraps && map.wraps(),
+            size,
+        }
+    }
+
+    /// The tags of the actors that its heading can name, and not just the places where they happen to be.
+    pub fn hunts(&self) -> TagSet {
+        match self.movement.heading().map(Heading::effects) {
+            Some(effects) if effects.reads(Access::ACTORS | Access::HOST) => TagSet::ALL,
+            effects => effects.map_or(TagSet::NONE, |it| it.tags),
+        }
     }
 
     /// The height of its feet once it has been put at a place.

@@ -6,7 +6,7 @@ use std::slice;
 
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
-use sidle_format::{Compass, Mobility, Number, Outline, TagSet, Value, Varies, cell_of};
+use sidle_format::{Compass, Mobility, Number, Outline, Value, Varies, cell_of};
 
 use super::{WorldRef, WorldView};
 use crate::compile::{Mode, physique};
@@ -348,14 +348,9 @@ impl<'a> Batch<'_, 'a, '_, '_> {
     /// Which steps between tiles each row can take.
     #[inline(always)]
     pub fn mobilities(&self, diagonal: bool) -> impl Fn(usize) -> Mobility {
-        let (map, motor) = (self.world.library.map(), self.mode.motor);
-        let Mobility { blocked_by, wraps, size, .. } = self.mode.mobility();
+        let map = self.world.library.map();
         self.each(self.alike || map.is_flat(), move |row| {
-            let climb = if map.is_flat() { 0.0 } else { self.climb(row) };
-            // Without what makes no difference on this map, so that more actors share a flow field.
-            let blocked_by = blocked_by & (map.tags() | TagSet::WALL);
-            let wraps = wraps && map.wraps();
-            Mobility { blocked_by, climb, diagonal: diagonal || motor.turns_freely(), wraps, size }
+            self.mode.mobility_on(map, diagonal, || self.climb(row))
         })
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Bearing {
     pub goal: Option<Vec2>,
     /// The direction that `Path` gave, which a `turn_rate` may keep it from.
     pub way: Vec2,
-    /// The full speed of its `Velocity`, once that is worked out.
+    /// The full speed of its `Velocity` or strength of its `Force`, once that is worked out.
     pub pace: f32,
     /// How far off the target is that it mostly makes for. A `Blend` keeps this, though not `distance`.
     pub range: f32,

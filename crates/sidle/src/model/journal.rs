@@ -36,6 +36,8 @@ pub enum Note {
     SteeredRound(Entity),
     /// Its step was on a way round actors that stay put.
     WentRound,
+    /// Its move was by a plan that clears a jam.
+    ClearedJam,
     /// Its step pushed another actor, which has these tags.
     Pushed(TagSet),
     /// Another actor's step pushed it this way, in place of any step of its own.

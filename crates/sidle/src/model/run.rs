@@ -7,7 +7,7 @@ use sidle_format::{
     ActorName, Catalog, Diagnostic, Input, Level, Number, Outcome, Place, StemId, TagSet,
 };
 
-use super::{ActorId, Controls, Encounters, Signals, Tail};
+use super::{ActorId, Controls, Encounters, Jams, Signals, Tail};
 
 /// The kind of tile in each cell, by its place in reading order, that play has made differ from the level's.
 pub(crate) type TileEdits = BTreeMap<u32, u16>;
@@ -22,6 +22,7 @@ pub struct Run {
     pub(crate) controls: Controls,
     pub(crate) signals: Signals,
     pub(crate) encounters: Encounters,
+    pub(crate) jams: Jams,
     /// Every tag that something has had, for `Cleared`.
     pub(crate) seen: TagSet,
     /// For each stem, the highest ordinal given so far.
@@ -91,7 +92,9 @@ impl Run {
     pub(crate) fn ids_mut(&mut self) -> impl Iterator<Item = &mut ActorId> {
         let sent = self.signals.sent.iter_mut();
         let ends = sent.flat_map(|sent| sent.to.iter_mut().chain([&mut sent.by]));
-        ends.chain(self.encounters.ids_mut()).filter(|id| **id != ActorId::GUEST)
+        ends.chain(self.encounters.ids_mut())
+            .chain(self.jams.ids_mut())
+            .filter(|id| **id != ActorId::GUEST)
     }
 
     pub(crate) fn note_fault(&mut self, fault: Option<Diagnostic>) {

@@ -18,8 +18,8 @@ use crate::compile::{Library, Mode};
 use crate::eval::input_usage::stick_lasts;
 use crate::model::{
     ActorCommand, ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts,
-    Frozen, Goal, Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples, Segment, Signals,
-    SpawnInfo, Tail, Toucher, Trajectory, Turns,
+    Frozen, Goal, Itinerary, Jams, Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples,
+    Segment, Signals, SpawnInfo, Tail, Toucher, Trajectory, Turns, Visit,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -137,6 +137,7 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
             signals: Signals { sent, heard: _ },
             // Each actor's are taken with it.
             encounters: _,
+            jams,
             seen,
             ordinals,
             tiles,
@@ -174,6 +175,25 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         });
         self.ordinals(ordinals);
         self.list(tiles.iter(), |digest, (&cell, &kind)| digest.pair(cell, digest.tile(kind)));
+        if !jams.is_empty() {
+            self.jams(jams);
+        }
+    }
+
+    fn jams(&mut self, Jams { delays, plans }: &Jams) {
+        self.word(u64::MAX - 1);
+        self.list(delays.iter(), |digest, &(id, delay)| {
+            digest.pair(digest.rank(id) as u32, delay.0 as u32)
+        });
+        let itinerary = |digest: &mut Self, Itinerary { actor, goal, visits }: &Itinerary| {
+            digest.word(digest.rank(*actor));
+            digest.pair(goal.x as u32, goal.y as u32);
+            digest.list(visits.iter(), |digest, &Visit { cell, turn }| {
+                digest.pair(cell.x as u32, cell.y as u32);
+                digest.word(turn.into());
+            });
+        };
+        self.list(plans.iter(), |digest, plan| digest.list(plan.iter(), itinerary));
     }
 
     fn tile(&self, kind: u16) -> u32 {

@@ -9,11 +9,11 @@ use sidle_format::Level;
 
 use super::legacy::OldSnapshot;
 use super::legacy::layout::OldState;
-use super::saved::form::SavedGame;
+use super::saved::form::{SavedGame, SavedJams};
 use crate::compile::registry::Addition;
 use crate::support::mixer::Mixer;
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// A snapshot that has been read from storage.
 pub(super) struct Stored {
@@ -70,9 +70,10 @@ pub(super) fn write<S: Serializer>(
         checksum: u64,
         saved_in: &'a LevelId,
         game: &'a SavedGame<'a>,
+        jams: &'a SavedJams,
     }
-    Snapshot { version: VERSION, checksum: checksum(&(level, game)), saved_in: level, game }
-        .serialize(serializer)
+    let (jams, checksum) = (&game.jams, checksum(&(level, game, &game.jams)));
+    Snapshot { version: VERSION, checksum, saved_in: level, game, jams }.serialize(serializer)
 }
 
 pub(super) fn write_old<S: Serializer>(
@@ -92,8 +93,19 @@ pub(super) fn write_old<S: Serializer>(
 }
 
 impl Stored {
-    fn current(sum: u64, level: LevelId, game: SavedGame<'static>) -> Self {
-        let is_whole = sum == checksum(&(&level, &game));
+    /// Version 1 has no `jams`.
+    fn current(
+        sum: u64,
+        level: LevelId,
+        game: SavedGame<'static>,
+        jams: Option<SavedJams>,
+    ) -> Self {
+        let is_whole = sum
+            == match &jams {
+                Some(jams) => checksum(&(&level, &game, jams)),
+                None => checksum(&(&level, &game)),
+            };
+        let game = SavedGame { jams: jams.unwrap_or_default(), ..game };
         Self { tick: game.tick, content: is_whole.then_some(Content::Current(level, game)) }
     }
 
@@ -105,7 +117,7 @@ impl Stored {
 
 fn known<E: Error>(version: u64) -> Result<(), E> {
     match version {
-        VERSION => Ok(()),
+        1..=VERSION => Ok(()),
         _ => Err(E::custom(format!(
             "this save is version {version}, and this Sidle reads up to {VERSION}"
         ))),
@@ -116,13 +128,13 @@ impl<'de> Deserialize<'de> for Stored {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_struct(
             "Snapshot",
-            &["version", "checksum", "saved_in", "game"],
+            &["version", "checksum", "saved_in", "game", "jams"],
             EitherVersion,
         )
     }
 }
 
-/// Reads today's form, or that of 0.1.1, which has no version.
+/// Reads any version, or the form of 0.1.1, which has no version.
 struct EitherVersion;
 
 impl<'de> Visitor<'de> for EitherVersion {
@@ -143,7 +155,13 @@ impl<'de> Visitor<'de> for EitherVersion {
         match next(fields)? {
             version @ ..=0xffff => {
                 known(version)?;
-                Ok(Stored::current(next(fields)?, next(fields)?, next(fields)?))
+                let (sum, level, game) = (next(fields)?, next(fields)?, next(fields)?);
+                Ok(Stored::current(
+                    sum,
+                    level,
+                    game,
+                    (version > 1).then(|| next(fields)).transpose()?,
+                ))
             }
             sum => Ok(Stored::old(
                 sum,
@@ -164,11 +182,12 @@ impl<'de> Visitor<'de> for EitherVersion {
             Checksum,
             SavedIn,
             Game,
+            Jams,
             Level,
             Additions,
             State,
         }
-        let (mut sum, mut saved_in, mut game) = (None, None, None);
+        let (mut sum, mut saved_in, mut game, mut jams) = (None, None, None, None);
         let (mut level, mut additions, mut state) = (None, None, None);
         while let Some(key) = fields.next_key()? {
             match key {
@@ -176,13 +195,14 @@ impl<'de> Visitor<'de> for EitherVersion {
                 Key::Checksum => sum = Some(fields.next_value()?),
                 Key::SavedIn => saved_in = Some(fields.next_value()?),
                 Key::Game => game = Some(fields.next_value()?),
+                Key::Jams => jams = Some(fields.next_value()?),
                 Key::Level => level = Some(fields.next_value()?),
                 Key::Additions => additions = Some(fields.next_value()?),
                 Key::State => state = Some(fields.next_value()?),
             }
         }
         match (sum, saved_in.zip(game), level.zip(additions).zip(state)) {
-            (Some(sum), Some((level, game)), None) => Ok(Stored::current(sum, level, game)),
+            (Some(sum), Some((level, game)), None) => Ok(Stored::current(sum, level, game, jams)),
             (Some(sum), None, Some(((level, additions), state))) => {
                 Ok(Stored::old(sum, OldSnapshot { level, additions, state }))
             }

@@ -102,9 +102,9 @@ fn a_behaviour_that_the_host_added_may_change_but_not_go() {
 fn a_later_version_is_refused_by_name() {
     let text = serde_json::to_string(&sim(BUSY).save()).unwrap();
     let error =
-        serde_json::from_str::<Snapshot>(&text.replacen(r#""version":1"#, r#""version":2"#, 1))
+        serde_json::from_str::<Snapshot>(&text.replacen(r#""version":2"#, r#""version":3"#, 1))
             .unwrap_err();
-    assert!(error.to_string().starts_with("this save is version 2"), "{error}");
+    assert!(error.to_string().starts_with("this save is version 3"), "{error}");
 }
 
 /// Both were saved on tick 40.

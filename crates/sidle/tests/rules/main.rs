@@ -1,6 +1,7 @@
 //! The rules of motion, each as a small level and what must come of it.
 
 mod actions;
+mod arrivals;
 mod attach;
 mod avoidance;
 mod bodies;
@@ -15,6 +16,7 @@ mod generated;
 mod giving_way;
 mod headings;
 mod heaps;
+mod jams;
 mod knocks;
 mod limits;
 mod multitudes;

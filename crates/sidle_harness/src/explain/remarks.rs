@@ -188,6 +188,7 @@ fn motion(
         Note::GaveWay(other) => Some(format!("gives way to {}", name(*other))),
         Note::WaitedFor(other) => Some(format!("waits, to give way to {}", name(*other))),
         Note::SteeredRound(other) => Some(format!("steers round {}", name(*other))),
+        Note::ClearedJam => Some("takes its turn to clear a jam".into()),
         Note::WentRound => Some("goes round what stays in its way".into()),
         Note::WasPushed(way) => Some(format!("is pushed {way:?}")),
         Note::Knocked(way) => Some(format!("is knocked {}", words::facing(*way))),

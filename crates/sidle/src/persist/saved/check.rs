@@ -42,6 +42,7 @@ impl SavedGame<'_> {
                 .touchers
                 .iter()
                 .all(|toucher| is_location(toucher.location) && toucher.speed.is_finite())
+            && self.jams.cells().all(|cell| is_usable(cell.as_vec2()))
             && states().all(SavedState::is_sound)
     }
 }

@@ -27,6 +27,7 @@ impl<'a> SavedGame<'a> {
             controls: controls @ Controls { waiting, turns, held, stick: _, presses: _, buttons: _ },
             signals: Signals { sent, heard: _ },
             encounters,
+            jams,
             seen,
             ordinals,
             tiles,
@@ -92,6 +93,7 @@ impl<'a> SavedGame<'a> {
             entries: level.templates().iter().map(SavedEntry::of).collect(),
             actors: actors.collect(),
             commands: SavedCommands::of(commanded, index, level.map()),
+            jams: SavedJams::of(jams, index),
         }
     }
 }

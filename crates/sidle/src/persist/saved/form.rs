@@ -46,6 +46,24 @@ pub(crate) struct SavedGame<'a> {
     pub actors: Vec<SavedActor<'a>>,
     #[serde(default)]
     pub commands: SavedCommands,
+    /// Stored beside the rest, since version 1 has none.
+    #[serde(skip)]
+    pub jams: SavedJams,
+}
+
+/// Actors go by their places among the `actors`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct SavedJams {
+    pub delays: Vec<(usize, i32)>,
+    pub plans: Vec<Vec<SavedItinerary>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedItinerary {
+    pub actor: usize,
+    pub goal: IVec2,
+    /// Each cell, and its turn there.
+    pub visits: Vec<(IVec2, u16)>,
 }
 
 /// What the host had commanded. Actors go by their places among the `actors`.

@@ -6,6 +6,7 @@ mod export;
 pub(super) mod form;
 mod identity;
 mod import;
+mod jams;
 
 mod shift;
 

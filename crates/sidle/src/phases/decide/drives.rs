@@ -318,7 +318,8 @@ fn list_agents(
         let agent = Agent::of_body(entity, id, batch.mode, batch.pose(row), &bodies[row]);
         match goal {
             Some(goal) => {
-                let agent = Agent { turning: batch.turning(row), ..agent };
+                let was_blocked = batch.rows.facts[row].blocked();
+                let agent = Agent { turning: batch.turning(row), was_blocked, ..agent };
                 agents.push(agent.bound_for(goal, way, pace, intents[row]));
             }
             None if intents[row].is_idle() => agents.push(agent),

@@ -24,8 +24,9 @@ pub(super) fn apply_force(
     for row in members {
         let Bearing { direction, share, .. } = courses[row];
         let most = max_speeds.as_ref().map(|most| most(row) * batch.ground_speed(row));
+        courses[row].pace = forces(row) * share;
         intents[row] = Intent::Force {
-            force: along(direction) * (forces(row) * share),
+            force: along(direction) * courses[row].pace,
             max_speed: most.unwrap_or(f32::INFINITY),
         };
     }

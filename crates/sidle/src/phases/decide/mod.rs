@@ -7,6 +7,7 @@ mod boxes;
 mod drives;
 mod force;
 mod give_way;
+mod jams;
 mod parting;
 mod rates;
 mod steps;
@@ -19,11 +20,12 @@ use sidle_format::{Motor, Move};
 
 use self::avoidance::{Agent, Avoidance};
 use self::give_way::GiveWay;
+use self::jams::{Orders, Travellers};
 use super::Runner;
 use crate::eval::{Uncounted, WorldAccess};
 use crate::model::{
-    Blackboard, Body, BoxShape, Clock, CodeSet, Facts, HostMotor, Intent, Journal, Knock, Note,
-    Physique, Pose, PreviousPose, Stride, Unhindered,
+    ActorId, Blackboard, Body, BoxShape, Clock, CodeSet, Delay, Facts, HostMotor, Intent, Journal,
+    Knock, Note, Physique, Pose, PreviousPose, Stride, Unhindered,
 };
 use crate::world::attachments::Attached;
 use crate::world::{Actor, profiles};
@@ -96,22 +98,31 @@ pub(crate) struct Decide {
     appliers: SystemState<Appliers>,
     /// One for each piece of work that threads may share.
     pending: Vec<Pending>,
-    avoidance: Avoidance,
+    traffic: Traffic,
+}
+
+/// Keeps actors on `Path` out of one another's way.
+#[derive(Default)]
+struct Traffic {
     give_way: GiveWay,
+    avoidance: Avoidance,
+    orders: Orders,
+    /// This tick's changes in how long each has been held up.
+    delays: Vec<(ActorId, Delay)>,
 }
 
 impl Runner for Decide {
     fn run(&mut self, world: &mut World) {
-        let Self { deciders, appliers, pending, avoidance, give_way } = self;
+        let Self { deciders, appliers, pending, traffic } = self;
 
         // By reference, since so many parameters are slow to move.
         let Ok(params) = &mut deciders.get_mut(world) else { return };
         if params.access.has_profiles() {
             profiles::refresh(world);
             let Ok(params) = &mut deciders.get_mut(world) else { return };
-            choose(params, pending, avoidance, give_way);
+            choose(params, pending, traffic);
         } else {
-            choose(params, pending, avoidance, give_way);
+            choose(params, pending, traffic);
         }
         if pending.iter().all(Pending::changes_no_component) {
             return;
@@ -145,8 +156,7 @@ impl Runner for Decide {
 fn choose(
     DecideParams { access, steppers, drivers, journal }: &mut DecideParams,
     pending: &mut Vec<Pending>,
-    avoidance: &mut Avoidance,
-    give_way: &mut GiveWay,
+    Traffic { give_way, avoidance, orders, delays }: &mut Traffic,
 ) {
     let mut world = access.open();
     world.uncounted = Uncounted::IN_DECIDE;
@@ -164,14 +174,36 @@ fn choose(
         world.space.colliders.refresh(world.queries, world.library);
     }
     world.space.followers.clear();
+    if !world.run.jams.plans.is_empty() {
+        orders.issue(&mut world);
+    }
     let mut gave_way = None;
-    if pending.iter_mut().fold(false, |any, it| any | std::mem::take(&mut it.any_journey)) {
-        gave_way = give_way.run(&mut world, steppers, drivers, journal.followed());
+    let any_journey =
+        pending.iter_mut().fold(false, |any, it| any | std::mem::take(&mut it.any_journey))
+            || (world.library.tables.gives_way && !orders.is_empty());
+    if any_journey {
+        gave_way = give_way.run(&mut world, steppers, drivers, orders, delays, journal.followed());
     }
     let mut avoided = None;
     if world.library.tables.has_bodies {
         drives::decide(&world, drivers, pending);
-        avoided = avoidance.run(&world, drivers, steppers, pending, journal.followed());
+        avoided = avoidance.run(&world, drivers, steppers, pending, orders, journal.followed());
+        avoidance.add_delays(&world, delays);
+    }
+    if !world.run.jams.is_empty() || !delays.is_empty() {
+        let followed = journal.followed().and_then(|it| world.queries.actor(it));
+        if let Some(note) = followed.and_then(|(actor, ..)| orders.note(actor.id)) {
+            (gave_way, avoided) = (Some(note.clone()), Some(note));
+        }
+        orders.close(&mut world.run.jams.plans);
+        delays.sort_by_key(|&(id, _)| id);
+        let jammed = jams::count_delays(&mut world, delays);
+        if !jammed.is_empty() {
+            if !any_journey {
+                give_way.list(&world, steppers);
+            }
+            jams::clear(&mut world, &Travellers { cells: give_way, bodies: avoidance }, &jammed);
+        }
     }
     if let [all, others @ ..] = &mut pending[..]
         && world.library.tables.attaches

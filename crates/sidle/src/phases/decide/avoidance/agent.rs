@@ -6,6 +6,7 @@ use sidle_format::TagSet;
 
 use crate::compile::Mode;
 use crate::model::{ActorId, Body, Intent, Pose};
+use crate::phases::decide::jams::Order;
 use crate::phases::decide::turning::Turning;
 use crate::world::colliders::Collider;
 use crate::world::ground::CELL_TALLNESS;
@@ -35,12 +36,18 @@ pub(in crate::phases::decide) struct Agent {
     pub course: Vec2,
     /// The fastest that it may go. Zero for an obstacle.
     pub speed: f32,
+    /// The same, or the hardest that it may push.
+    pub pace: f32,
     pub goal: Vec2,
     /// To its goal, in a straight line.
     pub distance: f32,
     pub turning: Option<Turning>,
     /// A Cell actor is coming up behind it, so it can't back out.
     pub is_driven_on: bool,
+    /// It is following a plan that clears a jam, and so steers round nobody.
+    pub has_order: bool,
+    /// In the last tick.
+    pub was_blocked: bool,
 }
 
 impl Agent {
@@ -86,26 +93,39 @@ impl Agent {
             preferred: Vec2::ZERO,
             course: Vec2::ZERO,
             speed: 0.0,
+            pace: 0.0,
             goal: at,
             distance: 0.0,
             turning: None,
             is_driven_on: false,
+            has_order: false,
+            was_blocked: false,
         }
     }
 
-    /// `pace` is the speed of its `Velocity`, which the intent falls short of once it is there.
+    /// `pace` is the speed of its `Velocity` or the strength of its `Force`, which the intent falls short of once it is there.
     pub fn bound_for(self, goal: Vec2, course: Vec2, pace: f32, intent: Intent) -> Self {
         let (speed, preferred) = match intent {
             Intent::Velocity(velocity) if self.turning.is_none() => (pace, velocity),
             Intent::Velocity(velocity) => (pace, course * velocity.length()),
-            Intent::Stand | Intent::Force { force: Vec2::ZERO, .. } => return self,
+            Intent::Stand => return self,
+            Intent::Force { .. } if pace == 0.0 => return self,
             Intent::Force { max_speed, .. } => {
                 let coasting = self.velocity.length().max(1.0);
                 let speed = if max_speed.is_finite() { max_speed } else { coasting };
                 (speed, course * speed)
             }
         };
-        Self { preferred, course, speed, goal, distance: goal.distance(self.at), ..self }
+        Self { preferred, course, speed, pace, goal, distance: goal.distance(self.at), ..self }
+    }
+
+    /// Has it go straight to a place, and stop there.
+    pub fn obey(&mut self, Order { aim, .. }: Order, seconds: f32) {
+        /// The seconds in which it means to close the last of the gap.
+        const EASING: f32 = 0.05;
+        let velocity = ((aim - self.at) / seconds.max(EASING)).clamp_length_max(self.speed);
+        self.preferred = if aim.distance(self.at) < 0.02 { Vec2::ZERO } else { velocity };
+        (self.course, self.has_order) = (self.preferred.normalize_or_zero(), true);
     }
 
     #[inline]
@@ -154,7 +174,7 @@ impl Agent {
         /// And how much more so as their courses differ, but for a queue. A ring of agents that were each behind the next would lock.
         const IN_FRONT_AT_AN_ANGLE: f32 = 5.0;
 
-        if !self.tags.meets(other.blocked_by) {
+        if !self.tags.meets(other.blocked_by) || other.has_order {
             return true;
         }
         if self.is_driven_on != other.is_driven_on && self.course.dot(other.course) < 0.0 {

@@ -20,15 +20,16 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::ROQueryItem;
 use fearless_simd::{Level, dispatch};
 use glam::Vec2;
-use sidle_format::TagSet;
+use sidle_format::{TagSet, cell_of};
 
 pub(super) use self::agent::Agent;
 use self::grid::Grid;
 use self::steering::{Change, Scratch, Steering};
+use super::jams::{Orders, Traveller, patient_ticks};
 use super::{Driver, Pending, Stepper};
 use crate::compile::Mode;
 use crate::eval::WorldView;
-use crate::model::{ActorId, Intent, Note, Stride};
+use crate::model::{ActorId, Delay, Intent, Note, Stride};
 use crate::motors::disc::unhindered;
 use crate::support::threads;
 
@@ -38,6 +39,7 @@ const SHARE: usize = 1 << 10;
 /// Kept from tick to tick only for its memory.
 #[derive(Default)]
 pub(super) struct Avoidance {
+    /// In actor order.
     agents: Vec<Agent>,
     grid: Grid,
     shares: Vec<Share>,
@@ -47,8 +49,9 @@ pub(super) struct Avoidance {
 #[derive(Default)]
 struct Share {
     scratch: Scratch,
-    /// With the fastest that each body may go.
-    changes: Vec<(Entity, Change, f32)>,
+    /// With each agent's speed and pace.
+    changes: Vec<(Entity, Change, [f32; 2])>,
+    held: Vec<ActorId>,
 }
 
 impl Avoidance {
@@ -60,12 +63,13 @@ impl Avoidance {
         drivers: &mut Query<Driver, Without<Stride>>,
         steppers: &mut Query<Stepper>,
         pending: &mut [Pending],
+        orders: &mut Orders,
         followed: Option<Entity>,
     ) -> Option<Note> {
+        self.agents.clear();
         if pending.iter().all(|pending| pending.agents.is_empty()) {
             return None;
         }
-        self.agents.clear();
         pending.iter_mut().for_each(|pending| self.agents.append(&mut pending.agents));
         let blockers: TagSet = self.agents.iter().map(|agent| agent.blocked_by).collect();
         self.add_obstacles(blockers, world, drivers, steppers);
@@ -73,14 +77,49 @@ impl Avoidance {
             steppers::add(&mut self.agents, world, steppers);
         }
         let tags: TagSet = self.agents.iter().map(|agent| agent.tags).collect();
-        if self.agents.len() <= 1 || !tags.meets(blockers) {
+        // Guests have no place in actor order, and query order must not count.
+        self.agents.sort_unstable_by(|a, b| {
+            let key = |it: &Agent| [it.at.x, it.at.y, it.radius, it.feet].map(f32::to_bits);
+            a.id.cmp(&b.id).then_with(|| key(a).cmp(&key(b)))
+        });
+        let are_apart = self.agents.len() <= 1 || !tags.meets(blockers);
+        if are_apart && orders.is_empty() && !self.agents.iter().any(|it| it.was_blocked) {
             return None;
+        }
+        if !orders.is_empty() {
+            for agent in self.agents.iter_mut().filter(|it| !it.is_obstacle()) {
+                let order = orders.take(agent.id, cell_of(agent.goal));
+                order.into_iter().for_each(|it| agent.obey(it, world.library.tick_seconds()));
+            }
         }
         self.steer(world);
         let note = followed.and_then(|followed| self.note(followed));
         // These facings come after the drives' own, and so replace them.
         self.apply(world, drivers, &mut pending.last_mut()?.facings);
         note
+    }
+
+    /// Adds to the delays of those that were held in this tick.
+    pub fn add_delays(&mut self, world: &WorldView, delays: &mut Vec<(ActorId, Delay)>) {
+        let held = self.shares.iter_mut().flat_map(|share| share.held.drain(..));
+        delays.extend(held.map(|id| (id, Delay::lost(patient_ticks(world)))));
+    }
+
+    pub fn traveller(&self, id: ActorId, world: &WorldView) -> Option<Traveller> {
+        let agent = &self.agents[self.agents.binary_search_by_key(&id, |it| it.id).ok()?];
+        let &Agent { entity, at, radius, climb, tags, blocked_by, goal, .. } = agent;
+        let mode = world.library.mode(world.queries.actor(entity)?.0.mode);
+        let fits = radius <= 0.5 && !mode.has_tail && !tags.meets(TagSet::WALL);
+        (fits && !agent.is_obstacle()).then(|| Traveller {
+            id,
+            entity,
+            at,
+            goal: cell_of(goal),
+            mobility: mode.mobility_on(world.library.map(), true, || climb),
+            tags,
+            blocked_by,
+            hunts: mode.hunts(),
+        })
     }
 
     /// Names the nearest of those in front, or of all if it is making room.
@@ -148,10 +187,6 @@ impl Avoidance {
     }
 
     fn steer(&mut self, world: &WorldView) {
-        // Guests have no place in actor order, and query order must not count.
-        self.agents.sort_unstable_by_key(|agent| {
-            (agent.id, [agent.at.x, agent.at.y, agent.radius, agent.feet].map(f32::to_bits))
-        });
         self.grid.fill(&self.agents);
         let (library, agents) = (world.library, &self.grid.agents[..]);
         let steering =
@@ -159,11 +194,11 @@ impl Avoidance {
         let shares = threads::shares(agents.len(), SHARE);
         threads::share_rows((agents, agents.len()), shares, &mut self.shares, |agents, share| {
             dispatch!(Level::new(), simd => {
-                for me in agents {
-                    if !me.is_obstacle()
-                        && let Some(change) = steering.change(simd, me, &mut share.scratch)
-                    {
-                        share.changes.push((me.entity, change, me.speed));
+                for me in agents.iter().filter(|it| !it.is_obstacle()) {
+                    let change = steering.change(simd, me, &mut share.scratch);
+                    share.changes.extend(change.map(|change| (me.entity, change, [me.speed, me.pace])));
+                    if steering.is_held(me, change, &share.scratch) {
+                        share.held.push(me.id);
                     }
                 }
             });
@@ -180,21 +215,21 @@ impl Avoidance {
         const LEAN: f32 = 2.0;
         let library = world.library;
         let changes = self.shares.iter_mut().flat_map(|share| share.changes.drain(..));
-        for (entity, Change { velocity, course }, speed) in changes {
-            let Ok((_, actor, mut intent, mut way, _, _, blackboard, _, pose, body, _)) =
+        for (entity, Change { velocity, course }, [speed, pace]) in changes {
+            let Ok((_, actor, mut intent, mut way, _, _, blackboard, _, pose, body, hosted)) =
                 drivers.get_mut(entity)
             else {
                 continue;
             };
             *intent = match *intent {
                 Intent::Stand | Intent::Velocity(_) => Intent::Velocity(velocity),
-                Intent::Force { force, max_speed } => {
+                Intent::Force { max_speed, .. } => {
                     let aim = (velocity + (velocity - body.momentum.velocity) * LEAN) / speed;
                     let aim = if aim.is_finite() { aim.clamp_length_max(1.0) } else { Vec2::ZERO };
                     // Without this, a gentle push would never overcome friction.
-                    let friction = body.physique.sliding_friction().min(force.length());
+                    let friction = body.physique.sliding_friction().min(pace.abs());
                     let push =
-                        aim * (force.length() - friction) + velocity.normalize_or(aim) * friction;
+                        aim * (pace.abs() - friction) + velocity.normalize_or(aim) * friction;
                     Intent::Force { force: push, max_speed }
                 }
             };
@@ -204,7 +239,10 @@ impl Avoidance {
                 (Some(course), Some(mut blackboard)) => blackboard.course = course,
                 _ => {}
             }
-            *way = unhindered(library.map(), mode, pose, body, *intent, library.tick_seconds());
+            // The body motor works out the way of a velocity.
+            if hosted || mode.physique_varies || !matches!(*intent, Intent::Velocity(_)) {
+                *way = unhindered(library.map(), mode, pose, body, *intent, library.tick_seconds());
+            }
         }
     }
 }

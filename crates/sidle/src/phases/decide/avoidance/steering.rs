@@ -35,6 +35,8 @@ const SHOVE: f32 = 0.25;
 const SMOOTHING: f32 = 0.03;
 /// Below this share of its speed, it stands.
 const CREEP: f32 = 0.04;
+/// Below this share of the progress that it would make alone, it is held.
+const HELD: f32 = 0.4;
 /// The share of its speed at which it may close on a wall that it touches, or it could not enter a door that is just wide enough.
 const GRAZE: f32 = 0.03;
 
@@ -60,7 +62,7 @@ pub(super) struct Neighbour<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Change {
     pub velocity: Vec2,
-    /// Where that has turned one with a `turn_rate`.
+    /// Where that has turned it, if it has a `turn_rate` or an order.
     pub course: Option<Vec2>,
 }
 
@@ -74,11 +76,31 @@ impl Steering<'_> {
     /// `None` if nobody bears on it.
     #[inline(always)]
     pub fn change(&self, simd: impl Simd, me: &Agent, scratch: &mut Scratch) -> Option<Change> {
-        let velocity = self.velocity(simd, me, scratch)?;
-        Some(match me.turning.filter(|_| velocity != Vec2::ZERO) {
+        scratch.planes.clear();
+        let velocity = if me.has_order { me.preferred } else { self.velocity(simd, me, scratch)? };
+        let (velocity, course) = match me.turning.filter(|_| velocity != Vec2::ZERO) {
             Some(turning) => turned(me, turning, velocity, &scratch.planes),
-            None => Change { velocity, course: None },
-        })
+            None => (velocity, (me.has_order && velocity != Vec2::ZERO).then_some(me.course)),
+        };
+        Some(Change { velocity, course })
+    }
+
+    /// Whether it isn't getting on, and not merely because it is in a queue or at its target. Comes after its [`change`](Self::change).
+    #[inline(always)]
+    pub fn is_held(&self, me: &Agent, change: Option<Change>, scratch: &Scratch) -> bool {
+        let is_slow = |velocity: Vec2| velocity.dot(me.course) < HELD * me.preferred.length();
+        let is_stranger = |&place: &usize| !me.is_rival_of(&self.grid.agents[place]);
+        if me.has_order {
+            is_slow(me.velocity) || (me.was_blocked && me.course != Vec2::ZERO)
+        } else if scratch.close.is_empty() {
+            me.was_blocked && me.distance > me.radius + 1.0
+        } else {
+            (is_slow(me.velocity)
+                || change.is_some_and(|it| is_slow(it.velocity))
+                || me.was_blocked)
+                && me.distance > 0.5
+                && scratch.close.iter().any(is_stranger)
+        }
     }
 
     #[inline(always)]
@@ -94,7 +116,6 @@ impl Steering<'_> {
         let Sighting { mut swerve, has_rival, has_opponent, lopsidedness } =
             look_ahead(simd, me, self.grid, spans, ranges, close);
 
-        planes.clear();
         if close.is_empty() && swerve == 0.0 && !(has_rival && me.goes_straight()) {
             return None;
         }
@@ -240,12 +261,17 @@ impl Steering<'_> {
 /// One with a `turn_rate` can't step sideways. It turns toward a velocity, and takes the part of it
 /// that is along its course. To back off it reverses.
 #[inline(never)]
-fn turned(me: &Agent, turning: Turning, velocity: Vec2, planes: &[HalfPlane]) -> Change {
+fn turned(
+    me: &Agent,
+    turning: Turning,
+    velocity: Vec2,
+    planes: &[HalfPlane],
+) -> (Vec2, Option<Vec2>) {
     let reverses = velocity.dot(turning.from) < 0.0 && velocity.dot(me.course) <= 0.0;
     let sign = if reverses { -1.0 } else { 1.0 };
     let course = turn_toward(turning.from, velocity.normalize_or_zero() * sign, turning.most);
     let speed = larger(velocity.dot(course) * sign, 0.0) * sign;
-    Change { velocity: shortened(course * speed, planes), course: Some(course) }
+    (shortened(course * speed, planes), Some(course))
 }
 
 /// How fast it may close on another that it touches. Below 0, how fast it must back away.

@@ -6,7 +6,7 @@ use std::cell::LazyCell;
 use bevy_ecs::prelude::*;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
-use sidle_format::{Access, Compass, Heading, Mobility, cell_of, limits};
+use sidle_format::{Compass, Mobility, TagSet, cell_of, limits};
 
 use super::Agent;
 use crate::eval::{SingleActor, WorldView};
@@ -110,6 +110,5 @@ fn claim(square: Agent, way: Compass, goal: Goal) -> Agent {
 /// Whether a body's heading can name this actor, and not just the place where it happens to be.
 fn may_chase(body: &Collider, prey: &Agent, world: &WorldView) -> bool {
     let mode = world.queries.actor(body.entity).map(|(it, ..)| world.library.mode(it.mode));
-    let effects = mode.and_then(|mode| mode.movement.heading()).map(Heading::effects);
-    effects.is_some_and(|it| it.tags.meets(prey.tags) || it.reads(Access::ACTORS | Access::HOST))
+    mode.is_some_and(|mode| mode.hunts() == TagSet::ALL || mode.hunts().meets(prey.tags))
 }

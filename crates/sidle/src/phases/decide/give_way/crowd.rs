@@ -2,10 +2,11 @@
 
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidle_format::{Compass, Map, Mobility, TagSet};
+use sidle_format::{Compass, Map, Mobility, TagSet, cell_of};
 use smallvec::SmallVec;
 
 use crate::model::{Directions, Goal, Journey, straight, toward};
+use crate::phases::decide::jams::Order;
 
 /// How many agents ahead to [prefetch](Crowd::prefetch).
 pub(super) const AHEAD: usize = 8;
@@ -68,6 +69,8 @@ pub(super) struct Plan {
     pub gives_way_to: Option<u32>,
     /// It has the right of way, or is keeping out of the lane of one that has. The higher goes first.
     pub precedence: u16,
+    /// It is part of a plan that clears a jam.
+    pub is_ordered: bool,
 }
 
 impl Agent {
@@ -92,6 +95,15 @@ impl Agent {
     #[inline]
     pub fn cells(&self) -> Entered {
         self.entered(self.cell + i32::from(self.mobility.size), self.cell)
+    }
+
+    /// Has it take a step of a plan, or keep its place, whatever others want.
+    pub fn obey(&mut self, order: Order) {
+        let way = straight(cell_of(order.aim) - self.cell, false).next();
+        (self.wanted, self.plan.precedence, self.plan.is_ordered) =
+            (toward(way, true), u16::MAX, true);
+        (self.plan.is_made, self.plan.is_delayed) = (way.is_none(), way.is_none());
+        self.journey = Journey { goal: self.journey.goal, ..Journey::default() };
     }
 
     #[inline]
@@ -153,6 +165,15 @@ pub(super) struct Reservations {
     pub goals: FxHashSet<IVec2>,
 }
 
+impl Reservations {
+    pub fn hold(&mut self, agents: &[Agent]) {
+        self.holders.clear();
+        for (index, agent) in agents.iter().enumerate().rev() {
+            agent.cells().for_each(|cell| _ = self.holders.insert(cell, index as u32));
+        }
+    }
+}
+
 pub(super) struct Crowd<'a, S> {
     pub map: &'a Map,
     pub surroundings: S,
@@ -172,19 +193,13 @@ impl<'a, S: Surroundings> Crowd<'a, S> {
         agents: &'a mut [Agent],
         reservations: &'a mut Reservations,
     ) -> Self {
-        reservations.holders.clear();
+        reservations.hold(agents);
         reservations.claims.clear();
         reservations.movers.clear();
         reservations.detours.clear();
         reservations.lanes.clear();
-        let (mut has_big, mut tags) = (false, TagSet::NONE);
-        for (index, agent) in agents.iter().enumerate().rev() {
-            has_big |= agent.mobility.size > 1;
-            tags |= agent.tags;
-            for cell in agent.cells() {
-                reservations.holders.insert(cell, index as u32);
-            }
-        }
+        let has_big = agents.iter().any(|agent| agent.mobility.size > 1);
+        let tags = agents.iter().map(|agent| agent.tags).collect();
         reservations.goals.clear();
         if has_big {
             let goals = agents.iter().map(|agent| agent.goal).filter(|goal| !goal.is_actor);

@@ -14,17 +14,18 @@ mod swap;
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use sidle_format::{Map, Mobility};
+use sidle_format::{Map, Mobility, TagSet};
 
 use self::crowd::{Agent, Crowd, Occupant, Plan, Reservations};
 use self::detour::Detours;
 use self::refuges::Clearance;
 use self::strangers::{Fixture, Strangers};
+use super::jams::{Orders, PATIENT_STEPS, Traveller};
 use super::rates::Rates;
 use super::{Driver, Stepper};
 use crate::eval::{Rows, WorldView};
 use crate::model::{
-    ActorId, Clock, Directions, Facts, Journey, Note, Rate, RowMask, Stride, chunks, toward,
+    ActorId, Clock, Delay, Directions, Facts, Journey, Note, Rate, RowMask, Stride, chunks, toward,
     unmarked,
 };
 use crate::world::walker::Walker;
@@ -61,6 +62,8 @@ impl GiveWay {
         world: &mut WorldView,
         steppers: &mut Query<'w, 's, Stepper>,
         drivers: &Query<'w, 's, Driver, Without<Stride>>,
+        orders: &mut Orders,
+        delays: &mut Vec<(ActorId, Delay)>,
         followed: Option<Entity>,
     ) -> Option<Note> {
         self.gather(world, steppers);
@@ -72,9 +75,16 @@ impl GiveWay {
         let mut crowd = Crowd::new(map, strangers, agents, reservations);
         crowd.route(detours);
         crowd.clear_lanes(clearance, order);
+        if !orders.is_empty() {
+            for (agent, place) in crowd.agents.iter_mut().zip(&self.places) {
+                orders.take(place.id, agent.goal.cell).into_iter().for_each(|it| agent.obey(it));
+            }
+        }
         crowd.plan(order);
         for (me, place) in self.places.iter_mut().enumerate() {
             place.tries = crowd.directions(me, place.tries);
+            let change = crowd.setback(me, place);
+            delays.extend(change.map(|change| (place.id, change)));
         }
         drop(crowd);
         self.apply(steppers);
@@ -84,6 +94,34 @@ impl GiveWay {
         world.space.followers.extend(followers.map(|mover| self.walkers[mover].entity));
         let followed = followed?;
         self.note(self.walkers.iter().position(|walker| walker.entity == followed)?, map)
+    }
+
+    /// Lists the agents, in a tick in which it hasn't [run](Self::run).
+    pub fn list(&mut self, world: &WorldView, steppers: &mut Query<Stepper>) {
+        self.gather(world, steppers);
+        self.reservations.hold(&self.agents);
+    }
+
+    pub fn traveller(&self, id: ActorId) -> Option<Traveller> {
+        self.as_traveller(self.places.binary_search_by_key(&id, |place| place.id).ok()?)
+    }
+
+    pub fn traveller_in(&self, cell: IVec2) -> Option<Traveller> {
+        self.as_traveller(*self.reservations.holders.get(&cell)? as usize)
+    }
+
+    fn as_traveller(&self, me: usize) -> Option<Traveller> {
+        let Agent { cell, mobility, tags, blocked_by, has_tail, goal, .. } = self.agents[me];
+        (mobility.size == 1 && !has_tail).then(|| Traveller {
+            id: self.places[me].id,
+            entity: self.walkers[me].entity,
+            at: cell.as_vec2(),
+            goal: goal.cell,
+            mobility,
+            tags,
+            blocked_by,
+            hunts: if goal.is_actor { TagSet::ALL } else { TagSet::NONE },
+        })
     }
 
     fn gather(&mut self, world: &WorldView, steppers: &mut Query<Stepper>) {
@@ -205,6 +243,31 @@ impl GiveWay {
 }
 
 impl<S: crowd::Surroundings> Crowd<'_, S> {
+    /// How what an agent is to try changes its delay.
+    #[inline]
+    fn setback(&mut self, me: usize, place: &Place) -> Option<Delay> {
+        let agent @ &Agent { cell, mobility, blocked_by, goal, plan, .. } = &self.agents[me];
+        (agent.is_due && !plan.is_delayed).then_some(())?;
+        if plan.step.is_some_and(|way| agent.wants(way)) {
+            return (place.journey.priority > 0).then_some(Delay::regained(PATIENT_STEPS));
+        }
+        if !plan.is_ordered && (plan.step.is_some() || !agent.wanted.is_empty()) {
+            return Some(Delay::lost(PATIENT_STEPS));
+        }
+        // It has given up, or its order is thwarted. Only a plan can help, so there is no use in waiting long.
+        let ahead = mobility.neighbour(self.map, cell, { agent.wanted }.chain(place.tries).next()?);
+        let is_movable = match self.occupant(me, ahead) {
+            _ if plan.is_ordered => true,
+            Some(Occupant::Agent(other)) => self.agents[other].goal != goal,
+            Some(Occupant::Target) if goal.is_actor => false,
+            Some(Occupant::Still | Occupant::Target) => {
+                !self.surroundings.may_hold(ahead, blocked_by)
+            }
+            Some(Occupant::Passing) | None => false,
+        };
+        is_movable.then_some(Delay::lost(PATIENT_STEPS / 4))
+    }
+
     /// What an agent is to try, given what its heading gave it. With none, its step waits.
     fn directions(&mut self, me: usize, given: Directions) -> Directions {
         let Agent { cell, mobility, plan, wanted, is_due, journey, .. } = self.agents[me];

@@ -1,0 +1,108 @@
+//! Clears the jams that giving way and steering don't, since those look only a step ahead.
+//!
+//! Once an actor on `Path` has been held up for long, those round it get a joint plan on the grid, be they
+//! Cell actors or bodies. They enter each cell in the plan's order, so it holds at any speeds (Hönig and others, 2019).
+//!
+//! Invariant: a plan only says where an actor heads. One that is thwarted is held up again, and so planned for afresh.
+
+mod floor;
+mod orders;
+mod planner;
+mod travellers;
+
+use glam::IVec2;
+use rustc_hash::FxHashSet;
+use sidle_format::Compass;
+
+use self::floor::Floor;
+pub(super) use self::orders::{Order, Orders};
+use self::planner::Move;
+pub(super) use self::travellers::{Traveller, Travellers};
+use crate::eval::WorldView;
+use crate::model::{ActorId, Delay, Itinerary, JointPlan, Visit};
+
+/// A Cell actor is in a jam once it has lost so many steps.
+pub(super) const PATIENT_STEPS: u32 = 16;
+/// And a body once it has been held for so many seconds.
+const PATIENT_SECONDS: u32 = 3;
+
+const SIDES: [Compass; 4] = [Compass::North, Compass::West, Compass::South, Compass::East];
+
+pub(super) fn patient_ticks(world: &WorldView) -> u32 {
+    PATIENT_SECONDS * world.library.level.tick_rate()
+}
+
+/// Takes in this tick's `changes`, which are in actor order. Gives those whose patience has run out.
+pub(super) fn count_delays(
+    world: &mut WorldView,
+    changes: &mut Vec<(ActorId, Delay)>,
+) -> Vec<ActorId> {
+    let (unheld, mut jammed) = (Delay::regained(patient_ticks(world)), Vec::new());
+    let WorldView { run, roster, queries, .. } = world;
+    let delays = &mut run.jams.delays;
+    let old = delays.len();
+    let (mut next, mut changes) = (0, changes.drain(..).peekable());
+    while let Some(id) =
+        [delays[..old].get(next), changes.peek()].iter().flatten().map(|it| it.0).min()
+    {
+        let before = delays[..old].get(next).filter(|it| it.0 == id).map(|it| it.1);
+        next += usize::from(before.is_some());
+        // A Cell actor's changes come with its steps, and a body's only while it is held.
+        let change = changes.next_if(|it| it.0 == id).map(|it| it.1).or_else(|| {
+            let (.., body) = queries.actor(roster.entity(id)?)?;
+            Some(body.map_or(Delay(0), |_| unheld))
+        });
+        match before.unwrap_or_default().plus(change.unwrap_or(Delay::OVER)) {
+            Delay(0) => {}
+            Delay::PATIENCE => jammed.push(id),
+            delay => delays.push((id, delay)),
+        }
+    }
+    delays.drain(..old);
+    jammed
+}
+
+/// Plans for those round each of the `jammed`.
+pub(super) fn clear(world: &mut WorldView, travellers: &Travellers, jammed: &[ActorId]) {
+    world.space.colliders.refresh_all(world.queries, world.library);
+    let mut plans = std::mem::take(&mut world.run.jams.plans);
+    let mut planned = FxHashSet::from_iter(plans.iter().flatten().map(|it| it.actor));
+    let mut seen_to = FxHashSet::default();
+    for &id in jammed {
+        let Some(first) = travellers.with_id(id, world).filter(|_| !seen_to.contains(&id)) else {
+            continue;
+        };
+        // One whose plan is thwarted starts afresh. Any other lets a plan that is under way run its course.
+        let busy = if planned.contains(&id) { &seen_to } else { &planned };
+        let floor = Floor::round(first, travellers, busy, world);
+        let plan = floor.as_ref().and_then(|floor| plan(floor, &planned, world));
+        let members = floor.iter().flat_map(|it| &it.travellers).filter(|_| plan.is_some());
+        let members = Vec::from_iter(members.map(|it| it.id).chain([id]));
+        plans.retain(|old| old.iter().all(|it| !members.contains(&it.actor)));
+        planned.extend(plan.iter().flatten().map(|it| it.actor));
+        plans.extend(plan);
+        seen_to.extend(members);
+    }
+    world.run.jams.plans = plans;
+    world.run.jams.delays.retain(|(id, _)| !seen_to.contains(id));
+}
+
+fn plan(floor: &Floor, thwarted: &FxHashSet<ActorId>, world: &WorldView) -> Option<JointPlan> {
+    let (starts, mut moves) = floor.spread_out()?;
+    moves.extend(planner::solve(floor, &floor.pieces(starts, thwarted, world))?);
+    let mut plan = JointPlan::from_iter(floor.travellers.iter().map(|it| Itinerary {
+        actor: it.id,
+        goal: it.goal,
+        visits: [Visit { cell: it.cell(), turn: 0 }].into(),
+    }));
+    for (Move { piece, route }, turn) in moves.into_iter().zip(1..=u16::MAX) {
+        let visit = |place| Visit { cell: floor.cells[usize::from(place)], turn };
+        plan[piece].visits.extend(route.into_iter().map(visit));
+    }
+    Some(plan)
+}
+
+/// A goal that has moved so far at once is another one, which the plan wasn't for.
+fn is_new_goal(old: IVec2, new: IVec2) -> bool {
+    old.chebyshev_distance(new) > 3
+}
