@@ -10,13 +10,24 @@ use super::ActorId;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Jams {
     /// In actor order.
-    pub delays: Vec<(ActorId, Delay)>,
+    pub waits: Vec<Wait>,
     /// No actor is in two.
     pub plans: Vec<JointPlan>,
 }
 
 /// What is left to do of it. It has an itinerary at least.
 pub(crate) type JointPlan = Vec<Itinerary>;
+
+/// How long an actor has been held up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Wait {
+    pub actor: ActorId,
+    pub delay: Delay,
+    /// The fewest who were held up round it, on the times that its patience ran out.
+    pub fewest: u16,
+    /// How many of those times have come since.
+    pub rounds: u16,
+}
 
 /// How much of its patience an actor has used up, or a change in that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,12 +52,18 @@ pub(crate) struct Visit {
 
 impl Jams {
     pub fn is_empty(&self) -> bool {
-        self.delays.is_empty() && self.plans.is_empty()
+        self.waits.is_empty() && self.plans.is_empty()
     }
 
     pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut ActorId> {
         let planned = self.plans.iter_mut().flatten().map(|it| &mut it.actor);
-        self.delays.iter_mut().map(|(id, _)| id).chain(planned)
+        self.waits.iter_mut().map(|it| &mut it.actor).chain(planned)
+    }
+}
+
+impl Wait {
+    pub fn new(actor: ActorId) -> Self {
+        Self { actor, delay: Delay(0), fewest: u16::MAX, rounds: 0 }
     }
 }
 

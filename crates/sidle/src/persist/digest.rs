@@ -19,7 +19,7 @@ use crate::eval::input_usage::stick_lasts;
 use crate::model::{
     ActorCommand, ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts,
     Frozen, Goal, Itinerary, Jams, Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples,
-    Segment, Signals, SpawnInfo, Tail, Toucher, Trajectory, Turns, Visit,
+    Segment, Signals, SpawnInfo, Tail, Toucher, Trajectory, Turns, Visit, Wait,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -180,10 +180,11 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         }
     }
 
-    fn jams(&mut self, Jams { delays, plans }: &Jams) {
+    fn jams(&mut self, Jams { waits, plans }: &Jams) {
         self.word(u64::MAX - 1);
-        self.list(delays.iter(), |digest, &(id, delay)| {
-            digest.pair(digest.rank(id) as u32, delay.0 as u32)
+        self.list(waits.iter(), |digest, &Wait { actor, delay, fewest, rounds }| {
+            digest.pair(digest.rank(actor) as u32, delay.0 as u32);
+            digest.pair(fewest.into(), rounds.into());
         });
         let itinerary = |digest: &mut Self, Itinerary { actor, goal, visits }: &Itinerary| {
             digest.word(digest.rank(*actor));

@@ -48,8 +48,8 @@ fn a_body_takes_another_corridor_round_whatever_stays_put() {
     for blocker in blockers {
         let mut scene =
             Scene::with("b...x.... .#######. .........", &[('b', &body), ('x', blocker)], "");
-        assert_near(scene.run(750).at("b"), (8.0, 0.0), 0.01);
-        assert_near(scene.at("x"), (4.0, 0.0), 0.2);
+        assert!(!scene.ticks_when(750, |it| it.cell("b") == (4, 2)).is_empty(), "{blocker}");
+        assert_near(scene.at("b"), (8.0, 0.0), 0.01);
     }
 }
 
@@ -105,4 +105,12 @@ fn one_goes_on_alone_when_the_other_in_its_plan_is_gone() {
     let gone = scene.actor("b").entity();
     scene.sim.world_mut().despawn(gone);
     assert_near(scene.run(250).at("a"), (6.0, 1.0), 0.01);
+}
+
+#[test]
+fn bodies_that_have_arrived_beside_a_diagonal_step_make_room_for_it() {
+    let stepper = "(move: Step(speed: 3, heading: Path(Cell(0, 1)), diagonal: true))";
+    let [a, b] = [(0, 0), (1, 1)].map(|at| format!("{BODY}; route: [{at:?}]"));
+    let mut scene = Scene::with("as.. .b.. ##..", &[('s', stepper), ('a', &a), ('b', &b)], "");
+    assert_eq!(scene.run(750).cell("s"), (0, 1));
 }

@@ -54,8 +54,16 @@ pub(crate) struct SavedGame<'a> {
 /// Actors go by their places among the `actors`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SavedJams {
-    pub delays: Vec<(usize, i32)>,
+    pub waits: Vec<SavedWait>,
     pub plans: Vec<Vec<SavedItinerary>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SavedWait {
+    pub actor: usize,
+    pub delay: i32,
+    pub fewest: u16,
+    pub rounds: u16,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

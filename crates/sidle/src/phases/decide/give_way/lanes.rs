@@ -139,8 +139,16 @@ impl<S: Surroundings> Crowd<'_, S> {
             self.direct(mover, toward(Some(way).filter(|_| !is_early), true), precedence);
             let whom = if mover == me { cornered.map(|(other, _)| other) } else { Some(me) };
             self.agents[mover].plan.gives_way_to = whom.map(|whom| whom as u32);
-            self.reserve(mover, route, precedence);
+            // A line of them moves as one, so the cell that it is leaving is open to later movers.
+            let Agent { cell, mobility, wanted, .. } = self.agents[mover];
+            let is_leaving = mobility.size == 1 && !wanted.is_empty();
+            self.reserve(
+                mover,
+                route.strip_suffix(&[cell]).filter(|_| is_leaving).unwrap_or(route),
+                precedence,
+            );
         }
+        plan.moves().for_each(|(mover, _, route)| self.reserve(mover, route, precedence));
         fellows.into_iter().for_each(|it| self.direct(it, self.agents[it].wanted, precedence));
         self.direct(me, toward(Some(ahead), true), precedence);
         self.reserve(me, &lane, precedence);

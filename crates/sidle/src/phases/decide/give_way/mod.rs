@@ -248,16 +248,23 @@ impl<S: crowd::Surroundings> Crowd<'_, S> {
     fn setback(&mut self, me: usize, place: &Place) -> Option<Delay> {
         let agent @ &Agent { cell, mobility, blocked_by, goal, plan, .. } = &self.agents[me];
         (agent.is_due && !plan.is_delayed).then_some(())?;
-        if plan.step.is_some_and(|way| agent.wants(way)) {
-            return (place.journey.priority > 0).then_some(Delay::regained(PATIENT_STEPS));
+        if !plan.is_ordered && (plan.precedence > 0 || agent.journey.stalls > 0) {
+            // A jam with a big actor is for the lanes to clear, and a plan would get in their way.
+            return Some(Delay::OVER);
+        }
+        let is_home = !plan.is_ordered && plan.step.is_none() && agent.covers(cell, goal.cell);
+        if is_home || plan.step.is_some_and(|way| agent.wants(way)) {
+            return (is_home || place.journey.priority > 0)
+                .then_some(Delay::regained(PATIENT_STEPS));
         }
         if !plan.is_ordered && (plan.step.is_some() || !agent.wanted.is_empty()) {
             return Some(Delay::lost(PATIENT_STEPS));
         }
         // It has given up, or its order is thwarted. Only a plan can help, so there is no use in waiting long.
-        let ahead = mobility.neighbour(self.map, cell, { agent.wanted }.chain(place.tries).next()?);
-        let is_movable = match self.occupant(me, ahead) {
-            _ if plan.is_ordered => true,
+        let way = { agent.wanted }.chain(place.tries).next()?;
+        let mut ahead = self.passed(me, cell, way);
+        ahead.push(mobility.neighbour(self.map, cell, way));
+        let is_movable = |ahead| match self.occupant(me, ahead) {
             Some(Occupant::Agent(other)) => self.agents[other].goal != goal,
             Some(Occupant::Target) if goal.is_actor => false,
             Some(Occupant::Still | Occupant::Target) => {
@@ -265,7 +272,8 @@ impl<S: crowd::Surroundings> Crowd<'_, S> {
             }
             Some(Occupant::Passing) | None => false,
         };
-        is_movable.then_some(Delay::lost(PATIENT_STEPS / 4))
+        (plan.is_ordered || ahead.into_iter().any(is_movable))
+            .then_some(Delay::lost(PATIENT_STEPS / 4))
     }
 
     /// What an agent is to try, given what its heading gave it. With none, its step waits.

@@ -9,6 +9,7 @@ mod floor;
 mod orders;
 mod planner;
 mod travellers;
+mod waits;
 
 use glam::IVec2;
 use rustc_hash::FxHashSet;
@@ -18,49 +19,11 @@ use self::floor::Floor;
 pub(super) use self::orders::{Order, Orders};
 use self::planner::Move;
 pub(super) use self::travellers::{Traveller, Travellers};
+pub(super) use self::waits::{PATIENT_STEPS, count_delays, patient_ticks};
 use crate::eval::WorldView;
-use crate::model::{ActorId, Delay, Itinerary, JointPlan, Visit};
-
-/// A Cell actor is in a jam once it has lost so many steps.
-pub(super) const PATIENT_STEPS: u32 = 16;
-/// And a body once it has been held for so many seconds.
-const PATIENT_SECONDS: u32 = 3;
+use crate::model::{ActorId, Itinerary, JointPlan, Visit};
 
 const SIDES: [Compass; 4] = [Compass::North, Compass::West, Compass::South, Compass::East];
-
-pub(super) fn patient_ticks(world: &WorldView) -> u32 {
-    PATIENT_SECONDS * world.library.level.tick_rate()
-}
-
-/// Takes in this tick's `changes`, which are in actor order. Gives those whose patience has run out.
-pub(super) fn count_delays(
-    world: &mut WorldView,
-    changes: &mut Vec<(ActorId, Delay)>,
-) -> Vec<ActorId> {
-    let (unheld, mut jammed) = (Delay::regained(patient_ticks(world)), Vec::new());
-    let WorldView { run, roster, queries, .. } = world;
-    let delays = &mut run.jams.delays;
-    let old = delays.len();
-    let (mut next, mut changes) = (0, changes.drain(..).peekable());
-    while let Some(id) =
-        [delays[..old].get(next), changes.peek()].iter().flatten().map(|it| it.0).min()
-    {
-        let before = delays[..old].get(next).filter(|it| it.0 == id).map(|it| it.1);
-        next += usize::from(before.is_some());
-        // A Cell actor's changes come with its steps, and a body's only while it is held.
-        let change = changes.next_if(|it| it.0 == id).map(|it| it.1).or_else(|| {
-            let (.., body) = queries.actor(roster.entity(id)?)?;
-            Some(body.map_or(Delay(0), |_| unheld))
-        });
-        match before.unwrap_or_default().plus(change.unwrap_or(Delay::OVER)) {
-            Delay(0) => {}
-            Delay::PATIENCE => jammed.push(id),
-            delay => delays.push((id, delay)),
-        }
-    }
-    delays.drain(..old);
-    jammed
-}
 
 /// Plans for those round each of the `jammed`.
 pub(super) fn clear(world: &mut WorldView, travellers: &Travellers, jammed: &[ActorId]) {
@@ -84,7 +47,7 @@ pub(super) fn clear(world: &mut WorldView, travellers: &Travellers, jammed: &[Ac
         seen_to.extend(members);
     }
     world.run.jams.plans = plans;
-    world.run.jams.delays.retain(|(id, _)| !seen_to.contains(id));
+    world.run.jams.waits.retain(|it| !seen_to.contains(&it.actor));
 }
 
 fn plan(floor: &Floor, thwarted: &FxHashSet<ActorId>, world: &WorldView) -> Option<JointPlan> {
