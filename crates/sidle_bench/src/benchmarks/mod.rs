@@ -10,6 +10,7 @@ mod horde;
 mod host;
 mod hunters;
 mod isolation;
+mod jams;
 mod load;
 mod memory;
 mod operations;
@@ -63,6 +64,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::new("runaway", "spawns that spawn, up to the limit's error", bullets::runaway),
     Benchmark::new("avoidance", "bodies on `Path` across a circle", avoidance::run),
     Benchmark::new("hunters", "bodies on `Path` to one target, for each", hunters::run),
+    Benchmark::new("jams", "plans for many jams at once", jams::run),
     Benchmark::new("horde", "10,000 on `Path`, with shots and damage", horde::run),
     Benchmark::new("walkers", "5,000 boxes that walk, on 512 × 64", side_view::walkers),
     Benchmark::new(
