@@ -5,6 +5,7 @@ use sidle_format::{Compass, Heading, Number, Ref, Stream, TagSet, Target, Value,
 
 use super::Batch;
 use crate::model::RowMask;
+use crate::world::ground::foothold;
 use crate::world::paths::Pathfinder;
 use crate::world::queries::Neighbour;
 
@@ -223,6 +224,17 @@ impl Batch<'_, '_, '_, '_> {
         }
     }
 
+    /// Where a disc's way sets out from.
+    #[inline(always)]
+    pub fn foothold(&self, row: usize, radius: f32) -> Vec2 {
+        let (map, pose) = (self.world.library.map(), self.pose(row));
+        if map.is_flat() {
+            pose.at
+        } else {
+            foothold(map, pose.at, pose.height, radius, self.climb(row))
+        }
+    }
+
     #[inline(never)]
     fn along_path(&self, target: &Target, among: RowMask, out: &mut [Bearing]) {
         let (goal, mobility) = (self.goals(target, among), self.mobilities(true));
@@ -231,8 +243,15 @@ impl Batch<'_, '_, '_, '_> {
             let from = self.pose(row).at;
             let goal = goal(row).map(|(goal, _)| goal);
             let me = self.rows.entities[row].index_u32();
-            let aim =
-                goal.and_then(|goal| pathfinder.aim(me, mobility(row), from, radius(row), goal));
+            let aim = goal.and_then(|goal| {
+                pathfinder.aim(
+                    me,
+                    mobility(row),
+                    self.foothold(row, radius(row)),
+                    radius(row),
+                    goal,
+                )
+            });
             let bearing = aim.map_or(Bearing::NONE, |aim| Bearing::between(from, aim));
             Bearing { goal, way: bearing.direction, ..bearing }
         };
@@ -242,7 +261,7 @@ impl Batch<'_, '_, '_, '_> {
             pathfinder.expect(among.len());
             for row in among {
                 // With no way round the obstacles, or with one for its target, it makes for them.
-                let from = self.pose(row).at;
+                let from = self.foothold(row, radius(row));
                 if let Some((_, cell)) = goal(row)
                     && !detours.wall_actors().covers(cell)
                     && pathfinder.disc_can_reach(mobility(row), from, radius(row), cell)
@@ -263,7 +282,7 @@ impl Batch<'_, '_, '_, '_> {
         let radius = self.by_params(|row| self.radius(row).unwrap_or(0.0));
         let mut pathfinder = self.pathfinder();
         point(among, out, |row| {
-            let from = self.pose(row).at;
+            let from = self.foothold(row, radius(row));
             let away = |threat| pathfinder.bearing_away(mobility(row), from, radius(row), threat);
             threats[row].and_then(away).unwrap_or_default()
         });

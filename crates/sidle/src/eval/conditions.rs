@@ -123,7 +123,7 @@ impl Batch<'_, '_, '_, '_> {
                     goal(row).is_some_and(|(_, goal)| match radius(row) {
                         Some(radius) => pathfinder.disc_can_reach(
                             mobility(row),
-                            self.pose(row).at,
+                            self.foothold(row, radius),
                             radius,
                             goal,
                         ),

@@ -2,15 +2,17 @@
 
 use std::collections::VecDeque;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use super::ActorId;
 
-/// Both are empty while nobody is in anyone's way.
+/// All are empty while nobody is in anyone's way.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Jams {
     /// In actor order.
     pub waits: Vec<Wait>,
+    /// In actor order.
+    pub stays: Vec<Stay>,
     /// No actor is in two.
     pub plans: Vec<JointPlan>,
 }
@@ -27,6 +29,14 @@ pub(crate) struct Wait {
     pub fewest: u16,
     /// How many of those times have come since.
     pub rounds: u16,
+}
+
+/// How long a body has jostled in one place, behind others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stay {
+    pub actor: ActorId,
+    pub at: Vec2,
+    pub ticks: u32,
 }
 
 /// How much of its patience an actor has used up, or a change in that.
@@ -52,12 +62,16 @@ pub(crate) struct Visit {
 
 impl Jams {
     pub fn is_empty(&self) -> bool {
-        self.waits.is_empty() && self.plans.is_empty()
+        self.waits.is_empty() && self.stays.is_empty() && self.plans.is_empty()
     }
 
     pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut ActorId> {
         let planned = self.plans.iter_mut().flatten().map(|it| &mut it.actor);
-        self.waits.iter_mut().map(|it| &mut it.actor).chain(planned)
+        self.waits
+            .iter_mut()
+            .map(|it| &mut it.actor)
+            .chain(self.stays.iter_mut().map(|it| &mut it.actor))
+            .chain(planned)
     }
 }
 
@@ -69,7 +83,7 @@ impl Wait {
 
 impl Delay {
     /// An actor with so much is in a jam. Small counts divide it.
-    pub const PATIENCE: Self = Self(720_720);
+    pub const PATIENCE: Self = Self(4 * 720_720);
     /// The change that leaves none.
     pub const OVER: Self = Self(-Self::PATIENCE.0);
 

@@ -42,7 +42,7 @@ pub use self::events::{Blocked, Emitted, Ended, Report, StateChanged};
 pub(crate) use self::events::{Deed, Occurrence, Reports};
 pub use self::facts::Facts;
 pub(crate) use self::ids::{ActorId, ModeId};
-pub(crate) use self::jams::{Delay, Itinerary, Jams, JointPlan, Visit, Wait};
+pub(crate) use self::jams::{Delay, Itinerary, Jams, JointPlan, Stay, Visit, Wait};
 pub use self::journal::{Journal, Note, Obstacle};
 pub(crate) use self::journey::{Goal, Journey};
 pub(crate) use self::knock::Knock;

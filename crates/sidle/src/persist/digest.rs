@@ -19,7 +19,7 @@ use crate::eval::input_usage::stick_lasts;
 use crate::model::{
     ActorCommand, ActorCopy, ActorId, Blackboard, Clock, Controls, Elapsed, Emission, Facts,
     Frozen, Goal, Itinerary, Jams, Journey, Knock, Leg, Location, Momentum, Pose, Run, Samples,
-    Segment, Signals, SpawnInfo, Tail, Toucher, Trajectory, Turns, Visit, Wait,
+    Segment, Signals, SpawnInfo, Stay, Tail, Toucher, Trajectory, Turns, Visit, Wait,
 };
 use crate::support::mixer::Mixer;
 use crate::world::caches::Caches;
@@ -180,11 +180,15 @@ impl<S: FnMut(u64), const KEY: bool> Digest<'_, S, KEY> {
         }
     }
 
-    fn jams(&mut self, Jams { waits, plans }: &Jams) {
+    fn jams(&mut self, Jams { waits, stays, plans }: &Jams) {
         self.word(u64::MAX - 1);
         self.list(waits.iter(), |digest, &Wait { actor, delay, fewest, rounds }| {
             digest.pair(digest.rank(actor) as u32, delay.0 as u32);
             digest.pair(fewest.into(), rounds.into());
+        });
+        self.list(stays.iter(), |digest, &Stay { actor, at, ticks }| {
+            digest.pair(digest.rank(actor) as u32, ticks);
+            digest.pair(at.x.to_bits(), at.y.to_bits());
         });
         let itinerary = |digest: &mut Self, Itinerary { actor, goal, visits }: &Itinerary| {
             digest.word(digest.rank(*actor));

@@ -1,7 +1,7 @@
 //! The cells under a disc, and the ground that they give it.
 
 use glam::{IVec2, Vec2};
-use sidle_format::{Map, TagSet, cell_of};
+use sidle_format::{Map, TagSet, Tile, cell_of};
 
 use crate::model::Physique;
 use crate::support::scalar::{FARTHEST, larger, rounded, smaller};
@@ -47,6 +47,19 @@ fn highest_tile(map: &Map, at: Vec2, height: f32, physique: &Physique, blocked_b
     }
     // Inside a wall it neither sinks for ever nor comes out on top.
     if highest == f32::NEG_INFINITY { smaller(map.height(cell_of(at)), height) } else { highest }
+}
+
+/// Where a disc's way sets out from. That is its centre, unless this hangs over a drop, when it is the nearest point of the ledge.
+#[inline(never)]
+pub(crate) fn foothold(map: &Map, at: Vec2, height: f32, radius: f32, climb: f32) -> Vec2 {
+    const INSIDE: Vec2 = Vec2::splat(0.49);
+    if radius > 0.5 || height <= map.height(cell_of(at)) + climb + Tile::SLACK {
+        return at;
+    }
+    let supports = |&cell: &IVec2| map.height(cell) == height && overlaps(at, radius, cell);
+    let ledges = cells_between(at - radius, at + radius).filter(supports).map(|it| it.as_vec2());
+    let points = ledges.map(|cell| at.clamp(cell - INSIDE, cell + INSIDE));
+    points.min_by_key(|point| point.distance_squared(at).to_bits()).unwrap_or(at)
 }
 
 /// What a disc must be nearer than to overlap something, rather than graze it.

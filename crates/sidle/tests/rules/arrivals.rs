@@ -63,6 +63,7 @@ impl Rooms {
 /// What follows `move:`, and the body if there is one. `{}` is for the speed.
 const CELL: &str = "Step(speed: {}, heading: Path(Waypoint))";
 const DIAGONAL: &str = "Step(speed: {}, heading: Path(Waypoint), diagonal: true)";
+const BIG: &str = "Step(speed: {}, heading: Path(Waypoint)), body: Cell(size: 2)";
 const SLIM: &str = "Velocity(speed: {}, heading: Path(Waypoint)), body: Upright(radius: 0.3)";
 const PLAIN: &str = "Velocity(speed: {}, heading: Path(Waypoint)), body: Upright";
 const STOUT: &str = "Velocity(speed: {}, heading: Path(Waypoint)), body: Upright(radius: 0.45)";
@@ -83,8 +84,8 @@ enum Errand {
 
 struct Trial {
     text: String,
-    /// For each actor that must arrive, its name and its goal.
-    trips: Vec<(String, Cell)>,
+    /// For each actor that must arrive, its name, its goal, and how far it reaches beyond its first cell.
+    trips: Vec<(String, Cell, f32)>,
     /// Nobody paces, so all must come to rest.
     ends: bool,
 }
@@ -92,7 +93,7 @@ struct Trial {
 impl Trial {
     fn new(seed: u64, most: i32, builds: &[&str], errands: &[Errand]) -> Self {
         let dice = &mut Dice(Stream::new(seed, "rooms", 0));
-        let passage = dice.pick(&[1, 1, 2]);
+        let passage = dice.pick(&[1, 1, 2]).max(if builds.contains(&BIG) { 2 } else { 1 });
         let Rooms { rows, middles, edges, passages } = Rooms::new(dice, passage);
         let floor = [&middles[..], &edges].concat();
         let (mut starts, mut goals) = (Vec::new(), Vec::new());
@@ -120,12 +121,29 @@ impl Trial {
                 Some(back) => (vec![goal, back], "(when: Arrived, do: [NextWaypoint])"),
                 None => (vec![goal], ""),
             };
-            let movement = dice.pick(builds).replace("{}", dice.pick(&["1", "2", "3", "3", "5"]));
+            let build = dice.pick(builds);
+            if build == BIG {
+                // It may arrive with any of its cells on its goal, so all round that is kept clear.
+                let beside = [(1, 0), (0, 1), (1, 1)].map(|(x, y)| (at.0 + x, at.1 + y));
+                let round = Vec::from_iter(
+                    (0..9)
+                        .map(|it| (goal.0 + it % 3 - 1, goal.1 + it / 3 - 1))
+                        .filter(|it| *it != goal),
+                );
+                if beside.iter().any(|it| !floor.contains(it) || starts.contains(it))
+                    || round.iter().any(|it| goals.contains(it))
+                {
+                    continue;
+                }
+                starts.extend(beside);
+                goals.extend(round);
+            }
+            let movement = build.replace("{}", dice.pick(&["1", "2", "3", "3", "5"]));
             behaviours += &format!("\"{index}\": (move: {movement}, rules: [{rules}]),\n");
             actors += &format!(
                 "(name: \"{index}\", behaviour: \"{index}\", at: {at:?}, route: {route:?}),\n"
             );
-            trips.push((index.to_string(), goal));
+            trips.push((index.to_string(), goal, if build == BIG { 1.0 } else { 0.0 }));
         }
         let rows = Vec::from_iter(rows.iter().map(|row| String::from_utf8_lossy(row)));
         let text = format!(
@@ -143,15 +161,16 @@ impl Trial {
             if self.ends {
                 left.clone_from(&self.trips);
             }
-            left.retain(|(name, (x, y))| {
-                let at = sim.actor(name).unwrap().pose().at;
-                at.distance(Vec2::new(*x as f32, *y as f32)) > 0.5
+            left.retain(|(name, (x, y), reach)| {
+                let (at, goal) =
+                    (sim.actor(name).unwrap().pose().at, Vec2::new(*x as f32, *y as f32));
+                goal.clamp(at, at + *reach).distance(goal) > 0.5
             });
             if left.is_empty() {
                 break;
             }
         }
-        left.into_iter().map(|(name, _)| name).collect()
+        left.into_iter().map(|(name, ..)| name).collect()
     }
 }
 
@@ -197,4 +216,55 @@ fn those_with_a_turn_rate_all_arrive() {
 #[test]
 fn those_that_a_force_drives_all_arrive() {
     assert_all_arrive(&[PUSHED, CELL]);
+}
+
+#[test]
+fn big_actors_among_the_others_all_arrive() {
+    assert_all_arrive(&[BIG, BIG, CELL, PLAIN]);
+}
+
+/// A few hunters, and a player who stands anywhere, as often as not in a door or a corridor.
+fn hunt(seed: u64, builds: &[&str]) -> String {
+    let dice = &mut Dice(Stream::new(seed, "hunt", 0));
+    let passage = dice.pick(&[1, 1, 2]);
+    let Rooms { rows, middles, edges, passages } = Rooms::new(dice, passage);
+    let mut floor = [middles, edges].concat();
+    dice.0.shuffle(&mut floor);
+    let player = [dice.pick(&passages), floor[8]][seed as usize % 2];
+    let (mut actors, mut behaviours) = (String::new(), String::new());
+    for (index, at) in floor.iter().take(dice.roll(2..=8) as usize).enumerate() {
+        let movement = dice.pick(builds).replace("{}", dice.pick(&["2", "3", "4"]));
+        let movement = movement.replace("Waypoint", "Player");
+        behaviours +=
+            &format!(r#""{index}": (move: {movement}, blocked_by: ["wall", "enemy", "player"]),"#);
+        actors += &format!(r#"(behaviour: "{index}", at: {at:?}),"#);
+    }
+    let rows = Vec::from_iter(rows.iter().map(|row| String::from_utf8_lossy(row)));
+    format!(
+        r#"(map: {rows:#?}, behaviours: {{ "player": (tags: ["player"]), {behaviours} }},
+        actors: [(behaviour: "player", at: {player:?}), {actors}])"#
+    )
+}
+
+#[test]
+fn hunters_come_to_rest_wherever_their_target_stands() {
+    let seeds = std::env::var("SIDLE_CROWDS").map_or(60, |count| count.parse().unwrap());
+    let places = |sim: &Sim| Vec::from_iter(sim.actors().map(|it| it.pose().at));
+    for builds in [&[PLAIN][..], &[SLIM, PLAIN, STOUT], &[CELL, PLAIN]] {
+        let is_restless = |&seed: &u64| {
+            let mut sim = Sim::new(level(&hunt(seed, builds))).unwrap();
+            (0..2500).for_each(|_| _ = sim.tick().unwrap());
+            let mut travelled = 0.0;
+            for _ in 0..250 {
+                let before = places(&sim);
+                sim.tick().unwrap();
+                travelled +=
+                    before.iter().zip(places(&sim)).map(|(a, b)| a.distance(b)).sum::<f32>();
+            }
+            travelled > 0.05
+        };
+        let restless = Vec::from_iter((0..seeds).filter(is_restless));
+        println!("restless on {} of {seeds}: {restless:?}", restless.len());
+        assert!(restless.len() as u64 <= if builds.contains(&CELL) { seeds / 50 } else { 0 });
+    }
 }

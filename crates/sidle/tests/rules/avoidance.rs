@@ -533,3 +533,27 @@ fn a_body_makes_no_room_for_the_cell_actor_that_it_hunts() {
     let mut scene = Scene::new("p.....h.", &[('h', &hunter), ('p', prey)]);
     assert!(scene.run(60).count("h") > 20.0 && scene.cell("p").0 < 3);
 }
+
+#[test]
+fn a_body_keeps_to_a_bridge_whose_corner_its_way_cuts() {
+    for (radius, speed) in [(0.4, 4), (0.4, 2), (0.1, 3), (0.5, 5)] {
+        let text = format!(
+            r#"(map: ["^^^.....^^^", "^^^^^^^^^^^", "^^^.....^^^"], tiles: {{ '^': (height: 1) }},
+            behaviours: {{ "a": (body: Upright(radius: {radius}), move: Velocity(speed: {speed}, heading: Path(Cell(10, 0)))) }},
+            actors: [(behaviour: "a", at: (4, 1))])"#
+        );
+        let mut sim = Sim::new(level(&text)).unwrap();
+        (0..250).for_each(|_| _ = sim.tick().unwrap());
+        assert_near(sim.actor("a").unwrap().pose().at, (10.0, 0.0), 0.01);
+    }
+}
+
+#[test]
+fn a_body_that_hangs_over_a_ledge_sets_out_from_the_ledge() {
+    let actors = [('a', "(body: Upright, move: Velocity(speed: 3, heading: Path(Cell(5, 0))))")];
+    let mut scene = Scene::with("a^^^^^ ......", &actors, "tiles: { '^': (height: 1) }");
+    let body = scene.actor("a").entity();
+    scene.sim.world_mut().get_mut::<Pose>(body).unwrap().at = Vec2::new(1.0, 0.7);
+    scene.sim.world_mut().get_mut::<Pose>(body).unwrap().height = 1.0;
+    assert_near(scene.run(150).at("a"), (5.0, 0.0), 0.01);
+}

@@ -114,3 +114,83 @@ fn bodies_that_have_arrived_beside_a_diagonal_step_make_room_for_it() {
     let mut scene = Scene::with("as.. .b.. ##..", &[('s', stepper), ('a', &a), ('b', &b)], "");
     assert_eq!(scene.run(750).cell("s"), (0, 1));
 }
+
+/// It counts the waypoints that it reaches.
+fn patrol(fields: &str, route: &str) -> String {
+    let rules = r#"rules: [(when: Arrived, do: [NextWaypoint, Add("laps", 1)])]"#;
+    format!(r#"({fields}, params: {{"laps": 0}}, {rules}); route: [{route}]"#)
+}
+
+const STEP: &str = "move: Step(speed: 4, heading: Path(Waypoint))";
+const WALK: &str = "body: Upright, move: Velocity(speed: 3, heading: Path(Waypoint))";
+
+/// Each must reach a waypoint in every one of three minutes.
+#[track_caller]
+fn assert_all_patrol(mut scene: Scene) {
+    let laps = |sim: &Sim| Vec::from_iter(sim.actors().map(|it| it.param("laps").unwrap()));
+    for _ in 0..3 {
+        let (before, after) = (laps(&scene.sim), laps(&scene.run(3000).sim));
+        assert!(before.iter().zip(&after).all(|(old, new)| old < new), "{before:?}, {after:?}");
+    }
+}
+
+#[test]
+fn patrols_take_turns_at_a_dead_end() {
+    let [stepper, walker] = [STEP, WALK].map(|it| patrol(it, "(9, 1), (0, 1)"));
+    for rows in ["ss.####### .......... s..#######", "ss.####### .......... ww.#######"] {
+        let kinds = [('s', &*stepper), ('w', &*walker)];
+        let kinds = Vec::from_iter(kinds.into_iter().filter(|it| rows.contains(it.0)));
+        assert_all_patrol(Scene::with(rows, &kinds, ""));
+    }
+}
+
+#[test]
+fn two_big_patrols_pass_with_a_body_between_them() {
+    let big = "body: Cell(size: 2), move: Step(speed: 2, heading: Path(Waypoint))";
+    let [a, b] = ["(13, 0), (0, 0)", "(0, 3), (13, 3)"].map(|route| patrol(big, route));
+    let rows = "a...######...w .............. ............b. ....######....";
+    let walker = patrol(WALK, "(0, 2), (13, 1)");
+    assert_all_patrol(Scene::with(rows, &[('a', &a), ('b', &b), ('w', &walker)], ""));
+}
+
+#[test]
+fn snakes_that_are_stopped_by_each_others_tails_move_on() {
+    let snake = format!("tail: 4, {STEP}");
+    let [a, b] = ["(8, 3), (0, 0)", "(0, 3), (8, 0)"].map(|route| patrol(&snake, route));
+    let rows = "a.......b ......... ......... .........";
+    assert_all_patrol(Scene::with(rows, &[('a', &a), ('b', &b)], ""));
+}
+
+#[test]
+fn one_that_is_too_big_for_a_door_lets_the_others_through() {
+    let big = "(body: Cell(size: 2), move: Step(speed: 4, heading: Path(Player)))";
+    for fields in [STEP, WALK] {
+        let small = format!("({})", fields.replace("Waypoint", "Player"));
+        let rows = ".....#...... .ss..#...... .s.b......P. .....#......";
+        let mut scene = Scene::with(rows, &[('b', big), ('s', &small), ('P', PLAYER)], "");
+        scene.run(1500);
+        let is_through = |name| scene.at(name).x > 6.0;
+        assert!(["s", "s#2", "s#3"].into_iter().all(is_through), "{fields}");
+    }
+}
+
+#[test]
+fn bodies_get_out_of_a_nest_at_a_dead_end() {
+    let nest = r#"(params: {"broods": 0}, rules: [(when: All([Every(0.5), Is("broods < 4")]), do: [
+        Add("broods", 1), Spawn(behaviour: "hunter", params: {"speed": 4}), Spawn(behaviour: "hunter", params: {"speed": 2}),
+    ])])"#;
+    let rows = "######...... n..........P ######......";
+    let mut scene = Scene::with(rows, &[('n', nest), ('P', PLAYER)], "");
+    assert_eq!(scene.run(1000).sim.actors().filter(|it| it.pose().at.x > 6.0).count(), 9);
+}
+
+/// Players keep such files, so this one is never written again.
+#[test]
+fn a_stored_save_of_version_2_opens_with_its_plan() {
+    let mut scene = changing_places([BODY, CELL], 50);
+    let saved: Snapshot = serde_json::from_str(include_str!("../saves/version_2.json")).unwrap();
+    scene.sim.restore(&saved).unwrap();
+    scene.sim.follow(Some(scene.actor("a").entity()));
+    assert!(scene.run(1).sim.journal().notes().iter().any(|it| matches!(it, Note::ClearedJam)));
+    assert_near(scene.run(500).at("a"), (6.0, 1.0), 0.01);
+}

@@ -42,7 +42,7 @@ impl SavedGame<'_> {
                 .touchers
                 .iter()
                 .all(|toucher| is_location(toucher.location) && toucher.speed.is_finite())
-            && self.jams.cells().all(|cell| is_usable(cell.as_vec2()))
+            && self.jams.places().all(is_usable)
             && states().all(SavedState::is_sound)
     }
 }

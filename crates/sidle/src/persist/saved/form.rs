@@ -55,6 +55,8 @@ pub(crate) struct SavedGame<'a> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SavedJams {
     pub waits: Vec<SavedWait>,
+    /// Who, where, and for how many ticks.
+    pub stays: Vec<(usize, Vec2, u32)>,
     pub plans: Vec<Vec<SavedItinerary>>,
 }
 

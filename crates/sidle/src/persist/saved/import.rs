@@ -65,7 +65,7 @@ pub(super) fn import(saved: &SavedGame, library: &Library) -> Imported {
     importer.spawned(&mut new_ids);
     importer.signals(&new_ids);
     importer.encounters(&new_ids);
-    importer.result.run.jams = saved.jams.import(&new_ids, |cell| importer.shifted(cell));
+    importer.result.run.jams = saved.jams.import(&new_ids, |at| importer.shift.apply(at));
     let commanded = saved.commands.import(&new_ids, library.map(), &importer.shift);
     Imported { commanded, ..importer.result }
 }
@@ -88,10 +88,6 @@ impl Importer<'_> {
 
     fn name(&self, name: &SavedName) -> Option<ActorName> {
         Some(ActorName { ordinal: name.ordinal, ..self.library.catalog().actor_named(&name.stem)? })
-    }
-
-    fn shifted(&self, cell: IVec2) -> IVec2 {
-        cell_of(self.shift.apply(cell.as_vec2()))
     }
 
     fn location(&self, SavedLocation { at, facing }: SavedLocation) -> Location {
@@ -405,7 +401,7 @@ impl Importer<'_> {
             right_of_way,
             stalls,
         } = saved;
-        let shifted = |cell| self.shifted(cell);
+        let shifted = |cell: IVec2| cell_of(self.shift.apply(cell.as_vec2()));
         Journey {
             goal: Some(Goal { cell: shifted(goal), is_actor: goal_is_actor }),
             priority,

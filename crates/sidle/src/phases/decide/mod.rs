@@ -188,7 +188,7 @@ fn choose(
     if world.library.tables.has_bodies {
         drives::decide(&world, drivers, pending);
         avoided = avoidance.run(&world, drivers, steppers, pending, orders, journal.followed());
-        avoidance.add_delays(&world, delays);
+        avoidance.finish(&mut world, delays);
     }
     if !world.run.jams.is_empty() || !delays.is_empty() {
         let followed = journal.followed().and_then(|it| world.queries.actor(it));

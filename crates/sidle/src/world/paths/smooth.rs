@@ -99,18 +99,22 @@ fn furthest(
             aim = point;
         }
     }
-    if map.is_even() || cell_of(aim) != first {
+    if (map.is_even() && map.is_flat()) || cell_of(aim) != first {
         return aim;
     }
-    sweep.leeway.is_void = true;
-    if keeps_pace(map, from, aim, pace) {
-        return aim;
-    }
-    // A diagonal step would clip a slow tile's corner, so it goes by the other side.
-    let cell = cell_of(from);
+    // A diagonal step could clip the corner of a slow tile or of a pit, and then it goes by the other side.
+    let (cell, mobility) = (cell_of(from), sweep.mobility);
     let sides = [cell.with_x(first.x), cell.with_y(first.y)];
-    let side = sides.into_iter().find(|&side| side != cell && speed(map, side) >= pace);
-    side.map_or(aim, |side| side.as_vec2())
+    let leads_on =
+        |side| side == cell || map.is_flat() || mobility.can_enter_from(map, side, first);
+    let has_pit = !sides.into_iter().all(leads_on);
+    sweep.leeway.is_void |= !map.is_even();
+    if !has_pit && keeps_pace(map, from, aim, pace) {
+        return aim;
+    }
+    let is_better =
+        |&side: &IVec2| side != cell && leads_on(side) && (has_pit || speed(map, side) >= pace);
+    sides.into_iter().find(is_better).map_or(aim, |side| side.as_vec2())
 }
 
 impl Pathfinder<'_> {

@@ -108,6 +108,11 @@ impl SimdBatch {
         self.anchors[lane]
     }
 
+    /// Those that it last ended against.
+    pub fn walls(&self, lane: usize) -> Normals {
+        self.walls[lane]
+    }
+
     /// Moves each on as far as its load allows, and holds it off the walls. Gives the lanes that
     /// it couldn't hold, which need the scalar path.
     #[inline(always)]

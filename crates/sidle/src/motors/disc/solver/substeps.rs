@@ -17,6 +17,7 @@ use super::islands::{IslandGroup, MOST_SUBSTEPS};
 use super::simd_batch::{BATCH, Loads, Motions, SimdBatch};
 use super::solver_body::SolverBody;
 use super::step::SolverStep;
+use super::walls::deflect;
 use crate::model::RowMask;
 
 /// Bounds the work of parting cores, in passes over the pairs.
@@ -160,8 +161,16 @@ impl SubstepSolver {
                 for &place in &self.strained {
                     let (index, batch) = (group.discs[place], &mut self.batches[place / BATCH]);
                     let (disc, body) = (&mut discs[index as usize], &mut bodies[index as usize]);
-                    body.shift = capped(body.shift, body.reach);
-                    batch.keep_out_of_walls(place % BATCH, index, disc, body, step);
+                    let (wanted, lane) = (body.shift, place % BATCH);
+                    body.shift = capped(wanted, body.reach);
+                    let excess = wanted - body.shift;
+                    batch.keep_out_of_walls(lane, index, disc, body, step);
+                    // A push into a wall mustn't use up its reach, or two abreast in a corridor would be wedged there.
+                    let along_walls = deflect(excess, batch.walls(lane), 0.0);
+                    if along_walls != excess {
+                        body.shift = capped(body.shift + along_walls, body.reach);
+                        batch.keep_out_of_walls(lane, index, disc, body, step);
+                    }
                 }
                 spent += self.cores.len();
                 if !needed {

@@ -39,7 +39,7 @@ pub(in crate::phases::decide) struct Agent {
     /// The same, or the hardest that it may push.
     pub pace: f32,
     pub goal: Vec2,
-    /// To its goal, in a straight line.
+    /// To its goal, in a straight line. Zero for an obstacle that has none.
     pub distance: f32,
     pub turning: Option<Turning>,
     /// A Cell actor is coming up behind it, so it can't back out.
@@ -48,6 +48,9 @@ pub(in crate::phases::decide) struct Agent {
     pub has_order: bool,
     /// In the last tick.
     pub was_blocked: bool,
+    /// Its index among the [stays](super::stays), if it is still in that place.
+    pub stay: Option<u32>,
+    pub has_given_up: bool,
 }
 
 impl Agent {
@@ -100,6 +103,8 @@ impl Agent {
             is_driven_on: false,
             has_order: false,
             was_blocked: false,
+            stay: None,
+            has_given_up: false,
         }
     }
 

@@ -18,6 +18,9 @@ const DODGE: f32 = 2.5;
 const KEEP_RIGHT: f32 = 0.7;
 /// The swerve to the right from anyone oncoming, which sorts two streams into lanes.
 const LANE: f32 = 0.5;
+/// It pays no heed to one that it overlaps by more than this share of their radii, as a spawn does its parent.
+/// Backing away could wedge it in a corner.
+const DEEPEST: f32 = 0.25;
 /// Only a heap has more close to one agent.
 const MOST_CLOSE: usize = 24;
 
@@ -144,8 +147,8 @@ impl<'a, S: Simd> Seen<'a, S> {
             & blocking.simd_ne(0)
             & others.get(Column::Feet).simd_lt(me.top)
             & others.get(Column::Top).simd_gt(me.feet)
-            & distance.simd_gt(1e-6)
             & gap.simd_lt(ranges.sight)
+            & gap.simd_gt(radii * -DEEPEST)
             & !is_target;
         let (rivals, strangers) = (counts & shares_goal, counts & !shares_goal);
         let close = counts & gap.simd_lt(ranges.close);

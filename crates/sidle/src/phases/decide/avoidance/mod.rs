@@ -4,7 +4,7 @@
 //! Each bends its course by whom it is going to meet, and then takes the nearest velocity that closes
 //! no gap too fast. Of two that are close, one has the right of way and the other backs off.
 //!
-//! Invariant: it keeps no state and makes no draws. Each body's answer comes from the intents as they
+//! Invariant: it keeps no state but the [`stays`], and makes no draws. Each body's answer comes from the intents as they
 //! were before any was changed, and one that has nobody near keeps its own, bit for bit.
 
 mod agent;
@@ -12,6 +12,7 @@ mod grid;
 mod half_planes;
 mod look_ahead;
 mod queue;
+mod stays;
 mod steering;
 mod steppers;
 mod surround;
@@ -29,7 +30,7 @@ use super::jams::{Orders, Traveller, patient_ticks};
 use super::{Driver, Pending, Stepper};
 use crate::compile::Mode;
 use crate::eval::WorldView;
-use crate::model::{ActorId, Delay, Intent, Note, Stride};
+use crate::model::{ActorId, Delay, Intent, Note, Stay, Stride};
 use crate::motors::disc::unhindered;
 use crate::support::threads;
 
@@ -52,6 +53,7 @@ struct Share {
     /// With each agent's speed and pace.
     changes: Vec<(Entity, Change, [f32; 2])>,
     held: Vec<ActorId>,
+    stays: Vec<Stay>,
 }
 
 impl Avoidance {
@@ -92,6 +94,7 @@ impl Avoidance {
                 order.into_iter().for_each(|it| agent.obey(it, world.library.tick_seconds()));
             }
         }
+        stays::recall(&world.run.jams.stays, &mut self.agents, world.library.level.tick_rate());
         self.steer(world);
         let note = followed.and_then(|followed| self.note(followed));
         // These facings come after the drives' own, and so replace them.
@@ -99,8 +102,12 @@ impl Avoidance {
         note
     }
 
-    /// Adds to the delays of those that were held in this tick.
-    pub fn add_delays(&mut self, world: &WorldView, delays: &mut Vec<(ActorId, Delay)>) {
+    /// Keeps this tick's stays, and adds to the delays of those that were held in it.
+    pub fn finish(&mut self, world: &mut WorldView, delays: &mut Vec<(ActorId, Delay)>) {
+        let stays = &mut world.run.jams.stays;
+        stays.clear();
+        self.shares.iter_mut().for_each(|share| stays.append(&mut share.stays));
+        stays.sort_unstable_by_key(|stay| stay.actor);
         let held = self.shares.iter_mut().flat_map(|share| share.held.drain(..));
         delays.extend(held.map(|id| (id, Delay::lost(patient_ticks(world)))));
     }
@@ -191,7 +198,7 @@ impl Avoidance {
         let (library, agents) = (world.library, &self.grid.agents[..]);
         let steering =
             Steering { grid: &self.grid, map: library.map(), seconds: library.tick_seconds() };
-        let shares = threads::shares(agents.len(), SHARE);
+        let (stays, shares) = (&world.run.jams.stays[..], threads::shares(agents.len(), SHARE));
         threads::share_rows((agents, agents.len()), shares, &mut self.shares, |agents, share| {
             dispatch!(Level::new(), simd => {
                 for me in agents.iter().filter(|it| !it.is_obstacle()) {
@@ -199,6 +206,9 @@ impl Avoidance {
                     share.changes.extend(change.map(|change| (me.entity, change, [me.speed, me.pace])));
                     if steering.is_held(me, change, &share.scratch) {
                         share.held.push(me.id);
+                    }
+                    if share.scratch.is_behind && (me.stay.is_some() || me.velocity != Vec2::ZERO) {
+                        share.stays.push(stays::prolonged(me, stays));
                     }
                 }
             });

@@ -45,6 +45,8 @@ pub(super) struct Scratch {
     spans: Vec<Range<usize>>,
     close: Vec<usize>,
     planes: Vec<HalfPlane>,
+    /// What [`queue::is_behind`] says of the latest agent.
+    pub is_behind: bool,
 }
 
 /// One that an agent is close to.
@@ -77,6 +79,7 @@ impl Steering<'_> {
     #[inline(always)]
     pub fn change(&self, simd: impl Simd, me: &Agent, scratch: &mut Scratch) -> Option<Change> {
         scratch.planes.clear();
+        scratch.is_behind = false;
         let velocity = if me.has_order { me.preferred } else { self.velocity(simd, me, scratch)? };
         let (velocity, course) = match me.turning.filter(|_| velocity != Vec2::ZERO) {
             Some(turning) => turned(me, turning, velocity, &scratch.planes),
@@ -105,7 +108,7 @@ impl Steering<'_> {
 
     #[inline(always)]
     fn velocity(&self, simd: impl Simd, me: &Agent, scratch: &mut Scratch) -> Option<Vec2> {
-        let Scratch { spans, close, planes } = scratch;
+        let Scratch { spans, close, planes, is_behind } = scratch;
         // A gap must outlast a few ticks, or two would bounce off each other.
         let by_ticks = smaller(2.5 * me.speed * self.seconds, 16.0 * me.radius);
         let braking = larger(BRAKING * me.radius, by_ticks);
@@ -136,7 +139,8 @@ impl Steering<'_> {
         for &place in &*places {
             close.push(neighbour(place));
         }
-        if !has_opponent && queue::is_waiting(me, &close) {
+        *is_behind = queue::is_behind(me, &close);
+        if (*is_behind && me.has_given_up) || (!has_opponent && queue::is_waiting(me, &close)) {
             queue::keep_distance(me, &close, braking, planes);
             self.mind_walls(me, 0.0, planes);
             let velocity = queue::move_up(me, nearest_allowed(me.preferred, planes));

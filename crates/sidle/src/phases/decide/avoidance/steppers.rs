@@ -68,7 +68,9 @@ pub(super) fn add(agents: &mut Vec<Agent>, world: &WorldView, steppers: &mut Que
                         .for_each(|body| *driven.entry(body.entity).or_default() += way.offset());
                 }
                 Some(_) if !is_resting && !stands => {}
-                _ => added.push(square),
+                _ => {
+                    added.push(Agent { distance: goal.cell.as_vec2().distance(pose.at), ..square })
+                }
             }
         });
     }

@@ -20,6 +20,8 @@ pub(super) trait Surroundings {
     fn may_hold(&self, cell: IVec2, tags: TagSet) -> bool;
     /// Says that the cells round one are about to be asked about.
     fn prefetch(&self, cell: IVec2);
+    /// The cells of its segments.
+    fn tail(&self, agent: usize) -> SmallVec<[IVec2; 16]>;
     /// What keeps it out, where that is no agent.
     fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant;
 }

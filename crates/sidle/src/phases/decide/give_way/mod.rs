@@ -8,19 +8,21 @@ mod detour;
 mod lanes;
 mod pibt;
 mod refuges;
+mod setbacks;
 mod strangers;
 mod swap;
+mod tails;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use sidle_format::{Map, Mobility, TagSet};
+use sidle_format::{Map, Mobility};
 
 use self::crowd::{Agent, Crowd, Occupant, Plan, Reservations};
 use self::detour::Detours;
 use self::refuges::Clearance;
 use self::strangers::{Fixture, Strangers};
-use super::jams::{Orders, PATIENT_STEPS, Traveller};
+use super::jams::Orders;
 use super::rates::Rates;
 use super::{Driver, Stepper};
 use crate::eval::{Rows, WorldView};
@@ -74,6 +76,7 @@ impl GiveWay {
             Strangers { world, steppers, drivers, pathfinder, walkers, fixtures, listed: None };
         let mut crowd = Crowd::new(map, strangers, agents, reservations);
         crowd.route(detours);
+        crowd.draw_tails();
         crowd.clear_lanes(clearance, order);
         if !orders.is_empty() {
             for (agent, place) in crowd.agents.iter_mut().zip(&self.places) {
@@ -94,34 +97,6 @@ impl GiveWay {
         world.space.followers.extend(followers.map(|mover| self.walkers[mover].entity));
         let followed = followed?;
         self.note(self.walkers.iter().position(|walker| walker.entity == followed)?, map)
-    }
-
-    /// Lists the agents, in a tick in which it hasn't [run](Self::run).
-    pub fn list(&mut self, world: &WorldView, steppers: &mut Query<Stepper>) {
-        self.gather(world, steppers);
-        self.reservations.hold(&self.agents);
-    }
-
-    pub fn traveller(&self, id: ActorId) -> Option<Traveller> {
-        self.as_traveller(self.places.binary_search_by_key(&id, |place| place.id).ok()?)
-    }
-
-    pub fn traveller_in(&self, cell: IVec2) -> Option<Traveller> {
-        self.as_traveller(*self.reservations.holders.get(&cell)? as usize)
-    }
-
-    fn as_traveller(&self, me: usize) -> Option<Traveller> {
-        let Agent { cell, mobility, tags, blocked_by, has_tail, goal, .. } = self.agents[me];
-        (mobility.size == 1 && !has_tail).then(|| Traveller {
-            id: self.places[me].id,
-            entity: self.walkers[me].entity,
-            at: cell.as_vec2(),
-            goal: goal.cell,
-            mobility,
-            tags,
-            blocked_by,
-            hunts: if goal.is_actor { TagSet::ALL } else { TagSet::NONE },
-        })
     }
 
     fn gather(&mut self, world: &WorldView, steppers: &mut Query<Stepper>) {
@@ -243,39 +218,6 @@ impl GiveWay {
 }
 
 impl<S: crowd::Surroundings> Crowd<'_, S> {
-    /// How what an agent is to try changes its delay.
-    #[inline]
-    fn setback(&mut self, me: usize, place: &Place) -> Option<Delay> {
-        let agent @ &Agent { cell, mobility, blocked_by, goal, plan, .. } = &self.agents[me];
-        (agent.is_due && !plan.is_delayed).then_some(())?;
-        if !plan.is_ordered && (plan.precedence > 0 || agent.journey.stalls > 0) {
-            // A jam with a big actor is for the lanes to clear, and a plan would get in their way.
-            return Some(Delay::OVER);
-        }
-        let is_home = !plan.is_ordered && plan.step.is_none() && agent.covers(cell, goal.cell);
-        if is_home || plan.step.is_some_and(|way| agent.wants(way)) {
-            return (is_home || place.journey.priority > 0)
-                .then_some(Delay::regained(PATIENT_STEPS));
-        }
-        if !plan.is_ordered && (plan.step.is_some() || !agent.wanted.is_empty()) {
-            return Some(Delay::lost(PATIENT_STEPS));
-        }
-        // It has given up, or its order is thwarted. Only a plan can help, so there is no use in waiting long.
-        let way = { agent.wanted }.chain(place.tries).next()?;
-        let mut ahead = self.passed(me, cell, way);
-        ahead.push(mobility.neighbour(self.map, cell, way));
-        let is_movable = |ahead| match self.occupant(me, ahead) {
-            Some(Occupant::Agent(other)) => self.agents[other].goal != goal,
-            Some(Occupant::Target) if goal.is_actor => false,
-            Some(Occupant::Still | Occupant::Target) => {
-                !self.surroundings.may_hold(ahead, blocked_by)
-            }
-            Some(Occupant::Passing) | None => false,
-        };
-        (plan.is_ordered || ahead.into_iter().any(is_movable))
-            .then_some(Delay::lost(PATIENT_STEPS / 4))
-    }
-
     /// What an agent is to try, given what its heading gave it. With none, its step waits.
     fn directions(&mut self, me: usize, given: Directions) -> Directions {
         let Agent { cell, mobility, plan, wanted, is_due, journey, .. } = self.agents[me];

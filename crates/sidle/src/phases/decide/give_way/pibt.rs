@@ -75,7 +75,15 @@ impl<S: Surroundings> Crowd<'_, S> {
         }
         let (root, depth) = push.map_or((me, 0), |push| (push.root, push.depth + 1));
         let onward = Push { by: me, root, depth };
-        let Some(way) = options.find(|&way| self.try_step(me, way, onward)) else { return false };
+        let Some(way) = options.find(|&way| self.try_step(me, way, onward)) else {
+            if let Some(Meeting::BackOut(other)) = meeting {
+                // Those behind it won't let it out. They will once the other goes first, and pushes them all.
+                self.agents[other].journey.priority = TOP_PRIORITY;
+                let priority = &mut self.agents[root].journey.priority;
+                *priority = (*priority).min(TOP_PRIORITY / 2);
+            }
+            return false;
+        };
         let agent = &mut self.agents[me];
         if !agent.wants(way) {
             agent.plan.gives_way_to = push.map(|push| push.by as u32);

@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 use sidle_format::{Mobility, TagSet, cell_of, limits};
+use smallvec::SmallVec;
 
 use super::crowd::{Occupant, Surroundings};
 use crate::eval::WorldView;
@@ -52,6 +53,11 @@ impl Surroundings for Strangers<'_, '_, '_, '_, '_, '_> {
     #[inline(always)]
     fn prefetch(&self, cell: IVec2) {
         self.world.space.occupancy.prefetch_round(cell);
+    }
+
+    fn tail(&self, agent: usize) -> SmallVec<[IVec2; 16]> {
+        let tail = self.world.queries.tails.get(self.walkers[agent].entity);
+        tail.iter().flat_map(|(.., tail)| tail.segments()).map(|it| it.cell()).collect()
     }
 
     fn stranger(&mut self, agent: usize, cell: IVec2, goal: IVec2) -> Occupant {

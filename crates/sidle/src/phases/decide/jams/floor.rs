@@ -62,7 +62,9 @@ impl Floor {
         while let Some(&from) = floor.cells.get(floor.beside.len()) {
             let mut beside = [NOWHERE; 4];
             for (side, place) in beside.iter_mut().enumerate() {
-                let Some(to) = step(world.library.map(), first.mobility, from, side) else {
+                let Some(to) =
+                    step(world.library.map(), Mobility { size: 1, ..first.mobility }, from, side)
+                else {
                     continue;
                 };
                 if !floor.places.contains_key(&to) && floor.cells.len() < MOST_CELLS {
@@ -76,7 +78,21 @@ impl Floor {
             }
             floor.beside.push(beside);
         }
+        // A big one may be partly off it.
+        while floor.fix(|floor, it| !floor.fits(it.mobility, it.cell()))? {}
         Some(floor)
+    }
+
+    /// Makes fixtures of such travellers, and says whether there were any. `None` if the first is one.
+    pub fn fix(&mut self, is_such: impl Fn(&Self, &Traveller) -> bool) -> Option<bool> {
+        (!is_such(self, &self.travellers[0])).then_some(())?;
+        let (fixed, rest): (Vec<_>, _) = self.travellers.iter().partition(|it| is_such(self, it));
+        self.travellers = rest;
+        fixed
+            .iter()
+            .flat_map(|it: &Traveller| it.mobility.square(it.cell()))
+            .for_each(|cell| self.close(cell));
+        Some(!fixed.is_empty())
     }
 
     /// Takes in the travellers whose middles are in a cell. Says whether there is nothing else in it.
@@ -104,7 +120,7 @@ impl Floor {
                 None => is_open &= !body.tags.meets(first.blocked_by),
             }
         }
-        found.retain(|it| it.id != first.id);
+        found.retain(|it| self.travellers.iter().all(|known| known.id != it.id));
         found.sort_unstable_by_key(|it| it.id);
         let is_full = self.travellers.len() + found.len() > MOST_PIECES;
         let is_busy = found.iter().any(|it| busy.contains(&it.id));
@@ -118,6 +134,21 @@ impl Floor {
 
     fn place(&self, cell: IVec2) -> Option<Place> {
         self.places.get(&cell).copied().filter(|&place| place != NOWHERE)
+    }
+
+    fn fits(&self, mobility: Mobility, at: IVec2) -> bool {
+        mobility.square(at).all(|cell| self.place(cell).is_some())
+    }
+
+    fn close(&mut self, cell: IVec2) {
+        if let Some(place) = self.places.insert(cell, NOWHERE).filter(|&it| it != NOWHERE) {
+            self.beside[usize::from(place)] = [NOWHERE; 4];
+            self.beside
+                .as_flattened_mut()
+                .iter_mut()
+                .filter(|it| **it == place)
+                .for_each(|it| *it = NOWHERE);
+        }
     }
 
     /// The sides of a place that lead somewhere, and where.
@@ -144,7 +175,17 @@ impl Floor {
             spare.sort_unstable_by_key(|&(_, distance)| distance);
             let slack = spare.get(sharers.saturating_sub(1)).map_or(0, |&(_, distance)| distance);
             let weight = if thwarted.contains(&it.id) { 3 } else { 1 };
-            Piece { start, exits, distances, slack: if stays { slack } else { 0 }, stays, weight }
+            // The one who was held up goes first while the goal is free, or others that come and go could keep it out for ever.
+            let is_first = it.id == self.travellers[0].id
+                && self.cells[usize::from(end)] == it.goal
+                && !self
+                    .travellers
+                    .iter()
+                    .any(|other| other.goal == it.goal && other.covers(it.goal));
+            let (slack, mobility) = (if stays && !is_first { slack } else { 0 }, it.mobility);
+            let square = |&cell| mobility.square(cell).filter_map(|it| self.place(it)).collect();
+            let squares = self.cells.iter().filter(|_| mobility.size > 1).map(square).collect();
+            Piece { start, exits, distances, squares, slack, stays, weight }
         };
         self.travellers.iter().zip(starts).zip(&ends).map(piece).collect()
     }
@@ -152,10 +193,12 @@ impl Floor {
     /// For each place, a bit for each side by which such an actor can leave and return.
     fn exits(&self, mobility: Mobility, map: &Map) -> Vec<u8> {
         let Mobility { blocked_by, climb, .. } = self.travellers[0].mobility;
-        let is_alike = (mobility.blocked_by, mobility.climb) == (blocked_by, climb);
+        let is_alike =
+            (mobility.blocked_by, mobility.climb, mobility.size) == (blocked_by, climb, 1);
         let exits = |(place, &cell)| {
+            let is_open = |at| mobility.admits(map, at) && self.fits(mobility, at);
             let can_step =
-                |side| mobility.admits(map, cell) && step(map, mobility, cell, side).is_some();
+                |side| is_open(cell) && step(map, mobility, cell, side).is_some_and(is_open);
             let sides = self.neighbours(place).filter(|&(side, _)| is_alike || can_step(side));
             sides.map(|(side, _)| 1 << side).sum::<u8>()
         };
@@ -188,14 +231,22 @@ impl Floor {
                 return (end, true);
             };
             cell = it.mobility.neighbour(map, cell, way);
-            let is_fixture = self.places.get(&cell) == Some(&NOWHERE);
-            if is_fixture || self.travellers.iter().any(|it| cell == it.cell() || cell == it.goal) {
+            let is_fixture =
+                it.mobility.square(cell).any(|it| self.places.get(&it) == Some(&NOWHERE));
+            let meets = |other: &Traveller| {
+                other.id != it.id
+                    && it.mobility.square(cell).any(|cell| cell == other.goal || other.covers(cell))
+            };
+            if is_fixture || self.travellers.iter().any(meets) {
                 horizon = horizon.max(steps + PAST);
             }
             if steps > horizon {
                 break;
             }
-            (end, stays) = self.place(cell).map_or((end, stays || is_fixture), |it| (it, false));
+            (end, stays) = self
+                .place(cell)
+                .filter(|_| self.fits(it.mobility, cell))
+                .map_or((end, stays || is_fixture), |it| (it, false));
         }
         (end, stays)
     }
@@ -205,16 +256,23 @@ impl Floor {
     pub fn spread_out(&self) -> Option<(Vec<Place>, Vec<Move>)> {
         let places = self.travellers.iter().map(|it| self.place(it.cell()));
         let (mut places, mut moves) = (places.collect::<Option<Vec<_>>>()?, Vec::new());
-        let exits = vec![u8::MAX; self.cells.len()];
+        let big = || self.travellers.iter().filter(|it| it.mobility.size > 1);
+        let is_open = |place: Place| !big().any(|it| it.covers(self.cells[usize::from(place)]));
+        let exits = |place| {
+            self.neighbours(place).filter(|&(_, to)| is_open(to)).map(|(side, _)| 1 << side).sum()
+        };
+        let exits = Vec::from_iter((0..self.cells.len() as Place).map(exits));
         while let Some(me) = (0..places.len()).find(|&me| places[..me].contains(&places[me])) {
+            is_open(places[me]).then_some(())?;
             let foremost = |from: Place, to: Place| {
                 let here = self.travellers.iter().enumerate().filter(|&(me, _)| places[me] == from);
                 let to = self.cells[usize::from(to)].as_vec2();
                 here.map(|(me, it)| (it.at.distance(to).to_bits(), me)).min()
             };
             let (mut place, first) = (places[me], moves.len());
-            let free =
-                (0..).zip(self.distances(place, &exits)).filter(|(it, _)| !places.contains(it));
+            let free = (0..)
+                .zip(self.distances(place, &exits))
+                .filter(|(it, steps)| *steps < u16::MAX && !places.contains(it));
             let (free, _) = free.min_by_key(|&(it, steps)| (steps, foremost(place, it)))?;
             let distances = self.distances(free, &exits);
             while place != free {

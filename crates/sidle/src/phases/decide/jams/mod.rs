@@ -21,38 +21,64 @@ use self::planner::Move;
 pub(super) use self::travellers::{Traveller, Travellers};
 pub(super) use self::waits::{PATIENT_STEPS, count_delays, patient_ticks};
 use crate::eval::WorldView;
-use crate::model::{ActorId, Itinerary, JointPlan, Visit};
+use crate::model::{ActorId, Delay, Itinerary, JointPlan, Visit, Wait};
+
+/// What it takes to lay out a floor, in the cells that a search looks at meanwhile.
+const FLOOR_WORK: usize = 1 << 12;
 
 const SIDES: [Compass; 4] = [Compass::North, Compass::West, Compass::South, Compass::East];
 
-/// Plans for those round each of the `jammed`.
+/// Plans for those round each of the `jammed`, until it has done a tick's work. The rest come again.
 pub(super) fn clear(world: &mut WorldView, travellers: &Travellers, jammed: &[ActorId]) {
     world.space.colliders.refresh_all(world.queries, world.library);
     let mut plans = std::mem::take(&mut world.run.jams.plans);
     let mut planned = FxHashSet::from_iter(plans.iter().flatten().map(|it| it.actor));
     let mut seen_to = FxHashSet::default();
+    let (mut firsts, mut work) = (FxHashSet::default(), 0);
     for &id in jammed {
+        if work >= planner::BUDGET {
+            break;
+        }
         let Some(first) = travellers.with_id(id, world).filter(|_| !seen_to.contains(&id)) else {
             continue;
         };
         // One whose plan is thwarted starts afresh. Any other lets a plan that is under way run its course.
         let busy = if planned.contains(&id) { &seen_to } else { &planned };
-        let floor = Floor::round(first, travellers, busy, world);
-        let plan = floor.as_ref().and_then(|floor| plan(floor, &planned, world));
+        let mut floor = Floor::round(first, travellers, busy, world);
+        let plan = floor.as_mut().and_then(|floor| {
+            plan(floor, &planned, world, &mut work).or_else(|| {
+                // Big ones are hard to move in a crowd, and there may be a way round them.
+                floor.fix(|_, it| it.mobility.size > 1)?.then_some(())?;
+                plan(floor, &planned, world, &mut work)
+            })
+        });
+        work += FLOOR_WORK;
         let members = floor.iter().flat_map(|it| &it.travellers).filter(|_| plan.is_some());
         let members = Vec::from_iter(members.map(|it| it.id).chain([id]));
         plans.retain(|old| old.iter().all(|it| !members.contains(&it.actor)));
         planned.extend(plan.iter().flatten().map(|it| it.actor));
         plans.extend(plan);
         seen_to.extend(members);
+        firsts.insert(id);
     }
     world.run.jams.plans = plans;
-    world.run.jams.waits.retain(|it| !seen_to.contains(&it.actor));
+    // The others keep some of their delays, so that the next plan is for one of them.
+    world.run.jams.waits.retain_mut(|it| {
+        if seen_to.contains(&it.actor) {
+            *it = Wait { delay: it.delay.min(Delay::lost(2)), ..Wait::new(it.actor) };
+        }
+        !firsts.contains(&it.actor)
+    });
 }
 
-fn plan(floor: &Floor, thwarted: &FxHashSet<ActorId>, world: &WorldView) -> Option<JointPlan> {
+fn plan(
+    floor: &Floor,
+    thwarted: &FxHashSet<ActorId>,
+    world: &WorldView,
+    work: &mut usize,
+) -> Option<JointPlan> {
     let (starts, mut moves) = floor.spread_out()?;
-    moves.extend(planner::solve(floor, &floor.pieces(starts, thwarted, world))?);
+    moves.extend(planner::solve(floor, &floor.pieces(starts, thwarted, world), work)?);
     let mut plan = JointPlan::from_iter(floor.travellers.iter().map(|it| Itinerary {
         actor: it.id,
         goal: it.goal,

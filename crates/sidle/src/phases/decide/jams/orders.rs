@@ -7,7 +7,7 @@ use sidle_format::Compass;
 
 use super::is_new_goal;
 use crate::eval::WorldView;
-use crate::model::{ActorId, Itinerary, JointPlan, Note};
+use crate::model::{ActorId, Itinerary, JointPlan, Note, Visit};
 
 /// So near to the middle of a cell, an actor has got there.
 const THERE: f32 = 0.15;
@@ -42,28 +42,41 @@ struct Entry {
 impl Orders {
     /// Moves each itinerary on to where its actor has got.
     pub fn issue(&mut self, world: &mut WorldView) {
-        let WorldView { run, roster, queries, .. } = world;
+        let WorldView { run, roster, queries, library, .. } = world;
         let place = |id| Some(queries.poses.get(roster.entity(id)?).ok()?.at);
+        let mode = |id| Some(library.mode(queries.actor(roster.entity(id)?)?.0.mode));
+        let square = |id, cell| mode(id).map(|it| it.mobility().square(cell)).into_iter().flatten();
         for plan in &mut run.jams.plans {
             plan.retain_mut(|it| place(it.actor).is_some_and(|at| advance(it, at)));
             self.turns.clear();
             for Itinerary { actor, visits, .. } in plan.iter().filter(|it| it.visits.len() > 1) {
-                for visit in visits {
-                    let next = self.turns.entry(visit.cell).or_insert((visit.turn, *actor));
-                    *next = (visit.turn, *actor).min(*next);
+                for &Visit { cell, turn } in visits {
+                    for cell in square(*actor, cell) {
+                        let next = self.turns.entry(cell).or_insert((turn, *actor));
+                        *next = (turn, *actor).min(*next);
+                    }
                 }
             }
-            let next_in = |cell| self.turns.get(&cell).map(|&(_, actor)| actor);
+            let next_in = |actor, cell| {
+                square(actor, cell)
+                    .filter_map(|it| self.turns.get(&it))
+                    .map(|it| it.1)
+                    .find(|&it| it != actor)
+            };
             self.entries.extend(plan.iter().filter_map(
                 |it @ &Itinerary { actor, goal, .. }| {
                     let (at, [from, to], last) = (place(actor)?, ends(it), it.visits[0].cell);
                     let first = match it.visits.get(1) {
-                        Some(next) => next_in(next.cell)?,
-                        None if next_in(last).is_some() => return None,
+                        Some(next) => next_in(actor, next.cell),
+                        None if next_in(actor, last).is_some() => return None,
                         // It stays while others go by, or it might be back in their way too soon.
-                        None => Compass::ALL.iter().find_map(|way| next_in(last + way.offset()))?,
+                        None => Some(
+                            Compass::ALL
+                                .iter()
+                                .find_map(|way| next_in(actor, last + way.offset()))?,
+                        ),
                     };
-                    let waits_for = roster.entity(first).filter(|_| first != actor);
+                    let waits_for = first.and_then(|it| roster.entity(it));
                     let aim = match nearest(at, [from, to]) {
                         _ if waits_for.is_some() => from,
                         on_line if on_line.distance(at) > WIDE => on_line,

@@ -5,14 +5,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::slice;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::floor::{Floor, NOWHERE, Place};
 
 pub(super) const MOST_PIECES: usize = 32;
 /// The search gives up once it has looked at so many cells.
-const BUDGET: usize = 1 << 18;
+pub(super) const BUDGET: usize = 1 << 18;
 /// In steps, what the estimate adds for a piece that has yet to arrive, and for each other on its way.
 const UNFINISHED: u32 = 4;
 const BLOCKER: u32 = 12;
@@ -24,12 +26,31 @@ pub(super) struct Piece {
     /// For each place: a bit for each side that it can leave by, and how far its end is.
     pub exits: Vec<u8>,
     pub distances: Vec<u16>,
+    /// And all that it would cover from there. Empty if that is only the one.
+    pub squares: Vec<SmallVec<[Place; 4]>>,
     /// So near to its end, it has arrived.
     pub slack: u16,
     /// Otherwise it goes on from its end, and is then in nobody's way.
     pub stays: bool,
     /// What each of its steps counts for.
     pub weight: u32,
+}
+
+impl Piece {
+    /// Those with a bit in any place that it would cover from one.
+    #[inline]
+    fn meets(&self, place: Place, bits: &[u32]) -> u32 {
+        match self.squares.get(usize::from(place)) {
+            Some(square) => square.iter().fold(0, |all, &it| all | bits[usize::from(it)]),
+            None => bits[usize::from(place)],
+        }
+    }
+
+    #[inline]
+    fn mark(&self, place: Place, bits: &mut [u32], change: impl Fn(u32) -> u32) {
+        let square = self.squares.get(usize::from(place)).map_or(slice::from_ref(&place), |it| it);
+        square.iter().for_each(|&it| bits[usize::from(it)] = change(bits[usize::from(it)]));
+    }
 }
 
 /// One piece's walk, while the others stand.
@@ -53,8 +74,8 @@ struct Node {
 struct Search<'a> {
     floor: &'a Floor,
     pieces: &'a [Piece],
-    /// For each place: whether a piece is in it, a bit for each piece whose way leads over it, and where a move came from.
-    is_held: Vec<bool>,
+    /// For each place: a bit for the piece in it, one for each whose way leads over it, and where a move came from.
+    holders: Vec<u32>,
     ways: Vec<u32>,
     came_from: Vec<Place>,
     /// The places that a move can reach, each with the side that it set out by and its steps.
@@ -62,13 +83,13 @@ struct Search<'a> {
     work: usize,
 }
 
-/// `None` if the first has arrived already, or no plan was found.
-pub(super) fn solve(floor: &Floor, pieces: &[Piece]) -> Option<Vec<Move>> {
+/// `None` if the first has arrived already, or no plan was found. Adds to `work` the cells that it looked at.
+pub(super) fn solve(floor: &Floor, pieces: &[Piece], work: &mut usize) -> Option<Vec<Move>> {
     let count = floor.cells.len();
     let mut search = Search {
         floor,
         pieces,
-        is_held: vec![false; count],
+        holders: vec![0; count],
         ways: vec![0; count],
         came_from: vec![NOWHERE; count],
         reached: Vec::new(),
@@ -100,6 +121,7 @@ pub(super) fn solve(floor: &Floor, pieces: &[Piece]) -> Option<Vec<Move>> {
             }
         }
     }
+    *work += search.work;
     best.map(|(_, node)| search.moves_to(&nodes, node))
 }
 
@@ -111,9 +133,19 @@ impl Search<'_> {
     }
 
     fn hold(&mut self, position: &Position, is_held: bool) {
-        for &place in position.iter().filter(|&&place| place != NOWHERE) {
-            self.is_held[usize::from(place)] = is_held;
+        for (me, &place) in position.iter().enumerate().filter(|&(_, &place)| place != NOWHERE) {
+            self.pieces[me].mark(place, &mut self.holders, |_| u32::from(is_held) << me);
         }
+    }
+
+    /// A bit for each other piece that keeps one out of a place.
+    #[inline]
+    fn blockers(&self, me: usize, place: Place) -> u32 {
+        self.pieces[me].meets(place, &self.holders) & !(1 << me)
+    }
+
+    fn is_in_way(&self, me: usize, place: Place) -> bool {
+        self.pieces[me].meets(place, &self.ways) & !(1 << me) != 0
     }
 
     fn steps_from(&self, me: usize, place: Place) -> impl Iterator<Item = (usize, Place)> + use<> {
@@ -127,20 +159,20 @@ impl Search<'_> {
         let here = *distances.get(usize::from(place)).filter(|&here| here > slack)?;
         let nearer =
             self.steps_from(me, place).filter(|&(_, to)| distances[usize::from(to)] < here);
-        nearer.map(|(_, to)| to).min_by_key(|&to| self.is_held[usize::from(to)])
+        nearer.map(|(_, to)| to).min_by_key(|&to| self.blockers(me, to) != 0)
     }
 
     fn estimate(&mut self, position: &Position) -> u32 {
         self.hold(position, true);
         let mut estimate = 0;
         for (me, &start) in position.iter().enumerate().take(self.pieces.len()) {
-            let mut place = start;
+            let (mut place, mut blockers) = (start, 0);
             while let Some(next) = self.onward(me, place) {
-                estimate +=
-                    self.pieces[me].weight + BLOCKER * u32::from(self.is_held[usize::from(next)]);
-                (place, self.work) = (next, self.work + 1);
+                blockers |= self.blockers(me, next);
+                (estimate, place, self.work) =
+                    (estimate + self.pieces[me].weight, next, self.work + 1);
             }
-            estimate += UNFINISHED * u32::from(place != start);
+            estimate += UNFINISHED * u32::from(place != start) + BLOCKER * blockers.count_ones();
         }
         self.hold(position, false);
         estimate
@@ -153,12 +185,12 @@ impl Search<'_> {
         for (me, &start) in position.iter().enumerate().take(self.pieces.len()) {
             let mut place = start;
             while let Some(next) = self.onward(me, place) {
-                self.ways[usize::from(next)] |= 1 << me;
+                self.pieces[me].mark(next, &mut self.ways, |bits| bits | 1 << me);
                 place = next;
             }
         }
         let pieces = (0..self.pieces.len()).filter(|&me| position[me] != NOWHERE);
-        let is_in_way = |&me: &usize| self.ways[usize::from(position[me])] != 0;
+        let is_in_way = |&me: &usize| self.is_in_way(me, position[me]);
         let (mut asked, mut moves) = (Vec::from_iter(pieces.clone().filter(is_in_way)), Vec::new());
         for me in pieces.filter(|&me| {
             self.pieces[me].distances[usize::from(position[me])] > self.pieces[me].slack
@@ -175,10 +207,13 @@ impl Search<'_> {
                 .reached
                 .iter()
                 .filter(|&&(place, side, _)| place == position[me] || refuges[side][1].is_none());
-            for (_, beside) in dead_ends.flat_map(|&(place, ..)| self.floor.neighbours(place)) {
-                let other = self.is_held[usize::from(beside)]
-                    .then(|| position.iter().position(|&it| it == beside));
-                asked.extend(other.flatten().filter(|other| !asked.contains(other)));
+            for (_, to) in dead_ends.flat_map(|&(place, ..)| self.steps_from(me, place)) {
+                let mut others = self.blockers(me, to);
+                while others != 0 {
+                    let other = others.trailing_zeros() as usize;
+                    asked.extend((!asked.contains(&other)).then_some(other));
+                    others &= others - 1;
+                }
             }
             next += 1;
         }
@@ -203,31 +238,33 @@ impl Search<'_> {
     fn refuges(&mut self, me: usize, from: Place) -> [[Option<(Place, u32)>; 2]; 4] {
         let mut refuges = [[None; 2]; 4];
         let mut sides_left =
-            self.steps_from(me, from).filter(|&(_, to)| !self.is_held[usize::from(to)]).count();
-        self.is_held[usize::from(from)] = false;
+            self.steps_from(me, from).filter(|&(_, to)| self.blockers(me, to) == 0).count();
         self.spread(me, from, |search, place, side, steps| {
             let [aside, clear] = &mut refuges[side];
-            if clear.is_none() && search.ways[usize::from(place)] & !(1 << me) == 0 {
+            if clear.is_none() && !search.is_in_way(me, place) {
                 let before = search.came_from[usize::from(place)];
-                if search.floor.neighbours(before).count() > 2 {
+                if search.steps_from(me, before).count() > 2 {
                     aside.get_or_insert((place, steps));
                 }
-                if search.parts_nothing(place) {
+                if search.parts_nothing(me, place) {
                     (*clear, sides_left) = (Some((place, steps)), sides_left - 1);
                 }
             }
             sides_left == 0
         });
-        self.is_held[usize::from(from)] = true;
         refuges
     }
 
     /// Whether all that is beside a place stays joined round it, both as the pieces stand and without them.
-    fn parts_nothing(&self, place: Place) -> bool {
+    fn parts_nothing(&self, me: usize, place: Place) -> bool {
+        // A big one that still does is asked to move again.
+        if !self.pieces[me].squares.is_empty() {
+            return true;
+        }
         let beside = |place: Place, side: usize| self.floor.beside[usize::from(place)][side % 4];
         [false, true].into_iter().all(|minds_pieces| {
             let is_free =
-                |it: Place| it != NOWHERE && !(minds_pieces && self.is_held[usize::from(it)]);
+                |it: Place| it != NOWHERE && !(minds_pieces && self.blockers(me, it) != 0);
             let ends_a_run = |&side: &usize| {
                 let [this, next] = [beside(place, side), beside(place, side + 1)];
                 is_free(this) && !(is_free(next) && is_free(beside(this, side + 1)))
@@ -254,7 +291,7 @@ impl Search<'_> {
                 break;
             }
             for (side, to) in self.steps_from(me, place) {
-                if !self.is_held[usize::from(to)] && self.came_from[usize::from(to)] == NOWHERE {
+                if self.came_from[usize::from(to)] == NOWHERE && self.blockers(me, to) == 0 {
                     self.came_from[usize::from(to)] = place;
                     self.reached.push((to, if next == 0 { side } else { first_side }, steps + 1));
                 }

@@ -11,7 +11,7 @@ use crate::phases::decide::avoidance::Avoidance;
 use crate::phases::decide::give_way::GiveWay;
 use crate::world::paths::Pathfinder;
 
-/// An actor on `Path` that fits in one cell.
+/// An actor on `Path` that has no tail. If it is a body, it fits in one cell.
 #[derive(Clone, Copy)]
 pub(in crate::phases::decide) struct Traveller {
     pub id: ActorId,
@@ -30,9 +30,13 @@ impl Traveller {
         cell_of(self.at)
     }
 
+    pub fn covers(&self, cell: IVec2) -> bool {
+        self.mobility.nearest_covered(self.cell(), cell) == cell
+    }
+
     /// Neither of such a pair makes room for the other.
     pub fn is_prey_or_hunter_of(&self, other: &Self) -> bool {
-        let hunts = |it: &Self, prey: &Self| it.goal == prey.cell() && it.hunts.meets(prey.tags);
+        let hunts = |it: &Self, prey: &Self| prey.covers(it.goal) && it.hunts.meets(prey.tags);
         self.goal != other.goal && (hunts(self, other) || hunts(other, self))
     }
 

@@ -1,5 +1,7 @@
 //! Tells a jam from a crowd that is only slow, which a plan would slow further.
 
+use std::cmp::Reverse;
+
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 use sidle_format::cell_of;
@@ -20,7 +22,7 @@ pub(in crate::phases::decide) fn patient_ticks(world: &WorldView) -> u32 {
     PATIENT_SECONDS * world.library.level.tick_rate()
 }
 
-/// Takes in this tick's `changes`, which are in actor order. Gives those who are in a jam.
+/// Takes in this tick's `changes`, which are in actor order. Gives those who are in a jam, the longest first.
 pub(in crate::phases::decide) fn count_delays(
     world: &mut WorldView,
     changes: &mut Vec<(ActorId, Delay)>,
@@ -73,7 +75,11 @@ fn review(world: &mut WorldView) -> Vec<ActorId> {
         wait.rounds = if held < wait.fewest { 0 } else { wait.rounds.saturating_add(1) };
         (wait.fewest, wait.delay) = (wait.fewest.min(held), Delay::lost(2));
         let is_planned = run.jams.plans.iter().flatten().any(|it| it.actor == wait.actor);
-        jammed.extend((is_planned || wait.rounds >= held.saturating_sub(2)).then_some(wait.actor));
+        jammed.extend(
+            (is_planned || wait.rounds >= held.saturating_sub(2))
+                .then_some((Reverse(wait.rounds), wait.actor)),
+        );
     }
-    jammed
+    jammed.sort_unstable();
+    jammed.into_iter().map(|(_, actor)| actor).collect()
 }
