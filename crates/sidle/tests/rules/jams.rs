@@ -104,7 +104,12 @@ fn one_goes_on_alone_when_the_other_in_its_plan_is_gone() {
     let mut scene = in_a_plan();
     let gone = scene.actor("b").entity();
     scene.sim.world_mut().despawn(gone);
+    let stored = serde_json::to_string(&scene.sim.save()).unwrap();
+    let mut other = changing_places([BODY, CELL], 50);
+    other.sim.restore(&serde_json::from_str::<Snapshot>(&stored).unwrap()).unwrap();
+    assert_eq!(scene.sim.hash(), other.sim.hash());
     assert_near(scene.run(250).at("a"), (6.0, 1.0), 0.01);
+    assert_eq!(scene.sim.hash(), other.run(250).sim.hash());
 }
 
 #[test]
