@@ -56,7 +56,7 @@ pub(in crate::phases::decide) fn count_delays(
 }
 
 /// One whose patience has run out waits half as long again for each beyond two who are held up round it.
-/// It begins again whenever those are fewer than before. One that is in a plan doesn't wait, since that is thwarted.
+/// It begins again whenever those are fewer than before. One that is in a plan waits just once more, and then that is thwarted.
 fn review(world: &mut WorldView) -> Vec<ActorId> {
     let WorldView { run, roster, queries, library, .. } = world;
     let square = |wait: &Wait| {
@@ -72,13 +72,12 @@ fn review(world: &mut WorldView) -> Vec<ActorId> {
         let middle = square(wait).unwrap_or_default();
         let near = (0..9).filter_map(|it| counts.get(&(middle + IVec2::new(it % 3, it / 3) - 1)));
         let held = u16::try_from(near.sum::<usize>()).unwrap_or(u16::MAX);
+        let is_again = wait.fewest < u16::MAX;
         wait.rounds = if held < wait.fewest { 0 } else { wait.rounds.saturating_add(1) };
         (wait.fewest, wait.delay) = (wait.fewest.min(held), Delay::lost(2));
         let is_planned = run.jams.plans.iter().flatten().any(|it| it.actor == wait.actor);
-        jammed.extend(
-            (is_planned || wait.rounds >= held.saturating_sub(2))
-                .then_some((Reverse(wait.rounds), wait.actor)),
-        );
+        let is_jammed = if is_planned { is_again } else { wait.rounds >= held.saturating_sub(2) };
+        jammed.extend(is_jammed.then_some((Reverse(wait.rounds), wait.actor)));
     }
     jammed.sort_unstable();
     jammed.into_iter().map(|(_, actor)| actor).collect()
