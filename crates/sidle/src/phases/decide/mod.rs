@@ -10,6 +10,7 @@ mod give_way;
 mod jams;
 mod parting;
 mod rates;
+mod retrace;
 mod steps;
 mod turning;
 

@@ -81,11 +81,11 @@ impl Steering<'_> {
         scratch.planes.clear();
         scratch.is_behind = false;
         let velocity = if me.has_order { me.preferred } else { self.velocity(simd, me, scratch)? };
-        let (velocity, course) = match me.turning.filter(|_| velocity != Vec2::ZERO) {
+        let is_moving = velocity != Vec2::ZERO;
+        Some(match me.turning.filter(|_| is_moving) {
             Some(turning) => turned(me, turning, velocity, &scratch.planes),
-            None => (velocity, (me.has_order && velocity != Vec2::ZERO).then_some(me.course)),
-        };
-        Some(Change { velocity, course })
+            None => Change { velocity, course: (me.has_order && is_moving).then_some(me.course) },
+        })
     }
 
     /// Whether it isn't getting on, and not merely because it is in a queue or at its target. Comes after its [`change`](Self::change).
@@ -265,17 +265,12 @@ impl Steering<'_> {
 /// One with a `turn_rate` can't step sideways. It turns toward a velocity, and takes the part of it
 /// that is along its course. To back off it reverses.
 #[inline(never)]
-fn turned(
-    me: &Agent,
-    turning: Turning,
-    velocity: Vec2,
-    planes: &[HalfPlane],
-) -> (Vec2, Option<Vec2>) {
+fn turned(me: &Agent, turning: Turning, velocity: Vec2, planes: &[HalfPlane]) -> Change {
     let reverses = velocity.dot(turning.from) < 0.0 && velocity.dot(me.course) <= 0.0;
     let sign = if reverses { -1.0 } else { 1.0 };
     let course = turn_toward(turning.from, velocity.normalize_or_zero() * sign, turning.most);
     let speed = larger(velocity.dot(course) * sign, 0.0) * sign;
-    (shortened(course * speed, planes), Some(course))
+    Change { velocity: shortened(course * speed, planes), course: Some(course) }
 }
 
 /// How fast it may close on another that it touches. Below 0, how fast it must back away.

@@ -112,5 +112,5 @@ fn claim(square: Agent, way: Compass, goal: Goal) -> Agent {
 /// Whether a body's heading can name this actor, and not just the place where it happens to be.
 fn may_chase(body: &Collider, prey: &Agent, world: &WorldView) -> bool {
     let mode = world.queries.actor(body.entity).map(|(it, ..)| world.library.mode(it.mode));
-    mode.is_some_and(|mode| mode.hunts() == TagSet::ALL || mode.hunts().meets(prey.tags))
+    mode.map(|mode| mode.hunts()).is_some_and(|it| it == TagSet::ALL || it.meets(prey.tags))
 }

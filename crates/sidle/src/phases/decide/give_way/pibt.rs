@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::crowd::{AHEAD, Agent, Crowd, Occupant, Surroundings};
 use super::swap::Meeting;
 use crate::model::Directions;
+use crate::phases::decide::retrace::can_retrace;
 
 /// No longer a line is asked to move up at once, which bounds the recursion.
 const LONGEST_LINE: u32 = 256;
@@ -130,9 +131,7 @@ impl<S: Surroundings> Crowd<'_, S> {
     fn safe_step(&self, me: usize, way: Compass) -> Option<IVec2> {
         let agent = &self.agents[me];
         let to = self.step(me, way)?;
-        let can_return =
-            || self.map.is_flat() || agent.mobility.step(self.map, to, way.opposite()).is_some();
-        (agent.wants(way) || can_return()).then_some(to)
+        (agent.wants(way) || can_retrace(self.map, agent.mobility, to, way)).then_some(to)
     }
 
     /// How much of a bother a step is, from 0, where it and the next are into free cells.

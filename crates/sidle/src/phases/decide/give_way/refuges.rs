@@ -13,6 +13,7 @@ use sidle_format::Compass;
 use smallvec::SmallVec;
 
 use super::crowd::{Agent, Crowd, Occupant, Surroundings};
+use crate::phases::decide::retrace::can_retrace;
 
 /// A lane is followed for so many steps.
 const LONGEST_LANE: usize = 96;
@@ -291,7 +292,7 @@ impl<S: Surroundings> Crowd<'_, S> {
             let onward = self.first_steps(me, at);
             for (index, &way) in Compass::TIE_ORDER[..4].iter().enumerate() {
                 if let Some(to) = agent.mobility.step(map, at, way)
-                    && (map.is_flat() || agent.mobility.step(map, to, way.opposite()).is_some())
+                    && can_retrace(map, agent.mobility, to, way)
                     && !plan.seen.contains(&to)
                     && !standing.iter().any(|&(it, at)| agent.overlaps(to, &self.agents[it], at))
                     && !agent.entered(at, to).any(|it| self.reservations.lanes.contains_key(&it))

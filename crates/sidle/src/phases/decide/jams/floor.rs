@@ -11,6 +11,8 @@ use super::planner::{MOST_PIECES, Move, Piece};
 use super::{SIDES, Traveller, Travellers};
 use crate::eval::WorldView;
 use crate::model::ActorId;
+use crate::phases::decide::retrace::can_retrace;
+use crate::world::ground::CELL_TALLNESS;
 
 const MOST_CELLS: usize = 512;
 /// With too many travellers in so few cells, it is a crowd, and no plan for some of them would last.
@@ -41,7 +43,7 @@ pub(super) struct Floor {
 fn step(map: &Map, mobility: Mobility, from: IVec2, side: usize) -> Option<IVec2> {
     let (mobility, way) = (Mobility { wraps: false, ..mobility }, SIDES[side]);
     let to = mobility.step(map, from, way)?;
-    (map.is_flat() || mobility.step(map, to, way.opposite()).is_some()).then_some(to)
+    can_retrace(map, mobility, to, way).then_some(to)
 }
 
 impl Floor {
@@ -109,7 +111,7 @@ impl Floor {
         let is_in_way = |it: &Traveller| it.tags.meets(first.blocked_by);
         let bodies = space.colliders.over(cell).filter(|body| {
             (body.tags.meets(first.blocked_by) || body.blocked_by.meets(first.tags))
-                && body.reaches(map.height(cell), 1.0)
+                && body.reaches(map.height(cell), CELL_TALLNESS)
         });
         let mut found = SmallVec::<[Traveller; 4]>::new();
         found.extend(stepper.filter(|it| is_in_way(it) || it.blocked_by.meets(first.tags)));
@@ -152,8 +154,18 @@ impl Floor {
     }
 
     /// The sides of a place that lead somewhere, and where.
-    pub fn neighbours(&self, place: Place) -> impl Iterator<Item = (usize, Place)> + use<> {
+    fn neighbours(&self, place: Place) -> impl Iterator<Item = (usize, Place)> + use<> {
         self.beside[usize::from(place)].into_iter().enumerate().filter(|&(_, to)| to != NOWHERE)
+    }
+
+    /// Those of them that are among a piece's `exits`.
+    pub fn steps(
+        &self,
+        place: Place,
+        exits: &[u8],
+    ) -> impl Iterator<Item = (usize, Place)> + use<> {
+        let exits = exits[usize::from(place)];
+        self.neighbours(place).filter(move |(side, _)| exits >> side & 1 == 1)
     }
 
     /// One for each traveller. Those whose plans have been `thwarted` count for more, or a slow one might never get its turn.
@@ -212,10 +224,7 @@ impl Floor {
         while let Some((place, distance)) = open.pop_front() {
             if distance < distances[usize::from(place)] {
                 distances[usize::from(place)] = distance;
-                let is_open = |&(side, _): &(usize, _)| exits[usize::from(place)] >> side & 1 == 1;
-                open.extend(
-                    self.neighbours(place).filter(is_open).map(|(_, to)| (to, distance + 1)),
-                );
+                open.extend(self.steps(place, exits).map(|(_, to)| (to, distance + 1)));
             }
         }
         distances

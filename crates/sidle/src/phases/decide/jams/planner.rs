@@ -37,19 +37,17 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    /// Those with a bit in any place that it would cover from one.
+    /// All that it would cover from a place.
     #[inline]
-    fn meets(&self, place: Place, bits: &[u32]) -> u32 {
-        match self.squares.get(usize::from(place)) {
-            Some(square) => square.iter().fold(0, |all, &it| all | bits[usize::from(it)]),
-            None => bits[usize::from(place)],
-        }
+    fn square<'a>(&'a self, place: &'a Place) -> impl Iterator<Item = usize> {
+        let square = self.squares.get(usize::from(*place)).map_or(slice::from_ref(place), |it| it);
+        square.iter().map(|&it| usize::from(it))
     }
 
+    /// Those with a bit in any of that.
     #[inline]
-    fn mark(&self, place: Place, bits: &mut [u32], change: impl Fn(u32) -> u32) {
-        let square = self.squares.get(usize::from(place)).map_or(slice::from_ref(&place), |it| it);
-        square.iter().for_each(|&it| bits[usize::from(it)] = change(bits[usize::from(it)]));
+    fn meets(&self, place: Place, bits: &[u32]) -> u32 {
+        self.square(&place).fold(0, |all, it| all | bits[it])
     }
 }
 
@@ -134,7 +132,9 @@ impl Search<'_> {
 
     fn hold(&mut self, position: &Position, is_held: bool) {
         for (me, &place) in position.iter().enumerate().filter(|&(_, &place)| place != NOWHERE) {
-            self.pieces[me].mark(place, &mut self.holders, |_| u32::from(is_held) << me);
+            self.pieces[me]
+                .square(&place)
+                .for_each(|it| self.holders[it] = u32::from(is_held) << me);
         }
     }
 
@@ -149,8 +149,7 @@ impl Search<'_> {
     }
 
     fn steps_from(&self, me: usize, place: Place) -> impl Iterator<Item = (usize, Place)> + use<> {
-        let exits = self.pieces[me].exits[usize::from(place)];
-        self.floor.neighbours(place).filter(move |(side, _)| exits >> side & 1 == 1)
+        self.floor.steps(place, &self.pieces[me].exits)
     }
 
     /// The next place on a shortest way to its end, and a free one if it has a choice.
@@ -185,7 +184,7 @@ impl Search<'_> {
         for (me, &start) in position.iter().enumerate().take(self.pieces.len()) {
             let mut place = start;
             while let Some(next) = self.onward(me, place) {
-                self.pieces[me].mark(next, &mut self.ways, |bits| bits | 1 << me);
+                self.pieces[me].square(&next).for_each(|it| self.ways[it] |= 1 << me);
                 place = next;
             }
         }
